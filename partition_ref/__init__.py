@@ -1,0 +1,1 @@
+"""Exact reference implementation of Gordon and Olshen (1978) and John (1960)."""

@@ -1,0 +1,1 @@
+"""Gordon and Olshen, Section 2: basic boxes, subsides, boxes and partitions."""

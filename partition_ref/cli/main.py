@@ -1,0 +1,109 @@
+"""Choose the command, run it, and turn expected failures into a message and an exit status."""
+
+import argparse
+import importlib
+import io
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from partition_ref.exact.errors import PartitionRefError, WorkLimitError
+from partition_ref.version import VERSION
+
+# Each is a module beside this one, with `configure(parser)` and `run(arguments) -> int`.
+COMMANDS = {
+    "demo": "run both papers on the bundled iris measurements",
+    "john": "John's probability of error, to any number of proved digits",
+    "classify": "assign rows to populations by John's rule (5.1)",
+    "table": "a table of John's probabilities",
+    "fit": "grow one of Gordon and Olshen's trees from a CSV file",
+    "predict": "send the rows of a CSV file to a tree's leaves",
+    "show": "print a saved tree and its certificate",
+    "audit": "judge each node of a tree in exact arithmetic",
+    "vectors": "write the golden test vectors",
+    "check": "test another implementation against the vectors",
+    "serve": "answer the oracle's protocol on standard input and output",
+    "explain": "a clause or a term of either paper, with a worked example",
+    "plot": "draw a tree, its partition, or John's error",
+}
+
+BAD_INPUT, WORK_LIMIT, INTERRUPTED, CLOSED_PIPE = 2, 3, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run `partition-ref` and return its exit status."""
+    _write_utf8()
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        with _terminate_as_interrupt():
+            arguments = _parser(words[:1]).parse_args(words)
+            status: int = arguments.run(arguments)
+            sys.stdout.flush()
+        return status
+    except WorkLimitError as error:
+        return _fail(str(error), WORK_LIMIT)
+    except MemoryError:
+        return _fail("out of memory", WORK_LIMIT)
+    except PartitionRefError as error:
+        return _fail(str(error), BAD_INPUT)
+    except BrokenPipeError:
+        _discard_unwritten_output()
+        return CLOSED_PIPE
+    except OSError as error:
+        _discard_unwritten_output()
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}", BAD_INPUT)
+    except KeyboardInterrupt:
+        return _fail("interrupted", INTERRUPTED)
+
+
+def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="partition-ref",
+        description="Gordon and Olshen (1978) and John (1960): exact, or with every digit proved.",
+    )
+    parser.add_argument("--version", action="version", version=f"partition-ref {VERSION}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in chosen:  # Only the chosen command pays for its imports.
+            module = importlib.import_module(f"partition_ref.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _write_utf8() -> None:
+    """The same bytes on every machine, whatever its locale and line ending."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
+
+
+@contextmanager
+def _terminate_as_interrupt() -> Iterator[None]:
+    """Let `kill` clean up drafts and child processes just as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _discard_unwritten_output() -> None:
+    """Python flushes standard output at exit, which would fail again with a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"partition-ref: {message}", file=sys.stderr)
+    return status

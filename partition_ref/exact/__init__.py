@@ -1,0 +1,1 @@
+"""Rationals in, enclosures within, correctly rounded digits out."""

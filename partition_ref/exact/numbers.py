@@ -1,0 +1,154 @@
+"""The one way in for numbers: whatever the type, the result is its exact value."""
+
+import math
+import numbers
+import re
+from collections.abc import Iterable, Mapping, Set
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, SupportsFloat, TypeAlias
+
+from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.exact.infinity import INF, End, Infinity
+
+Number: TypeAlias = int | float | str | Fraction | Decimal | Infinity | SupportsFloat
+Point: TypeAlias = tuple[Fraction, ...]
+
+MAX_NUMBER_LENGTH = 100_000
+MAX_EXPONENT = 100_000
+
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?0*([0-9]+))?")
+_RATIO = re.compile(r"([+-]?[0-9]+) */ *([0-9]+)")
+_INFINITE = re.compile(r"([+-]?)(?:inf|infinity|∞|oo)", re.IGNORECASE)
+
+
+def extended(value: object, name: str = "value") -> End:
+    """The exact value of a number, or an infinite end. `name` is its place, for messages.
+
+    Text and decimals mean what they say; a float means its binary value.
+
+    >>> extended("0.1"), extended("3/4"), extended("-inf")
+    (Fraction(1, 10), Fraction(3, 4), -inf)
+    >>> extended(0.1)
+    Fraction(3602879701896397, 36028797018963968)
+    """
+    if isinstance(value, (Fraction, Infinity)):
+        return value
+    if isinstance(value, str):
+        value = parse_number(value, name)
+    if isinstance(value, (Fraction, Infinity)):
+        return value
+    if isinstance(value, int):
+        return Fraction(value)
+    if isinstance(value, Decimal):
+        return _from_decimal(value, name)
+    return _from_library_number(value, name)
+
+
+def rational(value: object, name: str = "value") -> Fraction:
+    """The exact value of a finite number."""
+    exact = extended(value, name)
+    if isinstance(exact, Infinity):
+        raise InputError(f"{name} is {exact}, but must be finite", "not-finite")
+    return exact
+
+
+def integer(value: object, name: str, least: int | None = None, most: int | None = None) -> int:
+    """A whole number within its range, however it is written.
+
+    >>> integer("1e3", "n", least=1)
+    1000
+    """
+    exact = rational(value, name)
+    if exact.denominator != 1:
+        raise InputError(f"{name} is {shown(value)}, but must be a whole number", "out-of-range")
+    if least is not None and exact < least:
+        raise InputError(f"{name} is {shown(value)}, but must be at least {least}", "out-of-range")
+    if most is not None and exact > most:
+        raise InputError(f"{name} is {shown(value)}, but must be at most {most:,}", "out-of-range")
+    return exact.numerator
+
+
+def items(values: object, name: str) -> list[Any]:
+    """The members of an ordered collection. Text is one value, so it is refused here."""
+    if isinstance(values, Iterable) and not isinstance(values, (str, bytes, Set, Mapping)):
+        return list(values)
+    raise InputTypeError(f"{name} is {shown(values)}, but must be a sequence")
+
+
+def point(values: object, name: str = "point", dimension: int | None = None) -> Point:
+    """A vector of finite coordinates, with `dimension` of them if that is given."""
+    coordinates = items(values, name)
+    if dimension is not None and len(coordinates) != dimension:
+        raise InputError(
+            f"{name} has {len(coordinates)} coordinates, but must have {dimension}",
+            "dimension-mismatch",
+        )
+    return tuple(rational(x, f"{name}[{i}]") for i, x in enumerate(coordinates))
+
+
+def parse_number(text: str, name: str = "value") -> Decimal | End:
+    """Read a decimal, a ratio or an infinity. A decimal stays one: it is small and sorts fast."""
+    text = text.strip().replace("−", "-")
+    if len(text) > MAX_NUMBER_LENGTH:
+        raise _past_limit(name, text, f"{MAX_NUMBER_LENGTH:,} characters")
+    if match := _DECIMAL.fullmatch(text):
+        exponent = match[1] or "0"
+        if len(exponent) > len(str(MAX_EXPONENT)) or int(exponent) > MAX_EXPONENT:
+            raise _past_limit(name, text, f"an exponent of ±{MAX_EXPONENT:,}")
+        return Decimal(text)
+    if match := _RATIO.fullmatch(text):
+        # Through Decimal, because int() refuses over 4,300 digits.
+        numerator, denominator = (int(Decimal(part)) for part in match.groups())
+        if denominator:
+            return Fraction(numerator, denominator)
+    if match := _INFINITE.fullmatch(text):
+        return -INF if match[1] == "-" else INF
+    raise _not_a_number(name, text)
+
+
+def _from_decimal(value: Decimal, name: str) -> End:
+    if value.is_nan():
+        raise _not_a_number(name, value)
+    if value.is_infinite():
+        return -INF if value.is_signed() else INF
+    if len(value.as_tuple().digits) > MAX_NUMBER_LENGTH:
+        raise _past_limit(name, value, f"{MAX_NUMBER_LENGTH:,} digits")
+    if abs(value.adjusted()) > MAX_EXPONENT:
+        raise _past_limit(name, value, f"an exponent of ±{MAX_EXPONENT:,}")
+    return Fraction(value)
+
+
+def _from_library_number(value: Any, name: str) -> End:
+    """Floats, and the numbers of NumPy, SymPy and mpmath, known without importing them."""
+    if isinstance(value, numbers.Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    # A constant such as mpmath.pi has an _mpf_ too, but only as a rounding of itself.
+    is_mpf = type(value).__name__ in ("mpf", "Float") and hasattr(value, "_mpf_")
+    if is_mpf or hasattr(value, "as_integer_ratio") or getattr(value, "is_infinite", False) is True:
+        if value != value:
+            raise _not_a_number(name, value)
+        if value in (math.inf, -math.inf):
+            return INF if value > 0 else -INF
+        if is_mpf:
+            return _from_mpf(value, name)
+        if hasattr(value, "as_integer_ratio"):
+            return Fraction(*value.as_integer_ratio())
+    if getattr(getattr(value, "dtype", None), "kind", None) == "b" and value.shape == ():
+        return Fraction(bool(value))
+    raise InputTypeError(f"{name} is {shown(value)}, which is not an exact number", "not-a-number")
+
+
+def _from_mpf(value: Any, name: str) -> Fraction:
+    negative, mantissa, exponent, bits = value._mpf_
+    if 3 * abs(exponent + bits) > 10 * MAX_EXPONENT:
+        raise _past_limit(name, "an mpf", f"an exponent of ±{MAX_EXPONENT:,}")
+    return (-int(mantissa) if negative else int(mantissa)) * Fraction(2) ** int(exponent)
+
+
+def _not_a_number(name: str, value: object) -> InputError:
+    return InputError(f"{name} is {shown(value)}, which is not a number", "not-a-number")
+
+
+def _past_limit(name: str, value: object, limit: str) -> InputError:
+    return InputError(f"{name} is {shown(value)}, past the limit of {limit}", "past-limit")

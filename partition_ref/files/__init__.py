@@ -1,0 +1,1 @@
+"""Samples from CSV; values, boxes and trees to and from JSON."""
