@@ -1,0 +1,217 @@
+"""The functions of `Real` numbers that the two papers need. Each takes any finite number.
+
+At a rational argument, a result that is rational is exact.
+"""
+
+from fractions import Fraction
+from math import factorial, prod
+
+from partition_ref.exact import elementary, special
+from partition_ref.exact.ball import Ball
+from partition_ref.exact.closed_form import ClosedForm
+from partition_ref.exact.errors import InputError, WorkLimitError, shown
+from partition_ref.exact.numbers import Number, rational
+from partition_ref.exact.real import Operand, Real
+
+MAX_GAMMA_ARGUMENT = 20_000
+
+_ZERO, _HALF, _ONE = Fraction(0), Fraction(1, 2), Fraction(1)
+# The square of sin(πx), wherever it is rational on [0, ½] (Niven's theorem).
+_SINE_SQUARED = {
+    _ZERO: _ZERO,
+    Fraction(1, 6): Fraction(1, 4),
+    Fraction(1, 4): _HALF,
+    Fraction(1, 3): Fraction(3, 4),
+    _HALF: _ONE,
+}
+_ANGLE_BY_TANGENT_SQUARED = {s / (1 - s): x for x, s in _SINE_SQUARED.items() if s != 1}
+
+
+def pi() -> Real:
+    """π.
+
+    >>> pi().decimal(digits=10)
+    Decimal('3.141592654')
+    """
+    return Real(ClosedForm(_ONE, pi_halves=2))
+
+
+def sqrt(x: Operand) -> Real:
+    """The square root.
+
+    >>> sqrt("9/4"), sqrt(2)
+    (Real(3/2), Real(≈1.4142135623730950488))
+    """
+    value = Real.of(x, "x")
+    if value.sign() < 0:
+        raise InputError(f"x is {shown(x)}, which has no real square root", "out-of-range")
+    if value.form and (root := value.form.sqrt()):
+        return Real(root)
+    return Real.enclosed_by(lambda _, ball: ball.sqrt(), value) if value else Real(0)
+
+
+def exp(x: Operand) -> Real:
+    """The exponential.
+
+    >>> exp(-1000).decimal(digits=5)
+    Decimal('5.0760E-435')
+    """
+    value = Real.of(x, "x")
+    exact = value.exact
+    if exact is None:
+        return Real.enclosed_by(lambda _, ball: elementary.exp(ball), value)
+    if not exact:
+        return Real(1)
+    whole = int(exact).bit_length()
+    near_one = (_ONE, Fraction(3)) if 0 < exact < 1 else None
+    return Real.enclosed_by(
+        lambda bits: Ball.of(elementary.exp(Ball.of(exact, bits + whole)), bits),
+        between=(_ZERO, _ONE) if exact < 0 else near_one,
+    )
+
+
+def log(x: Operand) -> Real:
+    """The natural logarithm.
+
+    >>> log(2).decimal(places=6), log(1)
+    (Decimal('0.693147'), Real(0))
+    """
+    value = Real.of(x, "x")
+    if value.sign() <= 0:
+        raise InputError(f"x is {shown(x)}, which has no real logarithm", "out-of-range")
+    if value.exact == 1:
+        return Real(0)
+    if value.exact is not None and abs(small := (value.exact - 1) / (value.exact + 1)) < 2**-20:
+        return Real.enclosed_by(
+            lambda bits: 2 * elementary.odd_series(Ball.of(small, bits), 1, bits)
+        )
+    return Real.enclosed_by(lambda _, ball: elementary.log(ball), value)
+
+
+def arctan(x: Operand) -> Real:
+    """The angle in (−π/2, π/2) with this tangent.
+
+    >>> arctan(1) / pi()
+    Real(1/4)
+    """
+    value = Real.of(x, "x")
+    square = value.form.square if value.form else None
+    if square is not None and square in _ANGLE_BY_TANGENT_SQUARED:
+        return pi() * _ANGLE_BY_TANGENT_SQUARED[square] * value.sign()
+    return Real.enclosed_by(lambda _, ball: elementary.arctan(ball), value)
+
+
+def sin(x: Operand) -> Real:
+    """The sine of an angle in radians.
+
+    >>> sin(pi() / 6), sin(1).decimal(places=6)
+    (Real(1/2), Decimal('0.841471'))
+    """
+    value = Real.of(x, "x")
+    turns = (value / pi()).exact
+    return _circular(value, 1) if turns is None else sin_pi(turns)
+
+
+def cos(x: Operand) -> Real:
+    """The cosine of an angle in radians."""
+    value = Real.of(x, "x")
+    turns = (value / pi()).exact
+    return _circular(value, 0) if turns is None else cos_pi(turns)
+
+
+def sin_pi(x: Number) -> Real:
+    """sin(πx) for a rational x."""
+    turns = rational(x, "x") % 2
+    sign, turns = (1, turns) if turns < 1 else (-1, turns - 1)
+    turns = min(turns, 1 - turns)
+    if turns in _SINE_SQUARED:
+        return sign * sqrt(_SINE_SQUARED[turns])
+    return sign * Real.enclosed_by(
+        lambda _, angle: elementary.cos_sin(angle)[1], pi() * turns, between=(_ZERO, _ONE)
+    )
+
+
+def cos_pi(x: Number) -> Real:
+    """cos(πx) for a rational x.
+
+    >>> cos_pi("2/3"), cos_pi("1/4") ** 2
+    (Real(-1/2), Real(1/2))
+    """
+    return sin_pi(rational(x, "x") + _HALF)
+
+
+def _circular(angle: Real, part: int) -> Real:
+    exact = angle.exact
+    if exact is None:
+        return Real.enclosed_by(lambda _, ball: elementary.cos_sin(ball)[part], angle)
+    whole = int(exact).bit_length()
+    return Real.enclosed_by(
+        lambda bits: Ball.of(elementary.cos_sin(Ball.of(exact, bits + whole))[part], bits),
+        between=(-_ONE, _ONE),
+    )
+
+
+def normal_cdf(x: Operand) -> Real:
+    """Φ, the standard normal distribution function, far into both tails.
+
+    >>> normal_cdf(0), normal_cdf(-500).decimal(digits=5)
+    (Real(1/2), Decimal('1.2351E-54290'))
+    """
+    value = Real.of(x, "x")
+    square = value.form.square if value.form else None
+    if square is None:
+        return Real.enclosed_by(
+            lambda _, ball: special.normal_cdf(ball), value, between=(_ZERO, _ONE)
+        )
+    if not square:
+        return Real(_HALF)
+    tail = Real.enclosed_by(lambda bits: special.normal_tail(square, bits), between=(_ZERO, _HALF))
+    return tail if value.sign() < 0 else 1 - tail
+
+
+def normal_density(x: Operand) -> Real:
+    """The standard normal density."""
+    return exp(-(Real.of(x, "x") ** 2) / 2) / sqrt(2 * pi())
+
+
+def gamma(x: Number) -> Real:
+    """Γ at a positive multiple of ½.
+
+    >>> gamma(5), gamma("5/2") / gamma("1/2")
+    (Real(24), Real(3/4))
+    """
+    value = _half_integer(x)
+    if value > MAX_GAMMA_ARGUMENT:
+        raise WorkLimitError(f"Γ({shown(int(value))}) is past the limit of {MAX_GAMMA_ARGUMENT:,}")
+    n = int(value)
+    if value == n:
+        return Real(factorial(n - 1))
+    return Real(ClosedForm(Fraction(prod(range(1, 2 * n, 2)), 2**n), pi_halves=1))
+
+
+def gamma_ratio(x: Number, y: Number) -> Real:
+    """Γ(x)/Γ(y) at positive multiples of ½, which may be huge if they are close.
+
+    >>> gamma_ratio("1000000000000.5", "1e12").decimal(digits=15)
+    Decimal('999999.999999875')
+    """
+    top, bottom = _half_integer(x), _half_integer(y)
+    if top < bottom:
+        return 1 / gamma_ratio(bottom, top)
+    steps = int(top - bottom)
+    if steps > MAX_GAMMA_ARGUMENT:
+        raise WorkLimitError(f"a ratio of gammas has over {MAX_GAMMA_ARGUMENT:,} factors")
+    start, twice = top - steps, int(2 * top)
+    rising = Fraction(prod(range(twice - 2 * steps, twice, 2)), 2**steps)
+    if start == bottom:
+        return Real(rising)
+    if start <= MAX_GAMMA_ARGUMENT:
+        return rising * gamma(start) / gamma(bottom)
+    return rising * Real.enclosed_by(lambda bits: special.gamma_step(int(2 * bottom), bits))
+
+
+def _half_integer(x: Number) -> Fraction:
+    value = rational(x, "x")
+    if value <= 0 or value.denominator > 2:
+        raise InputError(f"x is {shown(x)}, but must be a positive multiple of ½", "out-of-range")
+    return value

@@ -1,0 +1,251 @@
+"""`Real`: a number that can be enclosed as tightly as asked, and that knows when it is exact.
+
+Its functions (sqrt, exp, Φ and the rest) are in `partition_ref.exact.functions`.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import TypeAlias
+
+from partition_ref.exact.ball import Ball
+from partition_ref.exact.closed_form import ClosedForm
+from partition_ref.exact.errors import InputError, PartitionRefError
+from partition_ref.exact.infinity import Infinity
+from partition_ref.exact.numbers import Number, extended, integer, rational
+from partition_ref.exact.rounding import Limits, decimal_text
+from partition_ref.exact.text import fraction_text
+from partition_ref.exact.tightening import Enclosed, unsettled
+
+Operand: TypeAlias = "Real | Number"
+
+MAX_POWER = 10**18
+# A power whose exact form would be longer than this is enclosed instead.
+MAX_EXACT_POWER_BITS = 1_000_000
+
+
+class Real(Enclosed):
+    """A real number, with arithmetic, order and correct rounding.
+
+    `exact` is its value when that is known to be rational, and otherwise None. Roundings and
+    comparisons tighten until they are settled, and raise `WorkLimitError` rather than guess.
+
+    >>> from partition_ref.exact.functions import sqrt
+    >>> (1 + sqrt(5)) / 2
+    Real(≈1.6180339887498948482)
+    >>> sqrt(2).decimal(digits=5, rounding="up"), sqrt(2) < Fraction(3, 2)
+    (Decimal('1.4143'), True)
+    >>> (sqrt(2) * sqrt(8)).exact
+    Fraction(4, 1)
+    """
+
+    __slots__ = ("form",)
+
+    form: ClosedForm | None
+
+    def __init__(self, value: Number | ClosedForm = 0) -> None:
+        form = value if isinstance(value, ClosedForm) else ClosedForm(rational(value))
+        self.exact = form.rational
+        self.form = form if self.exact is None else ClosedForm(self.exact)
+        self._enclose, self._operands, self._limits, self._known = form.ball, (), None, None
+
+    @staticmethod
+    def of(value: Operand, name: str = "value") -> Real:
+        """A Real as it is, or any finite number as an exact Real."""
+        return value if isinstance(value, Real) else Real(rational(value, name))
+
+    @staticmethod
+    def enclosed_by(
+        enclose: Callable[..., Ball], *operands: Real, between: Limits | None = None
+    ) -> Real:
+        """The number that `enclose(bits, *balls of the operands)` encloses at every precision.
+
+        `between` holds rationals that it is proved to lie strictly between. They settle
+        roundings that tightening would take too long over, such as that of ½ − 10⁻¹⁰⁰⁰⁰⁰.
+        """
+        number = Real.__new__(Real)
+        number.exact = number.form = number._known = None
+        number._enclose, number._operands, number._limits = enclose, operands, between
+        return number
+
+    def __add__(self, other: Operand) -> Real:
+        other = Real.of(other)
+        if self.exact == 0 or other.exact == 0:
+            return other if self.exact == 0 else self
+        if self.form and other.form and (form := self.form.plus(other.form)):
+            return Real(form)
+        ours, theirs = self._range(), other._range()
+        limits = (ours[0] + theirs[0], ours[1] + theirs[1]) if ours and theirs else None
+        return Real.enclosed_by(lambda _, x, y: x + y, self, other, between=limits)
+
+    def __mul__(self, other: Operand) -> Real:
+        other = Real.of(other)
+        if self.form and other.form:
+            return Real(self.form * other.form)
+        if self.exact is not None:
+            return other._times(self.exact)
+        if other.exact is not None:
+            return self._times(other.exact)
+        return Real.enclosed_by(lambda _, x, y: x * y, self, other)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Real:
+        return self * -1
+
+    def __pos__(self) -> Real:
+        return self
+
+    def __abs__(self) -> Real:
+        if self.form:
+            return self * self.sign()
+        return Real.enclosed_by(lambda _, x: abs(x), self)
+
+    def __sub__(self, other: Operand) -> Real:
+        return Real(0) if other is self else self + -Real.of(other)
+
+    def __rsub__(self, other: Operand) -> Real:
+        return -self + other
+
+    def __truediv__(self, other: Operand) -> Real:
+        other = Real.of(other)
+        if not other.sign():
+            raise DivisionByZeroError("a Real is divided by 0")
+        if other is self:
+            return Real(1)
+        if other.form:
+            return self * Real(other.form.inverse())
+        return self * Real.enclosed_by(lambda _, x: 1 / x, other)
+
+    def __rtruediv__(self, other: Operand) -> Real:
+        return Real.of(other) / self
+
+    def __pow__(self, power: int) -> Real:
+        n = integer(power, "power", -MAX_POWER, MAX_POWER)
+        if n <= 0:
+            return 1 / self**-n if n else Real(1)
+        if form := self.form:
+            c, r = form.coefficient, form.radicand
+            length = (c.numerator * c.denominator * r.numerator * r.denominator).bit_length() - 1
+            if n * length <= MAX_EXACT_POWER_BITS:
+                radicand = r if n % 2 else Fraction(1)
+                return Real(ClosedForm(c**n * r ** (n // 2), radicand, n * form.pi_halves))
+        return Real.enclosed_by(lambda _, x: x**n, self)
+
+    def sign(self) -> int:
+        """−1, 0 or 1."""
+        if self.form:
+            return (self.form.coefficient > 0) - (self.form.coefficient < 0)
+        if self._limits and (self._limits[0] >= 0 or self._limits[1] <= 0):
+            return 1 if self._limits[0] >= 0 else -1
+        for ball in self._balls(48):
+            if ball.sign or not ball.radius:
+                return ball.sign
+        raise unsettled("a comparison")
+
+    def __bool__(self) -> bool:
+        return self.sign() != 0
+
+    def __lt__(self, other: Operand) -> bool:
+        return self._compare(other, operator.lt)
+
+    def __le__(self, other: Operand) -> bool:
+        return self._compare(other, operator.le)
+
+    def __gt__(self, other: Operand) -> bool:
+        return self._compare(other, operator.gt)
+
+    def __ge__(self, other: Operand) -> bool:
+        return self._compare(other, operator.ge)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str):
+            return False
+        try:
+            return self._compare(other, operator.eq)
+        except InputError:
+            return NotImplemented
+
+    def __hash__(self) -> int:
+        if self.exact is None:
+            raise TypeError("only an exact Real can be hashed")
+        return hash(self.exact)
+
+    def __str__(self) -> str:
+        if self.exact is not None:
+            return fraction_text(self.exact)
+        try:
+            return f"≈{decimal_text(self.decimal(20))}"
+        except PartitionRefError:
+            return "unsettled"
+
+    def __repr__(self) -> str:
+        return f"Real({self})"
+
+    def _compare(self, other: object, holds: Callable[[int, int], bool]) -> bool:
+        value = other if isinstance(other, Real) else extended(other)
+        return holds(-value.sign if isinstance(value, Infinity) else (self - value).sign(), 0)
+
+    def _times(self, factor: Fraction) -> Real:
+        if factor in (0, 1):
+            return self if factor else Real(0)
+        ends = [factor * end for end in self._limits or ()]
+        limits = (min(ends), max(ends)) if ends else None
+        return Real.enclosed_by(lambda _, x: x * factor, self, between=limits)
+
+    def _range(self) -> Limits | None:
+        return self._limits if self.exact is None else (self.exact, self.exact)
+
+
+class DivisionByZeroError(InputError, ZeroDivisionError):
+    """A divisor is exactly 0."""
+
+
+def real_sum(terms: Iterable[Operand]) -> Real:
+    """The sum of any number of terms, with the exact ones added exactly.
+
+    >>> real_sum(["1/3", Real("1/6"), 0.5]).exact
+    Fraction(1, 1)
+    """
+    reals = [Real.of(term) for term in terms]
+    total = Real(sum(term.exact for term in reals if term.exact is not None))
+    rest = [term for term in reals if term.exact is None]
+    while len(rest) > 1:  # In pairs, so that the expression stays shallow.
+        rest = [sum(rest[i : i + 2], Real(0)) for i in range(0, len(rest), 2)]
+    return sum(rest, total)
+
+
+def real_max(terms: Iterable[Operand]) -> Real:
+    """The largest of one or more terms. Unlike `max`, it has no need to tell equal ones apart.
+
+    >>> real_max(["1/3", "1/2"]).exact
+    Fraction(1, 2)
+    """
+    reals = [Real.of(term) for term in terms]
+    if not reals:
+        raise InputError("there is no largest of no terms")
+    exact = [term.exact for term in reals if term.exact is not None]
+    rest = [term for term in reals if term.exact is None]
+    if exact:
+        largest = max(exact)
+        rest = [x for x in rest if not (x._limits and x._limits[1] <= largest)] + [Real(largest)]
+    if len(rest) == 1:
+        return rest[0]
+    ranges = [ends for term in rest if (ends := term._limits)]
+    limits = None
+    if len(ranges) == len(rest):
+        limits = (max(low for low, _ in ranges), max(high for _, high in ranges))
+    return Real.enclosed_by(_largest, *rest, between=limits)
+
+
+def _largest(bits: int, *balls: Ball) -> Ball:
+    """max(a, b) = (a + b + |a − b|)/2, unless their order is plain."""
+    best = balls[0]
+    for ball in balls[1:]:
+        gap = ball - best
+        if gap.sign >= 0:
+            best = ball if gap.sign else (ball + best + abs(gap)).scaled(-1)
+    return best

@@ -1,0 +1,152 @@
+"""Round a rational, or a whole ball, to a grid of decimal or binary numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from partition_ref.exact.ball import Ball, TooWide
+from partition_ref.exact.errors import InputError, WorkLimitError, shown
+from partition_ref.exact.numbers import integer
+
+Rounding: TypeAlias = Literal["nearest", "down", "up"]
+# The number significand · base**exponent.
+Rounded: TypeAlias = tuple[int, int]
+# Two rationals that a number is proved to lie strictly between.
+Limits: TypeAlias = tuple[Fraction, Fraction]
+
+ROUNDINGS: tuple[Rounding, ...] = ("nearest", "down", "up")
+MAX_DIGITS = 10_000
+MAX_DECIMAL_EXPONENT = 10**17
+MAX_WHOLE_BITS = 400_000  # Before the point, when rounding to a number of places.
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The numbers with at most `digits` digits in `base` and none below base**finest.
+
+    "down" is toward −∞, "up" toward +∞, and "nearest" takes the even neighbour in a tie.
+
+    >>> Grid(10, digits=2).round(Fraction(1, 8))
+    (12, -2)
+    >>> Grid(10, finest=-1, rounding="down").round(Fraction(-1, 8))
+    (-2, -1)
+    """
+
+    base: int
+    digits: int | None = None
+    finest: int | None = None
+    rounding: Rounding = "nearest"
+
+    def __post_init__(self) -> None:
+        if self.rounding not in ROUNDINGS:
+            raise InputError(f"rounding is {shown(self.rounding)}, but must be nearest, down or up")
+
+    @property
+    def bits(self) -> int:
+        """About the relative precision that rounding a number near 1 takes."""
+        digits = self.digits or -(self.finest or 0)
+        return digits if self.base == 2 else digits * 3322 // 1000 + 1
+
+    def round(self, value: Fraction, nudge: int = 0) -> Rounded:
+        """Round the value, or with a nudge of ±1 the numbers just to that side of it."""
+        exponent = self._last_place(value, nudge)
+        top, bottom = value.numerator, value.denominator
+        if exponent < 0:
+            top *= self.base**-exponent
+        else:
+            bottom *= self.base**exponent
+        # In quarters of a step: even on the grid and at the ties, odd strictly between them.
+        halves, rest = divmod(2 * top, bottom)
+        quarters = 2 * halves + (1 if rest else nudge)
+        steps, beyond = divmod(quarters, 4)
+        if self.rounding == "nearest":
+            steps += beyond > 2 or (beyond == 2 and steps % 2 == 1)
+        elif self.rounding == "up":
+            steps += beyond > 0
+        if self.digits and abs(steps) == self.base**self.digits:
+            return steps // self.base, exponent + 1
+        return steps, exponent
+
+    def round_ends(self, ball: Ball, limits: Limits | None) -> tuple[Rounded, Rounded] | None:
+        """Round both ends of a ball, cut to `limits`. If the two agree, every member agrees."""
+        if self.finest is not None:
+            return self._round_ends(self._clamped(ball, self.finest), limits)
+        if not ball.sign:
+            return None if ball.radius else ((0, 0), (0, 0))
+        if abs(ball.magnitude) < 4096:
+            return self._round_ends(ball, limits)
+        # Far from 1, the exact ends would be long fractions: take out a power of the base first.
+        shift = ball.magnitude
+        if self.base == 2:
+            ball = ball.scaled(-shift)
+        else:
+            shift = shift * 30102999566398119521 // 10**20
+            _check_exponent(shift)
+            ball = ball * Ball.of(10, ball.bits + 64) ** -shift
+        (low, low_place), (high, high_place) = self._round_ends(ball, None)
+        return (low, low_place + shift), (high, high_place + shift)
+
+    def _round_ends(self, ball: Ball, limits: Limits | None) -> tuple[Rounded, Rounded]:
+        low, high = ball.ends()
+        return (
+            self.round(limits[0], 1) if limits and low <= limits[0] else self.round(low),
+            self.round(limits[1], -1) if limits and high >= limits[1] else self.round(high),
+        )
+
+    def _clamped(self, ball: Ball, finest: int) -> Ball:
+        """The ball, or a less tiny one that rounds alike: within a quarter step, signs decide."""
+        if ball.magnitude > MAX_WHOLE_BITS and ball.sign:
+            raise WorkLimitError(f"a number is past 2^{MAX_WHOLE_BITS:,}: round it to digits")
+        if ball.magnitude > MAX_WHOLE_BITS:
+            raise TooWide
+        return ball.scaled(max(0, 4 * finest - 2 - ball.magnitude))
+
+    def _last_place(self, value: Fraction, nudge: int) -> int:
+        if self.digits is None or not value:
+            return self.finest or 0
+        size = abs(value)
+        lead = size.numerator.bit_length() - size.denominator.bit_length()
+        if self.base == 10:
+            lead = lead * 30103 // 100000
+        unit = Fraction(self.base) ** lead
+        while unit * self.base <= size:
+            lead, unit = lead + 1, unit * self.base
+        while unit > size or (unit == size and nudge * value < 0):
+            lead, unit = lead - 1, unit / self.base
+        place = lead - self.digits + 1
+        return place if self.finest is None else max(place, self.finest)
+
+
+def decimal_grid(digits: object, places: object, rounding: Rounding = "nearest") -> Grid:
+    """The grid of so many significant digits, or else of so many places after the point."""
+    if (digits is None) == (places is None):
+        raise InputError("give either digits or places, and not both")
+    if places is None:
+        return Grid(10, integer(digits, "digits", 1, MAX_DIGITS), None, rounding)
+    return Grid(10, None, -integer(places, "places", 0, MAX_DIGITS), rounding)
+
+
+def as_decimal(rounded: Rounded) -> Decimal:
+    """A point of a decimal grid, with its trailing zeros. No decimal context takes part."""
+    significand, exponent = rounded
+    _check_exponent(exponent)
+    sign, digits, _ = Decimal(significand).as_tuple()
+    return Decimal((sign, digits, exponent))
+
+
+def decimal_text(value: Decimal) -> str:
+    """Every digit of a decimal, with an exponent only if it is tiny or ends before the point.
+
+    >>> decimal_text(Decimal("0.00120")), decimal_text(Decimal("2.87E-7"))
+    ('0.00120', '2.87e-7')
+    """
+    plain = int(value.as_tuple().exponent) <= 0 and (not value or value.adjusted() >= -6)
+    return format(value, "f" if plain else "e")
+
+
+def _check_exponent(exponent: int) -> None:
+    if abs(exponent) > MAX_DECIMAL_EXPONENT:
+        raise WorkLimitError("a number's decimal exponent is past ±10^17: round it to places")

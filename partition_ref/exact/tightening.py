@@ -1,0 +1,162 @@
+"""A number known by its enclosures, and how they are tightened until a rounding is settled."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from partition_ref.exact.ball import Ball, TooWide
+from partition_ref.exact.errors import InputError, WorkLimitError
+from partition_ref.exact.numbers import integer
+from partition_ref.exact.rounding import (
+    MAX_DIGITS,
+    Grid,
+    Limits,
+    Rounded,
+    Rounding,
+    as_decimal,
+    decimal_grid,
+)
+
+# The bits tried beyond those of the answer. After the last, the answer is refused.
+MAX_EXTRA_BITS = 16_384
+EXTRA_BITS = (16, 64, 256, 1024, 4096, MAX_EXTRA_BITS)
+MAX_FRACTION_EXPONENT = 1_000_000
+
+
+class Enclosed:
+    """The part of `Real` that evaluates and rounds; `Real` adds arithmetic and order."""
+
+    __slots__ = ("_enclose", "_known", "_limits", "_operands", "exact")
+
+    exact: Fraction | None
+    _enclose: Callable[..., Ball]  # Given the bits, and a ball for each operand.
+    _operands: tuple[Enclosed, ...]
+    _limits: Limits | None
+    _known: tuple[int, Ball] | None
+
+    def ball(self, bits: int) -> Ball:
+        """One enclosure, worked out at this precision. It may raise `TooWide`."""
+        balls: dict[int, Ball] = {}
+        pending: list[Enclosed] = [self]  # A stack, since a long sum is a deep expression.
+        while pending:
+            number = pending.pop()
+            if id(number) in balls:
+                continue
+            known = number._known
+            if known and known[0] >= bits:
+                balls[id(number)] = Ball.of(known[1], bits)
+            elif missing := [x for x in number._operands if id(x) not in balls]:
+                pending += [number, *missing]
+            else:
+                ball = number._enclose(bits, *(balls[id(x)] for x in number._operands))
+                balls[id(number)] = ball
+                number._known = (bits, ball)  # One assignment, so threads see a true pair.
+        return balls[id(self)]
+
+    def decimal(
+        self,
+        digits: int | None = None,
+        *,
+        places: int | None = None,
+        rounding: Rounding = "nearest",
+    ) -> Decimal:
+        """The value correctly rounded to significant digits, or to places after the point.
+
+        "down" is toward −∞, "up" is toward +∞, and "nearest" breaks a tie to the even digit.
+        """
+        return as_decimal(self._rounded(decimal_grid(digits, places, rounding)))
+
+    def enclosure(
+        self, digits: int | None = None, *, places: int | None = None
+    ) -> tuple[Fraction, Fraction]:
+        """Two rationals around the value: itself if it is exact, else its roundings down and up.
+
+        A value that cannot be told from a point of that grid gets the point's two neighbours.
+        """
+        down = decimal_grid(digits, places, "down")
+        up = replace(down, rounding="up")
+        if self.exact is not None:
+            return self.exact, self.exact
+        for ball in self._balls(down.bits):
+            with suppress(TooWide):
+                lows, highs = down.round_ends(ball, self._limits), up.round_ends(ball, self._limits)
+                if not (lows and highs):
+                    continue
+                low, high = _fraction(lows[0]), _fraction(highs[1])
+                straddles = lows[1] == highs[0] and _is_narrow(ball, high - low)
+                if straddles or (lows[0] == lows[1] and highs[0] == highs[1]):
+                    return low, high
+        raise unsettled("an enclosure")
+
+    def __float__(self) -> float:
+        """The nearest double, subnormals included."""
+        return self.double()
+
+    def double(self, rounding: Rounding = "nearest") -> float:
+        """The value correctly rounded to a double. Past the largest it raises OverflowError."""
+        return math.ldexp(*self._rounded(Grid(2, 53, -1074, rounding)))
+
+    def mpf(
+        self, digits: int | None = None, *, bits: int | None = None, rounding: Rounding = "nearest"
+    ) -> Any:
+        """The value correctly rounded to an mpmath number; by default, at mpmath's precision."""
+        import mpmath
+
+        if digits is not None:
+            if bits is not None:
+                raise InputError("give either digits or bits, and not both")
+            bits = mpmath.libmp.dps_to_prec(integer(digits, "digits", 1, MAX_DIGITS))
+        bits = integer(mpmath.mp.prec if bits is None else bits, "bits", 1, 4 * MAX_DIGITS)
+        rounded = self._rounded(Grid(2, bits, None, rounding))
+        return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(*rounded))
+
+    def _rounded(self, grid: Grid) -> Rounded:
+        if self.exact is not None:
+            return grid.round(self.exact)
+        for ball in self._balls(grid.bits, by_places=grid.digits is None):
+            with suppress(TooWide):
+                ends = grid.round_ends(ball, self._limits)
+                if ends and ends[0] == ends[1]:
+                    return ends[0]
+        raise unsettled("a rounding")
+
+    def _balls(self, bits: int, by_places: bool = False) -> Iterator[Ball]:
+        """Ever tighter enclosures, up to the work limit."""
+        whole = 0
+        for extra in EXTRA_BITS:
+            try:
+                ball = self.ball(bits + whole + extra)
+            except TooWide:
+                continue
+            yield ball
+            if by_places and ball.sign:
+                whole = max(0, ball.magnitude)
+
+
+def unsettled(what: str) -> WorkLimitError:
+    """The error for a question that tightening did not answer."""
+    return WorkLimitError(
+        f"{what} is not settled with {MAX_EXTRA_BITS:,} extra bits: "
+        "the number may lie exactly on the boundary"
+    )
+
+
+def _fraction(rounded: Rounded) -> Fraction:
+    significand, exponent = rounded
+    if abs(exponent) > MAX_FRACTION_EXPONENT:
+        raise WorkLimitError(
+            f"a fraction would have over {MAX_FRACTION_EXPONENT:,} digits: ask for a decimal"
+        )
+    return significand * Fraction(10) ** exponent
+
+
+def _is_narrow(ball: Ball, width: Fraction) -> bool:
+    """Whether the ball is some 200 bits narrower than `width`."""
+    scale = width.numerator.bit_length() - width.denominator.bit_length()
+    return ball.radius.bit_length() + ball.exponent < scale - 200
