@@ -14,6 +14,7 @@ from partition_ref.exact.numbers import Number, rational
 from partition_ref.exact.real import Operand, Real
 
 MAX_GAMMA_ARGUMENT = 20_000
+_CLOSED_FORM_UP_TO = 500  # Beyond this, a ratio of gammas is far cheaper to enclose.
 
 _ZERO, _HALF, _ONE = Fraction(0), Fraction(1, 2), Fraction(1)
 # The square of sin(πx), wherever it is rational on [0, ½] (Niven's theorem).
@@ -205,7 +206,7 @@ def gamma_ratio(x: Number, y: Number) -> Real:
     rising = Fraction(prod(range(twice - 2 * steps, twice, 2)), 2**steps)
     if start == bottom:
         return Real(rising)
-    if start <= MAX_GAMMA_ARGUMENT:
+    if start <= _CLOSED_FORM_UP_TO:
         return rising * gamma(start) / gamma(bottom)
     return rising * Real.enclosed_by(lambda bits: special.gamma_step(int(2 * bottom), bits))
 

@@ -1,0 +1,147 @@
+"""`partition-ref john`: the error, its bounds, the least sample size, or a simulation."""
+
+import argparse
+import json
+from dataclasses import replace
+from functools import partial
+
+from partition_ref.cli.progress import progress_bar
+from partition_ref.exact.errors import InputError
+from partition_ref.exact.numbers import integer
+from partition_ref.exact.real import Real
+from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_grid, decimal_text
+from partition_ref.exact.text import fraction_text, number_text
+from partition_ref.john.probability import mean_error_probability
+from partition_ref.john.quantities import QUANTITIES, Quantity, quantity
+from partition_ref.john.sample_size import least_size
+from partition_ref.john.setting import Setting
+from partition_ref.john.simulation import simulate
+
+DEFAULT_DIGITS = 20
+JSON_VERSION = 1
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument("--p", required=True, help="the dimension")
+    parser.add_argument("--n1", help="the size of the sample from x's own population, or inf")
+    parser.add_argument("--n2", help="the size of the other sample, or inf")
+    parser.add_argument("--n", help="both sizes at once")
+    distance = parser.add_mutually_exclusive_group(required=True)
+    distance.add_argument("--distance", help="the Mahalanobis distance between the means")
+    distance.add_argument("--distance-squared", metavar="SQUARE", help="its square, such as 49/75")
+    precision = parser.add_mutually_exclusive_group()
+    precision.add_argument("--digits", help=f"significant digits (default {DEFAULT_DIGITS})")
+    precision.add_argument("--places", help="places after the point")
+    parser.add_argument(
+        "--rounding",
+        choices=ROUNDINGS,
+        default="nearest",
+        help="default nearest; a bound is always rounded outward",
+    )
+    task = parser.add_mutually_exclusive_group()
+    task.add_argument(
+        "--quantity",
+        action="append",
+        metavar="NAMES",
+        help="what to print, by name or clause, with commas between; 'bounds' is the error among "
+        f"its bounds. The names: {', '.join(QUANTITIES)}",
+    )
+    task.add_argument("--target", help="find the least N1 = N2 whose error is at most this")
+    task.add_argument("--simulate", metavar="TRIALS", help="run the rule itself on normal draws")
+    parser.add_argument("--prior", help="for mean_probability: the chance of population 1")
+    parser.add_argument("--seed", help="for --simulate (default 0)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Print the answer."""
+    if arguments.digits is None and arguments.places is None:
+        arguments.digits = DEFAULT_DIGITS
+    decimal_grid(arguments.digits, arguments.places)
+    chosen = _quantities(arguments)
+    if arguments.seed is not None and arguments.simulate is None:
+        raise InputError("--seed is for --simulate")
+    if arguments.target is not None:
+        given, answers = _least_size(arguments)
+    else:
+        setting = _setting(arguments)
+        given = {name: fraction_text(getattr(setting, name)) for name in _SETTING_KEYS}
+        answers = {
+            entry.name: _text(entry.function(setting), arguments, entry.outward) for entry in chosen
+        }
+        if arguments.simulate is not None:
+            answers |= _simulation(setting, arguments)
+    if arguments.json:
+        print(json.dumps({"version": JSON_VERSION, **given, **answers}, indent=2))
+    elif len(answers) == 1:
+        print(*answers.values())
+    else:
+        width = max(map(len, answers))
+        for name, text in answers.items():
+            print(f"{name:<{width}}  {'none' if text is None else text}")
+    return 0
+
+
+_SETTING_KEYS = ("p", "n1", "n2", "distance_squared")
+_BOUNDS = (
+    "scanned_rao_bound,rao_bound,simple_bound,concavity_bound,probability,half_bound,chernoff_bound"
+)
+
+
+def _setting(arguments: argparse.Namespace) -> Setting:
+    sizes = (arguments.n1, arguments.n2)
+    if arguments.n is not None and sizes == (None, None):
+        sizes = (arguments.n, arguments.n)
+    elif arguments.n is not None or None in sizes:
+        raise InputError("give both --n1 and --n2, or else --n alone")
+    return Setting(
+        arguments.p,
+        *sizes,
+        distance=arguments.distance,
+        distance_squared=arguments.distance_squared,
+    )
+
+
+def _quantities(arguments: argparse.Namespace) -> list[Quantity]:
+    default = "probability" if arguments.prior is None else "mean_probability"
+    names = [name.strip() for name in ",".join(arguments.quantity or [default]).split(",")]
+    expanded = ",".join(_BOUNDS if name == "bounds" else name for name in names)
+    chosen = [quantity(name) for name in expanded.split(",")]
+    if arguments.prior is None:
+        return chosen
+    mean = QUANTITIES["mean_probability"]
+    if mean not in chosen or arguments.target is not None or arguments.simulate is not None:
+        raise InputError("--prior is for the quantity mean_probability")
+    weighted = replace(mean, function=partial(mean_error_probability, prior=arguments.prior))
+    return [weighted if entry is mean else entry for entry in chosen]
+
+
+def _least_size(arguments: argparse.Namespace) -> tuple[dict[str, str], dict[str, str | None]]:
+    if (arguments.n, arguments.n1, arguments.n2) != (None, None, None):
+        raise InputError("--target finds the sizes, so give no --n, --n1 or --n2")
+    distances = {"distance": arguments.distance, "distance_squared": arguments.distance_squared}
+    found = least_size(p=arguments.p, target=arguments.target, **distances)
+    setting = Setting(arguments.p, 1, 1, **distances)
+    given = {name: fraction_text(getattr(setting, name)) for name in ("p", "distance_squared")}
+    if found.size is None:
+        return given, {"least_size": None, "reason": found.reason}
+    return given, {"least_size": str(found.size), "probability": _text(found.error, arguments)}
+
+
+def _simulation(setting: Setting, arguments: argparse.Namespace) -> dict[str, str | None]:
+    seed = integer(arguments.seed or 0, "seed")
+    with progress_bar("trials") as progress:
+        outcome = simulate(setting, trials=arguments.simulate, seed=seed, progress=progress)
+    return {
+        "trials": str(outcome.trials),
+        "errors": str(outcome.errors),
+        "confidence": number_text(outcome.confidence),
+        "interval_low": number_text(outcome.interval[0]),
+        "interval_high": number_text(outcome.interval[1]),
+    }
+
+
+def _text(value: Real, arguments: argparse.Namespace, outward: Rounding | None = None) -> str:
+    rounding = outward or arguments.rounding
+    return decimal_text(value.decimal(arguments.digits, places=arguments.places, rounding=rounding))

@@ -1,0 +1,152 @@
+"""The bounds of Section 4. Round a lower bound down, and an upper bound up.
+
+Always (4.8) as scanned ≤ (4.8) ≤ (4.7) ≤ (4.6) ≤ P ≤ ½, and none is clipped at 0. The proofs
+are in proofs_notes/10-john-bounds.md.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import count
+
+from partition_ref.exact import special
+from partition_ref.exact.ball import Ball
+from partition_ref.exact.errors import InputError
+from partition_ref.exact.functions import gamma, gamma_ratio, normal_cdf
+from partition_ref.exact.numbers import Number, integer
+from partition_ref.exact.real import Real
+from partition_ref.john.poisson_mean import PoissonMean
+from partition_ref.john.series import MAX_INDEX, gamma_factor
+from partition_ref.john.setting import ERROR_LIMITS, HALF, MAX_P, Setting, with_keywords
+
+
+def mean_cosine(s: Number, p: Number) -> Real:
+    """a(s) of (4.3): the mean of cos t on (0, π/2) under the weight sin^(p−2)t cosˢt.
+
+    >>> mean_cosine(1, p=3), mean_cosine(1, p=1)
+    (Real(2/3), Real(1))
+    """
+    index, dimension = integer(s, "s", 0, MAX_INDEX), integer(p, "p", 1, MAX_P)
+    if dimension == 1:
+        return Real(1)
+    top = gamma_ratio(Fraction(index + 2, 2), Fraction(index + 1, 2))
+    return top * gamma_ratio(Fraction(dimension + index, 2), Fraction(dimension + index + 1, 2))
+
+
+def h_lower_bound(s: Number, setting: Setting) -> Real:
+    """The lower bound (4.2) on hₛ for odd s. The upper bound (4.4) is 0.
+
+    >>> h_lower_bound(1, Setting(p=3, n1=10, n2=10, distance=2)).decimal(4, rounding="down")
+    Decimal('-0.2424')
+    """
+    index = integer(s, "s", 1, MAX_INDEX)
+    if index % 2 == 0:
+        raise InputError(f"s is {index}, but (4.2) is for odd s", "out-of-range")
+    gammas = gamma_factor(index, setting) * gamma(Fraction(index + 1, 2))
+    return -gammas * (normal_cdf(setting.zeta * mean_cosine(index, setting.p)) - HALF)
+
+
+@with_keywords
+def half_bound(setting: Setting) -> Real:
+    """John's upper bound in (4.5) and (4.6): the even terms of (3.5), which sum to ½.
+
+    >>> half_bound(p=2, n1=10, n2=10, distance=2)
+    Real(1/2)
+    """
+    return Real(HALF)
+
+
+@with_keywords
+def concavity_bound(setting: Setting) -> Real:
+    """The lower bound (4.5) = (4.6): ½ − e^(−w) Σ w^(s+½)/Γ(s+3/2) · (Φ(ζ a(2s+1)) − ½).
+
+    The weights sum to 1 − 2Φ(−η), so this is Φ(−η) plus a sum of positive terms.
+
+    >>> concavity_bound(p=2, n1=10, n2=10, distance=2).decimal(digits=10, rounding="down")
+    Decimal('0.1709584374')
+    """
+    if setting.p == 1 or setting.means_known or not setting.distance_squared:
+        return simple_bound(setting)  # Then ζ a(s) = ζ wherever the weights lie.
+
+    def values(first: int, bits: int) -> Iterator[Ball]:
+        root, zeta = setting.w.ball(bits).sqrt(), setting.zeta.ball(bits)
+        tops = gamma_steps(2 * first + 2, bits)
+        for top, bottom in zip(tops, gamma_steps(2 * first + setting.p + 1, bits), strict=True):
+            yield root / top * special.normal_cdf(-zeta * top / bottom)  # a(2s+1) = top/bottom
+
+    ceiling = int(setting.delta_squared / 3) + 1  # ζ² ≤ δ²/3, since ρ ≥ ½.
+    mean = PoissonMean(setting.w, setting.p, values, growth=ceiling)
+    lost = int(0.73 * float(setting.zeta) ** 2) + 12  # The bound is over Φ(−ζ).
+    mean.plan(lost)
+    return Real.enclosed_by(
+        lambda bits, tail: tail + mean.plan(bits + lost)(),
+        normal_cdf(-setting.eta),
+        between=ERROR_LIMITS,
+    )
+
+
+@with_keywords
+def simple_bound(setting: Setting) -> Real:
+    """The lower bound (4.7), whose series sums to Φ(η)Φ(−ζ) + Φ(−η)Φ(ζ): the error at p = 1.
+
+    >>> simple_bound(p=2, n1=10, n2=10, distance=2).decimal(digits=10, rounding="down")
+    Decimal('0.1645595907')
+    """
+    second = normal_cdf(-setting.zeta)
+    if setting.means_known or not setting.distance_squared:
+        return second
+    first = normal_cdf(-setting.eta)
+    return Real.enclosed_by(
+        lambda _, a, b: (1 - a) * b + a * (1 - b), first, second, between=ERROR_LIMITS
+    )
+
+
+@with_keywords
+def rao_bound(setting: Setting) -> Real:
+    """The lower bound (4.8): ½ − e^(−w) Σ w^(s+½)/((2s+1) s!) · Γ(s+(p+1)/2)/Γ(s+p/2).
+
+    This is what Rao's argument yields. As both sizes grow it tends to 0.
+
+    >>> rao_bound(p=2, n1=10, n2=10, distance=2).decimal(digits=10, rounding="down")
+    Decimal('-0.01437232127')
+    """
+    if setting.means_known and setting.distance_squared:
+        return Real(0)
+    # At p = 1 the terms are half the weights of (4.6).
+    return normal_cdf(-setting.eta) if setting.p == 1 else _rao(setting, scanned=False)
+
+
+@with_keywords
+def scanned_rao_bound(setting: Setting) -> Real:
+    """The lower bound (4.8) as the scan has it, without 1/(2s+1): true, and far weaker.
+
+    >>> scanned_rao_bound(p=2, n1=10, n2=10, distance=2).decimal(digits=10, rounding="down")
+    Decimal('-9.753411114')
+    """
+    if setting.means_known and setting.distance_squared:
+        raise InputError("(4.8) as scanned is −∞ when both sizes are infinite", "not-finite")
+    return _rao(setting, scanned=True)
+
+
+def _rao(setting: Setting, scanned: bool) -> Real:
+    if not setting.distance_squared:
+        return Real(HALF)
+
+    def values(first: int, bits: int) -> Iterator[Ball]:
+        root = setting.w.ball(bits).sqrt()
+        for s, step in enumerate(gamma_steps(2 * first + setting.p, bits), first):
+            yield root * step / (1 if scanned else 2 * s + 1)
+
+    mean = PoissonMean(setting.w, setting.p, values)
+    # The sum is below √(w(w + p)) ≤ A + p.
+    limits = (-setting.sum_of_squares - setting.p, HALF)
+    return Real.enclosed_by(
+        lambda bits: Ball.of(HALF - mean.plan(bits + 8)(), bits), between=limits
+    )
+
+
+def gamma_steps(first: int, bits: int) -> Iterator[Ball]:
+    """Γ((n+1)/2)/Γ(n/2) for n = first, first + 2 and so on."""
+    step = special.gamma_step(first, bits)
+    for n in count(first, 2):
+        yield step
+        step = step * (n + 1) / n

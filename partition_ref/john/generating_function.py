@@ -1,0 +1,66 @@
+"""M(t), the moment generating function of u·v, on which the fast methods rest.
+
+M(t) = (1 − t²)^(−p/2) exp((At²/2 + Bt)/(1 − t²)), with A = η² + ζ² and B = ηζ. It is derived
+in proofs_notes/11-john-fast-methods.md.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+from partition_ref.exact.ball import Ball
+from partition_ref.exact.elementary import exp
+from partition_ref.john.setting import Setting
+
+
+def generating_function(setting: Setting, t: Fraction, bits: int) -> Ball:
+    """M(t) for a real t with |t| < 1."""
+    fine = bits + setting.p.bit_length() + 24  # The exponent has up to 20 bits before the point.
+    a = Ball.of(setting.sum_of_squares, fine).scaled(-1)
+    b = Ball.of(setting.product_of_squares, fine).sqrt()
+    point = Ball.of(t, fine)
+    gap = 1 - point * point
+    return Ball.of(exp((a * point + b) * point / gap) / (gap**setting.p).sqrt(), bits)
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """log M in floating point. It plans the work, and no enclosure depends on its being right."""
+
+    p: float
+    a: float  # A/2
+    b: float  # B
+    saddle: float  # Where M is least.
+
+    @staticmethod
+    def of(setting: Setting) -> Sketch:
+        p, a = float(setting.p), float(setting.sum_of_squares) / 2
+        b = math.sqrt(setting.product_of_squares)
+        t = -b / (2 * a + p)
+        for _ in range(5):  # Newton's method on (1 − t²)² times the slope of log M.
+            t -= (b + t * (2 * a + p + t * (b - p * t))) / (2 * a + p + t * (2 * b - 3 * p * t))
+        return Sketch(p, a, b, t)
+
+    def log(self, t: float) -> float:
+        """log M(t)."""
+        return -self.p / 2 * math.log1p(-t * t) + (self.a * t + self.b) * t / (1 - t * t)
+
+    def curvature(self, t: float) -> float:
+        """The second derivative of log M."""
+        poles = (self.a + self.b) / (1 - t) ** 3 + (self.a - self.b) / (1 + t) ** 3
+        return self.p * (1 + t * t) / (1 - t * t) ** 2 + poles
+
+    def log_decay(self, c: float, y: float) -> float:
+        """log |M(c + iy)/M(c)|."""
+        total = 0.0
+        for mass, gap in ((self.a + self.b, 1 - c), (self.a - self.b, 1 + c)):
+            ratio = (y / gap) ** 2
+            total -= self.p / 4 * math.log1p(ratio) + mass / (2 * gap) * ratio / (1 + ratio)
+        return total
+
+    def log_tolerance(self, bits: int) -> float:
+        """The log of an absolute error that leaves the probability about `bits` good bits."""
+        least = min(0.0, self.log(self.saddle))
+        return least - math.log(4 + 6 * math.sqrt(-least)) - bits * math.log(2)

@@ -1,0 +1,106 @@
+"""E g(S) for a Poisson count S of mean w: the shape of the sums in (4.6) and (4.8).
+
+Each g here has 0 ≤ g(s) ≤ √w (s + p). The proofs are in proofs_notes/10-john-bounds.md.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from partition_ref.exact.ball import Ball, TooWide
+from partition_ref.exact.elementary import exp
+from partition_ref.exact.real import Real
+from partition_ref.john.real_integral import BOUND_BITS, least_enough
+from partition_ref.john.series import too_long
+
+# Values of g in all, each counted as 1 + (bits/500)².
+MAX_BOUND_WORK = 200_000
+_LONGEST_WINDOW = 10**10
+
+
+@dataclass(frozen=True)
+class PoissonMean:
+    """The mean of g. `values(s, bits)` yields g(s), g(s + 1) and so on.
+
+    If w ≥ 1000, g must be analytic within w/2 of ⌊w⌋, with |g| ≤ √w (2w + p) exp(`growth`).
+    """
+
+    w: Real
+    p: int
+    values: Callable[[int, int], Iterator[Ball]]
+    growth: int = 0
+
+    def plan(self, bits: int) -> Callable[[], Ball]:
+        """The cheaper way to `bits` bits after the point. If neither will do, this says so."""
+        w = max(float(self.w), 1e-300)
+        depth = bits * math.log(2) + math.log(1 + w) + math.log(2 * w + self.p) + 4
+        options: list[tuple[float, Callable[[], Ball]]] = []
+        if window := _window(w, depth):
+            first, last = window
+            fine = bits + 2 * last.bit_length() + self.p.bit_length()
+            options.append((_work(last - first, fine), lambda: self.by_window(first, last, fine)))
+        if terms := _newton_terms(w, depth + self.growth):
+            finer = int(1.45 * depth + terms * math.log2(4 * w) / 2) + 16
+            options.append((_work(terms, finer), lambda: self.by_differences(terms, finer)))
+        if not options or min(work for work, _ in options) > MAX_BOUND_WORK:
+            raise too_long("the series of this bound is too long here, unlike that of (4.7)")
+        return min(options, key=lambda option: option[0])[1]
+
+    def by_window(self, first: int, last: int, bits: int) -> Ball:
+        """The literal sum over s from `first` to `last`, which must lie on either side of w."""
+        w = self.w.ball(bits)
+        weight = Ball.of(1, bits)  # In proportion to wˢ/s!; the total of the weights divides out.
+        mass, total = weight, next(values := self.values(first, bits))
+        for s in range(first + 1, last + 1):
+            weight = weight * w / s
+            mass, total = mass + weight, total + weight * next(values)
+        # Beyond the window, weight · (s + p) falls by first/w or by w/last at each step.
+        outside = weight * w / (last - w) + (first / (w - first) if first else 0)
+        return total.widened(outside * w.sqrt() * (last + self.p)) / mass.widened(outside)
+
+    def by_differences(self, terms: int, bits: int) -> Ball:
+        """Newton's series Σ Δᵏg(s₀) E C(S − s₀, k) about s₀ = ⌊w⌋, for large w."""
+        w = self.w.ball(bits + 130)
+        start = w.fixed(0)[0]
+        if (w - max(1000, 16 * terms)).sign <= 0 or (abs(w - start) - 2).sign >= 0:
+            raise TooWide
+        fixed = [value.fixed(-bits) for value in islice(self.values(start, bits), terms)]
+        row, spread = [mid for mid, _ in fixed], max(radius for _, radius in fixed)
+        total, moment, before = Ball.of(0, bits), Ball.of(1, bits), Ball.of(0, bits)
+        for k in range(terms):
+            # A difference of order k adds up 2ᵏ errors.
+            total += Ball(row[0], spread << k, -bits, bits) * moment
+            row = [b - a for a, b in pairwise(row)]
+            moment, before = (moment * (w - start - k) + before * w) / (k + 1), moment
+        w = Ball.of(w, BOUND_BITS)
+        size = w.sqrt() * (2 * w + self.p) * exp(Ball.of(self.growth, BOUND_BITS))
+        # The remainder is at most 4(N+1) G (6√(N/w))ᴺ.
+        return total.widened(4 * (terms + 1) * size * (36 * terms / w).sqrt() ** terms)
+
+
+def _window(w: float, depth: float) -> tuple[int, int] | None:
+    """The counts outside which the Poisson weights are below exp(−depth)."""
+    if w > _LONGEST_WINDOW:
+        return None
+
+    def negligible(s: int) -> bool:
+        return s < 0 or s * math.log(w) - w - math.lgamma(s + 1) < -depth
+
+    mode = int(w)
+    below = least_enough(lambda n: negligible(mode - n), 2, MAX_BOUND_WORK)
+    above = least_enough(lambda n: negligible(mode + n), 2, MAX_BOUND_WORK)
+    return (max(0, mode - below), mode + above) if below and above else None
+
+
+def _newton_terms(w: float, depth: float) -> int | None:
+    def enough(n: int) -> bool:
+        return math.log(4 * n + 4) + n * math.log(36 * n / w) / 2 < -depth
+
+    return least_enough(enough, 1, min(MAX_BOUND_WORK, int(w / 100))) if w > 2000 else None
+
+
+def _work(values: int, bits: int) -> float:
+    return values * (1 + (bits / 500) ** 2)
