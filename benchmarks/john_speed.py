@@ -1,0 +1,54 @@
+"""John's error beside python-flint's `acb.integral`, in CPU time, with nothing kept between cells.
+
+Arb is spared the search for a precision: it is timed at the least of a ladder that gives it
+the digits. Our time includes reading the arguments, planning and rounding.
+
+    python benchmarks/john_speed.py
+"""
+
+import csv
+import math
+import statistics
+from pathlib import Path
+
+from john_peer import arb_error, cpu_time
+
+from partition_ref import john
+
+GRID = Path(__file__).parent.parent / "tests" / "data" / "john-grid.csv"
+KEYS = ("p", "n1", "n2", "distance")
+
+
+def times(cell: dict[str, str], digits: int) -> tuple[float, float]:
+    """Our time and Arb's."""
+    ours = cpu_time(lambda: john.error_probability(**cell).decimal(digits))
+    setting, wanted = john.Setting(**cell), math.ceil(digits * math.log2(10))
+    lost = -john.error_probability(setting).ball(30).magnitude
+    for extra in (8, 16, 32, 64, 128):
+        bits = wanted + lost + extra
+        if arb_error(setting, bits).rel_accuracy_bits() >= wanted:
+            return ours, cpu_time(lambda bits=bits: arb_error(setting, bits))
+    raise SystemExit(f"Arb did not reach {digits} digits at {cell}")
+
+
+def main() -> None:
+    with GRID.open(newline="") as file:
+        cells = [{key: row[key] for key in KEYS} for row in csv.DictReader(file)]
+    pairs = [times(cell, 40) for cell in cells]
+    ratios = [ours / theirs for ours, theirs in pairs]
+    ours, theirs = (statistics.median(column) for column in zip(*pairs, strict=True))
+    print(
+        f"grid of {len(cells)} cells, 40 digits: our time over Arb's has geometric mean "
+        f"{statistics.geometric_mean(ratios):.3f} and maximum {max(ratios):.2f} "
+        f"(medians {ours * 1e3:.2f} ms and {theirs * 1e3:.2f} ms)"
+    )
+    for distance, digits in (("100", 40), ("1", 1000)):
+        ours, theirs = times(dict(zip(KEYS, ("3", "10", "10", distance), strict=True)), digits)
+        print(
+            f"(3, 10, 10, {distance}), {digits} digits: {ours * 1e3:.2f} ms against Arb's "
+            f"{theirs * 1e3:.0f} ms, {theirs / ours:.0f} times faster"
+        )
+
+
+if __name__ == "__main__":
+    main()
