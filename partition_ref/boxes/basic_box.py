@@ -1,0 +1,179 @@
+"""Basic boxes (2.01)–(2.04)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+from partition_ref.boxes.interval import FIRST_EDGE, LAST_EDGE, Interval
+from partition_ref.boxes.region import Region
+from partition_ref.boxes.subside import SubsideVerdict
+from partition_ref.exact.errors import InputError
+from partition_ref.exact.infinity import INF, End
+from partition_ref.exact.numbers import Number, Point, extended, integer, items
+from partition_ref.exact.text import fraction_text, number_text
+
+MAX_AXES = 10_000
+_WHOLE_LINE = Interval(FIRST_EDGE, LAST_EDGE)
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class BasicBox(Region):
+    """A triple (a, b, r) (2.01), and the set that it stands for (2.02).
+
+    On each axis r says which ends belong: 0 neither, 1 the lower, 2 the upper, 3 both.
+    An end may be infinite, and the set may be empty.
+
+    >>> box = BasicBox(a=(0, 0), b=(1, "1/2"), r=(1, 2))
+    >>> print(box)
+    [0, 1) × (0, 0.5]
+    >>> (0, "1/2") in box, (1, "1/2") in box
+    (True, False)
+    """
+
+    a: tuple[End, ...]
+    b: tuple[End, ...]
+    r: tuple[int, ...]
+
+    def __init__(self, a: Iterable[Number], b: Iterable[Number], r: Iterable[int]) -> None:
+        lower = tuple(extended(end, f"a[{i}]") for i, end in enumerate(items(a, "a")))
+        upper = tuple(extended(end, f"b[{i}]") for i, end in enumerate(items(b, "b")))
+        codes = tuple(integer(code, f"r[{i}]") for i, code in enumerate(items(r, "r")))
+        if not 0 < len(lower) == len(upper) == len(codes) <= MAX_AXES:
+            raise InputError(
+                f"a, b and r have {len(lower)}, {len(upper)} and {len(codes)} entries, but (2.01) "
+                f"needs one of each per axis, on 1 to {MAX_AXES:,} axes",
+                "dimension-mismatch",
+            )
+        for i, (low, high, code) in enumerate(zip(lower, upper, codes, strict=True)):
+            if code not in (0, 1, 2, 3):
+                raise InputError(
+                    f"r[{i}] is {number_text(code)}, but (2.01) allows 0, 1, 2 or 3", "not-a-triple"
+                )
+            if low > high:
+                raise InputError(
+                    f"a[{i}] = {number_text(low)} is above b[{i}] = {number_text(high)}, but a is "
+                    "the lower vertex (2.01), (2.03)",
+                    "not-a-triple",
+                )
+        self.__dict__.update(a=lower, b=upper, r=codes)
+
+    @staticmethod
+    def whole_space(dimension: int) -> BasicBox:
+        """ℝᵈ, where every rule starts (4.03a)."""
+        d = integer(dimension, "dimension", least=1, most=MAX_AXES)
+        return BasicBox([-INF] * d, [INF] * d, [0] * d)
+
+    @staticmethod
+    def unit_cube(dimension: int) -> BasicBox:
+        """U = [0, 1]ᵈ (2.07)."""
+        d = integer(dimension, "dimension", least=1, most=MAX_AXES)
+        return BasicBox([0] * d, [1] * d, [3] * d)
+
+    @property
+    def pieces(self) -> tuple[BasicBox, ...]:
+        return (self,)
+
+    def side(self, axis: int) -> Interval:
+        """The interval that the box spans on one axis."""
+        return Interval.coded(self.a[axis], self.b[axis], self.r[axis])
+
+    @cached_property
+    def _bounded_sides(self) -> list[tuple[int, Interval]]:
+        return [(i, side) for i in self.axes if (side := self.side(i)) != _WHOLE_LINE]
+
+    def holds(self, x: Point) -> bool:
+        """Membership (2.02), for a point that is already exact. `in` takes any numbers."""
+        return all(side.holds(x[i]) for i, side in self._bounded_sides)
+
+    @property
+    def is_empty(self) -> bool:
+        return any(side.is_empty for _, side in self._bounded_sides)
+
+    def vertices(self) -> Iterator[tuple[End, ...]]:
+        """Each v with vᵢ = aᵢ or vᵢ = bᵢ on every axis, once (2.03). It need not be in the box.
+
+        >>> len(list(BasicBox(a=(0, 0, 0), b=(1, 1, 0), r=(0, 0, 3)).vertices()))
+        4
+        """
+        return product(*(sorted({a, b}) for a, b in zip(self.a, self.b, strict=True)))
+
+    @property
+    def dimension(self) -> int:
+        """The number of axes with aᵢ < bᵢ (2.04).
+
+        >>> BasicBox(a=(0, 0, 0), b=(1, 1, 0), r=(0, 0, 3)).dimension
+        2
+        """
+        return sum(a < b for a, b in zip(self.a, self.b, strict=True))
+
+    def subside_verdict(self, base: BasicBox) -> SubsideVerdict:
+        """Each condition of (2.05), for this basic box as a subside of `base`."""
+        if not isinstance(self.comparable(base, "the base"), BasicBox):
+            raise InputError("(2.05) defines subsides of a basic box: use the box's core")
+        return SubsideVerdict(self, base)
+
+    def is_subside_of(self, base: BasicBox) -> bool:
+        """Whether all three conditions of (2.05) hold.
+
+        >>> square = BasicBox(a=(0, 0), b=(1, 1), r=(0, 0))
+        >>> BasicBox(a=(0, 0), b=(0, "1/2"), r=(3, 3)).is_subside_of(square)
+        True
+        """
+        return not self.subside_verdict(base).broken
+
+    def closure(self) -> BasicBox:
+        """The box with all its finite faces (2.07). The empty set is its own closure."""
+        if self.is_empty:
+            return self
+        closed = (Interval.coded(a, b, 3).code for a, b in zip(self.a, self.b, strict=True))
+        return BasicBox(self.a, self.b, closed)
+
+    def member(self) -> Point:
+        """One point of a non-empty box."""
+        return tuple(self.side(i).member() for i in self.axes)
+
+    def narrowed(self, axis: int, interval: Interval) -> BasicBox | None:
+        """The points whose coordinate on `axis` is in the interval, or None if there are none."""
+        side = self.side(axis) & interval
+        if side.is_empty:
+            return None
+        a, b, r = list(self.a), list(self.b), list(self.r)
+        a[axis], b[axis], r[axis] = side.start.value, side.stop.value, side.code
+        # A part of a legal triple is legal, and trees make very many of them.
+        narrower = object.__new__(BasicBox)
+        narrower.__dict__.update(a=tuple(a), b=tuple(b), r=tuple(r))
+        return narrower
+
+    def overlap(self, other: BasicBox) -> BasicBox | None:
+        """The intersection, or None if it is empty."""
+        shared = None if self.is_empty else self
+        for axis, side in other._bounded_sides:
+            shared = shared and shared.narrowed(axis, side)
+        return shared
+
+    def without(self, others: Iterable[BasicBox]) -> list[BasicBox]:
+        """What is left once the others are taken away, as disjoint non-empty basic boxes."""
+        left = [] if self.is_empty else [self]
+        for other in others:
+            left = [part for piece in left for part in piece._without_one(other)]
+        return left
+
+    def _without_one(self, other: BasicBox) -> list[BasicBox]:
+        if self.overlap(other) is None:
+            return [self]
+        parts, rest = [], self
+        for axis, side in other._bounded_sides:
+            parts.append(rest.narrowed(axis, Interval(FIRST_EDGE, side.start)))
+            parts.append(rest.narrowed(axis, Interval(side.stop, LAST_EDGE)))
+            rest = rest.narrowed(axis, side) or rest
+        return [part for part in parts if part is not None]
+
+    def __str__(self) -> str:
+        return " × ".join(str(self.side(i)) for i in self.axes)
+
+    def __repr__(self) -> str:
+        a, b = (tuple(map(fraction_text, ends)) for ends in (self.a, self.b))
+        return f"BasicBox(a={a}, b={b}, r={self.r})"
