@@ -1,0 +1,144 @@
+"""Making a quantile cut, by the construction that follows (3.05)."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from partition_ref.boxes.box import Box, NotABoxError, as_box
+from partition_ref.boxes.interval import Interval, Relation, between, ends_and_midpoints
+from partition_ref.boxes.region import Region
+from partition_ref.cuts.cases import quantile_cut_cases, quantile_level
+from partition_ref.exact.errors import InputError, WorkLimitError
+from partition_ref.exact.infinity import Infinity
+from partition_ref.exact.numbers import Number
+from partition_ref.exact.text import number_text
+from partition_ref.measures.measure import Measure, as_measure, rational_mass
+
+MAX_BISECTIONS = 200
+
+_SIDES: tuple[tuple[Relation, Relation], ...] = ("<=", ">"), ("<", ">=")
+
+
+class NoQuantileCutError(InputError):
+    """No plane across the axis makes a quantile cut. That takes a box with subsides."""
+
+    code = "no-quantile-cut"
+
+
+@dataclass(frozen=True)
+class QuantileCut:
+    """The lower daughter is the part of the box where `x[axis] relation threshold`."""
+
+    axis: int
+    relation: Relation
+    threshold: Fraction
+    daughters: tuple[Box, Box]
+    cases: frozenset[str]
+
+
+def quantile_cut(box: Region, *, axis: int, p: Number, measure: Measure) -> QuantileCut:
+    """An i-th p-quantile cut of the box (3.02).
+
+    A box that is flat on the axis is cut into itself twice (3.05). Any other is cut at its least
+    median, or where that is no atom, at the first midpoint of a bisection toward it that gives
+    (3.03). The tie rule: (3.03) before (3.04), then the more even masses, then ≤ before <.
+    Where subsides spoil those cuts, the lowest other plane that works is taken.
+
+    >>> from partition_ref import BasicBox, DiscreteMeasure
+    >>> H = DiscreteMeasure({("1/4",): "1/2", ("3/4",): "1/2"})
+    >>> cut = quantile_cut(BasicBox.unit_cube(1), axis=0, p="3/4", measure=H)
+    >>> print(*cut.daughters, sorted(cut.cases))
+    [0, 0.25] (0.25, 1] ['3.03', '3.04']
+    """
+    search = _Search(as_box(box), as_box(box).checked_axis(axis), quantile_level(p), measure)
+    return search.identity() or search.at_median() or search.anywhere()
+
+
+@dataclass(frozen=True)
+class _Search:
+    box: Box
+    axis: int
+    p: Fraction
+    measure: Measure
+
+    def identity(self) -> QuantileCut | None:
+        side = self.box.core.side(self.axis)
+        if side.start.value < side.stop.value:
+            return None
+        return self._judged("=", side.member(), self.box, self.box)
+
+    def at_median(self) -> QuantileCut | None:
+        if not self._mass(self.box):
+            return None
+        fallback = None
+        for t in self._toward_median():
+            cuts = sorted(self._cuts_at(t), key=self._preference)
+            if cuts and "3.03" in cuts[0].cases:
+                return cuts[0]
+            fallback = cuts[0] if cuts else fallback
+        return fallback
+
+    def anywhere(self) -> QuantileCut:
+        """Between two of these thresholds no shape changes, nor any discrete mass or width."""
+        a, b = self.box.a[self.axis], self.box.b[self.axis]
+        atoms = [t for t in self.measure.marginal_atoms(self.axis) if a < t < b]
+        ends = [end.value for piece in self.box.pieces for end in piece.side(self.axis)]
+        for t in ends_and_midpoints([*atoms, *ends]):
+            for cut in self._cuts_at(t):
+                return cut
+        if self._median_atom() is None:
+            raise WorkLimitError(
+                f"{MAX_BISECTIONS} bisections found no rational threshold for a quantile cut: "
+                "the median may be irrational, so take p above 1/2"
+            )
+        raise NoQuantileCutError(
+            f"no plane across axis {self.axis} cuts {self.box} into two boxes that meet (3.03), "
+            f"(3.04) or (3.05) with p = {number_text(self.p)}; the remark after (3.05) that one "
+            "always does is true of basic boxes"
+        )
+
+    def _toward_median(self) -> Iterator[Fraction]:
+        if (atom := self._median_atom()) is not None:
+            yield atom
+            return
+        low, high = self.box.a[self.axis], self.box.b[self.axis]
+        for _ in range(MAX_BISECTIONS):
+            t = between(low, high)
+            if isinstance(low, Infinity) != isinstance(high, Infinity):
+                # Toward an infinite end the steps must grow.
+                t += abs(t) if isinstance(high, Infinity) else -abs(t)
+            yield t
+            low, high = (low, t) if self._excess("<=", t) >= 0 else (t, high)
+
+    def _median_atom(self) -> Fraction | None:
+        atoms = self.measure.marginal_atoms(self.axis)
+        first = bisect_left(atoms, True, key=lambda t: self._excess("<=", t) >= 0)
+        return next((t for t in atoms[first : first + 1] if self._excess("<", t) <= 0), None)
+
+    def _cuts_at(self, t: Fraction) -> Iterator[QuantileCut]:
+        for below, above in _SIDES:
+            try:
+                lower, upper = (self.box.intersect(self.axis, side, t) for side in (below, above))
+            except NotABoxError:
+                continue
+            if lower and upper and (cut := self._judged(below, t, lower, upper)).cases:
+                yield cut
+
+    def _judged(self, relation: Relation, t: Fraction, lower: Box, upper: Box) -> QuantileCut:
+        cases = quantile_cut_cases(
+            self.box, lower, upper, axis=self.axis, p=self.p, measure=self.measure
+        )
+        return QuantileCut(self.axis, relation, t, (lower, upper), cases)
+
+    def _preference(self, cut: QuantileCut) -> tuple[bool, Fraction]:
+        return "3.03" not in cut.cases, abs(self._excess(cut.relation, cut.threshold))
+
+    def _excess(self, relation: Relation, t: Fraction) -> Fraction:
+        """How much more of the box's mass is on the lower side of a plane than on the upper."""
+        lower = Interval.where(relation, t)
+        parts = (piece.narrowed(self.axis, lower) for piece in self.box.disjoint_pieces())
+        return 2 * sum(self._mass(part) for part in parts if part) - self._mass(self.box)
+
+    def _mass(self, region: Region) -> Fraction:
+        return rational_mass(as_measure(self.measure)(region))

@@ -1,0 +1,86 @@
+"""Measures with finitely many atoms."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+from types import MappingProxyType
+from typing import Any
+
+from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.region import Region
+from partition_ref.exact.draws import Draws
+from partition_ref.exact.numbers import Number, Point, extended, items, point, rational
+from partition_ref.exact.text import fraction_text
+from partition_ref.measures.measure import Chooser, Measure, check_probabilities, rational_mass
+
+
+class DiscreteMeasure(Measure):
+    """Masses at points, as a mapping or as pairs. Masses at the same point add up.
+
+    >>> H = DiscreteMeasure({("1/4", "1/2"): "1/3", ("3/4", "1/2"): "2/3"})
+    >>> H(BasicBox(a=(0, 0), b=("3/4", 1), r=(1, 1))), H.marginal(0, "3/4")
+    (Fraction(1, 3), Fraction(1, 1))
+    """
+
+    def __init__(self, masses: Mapping[Any, Number] | Iterable[tuple[Any, Number]]) -> None:
+        pairs = masses.items() if isinstance(masses, Mapping) else items(masses, "masses")
+        weighted = [(point(x, "an atom"), rational(mass, "a mass")) for x, mass in pairs]
+        check_probabilities((mass for _, mass in weighted), "masses")
+        self.dimension = len(weighted[0][0])
+        atoms: dict[Point, Fraction] = defaultdict(Fraction)
+        for x, mass in weighted:
+            atoms[point(x, "an atom", len(self.space.axes))] += mass
+        self._atoms = {x: mass for x, mass in sorted(atoms.items()) if mass}
+        self._marginals: dict[int, tuple[list[Fraction], list[Fraction]]] = {}
+
+    @property
+    def atoms(self) -> Mapping[Point, Fraction]:
+        """The points of positive mass, rising, with their masses."""
+        return MappingProxyType(self._atoms)
+
+    def basic_mass(self, piece: BasicBox) -> Fraction:
+        return sum((mass for x, mass in self._atoms.items() if piece.holds(x)), Fraction(0))
+
+    def __call__(self, box: Region) -> Fraction:
+        return rational_mass(super().__call__(box))
+
+    def marginal(self, axis: int, threshold: Number) -> Fraction:
+        values, running_mass = self._marginal_steps(axis)
+        return running_mass[bisect_right(values, extended(threshold, "threshold"))]
+
+    def marginal_atoms(self, axis: int) -> Sequence[Fraction]:
+        return tuple(self._marginal_steps(axis)[0])
+
+    def draw(self, draws: Draws) -> Point:
+        points, choose = self._sampler
+        return points[choose(draws)]
+
+    def _marginal_steps(self, axis: int) -> tuple[list[Fraction], list[Fraction]]:
+        axis = self.space.checked_axis(axis)
+        if axis not in self._marginals:
+            jumps: dict[Fraction, Fraction] = defaultdict(Fraction)
+            for x, mass in self._atoms.items():
+                jumps[x[axis]] += mass
+            values = sorted(jumps)
+            running_mass = accumulate((jumps[t] for t in values), initial=Fraction(0))
+            self._marginals[axis] = values, list(running_mass)
+        return self._marginals[axis]
+
+    @cached_property
+    def _sampler(self) -> tuple[list[Point], Chooser]:
+        return list(self._atoms), Chooser(list(self._atoms.values()))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, DiscreteMeasure) and self._atoms == other._atoms
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._atoms.items()))
+
+    def __repr__(self) -> str:
+        atoms = {tuple(map(fraction_text, x)): fraction_text(m) for x, m in self._atoms.items()}
+        return f"DiscreteMeasure({atoms})"

@@ -1,0 +1,149 @@
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import partition_ref as pr
+from partition_ref.oracle import strategies
+from tests.helpers import basic, box, holds, members, refused
+
+levels = st.sampled_from([Fraction(1, 2), Fraction(2, 3), Fraction(9, 10)])
+
+
+def literal_conditions(b1, b2, b3, i, p, H):
+    def mass(region):
+        return sum(m for x, m in H.atoms.items() if holds(region, x))
+
+    def width(region):
+        return sum(m for x, m in H.atoms.items() if region.a[i] < x[i] <= region.b[i])
+
+    s1, s2, s3 = map(members, (b1, b2, b3))
+    j = 1 - i
+    return {
+        "3.03a": s1 == s2 | s3 and not s2 & s3,
+        "3.03b": b1.a[j] == b2.a[j] == b3.a[j],
+        "3.03c": b1.b[j] == b2.b[j] == b3.b[j],
+        "3.03d": b1.r[j] == b2.r[j] == b3.r[j],
+        "3.03e": mass(b2) <= p * mass(b1) and mass(b3) <= p * mass(b1),
+        "3.04e'": any(mass(z) <= mass(y) and width(z) >= width(y) for y, z in [(b2, b3), (b3, b2)]),
+        "3.05a": s1 == s2 | s3 and (not s2 & s3 or s2 == s3),
+        "3.05b": b1.a[i] == b1.b[i],
+    }
+
+
+@st.composite
+def triples(draw):
+    parent = draw(strategies.boxes(2))
+    axis, t = draw(st.integers(0, 1)), draw(st.integers(0, 3))
+    related = [parent, draw(strategies.boxes(2))]
+    for side in "<", "<=", ">=", ">":
+        try:
+            related.append(parent.intersect(axis, side, t) or parent)
+        except pr.NotABoxError:
+            related.append(parent)
+    first, second = draw(st.sampled_from([(2, 4), (3, 5), (3, 4), (2, 5), (0, 0), (0, 1), (1, 4)]))
+    return parent, related[first], related[second]
+
+
+@given(triples(), st.integers(0, 1), levels, strategies.measures(2))
+def test_each_condition_on_any_three_boxes(boxes, axis, p, measure):
+    verdict = pr.quantile_cut_verdict(*boxes, axis=axis, p=p, measure=measure)
+    c = literal_conditions(*boxes, axis, p, measure)
+    shape = c["3.03a"] and c["3.03b"] and c["3.03c"] and c["3.03d"]
+    cases = {
+        "3.03": shape and c["3.03e"],
+        "3.04": shape and c["3.04e'"],
+        "3.05": c["3.05a"] and c["3.05b"],
+    }
+    assert verdict.conditions == c
+    assert verdict.cases == {case for case, holds in cases.items() if holds}
+
+
+def test_reasons_give_the_numbers():
+    H = pr.DiscreteMeasure({(1, 0): "1/4", (2, 0): "3/4"})
+
+    def reason(label, *texts):
+        boxes = map(basic, ["(0,2] [0,1]", *texts])
+        return pr.quantile_cut_verdict(*boxes, axis=0, p="1/2", measure=H).reason(label)
+
+    left, right, whole = "(0,1] [0,1]", "(1,2] [0,1]", "(0,2] [0,1]"
+    assert reason("3.04e'", left, right).endswith("their widths are 0.25 and 0.75")
+    assert reason("3.03a", left, right) == "the daughters are disjoint, and their union is B1"
+    assert reason("3.03a", left, "(1,2) [0,1]").startswith("(2, 0.5) is in only one")
+    assert reason("3.03a", left, "[1,2] [0,1]").endswith("both hold (1, 0.5)")
+    assert reason("3.05a", whole, whole) == "both daughters are B1 itself"
+    assert reason("3.03d", left, "(1,2] [0,1)") == "on axis 1 the three boxes have r = 3, 3, 1"
+    assert "the same b" in reason("3.03c", left, right)
+    assert reason("3.05b", left, right) == "on axis 0 the parent spans (0, 2]"
+
+
+@given(strategies.boxes(2), st.integers(0, 1), levels, strategies.measures(2))
+def test_the_construction_finds_a_cut_whenever_a_plane_gives_one(whole, axis, p, measure):
+    def cases(*daughters):
+        return pr.quantile_cut_cases(whole, *daughters, axis=axis, p=p, measure=measure)
+
+    possible = set(cases(whole, whole))
+    for t in (Fraction(i, 4) for i in range(-1, 14)):
+        for sides in ("<", ">="), ("<=", ">"):
+            try:
+                parts = [whole.intersect(axis, side, t) for side in sides]
+            except pr.NotABoxError:
+                continue
+            possible |= cases(*parts) if all(parts) else set()
+    if not possible:
+        assert whole.subsides
+        with refused("no plane across axis", "no-quantile-cut"):
+            pr.quantile_cut(whole, axis=axis, p=p, measure=measure)
+        return
+    cut = pr.quantile_cut(whole, axis=axis, p=p, measure=measure)
+    assert cut.cases == cases(*cut.daughters) != set()
+    assert cut.daughters[0] == whole.intersect(axis, cut.relation, cut.threshold)
+    assert whole.subsides or ("3.03" in cut.cases) == ("3.03" in possible)
+    assert pr.norm(set(cut.daughters), axis, measure) <= p * pr.norm([whole], axis, measure)
+
+
+@pytest.mark.parametrize(
+    ("weights", "p", "relation", "threshold", "cases"),
+    [
+        ((1, 1, 1), "2/3", "<=", 1, {"3.03"}),
+        ((2, 3, 1), "9/10", "<", 1, {"3.03", "3.04"}),
+        ((1, 1, 2), "1/2", "<=", 1, {"3.03", "3.04"}),
+        ((1, 8, 1), "1/2", "<", 1, {"3.04"}),
+    ],
+)
+def test_the_tie_rule(weights, p, relation, threshold, cases):
+    H = pr.DiscreteMeasure({(i,): Fraction(w, sum(weights)) for i, w in enumerate(weights)})
+    cut = pr.quantile_cut(pr.BasicBox.whole_space(1), axis=0, p=p, measure=H)
+    assert (cut.relation, cut.threshold, cut.cases) == (relation, threshold, cases)
+
+
+def test_the_box_with_no_quantile_cut():
+    H = pr.DiscreteMeasure({(2, 0): 1})
+    with refused("true of basic boxes", kind=pr.NoQuantileCutError):
+        pr.quantile_cut(box("[0,2) [0,2]", "{2} [0,1]"), axis=0, p="3/4", measure=H)
+
+
+def test_continuous_measures():
+    line = pr.BasicBox.whole_space(1)
+    for ends in "[1000000,1000001]", "[-1000001,-1000000]":
+        far = pr.Uniform(basic(ends))
+        cut = pr.quantile_cut(line, axis=0, p="3/5", measure=far)
+        assert Fraction(2, 5) <= far(cut.daughters[0]) <= Fraction(3, 5)
+    rising = pr.PolynomialDensity(basic("[0,1]"), {(1,): 2})
+    with refused("may be irrational", kind=pr.WorkLimitError):
+        pr.quantile_cut(line, axis=0, p="1/2", measure=rising)
+    with refused("rational masses", "irrational-measure"):
+        pr.quantile_cut(line, axis=0, p="3/4", measure=pr.Normal([0]))
+
+
+@pytest.mark.parametrize("p", ["0.49", 1])
+def test_p_is_from_a_half_up_to_one(p):
+    with refused("(3.02) needs 1/2 <= p < 1", "out-of-range"):
+        pr.quantile_cut(basic("[0,1]"), axis=0, p=p, measure=pr.Cantor())
+
+
+def test_a_width_is_global_and_half_open():
+    H = pr.DiscreteMeasure({(0, 0): "1/2", (1, 5): "1/3", (2, 0): "1/6"})
+    assert pr.width(basic("[0,1) [0,1]"), 0, H) == Fraction(1, 3)
+    assert pr.norm([basic("[0,1) [0,1]"), basic("[1,2] [0,1]")], 0, H) == Fraction(7, 36)
