@@ -1,0 +1,146 @@
+"""Hypothesis strategies, so that a disagreement with the oracle shrinks to a small case.
+
+Coordinates come from a small grid of exact doubles, so ties and points on faces are the rule.
+"""
+
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.box import Box, NotABoxError
+from partition_ref.exact.errors import missing_extra
+from partition_ref.exact.infinity import INF, End
+from partition_ref.exact.numbers import Point
+from partition_ref.measures.discrete import DiscreteMeasure
+from partition_ref.rules.catalogue import RULES
+from partition_ref.rules.rule import Rule
+
+try:
+    from hypothesis import strategies as st
+except ImportError:
+    raise missing_extra("test", "partition_ref.strategies") from None
+
+__all__ = [
+    "Sample",
+    "basic_boxes",
+    "boxes",
+    "john_parameters",
+    "measures",
+    "points",
+    "rules",
+    "tie_free_samples",
+    "tied_samples",
+]
+
+_GRID = [Fraction(i, 2) for i in range(7)]
+
+
+class Sample(NamedTuple):
+    """Rows of small integers, and a letter F or G for each. Both letters occur."""
+
+    X: list[list[int]]
+    y: str
+
+
+def points(dimension: int = 2) -> st.SearchStrategy[Point]:
+    """Points whose coordinates are halves from 0 to 3: on the faces of `boxes`, and between."""
+    return st.tuples(*[st.sampled_from(_GRID)] * dimension)
+
+
+@st.composite
+def basic_boxes(
+    draw: st.DrawFn, dimension: int = 2, *, infinite: bool = True, empty: bool = False
+) -> BasicBox:
+    """Basic boxes with whole ends from 0 to 3, and infinite ends or no points if allowed."""
+    ends: list[End] = [*_GRID[::2], *([-INF, INF] if infinite else [])]
+    pairs = [(a, b) for a in ends for b in ends if a < b] + [(a, a) for a in _GRID[::2]]
+    a, b = zip(*(draw(st.sampled_from(pairs)) for _ in range(dimension)), strict=True)
+    codes = (draw(st.integers(0, 3)) if empty or x < y else 3 for x, y in zip(a, b, strict=True))
+    return BasicBox(a, b, codes)
+
+
+@st.composite
+def boxes(draw: st.DrawFn, dimension: int = 2, *, infinite: bool = True) -> Box:
+    """Boxes (2.06), most of them with subsides."""
+    box = Box(draw(basic_boxes(dimension, infinite=infinite)))
+    for axis in box.axes:
+        for face in box.a[axis], box.b[axis]:
+            if isinstance(face, Fraction) and box.a[axis] < box.b[axis] and draw(st.booleans()):
+                sides = [_anchored(draw, a, b) for a, b in zip(box.a, box.b, strict=True)]
+                sides[axis] = face, face, 3
+                with suppress(NotABoxError):  # It may also lie in a face that is taken.
+                    box = Box(box.core, [*box.subsides, BasicBox(*zip(*sides, strict=True))])
+    return box
+
+
+@st.composite
+def measures(draw: st.DrawFn, dimension: int = 2, max_atoms: int = 6) -> DiscreteMeasure:
+    """Discrete measures with atoms at `points`."""
+    atom = st.tuples(points(dimension), st.integers(1, 4))
+    atoms = draw(st.lists(atom, min_size=1, max_size=max_atoms))
+    total = sum(weight for _, weight in atoms)
+    return DiscreteMeasure([(x, Fraction(weight, total)) for x, weight in atoms])
+
+
+@st.composite
+def tied_samples(draw: st.DrawFn, max_dimension: int = 3, max_size: int = 24) -> Sample:
+    """Samples with at most five values on each axis."""
+    size, dimension = draw(st.integers(2, max_size)), draw(st.integers(1, max_dimension))
+    values = [st.integers(0, draw(st.integers(1, 4))) for _ in range(dimension)]
+    return Sample([[draw(value) for value in values] for _ in range(size)], _labels(draw, size))
+
+
+@st.composite
+def tie_free_samples(draw: st.DrawFn, max_dimension: int = 3, max_size: int = 24) -> Sample:
+    """Samples with no ties on any axis, as (1.05), (1.07) and Rule 3 need."""
+    size, dimension = draw(st.integers(2, max_size)), draw(st.integers(1, max_dimension))
+    columns = [draw(st.permutations(range(size))) for _ in range(dimension)]
+    return Sample([list(row) for row in zip(*columns, strict=True)], _labels(draw, size))
+
+
+@st.composite
+def rules(draw: st.DrawFn, name: str = "1", dimension: int = 3) -> Rule:
+    """One rule, such as "1" or "1.05", with parameters that suit up to `dimension` axes."""
+    kind = RULES[name]
+    options: dict[str, list[Any]] = {
+        "k": [2, 3, 4, 5, 7],
+        "m": [0, 1, 2, 6],
+        "v": ["1/100", "1/20", "1/5"],
+        "criterion": ["stoller", "ks"],
+        "q2": [False, True],
+    }
+    chosen = {x: draw(st.sampled_from(options[x])) for x in kind().settings if x in options}
+    levels = [Fraction(1, 2), Fraction(2, 3), Fraction(9, 10)]
+    if kind(**chosen).uses_subsides:
+        levels = [1 - Fraction(1, 4 * dimension), 1 - Fraction(1, 8 * dimension)]
+    return kind(p=draw(st.sampled_from(levels)), **chosen)
+
+
+def john_parameters(
+    max_p: int = 1000, max_size: int = 10**6, max_distance: int = 40
+) -> st.SearchStrategy[dict[str, Any]]:
+    """Keyword arguments for `john.error_probability`, with distances in sixteenths."""
+
+    def up_to(least: int, most: int, usual: int) -> st.SearchStrategy[int]:
+        return st.integers(least, min(usual, most)) | st.integers(least, most)
+
+    distances = up_to(0, 16 * max_distance, 64).map(lambda sixteenths: Fraction(sixteenths, 16))
+    sizes = up_to(1, max_size, 50)
+    return st.fixed_dictionaries(
+        {"p": up_to(1, max_p, 10), "n1": sizes, "n2": sizes, "distance": distances}
+    )
+
+
+def _anchored(draw: st.DrawFn, a: End, b: End) -> tuple[End, End, int]:
+    """A non-empty part of the side from a to b that keeps one of its ends (2.05iii)."""
+    inner = [x for x in _GRID[::2] if a <= x <= b]
+    low, high = draw(st.sampled_from([(a, b), *((a, x) for x in inner), *((x, b) for x in inner)]))
+    return low, high, draw(st.integers(0, 3)) if low < high else 3
+
+
+def _labels(draw: st.DrawFn, size: int) -> str:
+    letters = draw(st.lists(st.sampled_from("FG"), min_size=size, max_size=size))
+    if len(set(letters)) == 1:
+        letters[-1] = "G" if letters[0] == "F" else "F"
+    return "".join(letters)

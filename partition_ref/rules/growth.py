@@ -1,0 +1,109 @@
+"""The one growth loop, which every rule shares (4.03a, b)."""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from partition_ref.cuts.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Weighing
+from partition_ref.exact.errors import InputTypeError, shown
+from partition_ref.exact.numbers import Number
+from partition_ref.measures.columns import Column, Numbers, Rows, read_columns
+from partition_ref.measures.empirical import Counts
+from partition_ref.measures.labels import Classes, Label, read_labels
+from partition_ref.rules.features import Features
+from partition_ref.rules.fictitious import Coordinate, checked_coordinates, lifted
+from partition_ref.rules.node import Record, build_nodes
+from partition_ref.rules.ranked_axis import RankedAxis
+from partition_ref.rules.ranked_cell import RankedSample
+from partition_ref.rules.reading import Reading
+from partition_ref.rules.rule import Rule
+from partition_ref.rules.rule1 import Rule1
+from partition_ref.rules.site import Site
+from partition_ref.rules.split import Plane
+from partition_ref.rules.tree import Tree
+
+Progress: TypeAlias = Callable[[int, int], None]
+
+
+def fit(
+    X: Rows,
+    y: Any,
+    rule: Rule | None = None,
+    *,
+    prior_f: Number = EVEN_PRIOR,
+    losses: Iterable[Number] = UNIT_LOSSES,
+    f_class: Label | None = None,
+    rest: bool = False,
+    fictitious: Iterable[Coordinate] = (),
+    numbers: Numbers | None = None,
+    progress: Progress | None = None,
+) -> Tree:
+    """Grow the canonical tree of a rule, Rule 1 by default, on rows X with two labels y.
+
+    F is `f_class`, or else the label that sorts first; with `rest`, G is all the others.
+    `prior_f` may be "sample". `numbers` reads X as another program's floats would hold it.
+    `progress(done, total)` is called as the work goes on.
+
+    >>> print(fit([[1], [2], [3], [4]], "aabb", Rule1(k=3)))
+    Rule 1 (4.03) with k = 3, p = 9/10, m = 2
+    F is a, G is b
+    #0 all: 2 F, 2 G; cut [small-side] (3.03) (3.04)
+      #1 x0 <= 2: 2 F, 0 G -> a
+      #2 x0 > 2: 0 F, 2 G -> b
+    Norms (3.06): x0 1/2
+    """
+    rule = Rule1() if rule is None else rule
+    if not isinstance(rule, Rule):
+        raise InputTypeError(f"rule is {shown(rule)}, but must be a rule such as Rule1()")
+    sample = read_columns(X, numbers)
+    labels = read_labels(y, len(sample))
+    classes = Classes.among(labels, f_class, rest)
+    is_f = classes.flags(labels)
+    sizes = Counts(is_f.count(1), is_f.count(0))
+    weighing = Weighing(Costs.of(prior_f, losses, sizes), sizes)
+    raw = sample.columns
+    coordinates = checked_coordinates(fictitious, len(raw))
+    parameters = rule.parameters(sizes.total, len(raw) + len(coordinates))
+
+    made = [lifted(x, coordinates)[len(raw) :] for x in sample.points()] if coordinates else []
+    axes = []
+    for column in (*raw, *map(Column, zip(*made, strict=True))):
+        if progress:
+            progress(0, sizes.total)
+        axes.append(RankedAxis(column))
+    root = Site.root(parameters, RankedSample(axes, is_f, weighing).root(), len(axes))
+    records, marginals = grow(rule, root, progress)
+
+    readings = tuple(
+        Reading.learned(column, axes[i], (t for j, t in marginals if j == i), bool(coordinates))
+        for i, column in enumerate(raw)
+    )
+    features = Features(sample.names, readings, coordinates)
+    nodes = build_nodes(records, marginals, weighing, parameters.p)
+    return Tree(rule.filled(parameters), weighing.costs, classes, features, nodes, marginals)
+
+
+def grow(
+    rule: Rule, root: Site, progress: Progress | None = None
+) -> tuple[list[Record], dict[Plane, Fraction]]:
+    """Take the rule's first choice at each node. Gives the nodes, and Ĥᵢ at each threshold."""
+    records: list[Record] = []
+    marginals: dict[Plane, Fraction] = {}
+    waiting: list[tuple[int | None, int, Site]] = [(None, 0, root)]
+    settled = 0
+    while waiting:
+        parent, region, site = waiting.pop()
+        choice = None if site.is_final else next(rule.choices(site), None)
+        action = choice and (choice.split, choice.reason)
+        records.append(Record(parent, region, site.box, site.cell.counts, action))
+        if choice is None:
+            settled += site.size
+        else:
+            marginals.update((plane, site.cell.marginal(*plane)) for plane in choice.split.planes)
+            cells = site.cell.divide(choice.split)
+            for region, box in reversed(choice.split.daughters(site.box).items()):
+                daughter = site.daughter(choice, region, box, cells[region])
+                waiting.append((len(records) - 1, region, daughter))
+        if progress:
+            progress(settled, root.size)
+    return records, marginals

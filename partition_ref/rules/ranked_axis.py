@@ -1,0 +1,58 @@
+"""One column, sorted once. From here on the fast path needs only integer ranks."""
+
+from array import array
+from bisect import bisect_right
+from collections import deque
+from collections.abc import MutableSequence, Sequence
+from fractions import Fraction
+from itertools import accumulate, chain, compress, islice
+from operator import itemgetter, ne
+from typing import Any
+
+from partition_ref.exact.infinity import End, Infinity
+from partition_ref.measures.columns import Column
+
+
+class RankedAxis:
+    """`order` lists the rows by rising value; `ranks[row]` numbers its value among the distinct."""
+
+    def __init__(self, column: Column) -> None:
+        values = column.sortable()
+        self._holds_doubles = column.numbers != "exact"
+        order = sorted(range(len(values)), key=list(values).__getitem__)
+        rising = gather(values, order)
+        is_new = bytes(map(ne, islice(rising, 1, None), rising))
+        distinct = compress(rising, chain([1], is_new))
+        self._distinct: Sequence[Any] = (
+            array("d", distinct) if self._holds_doubles else list(distinct)
+        )
+        self.order = array("I", order)
+        self.ranks = array("I", self.order)
+        scatter(self.ranks, order, accumulate(is_new, initial=0))
+        self.size = len(self._distinct)
+
+    @property
+    def has_ties(self) -> bool:
+        return self.size < len(self.order)
+
+    def value(self, rank: int) -> Fraction:
+        return Fraction(self._distinct[rank])
+
+    def ranks_up_to(self, threshold: End) -> int:
+        """How many distinct values are at or below an infinite end or a value of this column."""
+        if isinstance(threshold, Infinity):
+            return self.size if threshold.sign > 0 else 0
+        return bisect_right(self._distinct, float(threshold) if self._holds_doubles else threshold)
+
+
+def gather(table: Sequence[Any], positions: Sequence[int]) -> Sequence[Any]:
+    """`[table[i] for i in positions]`, with the loop in C."""
+    if len(positions) < 2:
+        return [table[i] for i in positions]
+    gathered: Sequence[Any] = itemgetter(*positions)(table)
+    return gathered
+
+
+def scatter(table: MutableSequence[int], positions: Sequence[int], values: Any) -> None:
+    """`table[i] = value` for each pair, with the loop in C."""
+    deque(map(table.__setitem__, positions, values), maxlen=0)

@@ -1,0 +1,139 @@
+"""The points in a box as rows in each axis's order: the fast path, held to `PlainCell`."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate, compress, islice, pairwise, repeat
+from operator import ne
+
+from partition_ref.cuts.costs import Weighing
+from partition_ref.exact.infinity import End
+from partition_ref.measures.empirical import Counts
+from partition_ref.rules.cell import Candidate, Cell, Criterion, Profile
+from partition_ref.rules.ranked_axis import RankedAxis, gather, scatter
+from partition_ref.rules.ranked_scan import best_levels
+from partition_ref.rules.split import Split
+
+# Bisecting for the end of each run of ties beats reading every rank once runs are this long.
+_LONG_RUN = 24
+_NEGATE = bytes([1, 0]).ljust(256)
+
+
+class RankedSample:
+    """What all the cells of one tree share."""
+
+    def __init__(self, axes: Sequence[RankedAxis], is_f: bytes, weighing: Weighing) -> None:
+        self.axes, self.weighing = axes, weighing
+        self.marks = bytearray(len(is_f))
+        self.flags = [bytes(gather(is_f, axis.order)) for axis in axes]
+        self._running: dict[int, Sequence[int]] = {}
+
+    def root(self) -> RankedCell:
+        return RankedCell(self, [axis.order for axis in self.axes], self.flags)
+
+    def marginal(self, axis: int, threshold: End) -> Fraction:
+        ranked = self.axes[axis]
+        size = bisect_left(
+            ranked.order, ranked.ranks_up_to(threshold), key=ranked.ranks.__getitem__
+        )
+        f = self._f_counts(axis)[size]
+        return self.weighing.mass(Counts(f, size - f))
+
+    def _f_counts(self, axis: int) -> Sequence[int]:
+        if axis not in self._running:
+            self._running[axis] = array("I", accumulate(self.flags[axis], initial=0))
+        return self._running[axis]
+
+
+class RankedCell(Cell):
+    """`orders[i]` lists the box's rows by rising xᵢ, and `flags[i]` marks the F's among them."""
+
+    def __init__(
+        self, sample: RankedSample, orders: Sequence[Sequence[int]], flags: Sequence[bytes]
+    ) -> None:
+        self._sample, self._orders, self._flags = sample, orders, flags
+        self.weighing = sample.weighing
+        self.counts = Counts(flags[0].count(1), flags[0].count(0))
+
+    def profile(self, axis: int) -> Profile:
+        ranked, order, flags = self._sample.axes[axis], self._orders[axis], self._flags[axis]
+        sizes = self._run_ends(ranked, order)
+        f_counts: Sequence[int]
+        if len(sizes) * _LONG_RUN < len(order):
+            runs = (flags.count(1, start, stop) for start, stop in pairwise(sizes))
+            f_counts = list(accumulate(runs, initial=0))
+        else:
+            running = list(accumulate(flags, initial=0))
+            f_counts = running if len(sizes) == len(running) else gather(running, sizes)
+
+        def value(level: int) -> Fraction:
+            return ranked.value(ranked.ranks[order[sizes[level]]])
+
+        return Profile(value, sizes, f_counts, self.weighing)
+
+    def marginal(self, axis: int, threshold: End) -> Fraction:
+        return self._sample.marginal(axis, threshold)
+
+    def has_candidates(self) -> bool:
+        by_axis = zip(self._sample.axes, self._orders, strict=True)
+        return any(axis.ranks[order[0]] < axis.ranks[order[-1]] for axis, order in by_axis)
+
+    def best_candidates(self, criterion: Criterion) -> Iterator[Candidate]:
+        profiles = map(self.profile, range(len(self._orders)))
+        for axis, profile, level in best_levels(profiles, criterion, self.weighing.costs):
+            yield Candidate(axis, profile.value(level), profile.up_to(level))
+
+    def divide(self, split: Split) -> list[RankedCell]:
+        cells, rest = [], self
+        for rows in self._rows_by_region(split)[:-1]:
+            inside, rest = rest._separate(rows)
+            cells.append(inside)
+        return [*cells, rest]
+
+    @staticmethod
+    def _run_ends(ranked: RankedAxis, order: Sequence[int]) -> Sequence[int]:
+        """0, and the position after each run of equal values."""
+        if not ranked.has_ties or not order:
+            return range(len(order) + 1)
+        rank_of = ranked.ranks.__getitem__
+        if (rank_of(order[-1]) - rank_of(order[0])) * _LONG_RUN < len(order):
+            ends = [0]
+            while (start := ends[-1]) < len(order):
+                ends.append(bisect_right(order, rank_of(order[start]), start, key=rank_of))
+            return ends
+        ranks = gather(ranked.ranks, order)
+        changes = map(ne, ranks, islice(ranks, 1, None))
+        return [0, *compress(range(1, len(order)), changes), len(order)]
+
+    def _rows_by_region(self, split: Split) -> list[list[int]]:
+        regions: list[list[int]] = [[] for _ in range(split.region_count)]
+        undecided = self._orders[split.planes[0].axis]
+        for position, (axis, threshold) in enumerate(split.planes):
+            ranked = self._sample.axes[axis]
+            rank, rank_of = ranked.ranks_up_to(threshold) - 1, ranked.ranks.__getitem__
+            rows = sorted(undecided, key=rank_of) if position else undecided
+            start, stop = (
+                bisect_left(rows, rank, key=rank_of),
+                bisect_right(rows, rank, key=rank_of),
+            )
+            below, above = split.regions_beside(position)
+            regions[below] += rows[:start]
+            regions[above] += rows[stop:]
+            undecided = rows[start:stop]
+        regions[split.region_on_planes] += undecided
+        return regions
+
+    def _separate(self, rows: Sequence[int]) -> tuple[RankedCell, RankedCell]:
+        """These rows and the others, each still in every axis's order."""
+        marks = self._sample.marks
+        scatter(marks, rows, repeat(1))
+        inside = [bytes(gather(marks, order)) for order in self._orders]
+        scatter(marks, rows, repeat(0))
+        return self._masked(inside), self._masked([mask.translate(_NEGATE) for mask in inside])
+
+    def _masked(self, masks: Sequence[bytes]) -> RankedCell:
+        orders = [array("I", kept) for kept in map(compress, self._orders, masks)]
+        return RankedCell(self._sample, orders, list(map(bytes, map(compress, self._flags, masks))))

@@ -1,0 +1,194 @@
+"""Recheck a tree against its sample, with the literal definitions and none of the fast path."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.box import Box
+from partition_ref.boxes.partition import NotAPartitionError, Partition
+from partition_ref.cuts.cases import quantile_cut_cases
+from partition_ref.cuts.norm import norm
+from partition_ref.exact.errors import InputError
+from partition_ref.exact.numbers import Number
+from partition_ref.measures.columns import Numbers, Rows
+from partition_ref.measures.discrete import DiscreteMeasure
+from partition_ref.measures.labels import read_labels
+from partition_ref.measures.measure import rational_mass
+from partition_ref.rules.growth import Progress
+from partition_ref.rules.node import Node, Step
+from partition_ref.rules.plain_cell import PlainCell
+from partition_ref.rules.rank_cut import TiedRankError
+from partition_ref.rules.rule import Rule
+from partition_ref.rules.site import Choice, Site
+from partition_ref.rules.tree import Tree
+
+
+class Fault(NamedTuple):
+    node: int
+    check: str
+    """One of: counts, vote, partition, routing, marginal, cases, contraction, rule, norm."""
+    message: str
+
+
+@dataclass(frozen=True)
+class Verification:
+    faults: tuple[Fault, ...]
+    nodes_checked: int
+    is_canonical: bool
+    """Whether every step is also the rule's first choice, as in a tree from `fit`."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+    def __str__(self) -> str:
+        lines = [f"node {node}, {check}: {message}" for node, check, message in self.faults]
+        return (
+            "\n".join(lines) or f"The literal definitions confirm all {self.nodes_checked} nodes."
+        )
+
+
+def verify(
+    tree: Tree,
+    X: Rows,
+    y: Any,
+    *,
+    rule: Rule | None = None,
+    numbers: Numbers | None = None,
+    progress: Progress | None = None,
+) -> Verification:
+    """Check every box, count, vote, step and label of a tree, and its norms.
+
+    `rule` stands in for the tree's own, as it must for a loaded Rule 3 with a user's schedule.
+
+    >>> from partition_ref import Rule1, fit
+    >>> X = [[1], [2], [3], [4]]
+    >>> tree = fit(X, "aabb", Rule1(k=3))
+    >>> verify(tree, X, "aabb").ok, verify(tree, X, "abab").ok
+    (True, False)
+    """
+    rule = rule or tree.rule
+    root = root_site(tree, X, y, numbers, rule)
+    faults: list[Fault] = []
+    norms = [Fraction(0) for _ in tree.axes]
+    waiting, checked, is_canonical = [(tree.root, root)], 0, True
+    while waiting:
+        node, site = waiting.pop()
+        cell = plain_cell(site)
+        found = list(_node_faults(tree, node, site))
+        rank, choice = _place_among_choices(rule, site, node.step)
+        if rank is None:
+            found.append(("rule", f"{rule.title} does not allow {_action(node.step)} here"))
+        is_canonical &= rank == 0
+        if node.step and choice:
+            boxes = [tree.nodes[child].box for child in node.children]
+            cells = [cell.subset([_holds(box, x) for x in cell.points]) for box in boxes]
+            found += _step_faults(tree, node, node.step, cell, cells)
+            for child, box, inside in reversed(list(zip(node.children, boxes, cells, strict=True))):
+                daughter = tree.nodes[child]
+                waiting.append((daughter, site.daughter(choice, daughter.region, box, inside)))
+        else:
+            measure = _MeasureWithin(cell)
+            norms = [total + _term(node.box, i, measure) for i, total in enumerate(norms)]
+        faults += (Fault(node.index, *fault) for fault in found)
+        checked += 1
+        if progress:
+            progress(checked, len(tree.nodes))
+    if tuple(norms) != tree.norms:
+        faults.append(Fault(0, "norm", "the tree's norms are not those of (3.06) on this sample"))
+    return Verification(tuple(faults), checked, is_canonical)
+
+
+def root_site(tree: Tree, X: Rows, y: Any, numbers: Numbers | None, rule: Rule) -> Site:
+    """Where a tree began, from its sample, as the literal definitions see it."""
+    if tree.is_merged:
+        raise InputError("a merged view lacks steps that its rule took: use the full tree")
+    points = tree.features.points(X, numbers)
+    cell = PlainCell.root(points, tree.classes.flags(read_labels(y, len(points))), tree.costs)
+    return Site.root(rule.parameters(len(points), len(tree.axes)), cell, len(tree.axes))
+
+
+def plain_cell(site: Site) -> PlainCell:
+    assert isinstance(site.cell, PlainCell)
+    return site.cell
+
+
+class _MeasureWithin(DiscreteMeasure):
+    """Ĥₙ, for sets inside one box: only that box's points need to be looked at."""
+
+    def __init__(self, cell: PlainCell) -> None:
+        self._cell, self.dimension = cell, cell.measure.dimension
+
+    def basic_mass(self, piece: BasicBox) -> Fraction:
+        whole = self._cell.measure
+        f, g = self._cell.subset([piece.holds(x) for x in self._cell.points]).counts
+        return whole.prior_f * f / whole.f.size + (1 - whole.prior_f) * g / whole.g.size
+
+    def marginal(self, axis: int, threshold: Number) -> Fraction:
+        return self._cell.measure.marginal(axis, threshold)
+
+
+def _holds(box: Box, x: tuple[Fraction, ...]) -> bool:
+    return any(piece.holds(x) for piece in box.pieces)
+
+
+def _term(box: Box, axis: int, measure: _MeasureWithin) -> Fraction:
+    return rational_mass(norm([box], axis, measure))
+
+
+def _node_faults(tree: Tree, node: Node, site: Site) -> Iterator[tuple[str, str]]:
+    cell = plain_cell(site)
+    if node.box != site.box:
+        yield "partition", "the root's box is not the whole space (4.03a)"
+    if (node.counts, node.mass) != (cell.counts, _MeasureWithin(cell)(site.box)):
+        yield "counts", f"its box holds {cell.counts.f} F and {cell.counts.g} G (2.23)"
+    for_f = tree.costs.f * cell.counts.f / cell.measure.f.size
+    for_g = tree.costs.g * cell.counts.g / cell.measure.g.size
+    if (node.says == "F", node.is_tied) != (for_f > for_g, for_f == for_g):
+        yield "vote", f"it says {node.says}, but the two sides of (5.01) are {for_f} and {for_g}"
+
+
+def _step_faults(
+    tree: Tree, node: Node, step: Step, cell: PlainCell, cells: Sequence[PlainCell]
+) -> Iterator[tuple[str, str]]:
+    daughters = [tree.nodes[child] for child in node.children]
+    boxes, measure, p = [d.box for d in daughters], _MeasureWithin(cell), tree.parameters.p
+    try:
+        Partition(boxes, domain=node.box)
+    except NotAPartitionError as error:
+        yield "partition", str(error)
+    for daughter, inside in zip(daughters, cells, strict=True):
+        if any(step.split.region(x) != daughter.region for x in inside.points):
+            yield "routing", f"the split does not send the points of node {daughter.index} there"
+    if any(tree.marginals.get(plane) != cell.marginal(*plane) for plane in step.split.planes):
+        yield "marginal", "the marginal (3.01) recorded at its threshold is not the sample's"
+    cases: Iterable[str] = ()
+    if len(boxes) == 2:
+        cases = quantile_cut_cases(node.box, *boxes, axis=step.axis, p=p, measure=measure)
+    if step.cases != frozenset(cases):
+        yield "cases", f"it is labelled {sorted(step.cases)}, but satisfies {sorted(cases)}"
+    contracts = norm(boxes, step.axis, measure) <= p * _term(node.box, step.axis, measure)
+    if step.is_contracting != contracts:
+        yield "contraction", f"it is {'' if contracts else 'not '}contracting, against its label"
+
+
+def _place_among_choices(
+    rule: Rule, site: Site, step: Step | None
+) -> tuple[int | None, Choice | None]:
+    """Where a step, or stopping, stands among the rule's choices: None if it is not one."""
+    taken = Choice(step.split, step.reason) if step else None
+    try:
+        for rank, choice in enumerate(() if site.is_final else rule.choices(site)):
+            if taken is None:
+                return None, None
+            if (choice.split, choice.reason) == (taken.split, taken.reason):
+                return rank, choice
+    except TiedRankError:
+        return None, taken
+    return (None if taken else 0), taken
+
+
+def _action(step: Step | None) -> str:
+    return f"this {step.shape} on axis {step.axis} as '{step.reason}'" if step else "a leaf"
