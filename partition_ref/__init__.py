@@ -1,1 +1,107 @@
-"""Exact reference implementation of Gordon and Olshen (1978) and John (1960)."""
+"""Exact reference implementation of Gordon and Olshen (1978) and John (1960).
+
+Every answer is exact, or every printed digit is proved. John's paper is in `partition_ref.john`.
+"""
+
+from partition_ref import john
+from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.box import Box, NotABoxError
+from partition_ref.boxes.partition import NotAPartitionError, Partition
+from partition_ref.cuts.cases import quantile_cut_cases, quantile_cut_verdict
+from partition_ref.cuts.construction import NoQuantileCutError, quantile_cut
+from partition_ref.cuts.criteria import aid, gini, kolmogorov_smirnov, squared_error, stoller
+from partition_ref.cuts.norm import norm, width
+from partition_ref.exact.errors import (
+    InputError,
+    MissingExtraError,
+    PartitionRefError,
+    WorkLimitError,
+)
+from partition_ref.exact.infinity import INF
+from partition_ref.exact.numbers import rational
+from partition_ref.exact.real import Real
+from partition_ref.files.sample_csv import read_csv
+from partition_ref.files.store import load, save
+from partition_ref.measures.cantor import Cantor
+from partition_ref.measures.cosine import CosineLaw
+from partition_ref.measures.discrete import DiscreteMeasure
+from partition_ref.measures.empirical import EmpiricalMeasure, EmpiricalMixture
+from partition_ref.measures.measure import Measure
+from partition_ref.measures.mixture import Mixture
+from partition_ref.measures.normal import Normal
+from partition_ref.measures.polynomial import PolynomialDensity, Uniform
+from partition_ref.measures.product import Product
+from partition_ref.rules import cosine_example
+from partition_ref.rules.aid import ForcedAID, Rule4
+from partition_ref.rules.bayes import bayes_risk
+from partition_ref.rules.certificate import certificate
+from partition_ref.rules.fictitious import Linear
+from partition_ref.rules.friedman import ForcedFriedman, Friedman
+from partition_ref.rules.growth import fit
+from partition_ref.rules.risk import expected_risk, learning_curve, risk
+from partition_ref.rules.rule1 import Rule1, Rule2
+from partition_ref.rules.rule3 import Rule3
+from partition_ref.rules.tree import Tree
+from partition_ref.rules.verifier import verify
+from partition_ref.teaching.iris import iris
+from partition_ref.version import VERSION as __version__
+
+__all__ = [
+    "INF",
+    "BasicBox",
+    "Box",
+    "Cantor",
+    "CosineLaw",
+    "DiscreteMeasure",
+    "EmpiricalMeasure",
+    "EmpiricalMixture",
+    "ForcedAID",
+    "ForcedFriedman",
+    "Friedman",
+    "InputError",
+    "Linear",
+    "Measure",
+    "MissingExtraError",
+    "Mixture",
+    "NoQuantileCutError",
+    "Normal",
+    "NotABoxError",
+    "NotAPartitionError",
+    "Partition",
+    "PartitionRefError",
+    "PolynomialDensity",
+    "Product",
+    "Real",
+    "Rule1",
+    "Rule2",
+    "Rule3",
+    "Rule4",
+    "Tree",
+    "Uniform",
+    "WorkLimitError",
+    "__version__",
+    "aid",
+    "bayes_risk",
+    "certificate",
+    "cosine_example",
+    "expected_risk",
+    "fit",
+    "gini",
+    "iris",
+    "john",
+    "kolmogorov_smirnov",
+    "learning_curve",
+    "load",
+    "norm",
+    "quantile_cut",
+    "quantile_cut_cases",
+    "quantile_cut_verdict",
+    "rational",
+    "read_csv",
+    "risk",
+    "save",
+    "squared_error",
+    "stoller",
+    "verify",
+    "width",
+]

@@ -1,0 +1,93 @@
+"""`partition-ref fit`."""
+
+import argparse
+from collections import Counter
+
+from partition_ref.cli.options import add_sample_options, print_notes, sample_options
+from partition_ref.cli.progress import progress_bar
+from partition_ref.exact.errors import InputError, shown
+from partition_ref.files.json_text import json_document
+from partition_ref.files.sample_csv import CsvSample, feature_names, sample_from
+from partition_ref.files.sheet import Sheet, read_sheet
+from partition_ref.files.store import document_of, save
+from partition_ref.files.whole import refuse_overwriting
+from partition_ref.rules.catalogue import RULES, named_rule
+from partition_ref.rules.fictitious import Linear
+from partition_ref.rules.growth import fit
+
+_SETTINGS = ("k", "exponent", "p", "m", "v", "q2", "criterion")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", help="a CSV or TSV file with a header")
+    add("--label", required=True, metavar="COLUMN", help="the column of class labels")
+    add("--f-class", metavar="VALUE", help="the label of F (default: the one that sorts first)")
+    add("--rest", action="store_true", help="take every label but --f-class as G")
+    add("-o", "--output", metavar="FILE", help="save the tree as JSON")
+    add("--json", action="store_true", help="print the tree as JSON")
+    add = parser.add_argument_group("the rule").add_argument
+    add("--rule", choices=RULES, default="1", help="default: 1")
+    add("--k", help="cut a box with at least this many points (default: n to the --exponent)")
+    add("--exponent", help="default: 5/8")
+    add("--p", help="the most of a box's mass that a quantile cut leaves on one side (9/10)")
+    add("--m", help="how many steps an axis may wait for a cut (default: twice the axes)")
+    add("--v", help="the least share of the variance that an AID cut must explain")
+    add("--q2", action="store_const", const=True, help="give Rule 4 the quantile cut of Rule 2")
+    add("--criterion", choices=["stoller", "ks"], help="at unequal costs (default: stoller)")
+    add("--prior-f", default="1/2", help="the prior of F, or 'sample' (default: 1/2)")
+    add("--losses", nargs="+", default=["1,1"], metavar="L", help="l_F,l_G (default: 1,1)")
+    add(
+        "--linear",
+        action="append",
+        default=[],
+        metavar="C,C,...",
+        help="add a fictitious coordinate, with a coefficient per feature (repeatable)",
+    )
+    add_sample_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    given = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
+    rule = named_rule(arguments.rule, given)
+    refuse_overwriting(arguments.output, arguments.data)
+    label = arguments.label
+    sheet = read_sheet(arguments.data, [label], arguments.encoding)
+    features = feature_names(sheet, [label, *arguments.drop])
+    real_labels = [arguments.f_class]
+    sample = sample_from(
+        sheet, features, label, real_labels=real_labels, **sample_options(arguments)
+    )
+    _check_labels(sheet, sample, arguments)
+    print_notes(sample.notes)
+    with progress_bar("rows") as progress:
+        tree = fit(
+            sample.X,
+            sample.y,
+            rule,
+            prior_f=arguments.prior_f,
+            losses=",".join(arguments.losses).split(","),
+            f_class=arguments.f_class,
+            rest=arguments.rest,
+            fictitious=[Linear(text.split(",")) for text in arguments.linear],
+            progress=progress,
+        )
+    if arguments.output:
+        save(tree, arguments.output)
+    print(json_document(document_of(tree)).rstrip() if arguments.json else tree)
+    return 0
+
+
+def _check_labels(sheet: Sheet, sample: CsvSample, arguments: argparse.Namespace) -> None:
+    """Say in the file's and the command's own terms what `fit` would refuse."""
+    if arguments.rest and arguments.f_class is None:
+        raise InputError("--rest needs --f-class, to name the one class")
+    commonest = [label for label, _ in Counter(sample.y).most_common(3)]
+    if len(commonest) > 2 and not arguments.rest:
+        first, second, third = commonest
+        place = sheet.place(sample.rows[sample.y.index(third)], arguments.label)
+        raise InputError(
+            f"{place}: {shown(third)} is a third label, beside {shown(first)} and {shown(second)}. "
+            "The rules take two; for one class against the rest, give --f-class VALUE --rest",
+            "not-two-classes",
+        )

@@ -1,0 +1,59 @@
+"""Options and output that several commands share."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+from partition_ref.files.whole import write_whole
+
+
+def add_file_options(parser: argparse.ArgumentParser) -> None:
+    """How to read a CSV file."""
+    group = parser.add_argument_group("reading the file")
+    group.add_argument("--encoding", default="utf-8", help="its text encoding (default: utf-8)")
+    group.add_argument(
+        "--decimal", choices=[".", ","], metavar="MARK", help="its decimal mark, where ambiguous"
+    )
+
+
+def add_sample_options(parser: argparse.ArgumentParser) -> None:
+    """How to make a sample of a CSV file."""
+    add_file_options(parser)
+    group = parser.add_argument_group("making the sample")
+    group.add_argument(
+        "--drop",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="leave out a column (repeatable)",
+    )
+    group.add_argument(
+        "--drop-incomplete", action="store_true", help="leave out rows with missing values"
+    )
+    group.add_argument(
+        "--numbers",
+        choices=["exact", "float64", "float32"],
+        help="read decimals exactly, or as a program that works in floats would",
+    )
+
+
+def sample_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those of the options that `sample_from` takes."""
+    return {name: getattr(arguments, name) for name in ("drop_incomplete", "numbers", "decimal")}
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(f"partition-ref: note: {note}", file=sys.stderr)
+
+
+@contextmanager
+def output_to(path: str | None) -> Iterator[IO[str]]:
+    """The file named by -o, written whole or not at all; else standard output."""
+    if path is None:
+        yield sys.stdout
+    else:
+        with write_whole(path) as file:
+            yield file

@@ -1,0 +1,82 @@
+"""The numbers in a sheet's cells, with a decimal point or a decimal comma, never guessed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from partition_ref.exact.errors import InputError, shown
+from partition_ref.exact.infinity import Infinity
+from partition_ref.exact.numbers import parse_number
+
+Mark: TypeAlias = Literal[".", ","]
+
+MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?"})
+
+_OTHER = {".": ",", ",": "."}
+_EITHER_WAY = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_GROUPED = {
+    mark: re.compile(
+        rf"[-+−]?[1-9][0-9]{{0,2}}([{other} '’\xa0\u202f])[0-9]{{3}}(?:\1[0-9]{{3}})*"
+        rf"([{mark}][0-9]*)?"
+    )
+    for mark, other in _OTHER.items()
+}
+
+
+class CellReader:
+    """Reads the numbers of one file, all with the same decimal mark.
+
+    Unless it is given, the mark is the one that the cells show. Where none settles it, it is a
+    comma between semicolons and otherwise a point.
+    """
+
+    def __init__(self, cells: Iterable[str], delimiter: str, mark: Mark | None = None) -> None:
+        self._is_stated = mark is not None
+        self._mark: Mark = mark or next(_marks_shown(cells), "," if delimiter == ";" else ".")
+
+    def __call__(self, cell: str) -> Decimal | Fraction:
+        mark, other = self._mark, _OTHER[self._mark]
+        if other in cell and not self._is_stated and _EITHER_WAY.fullmatch(cell):
+            raise InputError(
+                f"{shown(cell)} is ambiguous: {other!r} may mark decimals or thousands. "
+                "Name the decimal mark with --decimal . or --decimal ,",
+                "ambiguous-number",
+            )
+        if (number := _number(cell, mark)) is not None:
+            return number
+        if _number(cell, other) is not None:
+            raise InputError(
+                f"{shown(cell)} has the decimal mark {other!r}, but this file is read with "
+                f"{mark!r}. Use one mark throughout, and name it with --decimal",
+                "ambiguous-number",
+            )
+        raise InputError(f"{shown(cell)} is not a finite number", "not-a-number")
+
+
+def is_number(cell: str) -> bool:
+    return any(_number(cell, mark) is not None for mark in ".,")
+
+
+def _marks_shown(cells: Iterable[str]) -> Iterator[Mark]:
+    """The mark of each cell that is a number under only one of the two."""
+    for cell in cells:
+        if "." in cell or "," in cell:
+            with_point, with_comma = (_number(cell, mark) is not None for mark in ".,")
+            if with_point != with_comma:
+                yield "." if with_point else ","
+
+
+def _number(cell: str, mark: str) -> Decimal | Fraction | None:
+    if grouped := _GROUPED[mark].fullmatch(cell):
+        cell = cell.replace(grouped[1], "")
+    if _OTHER[mark] in cell:
+        return None
+    try:
+        number = parse_number(cell.replace(mark, "."), "the cell")
+    except InputError as error:
+        if error.code == "past-limit":
+            raise
+        return None
+    return None if isinstance(number, Infinity) else number

@@ -1,0 +1,73 @@
+"""Saving and loading. Every file names its format and that format's version."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.box import Box
+from partition_ref.boxes.partition import Partition
+from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.files import box_json
+from partition_ref.files.json_text import choice_member, json_document, member, parse_json
+from partition_ref.files.tree_json import tree_from, tree_json
+from partition_ref.files.whole import PathLike, read_text, write_whole
+from partition_ref.measures.discrete import DiscreteMeasure
+from partition_ref.rules.tree import Tree
+
+Stored: TypeAlias = Tree | Box | BasicBox | Partition | DiscreteMeasure
+
+VERSION = 1
+
+
+class _Format(NamedTuple):
+    kind: type
+    write: Callable[[Any], dict[str, Any]]
+    read: Callable[[object], Stored]
+
+
+_FORMATS = {
+    "partition-ref-tree": _Format(Tree, tree_json, tree_from),
+    "partition-ref-box": _Format(Box, box_json.box_json, box_json.box_from),
+    "partition-ref-basic-box": _Format(BasicBox, box_json.box_json, box_json.basic_box_from),
+    "partition-ref-partition": _Format(Partition, box_json.partition_json, box_json.partition_from),
+    "partition-ref-measure": _Format(DiscreteMeasure, box_json.measure_json, box_json.measure_from),
+}
+
+
+def save(value: Stored, path: PathLike) -> None:
+    """Write a tree, box, partition or discrete measure as JSON, whole or not at all."""
+    text = json_document(document_of(value))
+    with write_whole(path) as file:
+        file.write(text)
+
+
+def load(path: PathLike) -> Any:
+    """Read back what `save` wrote. The result equals what was saved; a damaged file is refused."""
+    return from_document(parse_json(read_text(path), str(path)), str(path))
+
+
+def load_tree(path: PathLike) -> Tree:
+    if not isinstance(tree := load(path), Tree):
+        raise InputError(f"{path} holds a {type(tree).__name__}, not a tree")
+    return tree
+
+
+def document_of(value: Stored) -> dict[str, Any]:
+    for name, (kind, write, _) in _FORMATS.items():
+        if isinstance(value, kind):
+            return {"format": name, "version": VERSION, **write(value)}
+    raise InputTypeError(
+        f"{shown(value)} cannot be saved: trees, boxes, partitions and discrete measures can"
+    )
+
+
+def from_document(document: object, name: str) -> Stored:
+    try:
+        format_name = choice_member(document, "format", tuple(_FORMATS))
+        if (version := member(document, "version", int)) != VERSION:
+            raise InputError(
+                f"its format version is {shown(version)}, and this release reads version {VERSION}"
+            )
+        return _FORMATS[format_name].read(document)
+    except InputError as error:
+        raise InputError(f"cannot load {name}: {error}", error.code) from None

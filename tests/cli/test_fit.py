@@ -1,0 +1,103 @@
+import json
+from fractions import Fraction
+from importlib.resources import files
+
+import pytest
+
+import partition_ref as pr
+
+IRIS = files("partition_ref.teaching") / "iris.csv"
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "s.csv").write_text("a,b,kind\n0.3,5,=u\n0.7,5,v\n")
+
+
+def test_fit_then_predict_by_name(cli, tmp_path):
+    status, out, _ = cli("fit", "s.csv", "--label", "kind", "-o", "t.json")
+    assert (status, out.splitlines()[1]) == (0, "F is =u, G is v")
+    (tmp_path / "new.csv").write_text("note;b;a\nx;1;0,3\ny;NA;1\nz;1;0,31\n")
+    status, out, err = cli("predict", "t.json", "new.csv", "--drop-incomplete")
+    assert (status, out) == (0, "leaf,prediction\n1,'=u\n,\n2,v\n")
+    assert "left out 1 of 3 rows" in err
+    assert cli("predict", "t.json", "s.csv", "-o", "p.csv") == (0, "", "")
+    assert (tmp_path / "p.csv").read_text() == "leaf,prediction\n1,'=u\n2,v\n"
+    assert "gratuitous splits merged" in cli("show", "t.json", "--merged").out
+
+
+def test_every_option_reaches_the_rule(cli):
+    common = ["fit", "s.csv", "--label", "kind", "--json"]
+    options = "--rule 4 --q2 --k 2 --p 0.95 --v 1/7 --prior-f 1/3 --losses 2,3 --f-class v"
+    tree = json.loads(cli(*common, *options.split(), "--linear", "1,-1").out)
+    assert tree["rule"] == {
+        "name": "4",
+        "k": 2,
+        "p": "19/20",
+        "exponent": "5/8",
+        "v": "1/7",
+        "q2": True,
+    }
+    assert (tree["prior_f"], tree["losses"], tree["classes"]["f"]) == ("1/3", ["2", "3"], "v")
+    assert (tree["fictitious"], tree["norms"]) == ([["1", "-1"]], ["5/9", "1", "1"])
+    options = "--m 3 --criterion ks --exponent 1/2 --losses 2 3 --drop b --numbers float64"
+    tree = json.loads(cli(*common, *options.split()).out)
+    assert [tree["rule"][key] for key in ("m", "criterion", "exponent")] == [3, "ks", "1/2"]
+    assert Fraction(tree["nodes"][0]["planes"][0]["threshold"]) == Fraction(0.3)
+    assert len(tree["norms"]) == 1
+
+
+def test_a_tree_fitted_on_doubles_reads_a_file(cli, tmp_path):
+    pr.save(pr.fit([[0.3, 5.0], [0.7, 5.0]], [1, 2]), "t.json")
+    assert cli("predict", "t.json", "s.csv", "--drop", "kind").out == "leaf,prediction\n1,1\n2,2\n"
+    assert "leave out the others with --drop" in cli("predict", "t.json", "s.csv").err
+    (tmp_path / "bare.csv").write_text("0.3,5\n0.7,5\n")
+    assert "needs a header" in cli("predict", "t.json", "bare.csv").err
+    (tmp_path / "named.csv").write_text("x1,x0\n5,0.3\n")
+    assert cli("predict", "t.json", "named.csv").out.endswith("\n1,1\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (
+            ["fit", IRIS, "--label", "species"],
+            "row 101 (line 102), column 'species': 'virginica' is a third",
+        ),
+        (["fit", IRIS, "--label", "species", "--rest"], "--rest needs --f-class"),
+        (["fit", "s.csv", "--label", "kind", "--v", "0.1"], "rule 1 has no parameter 'v'"),
+        (["fit", "s.csv", "--label", "kind", "--drop", "c"], "no column 'c'"),
+        (["fit", "s.csv", "--label", "kind", "-o", "./s.csv"], "would replace the input"),
+        (["fit", "s.csv", "--label", "kind", "-o", "no/t.json"], "no/t.json: No such file"),
+        (["fit", "absent.csv", "--label", "kind"], "absent.csv: No such file"),
+        (["predict", "s.csv", "s.csv"], "s.csv is not JSON"),
+        (["predict", "t.json", IRIS], "no column 'a'"),
+        (["predict", "t.json", "s.csv", "--drop", "a"], "the tree needs the column 'a'"),
+        (["predict", "t.json", "close.csv"], "close.csv, line 3: cannot tell the leaf"),
+        (["show", "box.json"], "holds a BasicBox, not a tree"),
+    ],
+)
+def test_bad_input_is_status_2_with_a_message(cli, tmp_path, command, words):
+    cli("fit", "s.csv", "--label", "kind", "-o", "t.json")
+    pr.save(pr.BasicBox.unit_cube(1), "box.json")
+    (tmp_path / "close.csv").write_text("a,b\n\n0.30000000000000001,5\n")
+    status, out, err = cli(*command)
+    assert (status, out) == (2, "")
+    assert words in err
+
+
+def test_one_class_against_the_rest(cli):
+    out = cli("fit", IRIS, "--label", "species", "--f-class", "setosa", "--rest").out
+    assert "F is setosa, G is not setosa\n#0 all: 50 F, 100 G" in out
+
+
+def test_a_tree_3000_levels_deep(cli, tmp_path):
+    rows = "".join(f"{i},{'ab'[i % 2]}\n" for i in range(3001))
+    (tmp_path / "deep.csv").write_text("x,y\n" + rows)
+    status, out, _ = cli(
+        "fit", "deep.csv", "--label", "y", "--rule", "1.03", "--k", 2, "-o", "t.json"
+    )
+    tree = pr.load("t.json")
+    assert (status, tree.depth, len(tree.leaves), out) == (0, 3000, 3001, f"{tree}\n")
+    assert (tree.predict([[0], [2999], [3000]]), len(tree.merged().leaves)) == (list("aba"), 3001)

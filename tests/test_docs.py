@@ -1,0 +1,72 @@
+"""Every example in the README, the docs and the notes runs, and prints what it says."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("proofs_notes/*.md")),
+]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def run_python(block, names, page):
+    test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
+    report = []
+    result = doctest.DocTestRunner(optionflags=FLAGS).run(
+        test, out=report.append, clear_globs=False
+    )
+    assert not result.failed, "".join(report)
+    names.update(test.globs)
+
+
+def run_shell(block):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        if "node " in command and not shutil.which("node"):
+            continue
+        done = subprocess.run(
+            command,
+            shell=True,
+            env={**os.environ, "PATH": path},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=120,
+        )
+        assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), (
+            f"$ {command}\n{done.stdout}"
+        )
+        assert expected or not done.returncode
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda page: page.name
+)
+def test_examples(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "docs", tmp_path / "docs")
+    shutil.copy(ROOT / "partition_ref/teaching/iris.csv", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for kind, block in BLOCK.findall(page.read_text("utf-8")):
+        if kind == "pycon":
+            run_python(block, names, page)
+        else:
+            run_shell(block)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    text = re.sub(r"```.*?```|\$[^$]*\$|`[^`]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", text)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
