@@ -10,7 +10,7 @@ from math import isqrt
 
 
 class TooWide(ArithmeticError):
-    """A ball is too wide for this step, such as a divisor that holds 0. More bits may cure it."""
+    """A step's proof does not apply, as when a divisor holds 0. More bits may cure it."""
 
 
 class Ball:
@@ -38,7 +38,7 @@ class Ball:
         top, bottom = value.numerator, value.denominator
         if bottom == 1:
             return Ball(top, 0, 0, bits)
-        shift = max(0, bits + bottom.bit_length() - top.bit_length())
+        shift = max(0, bits - 1 + bottom.bit_length() - top.bit_length())
         mid, rest = divmod(top << shift, bottom)
         return Ball(mid, 1 if rest else 0, -shift, bits)
 

@@ -30,6 +30,10 @@ class AsymptoticSeries:
     bits: int
     cost: float = 0.0  # In microseconds, roughly.
 
+    def __post_init__(self) -> None:
+        if not 0 < self.radius < 1:
+            raise TooWide
+
     @staticmethod
     def plan(sketch: Sketch, bits: int) -> AsymptoticSeries | None:
         """The plan for about `bits` good bits, if the series gets that far before it diverges."""

@@ -76,9 +76,9 @@ def concavity_bound(setting: Setting) -> Real:
     ceiling = int(setting.delta_squared / 3) + 1  # ζ² ≤ δ²/3, since ρ ≥ ½.
     mean = PoissonMean(setting.w, setting.p, values, growth=ceiling)
     lost = int(0.73 * float(setting.zeta) ** 2) + 12  # The bound is over Φ(−ζ).
-    mean.plan(lost)
+    mean.plan(1, lost)
     return Real.enclosed_by(
-        lambda bits, tail: tail + mean.plan(bits + lost)(),
+        lambda bits, tail: tail + mean.plan(bits, lost)(),
         normal_cdf(-setting.eta),
         between=ERROR_LIMITS,
     )

@@ -10,7 +10,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from partition_ref.exact.ball import Ball
+from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import exp, pi
 from partition_ref.exact.fixed_point import Disc, exponential, power, product
 from partition_ref.john.generating_function import Sketch, generating_function
@@ -36,6 +36,11 @@ class Contour:
     bits: int
     cost: float = 0.0  # In microseconds, roughly.
 
+    def __post_init__(self) -> None:
+        c = Fraction(-self.offset, self.unit)
+        if not (-1 < self.left < c < self.right < 1 and c < 0 < self.step):
+            raise TooWide
+
     @staticmethod
     def plan(sketch: Sketch, bits: int) -> Contour | None:
         """The plan for about `bits` good bits, if the integrand dies away soon enough."""
@@ -54,7 +59,8 @@ class Contour:
         if nodes is None:
             return None
         unit = 1 << (20 - math.frexp(min(step, -c))[1])
-        fine = bits_of(depth) + nodes.bit_length() + int(sketch.p).bit_length() + 10
+        lost = int(sketch.p).bit_length() + 5  # The power p/2 multiplies each rounding by p.
+        fine = lost + max(lost, bits_of(depth) + nodes.bit_length() + 5)
         work = 16 + math.log2(sketch.p) / 2
         cost = 500 + nodes * work * (1 + (fine / 330) ** 1.68)
         offset = round(-c * unit)

@@ -33,14 +33,14 @@ class PoissonMean:
     values: Callable[[int, int], Iterator[Ball]]
     growth: int = 0
 
-    def plan(self, bits: int) -> Callable[[], Ball]:
-        """The cheaper way to `bits` bits after the point. If neither will do, this says so."""
+    def plan(self, bits: int, lost: int = 0) -> Callable[[], Ball]:
+        """The cheaper way to `bits` bits of a mean near 2**−lost, if either is within reach."""
         w = max(float(self.w), 1e-300)
-        depth = bits * math.log(2) + math.log(1 + w) + math.log(2 * w + self.p) + 4
+        depth = (bits + lost) * math.log(2) + math.log(1 + w) + math.log(2 * w + self.p) + 4
         options: list[tuple[float, Callable[[], Ball]]] = []
         if window := _window(w, depth):
             first, last = window
-            fine = bits + 2 * last.bit_length() + self.p.bit_length()
+            fine = bits + 2 * last.bit_length() + lost.bit_length() + 8
             options.append((_work(last - first, fine), lambda: self.by_window(first, last, fine)))
         if terms := _newton_terms(w, depth + self.growth):
             finer = int(1.45 * depth + terms * math.log2(4 * w) / 2) + 16
@@ -52,8 +52,11 @@ class PoissonMean:
     def by_window(self, first: int, last: int, bits: int) -> Ball:
         """The literal sum over s from `first` to `last`, which must lie on either side of w."""
         w = self.w.ball(bits)
+        if (w - first).sign <= 0 or (last - w).sign <= 0:
+            raise TooWide
         weight = Ball.of(1, bits)  # In proportion to wˢ/s!; the total of the weights divides out.
-        mass, total = weight, next(values := self.values(first, bits))
+        values = self.values(first, bits)
+        mass, total = weight, next(values)
         for s in range(first + 1, last + 1):
             weight = weight * w / s
             mass, total = mass + weight, total + weight * next(values)

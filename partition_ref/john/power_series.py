@@ -10,7 +10,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from partition_ref.exact.ball import Ball
+from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import exp, pi
 from partition_ref.exact.special import gamma_step
 from partition_ref.john.generating_function import Sketch
@@ -28,6 +28,10 @@ class PowerSeries:
     radius: Fraction
     bits: int
     cost: float = 0.0  # In microseconds, roughly.
+
+    def __post_init__(self) -> None:
+        if self.radius <= 1:
+            raise TooWide
 
     @staticmethod
     def plan(sketch: Sketch, bits: int) -> PowerSeries | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias
@@ -57,6 +57,10 @@ class Setting:
         object.__setattr__(self, "n1", sample_size(n1, "n1"))
         object.__setattr__(self, "n2", sample_size(n2, "n2"))
         object.__setattr__(self, "distance_squared", _squared(distance, distance_squared))
+
+    def __getstate__(self) -> dict[str, object]:
+        """The four numbers alone, since the Reals cached beside them cannot be pickled."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @staticmethod
     def from_means(

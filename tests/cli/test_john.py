@@ -1,0 +1,111 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+CELL = ("john", "--p", 2, "--n1", 10, "--n2", 10, "--distance", 2)
+
+
+def lines(outcome):
+    assert (outcome.status, outcome.err) == (0, "")
+    return dict(line.split(maxsplit=1) for line in outcome.out.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("options", "printed"),
+    [
+        (("--digits", 30), "0.171118032373971565980862007597"),
+        ((), "0.17111803237397156598"),
+        (("--places", 4), "0.1711"),
+        (("--places", 0), "0"),
+        (("--digits", 4, "--rounding", "up"), "0.1712"),
+        (("--digits", 6, "--quantity", "4.7", "--rounding", "up"), "0.164559"),
+    ],
+)
+def test_one_number_is_printed_alone(cli, options, printed):
+    assert cli(*CELL, *options) == (0, printed + "\n", "")
+
+
+def test_json(cli):
+    out = cli(
+        "john", "--p", 3, "--n", "1e6", "--distance-squared", 100, "--digits", 3, "--json"
+    ).out
+    assert json.loads(out) == {
+        "version": 1,
+        "p": "3",
+        "n1": "1000000",
+        "n2": "1000000",
+        "distance_squared": "100",
+        "probability": "2.87e-7",
+    }
+
+
+def test_the_bounds_in_order_and_rounded_outward(cli):
+    printed = lines(cli(*CELL, "--quantity", "bounds", "--quantity", "rho, 3.5", "--places", 4))
+    assert list(printed.items()) == [
+        ("scanned_rao_bound", "-9.7535"),
+        ("rao_bound", "-0.0144"),
+        ("simple_bound", "0.1645"),
+        ("concavity_bound", "0.1709"),
+        ("probability", "0.1711"),
+        ("half_bound", "0.5000"),
+        ("chernoff_bound", "0.6493"),
+        ("rho", "0.9091"),
+        ("series", "0.1711"),
+    ]
+
+
+def test_sizes_in_order_and_a_prior(cli):
+    cell = ("john", "--p", 3, "--n1", 5, "--n2", 20, "--distance", 1, "--places", 5)
+    assert [cli(*cell, *more).out for more in ((), ("--prior", 0))] == ["0.34751\n", "0.36120\n"]
+
+
+def test_the_least_size_or_the_reason(cli):
+    start = ("john", "--p", 2, "--distance", 2, "--places", 4, "--target")
+    assert lines(cli(*start, "0.1712")) == {"least_size": "10", "probability": "0.1711"}
+    assert lines(cli(*start, "0.1"))["least_size"] == "none"
+    answer = json.loads(cli(*start, "0.1", "--json").out)
+    assert answer["least_size"] is None
+    assert "0.1586" in answer["reason"]
+
+
+def test_a_simulation(cli):
+    printed = lines(cli(*CELL, "--simulate", 1000, "--seed", 4))
+    ends = [float(printed[key]) for key in ("interval_low", "probability", "interval_high")]
+    assert ends[0] < int(printed["errors"]) / int(printed["trials"]) < ends[2]
+    assert ends == sorted(ends)
+    assert printed != lines(cli(*CELL, "--simulate", 1000))
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        (("--digits", 10_001), 2, "at most 10,000"),
+        (("--distance", "1e999999999"), 2, "past the limit"),
+        (("--p", "two"), 2, "not a number"),
+        (("--n", 3), 2, "--n alone"),
+        (("--quantity", "nothing"), 2, "choose from"),
+        (("--quantity", "4.7", "--prior", "0.3"), 2, "--prior is for"),
+        (("--seed", 1), 2, "--seed is for"),
+        (("--target", "0.2"), 2, "finds the sizes"),
+        (("--distance", 1000, "--quantity", "probability,series"), 3, "'probability'"),
+    ],
+)
+def test_failures_print_a_message_and_no_result(cli, options, status, message):
+    outcome = cli(*CELL, *options)
+    assert (outcome.status, outcome.out) == (status, "")
+    assert message in outcome.err
+
+
+def test_a_missing_size(cli):
+    assert "--n2" in cli("john", "--p", 2, "--n1", 3, "--distance", 1).err
+
+
+def test_the_command_needs_only_the_standard_library():
+    script = (
+        "import sys; from partition_ref.cli.main import main; main(sys.argv[1:]);"
+        "print({'sympy', 'mpmath', 'numpy'} & set(sys.modules))"
+    )
+    command = [sys.executable, "-c", script, *map(str, CELL), "--places", "2"]
+    assert subprocess.run(command, capture_output=True, text=True).stdout == "0.17\nset()\n"

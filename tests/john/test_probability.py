@@ -1,0 +1,133 @@
+"""The error over the whole domain."""
+
+import inspect
+import pickle
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from fractions import Fraction
+from itertools import combinations
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from partition_ref import john
+from partition_ref.exact.errors import InputError
+from partition_ref.john import Setting
+from partition_ref.john.asymptotic_series import AsymptoticSeries
+from partition_ref.john.contour import Contour
+from partition_ref.john.generating_function import Sketch
+from partition_ref.john.power_series import PowerSeries
+from partition_ref.john.probability import cheapest_plan
+from tests.john.reference import MP, agrees, cases, noncentral_f, whole_domain
+
+MODES = {"nearest": ROUND_HALF_EVEN, "down": ROUND_FLOOR, "up": ROUND_CEILING}
+
+
+@pytest.mark.parametrize("name", ["john-grid.csv", "john-hard.csv"])
+def test_every_stored_case(name):
+    for setting, text in cases(name):
+        digits = len(Decimal(text).as_tuple().digits)
+        if digits > 60:
+            digits -= 10
+        assert john.error_probability(setting).decimal(digits) == Context(digits).plus(
+            Decimal(text)
+        )
+
+
+@pytest.mark.parametrize("cell", [(2, 3, 7, "1.5"), (9, 2, 1, 4), (40, 12, 12, "1/3")])
+def test_against_the_doubly_noncentral_f(cell):
+    setting = Setting(*cell[:3], distance=cell[3])
+    assert agrees(john.error_probability(setting), noncentral_f(setting), 55)
+
+
+@settings(max_examples=400)
+@given(whole_domain, st.sampled_from([10, 60, 170]))
+def test_methods_overlap_and_each_delivers_its_bits(setting, bits):
+    assume(not setting.means_known)
+    sketch = Sketch.of(setting)
+    plans = [method.plan(sketch, bits) for method in (PowerSeries, AsymptoticSeries, Contour)]
+    assert cheapest_plan(setting, bits).cost < 20_000
+    ends = [plan.enclose(setting).ends() for plan in plans if plan and plan.cost < 20_000]
+    for low, high in ends:
+        assert 0 < high - low < low / 2 ** (bits - 5)
+    for (low, high), (other_low, other_high) in combinations(ends, 2):
+        assert max(low, other_low) <= min(high, other_high)
+
+
+@given(whole_domain, st.integers(1, 60), st.sampled_from(sorted(MODES)))
+def test_rounding_agrees_with_twice_the_precision(setting, digits, mode):
+    fine = john.error_probability(setting).decimal(2 * digits + 10, rounding=mode)
+    rounded = john.error_probability(setting).decimal(digits, rounding=mode)
+    assert rounded == Context(digits, MODES[mode]).plus(fine)
+
+
+@given(whole_domain)
+def test_one_dimension_has_a_closed_form(setting):
+    line = Setting(1, setting.n1, setting.n2, distance_squared=setting.distance_squared)
+    assert john.error_probability(line).decimal(45) == john.simple_bound(setting).decimal(45)
+
+
+def test_past_4300_digits():
+    for n, distance in ((10, 1), (10**6, 10)):
+        line = Setting(1, n, n, distance=distance)
+        assert john.error_probability(line).decimal(4400) == john.simple_bound(line).decimal(4400)
+
+
+def test_zero_and_tiny_distances():
+    for n in (1, 10**30, "inf"):
+        assert john.error_probability(p=3, n1=n, n2=n, distance=0).exact == Fraction(1, 2)
+        for distance in ("1e-160", "1e-5000"):
+            tiny = john.error_probability(p=3, n1=n, n2=n, distance=distance)
+            rounded = [str(tiny.decimal(4, rounding=mode)) for mode in ("down", "nearest", "up")]
+            assert rounded == ["0.4999", "0.5000", "0.5000"]
+            assert tiny < Fraction(1, 2)
+
+
+def test_infinite_sizes_are_limits():
+    assert agrees(john.error_probability(p=7, n1="inf", n2=float("inf"), distance=3), MP.ncdf(-1.5))
+    for n1, n2 in (("inf", 4), (4, "inf"), ("inf", "inf")):
+        near = (10**30 if n == "inf" else n for n in (n1, n2))
+        limit = john.error_probability(Setting(5, n1, n2, distance=2))
+        assert limit.decimal(25) == john.error_probability(Setting(5, *near, distance=2)).decimal(
+            25
+        )
+
+
+def test_long_inputs_are_not_cut_too_short():
+    third = john.error_probability(p=3, n1=5, n2=9, distance="1/3").decimal(100)
+    assert john.error_probability(p=3, n1=5, n2=9, distance="0." + "3" * 3000).decimal(100) == third
+
+
+def test_both_directions_and_their_mean():
+    setting = Setting(3, 5, 20, distance=1)
+    first, second = MP.mpf("0.34751243882322997700"), MP.mpf("0.36119883385595766754")
+    assert agrees(john.error_probability(setting), first, 19)
+    assert agrees(john.reverse_error_probability(setting), second, 19)
+    assert agrees(john.mean_error_probability(setting), (first + second) / 2, 19)
+    assert agrees(john.mean_error_probability(setting, prior="0.9"), (9 * first + second) / 10, 19)
+    assert agrees(john.mean_error_probability(setting, prior=1), first, 19)
+    assert agrees(john.mean_error_probability(setting, prior=0), second, 19)
+    for prior in ("-0.1", "1.1"):
+        with pytest.raises(InputError, match="prior"):
+            john.mean_error_probability(setting, prior=prior)
+
+
+def test_a_setting_comes_whole_or_by_keywords():
+    setting = Setting(2, 10, 10, distance=2)
+    for call in (
+        lambda: john.error_probability(setting, p=3),
+        lambda: john.error_probability(2),
+        lambda: john.error_probability(p=2, n1=10, distance=2),
+        lambda: john.error_probability(p=2, n1=10, n2=10, delta=2),
+    ):
+        with pytest.raises(TypeError, match="give a Setting"):
+            call()
+    assert "distance_squared" in inspect.signature(john.error_probability).parameters
+
+
+def test_settings_and_quantities_can_go_to_workers():
+    setting = Setting(2, 10, 11, distance=2)
+    assert setting.eta > 0
+    assert pickle.loads(pickle.dumps(setting)) == setting
+    for entry in john.QUANTITIES.values():
+        assert pickle.loads(pickle.dumps(entry)).name == entry.name

@@ -1,0 +1,168 @@
+"""John's own series, and the densities and integrals that lead to it."""
+
+from decimal import Context, Decimal
+from fractions import Fraction
+
+import mpmath
+import pytest
+
+from partition_ref import john
+from partition_ref.exact.errors import InputError, WorkLimitError
+from partition_ref.exact.functions import pi
+from partition_ref.john import Series, Setting
+from tests.john.reference import MP, agrees, cases, mpf, noncentral_f, parameters
+
+SMALL = Setting(4, 2, 5, distance="1.5")
+
+
+def test_the_small_rows_of_the_grid():
+    rows = [(s, t) for s, t in cases("john-grid.csv") if s.n2 <= 50 and s.distance_squared <= 9]
+    assert len(rows) == 54
+    for setting, text in rows:
+        expected = Context(50).plus(Decimal(text))
+        assert john.series_probability(setting).decimal(50) == expected
+        assert john.odd_series_probability(setting).decimal(50) == expected
+
+
+@pytest.mark.parametrize(
+    "cell", [(3, 1, 1, 12), (10**12, 10, 10, 1), (5, "inf", 3, 2), (2, 3, 4, 0)]
+)
+def test_the_series_where_it_cancels_or_degenerates(cell):
+    setting = Setting(*cell[:3], distance=cell[3])
+    assert john.series_probability(setting).decimal(30) == john.error_probability(setting).decimal(
+        30
+    )
+
+
+@pytest.mark.parametrize("odd_only", [False, True])
+def test_every_partial_sum_is_within_its_tail_bound(odd_only):
+    for setting in (SMALL, Setting(1, 1, 1, distance=5), Setting(1, 1, 1, distance="0.1")):
+        series, truth = Series(setting, odd_only), noncentral_f(setting)
+        for n in range(20):
+            gap = abs(series.partial_sum(n).mpf(65) - truth)
+            assert gap <= MP.mpf(series.tail_bound(n).mpf(30)) + 1e-58
+            low, high = series.enclose(n, 100).ends()
+            assert mpf(low) <= truth <= mpf(high)
+
+
+def test_the_tail_bound_is_the_geometric_series():
+    w = parameters(SMALL)[2] ** 2 / 2
+    seventh, eighth = (MP.exp(-w) * w ** (s / 2) / MP.gamma(s / 2 + 1) / 2 for s in (7, 8))
+    assert agrees(Series(SMALL).tail_bound(7), (seventh + eighth) / (1 - w / 4.5))
+    assert agrees(Series(SMALL, odd_only=True).tail_bound(3), seventh / (1 - w / 4.5))
+    assert (Series(SMALL).tail_bound(0), Series(SMALL, True).tail_bound(0)) == (1, Fraction(1, 2))
+
+
+@pytest.mark.parametrize("s", range(6))
+def test_h_and_the_terms_against_the_integral(s):
+    _, _, eta, zeta = parameters(SMALL)
+    with MP.workdps(25):
+        truth = MP.quad(
+            lambda t: MP.sin(t) ** 2 * MP.cos(t) ** s * MP.ncdf(-zeta * MP.cos(t)), [0, MP.pi]
+        )
+    assert agrees(john.h(s, SMALL), truth, 20)
+    assert agrees(john.h(s, SMALL), john.h_by_quadrature(s, SMALL, digits=20).value, 20)
+    front = MP.exp(-(eta**2) / 2) / MP.sqrt(MP.pi) / MP.gamma(1.5) * MP.gamma((4 + s) / 2)
+    term = front / MP.factorial(s) * (2 * eta**2) ** (s / 2) * truth
+    assert agrees(Series(SMALL).term(s), term, 20)
+    if s % 2:
+        assert agrees(Series(SMALL, odd_only=True).term(s // 2), term, 20)
+
+
+def test_h_is_exact_where_it_is_rational():
+    assert john.h(0, Setting(3, 1, 1, distance=1)).exact == 1
+    assert john.h(3, Setting(4, 1, 1, distance=0)).exact == 0
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: john.series_probability(p=3, n1=10**6, n2=10**6, distance=10),
+        lambda: john.series_probability(p=3, n1=1, n2=1, distance=100),
+        lambda: john.odd_series_probability(p=3, n1="inf", n2="inf", distance=1),
+        lambda: john.series_probability(p=3, n1=10, n2=10, distance=2).decimal(10_000),
+        lambda: john.h(1, Setting(3, 10, 10, distance=1000)).decimal(5),
+        lambda: john.angle_density(1, Setting(3, 10**6, 10**6, distance=10)),
+        lambda: john.probability_by_quadrature(Setting(3, 10**6, 10**6, distance=10)),
+        lambda: john.h_by_quadrature(1, Setting(201, 1, 1, distance=1)),
+    ],
+)
+def test_what_is_too_long_names_the_fast_route(call):
+    with pytest.raises(WorkLimitError, match="error_probability"):
+        call()
+
+
+@pytest.mark.parametrize("cell", [(2, 10, 10, 2), (200, 5, 50, 3), (3, 10, 10, 20)])
+def test_quadrature_agrees_and_says_that_it_is_unproved(cell):
+    setting, before = Setting(*cell[:3], distance=cell[3]), mpmath.mp.prec
+    opinion = john.probability_by_quadrature(setting, digits=10)
+    assert float(opinion) == pytest.approx(float(john.error_probability(setting)), rel=1e-10, abs=0)
+    assert opinion.estimated_error < opinion.value * 1e-10
+    assert "not proved" in str(opinion)
+    assert mpmath.mp.prec == before
+
+
+def test_the_pair_densities_factor_into_two_normal_laws():
+    rho, delta, _, _ = parameters(SMALL)
+    a, b, spread = 0.75, -0.5, MP.sqrt(1 - rho**2)
+    assert agrees(
+        john.first_pair_density(a, b, SMALL), MP.npdf(a) * MP.npdf(b, delta + rho * a, spread)
+    )
+    assert agrees(john.other_pair_density(a, b, SMALL), MP.npdf(a) * MP.npdf(b, rho * a, spread))
+
+
+@pytest.mark.parametrize("p", [2, 3, 8])
+@pytest.mark.parametrize("t", [0.25, 1.5, 3])
+def test_each_density_follows_from_the_one_before(p, t):
+    setting = Setting(p, 6, 5, distance=2)
+    _, _, eta, zeta = parameters(setting)
+
+    def polar(r):
+        """(3.1), times the Jacobian 2r² sin t of (3.2)."""
+        square, k = (r * MP.sin(t)) ** 2, MP.mpf(p - 1) / 2
+        chi = square ** (k - 1) * MP.exp(-square / 2) / (2**k * MP.gamma(k))
+        return MP.npdf(r * MP.cos(t), eta) * chi * 2 * r * r * MP.sin(t)
+
+    component = john.component_density(2 * MP.cos(t), 4 * MP.sin(t) ** 2, setting)
+    assert agrees(component, polar(2) / (8 * MP.sin(t)))
+    assert agrees(john.polar_density(2, t, setting), polar(2))
+    assert agrees(john.conditional_error(t, setting), MP.ncdf(-zeta * MP.cos(t)))
+    with MP.workdps(25):
+        truth = MP.quad(polar, [0, 2, 6, 20])
+    assert agrees(john.angle_density(t, setting), truth, 18)
+
+
+def test_the_angle_density_where_its_series_cancels():
+    # At p = 2 it is the projected normal law folded onto [0, π], and here η = 30.
+    setting = Setting(2, 200, 200, distance=3)
+    assert agrees(
+        john.angle_density(pi(), setting), 2 * MP.npdf(0) * (MP.npdf(30) - 30 * MP.ncdf(-30))
+    )
+    assert agrees(john.angle_density(pi() / 2, setting), 2 * MP.npdf(0) * MP.npdf(30))
+    assert john.angle_density(0, Setting(3, 1, 1, distance=1)).exact == 0
+
+
+LINE = Setting(1, 2, 2, distance=1)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: john.h(0, LINE), "p is 1"),
+        (lambda: john.angle_density(1, LINE), "p is 1"),
+        (lambda: john.polar_density(1, 1, LINE), "p is 1"),
+        (lambda: john.component_density(1, 1, LINE), "p is 1"),
+        (lambda: john.probability_by_quadrature(LINE), "p is 1"),
+        (lambda: john.h(-1, SMALL), "s is -1"),
+        (lambda: Series(SMALL).partial_sum(10_001), "n is"),
+        (lambda: john.angle_density("3.1416", SMALL), "t is"),
+        (lambda: john.conditional_error(-1, SMALL), "t is"),
+        (lambda: john.polar_density(-1, 1, SMALL), "r is"),
+        (lambda: john.component_density(1, -1, SMALL), "chi_squared is"),
+        (lambda: john.component_density(1, 0, Setting(2, 1, 1, distance=1)), "chi_squared is"),
+        (lambda: john.other_pair_density(0, 0, Setting(2, "inf", "inf", distance=1)), "no density"),
+    ],
+)
+def test_bad_arguments(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
