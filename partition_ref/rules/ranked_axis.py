@@ -2,8 +2,7 @@
 
 from array import array
 from bisect import bisect_right
-from collections import deque
-from collections.abc import MutableSequence, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate, chain, compress, islice
 from operator import itemgetter, ne
@@ -27,8 +26,9 @@ class RankedAxis:
             array("d", distinct) if self._holds_doubles else list(distinct)
         )
         self.order = array("I", order)
-        self.ranks = array("I", self.order)
-        scatter(self.ranks, order, accumulate(is_new, initial=0))
+        self.ranks = ranks = array("I", self.order)
+        for row, rank in zip(order, accumulate(is_new, initial=0), strict=True):
+            ranks[row] = rank
         self.size = len(self._distinct)
 
     @property
@@ -51,8 +51,3 @@ def gather(table: Sequence[Any], positions: Sequence[int]) -> Sequence[Any]:
         return [table[i] for i in positions]
     gathered: Sequence[Any] = itemgetter(*positions)(table)
     return gathered
-
-
-def scatter(table: MutableSequence[int], positions: Sequence[int], values: Any) -> None:
-    """`table[i] = value` for each pair, with the loop in C."""
-    deque(map(table.__setitem__, positions, values), maxlen=0)

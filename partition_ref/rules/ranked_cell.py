@@ -6,28 +6,30 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import accumulate, compress, islice, pairwise, repeat
+from itertools import accumulate, compress, islice, pairwise
 from operator import ne
 
 from partition_ref.cuts.costs import Weighing
 from partition_ref.exact.infinity import End
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.cell import Candidate, Cell, Criterion, Profile
-from partition_ref.rules.ranked_axis import RankedAxis, gather, scatter
+from partition_ref.rules.ranked_axis import RankedAxis, gather
 from partition_ref.rules.ranked_scan import best_levels
 from partition_ref.rules.split import Split
 
 # Bisecting for the end of each run of ties beats reading every rank once runs are this long.
 _LONG_RUN = 24
-_NEGATE = bytes([1, 0]).ljust(256)
+# A row's mark is 1 if it is an F, plus 2 if it is chosen. These are tables for bytes.translate.
+_IS_F = bytes([0, 1, 0, 1]).ljust(256)
+_CHOSEN = bytes([0, 0, 1, 1]).ljust(256), bytes([0, 1])
+_OTHERS = bytes([1, 1, 0, 0]).ljust(256), bytes([2, 3])
 
 
 class RankedSample:
     """What all the cells of one tree share."""
 
     def __init__(self, axes: Sequence[RankedAxis], is_f: bytes, weighing: Weighing) -> None:
-        self.axes, self.weighing = axes, weighing
-        self.marks = bytearray(len(is_f))
+        self.axes, self.is_f, self.weighing = axes, is_f, weighing
         self.flags = [bytes(gather(is_f, axis.order)) for axis in axes]
         self._running: dict[int, Sequence[int]] = {}
 
@@ -128,12 +130,14 @@ class RankedCell(Cell):
 
     def _separate(self, rows: Sequence[int]) -> tuple[RankedCell, RankedCell]:
         """These rows and the others, each still in every axis's order."""
-        marks = self._sample.marks
-        scatter(marks, rows, repeat(1))
-        inside = [bytes(gather(marks, order)) for order in self._orders]
-        scatter(marks, rows, repeat(0))
-        return self._masked(inside), self._masked([mask.translate(_NEGATE) for mask in inside])
+        marks = bytearray(self._sample.is_f)
+        for row in rows:
+            marks[row] += 2
+        marked = [bytes(gather(marks, order)) for order in self._orders]
+        return self._part(marked, *_CHOSEN), self._part(marked, *_OTHERS)
 
-    def _masked(self, masks: Sequence[bytes]) -> RankedCell:
+    def _part(self, marked: Sequence[bytes], keep: bytes, unwanted: bytes) -> RankedCell:
+        masks = (marks.translate(keep) for marks in marked)
         orders = [array("I", kept) for kept in map(compress, self._orders, masks)]
-        return RankedCell(self._sample, orders, list(map(bytes, map(compress, self._flags, masks))))
+        flags = [marks.translate(_IS_F, unwanted) for marks in marked]
+        return RankedCell(self._sample, orders, flags)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import islice
+from itertools import pairwise
+from typing import TypeAlias
 
 from partition_ref.cuts.costs import Costs
 from partition_ref.rules.cell import Criterion, Profile
 
-Scan = tuple[Fraction | int, Iterable[int]]
-"""A merit that rises with the score, and the levels that reach it."""
+Scan: TypeAlias = tuple[Fraction | int, list[int]]
+"""A merit, never negative, that rises with the score; and the levels that reach it."""
+
+_BLOCK = 16
 
 
 def best_levels(
@@ -16,29 +19,45 @@ def best_levels(
 ) -> Iterator[tuple[int, Profile, int]]:
     """The axis, its profile and the level of every best cut."""
     cost_ratio = costs.f / costs.g if criterion == "stoller" else Fraction(1)
-    best_merit: Fraction | int | None = None
-    best: list[tuple[int, Profile, Iterable[int]]] = []
+    record: Fraction | int = 0
+    best: list[tuple[int, Profile, list[int]]] = []
     for axis, profile in enumerate(profiles):
-        if len(profile.levels) > 1:
-            merit, levels = _aid(profile) if criterion == "aid" else _stoller(profile, cost_ratio)
-            if best_merit is None or merit > best_merit:
-                best_merit, best = merit, []
-            if merit == best_merit:
-                best.append((axis, profile, levels))
+        merit, levels = (
+            _aid(profile) if criterion == "aid" else _stoller(profile, cost_ratio, record)
+        )
+        if merit > record:
+            record, best = merit, []
+        if merit == record:
+            best.append((axis, profile, levels))
     return ((axis, profile, level) for axis, profile, levels in best for level in levels)
 
 
-def _stoller(profile: Profile, cost_ratio: Fraction) -> Scan:
-    """(5.02) is (c_F + c_G)/2 − |c_F A − c_G C − (c_F − c_G)/2|, so make that distance largest."""
-    f_total, g_total = profile.up_to(profile.levels[-1])
-    # Scaled to integers, c_F A − c_G C is f_step f − g_step g, and c_F − c_G is its last value.
-    f_step, g_step = cost_ratio.numerator * g_total, cost_ratio.denominator * f_total
+def _stoller(profile: Profile, cost_ratio: Fraction, record: Fraction | int) -> Scan:
+    """(5.02) is (c_F + c_G)/2 − |c_F A − c_G C − (c_F − c_G)/2|, so make that distance largest.
+
+    Levels that cannot reach the record of the earlier axes may be left out.
+    """
+    f_counts, sizes, end = profile.f_counts, profile.sizes, len(profile.levels)
+    f_total, g_total = profile.up_to(end - 1)
+    # Scaled to integers, what stands between the bars is f_step f − g_step g − offset.
+    f_step, g_step = 2 * cost_ratio.numerator * g_total, 2 * cost_ratio.denominator * f_total
+    offset = (f_step * f_total - g_step * g_total) // 2
+    posts = [
+        (j, f_step * f_counts[j] - offset, g_step * (sizes[j] - f_counts[j]))
+        for j in (*range(1, end, _BLOCK), end)
+    ]
+    record = max([record, *(abs(f - g) for _, f, g in posts[:-1])])
+    # f and g only rise, so within a block f − g lies between f − next_g and next_f − g.
+    hopeful = [
+        j
+        for (start, f, g), (stop, next_f, next_g) in pairwise(posts)
+        if next_f - g >= record or next_g - f >= record
+        for j in range(start, stop)
+    ]
     both = f_step + g_step
-    counts = islice(zip(profile.f_counts, profile.sizes, strict=True), 1, None)
-    contrasts = [both * f - g_step * n for f, n in counts]
-    final = contrasts.pop()
-    merit = max(2 * max(contrasts) - final, final - 2 * min(contrasts))
-    return merit, (level for level, c in enumerate(contrasts) if abs(2 * c - final) == merit)
+    merits = [abs(both * f_counts[j] - g_step * sizes[j] - offset) for j in hopeful]
+    merit = max(merits, default=0)
+    return merit, [j - 1 for j, value in zip(hopeful, merits, strict=True) if value == merit]
 
 
 def _aid(profile: Profile) -> Scan:

@@ -7,9 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import partition_ref as pr
+from partition_ref.cuts.costs import Costs, Weighing
 from partition_ref.exact.draws import Draws
+from partition_ref.measures.columns import Column
+from partition_ref.measures.empirical import Counts
 from partition_ref.oracle import strategies
 from partition_ref.rules.catalogue import RULES, named_rule
+from partition_ref.rules.ranked_axis import RankedAxis
+from partition_ref.rules.ranked_cell import RankedSample
 from tests.helpers import holds, refused
 from tests.rules.slow_tree import SlowTree
 
@@ -93,6 +98,19 @@ def test_long_runs_of_ties_take_the_same_steps(name):
     y = "".join("FG"[draws.below(6) < row[0] + row[1] // 7 + 1] for row in X)
     verification = pr.verify(pr.fit(X, y, RULES[name](k=60)), X, y)
     assert (verification.faults, verification.is_canonical) == ((), True)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_skipping_blocks_loses_no_best_cut(seed):
+    draws = Draws(seed)
+    X = [[i, draws.below(90), -i] for i in range(120)]
+    y = "".join(draws.choice("FG") * draws.choice([1, 1, 16]) for _ in X)[:118] + "FG"
+    losses = (draws.between(1, 3), 2)
+    weighing = Weighing(Costs.of(losses=losses), Counts(y.count("F"), y.count("G")))
+    axes = [RankedAxis(Column(column)) for column in zip(*X, strict=True)]
+    cell = RankedSample(axes, bytes(label == "F" for label in y), weighing).root()
+    found = [best[:2] for best in cell.best_candidates("stoller")]
+    assert found == [gap[:2] for gap in pr.stoller(X, y, losses=losses).cuts]
 
 
 def test_steps_say_what_they_are():
