@@ -83,7 +83,7 @@ class Enclosed:
         up = replace(down, rounding="up")
         if self.exact is not None:
             return self.exact, self.exact
-        for ball in self._balls(down.bits):
+        for ball in self._balls(down.bits, by_places=down.digits is None):
             with suppress(TooWide):
                 lows, highs = down.round_ends(ball, self._limits), up.round_ends(ball, self._limits)
                 if not (lows and highs):

@@ -23,6 +23,17 @@ def holds(ball, value):
     return low <= value <= high
 
 
+@pytest.fixture(params=["cut", "uncut"])
+def either_way(request, monkeypatch):
+    """Also run with no cutting to `bits`, whose own margin could hide a missing unit."""
+
+    def uncut(self, *fields):
+        self.mid, self.radius, self.exponent, self.bits = fields
+
+    if request.param == "uncut":
+        monkeypatch.setattr(Ball, "__init__", uncut)
+
+
 def test_cutting_to_few_bits_keeps_both_ends():
     for mid, radius in product(range(-40, 41), range(20)):
         short = Ball(mid, radius, 0, 3)
@@ -42,8 +53,8 @@ def test_rationals_are_enclosed_tightly():
 
 
 @pytest.mark.parametrize("step", [operator.add, operator.sub, operator.mul, operator.truediv])
-def test_results_hold_every_corner(step):
-    for x, y in zip(balls(2500, 1), balls(2500, 2), strict=True):
+def test_results_hold_every_corner(step, either_way):
+    for x, y in zip(balls(1500, 1), balls(1500, 2), strict=True):
         if step is operator.truediv and not y.sign:
             with pytest.raises(TooWide):
                 x / y
@@ -54,7 +65,7 @@ def test_results_hold_every_corner(step):
             assert all(holds(step(number, y), step(number, b)) for b in y.ends())
 
 
-def test_roots_powers_sizes_and_widening():
+def test_roots_powers_sizes_and_widening(either_way):
     for x, y in zip(balls(3000, 3), balls(3000, 4), strict=True):
         for end in x.ends():
             assert abs(end) < Fraction(2) ** x.magnitude

@@ -126,8 +126,30 @@ def test_tiny_and_huge_arguments_keep_their_remainders():
     cosine, sine = elementary.cos_sin(Ball(1, 0, -20, 10))
     assert holds(cosine, MP.cos(2**-20))
     assert holds(sine, MP.sin(2**-20))
+    assert holds(special.normal_cdf(Ball(1, 0, -20, 10)), MP.ncdf(2**-20))
     assert special.normal_cdf(Ball.of(1000, 10)).ends()[0] < 1
-    assert special.normal_cdf(Ball(0, 1, -12, 10)).radius > 0
+
+
+def test_generous_bounds_are_those_of_the_notes(monkeypatch):
+    def uncut(self, *fields):
+        self.mid, self.radius, self.exponent, self.bits = fields
+
+    def radius(ball):
+        return ball.radius * Fraction(2) ** ball.exponent
+
+    monkeypatch.setattr(Ball, "__init__", uncut)
+    monkeypatch.setattr(Ball, "widened", lambda _, error: error)
+    tiny = Ball(1, 0, -20, 10)
+    assert [part.ends()[0] for part in elementary.cos_sin(tiny)] == [2**-40, 2**-60]
+    assert special.normal_cdf(tiny).ends()[0] == 2**-21
+    assert radius(special.normal_cdf(Ball.of(1000, 10))) == 2**-10
+    assert [part.radius for part in elementary.cos_sin(Ball(1, 0, 0, 10))] == [3, 3]
+    # At x² = 3 the terms are 1024, 1024, 614, 263, 87, 23, 5, and then 1, which is left out.
+    central = special.central_series(Fraction(3), 10)
+    assert (central.mid, central.radius) == (3040, 2 + 7 * 3042 // 1017 + 1)
+    # At x = 5 the terms are 4096, 170, 27, 7, 2, and then 0.
+    gauss = special.gauss_series(10, 12)
+    assert (gauss.mid, gauss.radius) == (4302, 25 // 2 + 5 * 20 // 8 + 1)
 
 
 def test_the_drift_of_the_normal_tail():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from partition_ref import john
 from partition_ref.exact.errors import InputError, WorkLimitError
-from partition_ref.john import Setting
+from partition_ref.john import Setting, poisson_mean
 from tests.john.reference import MP, agrees, parameters, settings_within, whole_domain
 
 LOWER = (john.scanned_rao_bound, john.rao_bound, john.simple_bound, john.concavity_bound)
@@ -70,6 +70,16 @@ def test_the_closed_bounds_hold_over_the_whole_domain(setting):
     chain = (john.simple_bound, john.error_probability, john.chernoff_bound)
     values = [f(setting).decimal(25) for f in chain]
     assert values == sorted(values)
+
+
+@pytest.mark.parametrize("bound", [john.concavity_bound, john.rao_bound])
+def test_the_two_ways_to_sum_a_bound_agree(monkeypatch, bound):
+    values = []
+    for other_way in ("_window", "_newton_terms"):
+        with monkeypatch.context() as patch:
+            patch.setattr(poisson_mean, other_way, lambda *_: None)
+            values.append(bound(p=20_000, n1=30_000, n2=20_000, distance=2).decimal(20))
+    assert values[0] == values[1]
 
 
 def test_concavity_loses_little_when_the_samples_are_large():

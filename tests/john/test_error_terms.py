@@ -63,6 +63,11 @@ def test_the_truncation_bounds_are_those_of_the_notes():
     remainder = 10 * size * 2 * (9 / MP.e / (0.5 * 40)) ** 9
     plan = AsymptoticSeries(9, Fraction(1, 2), 50)
     assert near(plan.remainder(Fraction(5), Fraction(40), B_SQUARED), remainder)
+    integral = plan.integral(11, Fraction(35), B_SQUARED)
+    assert radius(integral) >= remainder * MP.sqrt(MP.pi / 40) / 2 * 0.999
+    last_moment = MP.beta(0.5, (3 + 2 * 8 + 1) / 2) / 2
+    integral = PowerSeries(9, Fraction(3), 50).integral(3, A, B_SQUARED)
+    assert radius(integral) >= tail * last_moment * MP.exp(-mpf(A)) * 0.999
 
 
 SUMS = [
@@ -103,10 +108,22 @@ def test_the_rounding_bounds_worked_by_hand():
 )
 def test_a_recurrences_rounding_error_is_passed_on(monkeypatch, module, name, plan):
     setting = SMALL if module is power_series else Setting(3, 10**6, 10**6, distance="0.1")
-    honest, total = plan.enclose(setting), getattr(module, name)
-    monkeypatch.setattr(module, name, lambda *arguments: total(*arguments) + 2**100 - 2**90)
-    assert holds(plan.enclose(setting), replace(plan, bits=90).enclose(setting).ends()[0])
-    assert radius(honest) < 2**-28
+    honest, total = replace(plan, bits=90).enclose(setting), getattr(module, name)
+
+    def sloppy(*arguments):
+        """Miss by as much as the bound admits to."""
+        return total(*arguments) + 2**100 - 2**90
+
+    monkeypatch.setattr(module, name, sloppy)
+    low, high = plan.enclose(setting).ends()
+    assert all(low <= end <= high for end in honest.ends())
+
+
+def test_the_power_series_scales_its_rounding_error(monkeypatch):
+    monkeypatch.setattr(power_series, "weighted_sum", lambda *given: 0 if given[-1] else 1000)
+    # The unit is 2**−(30 + 10 − 3): the bits asked for, those of 1000, and ⌊1.44a⌋.
+    expected = 1000 * 2**-37 * MP.beta(0.5, 201) / 2 * MP.exp(-mpf(A))
+    assert radius(PowerSeries(200, Fraction(8), 30).integral(3, A, B_SQUARED)) >= expected
 
 
 def generating(setting, t):
@@ -150,7 +167,8 @@ def test_the_nodes_at_few_bits(p, bits):
     _, _, eta, zeta = parameters(setting)
     m1, m2 = (eta + zeta) ** 2 / 4, (eta - zeta) ** 2 / 4
     first, second, spread = contour.pole_masses(setting, bits)
-    assert max(abs(first - m1 * 2**bits), abs(second - m2 * 2**bits)) <= spread <= 3
+    assert max(abs(first - m1 * 2**bits), abs(second - m2 * 2**bits)) <= spread
+    assert 2 <= spread <= 3
     for height in range(20, 3000, 70):
         t = MP.mpc(c, MP.mpf(height) / 1000)
         factor = ((1 - c * c) / (1 - t * t)) ** (MP.mpf(p) / 2)
