@@ -44,6 +44,12 @@ def sample_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in ("drop_incomplete", "numbers", "decimal")}
 
 
+def add_seed_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("fresh cases, in place of the published ones")
+    group.add_argument("--seed", type=int)
+    group.add_argument("--count", type=int, help="how many for each operation")
+
+
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         print(f"partition-ref: note: {note}", file=sys.stderr)

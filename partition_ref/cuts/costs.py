@@ -13,6 +13,7 @@ from partition_ref.measures.empirical import Counts, prior
 
 Vote: TypeAlias = Literal["F", "G"]
 
+VOTES: tuple[Vote, Vote] = ("F", "G")
 EVEN_PRIOR = Fraction(1, 2)
 UNIT_LOSSES = (1, 1)
 

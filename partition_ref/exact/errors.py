@@ -46,9 +46,17 @@ def missing_extra(extra: str, purpose: str) -> MissingExtraError:
 
 def shown(value: object) -> str:
     """A user's value, quoted and cut short enough for a message."""
-    shortener = reprlib.Repr()
-    shortener.maxstring = shortener.maxother = 60
     try:
-        return shortener.repr(value)
+        return _Shortener().repr(value)
     except ValueError:  # Python refuses to print an int of over 4,300 digits.
         return "a very long number"
+
+
+class _Shortener(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxstring = self.maxother = 60
+
+    def repr_Decimal(self, value: object, level: int) -> str:
+        """A bare number of a JSON text, as it was written there."""
+        return self.repr_str(str(value), level).strip("'")

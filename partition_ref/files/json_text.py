@@ -28,7 +28,7 @@ Kind = TypeVar("Kind")
 
 
 def parse_json(text: str, name: str) -> Any:
-    """One JSON value. A bare number with a point or an exponent becomes a `Decimal`."""
+    """One JSON value. A bare decimal becomes a `Decimal`, and a bare NaN or Infinity text."""
     brackets = re.findall(r"[][{}]", _STRING.sub("", text))
     if max(accumulate(1 if b in "[{" else -1 for b in brackets), default=0) > MAX_JSON_NESTING:
         raise InputError(f"{name} nests deeper than {MAX_JSON_NESTING} levels", "past-limit")
@@ -48,7 +48,7 @@ def parse_json(text: str, name: str) -> Any:
                 literal if len(literal) < 99 else rational(literal, name)
             ),
             parse_float=number,
-            parse_constant=number,
+            parse_constant=str,
             object_pairs_hook=members,
         )
     except json.JSONDecodeError as error:

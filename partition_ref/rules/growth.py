@@ -89,10 +89,11 @@ def grow(
     """Take the rule's first choice at each node. Gives the nodes, and Ĥᵢ at each threshold."""
     records: list[Record] = []
     marginals: dict[Plane, Fraction] = {}
-    waiting: list[tuple[int | None, int, Site]] = [(None, 0, root)]
+    waiting: list[tuple[int | None, Site]] = [(None, root)]
     settled = 0
     while waiting:
-        parent, region, site = waiting.pop()
+        parent, site = waiting.pop()
+        region = site.path[-1].region if site.path else 0
         choice = None if site.is_final else next(rule.choices(site), None)
         action = choice and (choice.split, choice.reason)
         records.append(Record(parent, region, site.box, site.cell.counts, action))
@@ -100,10 +101,7 @@ def grow(
             settled += site.size
         else:
             marginals.update((plane, site.cell.marginal(*plane)) for plane in choice.split.planes)
-            cells = site.cell.divide(choice.split)
-            for region, box in reversed(choice.split.daughters(site.box).items()):
-                daughter = site.daughter(choice, region, box, cells[region])
-                waiting.append((len(records) - 1, region, daughter))
+            waiting += ((len(records) - 1, x) for x in reversed(site.daughters(choice)))
         if progress:
             progress(settled, root.size)
     return records, marginals

@@ -7,7 +7,8 @@ from itertools import combinations_with_replacement
 from math import comb, factorial, floor, prod
 from typing import NamedTuple
 
-from partition_ref.cuts.costs import EVEN_PRIOR, UNIT_LOSSES, Costs
+from partition_ref.boxes.box import Box
+from partition_ref.cuts.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Vote
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.errors import InputError, InputTypeError, WorkLimitError
 from partition_ref.exact.numbers import Number, Point, integer, items
@@ -62,8 +63,12 @@ def risk(
     )
     F, G = _on_all_axes(tree, as_measure(F, "F")), _on_all_axes(tree, as_measure(G, "G"))
     # Merging finds the exact values that a sum of enclosures would never settle.
-    leaves = tree.merged().leaves
-    terms = [costs.g * G(x.box) if x.says == "F" else costs.f * F(x.box) for x in leaves]
+    return risk_of_votes([(leaf.box, leaf.says) for leaf in tree.merged().leaves], F, G, costs)
+
+
+def risk_of_votes(votes: Iterable[tuple[Box, Vote]], F: Measure, G: Measure, costs: Costs) -> Mass:
+    """(2.35) for the boxes of a partition, each with what it says."""
+    terms = [costs.g * G(box) if says == "F" else costs.f * F(box) for box, says in votes]
     return total_mass(terms) if F.is_rational and G.is_rational else real_sum(terms)
 
 

@@ -66,6 +66,11 @@ class Site:
         zeros = (0,) * dimension
         return Site(parameters, Box(BasicBox.whole_space(dimension)), cell, (), zeros, zeros)
 
+    def daughters(self, choice: Choice) -> list[Site]:
+        """The sites that a step makes, the lowest first."""
+        cells, boxes = self.cell.divide(choice.split), choice.split.daughters(self.box)
+        return [self.daughter(choice, region, box, cells[region]) for region, box in boxes.items()]
+
     def daughter(self, choice: Choice, region: int, box: Box, cell: Cell) -> Site:
         axis = choice.split.planes[0].axis
         last, cuts = list(self.last), list(self.cuts)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import partition_ref as pr
-from partition_ref.oracle import strategies
+from partition_ref import strategies
 from tests.helpers import basic, box, grid, holds, members, refused
 
 RELATIONS = {

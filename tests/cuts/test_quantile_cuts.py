@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import partition_ref as pr
-from partition_ref.oracle import strategies
+from partition_ref import strategies
 from tests.helpers import basic, box, holds, members, refused
 
 levels = st.sampled_from([Fraction(1, 2), Fraction(2, 3), Fraction(9, 10)])

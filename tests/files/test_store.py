@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import partition_ref as pr
+from partition_ref import strategies
 from partition_ref.files.json_text import parse_json
 from partition_ref.files.store import document_of, from_document
 from partition_ref.files.whole import write_whole
-from partition_ref.oracle import strategies
 from tests.helpers import basic, box, refused
 
 
@@ -128,7 +128,6 @@ def test_json_is_strict_and_exact():
         ("[" * 65 + "]" * 65, "deeper than 64"),
         ("[" * 10**6, "deeper than 64"),
         ('{"a":1,"a":2}', "same key twice"),
-        ("[NaN]", "not a number"),
         ("[1e999999999]", "past the limit"),
         ("{", "is not JSON"),
     ]:

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import partition_ref as pr
-from partition_ref import cosine_example
-from partition_ref.oracle import strategies
+from partition_ref import cosine_example, strategies
 from tests.helpers import basic, refused
 
 

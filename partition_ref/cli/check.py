@@ -1,0 +1,81 @@
+"""`partition-ref check`."""
+
+import argparse
+import shlex
+from functools import partial
+
+from partition_ref.cli.options import add_seed_options, output_to
+from partition_ref.cli.progress import progress_bar
+from partition_ref.exact.errors import InputError, shown
+from partition_ref.exact.numbers import rational
+from partition_ref.files.whole import read_text, refuse_overwriting
+from partition_ref.oracle.runner.judge import Standard
+from partition_ref.oracle.runner.level import Level
+from partition_ref.oracle.runner.port import AnswerFile
+from partition_ref.oracle.runner.process import ProcessPort
+from partition_ref.oracle.runner.report import WRITERS
+from partition_ref.oracle.runner.run import Selection, check
+
+MAX_TIMEOUT = 86_400
+
+_REPEATED = ("ulps", "digits", "trees", "timeout", "seed", "count", "answers")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("command", nargs="*", metavar="-- COMMAND", help="the port, which is run without a shell")
+    add("--answers", metavar="FILE", help="judge a file of replies instead")
+    add("--ulps", metavar="N", help="allow reals N ulps of error (default: correctly rounded)")
+    add("--digits", metavar="N", help="ask reals for N significant digits")
+    add("--trees", choices=["canonical", "allowed"], help="default: canonical")
+    add("--known-failures", metavar="FILE", help="ids that must fail, one to a line")
+    add("--timeout", metavar="SECONDS", help="for each reply (default: 10)")
+    add("--format", choices=WRITERS, default="text", help="of the report (default: text)")
+    add("-o", "--output", metavar="FILE", help="write the report here")
+    add = parser.add_argument_group("selecting cases (each may be repeated)").add_argument
+    add("--op", action="append", default=[], help="an operation, or a pattern such as 'tree_*'")
+    add("--flag", action="append", default=[])
+    add("--id", action="append", default=[])
+    add_seed_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if bool(arguments.command) == bool(arguments.answers):
+        raise InputError("give either -- COMMAND or --answers FILE")
+    inputs = [arguments.answers, arguments.known_failures, *arguments.command]
+    refuse_overwriting(arguments.output, *filter(None, inputs))
+    selection = Selection(
+        arguments.op, arguments.flag, arguments.id, arguments.seed, arguments.count
+    )
+    standard = Standard(Level(arguments.ulps, arguments.digits), arguments.trees or "canonical")
+    known = _known_failures(arguments.known_failures)
+    with progress_bar("cases") as progress:
+        if arguments.answers:
+            answers = AnswerFile(arguments.answers)
+            found = check(answers, selection, standard, known, progress)
+            if stale := selection.stale(answers.replies):
+                found.problems.append(f"no case has the answered ids {shown(stale)}")
+        else:
+            with ProcessPort(arguments.command, _timeout(arguments.timeout)) as port:
+                found = check(port, selection, standard, known, progress)
+    with output_to(arguments.output) as out:
+        out.write(WRITERS[arguments.format](found, partial(_repeat, arguments)))
+    return 0 if found.ok else 1
+
+
+def _known_failures(path: str | None) -> set[str]:
+    lines = read_text(path).splitlines() if path else []
+    return {case_id for line in lines if (case_id := line.partition("#")[0].strip())}
+
+
+def _timeout(text: str | None) -> float:
+    if not 0 < (seconds := rational(text or 10, "--timeout")) <= MAX_TIMEOUT:
+        raise InputError(f"--timeout must be above 0, and at most {MAX_TIMEOUT:,} seconds")
+    return float(seconds)
+
+
+def _repeat(arguments: argparse.Namespace, case_id: str) -> str:
+    given = {name: value for name in _REPEATED if (value := getattr(arguments, name)) is not None}
+    options = [f"--{name}={value}" for name, value in given.items()]
+    command = ["--", *arguments.command] if arguments.command else []
+    return shlex.join(["partition-ref", "check", *options, f"--id={case_id}", *command])

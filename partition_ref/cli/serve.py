@@ -1,0 +1,17 @@
+"""`partition-ref serve`."""
+
+import argparse
+import sys
+
+from partition_ref.files.json_text import json_line
+from partition_ref.oracle.runner.server import replies
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """The server takes no arguments."""
+
+
+def run(arguments: argparse.Namespace) -> int:
+    for reply in replies(sys.stdin.buffer):
+        print(json_line(reply), flush=True)
+    return 0

@@ -1,0 +1,89 @@
+"""Assertions for a Python implementation's own tests. Only `parametrize` needs pytest."""
+
+from collections.abc import Callable, Collection
+from typing import Any, Literal
+
+from partition_ref.boxes.region import Region
+from partition_ref.exact.errors import InputError, missing_extra
+from partition_ref.exact.numbers import Number
+from partition_ref.exact.real import Real
+from partition_ref.exact.text import point_text
+from partition_ref.files.json_text import json_line
+from partition_ref.oracle.registry import operation
+from partition_ref.oracle.runner.judge import Standard
+from partition_ref.oracle.runner.level import Level
+from partition_ref.oracle.vectors.case import Case, input_json
+from partition_ref.oracle.vectors.choice import cases
+
+
+def assert_close(
+    given: Number, true: Real | Number, *, ulps: int | None = None, digits: int | None = None
+) -> None:
+    """Fail unless a number is correctly rounded as a double, or within `ulps` or `digits`.
+
+    >>> assert_close(0.1 + 0.2, "0.3", ulps=1)
+    >>> assert_close(0.1 + 0.2, "0.3")
+    Traceback (most recent call last):
+    AssertionError: the value is 0.30000000000000004, not 0.30000000000000000000 (correctly rounded)
+    """
+    __tracebackhide__ = True
+    if fault := Standard(Level(ulps, digits)).compare(given, Real.of(true), "the value").fault:
+        raise AssertionError(fault)
+
+
+def assert_same_set(first: Region, second: Region) -> None:
+    """Fail, with a point that tells them apart, unless two boxes hold the same points."""
+    __tracebackhide__ = True
+    for one, other in (first, second), (second, first):
+        if x := one.point_outside(other):
+            raise AssertionError(f"{point_text(x)} is in {one}, but not in {other}")
+
+
+def assert_answer(
+    case: Case,
+    output: Any = None,
+    *,
+    error: str | None = None,
+    ulps: int | None = None,
+    digits: int | None = None,
+    trees: Literal["canonical", "allowed"] = "canonical",
+) -> None:
+    """Fail unless an output, or an error's code, is right for a case. A float is judged as one.
+
+    >>> assert_answer(case_of("john_error", p=2, n1=10, n2=10, distance=2), 0.171118, digits=6)
+    """
+    __tracebackhide__ = True
+    reply = {"output": output.tolist() if hasattr(output, "tolist") else output, "error": error}
+    if fault := Standard(Level(ulps, digits), trees).judge(case, reply).fault:
+        about = ", ".join([case.operation.clause, *case.flags])
+        raise AssertionError(f"{case.id} ({about}): {fault}\n  input: {json_line(case.input)}")
+
+
+def case_of(operation_name: str, /, **given: Any) -> Case:
+    """A case of your own. Its input may hold boxes, measures and numbers as Python objects."""
+    case = Case(operation(operation_name), input_json(given))
+    case.operation.check_keys(case.input)
+    return case
+
+
+def parametrize(
+    *operations: str,
+    flags: Collection[str] = (),
+    doubles_only: bool = False,
+    legal_only: bool = False,
+    seed: int | None = None,
+    count: int | None = None,
+) -> Callable[..., Any]:
+    """A pytest mark that runs a test once for each vector, as its argument `case`."""
+    try:
+        import pytest
+    except ImportError:
+        raise missing_extra("test", "parametrize") from None
+    chosen = [
+        case
+        for case in cases(operations, flags=flags, seed=seed, count=count)
+        if (case.doubles or not doubles_only) and not (legal_only and case.answer.error)
+    ]
+    if not chosen:
+        raise InputError("no case is selected, so the test could not fail")
+    return pytest.mark.parametrize("case", chosen, ids=[case.id for case in chosen])

@@ -1,0 +1,79 @@
+"""The right answers to one input, and their two JSON forms.
+
+An output is made of dicts, lists, booleans, integers, text and None, with these leaves besides:
+a `Fraction` or a `Real` for a computed number, a `Copied` for one taken from the input, and a
+frozenset for names in any order.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from partition_ref.exact.real import Real
+from partition_ref.exact.rounding import decimal_text
+from partition_ref.exact.text import number_text
+
+Input: TypeAlias = Mapping[str, Any]
+
+ENCLOSURE_DIGITS = 40
+
+
+@dataclass(frozen=True)
+class Copied:
+    """A number such as a threshold, which even a port in doubles must give exactly."""
+
+    value: Fraction
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Every right output, the canonical one first; or the code of the error that is due."""
+
+    outputs: Sequence[Any] = ()
+    error: str | None = None
+    choices: Any = None
+    """For a tree, the splits that its rule allows at each node."""
+
+    def expected_json(self, digits: int = ENCLOSURE_DIGITS) -> dict[str, Any]:
+        """As a vector holds it: each real enclosed, and every right answer listed."""
+        if self.error:
+            return {"error": self.error}
+
+        def enclosed(real: Real) -> dict[str, str]:
+            low, high = (Real(end) for end in real.enclosure(digits))
+            return {
+                "low": decimal_text(low.decimal(digits, rounding="down")),
+                "high": decimal_text(high.decimal(digits, rounding="up")),
+                "double": repr(float(real)),
+            }
+
+        outputs = _json(self.outputs, enclosed)
+        return {
+            "output": outputs[0],
+            **({"allowed": outputs} if len(outputs) > 1 else {}),
+            **({"choices": _json(self.choices, enclosed)} if self.choices else {}),
+        }
+
+    def reply_json(self, digits: int = ENCLOSURE_DIGITS) -> dict[str, Any]:
+        """As a port gives it: the canonical output, with each real correctly rounded."""
+        if self.error:
+            return {"error": self.error}
+        return {"output": _json(self.outputs[0], lambda real: decimal_text(real.decimal(digits)))}
+
+
+def _json(value: Any, real_json: Callable[[Real], Any]) -> Any:
+    match value:
+        case Real():
+            return real_json(value)
+        case Fraction():
+            return number_text(value)
+        case Copied():
+            return number_text(value.value)
+        case frozenset():
+            return sorted(value)
+        case dict():
+            return {key: _json(entry, real_json) for key, entry in value.items()}
+        case list() | tuple():
+            return [_json(entry, real_json) for entry in value]
+    return value

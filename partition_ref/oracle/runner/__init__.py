@@ -1,0 +1,1 @@
+"""The conformance runner, and the server that speaks its other side."""

@@ -1,0 +1,94 @@
+"""Whether one reply to one case is right, and if not, where it is wrong."""
+
+import math
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+from partition_ref.exact.errors import InputError, shown
+from partition_ref.exact.numbers import rational
+from partition_ref.exact.real import Real
+from partition_ref.exact.rounding import decimal_text
+from partition_ref.exact.text import number_text
+from partition_ref.measures.columns import nearest_double
+from partition_ref.oracle.operations.answer import Copied
+from partition_ref.oracle.runner.level import Level, ulps_off
+from partition_ref.oracle.vectors.case import Case
+
+
+class Judgement(NamedTuple):
+    fault: str | None
+    ulps: Fraction | None = None
+    """The largest error among the numbers that were judged at the level."""
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What a run asks. A port `in_doubles` has even its rationals judged at the level."""
+
+    level: Level = field(default_factory=Level)
+    trees: Literal["canonical", "allowed"] = "canonical"
+    in_doubles: bool = False
+
+    def judge(self, case: Case, reply: Mapping[str, Any]) -> Judgement:
+        due, error = case.answer.error, reply.get("error")
+        if due or error is not None:
+            got = "an answer" if error is None else f"the error {shown(error)}"
+            wanted = f"the error {due!r}" if due else "an answer"
+            return Judgement(None if error == due else f"got {got}, not {wanted}")
+        if "output" not in reply:
+            return Judgement("the reply has neither an output nor an error")
+        if self.trees == "allowed" and (tree_fault := case.operation.tree_fault):
+            return Judgement(tree_fault(case.input, reply["output"], self.in_doubles))
+        tries = [self.compare(reply["output"], right) for right in case.answer.outputs]
+        return next((found for found in tries if not found.fault), tries[0])
+
+    def compare(self, given: Any, right: Any, place: str = "output") -> Judgement:
+        """A port's output against one right output, in the form that `Answer` describes."""
+        if isinstance(right, (Fraction, Real, Copied)):
+            return self._compare_number(given, right, place)
+        if isinstance(right, dict) and isinstance(given, Mapping):
+            if absent := [key for key in right if key not in given]:
+                return Judgement(f"{place} lacks {absent[0]!r}: it is {shown(given)}")
+            return _first([self.compare(given[k], right[k], f"{place}.{k}") for k in right])
+        if isinstance(right, list):
+            if not isinstance(given, (list, tuple)):
+                return Judgement(f"{place} is {shown(given)}, not a list")
+            pairs = enumerate(zip(given, right, strict=False))
+            found = [self.compare(x, y, f"{place}[{i}]") for i, (x, y) in pairs]
+            if len(given) != len(right):
+                found.append(Judgement(f"{place} has {len(given)} entries, not {len(right)}"))
+            return _first(found)
+        if isinstance(right, frozenset):
+            right = sorted(right)
+            given = sorted(given, key=shown) if isinstance(given, (list, tuple, Set)) else given
+        is_right = isinstance(given, bool) == isinstance(right, bool) and given == right
+        wanted = "an object" if isinstance(right, dict) else shown(right)
+        return Judgement(None if is_right else f"{place} is {shown(given)}, not {wanted}")
+
+    def _compare_number(self, given: Any, right: Fraction | Real | Copied, place: str) -> Judgement:
+        is_double = self.in_doubles or isinstance(given, float)
+        try:
+            value = rational(None if isinstance(given, bool) else given, place)
+        except InputError:
+            return Judgement(f"{place} is {shown(given)}, not a finite number")
+        if is_double and math.isfinite(double := nearest_double(value)):
+            value = Fraction(double)  # Its shortest text is not its exact value.
+        if isinstance(right, Copied) or (isinstance(right, Fraction) and not is_double):
+            exact = right.value if isinstance(right, Copied) else right
+            is_right = value == exact
+            return Judgement(
+                None if is_right else f"{place} is {shown(given)}, not {number_text(exact)}"
+            )
+        true = Real.of(right)
+        error = ulps_off(value, true)
+        if self.level.accepts(value, true, is_double):
+            return Judgement(None, error)
+        truth = decimal_text(true.decimal(max(20, (self.level.digits or 0) + 2)))
+        return Judgement(f"{place} is {shown(given)}, not {truth} ({self.level})", error)
+
+
+def _first(found: list[Judgement]) -> Judgement:
+    errors = [ulps for _, ulps in found if ulps is not None]
+    return Judgement(next((fault for fault, _ in found if fault), None), max(errors, default=None))

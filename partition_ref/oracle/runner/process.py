@@ -1,0 +1,115 @@
+"""A port as a child process, which gets bounded time and memory and is never left running."""
+
+import os
+import queue
+import signal
+import subprocess
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import IO, Any, cast
+
+from partition_ref.exact.errors import InputError, shown
+from partition_ref.exact.text import printable
+from partition_ref.files.json_text import json_line
+from partition_ref.oracle.runner.port import PortError
+from partition_ref.oracle.runner.protocol import (
+    MAX_LINE_BYTES,
+    PROTOCOL_VERSION,
+    Support,
+    message_from,
+)
+from partition_ref.oracle.vectors.case import Case
+
+_STDERR_TAIL = 1000
+_GRACE_SECONDS = 1
+
+
+class ProcessPort:
+    """Use it in a `with` block. The command runs without a shell."""
+
+    def __init__(self, command: Sequence[str], timeout: float) -> None:
+        pipe = subprocess.PIPE
+        # In a session of its own, so that whatever it starts can be stopped with it.
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+        self._stdin, self._stdout, self._stderr = (
+            cast(IO[bytes], stream)
+            for stream in (self._process.stdin, self._process.stdout, self._process.stderr)
+        )
+        self._timeout, self._last_words = timeout, b""
+        self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._listener = threading.Thread(target=self._keep_last_words, daemon=True)
+        self._listener.start()
+        threading.Thread(target=self._trade_lines, daemon=True).start()
+
+    def __enter__(self) -> "ProcessPort":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._requests.put(b"")
+        try:
+            self._wait()
+        finally:
+            if hasattr(os, "killpg"):
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.kill()
+            self._process.wait()
+
+    def handshake(self, digits: int) -> Support:
+        try:
+            return Support.from_json(self._ask({"protocol": PROTOCOL_VERSION, "digits": digits}))
+        except InputError as error:
+            raise self._failure(f"gave a bad handshake: {error}") from None
+
+    def reply(self, case: Case) -> dict[str, Any]:
+        reply = self._ask({"id": case.id, "op": case.operation.name, "input": case.input})
+        if reply.get("id") != case.id:
+            raise self._failure(f"replied with the id {shown(reply.get('id'))}")
+        return reply
+
+    def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        self._requests.put(json_line(request).encode() + b"\n")
+        try:
+            line = self._replies.get(timeout=self._timeout)
+        except queue.Empty:
+            advice = "Does it flush each line? --timeout allows longer"
+            raise self._failure(f"gave no reply in {self._timeout:g} s. {advice}") from None
+        if not line:
+            status = self._wait()
+            self._listener.join(_GRACE_SECONDS)
+            raise self._failure(
+                "closed its output" if status is None else f"exited with status {status}"
+            )
+        try:
+            return message_from(line)
+        except InputError as error:
+            raise self._failure(f"broke the protocol: {error}") from None
+
+    def _wait(self) -> int | None:
+        with suppress(subprocess.TimeoutExpired):
+            return self._process.wait(_GRACE_SECONDS)
+        return None
+
+    def _failure(self, what: str) -> PortError:
+        said = "\n    ".join(map(printable, self._last_words.decode(errors="replace").splitlines()))
+        return PortError(
+            f"the port {what}" + (f"\n  Its standard error ends:\n    {said}" if said else "")
+        )
+
+    def _trade_lines(self) -> None:
+        """In a thread, since both a write and a read can block for ever."""
+        with suppress(OSError), self._stdout, self._stdin:
+            while request := self._requests.get():
+                with suppress(OSError):  # A port that has gone may have left a last line.
+                    self._stdin.write(request)
+                    self._stdin.flush()
+                self._replies.put(self._stdout.readline(MAX_LINE_BYTES + 1))
+
+    def _keep_last_words(self) -> None:
+        with self._stderr:
+            while chunk := os.read(self._stderr.fileno(), 1 << 16):
+                self._last_words = (self._last_words + chunk)[-_STDERR_TAIL:]

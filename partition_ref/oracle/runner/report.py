@@ -1,0 +1,146 @@
+"""A run as text, JSON or JUnit XML, all from one summary."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, get_args
+from xml.etree import ElementTree
+
+from partition_ref.exact.real import Real
+from partition_ref.exact.rounding import decimal_text
+from partition_ref.exact.text import printable
+from partition_ref.files.json_text import json_document, json_line
+from partition_ref.oracle.runner.run import Result, Run, Status
+
+Repeat = Callable[[str], str]
+"""The command that runs just the case with this id."""
+
+_STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+def summary(run: Run, repeat: Repeat) -> dict[str, Any]:
+    failures = run.having("failed")
+    flags = Counter(flag for result in failures for flag in result.case.flags or ["(none)"])
+    tried = Counter(
+        flag for r in run.results if r.status != "skipped" for flag in r.case.flags or ["(none)"]
+    )
+    return {
+        "format": "partition-ref-report",
+        "version": 1,
+        "ok": run.ok,
+        "level": str(run.standard.level),
+        "trees": run.standard.trees,
+        **{status: len(run.having(status)) for status in _STATUSES},
+        "problems": run.problems,
+        "operations": [_operation_summary(name, xs, repeat) for name, xs in _by_operation(run)],
+        "flags": [
+            {"flag": flag, "failed": n, "run": tried[flag]} for flag, n in flags.most_common()
+        ],
+        "failures": [{"id": result.case.id, "fault": result.note} for result in failures],
+    }
+
+
+def as_json(run: Run, repeat: Repeat) -> str:
+    return json_document(summary(run, repeat))
+
+
+def as_text(run: Run, repeat: Repeat) -> str:
+    found = summary(run, repeat)
+    lines = [f"Reals: {found['level']}. Trees: {found['trees']}.", ""]
+    lines.append(f"{'operation':26}{''.join(f'{s:>8}' for s in _STATUSES)}  worst error")
+    for op in found["operations"]:
+        worst = f"  {op['worst_ulps']} ulps" if op["worst_ulps"] else ""
+        lines.append(f"{op['name']:26}{''.join(f'{op[s]:8}' for s in _STATUSES)}{worst}")
+    if found["flags"]:
+        lines += ["", "Failures by flag:"]
+        lines += (f"  {x['flag']}: {x['failed']} of {x['run']}" for x in found["flags"])
+    for smallest in filter(None, (op["smallest_failure"] for op in found["operations"])):
+        lines += ["", *_failure_lines(smallest)]
+    lines += (f"\nProblem: {problem}" for problem in run.problems)
+    skipped = Counter(result.note for result in run.having("skipped"))
+    lines += ["", *(f"Skipped {count}: {why}." for why, count in skipped.items())]
+    counts = ", ".join(f"{found[status]} {status}" for status in _STATUSES)
+    return "\n".join([*lines, f"{'PASS' if run.ok else 'FAIL'}: {counts}"]) + "\n"
+
+
+def as_junit(run: Run, repeat: Repeat) -> str:
+    root = ElementTree.Element("testsuites", name="partition-ref")
+    for name, results in _by_operation(run):
+        counts = Counter(result.status for result in results)
+        suite = _suite(
+            root, name, len(results), counts["failed"], counts["skipped"] + counts["known"]
+        )
+        if worst := _worst(results):
+            properties = ElementTree.SubElement(suite, "properties")
+            ElementTree.SubElement(properties, "property", name="worst_ulps", value=worst)
+        for result in results:
+            test = ElementTree.SubElement(suite, "testcase", classname=name, name=result.case.id)
+            if result.status != "passed":
+                tag = "failure" if result.status == "failed" else "skipped"
+                outcome = ElementTree.SubElement(test, tag, message=printable(result.note))
+                if result.status == "failed":
+                    outcome.text = "\n".join(_failure_lines(_failure(result, repeat))[1:])
+    if run.problems:
+        suite = _suite(root, "run", len(run.problems), len(run.problems), 0)
+        for number, problem in enumerate(run.problems, 1):
+            test = ElementTree.SubElement(
+                suite, "testcase", classname="run", name=f"problem {number}"
+            )
+            ElementTree.SubElement(test, "failure", message=printable(problem))
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, "unicode") + "\n"
+
+
+WRITERS = {"text": as_text, "json": as_json, "junit": as_junit}
+
+
+def _by_operation(run: Run) -> Iterator[tuple[str, list[Result]]]:
+    groups = groupby(run.results, key=lambda result: result.case.operation.name)
+    return ((name, list(results)) for name, results in groups)
+
+
+def _operation_summary(name: str, results: Sequence[Result], repeat: Repeat) -> dict[str, Any]:
+    failures = [result for result in results if result.status == "failed"]
+    smallest = min(failures, key=lambda result: len(json_line(result.case.input)), default=None)
+    return {
+        "name": name,
+        **{status: sum(result.status == status for result in results) for status in _STATUSES},
+        "worst_ulps": _worst(results),
+        "smallest_failure": smallest and _failure(smallest, repeat),
+    }
+
+
+def _worst(results: Sequence[Result]) -> str | None:
+    """Rounded up, to a hundredth of a unit or to three digits."""
+    errors = [result.ulps for result in results if result.ulps is not None]
+    if not errors:
+        return None
+    worst = Real(max(errors))
+    digits, places = (None, 2) if worst < 1000 else (3, None)
+    return decimal_text(worst.decimal(digits, places=places, rounding="up"))
+
+
+def _failure(result: Result, repeat: Repeat) -> dict[str, Any]:
+    case = result.case
+    return {
+        "id": case.id,
+        "flags": list(case.flags),
+        "input": case.input,
+        "fault": result.note,
+        "repeat": repeat(case.id),
+    }
+
+
+def _failure_lines(failure: dict[str, Any]) -> list[str]:
+    return [
+        f"Smallest failure: {failure['id']}",
+        f"  flags:  {', '.join(failure['flags'])}",
+        f"  input:  {json_line(failure['input'])}",
+        f"  fault:  {printable(failure['fault'])}",
+        f"  repeat: {printable(failure['repeat'])}",
+    ]
+
+
+def _suite(root: ElementTree.Element, name: str, *counts: int) -> ElementTree.Element:
+    attributes = dict(zip(("tests", "failures", "skipped"), map(str, counts), strict=True))
+    return ElementTree.SubElement(root, "testsuite", {"name": name, **attributes})

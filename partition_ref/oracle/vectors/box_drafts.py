@@ -1,0 +1,77 @@
+"""Inputs for the operations on boxes and partitions."""
+
+from fractions import Fraction
+
+from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.box import Box
+from partition_ref.boxes.partition import Partition
+from partition_ref.exact.draws import Draws
+from partition_ref.exact.errors import InputError
+from partition_ref.files.box_json import box_json
+from partition_ref.oracle.operations.operation import Draft
+from partition_ref.oracle.vectors.scene import Scene, is_on_face, shape_flags
+
+ILLEGAL_MEMBERSHIPS = [
+    Draft({"box": {"a": [a], "b": ["1"], "r": [r]}, "point": x}, {})
+    for a, r, x in [
+        ("0", 4, ["0"]),
+        ("2", 3, ["0"]),
+        ("0", 3, ["0", "0"]),
+        ("0", 3, ["nan"]),
+        ("0", 3, ["inf"]),
+    ]
+]
+
+
+def membership(draws: Draws) -> Draft:
+    scene = Scene(draws)
+    box = scene.box()
+    x = scene.point_near(box)
+    if beside := scene.one_in(6):
+        x = (x[0] + Fraction(draws.choice([-1, 1]), 2 ** draws.choice([30, 50, 70])), *x[1:])
+    flags = {"on-face": is_on_face(x, box), "close-values": beside, **shape_flags(box)}
+    return Draft({"box": box, "point": x}, flags, (x in box, x in box.core))
+
+
+def subside(draws: Draws) -> Draft:
+    scene = Scene(draws)
+    base = scene.basic_box()
+    candidate = scene.piece_near(base, lawful=scene.one_in(4))
+    broken = candidate.subside_verdict(base).broken
+    flags = {"one-condition": len(broken) == 1, "on-face": "i" not in broken, **shape_flags(base)}
+    return Draft({"candidate": candidate, "base": base}, flags, tuple(broken))
+
+
+def box(draws: Draws) -> Draft:
+    scene = Scene(draws, least_dimension=2)
+    legal = scene.box()
+    added = scene.piece_near(legal.core, lawful=not scene.one_in(3))
+    if scene.one_in(10):
+        added = BasicBox(added.a, added.b, [0] * len(added.a))
+    pieces = list(dict.fromkeys(draws.shuffled([*legal.subsides, added])))
+    flags = {**shape_flags(legal.core), "subside": True}
+    given = {"box": {**box_json(legal.core), "subsides": pieces}}
+    return Draft(given, flags, (_fault(Box, legal.core, pieces), len(pieces) > 1))
+
+
+def partition(draws: Draws) -> Draft:
+    """Most faults are one face that is taken twice or not at all."""
+    scene = Scene(draws)
+    domain = scene.box()
+    boxes = draws.shuffled(scene.partition(domain))
+    core, axis = boxes[0].core, draws.choice(scene.axes)
+    if changed := core.a[axis] < core.b[axis] and not scene.one_in(4):
+        codes = [r ^ draws.between(1, 2) if i == axis else r for i, r in enumerate(core.r)]
+        boxes[0] = Box(BasicBox(core.a, core.b, codes), boxes[0].subsides)
+    elif scene.one_in(2):
+        boxes[0] = Box(core)
+    flags = {"on-face": changed, **shape_flags(*boxes)}
+    return Draft({"boxes": boxes, "domain": domain}, flags, _fault(Partition, boxes, domain))
+
+
+def _fault(kind: type, *arguments: object) -> str | None:
+    try:
+        kind(*arguments)
+    except InputError as error:
+        return error.code
+    return None

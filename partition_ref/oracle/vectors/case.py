@@ -1,0 +1,139 @@
+"""One golden vector."""
+
+import hashlib
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from partition_ref.boxes.region import Region
+from partition_ref.exact.errors import InputError
+from partition_ref.exact.infinity import Infinity
+from partition_ref.exact.numbers import extended, rational
+from partition_ref.exact.real import Real
+from partition_ref.exact.text import number_text
+from partition_ref.files.box_json import box_json, measure_json
+from partition_ref.files.json_text import json_line
+from partition_ref.measures.columns import nearest_double
+from partition_ref.measures.discrete import DiscreteMeasure
+from partition_ref.oracle.operations.answer import Answer, Input
+from partition_ref.oracle.operations.operation import Draft, Operation
+
+VECTOR_VERSION = 1
+
+FLAGS = {
+    "atom": "several points, or some mass, at one value",
+    "close-values": "values that single precision or a tolerance would merge",
+    "defaults": "the rule's default parameters",
+    "empty-leaf": "a leaf with no training points",
+    "equal-widths": "a cut that meets (3.04) only because its daughters are equally wide",
+    "far-tail": "a real below 10⁻⁶",
+    "flat": "a box with aᵢ = bᵢ",
+    "global-width": "a cut that only (3.04) justifies, by the whole sample's marginal",
+    "hard-to-round": "a real within 1/256 of a unit of halfway between two doubles",
+    "illegal": "input that must get an error",
+    "infinite": "an infinite end or size",
+    "large-n": "a size of 1,000 or more",
+    "large-p": "a dimension of 100 or more",
+    "near-half": "a distance below 0.01",
+    "on-face": "a point or a piece exactly on a face",
+    "one-condition": "just one condition of (2.05) fails",
+    "subside": "a box with subsides",
+    "tie": "equal scores, masses, widths or votes",
+    "unequal-costs": "priors or losses that differ",
+    "unequal-sizes": "training sizes that differ",
+    "weights": "sample weights",
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """An input in its JSON form. Its answer is worked out when it is first needed."""
+
+    operation: Operation
+    input: Input
+    input_flags: frozenset[str] = frozenset()
+
+    @staticmethod
+    def of(operation: Operation, draft: Draft) -> "Case":
+        flags = frozenset(flag for flag, applies in draft.flags.items() if applies)
+        return Case(operation, input_json(draft.input), flags)
+
+    @cached_property
+    def id(self) -> str:
+        """The operation and a hash of the input, so that an id can never come to mean another."""
+        digest = hashlib.sha256(json_line(self.input).encode()).hexdigest()
+        return f"{self.operation.name}-{digest[:12]}"
+
+    @cached_property
+    def answer(self) -> Answer:
+        return self.operation.answer_or_error(self.input)
+
+    @cached_property
+    def flags(self) -> tuple[str, ...]:
+        if self.answer.error:
+            return tuple(sorted({*self.input_flags, "illegal"}))
+        output = self.answer.outputs[0]
+        found = _real_flags(output) if isinstance(output, Real) else []
+        return tuple(sorted({*self.input_flags, *found}))
+
+    @cached_property
+    def doubles(self) -> bool:
+        """Whether every number in the input is exactly a double. A rule's default p is not."""
+        return "defaults" not in self.input_flags and _all_doubles(self.input)
+
+    def line(self) -> dict[str, Any]:
+        return {
+            "version": VECTOR_VERSION,
+            "id": self.id,
+            "op": self.operation.name,
+            "clause": self.operation.clause,
+            "flags": list(self.flags),
+            "doubles": self.doubles,
+            "input": self.input,
+            "expected": self.answer.expected_json(),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Case {self.id}>"
+
+
+def input_json(value: Any) -> Any:
+    """Boxes, measures and numbers as JSON. A double is a decimal, which any language can read."""
+    match value:
+        case Region():
+            return input_json(box_json(value))
+        case DiscreteMeasure():
+            return input_json(measure_json(value))
+        case Fraction() | Infinity():
+            return number_text(value)
+        case float():
+            return number_text(extended(value))
+        case str() if re.fullmatch(r"-?[0-9]+/[1-9][0-9]*", value):
+            return number_text(rational(value))
+        case dict():
+            return {key: input_json(entry) for key, entry in value.items()}
+        case list() | tuple():
+            return [input_json(entry) for entry in value]
+    return value
+
+
+def _all_doubles(value: Any) -> bool:
+    if isinstance(value, (dict, list)):
+        return all(map(_all_doubles, value.values() if isinstance(value, dict) else value))
+    with suppress(InputError):
+        return nearest_double(exact := rational(value)) == exact
+    return True
+
+
+def _real_flags(real: Real) -> list[str]:
+    size = abs(real.enclosure(25)[0])
+    unit = Fraction(math.ulp(float(size)))
+    holds = {
+        "far-tail": 0 < size < Fraction(1, 10**6),
+        "hard-to-round": abs(size / unit % 1 - Fraction(1, 2)) < Fraction(1, 256),
+    }
+    return [flag for flag in holds if holds[flag]]

@@ -1,0 +1,112 @@
+"""Random boxes and measures on a grid so small that faces, ties and atoms are the rule.
+
+Published cases come from these draws, so their order must never change.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import pairwise
+
+from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.box import Box, NotABoxError
+from partition_ref.boxes.interval import Relation
+from partition_ref.exact.draws import Draws
+from partition_ref.exact.infinity import INF, End
+from partition_ref.exact.numbers import Point
+from partition_ref.measures.discrete import DiscreteMeasure
+
+_SIDES: Sequence[Sequence[Relation]] = (("<=", ">"), ("<", ">="), ("<", "=", ">"))
+
+
+class Scene:
+    """A space of 1 to 3 axes with a grid of five marks. Most grids are of exact doubles."""
+
+    def __init__(self, draws: Draws, least_dimension: int = 1) -> None:
+        self.draws = draws
+        self.axes = range(max(least_dimension, draws.choice([1, 2, 2, 2, 3])))
+        self.step = Fraction(1, draws.choice([1, 1, 1, 2, 2, 4, 3, 10]))
+        self.marks = [self.step * i for i in range(-1, 4)]
+
+    def one_in(self, times: int) -> bool:
+        return not self.draws.below(times)
+
+    def basic_box(self) -> BasicBox:
+        """Never empty, and now and then flat or unbounded."""
+        sides: list[tuple[End, End, int]] = []
+        for _ in self.axes:
+            a, b = sorted(self.draws.shuffled(self.marks)[:2])
+            if self.one_in(8):
+                sides.append((a, a, 3))
+            else:
+                low, high = -INF if self.one_in(12) else a, INF if self.one_in(12) else b
+                sides.append((low, high, self.draws.below(4)))
+        return BasicBox(*zip(*sides, strict=True))
+
+    def piece_near(self, core: BasicBox, lawful: bool) -> BasicBox:
+        """A basic box in a face of the core and at a vertex, unless it need not be lawful."""
+        sides: list[tuple[End, End, int]] = []
+        flat_axis = self.draws.choice(self.axes)
+        for axis, (a, b) in enumerate(zip(core.a, core.b, strict=True)):
+            inside = [x for x in self.marks if a <= x <= b]
+            ends = [self.draws.choice([a, b]), self.draws.choice([a, b, *inside])]
+            if axis == flat_axis:
+                ends = [ends[0] if ends[0] in inside else inside[0]] * 2
+            if not lawful and self.one_in(2):
+                pool = self.marks if self.one_in(3) else inside[1:-1] or inside
+                ends = [self.draws.choice(pool), self.draws.choice(pool)]
+            low, high = sorted(ends) if ends[0] != ends[1] or ends[0] in self.marks else (a, b)
+            sides.append((low, high, 3 if low == high else self.draws.below(4)))
+        return BasicBox(*zip(*sides, strict=True))
+
+    def box(self) -> Box:
+        box = Box(self.basic_box())
+        for _ in range(self.draws.below(5)):
+            with suppress(NotABoxError):
+                box = Box(box.core, [*box.subsides, self.piece_near(box.core, lawful=True)])
+        return box
+
+    def point_near(self, box: Box) -> Point:
+        """Mostly on the faces and corners of one of the box's pieces."""
+        piece = self.draws.choice(box.pieces)
+        x = []
+        for axis in self.axes:
+            ends = [end for end in (piece.a[axis], piece.b[axis]) if isinstance(end, Fraction)]
+            stray = self.draws.choice(self.marks) + self.step / 2 * self.draws.below(2)
+            x.append(self.draws.choice([*ends, *ends, piece.side(axis).member(), stray]))
+        return tuple(x)
+
+    def measure_near(self, boxes: Sequence[Box]) -> DiscreteMeasure:
+        total = self.draws.choice([4, 8, 8, 16, 16, 6])
+        posts = sorted({0, total, *(self.draws.below(total) for _ in range(6))})
+        masses = [Fraction(high - low, total) for low, high in pairwise(posts)]
+        return DiscreteMeasure([(self.point_near(self.draws.choice(boxes)), m) for m in masses])
+
+    def parts(self, box: Box, axis: int, two_only: bool = False) -> list[Box]:
+        """What a plane across the axis makes of the box, or just the box."""
+        inside = [x for x in self.marks if box.a[axis] <= x <= box.b[axis]]
+        t, sides = self.draws.choice(inside), self.draws.choice(_SIDES[: 2 if two_only else 3])
+        try:
+            return [part for side in sides if (part := box.intersect(axis, side, t))]
+        except NotABoxError:
+            return [box]
+
+    def partition(self, domain: Box) -> list[Box]:
+        boxes = [domain]
+        for _ in range(self.draws.between(1, 4)):
+            whole = boxes.pop(self.draws.below(len(boxes)))
+            boxes += self.parts(whole, self.draws.choice(self.axes))
+        return boxes
+
+
+def shape_flags(*boxes: Box | BasicBox) -> dict[str, bool]:
+    return {
+        "subside": any(len(box.pieces) > 1 for box in boxes),
+        "flat": any(box.dimension < len(box.axes) for box in boxes),
+        "infinite": any(-INF in box.a or INF in box.b for box in boxes),
+    }
+
+
+def is_on_face(x: Point, box: Box) -> bool:
+    on_plane = any(x[i] in (piece.a[i], piece.b[i]) for piece in box.pieces for i in box.axes)
+    return on_plane and box.closure().holds(x)
