@@ -1,0 +1,150 @@
+"""`partition-ref classify`: John's rule (5.1), from CSV files."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from partition_ref.cli.options import add_sample_options, output_to, print_notes, sample_options
+from partition_ref.cli.progress import progress_bar
+from partition_ref.exact.errors import InputError, WorkLimitError, shown
+from partition_ref.exact.numbers import Point
+from partition_ref.exact.real import Real
+from partition_ref.exact.rounding import decimal_grid, decimal_text
+from partition_ref.exact.text import fraction_text
+from partition_ref.files.covariance_csv import read_covariance
+from partition_ref.files.csv_text import csv_line
+from partition_ref.files.json_text import json_document
+from partition_ref.files.sample_csv import feature_names, sample_from
+from partition_ref.files.sheet import read_sheet
+from partition_ref.files.whole import refuse_overwriting
+from partition_ref.john.classifier import Classifier
+from partition_ref.measures.labels import in_order
+from partition_ref.tables.cells import WORK_LIMIT
+from partition_ref.tables.table import DEFAULT_DIGITS
+
+JSON_VERSION = 1
+MAX_POPULATIONS = 1000
+
+
+@dataclass(frozen=True)
+class _Answer:
+    best: list[str]
+    scores: Sequence[Fraction]
+    levels: list[str]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("training", help="a CSV or TSV file of samples from the populations")
+    add("data", help="a file of rows to assign; columns are matched by name")
+    add("--label", required=True, metavar="COLUMN", help="the column that names the population")
+    add("--covariance", required=True, metavar="FILE", help="the known dispersion matrix")
+    precision = parser.add_mutually_exclusive_group()
+    precision.add_argument("--digits", help=f"significant digits (default {DEFAULT_DIGITS})")
+    precision.add_argument("--places", help="places after the point")
+    add("-o", "--output", metavar="FILE", help="write the result here")
+    add("--json", action="store_true", help="JSON in place of CSV, with the exact means and z")
+    add_sample_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.digits is None and arguments.places is None:
+        arguments.digits = DEFAULT_DIGITS
+    decimal_grid(arguments.digits, arguments.places)
+    refuse_overwriting(arguments.output, arguments.training, arguments.data, arguments.covariance)
+    features, labels, classifier = _train(arguments)
+    sheet = read_sheet(arguments.data, features, arguments.encoding)
+    sample = sample_from(sheet, features, None, **sample_options(arguments))
+    print_notes(f"{sheet.path}: {note}" for note in sample.notes)
+    # A row that was left out keeps its place, so that the others stay beside their data.
+    answers: list[_Answer | None] = [None] * len(sheet.lines)
+    with progress_bar("rows") as progress:
+        for row, x in zip(sample.rows, sample.X.points(), strict=True):
+            verdict = classifier.classify(x)
+            levels = [_text(level, arguments) for level in verdict.significance_levels]
+            answers[row] = _Answer([labels[i] for i in verdict.best], verdict.scores, levels)
+            if progress is not None:
+                progress(row + 1, len(answers))
+    with output_to(arguments.output) as out:
+        if arguments.json:
+            out.write(json_document(_document(features, labels, classifier, answers)))
+        else:
+            out.writelines(map(csv_line, _csv_rows(labels, answers, arguments)))
+    found = [(line, answer) for line, answer in zip(sheet.lines, answers, strict=True) if answer]
+    if tied := [line for line, answer in found if len(answer.best) > 1]:
+        note = f"{len(tied):,} row(s) are tied, the first on line {tied[0]} of {sheet.path}"
+        print_notes([f"{note}: each goes to the label that sorts first"])
+    if marked := [line for line, answer in found if WORK_LIMIT in answer.levels]:
+        raise WorkLimitError(
+            f"{len(marked):,} row(s) have a level marked work-limit, the first on line "
+            f"{marked[0]} of {sheet.path}. A level too small for --digits is settled by --places"
+        )
+    return 0
+
+
+def _train(arguments: argparse.Namespace) -> tuple[list[str], list[str], Classifier]:
+    """The features, the populations' labels in order, and the rule."""
+    label = arguments.label
+    sheet = read_sheet(arguments.training, [label], arguments.encoding)
+    features = feature_names(sheet, [label, *arguments.drop])
+    sample = sample_from(sheet, features, label, **sample_options(arguments))
+    samples: dict[str, list[Point]] = {str(name): [] for name in in_order(set(sample.y))}
+    if not 2 <= len(samples) <= MAX_POPULATIONS:
+        raise InputError(
+            f"{sheet.path}, column {shown(label)} has {len(samples):,} label(s), "
+            f"{shown(list(samples))}, but (5.1) takes from 2 to {MAX_POPULATIONS:,} populations",
+            "out-of-range",
+        )
+    for name, x in zip(sample.y, sample.X.points(), strict=True):
+        samples[name].append(x)
+    reading = {name: getattr(arguments, name) for name in ("numbers", "decimal", "encoding")}
+    covariance = read_covariance(arguments.covariance, features, **reading)
+    print_notes(f"{sheet.path}: {note}" for note in sample.notes)
+    return features, list(samples), Classifier.from_samples(list(samples.values()), covariance)
+
+
+def _text(value: Real, arguments: argparse.Namespace) -> str:
+    try:
+        return decimal_text(value.decimal(arguments.digits, places=arguments.places))
+    except WorkLimitError:
+        return WORK_LIMIT
+
+
+def _csv_rows(
+    labels: list[str], answers: list[_Answer | None], arguments: argparse.Namespace
+) -> Iterator[list[str]]:
+    header = [
+        "prediction",
+        "tied_with",
+        *(f"{k}_{name}" for k in ("z", "level") for name in labels),
+    ]
+    yield header
+    for answer in answers:
+        if answer is None:
+            yield [""] * len(header)
+        else:
+            scores = [_text(Real(score), arguments) for score in answer.scores]
+            yield [answer.best[0], " | ".join(answer.best[1:]), *scores, *answer.levels]
+
+
+def _document(
+    features: list[str], labels: list[str], classifier: Classifier, answers: list[_Answer | None]
+) -> dict[str, Any]:
+    populations = [
+        {"label": label, "size": size, "mean": list(map(fraction_text, mean))}
+        for label, size, mean in zip(labels, classifier.sizes, classifier.means, strict=True)
+    ]
+    rows = [
+        {
+            "prediction": answer.best[0],
+            "tied_with": answer.best[1:],
+            "z": list(map(fraction_text, answer.scores)),
+            "levels": answer.levels,
+        }
+        if answer
+        else dict.fromkeys(("prediction", "tied_with", "z", "levels"))
+        for answer in answers
+    ]
+    return {"version": JSON_VERSION, "features": features, "populations": populations, "rows": rows}

@@ -1,0 +1,148 @@
+"""`partition-ref table`: make a table of John's quantities, or check someone else's."""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from partition_ref.cli.options import add_file_options, output_to, print_notes
+from partition_ref.cli.progress import progress_bar
+from partition_ref.exact.errors import InputError, WorkLimitError
+from partition_ref.exact.rounding import ROUNDINGS
+from partition_ref.files.whole import refuse_overwriting
+from partition_ref.john.quantities import QUANTITIES
+from partition_ref.tables.axis import AXES
+from partition_ref.tables.batches import checked_workers
+from partition_ref.tables.comparison import compare, report_page
+from partition_ref.tables.journal import journal_beside
+from partition_ref.tables.making import write
+from partition_ref.tables.table import DEFAULT_DIGITS, Table, check_axis_names
+from partition_ref.tables.workers import dask_cluster
+from partition_ref.tables.writers import FORMATS, chosen_format
+
+_AXIS_HELP = (
+    "the dimension",
+    "both sizes at once; a size may be inf",
+    "the size of the sample from x's own population",
+    "the size of the other sample",
+    "the Mahalanobis distance between the means",
+    "its square",
+    "for mean_probability: the chance of population 1",
+)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "the parameters", "Each takes exact values and FIRST:LAST[:STEP] ranges, as in 1:5,10,20."
+    ).add_argument
+    for name, summary in zip(AXES, _AXIS_HELP, strict=True):
+        option = "--" + name.replace("_", "-")
+        add(option, action="extend", nargs="+", metavar="VALUES", help=summary)
+    cells = parser.add_argument_group("the cells")
+    cells.add_argument(
+        "--quantity",
+        action="append",
+        metavar="NAMES",
+        help="the columns, by name or clause, with commas between; 'bounds' is the error among "
+        f"its bounds. The names: {', '.join(QUANTITIES)}",
+    )
+    precision = cells.add_mutually_exclusive_group()
+    precision.add_argument("--digits", help=f"significant digits (default {DEFAULT_DIGITS})")
+    precision.add_argument("--places", help="places after the point")
+    cells.add_argument(
+        "--rounding",
+        choices=[*ROUNDINGS, "enclosure", "either"],
+        default="nearest",
+        help="default nearest; a bound is always rounded outward. 'enclosure' prints both "
+        "neighbours, and with --compare 'either' accepts both",
+    )
+    add = parser.add_argument_group("the output").add_argument
+    add("-o", "--output", metavar="FILE", help="write it here; an interrupted run then resumes")
+    add("--format", choices=FORMATS, help="default: as the name of the output says, else text")
+    add("--pivot", metavar="PARAMETER", help="spread this parameter across the page")
+    add = parser.add_argument_group("the work").add_argument
+    add("--workers", help="how many processes (default: every core, once that pays)")
+    add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+    add("--journal", metavar="FILE", help="keep finished rows here (default: beside the output)")
+    parser.add_argument(
+        "--compare",
+        metavar="FILE",
+        help="judge each cell of this table by the digits it prints, or to --digits or --places",
+    )
+    add_file_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    axes = {name: values for name in AXES if (values := getattr(arguments, name))}
+    cells = {name: getattr(arguments, name) for name in ("digits", "places", "rounding")}
+    arguments.format = chosen_format(arguments.format, arguments.output)
+    if arguments.compare is not None:
+        return _compare(arguments, {name: ",".join(axes[name]) for name in axes} | cells)
+    check_axis_names(axes)
+    # The shell splits "--n 10, 20" after the comma.
+    lists = {name: [word.removesuffix(",") for word in axes[name]] for name in axes}
+    options: dict[str, Any] = {**lists, **cells}
+    return _make(arguments, Table(**options, quantities=arguments.quantity, pivot=arguments.pivot))
+
+
+def _make(arguments: argparse.Namespace, table: Table) -> int:
+    output = arguments.output
+    journal = arguments.journal or (output and journal_beside(output, table))
+    # A bar would be drawn through lines that reach the same terminal as they are made.
+    streams = output is None and sys.stdout.isatty() and arguments.format != "text"
+    with _work(arguments, None if streams else "rows") as work, _resuming(journal):
+        target = sys.stdout if output is None else output
+        summary = write(table, target, arguments.format, journal=arguments.journal, **work)
+    if summary.unsettled:
+        raise WorkLimitError(
+            f"{summary.unsettled:,} cell(s) are marked work-limit. The first is {summary.reason}"
+        )
+    return 0
+
+
+def _compare(arguments: argparse.Namespace, options: dict[str, Any]) -> int:
+    if arguments.pivot is not None or arguments.journal is not None:
+        raise InputError("--pivot and --journal are for making a table, not for --compare")
+    refuse_overwriting(arguments.output, arguments.compare)
+    options |= {"encoding": arguments.encoding, "decimal": arguments.decimal}
+    quantity = arguments.quantity and ",".join(arguments.quantity)
+    with _work(arguments, "cells") as work:
+        comparison = compare(arguments.compare, quantity=quantity, **options, **work)
+    print_notes(comparison.notes)
+    with output_to(arguments.output) as out:
+        out.writelines(FORMATS[arguments.format](report_page(comparison.findings)))
+    tally = Counter(finding.verdict for finding in comparison.findings)
+    verdict = f"{tally['right']:,} right, {tally['wrong']:,} wrong"
+    if tally["work-limit"]:
+        verdict += f", {tally['work-limit']:,} not judged within the work limit"
+    is_for_a_program = arguments.output is None and arguments.format != "text"
+    print(verdict, file=sys.stderr if is_for_a_program else sys.stdout)
+    return 1 if tally["wrong"] else 3 if tally["work-limit"] else 0
+
+
+@contextmanager
+def _work(arguments: argparse.Namespace, unit: str | None) -> Iterator[dict[str, Any]]:
+    """Where the work runs and how its progress is shown, as keywords."""
+    workers = checked_workers(arguments.workers)
+    with ExitStack() as stack:
+        executor, threads = None, None
+        if arguments.scheduler is not None:
+            executor, threads = stack.enter_context(dask_cluster(arguments.scheduler))
+        progress = stack.enter_context(progress_bar(unit)) if unit else None
+        yield {"workers": workers or threads or "auto", "executor": executor, "progress": progress}
+
+
+@contextmanager
+def _resuming(journal: str | Path | None) -> Iterator[None]:
+    """Say when a journal is taken up, and when one is left behind."""
+    if journal and Path(journal).is_file():
+        print_notes([f"resuming from {journal}"])
+    try:
+        yield
+    except (KeyboardInterrupt, OSError, MemoryError, WorkLimitError):
+        if journal and Path(journal).is_file():
+            print_notes([f"finished rows are kept in {journal}: the same command resumes"])
+        raise

@@ -1,0 +1,95 @@
+"""The known dispersion matrix Σ from a file: under a header of names, or as bare numbers."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain
+
+from partition_ref.exact.errors import InputError, shown
+from partition_ref.files.sheet import Sheet, read_sheet
+from partition_ref.files.sheet_numbers import CellReader, Mark, is_number
+from partition_ref.files.whole import PathLike, read_text
+from partition_ref.john.covariance import Covariance
+from partition_ref.measures.columns import Column, Columns, Numbers, Value, read_columns
+
+# What pandas and R put above the columns of a matrix that has no names.
+_PLACEHOLDERS = (("", 0), ("V", 1), ("X", 1))
+
+
+def read_covariance(
+    path: PathLike,
+    features: Sequence[str],
+    *,
+    numbers: Numbers | None = None,
+    decimal: Mark | None = None,
+    encoding: str = "utf-8",
+) -> Covariance:
+    """Σ for these features in this order: matched by name, or without names taken as it stands.
+
+    A named matrix may cover other variables too, since a block of Σ is that block's own Σ.
+    """
+    text = read_text(path, encoding, "name its encoding with --encoding, such as cp1252 or utf-16")
+    sheet = _bare_matrix(str(path), text) or read_sheet(path, features, encoding)
+    names = list(sheet.columns)
+    if len(names) == len(sheet.lines) + 1 and not any(map(is_number, sheet.column(names[0]))):
+        del names[0]  # The rows' names, under a heading.
+    if len(names) != len(sheet.lines):
+        raise InputError(
+            f"{path} has {len(sheet.lines)} row(s) of {len(names)} column(s), but Σ must be square",
+            "dimension-mismatch",
+        )
+    order = _positions(str(path), names, features)
+    read = CellReader(chain(*map(sheet.column, names)), sheet.delimiter, decimal)
+    columns = Columns(tuple(Column(_values(sheet, name, read)) for name in names), tuple(names))
+    rows = read_columns(columns, None if numbers == "exact" else numbers).points()
+    # The rows' names need no reading: no other order of the rows of a symmetric positive definite
+    # matrix gives one, since the polar decomposition is unique.
+    try:
+        whole = Covariance(rows)
+    except InputError as error:
+        message = f"{path}, counting rows and columns from 0: {error}"
+        raise InputError(message, error.code) from None
+    if order == list(range(len(names))):
+        return whole
+    return Covariance([[rows[i][j] for j in order] for i in order])
+
+
+def _bare_matrix(path: str, text: str) -> Sheet | None:
+    """A square of numbers and nothing else, as NumPy and MATLAB save one."""
+    lines = {n: line for n, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;")}
+    for delimiter in "\t;, ":
+        between = r"\s+" if delimiter == " " else delimiter
+        rows = [re.split(between, line.rstrip(" \t,;").strip()) for line in lines.values()]
+        cells = [[cell.strip(' "') for cell in row] for row in rows]
+        if {len(row) for row in cells} == {len(cells)} and all(map(is_number, chain(*cells))):
+            columns = {f"V{j}": column for j, column in enumerate(zip(*cells, strict=True), 1)}
+            return Sheet(path, delimiter, dict(columns), list(lines), ())
+    return None
+
+
+def _positions(path: str, names: list[str], features: Sequence[str]) -> list[int]:
+    if set(features) <= set(names):
+        return [names.index(feature) for feature in features]
+    counted = ([f"{stem}{i + first}" for i in range(len(names))] for stem, first in _PLACEHOLDERS)
+    if names not in counted:
+        lacking = next(feature for feature in features if feature not in names)
+        raise InputError(
+            f"{path} has no column {shown(lacking)}; it has {shown(names)}. Give Σ that variable, "
+            "or leave it out with --drop",
+            "dimension-mismatch",
+        )
+    if len(names) != len(features):
+        raise InputError(
+            f"{path} is {len(names)} × {len(names)} without names, but the sample has "
+            f"{len(features)} column(s), {shown(list(features))}: leave out any other with --drop",
+            "dimension-mismatch",
+        )
+    return list(range(len(names)))
+
+
+def _values(sheet: Sheet, name: str, read: CellReader) -> list[Value]:
+    values: list[Value] = []
+    try:
+        values += map(read, sheet.column(name))
+    except InputError as error:
+        raise InputError(f"{sheet.place(len(values), name)}: {error}", error.code) from None
+    return values

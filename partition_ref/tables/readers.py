@@ -1,0 +1,94 @@
+"""A saved table in any of the five formats as named columns of text, told apart by its content."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from partition_ref.exact.errors import InputError, shown
+from partition_ref.files.json_text import parse_json
+from partition_ref.files.sheet import Sheet, read_sheet
+from partition_ref.files.whole import PathLike, read_text
+from partition_ref.tables.latex import is_latex, latex_tables
+from partition_ref.tables.writers import JSON_LINES_VERSION
+
+Lines: TypeAlias = list[tuple[int, list[str]]]
+"""Rows of cells, each after its line in the file. The first is the header."""
+
+_MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]+")
+
+
+def read_table(path: PathLike, encoding: str = "utf-8") -> Sheet:
+    """Read CSV or TSV, JSON Lines, Markdown, LaTeX, or columns with spaces between."""
+    text = read_text(path, encoding, "name its encoding with --encoding, such as cp1252 or utf-16")
+    lines = list(enumerate((line.strip() for line in text.splitlines()), 1))
+    filled = [(number, line) for number, line in lines if line]
+    if text.lstrip().startswith("{"):
+        tables = [_json_lines(str(path), filled)]
+    elif is_latex(text):
+        tables = list(latex_tables("\n".join(line for _, line in lines)))
+    elif any(_MARKDOWN_RULE.fullmatch(line) for _, line in filled):
+        tables = list(_markdown_tables(lines))
+    elif "\0" not in text and 2 * sum(not re.search("[,;\t]", t) for _, t in filled) > len(filled):
+        tables = [_spaced(filled)]
+    else:
+        return read_sheet(path, ["p"], encoding)
+    if len(tables) != 1:
+        raise InputError(f"{path} holds {len(tables)} tables: give one to a file")
+    return _sheet(str(path), tables[0])
+
+
+def _json_lines(path: str, lines: list[tuple[int, str]]) -> Lines:
+    rows: Lines = []
+    for number, line in lines:
+        place = f"{path}, line {number}"
+        members = parse_json(line, place)
+        if not isinstance(members, dict):
+            raise InputError(f"{place} is not a JSON object", "bad-json")
+        if (version := members.pop("version", JSON_LINES_VERSION)) != JSON_LINES_VERSION:
+            raise InputError(
+                f"{place}: the format version is {shown(version)}, but this release reads "
+                f"{JSON_LINES_VERSION}",
+                "unknown-version",
+            )
+        rows = rows or [(number, list(members))]
+        if members.keys() != set(header := rows[0][1]):
+            raise InputError(f"{place} does not have the keys of the first line, {shown(header)}")
+        rows.append((number, ["" if members[key] is None else str(members[key]) for key in header]))
+    return rows
+
+
+def _markdown_tables(lines: list[tuple[int, str]]) -> Iterator[Lines]:
+    for rule, (_, line) in enumerate(lines):
+        if rule and _MARKDOWN_RULE.fullmatch(line):
+            end = next((i for i in range(rule, len(lines)) if "|" not in lines[i][1]), len(lines))
+            yield [(n, _between_bars(row)) for n, row in [lines[rule - 1], *lines[rule + 1 : end]]]
+
+
+def _between_bars(line: str) -> list[str]:
+    return [cell.strip(" \t*`$") for cell in line.removeprefix("|").removesuffix("|").split("|")]
+
+
+def _spaced(lines: list[tuple[int, str]]) -> Lines:
+    """Aligned text, NumPy's `savetxt` with its commented header, or R's `write.table`."""
+    rows = [(n, [word.strip('"') for word in line.lstrip("#").split()]) for n, line in lines]
+    width = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
+    numeric = (i for i, (_, cells) in enumerate(rows) if re.match("[0-9]", "".join(cells)))
+    (number, header), *body = rows[max(next(numeric, len(rows)) - 1, 0) :]
+    return [(number, [""] * (len(header) == width - 1) + header), *body]
+
+
+def _sheet(path: str, rows: Lines) -> Sheet:
+    if len(rows) < 2:
+        raise InputError(f"{path} has no rows below a header")
+    (first, header), *body = rows
+    for line, cells in body:
+        if len(cells) != len(header):
+            raise InputError(
+                f"{path}, line {line} has {len(cells)} cells, but the header on line {first} "
+                f"has {len(header)}"
+            )
+    if twice := [name for name, count in Counter(header).items() if name and count > 1]:
+        raise InputError(f"{path} has two columns named {shown(twice[0])}")
+    columns = {name: [cells[i] for _, cells in body] for i, name in enumerate(header) if name}
+    return Sheet(path, ",", dict(columns), [line for line, _ in body], ())

@@ -1,0 +1,98 @@
+"""Where the work runs: this machine's cores, or a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+from partition_ref.exact.errors import InputError, WorkLimitError, missing_extra, shown
+
+MAX_WORKERS = 61 if sys.platform == "win32" else 1024
+CONNECT_SECONDS = 10
+# Time for a worker to hand over its batch: a pool waits for ever on a half-sent one.
+_GRACE_SECONDS = 0.5
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_WORKERS)
+
+
+def worker_lost() -> WorkLimitError:
+    return WorkLimitError(
+        "a worker stopped before its cells were done; it may have run out of memory", "worker-lost"
+    )
+
+
+@contextmanager
+def process_pool(workers: int) -> Iterator[Executor]:
+    """Processes that end with the block, or with this process if it is killed.
+
+    They start by `spawn`, which every system has and which is safe beside threads.
+    """
+    context = multiprocessing.get_context("spawn")
+    lifeline, our_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, context, initializer=_start_worker, initargs=(lifeline,))
+    try:
+        with _interrupts_held():
+            for _ in range(workers):
+                pool.submit(int)  # A pool starts a process only when it has work for one.
+        yield pool
+    finally:
+        our_end.close()
+        pool.shutdown(cancel_futures=True)
+        lifeline.close()
+
+
+@contextmanager
+def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    """An executor on the cluster whose scheduler has this address, and its number of threads."""
+    try:
+        import distributed
+    except ImportError:
+        raise missing_extra("dask", "Work on a Dask cluster") from None
+    connect: Any = distributed.Client
+    try:
+        client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler at {shown(address)}: {error}", "no-cluster") from None
+    with client:
+        if not (threads := sum(client.nthreads().values())):
+            raise InputError(f"the Dask scheduler at {shown(address)} has no workers", "no-cluster")
+        try:
+            yield client.get_executor(pure=False), min(threads, MAX_WORKERS)
+        except distributed.KilledWorker:
+            raise worker_lost() from None
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Put off Ctrl-C. A process started meanwhile is deaf to it even while it imports."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    previous = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, previous)
+
+
+def _start_worker(lifeline: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
+    threading.Thread(target=_exit_once_closed, args=(lifeline,), daemon=True).start()
+
+
+def _exit_once_closed(lifeline: Any) -> None:
+    try:
+        lifeline.poll(None)
+    finally:
+        time.sleep(_GRACE_SECONDS)
+        os._exit(1)
