@@ -2,13 +2,15 @@
 
 import argparse
 from collections import Counter
+from functools import partial
+from unicodedata import normalize
 
 from partition_ref.cli.options import add_sample_options, print_notes, sample_options
 from partition_ref.cli.progress import progress_bar
 from partition_ref.exact.errors import InputError, shown
 from partition_ref.files.json_text import json_document
 from partition_ref.files.sample_csv import CsvSample, feature_names, sample_from
-from partition_ref.files.sheet import Sheet, read_sheet
+from partition_ref.files.sheet import Sheet, folded, read_sheet
 from partition_ref.files.store import document_of, save
 from partition_ref.files.whole import refuse_overwriting
 from partition_ref.rules.catalogue import RULES, named_rule
@@ -22,7 +24,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", help="a CSV or TSV file with a header")
     add("--label", required=True, metavar="COLUMN", help="the column of class labels")
-    add("--f-class", metavar="VALUE", help="the label of F (default: the one that sorts first)")
+    add(
+        "--f-class",
+        type=partial(normalize, "NFC"),
+        metavar="VALUE",
+        help="the label of F (default: the one that sorts first)",
+    )
     add("--rest", action="store_true", help="take every label but --f-class as G")
     add("-o", "--output", metavar="FILE", help="save the tree as JSON")
     add("--json", action="store_true", help="print the tree as JSON")
@@ -80,14 +87,22 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _check_labels(sheet: Sheet, sample: CsvSample, arguments: argparse.Namespace) -> None:
     """Say in the file's and the command's own terms what `fit` would refuse."""
-    if arguments.rest and arguments.f_class is None:
+
+    def fault(label: str, what: str) -> InputError:
+        place = sheet.place(sample.rows[sample.y.index(label)], arguments.label)
+        return InputError(f"{place}: {shown(label)} {what}", "not-two-classes")
+
+    f_class, labels = arguments.f_class, [label for label, _ in Counter(sample.y).most_common()]
+    if not arguments.rest:
+        if len(labels) > 2:
+            raise fault(
+                labels[2],
+                f"is a third label, beside {shown(labels[0])} and {shown(labels[1])}. The rules "
+                "take two; for one class against the rest, give --f-class VALUE --rest",
+            )
+    elif f_class is None:
         raise InputError("--rest needs --f-class, to name the one class")
-    commonest = [label for label, _ in Counter(sample.y).most_common(3)]
-    if len(commonest) > 2 and not arguments.rest:
-        first, second, third = commonest
-        place = sheet.place(sample.rows[sample.y.index(third)], arguments.label)
-        raise InputError(
-            f"{place}: {shown(third)} is a third label, beside {shown(first)} and {shown(second)}. "
-            "The rules take two; for one class against the rest, give --f-class VALUE --rest",
-            "not-two-classes",
+    elif alike := [x for x in labels if x != f_class and folded(x) == folded(f_class)]:
+        raise fault(
+            alike[0], f"differs from {shown(f_class)} only in case, so its class is unclear"
         )

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -51,12 +52,13 @@ class Sheet:
 
 
 def read_sheet(path: PathLike, wanted: Sequence[str] = (), encoding: str = "utf-8") -> Sheet:
-    """Read a table. Its header is the first row that has all the `wanted` names."""
+    """Read a table. Its header is the first row that has all the `wanted` names, in any case."""
     text = read_text(path, encoding, "name its encoding with --encoding, such as cp1252 or utf-16")
     if "\0" in text:
         raise InputError(
             f"{path} is not {encoding} text: if it is UTF-16, give --encoding utf-16-le"
         )
+    text = unicodedata.normalize("NFC", text)  # Systems differ in how they store an accent.
     delimiter, titles = _find_header(text, wanted)
     try:
         header, *body = islice(_rows(text, delimiter), titles, None)
@@ -69,7 +71,7 @@ def read_sheet(path: PathLike, wanted: Sequence[str] = (), encoding: str = "utf-
     if not wanted and all(map(is_number, header.cells)) and not _counts_columns(header.cells):
         raise InputError(f"{path}, line {header.line} holds numbers: it needs a header above them")
     notes = [f"passed over {titles} line(s) above the header"] if titles else []
-    names = header.cells
+    names = _spelled_as_wanted(header.cells, wanted)
     if _lacks_row_name_header(text, delimiter, header, body):
         names = ["", *names]
     width = _Row(header.line, names).extent
@@ -84,6 +86,11 @@ def read_sheet(path: PathLike, wanted: Sequence[str] = (), encoding: str = "utf-
     if len(named) < width:
         notes.append("unnamed columns hold row names or nothing, so they are not features")
     return Sheet(str(path), delimiter, named, [row.line for row in body], tuple(notes))
+
+
+def folded(text: str) -> str:
+    """Text without its case, its outer spaces, or any choice of how to store its accents."""
+    return unicodedata.normalize("NFC", text.strip().casefold())
 
 
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:
@@ -119,11 +126,18 @@ def _find_header(text: str, wanted: Sequence[str]) -> tuple[str, int]:
         for position, row in enumerate(tops[delimiter]):
             # Under a header of one name, commas are decimal ones.
             least = min(usual[delimiter], 2) if delimiter == "," else 1
-            if set(wanted) <= set(row.cells) and len(row.cells) >= max(least, usual[delimiter] - 1):
+            is_wide = len(row.cells) >= max(least, usual[delimiter] - 1)
+            if is_wide and set(map(folded, wanted)) <= set(map(folded, row.cells)):
                 return delimiter, position
     delimiter = by_promise[0]
     least = max(usual.get(delimiter, 0) - 1, 2)
     return delimiter, next((i for i, row in enumerate(tops[delimiter]) if row.extent >= least), 0)
+
+
+def _spelled_as_wanted(names: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    """The header, with each name that differs from a wanted one only in case respelled."""
+    spellings = {folded(name): name for name in wanted if name not in names}
+    return [name if name in wanted else spellings.get(folded(name), name) for name in names]
 
 
 def _counts_columns(names: Sequence[str]) -> bool:

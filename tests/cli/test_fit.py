@@ -66,6 +66,7 @@ def test_a_tree_fitted_on_doubles_reads_a_file(cli, tmp_path):
             "row 101 (line 102), column 'species': 'virginica' is a third",
         ),
         (["fit", IRIS, "--label", "species", "--rest"], "--rest needs --f-class"),
+        (["fit", "s.csv", "--label", "kind", "--rest", "--f-class", "V"], "only in case"),
         (["fit", "s.csv", "--label", "kind", "--v", "0.1"], "rule 1 has no parameter 'v'"),
         (["fit", "s.csv", "--label", "kind", "--drop", "c"], "no column 'c'"),
         (["fit", "s.csv", "--label", "kind", "-o", "./s.csv"], "would replace the input"),

@@ -38,6 +38,7 @@ SAME = {
     "trailing commas": "a,b,kind,,\n1.5,2,u,,\n-0.25,1200,v\n",
     "trailing commas in rows": "a,b,kind\n1.5,2,u,\n-0.25,1200,v,\n",
     "fractions and exponents": "a,b,kind\n3/2,+2.,u\n−1/4,1.2E+03,v\n",
+    "capitals": "Title\na,b,KIND\n1.5,2,u\n-0.25,1200,v\n",
     "label first": "kind,a,b\nu,1.5,2\nv,-.25,1200\n",
 }
 
@@ -64,7 +65,8 @@ def test_files_as_they_are_really_saved(read, name):
         ('a,kind\n1,"u\n2,v\n', "line 2: unexpected end of data; look for a stray quotation"),
         ("a,a,kind\n1,2,u\n", "two columns named 'a'"),
         ("a,,kind\n1,2,u\n", "column 2 has values but no name"),
-        ("a;Kind\n1;u\n", "no column 'kind'; it has 'a', 'Kind'"),
+        ("a;sort\n1;u\n", "no column 'kind'; it has 'a', 'sort'"),
+        ("a,Kind,KIND\n1,u,v\n", "two columns named 'kind'"),
         ("kind\nu\n", "no column left"),
         ("a,kind\n", "no rows below"),
         (" \n", "is empty"),
@@ -96,6 +98,7 @@ def test_the_ways_out(read, tmp_path):
     ]
     with refused("every row"):
         read("a,kind\n,u\n", drop_incomplete=True)
+    assert read("Kind,kind\n1,e\u0301\n2,é\n").y == ["é", "é"]
     assert read("é,kind\n1,u\n", encoding="cp1252").X.names == ("é",)
     with refused("name its encoding with --encoding"):
         pr.read_csv(tmp_path / "s.csv", "kind")
