@@ -1,0 +1,123 @@
+"""An explanation as data, and its two renderings: plain text, and Markdown with mathematics."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TypeAlias
+
+from partition_ref.exact.text import printable
+
+MAX_NAME_LENGTH = 60
+
+
+@dataclass(frozen=True)
+class Math:
+    """A formula in both of its forms. It never holds a user's text."""
+
+    text: str
+    latex: str
+
+
+@dataclass(frozen=True)
+class Name:
+    """A user's column name or label."""
+
+    value: object
+
+    @property
+    def text(self) -> str:
+        text = printable(self.value)
+        return text if len(text) <= MAX_NAME_LENGTH else text[: MAX_NAME_LENGTH - 1] + "…"
+
+
+Phrase: TypeAlias = "str | int | Math | Name | tuple[Phrase, ...]"
+"""Words, a count, a formula, a name, or several of these run together."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table that may be long gives its `count`, and only the rows shown are worked out."""
+
+    header: Sequence[Phrase]
+    rows: Iterable[Sequence[Phrase]]
+    count: int | None = None
+
+
+Block: TypeAlias = "Phrase | Table"
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """What `explain` returns. It prints as text, and a notebook shows it with mathematics."""
+
+    blocks: tuple[Block, ...]
+    """The answer in one line, and then the paragraphs and tables that support it."""
+
+    @staticmethod
+    def of(blocks: Iterable[Block], rows: int) -> Explanation:
+        """These blocks, with at most so many rows of each table."""
+        return Explanation(tuple(part for block in blocks for part in _cut_short(block, rows)))
+
+    @property
+    def markdown(self) -> str:
+        """Markdown with $…$ mathematics. Users' names are inert in it, and in HTML made from it."""
+        headline, *rest = map(_markdown_block, self.blocks)
+        return "\n\n".join([f"#### {headline}", *rest])
+
+    def __str__(self) -> str:
+        return "\n".join(map(_text_block, self.blocks))
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown
+
+
+def _cut_short(block: Block, most: int) -> Iterator[Block]:
+    if not isinstance(block, Table):
+        yield block
+        return
+    yield replace(block, rows=tuple(islice(block.rows, block.count and most)))
+    if block.count and block.count > most:
+        yield f"… and {block.count - most:,} more; rows={block.count} shows them all."
+
+
+def _text(phrase: Phrase) -> str:
+    if isinstance(phrase, tuple):
+        return "".join(map(_text, phrase))
+    return phrase.text if isinstance(phrase, (Math, Name)) else str(phrase)
+
+
+def _text_block(block: Block) -> str:
+    if not isinstance(block, Table):
+        return _text(block)
+    lines = [list(map(_text, row)) for row in (block.header, *block.rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def _markdown(phrase: Phrase) -> str:
+    if isinstance(phrase, tuple):
+        return "".join(map(_markdown, phrase))
+    if isinstance(phrase, Math):
+        return f"${phrase.latex}$"
+    if isinstance(phrase, Name):
+        # A notebook looks for dollar signs again in the finished page, but not inside <code>.
+        return f"<code>{_as_entities(r'[!-/:-@[-`{-~]', phrase.text)}</code>"
+    return _as_entities(r"[\\`*_<>\[\]|$&~]", str(phrase))
+
+
+def _as_entities(characters: str, text: str) -> str:
+    """Unlike a backslash, an entity means the same to every dialect, even in a table."""
+    return re.sub(characters, lambda match: f"&#{ord(match[0])};", text)
+
+
+def _markdown_block(block: Block) -> str:
+    if not isinstance(block, Table):
+        return _markdown(block)
+    rows = (block.header, [":--"] * len(block.header), *block.rows)
+    return "\n".join(f"| {' | '.join(map(_markdown, row))} |" for row in rows)

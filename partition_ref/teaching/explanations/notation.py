@@ -1,0 +1,101 @@
+"""Numbers, boxes and branches as phrases. Only a `Real` is ever rounded, and it is marked ≈."""
+
+from collections.abc import Iterable, Sequence
+
+from partition_ref.boxes.interval import Interval
+from partition_ref.boxes.region import Region
+from partition_ref.exact.infinity import End, Infinity
+from partition_ref.exact.real import Real
+from partition_ref.exact.rounding import Rounding, decimal_text
+from partition_ref.exact.text import fraction_text, number_text
+from partition_ref.rules.split import Split
+from partition_ref.teaching.explanations.document import Math, Name, Phrase
+
+MAX_LISTED = 12
+
+_RELATIONS = {"<": r"\lt", "<=": r"\le", "=": "=", ">=": r"\ge", ">": r"\gt"}
+
+
+def number(value: End | int) -> Math:
+    """A coordinate, with all its digits."""
+    return _exact(number_text(value))
+
+
+def ratio(value: End | int) -> Math:
+    """A mass or a score, in lowest terms."""
+    return _exact(fraction_text(value))
+
+
+def rounded(value: Real, digits: int, rounding: Rounding = "nearest") -> Math:
+    """A Real exactly if it is a short rational, and otherwise to so many proved digits."""
+    if value.exact is not None and len(fraction_text(value.exact)) <= digits:
+        return ratio(value.exact)
+    text = decimal_text(value.decimal(digits, rounding=rounding))
+    mantissa, _, exponent = text.partition("e")
+    power = rf"\times 10^{{{int(exponent)}}}" if exponent else ""
+    return Math(f"≈{text}", rf"\approx {mantissa}{power}")
+
+
+def vector(coordinates: Sequence[End | int]) -> Phrase:
+    return "(", listed([number(x) for x in coordinates]), ")"
+
+
+def interval(side: Interval) -> Math:
+    a, b = (number(edge.value).latex for edge in side)
+    text = str(side)
+    return Math(text, rf"\lbrace {a} \rbrace" if text[0] == "{" else f"{text[0]}{a}, {b}{text[-1]}")
+
+
+def region(box: Region) -> Phrase:
+    """A box as the union of its pieces, each a product of intervals."""
+    products = [listed([interval(piece.side(i)) for i in box.axes], " × ") for piece in box.pieces]
+    return listed(products, " ∪ ")
+
+
+def relation(name: str, symbol: str, threshold: End) -> Phrase:
+    value = number(threshold)
+    return Name(name), " ", Math(f"{symbol} {value.text}", f"{_RELATIONS[symbol]} {value.latex}")
+
+
+def branch(split: Split, part: int, names: Sequence[str]) -> Phrase:
+    """What puts a point in one region of a split."""
+    terms = (
+        listed([relation(names[axis], symbol, t) for (axis, t), symbol in term], " and ")
+        for term in split.conditions(part)
+    )
+    return listed(terms, ", or ")
+
+
+def named_region(box: Region, names: Sequence[str]) -> Phrase:
+    """A tree's box, by the axes on which it has an end."""
+    pieces: list[Phrase] = []
+    for piece in box.pieces:
+        ends = zip(box.axes, piece.a, piece.b, strict=True)
+        bounded = [
+            i for i, a, b in ends if not isinstance(a, Infinity) or not isinstance(b, Infinity)
+        ]
+        sides = [(Name(names[i]), " in ", interval(piece.side(i))) for i in bounded]
+        pieces.append(listed(sides, " and ") if sides else "all of space")
+    return listed(pieces, "; or ")
+
+
+def listed(phrases: Iterable[Phrase], separator: str = ", ") -> Phrase:
+    """Phrases with a separator between, cut short if they are many."""
+    members = list(phrases)
+    if len(members) > MAX_LISTED:
+        members[MAX_LISTED:] = [f"… ({len(members) - MAX_LISTED:,} more)"]
+    return tuple(part for member in members for part in (separator, member))[1:]
+
+
+def clauses(labels: Iterable[str]) -> str:
+    return " and ".join(f"({label})" for label in sorted(labels))
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _exact(text: str) -> Math:
+    top, _, bottom = text.lstrip("-").partition("/")
+    size = rf"\frac{{{top}}}{{{bottom}}}" if bottom else top.replace("inf", r"\infty")
+    return Math(text, "-" * text.startswith("-") + size)
