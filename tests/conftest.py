@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from partition_ref.cli.main import main
 
@@ -12,6 +12,10 @@ settings.register_profile(
 )
 settings.register_profile(
     "thorough", settings.get_profile("quick"), derandomize=False, max_examples=5000
+)
+# To tell that a mutant is dead, there is no need to shrink the example that killed it.
+settings.register_profile(
+    "mutation", settings.get_profile("quick"), phases=[Phase.explicit, Phase.generate]
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
