@@ -31,17 +31,21 @@ function readAtoms(measure) {
 const inPiece = ({ a, b, r }, point) =>
   point.every((x, i) => (r[i] & 1 ? a[i] <= x : a[i] < x) && (r[i] & 2 ? x <= b[i] : x < b[i]));
 const inBox = (pieces, point) => pieces.some((piece) => inPiece(piece, point));
-const massOf = (pieces, atoms) => sum(atoms.filter(({ at }) => inBox(pieces, at)).map(({ mass }) => mass));
+const massWhere = (atoms, holds) => sum(atoms.map(({ at, mass }) => (holds(at) ? mass : 0)));
+// Test each atom against the union: pieces may overlap, so their masses do not add.
+const massOf = (pieces, atoms) => massWhere(atoms, (at) => inBox(pieces, at));
 
 function membership(input) {
   const pieces = readBox(input.box);
   const point = input.point.map(number);
-  // The order matters: where several errors apply, the first is due.
+  // The errors that the vectors ask of this operation. Whether the pieces obey (2.06) is left to `box`.
   const ends = pieces.flatMap(({ a, b }) => [...a, ...b]);
   demand(![...point, ...ends].some(Number.isNaN), "not-a-number");
   demand(point.every(Number.isFinite), "not-finite"); // A box's ends may be infinite.
-  demand(pieces.every(({ a, b, r }) => [a, b, r].every((v) => v.length === point.length)), "dimension-mismatch");
-  demand(pieces.every(({ a, b, r }) => a.every((_, i) => [0, 1, 2, 3].includes(r[i]) && a[i] <= b[i])), "not-a-triple");
+  const vectors = pieces.flatMap(({ a, b, r }) => [a, b, r]);
+  demand(vectors.every((v) => v.length === point.length), "dimension-mismatch");
+  const isTriple = ({ a, b, r }) => r.every((code, i) => [0, 1, 2, 3].includes(code) && a[i] <= b[i]);
+  demand(pieces.every(isTriple), "not-a-triple");
   return inBox(pieces, point);
 }
 
@@ -63,13 +67,15 @@ const mass = ({ box, measure }) => massOf(readBox(box), readAtoms(measure));
 function norm({ boxes, axis, measure }) {
   const atoms = readAtoms(measure);
   // So the width counts (a, b] whatever r says. Subsides lie within the core's ends.
-  const width = ({ a, b }) => sum(atoms.filter(({ at }) => a[axis] < at[axis] && at[axis] <= b[axis]).map(({ mass }) => mass));
+  const width = ({ a, b }) => massWhere(atoms, (at) => a[axis] < at[axis] && at[axis] <= b[axis]);
   return sum(boxes.map(readBox).map((pieces) => width(pieces[0]) * massOf(pieces, atoms)));
 }
 
 // (1.03): the cut with the greatest |A - C|, the shares of the F and G weight on its left.
 function split_kolmogorov_smirnov({ points, labels, weights }) {
-  const rows = points.map((point, j) => ({ x: point.map(number), label: labels[j], weight: number(weights?.[j] ?? 1) }));
+  const rows = points
+    .map((point, j) => ({ x: point.map(number), label: labels[j], weight: number(weights?.[j] ?? 1) }))
+    .filter(({ weight }) => weight > 0); // A point of no weight must not bound a gap.
   const total = { F: 0, G: 0 };
   for (const { label, weight } of rows) total[label] += weight;
   if (total.F === 0 || total.G === 0) return null;
