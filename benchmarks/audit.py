@@ -1,0 +1,51 @@
+"""The audit of a fully grown scikit-learn tree, beside that tree's fit, in the same run.
+
+python benchmarks/audit.py [ROWS] [CASE ...]
+"""
+
+import sys
+import time
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from partition_ref.oracle.audit import audit
+
+COLUMNS = 10
+
+
+def cases(rows: int) -> dict[str, tuple]:
+    """Normal columns. Each class's mean is 0.5 above the last on every axis."""
+    generator = np.random.default_rng(0)
+    noise = generator.normal(size=(rows, COLUMNS))
+    two, five = generator.integers(0, 2, rows), generator.integers(0, 5, rows)
+    X = noise + two[:, None] / 2
+    response = noise.sum(axis=1) + generator.normal(size=rows)
+    return {
+        "two-classes": (DecisionTreeClassifier, X, two, None),
+        "one-decimal": (DecisionTreeClassifier, X.round(1), two, None),
+        "no-signal": (DecisionTreeClassifier, noise, two, None),
+        "five-classes": (DecisionTreeClassifier, noise + five[:, None] / 2, five, None),
+        "weighted": (DecisionTreeClassifier, X, two, generator.uniform(0.5, 2, rows)),
+        "regression": (DecisionTreeRegressor, noise, response, None),
+    }
+
+
+def timed(function, *arguments):
+    start = time.process_time()
+    result = function(*arguments)
+    return time.process_time() - start, result
+
+
+def main(rows: int, chosen: list[str]) -> None:
+    for name, (kind, *sample) in cases(rows).items():
+        if name in chosen or not chosen:
+            fits = [timed(kind(random_state=0).fit, *sample) for _ in range(2)]
+            peer, tree = min(fits, key=lambda fit: fit[0])
+            ours, result = timed(audit, tree, *sample)
+            print(f"{name}: {ours:.1f} s, scikit-learn's fit {peer:.2f} s, ratio {ours / peer:.1f}")
+            print(f"  {result.summary}", flush=True)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 10**5, sys.argv[2:])

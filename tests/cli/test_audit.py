@@ -1,0 +1,105 @@
+import json
+
+import pytest
+
+import partition_ref as pr
+from partition_ref.oracle.audit import export_tree
+from tests.oracle.audit.trees import classifier, form, split_case
+
+TABLE = "x,y\n1,a\n2,a\n3,b\n4,b\n"
+
+
+@pytest.fixture
+def run(cli, tmp_path):
+    def audit(tree, table, *words):
+        if isinstance(tree, pr.Tree):
+            pr.save(tree, tmp_path / "tree.json")
+        else:
+            (tmp_path / "tree.json").write_text(json.dumps(tree), "utf-8")
+        (tmp_path / "data.csv").write_text(table, "utf-8")
+        return cli("audit", tmp_path / "tree.json", tmp_path / "data.csv", "--label", "y", *words)
+
+    return audit
+
+
+def test_a_right_tree_and_a_wrong_one(run):
+    summary = "No fault in 3 nodes, by gini: 1 best, 2 leaf.\n"
+    assert run(form((0, 2, "a", "b")), TABLE) == (0, summary, "")
+    every = run(form((0, 2, "a", "b")), TABLE, "--all").out
+    assert every.startswith("node 0 (4 rows), best: x at 2 | 3 scores 1/2")
+    assert every.endswith(f"node 2 (2 rows), leaf: no split is owed.\n{summary}")
+    wrong = run(form((0, 1, "a", "b")), TABLE)
+    assert (wrong.status, wrong.out.splitlines()[-1][:8]) == (1, "2 faults")
+
+
+def test_json_and_the_view(run):
+    tree = form((0, 1, "a", "b"), stopping={"max_depth": 1})
+    done = run(tree, TABLE, "--json", "--view", "--p", "3/4", "--k", "2")
+    document = json.loads(done.out)
+    assert (done.status, document["format"], document["ok"]) == (1, "partition-ref-audit", False)
+    assert document["nodes"][:2] == [
+        {
+            **{"node": 0, "kind": "not-best", "rows": 4, "cause": "search"},
+            **{"score": "1/6", "best_score": "1/2", "shortfall": "1/3"},
+            "cut": {"axis": 0, "last_left": "1", "first_right": "2"},
+            "others": [{"axis": 0, "last_left": "2", "first_right": "3"}],
+        },
+        {"node": 1, "kind": "leaf", "rows": 1, "says": "a", "winners": ["a"]},
+    ]
+    assert (document["norms"], document["p"], document["k"]) == (["5/8"], "3/4", 2)
+    root, left, _ = document["boxes"]
+    assert (root["cases"], left["mass"], left["quantile_cuts"]) == (["3.03"], "1/4", [1])
+    assert "x: norm (3.06) 5/8" in run(tree, TABLE, "--view").out
+
+
+def test_weights_and_responses_as_a_spreadsheet_saves_them(run):
+    table = "id;y;w;x\nA;0,5;1,5;1\nB;1,5;0,5;2\nC;9;NA;3\n"
+    tree = form((0, 1, None, None), criterion=None)
+    words = ["--criterion", "squared_error", "--weight", "w", "--drop", "id", "--drop-incomplete"]
+    done = run(tree, table, *words, "--all")
+    assert (done.status, "left out 1 of 3 rows" in done.err) == (0, True)
+    assert "scores 3/16" in done.out
+
+
+def test_numbers_says_what_the_data_are(run):
+    tree, table = form("a", numbers="float64"), "x,y\n0.1,a\n0.10000000000000000001,b\n"
+    exact = run(tree, table)
+    assert (exact.status, "tell apart 0.1 and 0.10000000000000000001" in exact.out) == (1, True)
+    assert run(tree, table, "--numbers", "float64").status == 0
+
+
+def test_a_tree_exported_from_scikit_learn(cli, data, tmp_path):
+    for name, status in [("timestamps", 1), ("feature-tie", 0)]:
+        path = data / f"splits/{name}.csv"
+        export_tree(classifier().fit(*split_case(path)), tmp_path / "tree.json")
+        assert cli("audit", tmp_path / "tree.json", path, "--label", "y").status == status
+
+
+def test_our_own_tree_is_verified(run):
+    tree = pr.fit([[1], [2], [3], [4]], [0, 0, 1, 1], pr.Rule1(k=3))
+    right, wrong = "x,y\n1,0\n2,0\n3,1\n4,1\n", "x,y\n1,0\n2,1\n3,0\n4,1\n"
+    assert run(tree, right) == (0, "The literal definitions confirm all 3 nodes.\n", "")
+    done = run(tree, wrong, "--json")
+    assert done.status == 1
+    assert "counts" in {fault["check"] for fault in json.loads(done.out)["faults"]}
+    done = run(tree, right, "--criterion", "gini")
+    assert (done.status, "--criterion is for other libraries" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("tree", "table", "words", "message"),
+    [
+        (form("a"), TABLE, ["--criterion", "entropy"], "cannot judge the criterion 'entropy'"),
+        (form("a"), TABLE, ["--weight", "w"], "no column 'w'"),
+        (form("a"), TABLE, ["--weight", "y"], "both --label and --weight"),
+        (form("a"), TABLE, ["--p", "1/2"], "belong to --view"),
+        (form("a"), TABLE + "NA,b\n", [], "line 6), column 'x': the value is missing"),
+        (form("a", features=["z"]), TABLE, [], "no column 'z'"),
+        (form("a", criterion="squared_error"), TABLE, [], "column 'y': 'a' is not a finite number"),
+        ([], TABLE, [], "cannot load"),
+    ],
+)
+def test_bad_input(run, tree, table, words, message):
+    done = run(tree, table, *words)
+    assert (done.status, done.out) == (2, "")
+    assert message in done.err
