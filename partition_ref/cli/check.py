@@ -60,6 +60,8 @@ def run(arguments: argparse.Namespace) -> int:
                 found = check(port, selection, standard, known, progress)
     with output_to(arguments.output) as out:
         out.write(WRITERS[arguments.format](found, partial(_repeat, arguments)))
+    if arguments.output:
+        print(f"{'PASS' if found.ok else 'FAIL'}: the report is in {arguments.output}")
     return 0 if found.ok else 1
 
 

@@ -24,7 +24,7 @@ def assert_close(
     >>> assert_close(0.1 + 0.2, "0.3", ulps=1)
     >>> assert_close(0.1 + 0.2, "0.3")
     Traceback (most recent call last):
-    AssertionError: the value is 0.30000000000000004, not 0.30000000000000000000 (correctly rounded)
+    AssertionError: the value is 0.30000000000000004, not 0.3 (correctly rounded)
     """
     __tracebackhide__ = True
     if fault := Standard(Level(ulps, digits)).compare(given, Real.of(true), "the value").fault:

@@ -106,7 +106,7 @@ def test_what_the_handshake_leaves_out(cli, port):
     limited = port(ALWAYS_FALSE, numbers="float64", errors=False, operations=["membership", "box"])
     out = cli("check", "--flag", "illegal", *limited).out
     assert "Skipped 5: the port does not check its input." in out
-    assert "an input is no double" in out
+    assert "an input is not exactly one" in out
     assert "got an answer, not the error" in out
 
 
@@ -122,7 +122,7 @@ def test_what_the_handshake_leaves_out(cli, port):
         ),
         ("os.close(1); time.sleep(60)", {}, "closed its output"),
         ("while True: sys.stdout.write('x' * 9999)", {}, "over the limit of 1,000,000 bytes"),
-        ("while True: print('{}')", {}, "replied with the id None"),
+        ("while True: print('{}')", {}, "did not copy the request's id"),
         ("os.write(1, b'\\xff debug\\n')", {}, "debug' is not JSON"),
         ("print('[1]')", {}, "is no JSON object"),
         ("", {"protocol": 2}, "bad handshake: its protocol is 2"),
@@ -177,7 +177,7 @@ def test_a_file_of_answers(cli, tmp_path):
     ("words", "message"),
     [
         ([], "give either"),
-        (["--", "no-such-program"], "no-such-program: No such file"),
+        (["--", "no-such-program"], "cannot start 'no-such-program'"),
         (["--timeout", "0", *SERVE], "--timeout must be above 0"),
         (["--digits", "1001", *SERVE], "at most 1,000"),
         (["--op", "x", *SERVE], "no operation 'x'"),

@@ -50,13 +50,13 @@ def test_structure_is_compared_by_kind():
         return Standard().compare(given, right).fault
 
     assert fault(["b", "a"], frozenset("ab")) is fault({"a": (1,), "extra": 0}, {"a": [1]}) is None
-    assert fault(["a", "a"], frozenset("a")) == "output is ['a', 'a'], not ['a']"
-    assert (fault(1, True), fault(False, 0)) == ("output is 1, not True", "output is False, not 0")
+    assert fault(["a", "a"], frozenset("a")) == 'output is ["a", "a"], not ["a"]'
+    assert (fault(1, True), fault(False, 0)) == ("output is 1, not true", "output is false, not 0")
     assert fault({"a": [1]}, {"a": [1, 2]}) == "output.a has 1 entries, not 2"
     assert fault({}, {"a": 1}).startswith("output lacks 'a'")
     assert (fault(None, {}), fault("", [])) == (
-        "output is None, not an object",
-        "output is '', not a list",
+        "output is null, not an object",
+        'output is "", not a list',
     )
 
 

@@ -169,6 +169,12 @@ def counts_for_weights(given):
     return oracle("split_gini", given, weights=None)
 
 
+@wrong("split_squared_error")
+def weightless_points_kept(given):
+    weights = [Fraction(w) or Fraction(1, 10**30) for w in given.get("weights", [])]
+    return oracle("split_squared_error", given, weights=weights or None)
+
+
 @wrong("split_aid")
 def single_precision(given):
     from array import array

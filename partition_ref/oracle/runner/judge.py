@@ -1,8 +1,10 @@
 """Whether one reply to one case is right, and if not, where it is wrong."""
 
+import json
 import math
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
@@ -50,11 +52,11 @@ class Standard:
             return self._compare_number(given, right, place)
         if isinstance(right, dict) and isinstance(given, Mapping):
             if absent := [key for key in right if key not in given]:
-                return Judgement(f"{place} lacks {absent[0]!r}: it is {shown(given)}")
+                return Judgement(f"{place} lacks {absent[0]!r}: it is {_spelled(given)}")
             return _first([self.compare(given[k], right[k], f"{place}.{k}") for k in right])
         if isinstance(right, list):
             if not isinstance(given, (list, tuple)):
-                return Judgement(f"{place} is {shown(given)}, not a list")
+                return Judgement(f"{place} is {_spelled(given)}, not a list")
             pairs = enumerate(zip(given, right, strict=False))
             found = [self.compare(x, y, f"{place}[{i}]") for i, (x, y) in pairs]
             if len(given) != len(right):
@@ -64,31 +66,44 @@ class Standard:
             right = sorted(right)
             given = sorted(given, key=shown) if isinstance(given, (list, tuple, Set)) else given
         is_right = isinstance(given, bool) == isinstance(right, bool) and given == right
-        wanted = "an object" if isinstance(right, dict) else shown(right)
-        return Judgement(None if is_right else f"{place} is {shown(given)}, not {wanted}")
+        wanted = "an object" if isinstance(right, dict) else _spelled(right)
+        return Judgement(None if is_right else f"{place} is {_spelled(given)}, not {wanted}")
 
     def _compare_number(self, given: Any, right: Fraction | Real | Copied, place: str) -> Judgement:
         is_double = self.in_doubles or isinstance(given, float)
         try:
             value = rational(None if isinstance(given, bool) else given, place)
         except InputError:
-            return Judgement(f"{place} is {shown(given)}, not a finite number")
+            return Judgement(f"{place} is {_spelled(given)}, not a finite number")
         if is_double and math.isfinite(double := nearest_double(value)):
             value = Fraction(double)  # Its shortest text is not its exact value.
         if isinstance(right, Copied) or (isinstance(right, Fraction) and not is_double):
             exact = right.value if isinstance(right, Copied) else right
             is_right = value == exact
             return Judgement(
-                None if is_right else f"{place} is {shown(given)}, not {number_text(exact)}"
+                None if is_right else f"{place} is {_spelled(given)}, not {number_text(exact)}"
             )
         true = Real.of(right)
         error = ulps_off(value, true)
         if self.level.accepts(value, true, is_double):
             return Judgement(None, error)
         truth = decimal_text(true.decimal(max(20, (self.level.digits or 0) + 2)))
-        return Judgement(f"{place} is {shown(given)}, not {truth} ({self.level})", error)
+        if true.exact is not None and len(short := number_text(true.exact)) <= len(truth):
+            truth = short
+        return Judgement(f"{place} is {_spelled(given)}, not {truth} ({self.level})", error)
 
 
 def _first(found: list[Judgement]) -> Judgement:
     errors = [ulps for _, ulps in found if ulps is not None]
     return Judgement(next((fault for fault, _ in found if fault), None), max(errors, default=None))
+
+
+def _spelled(value: Any) -> str:
+    """A value as JSON spells it, since most ports are not in Python; cut short."""
+    try:
+        text = (
+            str(value) if isinstance(value, (Decimal, Fraction)) else json.dumps(value, default=str)
+        )
+    except (TypeError, ValueError):
+        return shown(value)
+    return text if len(text) <= 100 else f"{text[:97]}..."

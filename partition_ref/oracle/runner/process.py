@@ -31,9 +31,15 @@ class ProcessPort:
     def __init__(self, command: Sequence[str], timeout: float) -> None:
         pipe = subprocess.PIPE
         # In a session of its own, so that whatever it starts can be stopped with it.
-        self._process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
+        try:
+            self._process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+        except OSError as error:
+            raise InputError(
+                f"cannot start {shown(command[0])}: {error.strerror}. There is no shell, so give "
+                "the program or its interpreter first, and each argument as a word of its own"
+            ) from None
         self._stdin, self._stdout, self._stderr = (
             cast(IO[bytes], stream)
             for stream in (self._process.stdin, self._process.stdout, self._process.stderr)
@@ -68,7 +74,7 @@ class ProcessPort:
     def reply(self, case: Case) -> dict[str, Any]:
         reply = self._ask({"id": case.id, "op": case.operation.name, "input": case.input})
         if reply.get("id") != case.id:
-            raise self._failure(f"replied with the id {shown(reply.get('id'))}")
+            raise self._failure(f"did not copy the request's id into its reply {shown(reply)}")
         return reply
 
     def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
@@ -76,7 +82,7 @@ class ProcessPort:
         try:
             line = self._replies.get(timeout=self._timeout)
         except queue.Empty:
-            advice = "Does it flush each line? --timeout allows longer"
+            advice = "It must reply and flush before the input ends; --timeout allows longer"
             raise self._failure(f"gave no reply in {self._timeout:g} s. {advice}") from None
         if not line:
             status = self._wait()
@@ -87,7 +93,9 @@ class ProcessPort:
         try:
             return message_from(line)
         except InputError as error:
-            raise self._failure(f"broke the protocol: {error}") from None
+            raise self._failure(
+                f"broke the protocol (logs belong on standard error): {error}"
+            ) from None
 
     def _wait(self) -> int | None:
         with suppress(subprocess.TimeoutExpired):

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, get_args
 from xml.etree import ElementTree
 
+from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
 from partition_ref.exact.text import printable
@@ -29,6 +30,7 @@ def summary(run: Run, repeat: Repeat) -> dict[str, Any]:
         "version": 1,
         "ok": run.ok,
         "level": str(run.standard.level),
+        "numbers": "float64" if run.standard.in_doubles else "exact",
         "trees": run.standard.trees,
         **{status: len(run.having(status)) for status in _STATUSES},
         "problems": run.problems,
@@ -46,10 +48,12 @@ def as_json(run: Run, repeat: Repeat) -> str:
 
 def as_text(run: Run, repeat: Repeat) -> str:
     found = summary(run, repeat)
-    lines = [f"Reals: {found['level']}. Trees: {found['trees']}.", ""]
+    lines = [f"Reals: {found['level']}. Trees: {found['trees']}. Port: {found['numbers']}.", ""]
     lines.append(f"{'operation':26}{''.join(f'{s:>8}' for s in _STATUSES)}  worst error")
     for op in found["operations"]:
         worst = f"  {op['worst_ulps']} ulps" if op["worst_ulps"] else ""
+        if worst and rational(op["worst_ulps"]) >= 2**53:
+            worst = "  no digit is right"
         lines.append(f"{op['name']:26}{''.join(f'{op[s]:8}' for s in _STATUSES)}{worst}")
     if found["flags"]:
         lines += ["", "Failures by flag:"]
@@ -57,6 +61,10 @@ def as_text(run: Run, repeat: Repeat) -> str:
     for smallest in filter(None, (op["smallest_failure"] for op in found["operations"])):
         lines += ["", *_failure_lines(smallest)]
     lines += (f"\nProblem: {problem}" for problem in run.problems)
+    if found["flags"] and not run.standard.in_doubles:
+        lines.append(
+            '\nA port that works in doubles must say "numbers":"float64" in its handshake.'
+        )
     skipped = Counter(result.note for result in run.having("skipped"))
     lines += ["", *(f"Skipped {count}: {why}." for why, count in skipped.items())]
     counts = ", ".join(f"{found[status]} {status}" for status in _STATUSES)
@@ -134,7 +142,7 @@ def _failure(result: Result, repeat: Repeat) -> dict[str, Any]:
 def _failure_lines(failure: dict[str, Any]) -> list[str]:
     return [
         f"Smallest failure: {failure['id']}",
-        f"  flags:  {', '.join(failure['flags'])}",
+        f"  flags:  {', '.join(failure['flags']) or '(none)'}",
         f"  input:  {json_line(failure['input'])}",
         f"  fault:  {printable(failure['fault'])}",
         f"  repeat: {printable(failure['repeat'])}",

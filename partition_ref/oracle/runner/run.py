@@ -81,7 +81,7 @@ def check(
     try:
         support = port.handshake(max(ENCLOSURE_DIGITS, (standard.level.digits or 0) + 2))
     except PortError as error:
-        run.problems.append(str(error))
+        run.problems.append(f"the run stopped at the handshake: {error}")
         return run
     run.standard = replace(standard, in_doubles=support.in_doubles)
     chosen = selection.cases(support.operations)
@@ -89,7 +89,7 @@ def check(
         try:
             run.results.append(_result(port, case, support, run, case.id in known_failures))
         except PortError as error:
-            run.results.append(Result(case, "failed", str(error).partition("\n")[0]))
+            run.results.append(Result(case, "failed", "the run stopped here"))
             run.results += (Result(x, "skipped", "the run stopped") for x in chosen[position + 1 :])
             run.problems.append(f"the run stopped at {case.id}: {error}")
             break
@@ -104,7 +104,7 @@ def _result(port: Port, case: Case, support: Support, run: Run, is_known: bool) 
     if case.operation.name not in support.operations:
         return Result(case, "skipped", "the port lacks the operation")
     if support.in_doubles and not case.doubles:
-        return Result(case, "skipped", "an input is no double")
+        return Result(case, "skipped", "the port works in doubles, and an input is not exactly one")
     # Without its errors, an operation that only checks legality could not fail.
     if case.answer.error and not support.checks_input and case.operation.output != "legal":
         return Result(case, "skipped", "the port does not check its input")

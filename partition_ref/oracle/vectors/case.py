@@ -45,7 +45,7 @@ FLAGS = {
     "tie": "equal scores, masses, widths or votes",
     "unequal-costs": "priors or losses that differ",
     "unequal-sizes": "training sizes that differ",
-    "weights": "sample weights",
+    "weights": "sample weights, some of them 0",
 }
 
 

@@ -48,7 +48,7 @@ def split(criterion: str, draws: Draws) -> Draft:
         names = "abc" if criterion == "gini" else "FG"
         given["labels"] = [draws.choice(names) for _ in points]
     if not draws.below(3):
-        given["weights"] = [Fraction(draws.between(1, 6), 4) for _ in points]
+        given["weights"] = [Fraction(draws.between(i == 0, 4), 4) for i in range(len(points))]
     costs = draw_costs(draws) if criterion == "stoller" else {}
     best = best_split(criterion, given | costs).outputs
     flags = {
@@ -58,7 +58,7 @@ def split(criterion: str, draws: Draws) -> Draft:
         "weights": "weights" in given,
         "unequal-costs": costs,
     }
-    return Draft(given | costs, flags, best == [None] and "absent")
+    return Draft(given | costs, flags, (best == [None], 0 in given.get("weights", [])))
 
 
 def tree(rule_name: str, draws: Draws) -> Draft:
