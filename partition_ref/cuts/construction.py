@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain, product
 
 from partition_ref.boxes.box import Box, NotABoxError, as_box
 from partition_ref.boxes.interval import Interval, Relation, between, ends_and_midpoints
@@ -43,7 +44,8 @@ def quantile_cut(box: Region, *, axis: int, p: Number, measure: Measure) -> Quan
     A box that is flat on the axis is cut into itself twice (3.05). Any other is cut at its least
     median, or where that is no atom, at the first midpoint of a bisection toward it that gives
     (3.03). The tie rule: (3.03) before (3.04), then the more even masses, then ≤ before <.
-    Where subsides spoil those cuts, the lowest other plane that works is taken.
+    Where subsides spoil those cuts, another plane that works is taken, the lowest if the measure
+    is discrete.
 
     >>> from partition_ref import BasicBox, DiscreteMeasure
     >>> H = DiscreteMeasure({("1/4",): "1/2", ("3/4",): "1/2"})
@@ -84,13 +86,14 @@ class _Search:
         a, b = self.box.a[self.axis], self.box.b[self.axis]
         atoms = [t for t in self.measure.marginal_atoms(self.axis) if a < t < b]
         ends = [end.value for piece in self.box.pieces for end in piece.side(self.axis)]
-        for t in ends_and_midpoints([*atoms, *ends]):
+        places, is_discrete = ends_and_midpoints([*atoms, *ends]), self._is_discrete()
+        for t in chain(places, () if is_discrete else self._beside_median()):
             for cut in self._cuts_at(t):
                 return cut
-        if self._median_atom() is None:
+        if not is_discrete:
             raise WorkLimitError(
-                f"{MAX_BISECTIONS} bisections found no rational threshold for a quantile cut: "
-                "the median may be irrational, so take p above 1/2"
+                f"{MAX_BISECTIONS} bisections found no rational threshold for a quantile cut, "
+                "though one may exist. Try a larger p: at 1/2 the median may be irrational"
             )
         raise NoQuantileCutError(
             f"no plane across axis {self.axis} cuts {self.box} into two boxes that meet (3.03), "
@@ -110,6 +113,19 @@ class _Search:
                 t += abs(t) if isinstance(high, Infinity) else -abs(t)
             yield t
             low, high = (low, t) if self._excess("<=", t) >= 0 else (t, high)
+        yield between(low, high).limit_denominator(2 ** (MAX_BISECTIONS // 4))
+
+    def _beside_median(self) -> Iterator[Fraction]:
+        """Where subsides spoil the cut at a median atom, the most even cuts are next to it."""
+        if (atom := self._median_atom()) is not None:
+            for halvings, side in product(range(MAX_BISECTIONS), (-1, 1)):
+                yield atom + Fraction(side, 2**halvings)
+
+    def _is_discrete(self) -> bool:
+        """Whether the marginal on this axis is all atoms."""
+        jumps = (Interval.where("=", t) for t in self.measure.marginal_atoms(self.axis))
+        planes = (self.measure.space.narrowed(self.axis, jump) for jump in jumps)
+        return sum(self._mass(plane) for plane in planes if plane) == 1
 
     def _median_atom(self) -> Fraction | None:
         atoms = self.measure.marginal_atoms(self.axis)

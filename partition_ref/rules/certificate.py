@@ -37,7 +37,10 @@ class Bounds(NamedTuple):
     paper: Fraction
     """(3.10) without its remainder: pᵐ Ĥ(M) + Ĥ(Mᶜ)/(1 − p)."""
     mass_with_m_cuts: Fraction
-    """Ĥ(M), where M is the leaves with at least m quantile cuts: the quantity in (4.01e)."""
+    """Ĥ(M), where M is the leaves with at least m quantile cuts: the quantity in (4.01e).
+
+    Only steps on this axis count, not the cuts (3.05) that a flat box could take without end.
+    """
 
 
 @dataclass(frozen=True)

@@ -130,6 +130,13 @@ def test_continuous_measures():
         far = pr.Uniform(basic(ends))
         cut = pr.quantile_cut(line, axis=0, p="3/5", measure=far)
         assert Fraction(2, 5) <= far(cut.daughters[0]) <= Fraction(3, 5)
+    thirds = pr.Uniform(basic("[0,2/3]"))
+    assert pr.quantile_cut(line, axis=0, p="1/2", measure=thirds).threshold == Fraction(1, 3)
+    corner, spread = pr.DiscreteMeasure({(2, 0): 1}), pr.Uniform(basic("[0,2] [0,2]"))
+    mixed, flagged = pr.Mixture([("3/5", corner), ("2/5", spread)]), box("[0,2) [0,2]", "{2} [0,1]")
+    assert pr.quantile_cut(flagged, axis=0, p="2/3", measure=mixed).threshold == Fraction(7, 4)
+    with refused("though one may exist", kind=pr.WorkLimitError):
+        pr.quantile_cut(flagged, axis=0, p="1/2", measure=mixed)
     rising = pr.PolynomialDensity(basic("[0,1]"), {(1,): 2})
     with refused("may be irrational", kind=pr.WorkLimitError):
         pr.quantile_cut(line, axis=0, p="1/2", measure=rising)
