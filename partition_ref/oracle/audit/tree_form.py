@@ -20,6 +20,7 @@ from partition_ref.oracle.audit.stopping import Stopping
 
 FORMAT = "partition-ref-imported-tree"
 VERSION = 1
+MAX_COUNT = 10**18
 
 _TOLERANCES = ("feature_tolerance", "impurity_tolerance")
 _KEYS = (
@@ -61,7 +62,7 @@ def imported_from(document: Any) -> ImportedTree:
         f_class=None if document.get("f_class") is None else _label(document["f_class"]),
         prior_f="sample" if prior_f == "sample" else costs.prior_f,
         losses=(costs.loss_f, costs.loss_g),
-        rows=None if rows is None else integer(rows, "rows", least=1),
+        rows=None if rows is None else integer(rows, "rows", 1, MAX_COUNT),
         weight=None if weight is None else _amount(weight, "weight", numbers),
         cannot_judge=tuple(map(str, member(document, "cannot_judge", list, []))),
     )
@@ -142,17 +143,18 @@ def _amount(value: object, name: str, numbers: Numbers) -> Exact:
 
 
 def _label(value: Any) -> Label:
-    if isinstance(value, (Decimal, Fraction)):
-        return nearest_double(value)
-    if not isinstance(value, (str, int, float)):
+    if isinstance(value, str):
+        return value
+    if not isinstance(value, (int, float, Decimal, Fraction)):
         raise InputError(f"the label {shown(value)} is neither text nor a number")
-    return value
+    double = float(_number(value, "a label", "float64"))
+    return value if isinstance(value, int) else double
 
 
 def _stopping(given: dict[str, Any], numbers: Numbers) -> Stopping:
     _check_keys(given, [field.name for field in fields(Stopping)])
     values: dict[str, Any] = {
-        key: integer(x, key, _LEAST_COUNTS[key])
+        key: integer(x, key, _LEAST_COUNTS[key], MAX_COUNT)
         if key in _LEAST_COUNTS
         else _amount(x, key, numbers)
         for key, x in given.items()

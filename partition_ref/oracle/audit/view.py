@@ -23,6 +23,7 @@ from partition_ref.oracle.audit.imported import CRITERIA, Fork, ImportedTree
 from partition_ref.oracle.audit.report import short_text
 from partition_ref.oracle.audit.sample import read_features, read_sample
 from partition_ref.oracle.audit.sources import import_tree
+from partition_ref.oracle.audit.tree_form import MAX_COUNT
 from partition_ref.oracle.audit.walk import Walk
 from partition_ref.rules.rule1 import Rule1
 
@@ -127,7 +128,7 @@ def paper_view(
         sum((width(leaf, axis) * masses[leaf] for leaf in leaves), Fraction(0))
         for axis in boxes[0].axes
     )
-    k = Rule1().parameters(sizes[0], 1).k if k is None else integer(k, "k", least=1)
+    k = Rule1().parameters(sizes[0], 1).k if k is None else integer(k, "k", least=1, most=MAX_COUNT)
     names = imported.axis_names(columns)
     return PaperView(names, level, k, leaves, boxes, sizes, masses, cases, counts, norms)
 

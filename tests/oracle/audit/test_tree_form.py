@@ -66,6 +66,8 @@ def test_null_is_the_same_as_no_key():
         ({"stopping": {"min_samples_leaf": 0}}, "at least 1"),
         ({"stopping": {"min_samples_leaf": 0.5}}, "whole number"),
         ({"stopping": {"min_weight_fraction_leaf": 1.5}}, "from 0 to 1"),
+        ({"stopping": {"max_depth": "1e99999"}}, "at most 1,000,000,000,000,000,000"),
+        ({"classes": [10**5000]}, "too large for a float64"),
         ({"feature_tolerance": -1}, "at least 0"),
         ({"numbers": None}, "'numbers' is missing"),
         ({"numbers": "float32"}, "'thresholds' is missing"),
