@@ -1,0 +1,26 @@
+"""Pictures, by matplotlib, which is imported only when one is drawn.
+
+Each function draws on a new figure, or on the `ax` that it is given, and returns a `Picture`.
+`picture.save("name.svg")` writes SVG, PNG or PDF, and a notebook shows it.
+"""
+
+from partition_ref.teaching.pictures.canvas import Picture
+from partition_ref.teaching.pictures.comparison import two_papers
+from partition_ref.teaching.pictures.distances import distributions
+from partition_ref.teaching.pictures.john import angle, john_bounds
+from partition_ref.teaching.pictures.partitions import box, partition, refinement
+from partition_ref.teaching.pictures.rounds import norms
+from partition_ref.teaching.pictures.trees import tree
+
+__all__ = [
+    "Picture",
+    "angle",
+    "box",
+    "distributions",
+    "john_bounds",
+    "norms",
+    "partition",
+    "refinement",
+    "tree",
+    "two_papers",
+]

@@ -1,0 +1,113 @@
+"""The two distribution functions at a node, whose greatest distance decides its cut (1.03b)."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from math import nan
+from typing import TYPE_CHECKING, Any
+
+from partition_ref.cuts.scores import best_cuts, ks_distance
+from partition_ref.exact.errors import InputError
+from partition_ref.exact.text import fraction_text
+from partition_ref.measures.columns import Numbers, Rows
+from partition_ref.rules.cell import Profile
+from partition_ref.rules.node import Node
+from partition_ref.rules.tree import Tree
+from partition_ref.rules.verifier import plain_cell, root_site
+from partition_ref.teaching.explanations.replay import cell_in, node_of
+from partition_ref.teaching.pictures import style
+from partition_ref.teaching.pictures.canvas import Picture, Target, canvas, inches
+from partition_ref.teaching.pictures.scale import Scale
+from partition_ref.teaching.pictures.view import Axis, axis_of
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+
+
+def distributions(
+    tree: Tree,
+    X: Rows,
+    y: Any,
+    *,
+    node: Node | int = 0,
+    axis: Axis | None = None,
+    numbers: Numbers | None = None,
+    ax: Target = None,
+) -> Picture:
+    """F's and G's distribution functions within a node, with every maximum of their distance.
+
+    X and y are the training sample. By default the axis is the first with the greatest distance.
+    """
+    chosen, names = node_of(tree, node), tree.axis_names
+    everyone = cell_in(tree.root, plain_cell(root_site(tree, X, y, numbers, tree.rule)))
+    cell = cell_in(chosen, everyone)
+    overall = best_cuts(cell.points, cell.terms, ks_distance) if min(cell.counts) else None
+    if overall is None:
+        raise InputError(
+            f"node #{chosen.index} has no distance (1.03b): it needs both classes, and two points "
+            f"that differ, and it has {cell.counts.f} F and {cell.counts.g} G"
+        )
+    i = overall.cuts[0].axis if axis is None else axis_of(axis, names)
+    best = best_cuts([x[i : i + 1] for x in cell.points], cell.terms, ks_distance)
+    if best is None:
+        raise InputError(f"the points of node #{chosen.index} all have one value on axis {i}")
+    picture, profile = canvas(ax, (6.6, 4.2)), cell.profile(i)
+    values = [profile.value(level) for level in profile.levels]
+    scale, peaks = Scale.showing(values), [gap.last_left for gap in best.cuts]
+    levels = {value: level for level, value in enumerate(values)}
+    f, g, peak = _draw(picture.ax, profile, scale, [levels[t] for t in peaks])
+
+    picture.ax.set_xticks(
+        *scale.ticks([*peaks, values[0], values[-1]], inches(picture.ax)[0]), **style.PLAIN
+    )
+    style.label_axes(picture.ax, style.name_label(names[i]), "share of the class at or below")
+    count = "at one cut" if len(peaks) == 1 else f"at {len(peaks):,} tied cuts"
+    heading = f"Node #{chosen.index}: the greatest distance is {fraction_text(best.score)}, {count}"
+    heading = textwrap.fill(heading, max(30, int(inches(picture.ax)[0] * 13)))
+    rivals = [
+        style.name_label(names[j]) for j in dict.fromkeys(x.axis for x in overall.cuts) if j != i
+    ]
+    if rivals:
+        verb = (
+            "It is tied" if best.score == overall.score else f"It is {fraction_text(overall.score)}"
+        )
+        heading += "\n" + textwrap.shorten(f"{verb} on {', '.join(rivals)}", 70, placeholder=" …")
+    style.title(picture.ax, heading)
+    entries = [
+        (f, f"{style.class_label(tree, 'F')} ({cell.counts.f:,})"),
+        (g, f"{style.class_label(tree, 'G')} ({cell.counts.g:,})"),
+        (peak, "greatest distance"),
+    ]
+    style.legend(picture, entries)
+    return picture.settled()
+
+
+def _draw(ax: Axes, profile: Profile, scale: Scale, peaks: Sequence[int]) -> list[Artist]:
+    from matplotlib.collections import PolyCollection
+
+    counts = [profile.up_to(level) for level in profile.levels]
+    places = [scale(profile.value(level)) for level in profile.levels]
+    f, g = ([count[i] / counts[-1][i] for count in counts] for i in (0, 1))
+    across = [scale.limits[0], *places, scale.limits[1]]
+    artists: list[Artist] = [
+        ax.step(across, [0, *shares, 1], where="post", color=colour, linestyle=line, linewidth=1.7)[
+            0
+        ]
+        for shares, colour, line in [(f, style.BLUE, "-"), (g, style.RED, (0, (2.5, 1.2)))]
+    ]
+    # Each maximum holds from one sample value up to the next.
+    bands = [[(places[j + i], h[j]) for i, h in [(0, f), (1, f), (1, g), (0, g)]] for j in peaks]
+    ax.add_collection(PolyCollection(bands, facecolor="#dddddd"))
+    middles = [(places[j] + places[j + 1]) / 2 for j in peaks]
+    (bars,) = ax.plot(
+        [x for middle in middles for x in (middle, middle, nan)],
+        [y for j in peaks for y in (f[j], g[j], nan)],
+        "o-",
+        color=style.INK,
+        linewidth=1,
+        markersize=3.5,
+    )
+    ax.set(xlim=scale.limits, ylim=(-0.04, 1.04))
+    return [*artists, bars]

@@ -1,0 +1,116 @@
+"""A box, a partition, and a partition as it is refined (Section 2)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from partition_ref.boxes.box import as_box
+from partition_ref.boxes.partition import Partition
+from partition_ref.boxes.region import Region
+from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.exact.numbers import integer, items
+from partition_ref.measures.columns import Numbers, Rows
+from partition_ref.rules.tree import Tree
+from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas
+from partition_ref.teaching.pictures.panels import draw_stages
+from partition_ref.teaching.pictures.scene import Data, Stage, deepest_round, rounds_of, stage_of
+from partition_ref.teaching.pictures.view import Axis, Slice
+
+MAX_PANELS = 12
+DEFAULT_PANELS = 6
+
+
+def box(
+    region: Region,
+    X: Rows = None,
+    y: Any = None,
+    *,
+    axes: Iterable[Axis] | None = None,
+    at: Slice = None,
+    to_scale: bool | None = None,
+    ax: Target = None,
+) -> Picture:
+    """A box with its subsides, and the edges and corners that it holds. See `partition`."""
+    whole = as_box(region)
+    stage = Stage("A box (2.06)" if whole.subsides else "A basic box (2.01)", [whole], [""], [None])
+    data = Data.of(X, y, None, len(whole.axes))
+    return draw_stages(canvas(ax, _size(5.2, 4.6, data)), [stage], data, axes, at, to_scale)
+
+
+def partition(
+    subject: Tree | Partition,
+    X: Rows = None,
+    y: Any = None,
+    *,
+    axes: Iterable[Axis] | None = None,
+    at: Slice = None,
+    depth: int | None = None,
+    to_scale: bool | None = None,
+    numbers: Numbers | None = None,
+    ax: Target = None,
+) -> Picture:
+    """A partition or a tree's leaves, showing which box owns each edge and corner, with the data.
+
+    `axes` are the two to draw, by default those most cut. `at` maps others to the values of the
+    slice, by default the data's medians; a point is drawn only if it lies over its own box. A
+    tree stops at `depth`, or where its boxes become too many. Unless `to_scale` is given, an axis
+    is stretched, and says so, if a box would be too thin to see.
+    """
+    if isinstance(subject, Tree):
+        last = deepest_round(subject) if depth is None else integer(depth, "depth", least=0)
+        stage, data = rounds_of(subject, [last])[0], Data.of_tree(subject, X, y, numbers)
+    elif isinstance(subject, Partition) and depth is None:
+        stage = stage_of(subject, "A partition (2.08)")
+        data = Data.of(X, y, numbers, len(subject.domain.axes))
+    else:
+        raise InputTypeError(f"{shown(subject)} is neither a tree nor, without depth, a partition")
+    return draw_stages(canvas(ax, _size(7.2, 5.6, data)), [stage], data, axes, at, to_scale)
+
+
+def refinement(
+    subject: Tree | Iterable[Partition],
+    X: Rows = None,
+    y: Any = None,
+    *,
+    rounds: Iterable[int] | None = None,
+    axes: Iterable[Axis] | None = None,
+    at: Slice = None,
+    to_scale: bool | None = None,
+    numbers: Numbers | None = None,
+    ax: Target = None,
+) -> Picture:
+    """A tree's partitions round by round (4.01a), or any list of partitions. See `partition`.
+
+    Round 0 is the whole space. By default up to six rounds are shown, or one on each of `ax`.
+    """
+    given = [] if isinstance(subject, Tree) else items(subject, "the partitions")
+    if not isinstance(subject, Tree) and not (
+        given and all(isinstance(x, Partition) for x in given)
+    ):
+        raise InputTypeError(f"{shown(subject)} is neither a tree nor a list of partitions")
+    last = subject.depth if isinstance(subject, Tree) else len(given) - 1
+    if rounds is None:
+        reach = deepest_round(subject) if isinstance(subject, Tree) else last
+        steps = min(reach, (DEFAULT_PANELS if ax is None else len(axes_given(ax))) - 1)
+        rounds = [reach * i // steps for i in range(steps)] + [reach]
+    chosen = [integer(j, "a round", least=0, most=last) for j in items(rounds, "rounds")]
+    if not 0 < len(chosen) <= MAX_PANELS:
+        raise InputError(
+            f"a picture shows 1 to {MAX_PANELS} rounds, not {len(chosen)}", "past-limit"
+        )
+    if isinstance(subject, Tree):
+        stages, data = rounds_of(subject, chosen, brief=True), Data.of_tree(subject, X, y, numbers)
+    else:
+        stages = [stage_of(given[j], f"Round {j}") for j in chosen]
+        for other in given:
+            given[0].domain.comparable(other.domain, "a later partition")
+        data = Data.of(X, y, numbers, len(given[0].domain.axes))
+    size = _size(3.7, 3.5, data) if stages[1:] else _size(7.2, 5.6, data)
+    picture = canvas(ax, size, len(stages), across=2 if len(stages) == 4 else 3)
+    return draw_stages(picture, stages, data, axes, at, to_scale)
+
+
+def _size(width: float, height: float, data: Data) -> tuple[float, float]:
+    """A space of one dimension needs only a strip."""
+    return width, height if len(data.names) > 1 else 2.5

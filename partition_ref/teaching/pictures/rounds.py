@@ -1,0 +1,74 @@
+"""A tree's norms (3.06) round by round, under the bound of Lemma (3.09) for one finite tree."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from partition_ref.exact.errors import InputError
+from partition_ref.exact.numbers import integer, items
+from partition_ref.rules.certificate import certificate
+from partition_ref.rules.tree import Tree
+from partition_ref.teaching.explanations.replay import node_of
+from partition_ref.teaching.pictures import style
+from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas
+from partition_ref.teaching.pictures.view import Axis, axis_of
+
+MAX_ROUNDS, DEFAULT_ROUNDS = 200, 30
+MAX_PANELS, DEFAULT_PANELS = 12, 4
+
+
+def norms(
+    tree: Tree, *, axes: Iterable[Axis] | None = None, depth: int | None = None, ax: Target = None
+) -> Picture:
+    """The norm after each round, under the least of pᵐ + Ĥ(boxes with under m contracting steps).
+
+    Each of `axes` has a panel: by default the four most cut, or as many as `ax` gives. The
+    picture stops after `depth` rounds, 30 by default.
+    """
+    node_of(tree, 0)
+    last = min(
+        tree.depth, integer(DEFAULT_ROUNDS if depth is None else depth, "depth", 0, MAX_ROUNDS)
+    )
+    if axes is None:
+        steps = Counter(node.step.axis for node in tree.nodes if node.step)
+        count = DEFAULT_PANELS if ax is None else len(axes_given(ax))
+        axes = sorted(sorted(tree.axes, key=lambda i: -steps[i])[:count])
+    chosen = [axis_of(axis, tree.axis_names) for axis in items(axes, "axes")]
+    if not 0 < len(chosen) <= MAX_PANELS:
+        raise InputError(f"a picture shows 1 to {MAX_PANELS} axes, not {len(chosen)}", "past-limit")
+    size = (3.7, 2.9 if chosen[2:] else 3.4) if chosen[1:] else (6, 4)
+    picture = canvas(ax, size, len(chosen), across=2 if len(chosen) <= 4 else 3)
+    from matplotlib.ticker import MaxNLocator
+
+    rounds = [certificate(_first_rounds(tree, j)).axes for j in range(last + 1)]
+    for panel, axis in zip(picture.panels, chosen, strict=True):
+        bounds = [float(shown[axis].best_bounds.finite) for shown in rounds]
+        values = [float(shown[axis].norm) for shown in rounds]
+        (bound,) = panel.plot(bounds, "s--", color=style.RED, markersize=6, markerfacecolor="white")
+        (norm,) = panel.plot(values, "o-", color=style.BLUE, markersize=3.5)
+        panel.set_ylim(0, 1.06)
+        panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        of = f" (the first {last} of {tree.depth:,})" * (last < tree.depth)
+        style.label_axes(panel, f"round{of}", "norm")
+        style.title(panel, style.name_label(tree.axis_names[axis]))
+    p = style.number_label(tree.parameters.p)
+    entries = [(norm, "norm (3.06)"), (bound, f"its bound from Lemma (3.09), p = {p}")]
+    style.legend(picture, entries)
+    return picture.settled()
+
+
+def _first_rounds(tree: Tree, depth: int) -> Tree:
+    """The tree as it stood after so many rounds."""
+    kept = [node for node in tree.nodes if node.depth <= depth]
+    position = {node.index: i for i, node in enumerate(kept)}
+    nodes = (
+        replace(
+            node,
+            index=position[node.index],
+            parent=node.parent and position[node.parent],
+            step=node.step if node.depth < depth else None,
+            children=tuple(position[child] for child in node.children if child in position),
+        )
+        for node in kept
+    )
+    return replace(tree, nodes=tuple(nodes))

@@ -1,0 +1,146 @@
+"""What a picture of boxes shows: the boxes at some stage, and the data."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+from partition_ref.boxes.box import Box
+from partition_ref.boxes.partition import Partition
+from partition_ref.exact.errors import InputError
+from partition_ref.exact.numbers import Point
+from partition_ref.measures.columns import Numbers, Rows, read_columns
+from partition_ref.measures.labels import Classes, read_labels
+from partition_ref.rules.node import Node
+from partition_ref.rules.reading import Reading
+from partition_ref.rules.tree import Tree
+from partition_ref.teaching.pictures.style import class_label, name_label
+
+MAX_BOXES = 1000
+MAX_POINTS = 20_000
+# A tree is cut short before it passes either of these, unless a depth is given.
+LEGIBLE_BOXES, LEGIBLE_ROUNDS = 64, 20
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The boxes of one panel. Those of a tree keep it, to find a point's box quickly."""
+
+    title: str
+    boxes: Sequence[Box]
+    names: Sequence[str]
+    votes: Sequence[str | None]
+    tree: Tree | None = None
+    positions: Mapping[int, int] = field(default_factory=dict)
+    """Where each of the tree's nodes that is shown stands among the boxes."""
+
+    def owner(self, x: Point) -> int | None:
+        """The position of the box that holds a point, if any does."""
+        if self.tree is None:
+            holding = (i for i, box in enumerate(self.boxes) if any(p.holds(x) for p in box.pieces))
+            return next(holding, None)
+        nodes, node = self.tree.nodes, self.tree.root
+        while node.step and node.index not in self.positions:
+            region = node.step.split.region(x)
+            node = next(nodes[i] for i in node.children if nodes[i].region == region)
+        return self.positions[node.index]
+
+
+@dataclass(frozen=True)
+class Data:
+    """Exact points with their classes, the axes' names, and the key's words for each class."""
+
+    points: Sequence[Point]
+    votes: Sequence[str | None]
+    names: Sequence[str]
+    key: Sequence[tuple[str, str]] = ()
+    readings: Sequence[Reading] = ()
+
+    @staticmethod
+    def of(X: Rows, y: Any, numbers: Numbers | None, dimension: int) -> Data:
+        names = [f"x{axis}" for axis in range(dimension)]
+        if not _has_sample(X, y):
+            return Data([], [], names)
+        columns = read_columns(X, numbers)
+        if len(columns.columns) != dimension:
+            raise InputError(
+                f"X has {len(columns.columns)} columns, but the boxes have {dimension} axes",
+                "dimension-mismatch",
+            )
+        points = columns.points()
+        if y is None:
+            return Data(points, [None] * len(points), columns.names or names)
+        classes = Classes.among(read_labels(y, len(points)), None)
+        key = [("point F", name_label(classes.f)), ("point G", name_label(classes.g))]
+        return Data(points, _votes(classes, y, len(points)), columns.names or names, key)
+
+    @staticmethod
+    def of_tree(tree: Tree, X: Rows, y: Any, numbers: Numbers | None) -> Data:
+        """The rows as the tree reads them, with its fictitious coordinates."""
+        points = tree.features.points(X, numbers) if _has_sample(X, y) else []
+        votes = [None] * len(points) if y is None else _votes(tree.classes, y, len(points))
+        key = [(f"says {vote}", f"says {class_label(tree, vote)}") for vote in "FG"]
+        key += [(f"point {vote}", f"point of {class_label(tree, vote)}") for vote in "FG"]
+        readings = () if numbers == "exact" else tree.features.readings
+        return Data(points, votes, tree.axis_names, key, readings)
+
+
+def stage_of(partition: Partition, title: str) -> Stage:
+    count = _checked_count(len(partition))
+    return Stage(title, partition.boxes, [str(i) for i in range(count)], [None] * count)
+
+
+def rounds_of(tree: Tree, depths: Iterable[int], brief: bool = False) -> list[Stage]:
+    """The tree's partition after each number of rounds, with each box's own vote (5.01)."""
+    stages = []
+    for depth in (min(depth, tree.depth) for depth in depths):
+        nodes = frontier(tree, depth)
+        boxes = f"{_checked_count(len(nodes)):,} box{'es' * (len(nodes) > 1)}"
+        title = f"Round {depth:,} of {tree.depth:,}: {boxes}"
+        if not brief:
+            title = f"{tree.rule.title}: {boxes}" if depth == tree.depth else f"{title}, cut short"
+        names, votes = [f"#{x.index} {x.says}" for x in nodes], [x.says for x in nodes]
+        positions = {x.index: i for i, x in enumerate(nodes)}
+        stages.append(Stage(title, [x.box for x in nodes], names, votes, tree, positions))
+    return stages
+
+
+def frontier(tree: Tree, depth: int) -> list[Node]:
+    return [x for x in tree.nodes if x.depth == depth or (x.depth < depth and not x.children)]
+
+
+def deepest_round(tree: Tree) -> int:
+    """The last round whose boxes are few enough to tell apart."""
+    gains: Counter[int] = Counter()
+    for node in tree.nodes:
+        gains[node.depth] += max(len(node.children) - 1, 0)
+    sizes = accumulate(
+        (gains[depth] for depth in range(min(tree.depth, LEGIBLE_ROUNDS))), initial=1
+    )
+    return sum(size <= LEGIBLE_BOXES for size in sizes) - 1
+
+
+def _votes(classes: Classes, y: Any, count: int) -> list[str | None]:
+    return ["F" if flag else "G" for flag in classes.flags(read_labels(y, count))]
+
+
+def _has_sample(X: Rows, y: Any) -> bool:
+    if X is None and y is not None:
+        raise InputError("the labels y need their rows X")
+    if hasattr(X, "__len__") and not hasattr(X, "nnz") and len(X) > MAX_POINTS:
+        raise InputError(
+            f"X has {len(X):,} rows, but a picture shows at most {MAX_POINTS:,}: give some of them",
+            "past-limit",
+        )
+    return X is not None
+
+
+def _checked_count(boxes: int) -> int:
+    if boxes > MAX_BOXES:
+        raise InputError(
+            f"there are {boxes:,} boxes, but a picture shows at most {MAX_BOXES:,}", "past-limit"
+        )
+    return boxes
