@@ -23,17 +23,17 @@ from mutmut.mutation.mutators import mutation_operators
 from partition_ref.exact.draws import Draws
 
 ROOT = Path(__file__).parents[1]
-TREE_TESTS = ["tests/rules", "tests/files", "tests/cli/test_fit.py"]
+TREE_TESTS = ["tests/rules", "tests/files/test_store.py"]
 JOHN_TESTS = ["tests/john", "tests/cli/test_john.py"]
 TESTS = {
     "exact": ["tests/exact", *JOHN_TESTS],
     "john": JOHN_TESTS,
-    "boxes": ["tests/boxes", "tests/cuts", "tests/measures", *TREE_TESTS],
+    "boxes": ["tests/boxes", "tests/cuts", "tests/measures"],
     "measures": ["tests/measures", "tests/cuts", *TREE_TESTS],
     "cuts": ["tests/cuts", *TREE_TESTS],
     "rules": TREE_TESTS,
 }
-TIME_LIMIT, MEMORY_LIMIT = 240, 4 << 30
+TIME_LIMIT, MEMORY_LIMIT = 200, 4 << 30
 
 Mutant = tuple[Path, cst.Module, cst.CSTNode, cst.CSTNode]
 
@@ -53,16 +53,18 @@ def mutants(path: Path) -> Iterator[Mutant]:
                     yield from ((path, module, node, changed) for changed in operator(node))
 
 
-def survives(copy: Path, path: Path) -> bool:
+def survives(copy: Path, path: Path, is_mutated: bool = True) -> bool:
     """A mutant that runs out of time or memory counts as killed."""
     package = path.parent.name
+    # Bytecode is kept for the true source only.
+    settings = {"HYPOTHESIS_PROFILE": "mutation", "PYTHONDONTWRITEBYTECODE": "1" * is_mutated}
     likeliest = sorted(copy.glob(f"tests/{package}/test_{path.stem}.py"))
     for targets in ([f"partition_ref/{package}", *likeliest], TESTS[package]):
         try:
             subprocess.run(
-                [sys.executable, "-B", "-m", "pytest", "-x", "--tb=no", *targets],
+                [sys.executable, "-m", "pytest", "-x", "--tb=no", *targets],
                 cwd=copy,
-                env={**os.environ, "HYPOTHESIS_PROFILE": "mutation"},
+                env={**os.environ, **settings},
                 capture_output=True,
                 timeout=TIME_LIMIT,
                 check=True,
@@ -84,7 +86,7 @@ def main() -> None:
         shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__"))
         for package in arguments.packages:
             paths = sorted((copy / "partition_ref" / package).glob("*.py"))
-            if not survives(copy, paths[0]):
+            if not survives(copy, paths[0], is_mutated=False):
                 sys.exit(f"the tests of {package} fail without any mutant")
             everything = [mutant for path in paths for mutant in mutants(path)]
             sample = Draws(arguments.seed, package).shuffled(everything)[: arguments.size]

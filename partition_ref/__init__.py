@@ -31,6 +31,7 @@ from partition_ref.measures.mixture import Mixture
 from partition_ref.measures.normal import Normal
 from partition_ref.measures.polynomial import PolynomialDensity, Uniform
 from partition_ref.measures.product import Product
+from partition_ref.oracle.audit import CannotJudgeError, audit, export_tree, import_tree, paper_view
 from partition_ref.rules import cosine_example
 from partition_ref.rules.aid import ForcedAID, Rule4
 from partition_ref.rules.bayes import bayes_risk
@@ -43,6 +44,8 @@ from partition_ref.rules.rule1 import Rule1, Rule2
 from partition_ref.rules.rule3 import Rule3
 from partition_ref.rules.tree import Tree
 from partition_ref.rules.verifier import verify
+from partition_ref.teaching import pictures as plot
+from partition_ref.teaching.explanations import explain
 from partition_ref.teaching.iris import iris
 from partition_ref.version import VERSION as __version__
 
@@ -50,6 +53,7 @@ __all__ = [
     "INF",
     "BasicBox",
     "Box",
+    "CannotJudgeError",
     "Cantor",
     "CosineLaw",
     "DiscreteMeasure",
@@ -81,18 +85,24 @@ __all__ = [
     "WorkLimitError",
     "__version__",
     "aid",
+    "audit",
     "bayes_risk",
     "certificate",
     "cosine_example",
     "expected_risk",
+    "explain",
+    "export_tree",
     "fit",
     "gini",
+    "import_tree",
     "iris",
     "john",
     "kolmogorov_smirnov",
     "learning_curve",
     "load",
     "norm",
+    "paper_view",
+    "plot",
     "quantile_cut",
     "quantile_cut_cases",
     "quantile_cut_verdict",

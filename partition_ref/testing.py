@@ -7,15 +7,29 @@ from partition_ref.oracle.assertions import (
     case_of,
     parametrize,
 )
+from partition_ref.oracle.audit import (
+    assert_invariant_under_increasing_maps,
+    assert_invariant_under_row_order,
+    assert_invariant_under_weight_scale,
+    assert_optimal,
+    assert_same_leaves,
+    probes,
+)
 from partition_ref.oracle.vectors.choice import cases
 from partition_ref.oracle.vectors.folder import write_vectors
 
 __all__ = [
     "assert_answer",
     "assert_close",
+    "assert_invariant_under_increasing_maps",
+    "assert_invariant_under_row_order",
+    "assert_invariant_under_weight_scale",
+    "assert_optimal",
+    "assert_same_leaves",
     "assert_same_set",
     "case_of",
     "cases",
     "parametrize",
+    "probes",
     "write_vectors",
 ]

@@ -5,7 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import partition_ref as pr
-from partition_ref.teaching import pictures as plot
+from partition_ref import plot
 from partition_ref.teaching.pictures.canvas import standard_style
 
 
