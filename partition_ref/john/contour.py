@@ -62,7 +62,7 @@ class Contour:
         lost = int(sketch.p).bit_length() + 5  # The power p/2 multiplies each rounding by p.
         fine = lost + max(lost, bits_of(depth) + nodes.bit_length() + 5)
         work = 16 + math.log2(sketch.p) / 2
-        cost = 500 + nodes * work * (1 + (fine / 330) ** 1.68)
+        cost = 500 + nodes * work * (1 + (fine / 380) ** 1.95)
         offset = round(-c * unit)
         return Contour(offset, int(step * unit), unit, nodes, left, right, fine, cost)
 

@@ -73,6 +73,12 @@ def test_past_4300_digits():
         assert john.error_probability(line).decimal(4400) == john.simple_bound(line).decimal(4400)
 
 
+def test_the_contour_at_hundreds_of_digits():
+    line = Setting(1, 10, 10, distance=1000)
+    assert isinstance(cheapest_plan(line, 1400), Contour)
+    assert john.error_probability(line).decimal(400) == john.simple_bound(line).decimal(400)
+
+
 def test_zero_and_tiny_distances():
     for n in (1, 10**30, "inf"):
         assert john.error_probability(p=3, n1=n, n2=n, distance=0).exact == Fraction(1, 2)
