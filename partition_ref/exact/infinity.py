@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 
 @dataclass(frozen=True)
@@ -18,16 +20,16 @@ class Infinity:
     sign: int = 1
 
     def __lt__(self, other: End | int) -> bool:
-        return self.sign < _sign_at_infinity(other)
+        return self._compare(other, operator.lt)
 
     def __le__(self, other: End | int) -> bool:
-        return self.sign <= _sign_at_infinity(other)
+        return self._compare(other, operator.le)
 
     def __gt__(self, other: End | int) -> bool:
-        return self.sign > _sign_at_infinity(other)
+        return self._compare(other, operator.gt)
 
     def __ge__(self, other: End | int) -> bool:
-        return self.sign >= _sign_at_infinity(other)
+        return self._compare(other, operator.ge)
 
     def __neg__(self) -> Infinity:
         return Infinity(-self.sign)
@@ -35,14 +37,11 @@ class Infinity:
     def __repr__(self) -> str:
         return "inf" if self.sign > 0 else "-inf"
 
+    def _compare(self, other: object, holds: Callable[[int, int], bool]) -> bool:
+        if isinstance(other, (Infinity, int, Fraction)):
+            return holds(self.sign, other.sign if isinstance(other, Infinity) else 0)
+        return cast(bool, NotImplemented)
+
 
 End: TypeAlias = Fraction | Infinity
 INF = Infinity()
-
-
-def _sign_at_infinity(other: End | int) -> int:
-    if isinstance(other, Infinity):
-        return other.sign
-    if isinstance(other, (int, Fraction)):
-        return 0
-    raise TypeError(f"an infinite end is compared with rationals, not {type(other).__name__}")
