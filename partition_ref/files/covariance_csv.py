@@ -11,8 +11,8 @@ from partition_ref.files.whole import PathLike, read_text
 from partition_ref.john.covariance import Covariance
 from partition_ref.measures.columns import Column, Columns, Numbers, Value, read_columns
 
-# What pandas and R put above the columns of a matrix that has no names.
-_PLACEHOLDERS = (("", 0), ("V", 1), ("X", 1))
+# What pandas, R and this module call the columns of a matrix that has no names.
+_PLACEHOLDERS = (("", 0), ("V", 1), ("X", 1), ("#", 1))
 
 
 def read_covariance(
@@ -28,7 +28,7 @@ def read_covariance(
     A named matrix may cover other variables too, since a block of Σ is that block's own Σ.
     """
     text = read_text(path, encoding, "name its encoding with --encoding, such as cp1252 or utf-16")
-    sheet = _bare_matrix(str(path), text) or read_sheet(path, features, encoding)
+    sheet = _bare_matrix(str(path), text) or _headed_matrix(path, features, encoding)
     names = list(sheet.columns)
     if len(names) == len(sheet.lines) + 1 and not any(map(is_number, sheet.column(names[0]))):
         del names[0]  # The rows' names, under a heading.
@@ -61,16 +61,31 @@ def _bare_matrix(path: str, text: str) -> Sheet | None:
         rows = [re.split(between, line.rstrip(" \t,;").strip()) for line in lines.values()]
         cells = [[cell.strip(' "') for cell in row] for row in rows]
         if {len(row) for row in cells} == {len(cells)} and all(map(is_number, chain(*cells))):
-            columns = {f"V{j}": column for j, column in enumerate(zip(*cells, strict=True), 1)}
+            columns = {f"#{j}": column for j, column in enumerate(zip(*cells, strict=True), 1)}
             return Sheet(path, delimiter, dict(columns), list(lines), ())
     return None
+
+
+def _headed_matrix(path: PathLike, features: Sequence[str], encoding: str) -> Sheet:
+    sheet = read_sheet(path, features, encoding)
+    names = list(sheet.columns)
+    if any(map(is_number, set(names) - set(features))) and not _are_placeholders(names):
+        raise InputError(
+            f"{path} has no header of names, so it must be a square of finite numbers and nothing "
+            "else: look for a title, a gap, a word or a thousands mark"
+        )
+    return sheet
+
+
+def _are_placeholders(names: list[str]) -> bool:
+    counts = range(len(names))
+    return any(names == [f"{stem}{first + i}" for i in counts] for stem, first in _PLACEHOLDERS)
 
 
 def _positions(path: str, names: list[str], features: Sequence[str]) -> list[int]:
     if set(features) <= set(names):
         return [names.index(feature) for feature in features]
-    counted = ([f"{stem}{i + first}" for i in range(len(names))] for stem, first in _PLACEHOLDERS)
-    if names not in counted:
+    if not _are_placeholders(names):
         lacking = next(feature for feature in features if feature not in names)
         raise InputError(
             f"{path} has no column {shown(lacking)}; it has {shown(names)}. Give Σ that variable, "

@@ -19,7 +19,7 @@ from partition_ref.john.quantities import QUANTITIES
 from partition_ref.john.quantities import quantity as named_quantity
 from partition_ref.tables.axis import AXES, checked
 from partition_ref.tables.batches import Progress, Workers, checked_workers, finished_batches
-from partition_ref.tables.cells import NOT_FINITE, Cell, cell_text, mark_for, value_of
+from partition_ref.tables.cells import ENDS, NOT_FINITE, Cell, cell_text, mark_for, value_of
 from partition_ref.tables.claims import Claim, claims_in
 from partition_ref.tables.headings import headings_of
 from partition_ref.tables.judging import Judge
@@ -156,7 +156,8 @@ def _finest_places(claims: Iterable[Claim]) -> dict[str, int]:
 
 
 def _finding(standard: _Standard, claim: Claim) -> Finding:
-    found = partial(Finding, claim.line, claim.parameters, claim.quantity, claim.printed)
+    name = claim.quantity + "".join(end for end, way in ENDS.items() if way == claim.end)
+    found = partial(Finding, claim.line, claim.parameters, name, claim.printed)
     try:
         truth = value_of(claim.quantity, claim.parameters)
         if claim.printed.is_nan():

@@ -32,7 +32,7 @@ def read_table(path: PathLike, encoding: str = "utf-8") -> Sheet:
     elif "\0" not in text and 2 * sum(not re.search("[,;\t]", t) for _, t in filled) > len(filled):
         tables = [_spaced(filled)]
     else:
-        return read_sheet(path, ["p"], encoding)
+        return read_sheet(path, encoding=encoding)
     if len(tables) != 1:
         raise InputError(f"{path} holds {len(tables)} tables: give one to a file")
     return _sheet(str(path), tables[0])

@@ -1,0 +1,106 @@
+import json
+
+import pytest
+
+# The means are (1, 0) from two rows and (4, 3) from one. Σ⁻¹ = [[1, −1], [−1, 2]], so at
+# x = (2, 1), z = 2/3 · 1 and 1/2 · 4. With p = 2 a level is exp(−z/2).
+TRAINING = "x,y,kind\n4,3,b\n0,0,a\n2,0,a\n"
+SIGMA = "x,y\n2,1\n1,1\n"
+HEADER = "prediction,tied_with,z_a,z_b,level_a,level_b\n"
+ANSWER = "a,,0.6667,2.000,0.7165,0.3679\n"
+
+
+@pytest.fixture
+def classify(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, training=TRAINING, new="id,y,x\nfirst,1,2\n", sigma=SIGMA):
+        for name, text in {"train.csv": training, "new.csv": new, "sigma.csv": sigma}.items():
+            (tmp_path / name).write_text(text, encoding="utf-8")
+        files = ["train.csv", "new.csv", "--covariance", "sigma.csv"]
+        precision = [] if "--places" in words else ["--digits", 4]
+        return cli("classify", *files, "--label", "kind", *precision, *words)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "sigma",
+    [
+        SIGMA,
+        "y,x\n1,1\n1,2\n",
+        '"","x","y"\n"x",2,1\n"y",1,1\n',
+        "Known dispersion\nvariable;x;y\nx;2,0;1\ny;1;1\n",
+        "y,w,x\n1,0,1\n0,9,1\n1,1,2\n",
+        ",0,1\n0,2,1\n1,1,1\n",
+        "0,1\n2,1\n1,1\n",
+        '"V1","V2"\n2,1\n1,1\n',
+        "2,1\r\n1,1\r\n\r\n",
+        "  2.0e+00   1.0e+00\n  1.0e+00   1.0e+00\n",
+        "2,0;1\n1;1\n",
+    ],
+)
+def test_the_scores_and_levels_with_sigma_as_people_save_it(classify, sigma):
+    assert classify(sigma=sigma) == (0, HEADER + ANSWER, "")
+
+
+def test_json_is_exact_and_a_row_left_out_keeps_its_place(classify, tmp_path):
+    new = "x,y\nNA,0\n2,1\n"
+    assert classify("--drop-incomplete", new=new).out == HEADER + ",,,,,\n" + ANSWER
+    assert classify("--drop-incomplete", "--json", "-o", "out.json", new=new)[:2] == (0, "")
+    assert json.loads((tmp_path / "out.json").read_text()) == {
+        "version": 1,
+        "features": ["x", "y"],
+        "populations": [
+            {"label": "a", "size": 2, "mean": ["1", "0"]},
+            {"label": "b", "size": 1, "mean": ["4", "3"]},
+        ],
+        "rows": [
+            {"prediction": None, "tied_with": None, "z": None, "levels": None},
+            {"prediction": "a", "tied_with": [], "z": ["2/3", "2"], "levels": ["0.7165", "0.3679"]},
+        ],
+    }
+
+
+def test_an_exact_tie_is_reported_and_labels_stay_text(classify):
+    files = {"training": 'x,kind\n0.1,"@b,c"\n0.3,=a\n', "new": "x\n0.2\n", "sigma": "0,005\n"}
+    status, out, err = classify("--places", 2, **files)
+    assert (status, out) == (
+        0,
+        'prediction,tied_with,z_=a,"z_@b,c",level_=a,"level_@b,c"\n'
+        "'=a,\"'@b,c\",1.00,1.00,0.32,0.32\n",
+    )
+    assert "1 row(s) are tied, the first on line 2 of new.csv" in err
+    assert classify("--numbers", "float64", **files).out.splitlines()[1].startswith("'=a,,")
+
+
+def test_a_level_past_the_work_limit_is_marked(classify):
+    status, out, err = classify(new="x,y\n2,1\n1e10,0\n")
+    assert (status, out.splitlines()[2]) == (3, "b,,6.667e+19,5.000e+19,work-limit,work-limit")
+    assert "the first on line 3" in err
+    assert classify("--places", 1, new="x,y\n1e10,0\n").out.endswith(",0.0,0.0\n")
+
+
+@pytest.mark.parametrize(
+    ("files", "words", "message"),
+    [
+        ({"sigma": "x,y\n2,1\n0,1\n"}, [], "sigma.csv, counting rows and columns from 0"),
+        ({"sigma": ",x,y\ny,1,1\nx,2,1\n"}, [], "must be symmetric"),
+        ({"sigma": "1,2\n2,1\n"}, [], "must be positive definite"),
+        ({"sigma": "x,y\n2,1\n"}, [], "must be square"),
+        ({"sigma": "x,z\n2,1\n1,1\n"}, [], "no column 'y'"),
+        ({"sigma": "x,y\n2,1\n1,NA\n"}, [], "row 2 (line 3), column 'y'"),
+        ({"sigma": "2,1\n1,NA\n"}, [], "a square of finite numbers"),
+        ({"sigma": "1\n"}, [], "1 × 1 without names"),
+        ({"new": "x,z\n1,2\n"}, [], "new.csv has no column 'y'"),
+        ({"new": "x,y\n1,NA\n"}, [], "the value is missing"),
+        ({"training": "x,y,kind\n1,2,a\n"}, [], "has 1 label(s)"),
+        ({"training": "x,kind\n" + "".join(f"0,{i}\n" for i in range(1001))}, [], "1,001 label"),
+        ({}, ["-o", "sigma.csv"], "would replace the input"),
+        ({}, ["--places", "-1"], "at least 0"),
+    ],
+)
+def test_bad_input_gives_status_2(classify, files, words, message):
+    status, out, err = classify(*words, **files)
+    assert (status, out) == (2, "")
+    assert message in err
