@@ -1,5 +1,6 @@
 """Where the work runs: this machine's cores, or a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -27,7 +28,8 @@ def core_count() -> int:
 
 def worker_lost() -> WorkLimitError:
     return WorkLimitError(
-        "a worker stopped before its cells were done; it may have run out of memory", "worker-lost"
+        "a worker stopped before its cells were done: it was killed, cut off or out of memory",
+        "worker-lost",
     )
 
 
@@ -63,13 +65,26 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
         client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler at {shown(address)}: {error}", "no-cluster") from None
-    with client:
+    with _logs_held(), client:
         if not (threads := sum(client.nthreads().values())):
             raise InputError(f"the Dask scheduler at {shown(address)} has no workers", "no-cluster")
         try:
             yield client.get_executor(pure=False), min(threads, MAX_WORKERS)
-        except distributed.KilledWorker:
-            raise worker_lost() from None
+        except Exception as error:
+            if isinstance(error, distributed.KilledWorker) or client.status != "running":
+                raise worker_lost() from None
+            raise
+
+
+@contextmanager
+def _logs_held() -> Iterator[None]:
+    """Dask logs a traceback when it loses its scheduler, beside the error that says so."""
+    previous = logging.root.manager.disable
+    logging.disable(max(previous, logging.ERROR))
+    try:
+        yield
+    finally:
+        logging.disable(previous)
 
 
 @contextmanager
