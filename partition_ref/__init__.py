@@ -3,7 +3,7 @@
 Every answer is exact, or every printed digit is proved. John's paper is in `partition_ref.john`.
 """
 
-from partition_ref import john
+from partition_ref import john, tables
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box, NotABoxError
 from partition_ref.boxes.partition import NotAPartitionError, Partition
@@ -11,6 +11,7 @@ from partition_ref.cuts.cases import quantile_cut_cases, quantile_cut_verdict
 from partition_ref.cuts.construction import NoQuantileCutError, quantile_cut
 from partition_ref.cuts.criteria import aid, gini, kolmogorov_smirnov, squared_error, stoller
 from partition_ref.cuts.norm import norm, width
+from partition_ref.exact import functions as reals
 from partition_ref.exact.errors import (
     InputError,
     MissingExtraError,
@@ -108,10 +109,12 @@ __all__ = [
     "quantile_cut_verdict",
     "rational",
     "read_csv",
+    "reals",
     "risk",
     "save",
     "squared_error",
     "stoller",
+    "tables",
     "verify",
     "width",
 ]
