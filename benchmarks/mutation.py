@@ -58,7 +58,7 @@ def survives(copy: Path, path: Path, is_mutated: bool = True) -> bool:
     package = path.parent.name
     # Bytecode is kept for the true source only.
     settings = {"HYPOTHESIS_PROFILE": "mutation", "PYTHONDONTWRITEBYTECODE": "1" * is_mutated}
-    likeliest = sorted(copy.glob(f"tests/{package}/test_{path.stem}.py"))
+    likeliest = [*copy.glob(f"tests/{package}/test_{path.stem}.py"), "tests/test_messages.py"]
     for targets in ([f"partition_ref/{package}", *likeliest], TESTS[package]):
         try:
             subprocess.run(
