@@ -58,5 +58,7 @@ class _Shortener(reprlib.Repr):
         self.maxstring = self.maxother = 60
 
     def repr_Decimal(self, value: object, level: int) -> str:
-        """A bare number of a JSON text, as it was written there."""
+        """A number as it is written, without the name of its type."""
         return self.repr_str(str(value), level).strip("'")
+
+    repr_Fraction = repr_Decimal
