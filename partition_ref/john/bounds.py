@@ -14,9 +14,13 @@ from partition_ref.exact.errors import InputError
 from partition_ref.exact.functions import gamma, gamma_ratio, normal_cdf
 from partition_ref.exact.numbers import Number, integer
 from partition_ref.exact.real import Real
+from partition_ref.exact.rounding import Limits
 from partition_ref.john.poisson_mean import PoissonMean
 from partition_ref.john.series import MAX_INDEX, gamma_factor
 from partition_ref.john.setting import ERROR_LIMITS, HALF, MAX_P, Setting, with_keywords
+
+# A limit is of use only if it is short enough to be a rounding boundary.
+_LONGEST_LIMIT_BITS = 100_000
 
 
 def mean_cosine(s: Number, p: Number) -> Real:
@@ -111,8 +115,10 @@ def rao_bound(setting: Setting) -> Real:
     """
     if setting.means_known and setting.distance_squared:
         return Real(0)
+    if setting.p > 1 or not setting.distance_squared:
+        return _rao(setting, scanned=False)
     # At p = 1 the terms are half the weights of (4.6).
-    return normal_cdf(-setting.eta) if setting.p == 1 else _rao(setting, scanned=False)
+    return Real.enclosed_by(lambda _, tail: tail, normal_cdf(-setting.eta), between=ERROR_LIMITS)
 
 
 @with_keywords
@@ -139,9 +145,29 @@ def _rao(setting: Setting, scanned: bool) -> Real:
     mean = PoissonMean(setting.w, setting.p, values)
     # The sum is below √(w(w + p)) ≤ A + p.
     limits = (-setting.sum_of_squares - setting.p, HALF)
+    if scanned:
+        limits = _cut_at_nearby_rational(limits, setting)
     return Real.enclosed_by(
         lambda bits: Ball.of(HALF - mean.plan(bits + 8)(), bits), between=limits
     )
+
+
+def _cut_at_nearby_rational(limits: Limits, setting: Setting) -> Limits:
+    """At p = 2k + 1 the scanned sum is within about e^(−w) of a rational R, on a known side.
+
+    R is often a short decimal, and no tightening could tell the sum from it.
+    """
+    w, k = setting.w.exact, setting.p // 2
+    if setting.p % 2 == 0 or w is None or w < 100:
+        return limits
+    if k * (k * w.numerator * w.denominator).bit_length() > _LONGEST_LIMIT_BITS:
+        return limits
+    total = Fraction(1)  # R/w = Σ C(k, j) ½(½ − 1)···(½ − j + 1)/wʲ, by Horner's rule.
+    for j in reversed(range(k)):
+        total = 1 + total * ((k - j) * (HALF - j) / ((j + 1) * w))
+    # The sum is below R for odd k, and above it for even k.
+    low, high = limits
+    return (max(low, HALF - w * total), high) if k % 2 else (low, min(high, HALF - w * total))
 
 
 def gamma_steps(first: int, bits: int) -> Iterator[Ball]:

@@ -25,7 +25,7 @@ _LONGEST_WINDOW = 10**10
 class PoissonMean:
     """The mean of g. `values(s, bits)` yields g(s), g(s + 1) and so on.
 
-    If w ≥ 1000, g must be analytic within w/2 of ⌊w⌋, with |g| ≤ √w (2w + p) exp(`growth`).
+    If w ≥ 1000, g must be analytic within w/2 + 2 of w, with |g| ≤ √w (2w + p) exp(`growth`).
     """
 
     w: Real
@@ -65,7 +65,7 @@ class PoissonMean:
         return total.widened(outside * w.sqrt() * (last + self.p)) / mass.widened(outside)
 
     def by_differences(self, terms: int, bits: int) -> Ball:
-        """Newton's series Σ Δᵏg(s₀) E C(S − s₀, k) about s₀ = ⌊w⌋, for large w."""
+        """Newton's series Σ Δᵏg(s₀) E C(S − s₀, k) about an s₀ within 2 of w, for large w."""
         w = self.w.ball(bits + 130)
         start = w.fixed(0)[0]
         if (w - max(1000, 16 * terms)).sign <= 0 or (abs(w - start) - 2).sign >= 0:

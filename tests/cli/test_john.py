@@ -56,6 +56,11 @@ def test_the_bounds_in_order_and_rounded_outward(cli):
     ]
 
 
+def test_the_bounds_for_large_samples_in_odd_dimension(cli):
+    options = ("--p", 3, "--n", "1e6", "--distance", 2, "--quantity", "bounds", "--places", 3)
+    assert lines(cli("john", *options))["scanned_rao_bound"] == "-1000000.000"
+
+
 def test_sizes_in_order_and_a_prior(cli):
     cell = ("john", "--p", 3, "--n1", 5, "--n2", 20, "--distance", 1, "--places", 5)
     assert [cli(*cell, *more).out for more in ((), ("--prior", 0))] == ["0.34751\n", "0.36120\n"]

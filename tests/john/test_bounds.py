@@ -45,6 +45,39 @@ def test_the_scanned_bound_is_a_mean_length(n):
         assert agrees(john.scanned_rao_bound(setting), 0.5 - MP.sqrt(w) * mean_length)
 
 
+@pytest.mark.parametrize(
+    ("p", "down", "up"),
+    [
+        (1, "-999999.500000000000000000001", "-999999.500000000000000000000"),
+        (3, "-1000000.000000000000000000000", "-999999.999999999999999999999"),
+        (5, "-1000000.499999750000000000001", "-1000000.499999750000000000000"),
+        (7, "-1000000.999999250000375000000", "-1000000.999999250000374999999"),
+    ],
+)
+def test_the_scanned_bound_beside_a_short_decimal(p, down, up):
+    # With w = 10⁶, R is w, w + 1/2, w + 1 − 1/(4w) and w + 3/2 − 3/(4w) + 3/(8w²).
+    bound = john.scanned_rao_bound(p=p, n1=10**6, n2=10**6, distance=2)
+    assert [str(bound.decimal(places=21, rounding=way)) for way in ("down", "up")] == [down, up]
+
+
+@pytest.mark.parametrize("p", [1, 2, 3, 4, 5, 7, 9, 41, 1001])
+@pytest.mark.parametrize("w", [100, 125])
+def test_the_side_of_that_decimal_where_the_gap_can_be_seen(p, w):
+    with MP.workdps(400):
+        half = MP.mpf(p) / 2
+        length = MP.gammaprod([half + 0.5], [half]) * MP.hyp1f1(-0.5, half, -w)
+        scaled = (0.5 - MP.sqrt(w) * length) * 10**20
+        ends = tuple(Fraction(int(way(scaled)), 10**20) for way in (MP.floor, MP.ceil))
+    bound = john.scanned_rao_bound(p=p, n1=w, n2=w, distance=2)
+    assert tuple(bound.decimal(places=20, rounding=way) for way in ("down", "up")) == ends
+
+
+def test_raos_bound_on_a_line_stays_below_a_half():
+    bound = john.rao_bound(p=1, n1=4, n2=7, distance="1e-6000")
+    assert bound.decimal(3, rounding="down") == Decimal("0.499")
+    assert john.rao_bound(p=1, n1=4, n2=7, distance=0).exact == Fraction(1, 2)
+
+
 def test_raos_bound_for_large_samples():
     # At p = 3 its terms are ½ + ½/(2s + 1) times the weights of (4.6), which sum to erf √w.
     for n in (10**3, 10**6):
