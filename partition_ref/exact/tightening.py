@@ -27,6 +27,7 @@ from partition_ref.exact.rounding import (
 MAX_EXTRA_BITS = 16_384
 EXTRA_BITS = (16, 64, 256, 1024, 4096, MAX_EXTRA_BITS)
 MAX_FRACTION_EXPONENT = 1_000_000
+_GLANCE_BITS = 64
 
 
 class Enclosed:
@@ -128,15 +129,21 @@ class Enclosed:
 
     def _balls(self, bits: int, by_places: bool = False) -> Iterator[Ball]:
         """Ever tighter enclosures, up to the work limit."""
-        whole = 0
+        precision = bits
+        if by_places and bits > 8 * _GLANCE_BITS:
+            # The leading zeros of a tiny number fill places, and take no work.
+            with suppress(TooWide):
+                glance = self.ball(_GLANCE_BITS)
+                if glance.sign:
+                    precision = max(0, bits + min(0, glance.magnitude))
         for extra in EXTRA_BITS:
             try:
-                ball = self.ball(bits + whole + extra)
+                ball = self.ball(precision + extra)
             except TooWide:
                 continue
             yield ball
             if by_places and ball.sign:
-                whole = max(0, ball.magnitude)
+                precision = max(precision, bits + ball.magnitude)
 
 
 def unsettled(what: str) -> WorkLimitError:

@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from partition_ref.exact.ball import Ball
 from partition_ref.exact.errors import InputError, WorkLimitError
 from partition_ref.exact.functions import exp, log, normal_cdf, pi, sqrt
 from partition_ref.exact.infinity import INF
@@ -117,6 +118,27 @@ def test_close_numbers_are_told_apart():
     assert sqrt(2).enclosure(3) == (Fraction(141, 100), Fraction(142, 100))
     assert Real("1/3").enclosure(3) == (Fraction(1, 3), Fraction(1, 3))
     assert exp(300).decimal(places=0) == round(rational(mpmath.exp(300, prec=600)))
+
+
+@pytest.mark.parametrize(("zeros", "bits"), [(0, 3323), (3000, 323), (9000, 0)])
+def test_leading_zeros_take_no_work_when_rounding_to_places(zeros, bits):
+    value, asked = Fraction(2, 3) / 2**zeros, []
+
+    def enclose(precision):
+        asked.append(precision)
+        return Ball.of(value, precision)
+
+    rounded = Real.enclosed_by(enclose).decimal(places=1000, rounding="up")
+    assert rounded == Fraction(math.ceil(value * 10**1000), 10**1000)
+    assert max(asked) == max(64, bits + 16)
+
+
+def test_many_places_of_a_number_that_a_glance_cannot_see():
+    tiny = exp(Fraction(1, 10**100)) - 1
+    assert tiny.decimal(places=200, rounding="down") == Fraction(1, 10**100)
+    # 1/(eˣ − 1) = 1/x − 1/2 + x/12 − x³/720 + ···
+    expected = round(10**100 - Fraction(1, 2) + Fraction(1, 12 * 10**100), 200)
+    assert (1 / tiny).decimal(places=200) == expected
 
 
 def test_identities_that_need_no_tightening():
