@@ -60,13 +60,16 @@ def taylor_sum(x: int, y: int, bits: int, smallness: int) -> Disc:
     powers = [(1 << bits, 0), (x, y)]
     a, b = x, y
     for _ in range(block - 1):
-        a, b = (a * x - b * y) >> bits, (a * y + b * x) >> bits
+        # Three long products in place of four: these are ax − by and ay + bx.
+        shared = (a + b) * x
+        a, b = (shared - b * (x + y)) >> bits, (shared + a * (y - x)) >> bits
         powers.append((a, b))
     x, y = a, b
     a = b = 0
     for n in range(terms, 0, -1):
         if not n % block:
-            a, b = (a * x - b * y) >> bits, (a * y + b * x) >> bits
+            shared = (a + b) * x
+            a, b = (shared - b * (x + y)) >> bits, (shared + a * (y - x)) >> bits
         c, d = powers[(n - 1) % block]
         a, b = a // n + c, b // n + d
     return a, b, TAYLOR_ERROR

@@ -31,7 +31,7 @@ class AsymptoticSeries:
     cost: float = 0.0  # In microseconds, roughly.
 
     def __post_init__(self) -> None:
-        if not 0 < self.radius < 1:
+        if self.terms < 1 or not 0 < self.radius < 1:
             raise TooWide
 
     @staticmethod

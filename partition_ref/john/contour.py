@@ -11,13 +11,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.elementary import exp, pi
+from partition_ref.exact.elementary import exp, log_two, pi
 from partition_ref.exact.fixed_point import Disc, exponential, power, product
 from partition_ref.john.generating_function import Sketch, generating_function
 from partition_ref.john.real_integral import BOUND_BITS, bits_of, least_enough
 from partition_ref.john.setting import Setting
 
 MAX_NODES = 10**6
+# However small a node is, it is worked out to this many bits.
+_LEAST_NODE_BITS = 400
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Contour:
 
     def __post_init__(self) -> None:
         c = Fraction(-self.offset, self.unit)
-        if not (-1 < self.left < c < self.right < 1 and c < 0 < self.step):
+        on_the_line = self.nodes > 0 and self.step > 0 and self.unit > 0
+        if not (on_the_line and -1 < self.left < c < self.right < 1 and c < 0):
             raise TooWide
 
     @staticmethod
@@ -62,7 +65,7 @@ class Contour:
         lost = int(sketch.p).bit_length() + 5  # The power p/2 multiplies each rounding by p.
         fine = lost + max(lost, bits_of(depth) + nodes.bit_length() + 5)
         work = 16 + math.log2(sketch.p) / 2
-        cost = 500 + nodes * work * (1 + (fine / 380) ** 1.95)
+        cost = 500 + nodes * work * (1 + (fine / 380) ** 1.82)
         offset = round(-c * unit)
         return Contour(offset, int(step * unit), unit, nodes, left, right, fine, cost)
 
@@ -87,9 +90,7 @@ class Contour:
         total, error = (step << bits) // (2 * offset), 1
         x, y, spread, height = 1 << bits, 0, 0, step
         for height in range(step, step * self.nodes + 1, step):
-            x, y, spread = product(
-                self.exponential_factor(masses, height), self.power_factor(setting.p, height), bits
-            )
+            x, y, spread = self.node(setting.p, masses, height)
             total += step * (offset * x - height * y) // (offset * offset + height * height)
             # |h/t| ≤ h/max(|c|, y), and each of the two floors loses less than 1.
             error += spread * step // max(offset, height) + 2
@@ -97,21 +98,30 @@ class Contour:
         rest = (abs(x) + abs(y) + spread) * (2 + (2 * self.unit // height).bit_length())
         return Ball(total, error + rest, -bits, bits + 8)
 
-    def exponential_factor(self, masses: tuple[int, int, int], height: int) -> Disc:
-        """exp(m₁/(1 − t) + m₂/(1 + t)), over its value at t = c."""
+    def node(self, p: int, masses: tuple[int, int, int], height: int) -> Disc:
+        """M(t)/M(c), in units of 2**−bits."""
+        exponent, bits = self.exponent(masses, height), self.bits
+        if bits > _LEAST_NODE_BITS:
+            # 2ᵏ times the node, in units that are 2ᵏ times as large, is the same three integers.
+            exponent, bits = without_leading_zeros(exponent, bits, _LEAST_NODE_BITS)
+        x, y, error = exponential(exponent[0], exponent[1], bits)
+        # Left of the imaginary axis the slope of exp is at most 1.
+        return product((x, y, error + exponent[2]), self.power_factor(p, height, bits), bits)
+
+    def exponent(self, masses: tuple[int, int, int], height: int) -> Disc:
+        """m₁/(1 − t) + m₂/(1 + t), less its value at t = c. The real part is not positive."""
         first, second, spread = masses
         unit, x, y = self.unit, 0, 0
         for mass, gap, side in ((first, unit + self.offset, 1), (second, unit - self.offset, -1)):
             top, bottom = mass * unit * height, gap * (gap * gap + height * height)
             x += -top * height // bottom
             y += side * top * gap // bottom
-        x, y, error = exponential(x, y, self.bits)
         # Each mass is multiplied by at most 1/(1 − |c|), and the four floors lose less than 3.
-        return x, y, error + 2 * spread * unit // (unit - self.offset) + 4
+        return x, y, 2 * spread * unit // (unit - self.offset) + 4
 
-    def power_factor(self, p: int, height: int) -> Disc:
+    def power_factor(self, p: int, height: int, bits: int) -> Disc:
         """q^(p/2), where q = (1 − c²)/(1 − t²) lies in the lower right quarter of the unit disc."""
-        bits, at_c = self.bits, self.unit**2 - self.offset**2
+        at_c = self.unit**2 - self.offset**2
         real, imaginary = at_c + height * height, 2 * self.offset * height
         norm = real * real + imaginary * imaginary
         if p % 2 == 0:
@@ -132,6 +142,15 @@ def pole_masses(setting: Setting, bits: int) -> tuple[int, int, int]:
     half = Ball.of(setting.product_of_squares, fine).sqrt().scaled(-1)
     (first, r), (second, s) = (quarter + half).fixed(-bits), (quarter - half).fixed(-bits)
     return max(0, first), max(0, second), max(r, s)
+
+
+def without_leading_zeros(exponent: Disc, bits: int, least: int) -> tuple[Disc, int]:
+    """z + k log 2 in units of 2**(k − bits), and bits − k. Its real part is still not positive."""
+    x, y, error = exponent
+    constant, spread = log_two(bits).fixed(-bits)
+    k = max(0, min(bits - least, (-x - error) // (constant + spread)))
+    # The three floors lose less than 1 + √2.
+    return ((x + k * constant) >> k, y >> k, ((error + k * spread) >> k) + 3), bits - k
 
 
 def _chernoff_point(

@@ -30,7 +30,7 @@ class PowerSeries:
     cost: float = 0.0  # In microseconds, roughly.
 
     def __post_init__(self) -> None:
-        if self.radius <= 1:
+        if self.terms < 1 or self.radius <= 1:
             raise TooWide
 
     @staticmethod

@@ -172,12 +172,48 @@ def test_the_nodes_at_few_bits(p, bits):
     for height in range(20, 3000, 70):
         t = MP.mpc(c, MP.mpf(height) / 1000)
         factor = ((1 - c * c) / (1 - t * t)) ** (MP.mpf(p) / 2)
-        x, y, error = plan.power_factor(p, height)
+        x, y, error = plan.power_factor(p, height, bits)
         assert abs(MP.mpc(x, y) - factor * 2**bits) <= error == (7 * p if p % 2 else 5 * p // 2) - 3
         rest = generating(setting, t) / generating(setting, c) / factor
-        x, y, error = plan.exponential_factor((first + 68, second + 68, 70), height)
-        assert abs(MP.mpc(x, y) - rest * 2**bits) <= error == 3 + 200 + 4
+        masses = (first + 68, second + 68, 70)
+        x, y, error = plan.exponent(masses, height)
+        assert abs(MP.exp(MP.mpc(x, y) / 2**bits) - rest) * 2**bits <= error == 200 + 4
+        x, y, error = plan.node(p, masses, height)
+        assert abs(MP.mpc(x, y) - rest * factor * 2**bits) <= error > 3 + 204
     assert holds(plan.enclose(setting), truth(setting))
+
+
+@pytest.mark.parametrize("p", [1, 2, 10**12 - 1])
+def test_far_nodes_are_worked_out_to_fewer_bits(p):
+    setting, plan = Setting(p, 10, 10, distance=100), Contour(3000, 1, 10**4, 1, -0.5, 0, 1000)
+    masses = contour.pole_masses(setting, 1000)
+    with MP.workdps(350):
+        c = mpf("-0.3")
+        for height in (1, 30, 300, 700, 900, 1000, 1200, 5000):
+            t = MP.mpc(c, MP.mpf(height) / 10**4)
+            x, y, error = plan.node(p, masses, height)
+            expected = generating(setting, t) / generating(setting, c) * 2**1000
+            assert abs(MP.mpc(x, y) - expected) <= error < 7 * p + 30
+
+
+@pytest.mark.parametrize(
+    ("real", "error", "zeros"),
+    [
+        ("0", 9, 0),
+        ("-0.69", 9, 0),
+        ("-0.7", 9, 1),
+        ("-0.7", 2**95, 0),
+        ("-7", 2**20, 10),
+        ("-1000", 9, 60),
+    ],
+)
+def test_leading_zeros_are_taken_out_of_an_exponent(real, error, zeros):
+    x, y = int(Fraction(real) * 2**100), 3**70
+    (a, b, spread), bits = contour.without_leading_zeros((x, y, error), 100, 40)
+    assert (bits, a <= 0) == (100 - zeros, True)
+    expected = (MP.mpc(x, y) + zeros * MP.log(2) * 2**100) / 2**zeros
+    assert abs(MP.mpc(a, b) - expected) + MP.mpf(error) / 2**zeros <= spread
+    assert 3 <= spread - (error >> zeros) <= 5
 
 
 def test_the_errors_of_the_nodes_add_up(monkeypatch):
@@ -268,6 +304,10 @@ def test_newtons_series_at_full_length_and_with_rough_values():
         lambda: replace(GOOD, right=Fraction(1)),
         lambda: replace(GOOD, offset=0),
         lambda: replace(GOOD, step=0),
+        lambda: replace(GOOD, nodes=0),
+        lambda: replace(GOOD, offset=-300, unit=-1000),
+        lambda: PowerSeries(0, Fraction(2), 50),
+        lambda: AsymptoticSeries(0, Fraction(1, 2), 50),
         lambda: mean_of(16, lambda s: 1).by_window(17, 90, 50),
         lambda: mean_of(16, lambda s: 1).by_window(0, 5, 50),
     ],
