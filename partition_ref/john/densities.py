@@ -90,7 +90,7 @@ def angle_density(t: Operand, setting: Setting) -> Real:
     front = gamma_ratio(Fraction(p, 2), Fraction(p - 1, 2)) / sqrt(pi()) * sin(angle) ** (p - 2)
     if x.exact == 0:
         return front * exp(-setting.w)
-    rough = float(x.decimal(places=3))
+    rough = float(x.enclosure(places=3)[0])  # Unlike a rounding, this is settled at a tie too.
     _density_plan(p, rough, 1)
 
     def enclose(bits: int) -> Ball:

@@ -142,6 +142,14 @@ def test_the_angle_density_where_its_series_cancels():
     assert john.angle_density(0, Setting(3, 1, 1, distance=1)).exact == 0
 
 
+def test_the_angle_density_where_its_argument_is_a_hidden_tie():
+    # Here √2 η cos t is 0.0005 exactly. At p = 2 the density has a closed form in y = η cos t.
+    setting = Setting(2, 1, "inf", distance_squared="5e-7")
+    y, eta = mpf("0.0005") / MP.sqrt(2), MP.sqrt(mpf("5e-7") / (2 - MP.sqrt(2)))
+    expected = MP.exp(-(eta**2) / 2) / MP.pi * (1 + y * MP.ncdf(y) / MP.npdf(y))
+    assert agrees(john.angle_density(3 * pi() / 8, setting), expected)
+
+
 LINE = Setting(1, 2, 2, distance=1)
 
 
