@@ -114,8 +114,7 @@ class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return replace(self.rule, **given)
 
     def _shares(self, leaf: Node) -> tuple[float, float]:
-        costs, sizes = self.tree_.costs, self.tree_.root.counts
-        for_f, for_g = costs.f * leaf.counts.f / sizes.f, costs.g * leaf.counts.g / sizes.g
+        for_f, for_g = self.tree_.weighing.sides(leaf.counts)
         shares = [float(x / (for_f + for_g)) if leaf.mass else 0.5 for x in (for_f, for_g)]
         won, lost = max(*shares, math.nextafter(0.5, 1)), min(shares)
         return (won, lost) if self.tree_.label(leaf.says) == self.classes_[0] else (lost, won)

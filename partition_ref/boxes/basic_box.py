@@ -85,7 +85,7 @@ class BasicBox(Region):
         return [(i, side) for i in self.axes if (side := self.side(i)) != _WHOLE_LINE]
 
     def holds(self, x: Point) -> bool:
-        """Membership (2.02), for a point that is already exact. `in` takes any numbers."""
+        """Membership (2.02): each coordinate is in its side."""
         return all(side.holds(x[i]) for i, side in self._bounded_sides)
 
     @property

@@ -58,7 +58,7 @@ class Partition:
         """B(x), the one box that holds x (2.08)."""
         exact = point(x, dimension=len(self.domain.axes))
         for box in self.boxes:
-            if any(piece.holds(exact) for piece in box.pieces):
+            if box.holds(exact):
                 return box
         raise InputError(
             f"the point {point_text(exact)} is outside the domain {self.domain}", "outside-domain"

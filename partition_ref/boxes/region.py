@@ -27,8 +27,11 @@ class Region(ABC):
         return range(len(self.pieces[0].a))
 
     def __contains__(self, x: Iterable[Number]) -> bool:
-        exact = point(x, dimension=len(self.axes))
-        return any(piece.holds(exact) for piece in self.pieces)
+        return self.holds(point(x, dimension=len(self.axes)))
+
+    def holds(self, x: Point) -> bool:
+        """Membership, for a point that is already exact. `in` takes any numbers."""
+        return any(piece.holds(x) for piece in self.pieces)
 
     def disjoint_pieces(self) -> list[BasicBox]:
         """The same set as non-empty basic boxes that do not overlap."""

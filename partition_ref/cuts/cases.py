@@ -1,5 +1,6 @@
 """The three cases of an i-th p-quantile cut (3.02)–(3.05), condition by condition."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -138,6 +139,20 @@ def quantile_cut_cases(
     frozenset({'3.03'})
     """
     return quantile_cut_verdict(parent, first, second, axis=axis, p=p, measure=measure).cases
+
+
+def split_verdict(
+    boxes: Sequence[Box],
+    axis: int,
+    p: Fraction,
+    masses: Sequence[Fraction],
+    widths: Sequence[Fraction],
+) -> CutVerdict | None:
+    """For a box and then daughters that are known to partition it; None unless they are two."""
+    if len(boxes) != 3:
+        return None
+    (b1, b2, b3), (m1, m2, m3), (w1, w2, w3) = boxes, masses, widths
+    return CutVerdict((b1, b2, b3), axis, p, (m1, m2, m3), (w1, w2, w3), None, None)
 
 
 def quantile_level(value: Number) -> Fraction:

@@ -53,7 +53,8 @@ def quantile_cut(box: Region, *, axis: int, p: Number, measure: Measure) -> Quan
     >>> print(*cut.daughters, sorted(cut.cases))
     [0, 0.25] (0.25, 1] ['3.03', '3.04']
     """
-    search = _Search(as_box(box), as_box(box).checked_axis(axis), quantile_level(p), measure)
+    box = as_box(box)
+    search = _Search(box, box.checked_axis(axis), quantile_level(p), as_measure(measure))
     return search.identity() or search.at_median() or search.anywhere()
 
 
@@ -157,4 +158,4 @@ class _Search:
         return 2 * sum(self._mass(part) for part in parts if part) - self._mass(self.box)
 
     def _mass(self, region: Region) -> Fraction:
-        return rational_mass(as_measure(self.measure)(region))
+        return rational_mass(self.measure(region))

@@ -80,9 +80,14 @@ class Weighing:
         """Ĥₙ = π_F F̂ₙ + π_G Ĝₙ (2.22)."""
         return Fraction(self.weight(counts), self.weight(self.sizes))
 
+    def sides(self, counts: Counts) -> tuple[Fraction, Fraction]:
+        """π_F l_F F̂ₙ and π_G l_G Ĝₙ, the two sides of (5.01)."""
+        return self.costs.f * counts.f / self.sizes.f, self.costs.g * counts.g / self.sizes.g
+
     def margin(self, counts: Counts) -> Fraction:
-        """π_F l_F F̂ₙ − π_G l_G Ĝₙ: the left side of (5.01) less the right."""
-        return self.costs.f * counts.f / self.sizes.f - self.costs.g * counts.g / self.sizes.g
+        """The left side less the right."""
+        for_f, for_g = self.sides(counts)
+        return for_f - for_g
 
     def vote(self, counts: Counts) -> Vote:
         """(5.01), which is (4.02) at equal costs. A tie, and so an empty box, goes to G."""

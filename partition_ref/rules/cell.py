@@ -52,6 +52,10 @@ class Profile:
     def up_to(self, level: int) -> Counts:
         return Counts(self.f_counts[level + 1], self.sizes[level + 1] - self.f_counts[level + 1])
 
+    def left_of(self, threshold: Fraction) -> Counts:
+        """The points at or below one of the levels' values."""
+        return self.up_to(bisect_left(self.levels, threshold, key=self.value))
+
     @property
     def median_level(self) -> int:
         """The least level with at least half the mass at or below it."""

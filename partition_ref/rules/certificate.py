@@ -13,7 +13,8 @@ from partition_ref.exact.functions import sqrt
 from partition_ref.exact.real import Real
 from partition_ref.exact.text import fraction_text, printable
 from partition_ref.rules.node import Node, Step
-from partition_ref.rules.tree import Tree
+from partition_ref.rules.paths import lineage
+from partition_ref.rules.tree import Tree, as_tree
 
 CAVEAT = (
     "One finite tree cannot show an asymptotic claim. These are the values, at one n, of "
@@ -88,12 +89,8 @@ class Certificate:
 
         Q⁽¹⁾ is {ℝᵈ}. L₀ is 0 (3.17), and every time after these is n.
         """
-        times, node = [], self.tree.nodes[leaf]
-        while node.parent is not None:
-            node = self.tree.nodes[node.parent]
-            if node.index in self.axes[axis].shares:
-                times.append(node.depth + 1)
-        return tuple(reversed(times))
+        *above, _ = lineage(self.tree.nodes, self.tree.nodes[leaf])
+        return tuple(node.depth + 1 for node in above if node.index in self.axes[axis].shares)
 
     def __str__(self) -> str:
         lines = [
@@ -124,7 +121,7 @@ def certificate(tree: Tree) -> Certificate:
     >>> print(*axis.norms_by_round, "with bound", axis.best_bounds.finite)
     1 1/2 1/4 with bound 1/4
     """
-    n, k = tree.root.counts.total, tree.parameters.k
+    n, k = as_tree(tree).root.counts.total, tree.parameters.k
     return Certificate(
         tree=tree,
         axes=tuple(_axis_certificate(tree, axis) for axis in tree.axes),

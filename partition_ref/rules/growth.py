@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from partition_ref.cuts.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Weighing
-from partition_ref.exact.errors import InputTypeError, shown
 from partition_ref.exact.numbers import Number
 from partition_ref.measures.columns import Column, Numbers, Rows, read_columns
 from partition_ref.measures.empirical import Counts
@@ -16,7 +15,7 @@ from partition_ref.rules.node import Record, build_nodes
 from partition_ref.rules.ranked_axis import RankedAxis
 from partition_ref.rules.ranked_cell import RankedSample
 from partition_ref.rules.reading import Reading
-from partition_ref.rules.rule import Rule
+from partition_ref.rules.rule import Rule, as_rule
 from partition_ref.rules.rule1 import Rule1
 from partition_ref.rules.site import Site
 from partition_ref.rules.split import Plane
@@ -52,9 +51,7 @@ def fit(
       #2 x0 > 2: 0 F, 2 G -> b
     Norms (3.06): x0 1/2
     """
-    rule = Rule1() if rule is None else rule
-    if not isinstance(rule, Rule):
-        raise InputTypeError(f"rule is {shown(rule)}, but must be a rule such as Rule1()")
+    rule = Rule1() if rule is None else as_rule(rule)
     sample = read_columns(X, numbers)
     labels = read_labels(y, len(sample))
     classes = Classes.among(labels, f_class, rest)

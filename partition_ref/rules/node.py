@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from partition_ref.boxes.box import Box
-from partition_ref.cuts.cases import CutVerdict
+from partition_ref.cuts.cases import split_verdict
 from partition_ref.cuts.costs import Vote, Weighing
 from partition_ref.exact.infinity import Infinity
 from partition_ref.measures.empirical import Counts
@@ -98,7 +98,8 @@ def build_nodes(
         boxes, shares = [records[i].box for i in family], [masses[i] for i in family]
         widths = [width_from(marginals, box, axis) for box in boxes]
         before, *after = (width * mass for width, mass in zip(widths, shares, strict=True))
-        cases = _cases(boxes, axis, p, shares, widths)
+        verdict = split_verdict(boxes, axis, p, shares, widths)
+        cases = verdict.cases if verdict else frozenset()
         return Step(split, reason, split.shape(boxes[0]), cases, sum(after) <= p * before)
 
     return tuple(
@@ -118,17 +119,3 @@ def build_nodes(
         )
         for index, (parent, region, box, counts, action) in enumerate(records)
     )
-
-
-def _cases(
-    boxes: Sequence[Box],
-    axis: int,
-    p: Fraction,
-    masses: Sequence[Fraction],
-    widths: Sequence[Fraction],
-) -> frozenset[str]:
-    """The daughters of a split are disjoint and fill the box, so that is not searched again."""
-    if len(boxes) != 3:
-        return frozenset()
-    (b1, b2, b3), (m1, m2, m3), (w1, w2, w3) = boxes, masses, widths
-    return CutVerdict((b1, b2, b3), axis, p, (m1, m2, m3), (w1, w2, w3), None, None).cases

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 from partition_ref.cuts.costs import Costs
 from partition_ref.exact.text import fraction_text, number_text, printable
+from partition_ref.measures.empirical import Counts
 from partition_ref.rules.node import Node
+from partition_ref.rules.paths import step_into
 from partition_ref.rules.split import Split
 
 if TYPE_CHECKING:
@@ -21,12 +23,11 @@ def outline(tree: Tree) -> Iterator[str]:
     names = [printable(name) for name in tree.axis_names]
     yield from heading(tree)
     for node in tree.nodes:
-        step = None if node.parent is None else tree.nodes[node.parent].step
-        branch = branch_text(step.split, node.region, names) if step else "all"
+        step = step_into(tree.nodes, node)
+        branch = _branch(step.split, node.region, names) if step else "all"
         indent = "  " * min(node.depth, _DEEPEST_INDENT)
         indent += f"(depth {node.depth}) " if node.depth > _DEEPEST_INDENT else ""
-        counts = f"{node.counts.f} F, {node.counts.g} G"
-        yield f"{indent}#{node.index} {branch}: {counts}{_outcome(tree, node)}"
+        yield f"{indent}#{node.index} {branch}: {tally(node.counts)}{_outcome(tree, node)}"
     norms = zip(names, map(fraction_text, tree.norms), strict=True)
     yield "Norms (3.06): " + ", ".join(f"{name} {norm}" for name, norm in norms)
 
@@ -50,7 +51,16 @@ def heading(tree: Tree) -> Iterator[str]:
     yield f"F is {printable(classes.f)}, G is {printable(classes.g)}{weights}"
 
 
-def branch_text(split: Split, region: int, names: Sequence[str]) -> str:
+def tally(counts: Counts) -> str:
+    return f"{counts.f} F, {counts.g} G"
+
+
+def tie_note(leaf: Node) -> str:
+    """What follows a leaf's label, if it says G only for want of a winner."""
+    return " (empty)" if leaf.is_empty else " (tied)" if leaf.is_tied else ""
+
+
+def _branch(split: Split, region: int, names: Sequence[str]) -> str:
     """What puts a point in one region of a split."""
     return ", or ".join(
         " and ".join(f"{names[axis]} {relation} {number_text(t)}" for (axis, t), relation in term)
@@ -62,5 +72,4 @@ def _outcome(tree: Tree, node: Node) -> str:
     if step := node.step:
         cases = "".join(f" ({case})" for case in sorted(step.cases))
         return f"; {step.shape} [{step.reason}]{cases}"
-    flag = " (empty)" if node.is_empty else " (tied)" if node.is_tied else ""
-    return f" -> {printable(tree.label(node.says))}{flag}"
+    return f" -> {printable(tree.label(node.says))}{tie_note(node)}"

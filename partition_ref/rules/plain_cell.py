@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate, compress
 
+from partition_ref.boxes.region import Region
 from partition_ref.cuts import scores
 from partition_ref.cuts.costs import Costs, Weighing
 from partition_ref.exact.infinity import End
@@ -63,16 +63,18 @@ class PlainCell(Cell):
     def best_candidates(self, criterion: Criterion) -> Iterator[Candidate]:
         least = criterion == "stoller"
         best = scores.best_cuts(self.points, self.terms, self.score(criterion), least)
-        profiles: dict[int, Profile] = {}
+        profile = cache(self.profile)
         for axis, threshold, _ in best.cuts if best else ():
-            profile = profiles[axis] = profiles.get(axis) or self.profile(axis)
-            level = bisect_left(profile.levels, threshold, key=profile.value)
-            yield Candidate(axis, threshold, profile.up_to(level))
+            yield Candidate(axis, threshold, profile(axis).left_of(threshold))
 
     def divide(self, split: Split) -> list[PlainCell]:
         regions = [split.region(x) for x in self.points]
-        return [self.subset([r == i for r in regions]) for i in range(split.region_count)]
+        return [self._subset([r == i for r in regions]) for i in range(split.region_count)]
 
-    def subset(self, chosen: Sequence[bool]) -> PlainCell:
+    def within(self, box: Region) -> PlainCell:
+        """Those of the points that a box holds."""
+        return self._subset([box.holds(x) for x in self.points])
+
+    def _subset(self, chosen: Sequence[bool]) -> PlainCell:
         points, is_f = list(compress(self.points, chosen)), list(compress(self.is_f, chosen))
         return PlainCell(points, is_f, self.measure, self.weighing)

@@ -21,7 +21,7 @@ from partition_ref.rules.fictitious import lifted
 from partition_ref.rules.growth import Progress, fit
 from partition_ref.rules.reading import Reading
 from partition_ref.rules.rule import Rule
-from partition_ref.rules.tree import Tree
+from partition_ref.rules.tree import Tree, as_tree
 
 MAX_ENUMERATED_SAMPLES = 100_000
 MAX_ENUMERATED_SIZE = 1000
@@ -56,7 +56,7 @@ def risk(
     >>> risk(tree, F=Uniform(BasicBox([0], [3], [3])), G=Uniform(BasicBox([1], [5], [3])))
     Fraction(7, 24)
     """
-    own = tree.costs
+    own = as_tree(tree).costs
     costs = Costs.of(
         own.prior_f if prior_f is None else prior_f,
         (own.loss_f, own.loss_g) if losses is None else losses,

@@ -11,7 +11,7 @@ from math import isqrt
 from typing import Any, ClassVar
 
 from partition_ref.cuts.cases import quantile_level
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.exact.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Number, integer, rational
 from partition_ref.exact.text import number_text
 from partition_ref.rules.site import Choice, Parameters, Site
@@ -77,6 +77,12 @@ class Rule(ABC):
         """This rule with no parameter left to a default."""
         own = {name: x for name, x in parameters._asdict().items() if name in self.settings}
         return replace(self, **own)
+
+
+def as_rule(value: object) -> Rule:
+    if not isinstance(value, Rule):
+        raise InputTypeError(f"rule is {shown(value)}, but must be a rule such as Rule1()")
+    return value
 
 
 def _least_k(n: int, exponent: Fraction) -> int:

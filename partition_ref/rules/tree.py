@@ -9,12 +9,14 @@ from functools import cached_property
 
 from partition_ref.boxes.partition import Partition
 from partition_ref.cuts.costs import Costs, Vote, Weighing
-from partition_ref.exact.numbers import Point
+from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.exact.numbers import Point, integer
 from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.measures.labels import Classes, Label
 from partition_ref.rules.features import Features
 from partition_ref.rules.node import Node, Record, build_nodes, width_from
 from partition_ref.rules.outline import outline
+from partition_ref.rules.paths import descent
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Parameters
 from partition_ref.rules.split import Plane
@@ -102,11 +104,8 @@ class Tree:
 
     def leaf_at(self, x: Point) -> Node:
         """The leaf whose box holds an exact point that has a coordinate on every axis."""
-        node = self.root
-        while node.step:
-            region = node.step.split.region(x)
-            node = next(self.nodes[i] for i in node.children if self.nodes[i].region == region)
-        return node
+        *_, leaf = descent(self.nodes, x)
+        return leaf
 
     def apply(self, X: Rows, *, numbers: Numbers | None = None) -> list[int]:
         """Each row's leaf, as a position in `nodes`.
@@ -152,3 +151,19 @@ class Tree:
 
     def __repr__(self) -> str:
         return f"<Tree of {self.rule.title}: {len(self.leaves)} leaves, depth {self.depth}>"
+
+
+def as_tree(value: object) -> Tree:
+    if not isinstance(value, Tree):
+        raise InputTypeError(f"tree is {shown(value)}, but must be a Tree")
+    return value
+
+
+def node_of(tree: Tree, node: Node | int) -> Node:
+    """One of the tree's nodes, given as itself or by its position."""
+    nodes = as_tree(tree).nodes
+    if not isinstance(node, Node):
+        return nodes[integer(node, "node", least=0, most=len(nodes) - 1)]
+    if nodes[node.index : node.index + 1] != (node,):
+        raise InputError(f"this node #{node.index} belongs to another tree")
+    return node

@@ -10,19 +10,18 @@ from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import NotAPartitionError, Partition
 from partition_ref.cuts.cases import quantile_cut_cases
 from partition_ref.cuts.norm import norm
-from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import Number
+from partition_ref.exact.text import fraction_text
 from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.measures.discrete import DiscreteMeasure
-from partition_ref.measures.labels import read_labels
 from partition_ref.measures.measure import rational_mass
 from partition_ref.rules.growth import Progress
 from partition_ref.rules.node import Node, Step
 from partition_ref.rules.plain_cell import PlainCell
-from partition_ref.rules.rank_cut import TiedRankError
-from partition_ref.rules.rule import Rule
+from partition_ref.rules.replay import allows_leaf, place_among_choices, plain_cell, root_site
+from partition_ref.rules.rule import Rule, as_rule
 from partition_ref.rules.site import Choice, Site
-from partition_ref.rules.tree import Tree
+from partition_ref.rules.tree import Tree, as_tree
 
 
 class Fault(NamedTuple):
@@ -34,6 +33,8 @@ class Fault(NamedTuple):
 
 @dataclass(frozen=True)
 class Verification:
+    """What `verify` found. It is true if there is no fault."""
+
     faults: tuple[Fault, ...]
     nodes_checked: int
     is_canonical: bool
@@ -42,6 +43,9 @@ class Verification:
     @property
     def ok(self) -> bool:
         return not self.faults
+
+    def __bool__(self) -> bool:
+        return self.ok
 
     def __str__(self) -> str:
         lines = [f"node {node}, {check}: {message}" for node, check, message in self.faults]
@@ -69,7 +73,8 @@ def verify(
     >>> verify(tree, X, "aabb").ok, verify(tree, X, "abab").ok
     (True, False)
     """
-    rule = rule or tree.rule
+    own = as_tree(tree).rule
+    rule = own if rule is None else as_rule(rule)
     root = root_site(tree, X, y, numbers, rule)
     faults: list[Fault] = []
     norms = [Fraction(0) for _ in tree.axes]
@@ -78,17 +83,16 @@ def verify(
         node, site = waiting.pop()
         cell = plain_cell(site)
         found = list(_node_faults(tree, node, site))
-        rank, choice = _place_among_choices(rule, site, node.step)
+        rank, choice = _standing(rule, site, node.step)
         if rank is None:
             found.append(("rule", f"{rule.title} does not allow {_action(node.step)} here"))
         is_canonical &= rank == 0
         if node.step and choice:
-            boxes = [tree.nodes[child].box for child in node.children]
-            cells = [cell.subset([_holds(box, x) for x in cell.points]) for box in boxes]
+            daughters = [tree.nodes[child] for child in node.children]
+            cells = [cell.within(daughter.box) for daughter in daughters]
             found += _step_faults(tree, node, node.step, cell, cells)
-            for child, box, inside in reversed(list(zip(node.children, boxes, cells, strict=True))):
-                daughter = tree.nodes[child]
-                waiting.append((daughter, site.daughter(choice, daughter.region, box, inside)))
+            for x, inside in zip(daughters[::-1], cells[::-1], strict=True):
+                waiting.append((x, site.daughter(choice, x.region, x.box, inside)))
         else:
             measure = _MeasureWithin(cell)
             norms = [total + _term(node.box, i, measure) for i, total in enumerate(norms)]
@@ -101,20 +105,6 @@ def verify(
     return Verification(tuple(faults), checked, is_canonical)
 
 
-def root_site(tree: Tree, X: Rows, y: Any, numbers: Numbers | None, rule: Rule) -> Site:
-    """Where a tree began, from its sample, as the literal definitions see it."""
-    if tree.is_merged:
-        raise InputError("a merged view lacks steps that its rule took: use the full tree")
-    points = tree.features.points(X, numbers)
-    cell = PlainCell.root(points, tree.classes.flags(read_labels(y, len(points))), tree.costs)
-    return Site.root(rule.parameters(len(points), len(tree.axes)), cell, len(tree.axes))
-
-
-def plain_cell(site: Site) -> PlainCell:
-    assert isinstance(site.cell, PlainCell)
-    return site.cell
-
-
 class _MeasureWithin(DiscreteMeasure):
     """Ĥₙ, for sets inside one box: only that box's points need to be looked at."""
 
@@ -123,15 +113,11 @@ class _MeasureWithin(DiscreteMeasure):
 
     def basic_mass(self, piece: BasicBox) -> Fraction:
         whole = self._cell.measure
-        f, g = self._cell.subset([piece.holds(x) for x in self._cell.points]).counts
+        f, g = self._cell.within(piece).counts
         return whole.prior_f * f / whole.f.size + (1 - whole.prior_f) * g / whole.g.size
 
     def marginal(self, axis: int, threshold: Number) -> Fraction:
         return self._cell.measure.marginal(axis, threshold)
-
-
-def _holds(box: Box, x: tuple[Fraction, ...]) -> bool:
-    return any(piece.holds(x) for piece in box.pieces)
 
 
 def _term(box: Box, axis: int, measure: _MeasureWithin) -> Fraction:
@@ -147,7 +133,8 @@ def _node_faults(tree: Tree, node: Node, site: Site) -> Iterator[tuple[str, str]
     for_f = tree.costs.f * cell.counts.f / cell.measure.f.size
     for_g = tree.costs.g * cell.counts.g / cell.measure.g.size
     if (node.says == "F", node.is_tied) != (for_f > for_g, for_f == for_g):
-        yield "vote", f"it says {node.says}, but the two sides of (5.01) are {for_f} and {for_g}"
+        sides = f"{fraction_text(for_f)} and {fraction_text(for_g)}"
+        yield "vote", f"it says {node.says}, but the two sides of (5.01) are {sides}"
 
 
 def _step_faults(
@@ -174,20 +161,11 @@ def _step_faults(
         yield "contraction", f"it is {'' if contracts else 'not '}contracting, against its label"
 
 
-def _place_among_choices(
-    rule: Rule, site: Site, step: Step | None
-) -> tuple[int | None, Choice | None]:
-    """Where a step, or stopping, stands among the rule's choices: None if it is not one."""
-    taken = Choice(step.split, step.reason) if step else None
-    try:
-        for rank, choice in enumerate(() if site.is_final else rule.choices(site)):
-            if taken is None:
-                return None, None
-            if (choice.split, choice.reason) == (taken.split, taken.reason):
-                return rank, choice
-    except TiedRankError:
-        return None, taken
-    return (None if taken else 0), taken
+def _standing(rule: Rule, site: Site, step: Step | None) -> tuple[int | None, Choice | None]:
+    """The rank of a step or a leaf, None if it is not allowed; and the choice to go on by."""
+    if step is None:
+        return (0 if allows_leaf(rule, site) else None), None
+    return place_among_choices(rule, site, step) or (None, Choice(step.split, step.reason))
 
 
 def _action(step: Step | None) -> str:

@@ -55,6 +55,9 @@ class Comparison:
         """Whether every cell is proved right."""
         return all(finding.verdict == "right" for finding in self.findings)
 
+    def __bool__(self) -> bool:
+        return self.ok
+
 
 class _Standard(NamedTuple):
     rounding: str

@@ -6,6 +6,7 @@ import pytest
 import partition_ref as pr
 from partition_ref import testing
 from partition_ref.exact.functions import exp, sqrt
+from partition_ref.oracle.operations.allowed_tree import tree_fault
 from partition_ref.oracle.runner.judge import Standard
 from partition_ref.oracle.runner.level import Level
 from tests.helpers import basic, box, refused
@@ -125,3 +126,13 @@ def test_parametrize(case):
 def test_parametrize_refuses_to_select_nothing():
     with refused("could not fail"):
         testing.parametrize("subside", flags=["weights"])
+
+
+def test_a_port_may_not_make_a_leaf_where_its_rule_meets_a_tie():
+    # No cut explains all the variance, so (1.07) cuts the root at a median of either axis. After
+    # axis 1, the two lower points are tied on axis 0, where the next median is due.
+    points = [[0, 0], [0, 1], [1, 2], [2, 3]]
+    given = {"points": points, "labels": ["F", "F", "G", "F"], "parameters": {"k": 2, "v": "1"}}
+    nodes = [cut(1, "1"), {"says": "F"}, cut(0, "1"), {"says": "G"}, {"says": "F"}]
+    fault = tree_fault("1.07", given, {"nodes": nodes, "predictions": []}, in_doubles=False)
+    assert fault == "node 1 is a leaf, but AID with forced cuts (1.07) cuts it"

@@ -215,3 +215,24 @@ def test_fictitious_coordinates_are_exact():
             pr.fit(X, y, fictitious=[wrong])
     with refused("must have 2"):
         pr.fit(X, y, fictitious=[pr.Linear([1])])
+
+
+def test_a_verification_is_false_if_it_has_a_fault():
+    tree = pr.fit(LINE, "FFFFGGGG", pr.Rule1(k=5))
+    assert pr.audit(tree, LINE, "FFFFGGGG")
+    assert not pr.audit(tree, LINE, "FGFGFGFG")
+
+
+def test_a_wrong_vote_is_reported_at_a_prior_too_long_for_str():
+    tree = pr.fit([[0], [1]], "FG", prior_f=Fraction(1, 10**5000))
+    faults = pr.verify(tree, [[0], [1]], "GF").faults
+    assert any(fault.message.endswith(f"are 1/1{'0' * 5000} and 0") for fault in faults)
+
+
+def test_what_is_no_tree_or_no_rule_is_named():
+    atom = pr.DiscreteMeasure({(0,): 1})
+    for use in pr.certificate, lambda x: pr.verify(x, LINE, "FG"), lambda x: pr.risk(x, atom, atom):
+        with refused("tree is 'tree.json', but must be a Tree"):
+            use("tree.json")
+    with refused("rule is '1', but must be a rule"):
+        pr.verify(pr.fit(LINE, "FFFFGGGG"), LINE, "FFFFGGGG", rule="1")

@@ -86,7 +86,7 @@ def test_a_cell_is_judged_by_its_digits(compare, column, cell, options, verdict,
     comparison = compare(f"{HEADER}{column}\n2,10,10,2,{cell}\n", **options)
     (found,) = comparison.findings
     assert (found.verdict, found.correct_digits, found.line) == (verdict, digits, 2)
-    assert comparison.ok == (verdict == "right")
+    assert comparison.ok == bool(comparison) == (verdict == "right")
 
 
 @pytest.mark.parametrize(("other", "verdict"), [("0.158655", "right"), ("0.1586553", "wrong")])

@@ -186,11 +186,13 @@ def test_each_step_is_the_first_choice_shown(rule):
 
 def test_another_sample_is_refused():
     tree = pr.fit(SIX, LABELS, pr.Friedman(k=5))
-    with refused("node #0 has 3 F and 3 G, not 4 and 2", "wrong-sample"):
+    with refused("node #0 has 3 F and 3 G, not 4 and 2", "other-sample"):
         explain(tree, X=SIX, y="FFFFGG")
     for node in 0, 1:
-        with refused("node #0 takes a step", "wrong-sample"):
+        with refused("node #0 takes a step", "other-sample"):
             explain(tree, node=node, X=SIX, y="FFFGGG")
+    with refused("node #0 takes a step", "other-sample"):  # Here Rule 3 meets a tie.
+        explain(pr.fit(SIX, LABELS, pr.Rule3()), X=[[0]] * 6, y=LABELS)
     with refused("belongs to another tree"):
         explain(tree, node=pr.fit(SIX, "FFFGGG").nodes[1])
 

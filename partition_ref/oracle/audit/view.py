@@ -12,7 +12,7 @@ from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box
 from partition_ref.boxes.interval import Relation
 from partition_ref.boxes.partition import Partition
-from partition_ref.cuts.cases import CutVerdict, quantile_level
+from partition_ref.cuts.cases import quantile_level, split_verdict
 from partition_ref.cuts.criteria import Weights
 from partition_ref.exact.infinity import End, Infinity
 from partition_ref.exact.numbers import Number, integer
@@ -58,7 +58,7 @@ class PaperView:
         return self._mass_where(lambda leaf: self.quantile_cuts[leaf][axis] >= m)
 
     @property
-    def mass_in_large_leaves(self) -> Fraction:
+    def mass_above_k(self) -> Fraction:
         """The mass of the leaves with more than k points (4.01c)."""
         return self._mass_where(lambda leaf: self.sizes[leaf] > self.k)
 
@@ -70,8 +70,7 @@ class PaperView:
         lines = [
             f"Boxes: {len(self.leaves):,}. Quantile cuts at p = {fraction_text(self.p)}: {cuts:,} "
             f"of {len(self.cases):,} splits.",
-            f"Mass in boxes of over k = {self.k} points (4.01c): "
-            f"{short_text(self.mass_in_large_leaves)}",
+            f"Mass in boxes of over k = {self.k} points (4.01c): {short_text(self.mass_above_k)}",
         ]
         for axis, (name, norm) in enumerate(zip(self.names, self.norms, strict=True)):
             lines.append(
@@ -115,14 +114,12 @@ def paper_view(
     cases: dict[int, frozenset[str]] = {}
     counts = {0: (0,) * imported.dimension}
     for i, (axis, _, _, left, right, _) in (x for x in imported.forks() if x[0] in boxes):
-        cases[i] = frozenset()
-        if left in boxes and right in boxes:
-            family = boxes[i], boxes[left], boxes[right]
-            shares = masses[i], masses[left], masses[right]
-            widths = width(i, axis), width(left, axis), width(right, axis)
-            cases[i] = CutVerdict(family, axis, level, shares, widths, None, None).cases
+        family = [node for node in (i, left, right) if node in boxes]
+        shares, widths = [masses[x] for x in family], [width(x, axis) for x in family]
+        verdict = split_verdict([boxes[x] for x in family], axis, level, shares, widths)
+        cases[i] = verdict.cases if verdict else frozenset()
         below = tuple(m + (j == axis and bool(cases[i])) for j, m in enumerate(counts[i]))
-        counts |= {child: below for child in (left, right) if child in boxes}
+        counts |= dict.fromkeys(family[1:], below)
     leaves = tuple(i for i in sizes if i not in cases)
     norms = tuple(
         sum((width(leaf, axis) * masses[leaf] for leaf in leaves), Fraction(0))

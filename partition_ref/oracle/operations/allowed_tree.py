@@ -11,7 +11,8 @@ from partition_ref.files.json_text import member
 from partition_ref.files.node_json import split_from
 from partition_ref.measures.columns import nearest_double
 from partition_ref.oracle.operations.answer import Input
-from partition_ref.oracle.operations.samples import allowed_choices, problem_from, queries_from
+from partition_ref.oracle.operations.samples import problem_from, queries_from
+from partition_ref.rules.replay import allowed_choices, allows_leaf
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Site
 from partition_ref.rules.split import Plane, Split
@@ -28,7 +29,7 @@ def tree_fault(rule_name: str, given: Input, output: Any, in_doubles: bool) -> s
     if len(predictions) != len(queries):
         return f"there are {len(predictions)} predictions for {len(queries)} queries"
     for x, said in zip(queries, predictions, strict=True):
-        if [said] != [says for box, says in leaves if x in box]:
+        if [said] != [says for box, says in leaves if box.holds(x)]:
             return f"the prediction at {point_text(x)} is not the vote of its own leaf"
     return None
 
@@ -40,10 +41,9 @@ def _leaves(rule: Rule, root: Site, nodes: list[Any], in_doubles: bool) -> list[
         if not waiting:
             raise InputError(f"the tree is complete before node {index}")
         sites = waiting.pop()
-        allowed = [(site, choice) for site in sites for choice in allowed_choices(rule, site)]
         if member(node, "planes", list, None) is None:
             cell = sites[0].cell
-            if allowed:
+            if not all(allows_leaf(rule, site) for site in sites):
                 raise InputError(f"node {index} is a leaf, but {rule.title} cuts it")
             if node.get("says") != (vote := cell.weighing.vote(cell.counts)):
                 raise InputError(f"node {index} must say {vote} (5.01)")
@@ -51,6 +51,7 @@ def _leaves(rule: Rule, root: Site, nodes: list[Any], in_doubles: bool) -> list[
             continue
         split = split_from(node, len(root.box.axes))
         split = _in_doubles(split) if in_doubles else split
+        allowed = ((site, choice) for site in sites for choice in allowed_choices(rule, site))
         families = [site.daughters(choice) for site, choice in allowed if choice.split == split]
         if not families:
             raise InputError(f"{rule.title} does not allow the split at node {index}")

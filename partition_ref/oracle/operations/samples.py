@@ -1,7 +1,6 @@
 """Operations on a training sample: the best splits, and each rule's tree."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import Any
 
 from partition_ref.boxes.box import Box
@@ -17,9 +16,9 @@ from partition_ref.oracle.operations.answer import Answer, Copied, Input
 from partition_ref.rules.catalogue import named_rule
 from partition_ref.rules.growth import fit
 from partition_ref.rules.plain_cell import PlainCell
-from partition_ref.rules.rank_cut import TiedRankError
+from partition_ref.rules.replay import allowed_choices
 from partition_ref.rules.rule import Rule
-from partition_ref.rules.site import Choice, Site
+from partition_ref.rules.site import Site
 from partition_ref.rules.split import Split
 
 
@@ -73,11 +72,6 @@ def problem_from(rule_name: str, given: Input) -> tuple[Rule, Site]:
 
 def queries_from(given: Input, space: Box) -> list[Point]:
     return [point(x, "a query", len(space.axes)) for x in member(given, "queries", list, [])]
-
-
-def allowed_choices(rule: Rule, site: Site) -> Iterator[Choice]:
-    with suppress(TiedRankError):  # A choice that meets a tie is not one that a port can take.
-        yield from () if site.is_final else rule.choices(site)
 
 
 def _labels(given: Input, f_or_g: bool = True) -> Sequence[Vote]:

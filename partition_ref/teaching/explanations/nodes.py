@@ -1,23 +1,21 @@
 """Why a node votes as it does, why it was cut, and which cuts it chose among."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 from itertools import islice
 from typing import Any
 
-from partition_ref.cuts.cases import CutVerdict
+from partition_ref.cuts.cases import split_verdict
 from partition_ref.cuts.scores import Gap, ks_distance, scored_gaps
 from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.cell import Criterion
 from partition_ref.rules.node import Node, Step
-from partition_ref.rules.rank_cut import TiedRankError
+from partition_ref.rules.outline import tally
+from partition_ref.rules.replay import allowed_choices, plain_cell, site_at
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import REASONS, Choice, Site
 from partition_ref.rules.tree import Tree
-from partition_ref.rules.verifier import plain_cell
 from partition_ref.teaching.explanations.cuts import conditions
 from partition_ref.teaching.explanations.document import Block, Math, Name, Phrase, Table
 from partition_ref.teaching.explanations.notation import (
@@ -30,7 +28,6 @@ from partition_ref.teaching.explanations.notation import (
     region,
     relation,
 )
-from partition_ref.teaching.explanations.replay import site_at
 
 MAX_CHOICES = 5
 
@@ -71,15 +68,10 @@ def node_in_tree(
 
 def vote(tree: Tree, node: Node) -> Iterator[Block]:
     """The two sides of (5.01)."""
-    margin, (f, g) = tree.weighing.margin, node.counts
-    for_f, for_g = ratio(margin(Counts(f, 0))), ratio(-margin(Counts(0, g)))
+    for_f, for_g = map(ratio, tree.weighing.sides(node.counts))
     outcome = "A tie goes to G" if node.is_tied else f"The greater is {node.says}'s"
     sides = _FOR_F, " = ", for_f, " against ", _FOR_G, " = ", for_g
     yield "The vote (5.01) sets ", sides, f". {outcome}: ", Name(tree.label(node.says)), "."
-
-
-def tally(counts: Counts) -> str:
-    return f"{counts.f} F, {counts.g} G"
 
 
 def _step(tree: Tree, node: Node, step: Step) -> Iterator[Block]:
@@ -98,12 +90,9 @@ def _step(tree: Tree, node: Node, step: Step) -> Iterator[Block]:
         ratio(tree.parameters.p),
         f" this {step.shape} is {kind}, and {effect} the axis.",
     )
-    if len(family) == 3:
-        (b1, b2, b3), (m1, m2, m3), (w1, w2, w3) = (x.box for x in family), masses, widths
-        p = tree.parameters.p
-        yield from conditions(
-            CutVerdict((b1, b2, b3), step.axis, p, (m1, m2, m3), (w1, w2, w3), None, None)
-        )
+    boxes = [x.box for x in family]
+    if verdict := split_verdict(boxes, step.axis, tree.parameters.p, masses, widths):
+        yield from conditions(verdict)
 
 
 def _what_the_rule_saw(tree: Tree, node: Node, site: Site, rule: Rule) -> Iterator[Block]:
@@ -136,8 +125,7 @@ def _candidates(site: Site, criterion: Criterion, names: tuple[str, ...]) -> Ite
     profiles = cache(cell.profile)
 
     def left_of(gap: Gap) -> Counts:
-        profile = profiles(gap.axis)
-        return profile.up_to(bisect_left(profile.levels, gap.last_left, key=profile.value))
+        return profiles(gap.axis).left_of(gap.last_left)
 
     rows = (
         (
@@ -154,11 +142,10 @@ def _candidates(site: Site, criterion: Criterion, names: tuple[str, ...]) -> Ite
 
 def _choices(node: Node, site: Site, rule: Rule, names: tuple[str, ...]) -> Iterator[Block]:
     allowed: dict[Choice, None] = {}  # Tied candidates can each lead to the same quantile cut.
-    with suppress(TiedRankError):  # A later choice may meet a tie that the first did not.
-        for choice in rule.choices(site):
-            allowed[choice] = None
-            if len(allowed) > MAX_CHOICES:
-                break
+    for choice in allowed_choices(rule, site):
+        allowed[choice] = None
+        if len(allowed) > MAX_CHOICES:
+            break
     if not allowed:
         yield f"{rule.title} allows no step here."
         return

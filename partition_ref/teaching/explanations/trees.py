@@ -10,15 +10,15 @@ from partition_ref.exact.numbers import items, rational
 from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.rules.certificate import CAVEAT, AxisCertificate, Certificate
 from partition_ref.rules.node import Node
-from partition_ref.rules.outline import heading
-from partition_ref.rules.rule import Rule
+from partition_ref.rules.outline import heading, tally
+from partition_ref.rules.paths import lineage, step_into
+from partition_ref.rules.rule import Rule, as_rule
 from partition_ref.rules.site import REASONS
-from partition_ref.rules.tree import Tree
+from partition_ref.rules.tree import Tree, node_of
 from partition_ref.rules.verifier import Verification
 from partition_ref.teaching.explanations.document import Block, Math, Name, Phrase, Table
-from partition_ref.teaching.explanations.nodes import node_in_tree, tally, vote
+from partition_ref.teaching.explanations.nodes import node_in_tree, vote
 from partition_ref.teaching.explanations.notation import branch, counted, listed, number, ratio
-from partition_ref.teaching.explanations.replay import lineage, node_of
 
 _FINITE_BOUND = Math(
     "p^m + H(leaves with under m contracting steps)",
@@ -45,7 +45,7 @@ def tree(
     if node is None and X is None:
         return _summary(fitted)
     chosen = node_of(fitted, 0 if node is None else node)
-    return node_in_tree(fitted, chosen, X, y, numbers, rule or fitted.rule)
+    return node_in_tree(fitted, chosen, X, y, numbers, as_rule(rule or fitted.rule))
 
 
 def certificate(shown_by: Certificate) -> Iterator[Block]:
@@ -118,13 +118,13 @@ def _path(tree: Tree, row: list[Any], numbers: Numbers | None) -> Iterator[Block
         return f"#{parent.index}", values, _way_in(tree, child), goes, tally(child.counts)
 
     if leaf.depth:
-        rows = (line(*pair) for pair in pairwise(lineage(tree, leaf)))
+        rows = (line(*pair) for pair in pairwise(lineage(tree.nodes, leaf)))
         yield Table(("at", "its value", "satisfies", "so to", "points there"), rows, leaf.depth)
     yield from vote(tree, leaf)
 
 
 def _way_in(tree: Tree, node: Node) -> Phrase:
-    step = None if node.parent is None else tree.nodes[node.parent].step
+    step = step_into(tree.nodes, node)
     return branch(step.split, node.region, tree.axis_names) if step else "all"
 
 

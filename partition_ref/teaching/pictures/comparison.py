@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import integer, items
 from partition_ref.john.probability import mean_error_probability
 from partition_ref.john.setting import Setting
@@ -10,7 +10,7 @@ from partition_ref.measures.normal import Normal
 from partition_ref.rules.bayes import bayes_risk
 from partition_ref.rules.growth import Progress
 from partition_ref.rules.risk import learning_curve
-from partition_ref.rules.rule import Rule
+from partition_ref.rules.rule import Rule, as_rule
 from partition_ref.rules.rule1 import Rule1
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas
@@ -36,11 +36,9 @@ def two_papers(
     F and G are normal with the same variances, and equally likely. Each tree is grown on its own
     seeded sample, half from each; John's error is the exact mean over all such samples.
     """
-    rule = Rule1() if rule is None else rule
+    rule = Rule1() if rule is None else as_rule(rule)
     if not (isinstance(F, Normal) and isinstance(G, Normal) and F.variances == G.variances):
         raise InputError("John's rule needs F and G to be Normal, with the same variances")
-    if not isinstance(rule, Rule):
-        raise InputTypeError(f"rule is {shown(rule)}, but must be a rule such as Rule1()")
     counts = sorted({integer(n, "a sample's size", least=2) for n in items(sizes, "sizes")})
     repeats = integer(repeats, "repeats", least=1)
     if not 0 < sum(counts) * repeats * F.dimension <= MAX_COORDINATES:

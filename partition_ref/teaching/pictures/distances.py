@@ -13,9 +13,8 @@ from partition_ref.exact.text import fraction_text
 from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.rules.cell import Profile
 from partition_ref.rules.node import Node
-from partition_ref.rules.tree import Tree
-from partition_ref.rules.verifier import plain_cell, root_site
-from partition_ref.teaching.explanations.replay import cell_in, node_of
+from partition_ref.rules.replay import cell_in, plain_cell, root_site
+from partition_ref.rules.tree import Tree, node_of
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas, inches
 from partition_ref.teaching.pictures.scale import Scale

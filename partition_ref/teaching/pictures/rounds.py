@@ -7,8 +7,7 @@ from dataclasses import replace
 from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import integer, items
 from partition_ref.rules.certificate import certificate
-from partition_ref.rules.tree import Tree
-from partition_ref.teaching.explanations.replay import node_of
+from partition_ref.rules.tree import Tree, as_tree
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas
 from partition_ref.teaching.pictures.view import Axis, axis_of
@@ -25,10 +24,8 @@ def norms(
     Each of `axes` has a panel: by default the four most cut, or as many as `ax` gives. The
     picture stops after `depth` rounds, 30 by default.
     """
-    node_of(tree, 0)
-    last = min(
-        tree.depth, integer(DEFAULT_ROUNDS if depth is None else depth, "depth", 0, MAX_ROUNDS)
-    )
+    wanted = DEFAULT_ROUNDS if depth is None else integer(depth, "depth", 0, MAX_ROUNDS)
+    last = min(as_tree(tree).depth, wanted)
     if axes is None:
         steps = Counter(node.step.axis for node in tree.nodes if node.step)
         count = DEFAULT_PANELS if ax is None else len(axes_given(ax))

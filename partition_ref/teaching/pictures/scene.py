@@ -15,6 +15,7 @@ from partition_ref.exact.numbers import Point
 from partition_ref.measures.columns import Numbers, Rows, read_columns
 from partition_ref.measures.labels import Classes, read_labels
 from partition_ref.rules.node import Node
+from partition_ref.rules.paths import descent
 from partition_ref.rules.reading import Reading
 from partition_ref.rules.tree import Tree
 from partition_ref.teaching.pictures.style import class_label, name_label
@@ -40,13 +41,9 @@ class Stage:
     def owner(self, x: Point) -> int | None:
         """The position of the box that holds a point, if any does."""
         if self.tree is None:
-            holding = (i for i, box in enumerate(self.boxes) if any(p.holds(x) for p in box.pieces))
-            return next(holding, None)
-        nodes, node = self.tree.nodes, self.tree.root
-        while node.step and node.index not in self.positions:
-            region = node.step.split.region(x)
-            node = next(nodes[i] for i in node.children if nodes[i].region == region)
-        return self.positions[node.index]
+            return next((i for i, box in enumerate(self.boxes) if box.holds(x)), None)
+        path = descent(self.tree.nodes, x)
+        return next(self.positions[node.index] for node in path if node.index in self.positions)
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import integer
 from partition_ref.rules.node import Node
+from partition_ref.rules.outline import tally, tie_note
+from partition_ref.rules.paths import step_into
 from partition_ref.rules.split import Plane
-from partition_ref.rules.tree import Tree
-from partition_ref.teaching.explanations.replay import node_of
+from partition_ref.rules.tree import Tree, node_of
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import (
     Picture,
@@ -55,7 +56,8 @@ def tree(
 
     # All lengths are in inches, down and to the right.
     spans = [
-        max(_width(f"{branches[x.index]}\n{_counts(x)}") for x in level) + 0.3 for level in levels
+        max(_width(f"{branches[x.index]}\n{tally(x.counts)}") for x in level) + 0.3
+        for level in levels
     ]
     knot = _width(f"#{nodes[-1].index}") + 0.12
     stops = [stop - knot for stop in accumulate(span + knot for span in spans)]
@@ -87,7 +89,7 @@ def tree(
         )
         left = stops[level] - spans[level] + 0.1
         panel.text(left, height - 0.03, branches[x.index], va="bottom", **text)
-        panel.text(left, height + 0.05, _counts(x), va="top", **text).set_color("#505050")
+        panel.text(left, height + 0.05, tally(x.counts), va="top", **text).set_color("#505050")
         _draw_name(panel, x, (stops[level], height), names[x.index], text)
     return picture
 
@@ -135,19 +137,14 @@ def _title(tree: Tree, is_cut_short: bool) -> str:
     return heading if (f, g) == ("F", "G") else f"{heading}\nF is {f}, G is {g}"
 
 
-def _counts(node: Node) -> str:
-    return f"{node.counts.f} F, {node.counts.g} G"
-
-
 def _tip(tree: Tree, node: Node, leaves: dict[int, int]) -> str:
     if node.children:
         return f"#{node.index} … {leaves[node.index]:,} leaves"
-    flag = " (empty)" if node.is_empty else " (tied)" if node.is_tied else ""
-    return f"#{node.index} → {style.name_label(tree.label(node.says))}{flag}"
+    return f"#{node.index} → {style.name_label(tree.label(node.says))}{tie_note(node)}"
 
 
 def _branch(tree: Tree, node: Node) -> str:
-    step = None if node.parent is None else tree.nodes[node.parent].step
+    step = step_into(tree.nodes, node)
     if step is None:
         return "all"
     lines: list[str] = []

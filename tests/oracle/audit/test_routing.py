@@ -108,7 +108,7 @@ def test_the_papers_view_by_hand():
         "x1: norm (3.06) 1; mass under no quantile cut (4.01e) 1",
     ]
     assert (view.mass_with_cuts(0, 1), view.mass_with_cuts(0, 2)) == (1, 0)
-    assert paper_view(form(shape, 2), X, y, k=3).mass_in_large_leaves == 0
+    assert paper_view(form(shape, 2), X, y, k=3).mass_above_k == 0
     assert paper_view(form(shape, 2), X, y, [5, 1, 1, 1]).masses[1] == Fraction(5, 8)
     assert paper_view(form(shape, 2, criterion="ks", prior_f="1/5"), X, y).masses[1] == Fraction(
         1, 5
