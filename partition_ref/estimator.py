@@ -9,7 +9,7 @@ from partition_ref.exact.errors import InputError, missing_extra, shown
 from partition_ref.exact.numbers import Number
 from partition_ref.measures.columns import Columns, read_columns
 from partition_ref.measures.labels import Label
-from partition_ref.rules.catalogue import named_rule
+from partition_ref.rules.catalogue import SETTINGS, named_rule
 from partition_ref.rules.growth import fit
 from partition_ref.rules.node import Node
 from partition_ref.rules.rule import Rule
@@ -21,8 +21,6 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise missing_extra("sklearn", "PartitionClassifier") from error
-
-_SETTINGS = ("k", "exponent", "p", "m", "v", "q2", "criterion")
 
 
 class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -107,7 +105,7 @@ class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _rule(self) -> Rule:
-        given = {name: x for name in _SETTINGS if (x := getattr(self, name)) is not None}
+        given = {name: x for name in SETTINGS if (x := getattr(self, name)) is not None}
         if not isinstance(self.rule, Rule):
             return named_rule(str(self.rule), given)
         named_rule(self.rule.name, given)  # Refuses a setting that the rule lacks.

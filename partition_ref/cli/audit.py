@@ -3,21 +3,21 @@
 import argparse
 from typing import Any
 
-from partition_ref.cli.options import add_sample_options, print_notes
+from partition_ref.cli.options import add_sample_options, given_options, print_notes
 from partition_ref.cli.progress import progress_bar
 from partition_ref.exact.errors import InputError, shown
 from partition_ref.files.json_text import json_document
 from partition_ref.files.sample_csv import sample_from, tree_columns
 from partition_ref.files.sheet import read_sheet
+from partition_ref.files.spelling import respelled
 from partition_ref.measures.columns import Columns
-from partition_ref.oracle.audit.auditor import audit, audit_imported, judged_criterion
+from partition_ref.oracle.audit.auditor import audit_imported, judged_criterion
 from partition_ref.oracle.audit.imported import CRITERIA, ImportedTree
 from partition_ref.oracle.audit.report import audit_json
 from partition_ref.oracle.audit.sources import any_tree
-from partition_ref.oracle.audit.spelling import matching_label
 from partition_ref.oracle.audit.view import paper_view, view_json
 from partition_ref.rules.tree import Tree
-from partition_ref.rules.verifier import Verification
+from partition_ref.rules.verifier import verify
 
 _FORMAT = {"format": "partition-ref-audit", "version": 1}
 _FOR_IMPORTED_TREES = ("criterion", "weight", "all", "view", "p", "k")
@@ -47,9 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _audit(tree: ImportedTree, arguments: argparse.Namespace) -> bool:
     criterion = judged_criterion(tree, arguments.criterion)
-    levels: dict[str, Any] = {
-        name: x for name in ("p", "k") if (x := getattr(arguments, name)) is not None
-    }
+    levels = given_options(arguments, "p", "k")
     if levels and not arguments.view:
         raise InputError("--p and --k belong to --view")
     labels = None if criterion == "squared_error" else list(map(str, tree.labels))
@@ -73,17 +71,14 @@ def _audit(tree: ImportedTree, arguments: argparse.Namespace) -> bool:
 
 
 def _verify(tree: Tree, arguments: argparse.Namespace) -> bool:
-    for option in _FOR_IMPORTED_TREES:
-        if getattr(arguments, option) is not None:
-            raise InputError(f"--{option} is for other libraries' trees: this one has its own rule")
+    for option in given_options(arguments, *_FOR_IMPORTED_TREES):
+        raise InputError(f"--{option} is for other libraries' trees: this one has its own rule")
     known = [tree.classes.f, tree.classes.g]
     names, dimension = tree.features.names, len(tree.features.readings)
     X, y, _ = _read(arguments, names, dimension, list(map(str, known)))
-    spelled = {text: matching_label(text, known) for text in set(y)}
-    y = [text if spelled[text] is None else spelled[text] for text in y]
+    y = respelled(y, known)
     with progress_bar("nodes") as progress:
-        result = audit(tree, X, y, numbers=arguments.numbers, progress=progress)
-    assert isinstance(result, Verification)
+        result = verify(tree, X, y, numbers=arguments.numbers, progress=progress)
     faults = [fault._asdict() for fault in result.faults]
     document = json_document({**_FORMAT, "ok": result.ok, "faults": faults})
     print(document.rstrip() if arguments.json else result)
@@ -100,7 +95,7 @@ def _read(
     label, weight = arguments.label, arguments.weight
     if label == weight:
         raise InputError(f"the column {shown(label)} cannot be both --label and --weight")
-    sheet = read_sheet(arguments.data, [label], arguments.encoding)
+    sheet = read_sheet(arguments.data, [*(names or ()), label], arguments.encoding)
     weighing = [] if weight is None else [weight]
     features = tree_columns(sheet, names, dimension, [label, *weighing, *arguments.drop])
     # Read together, the numeric columns share one decimal mark and one set of complete rows.

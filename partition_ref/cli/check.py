@@ -4,7 +4,7 @@ import argparse
 import shlex
 from functools import partial
 
-from partition_ref.cli.options import add_seed_options, output_to
+from partition_ref.cli.options import add_seed_options, given_options, output_to
 from partition_ref.cli.progress import progress_bar
 from partition_ref.exact.errors import InputError, shown
 from partition_ref.exact.numbers import rational
@@ -77,7 +77,7 @@ def _timeout(text: str | None) -> float:
 
 
 def _repeat(arguments: argparse.Namespace, case_id: str) -> str:
-    given = {name: value for name in _REPEATED if (value := getattr(arguments, name)) is not None}
+    given = given_options(arguments, *_REPEATED)
     options = [f"--{name}={value}" for name, value in given.items()]
     command = ["--", *arguments.command] if arguments.command else []
     return shlex.join(["partition-ref", "check", *options, f"--id={case_id}", *command])

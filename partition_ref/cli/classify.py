@@ -6,12 +6,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from partition_ref.cli.options import add_sample_options, output_to, print_notes, sample_options
+from partition_ref.cli.options import (
+    add_precision_options,
+    add_sample_options,
+    output_to,
+    print_notes,
+    sample_options,
+)
 from partition_ref.cli.progress import progress_bar
 from partition_ref.exact.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.numbers import Point
 from partition_ref.exact.real import Real
-from partition_ref.exact.rounding import decimal_grid, decimal_text
+from partition_ref.exact.rounding import decimal_text
 from partition_ref.exact.text import fraction_text
 from partition_ref.files.covariance_csv import read_covariance
 from partition_ref.files.csv_text import csv_line
@@ -22,7 +28,7 @@ from partition_ref.files.whole import refuse_overwriting
 from partition_ref.john.classifier import Classifier
 from partition_ref.measures.labels import in_order
 from partition_ref.tables.cells import WORK_LIMIT
-from partition_ref.tables.table import DEFAULT_DIGITS
+from partition_ref.tables.table import checked_precision
 
 JSON_VERSION = 1
 MAX_POPULATIONS = 1000
@@ -41,18 +47,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("data", help="a file of rows to assign; columns are matched by name")
     add("--label", required=True, metavar="COLUMN", help="the column that names the population")
     add("--covariance", required=True, metavar="FILE", help="the known dispersion matrix")
-    precision = parser.add_mutually_exclusive_group()
-    precision.add_argument("--digits", help=f"significant digits (default {DEFAULT_DIGITS})")
-    precision.add_argument("--places", help="places after the point")
+    add_precision_options(parser)
     add("-o", "--output", metavar="FILE", help="write the result here")
     add("--json", action="store_true", help="JSON in place of CSV, with the exact means and z")
     add_sample_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.digits is None and arguments.places is None:
-        arguments.digits = DEFAULT_DIGITS
-    decimal_grid(arguments.digits, arguments.places)
+    arguments.digits, arguments.places = checked_precision(arguments.digits, arguments.places)
     refuse_overwriting(arguments.output, arguments.training, arguments.data, arguments.covariance)
     features, labels, classifier = _train(arguments)
     sheet = read_sheet(arguments.data, features, arguments.encoding)

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import partial
 from unicodedata import normalize
 
-from partition_ref.cli.options import add_sample_options, print_notes, sample_options
+from partition_ref.cli.options import add_sample_options, given_options, print_notes, sample_options
 from partition_ref.cli.progress import progress_bar
 from partition_ref.exact.errors import InputError, shown
 from partition_ref.files.json_text import json_document
@@ -13,11 +13,9 @@ from partition_ref.files.sample_csv import CsvSample, feature_names, sample_from
 from partition_ref.files.sheet import Sheet, folded, read_sheet
 from partition_ref.files.store import document_of, save
 from partition_ref.files.whole import refuse_overwriting
-from partition_ref.rules.catalogue import RULES, named_rule
+from partition_ref.rules.catalogue import RULES, SETTINGS, named_rule
 from partition_ref.rules.fictitious import Linear
 from partition_ref.rules.growth import fit
-
-_SETTINGS = ("k", "exponent", "p", "m", "v", "q2", "criterion")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,8 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    given = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
-    rule = named_rule(arguments.rule, given)
+    rule = named_rule(arguments.rule, given_options(arguments, *SETTINGS))
     refuse_overwriting(arguments.output, arguments.data)
     label = arguments.label
     sheet = read_sheet(arguments.data, [label], arguments.encoding)

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from partition_ref.files.whole import write_whole
+from partition_ref.measures.columns import NUMBERS
+from partition_ref.tables.table import DEFAULT_DIGITS
 
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +36,7 @@ def add_sample_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--numbers",
-        choices=["exact", "float64", "float32"],
+        choices=NUMBERS,
         help="read decimals exactly, or as a program that works in floats would",
     )
 
@@ -48,6 +50,18 @@ def add_seed_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("fresh cases, in place of the published ones")
     group.add_argument("--seed", type=int)
     group.add_argument("--count", type=int, help="how many for each operation")
+
+
+def add_precision_options(parser: argparse._ActionsContainer) -> None:
+    """--digits and --places, in a parser or one of its groups."""
+    precision = parser.add_mutually_exclusive_group()
+    precision.add_argument("--digits", help=f"significant digits (default {DEFAULT_DIGITS})")
+    precision.add_argument("--places", help="places after the point")
+
+
+def given_options(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those of these options that the user gave."""
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
 
 def print_notes(notes: Iterable[str]) -> None:

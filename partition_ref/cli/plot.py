@@ -8,12 +8,13 @@ from typing import Any
 
 from partition_ref.boxes.partition import Partition
 from partition_ref.boxes.region import Region
-from partition_ref.cli.options import add_sample_options, print_notes, sample_options
+from partition_ref.cli.options import add_sample_options, given_options, print_notes, sample_options
 from partition_ref.cli.progress import progress_bar
 from partition_ref.exact.errors import InputError, shown
 from partition_ref.exact.infinity import End
 from partition_ref.files.sample_csv import sample_from, tree_columns
 from partition_ref.files.sheet import read_sheet
+from partition_ref.files.spelling import respelled
 from partition_ref.files.store import load
 from partition_ref.files.whole import refuse_overwriting
 from partition_ref.measures.normal import Normal
@@ -109,7 +110,7 @@ def _kind(arguments: argparse.Namespace, subject: object) -> str:
 
 
 def _of_file(kind: str, subject: Any, arguments: argparse.Namespace) -> Picture:
-    options = _given(arguments, "node", "depth") | _sample(subject, arguments)
+    options = given_options(arguments, "node", "depth") | _sample(subject, arguments)
     if arguments.rounds is not None:
         options["rounds"] = arguments.rounds.split(",")
     if arguments.scale:
@@ -131,13 +132,13 @@ def _of_file(kind: str, subject: Any, arguments: argparse.Namespace) -> Picture:
 def _of_john(kind: str, arguments: argparse.Namespace) -> Picture:
     if kind == "two-papers":
         G = Normal((arguments.mean or "1.2,1.6").split(","))
-        options = _given(arguments, "repeats", "seed")
+        options = given_options(arguments, "repeats", "seed")
         if arguments.sizes is not None:
             options["sizes"] = arguments.sizes.split(",")
         F, rule = Normal([0] * G.dimension), named_rule(arguments.rule or "1", {})
         with progress_bar("sizes") as progress:
             return pictures.two_papers(F, G, rule, progress=progress, **options)
-    setting = _given(arguments, *_SETTING)
+    setting = given_options(arguments, *_SETTING)
     if "n" in setting and not {"n1", "n2"} & setting.keys():
         setting["n1"] = setting["n2"] = setting.pop("n")
     elif "n" in setting or ("n1" in setting) != ("n2" in setting):
@@ -176,11 +177,12 @@ def _sample(subject: Any, arguments: argparse.Namespace) -> dict[str, Any]:
     expected = [] if label is None else [label]
     sheet = read_sheet(arguments.data, [*(names or ()), *expected], arguments.encoding)
     columns = tree_columns(sheet, names, dimension, [*expected, *arguments.drop])
-    # A tree fitted in Python may have labels that are not text.
-    by_text = {str(own): own for own in labels}
-    sample = sample_from(sheet, columns, label, real_labels=by_text, **sample_options(arguments))
+    real_labels = list(map(str, labels))
+    sample = sample_from(
+        sheet, columns, label, real_labels=real_labels, **sample_options(arguments)
+    )
     print_notes(sample.notes)
-    y = None if label is None else [by_text.get(cell, cell) for cell in sample.y]
+    y = None if label is None else respelled(sample.y, labels)
     return {"X": sample.X, "y": y, **options}
 
 
@@ -189,7 +191,3 @@ def _axis_and_value(text: str) -> tuple[str, str]:
     if not sign:
         raise InputError(f"--at is {shown(text)}, but must be AXIS=VALUE")
     return axis.strip(), value
-
-
-def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
-    return {name: value for name in names if (value := getattr(arguments, name)) is not None}

@@ -1,12 +1,14 @@
 """A progress bar on standard error, on a terminal only."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from partition_ref.progress import Progress
 
 
 @contextmanager
-def progress_bar(unit: str) -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(unit: str) -> Iterator[Progress | None]:
     """A `progress(done, total)` callback, which draws only once the work has taken a second."""
     if not sys.stderr.isatty():
         yield None

@@ -8,7 +8,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from partition_ref.cli.options import add_file_options, output_to, print_notes
+from partition_ref.cli.options import (
+    add_file_options,
+    add_precision_options,
+    output_to,
+    print_notes,
+)
 from partition_ref.cli.progress import progress_bar
 from partition_ref.exact.errors import InputError, WorkLimitError
 from partition_ref.exact.rounding import ROUNDINGS
@@ -19,7 +24,7 @@ from partition_ref.tables.batches import checked_workers
 from partition_ref.tables.comparison import compare, report_page
 from partition_ref.tables.journal import journal_beside
 from partition_ref.tables.making import write
-from partition_ref.tables.table import DEFAULT_DIGITS, Table, check_axis_names
+from partition_ref.tables.table import Table, check_axis_names
 from partition_ref.tables.workers import dask_cluster
 from partition_ref.tables.writers import FORMATS, chosen_format
 
@@ -49,9 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the columns, by name or clause, with commas between; 'bounds' is the error among "
         f"its bounds. The names: {', '.join(QUANTITIES)}",
     )
-    precision = cells.add_mutually_exclusive_group()
-    precision.add_argument("--digits", help=f"significant digits (default {DEFAULT_DIGITS})")
-    precision.add_argument("--places", help="places after the point")
+    add_precision_options(cells)
     cells.add_argument(
         "--rounding",
         choices=[*ROUNDINGS, "enclosure", "either"],

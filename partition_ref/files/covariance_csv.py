@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from itertools import chain
 
 from partition_ref.exact.errors import InputError, shown
+from partition_ref.files.place import located
+from partition_ref.files.sample_csv import read_column
 from partition_ref.files.sheet import Sheet, read_sheet
-from partition_ref.files.sheet_numbers import CellReader, Mark, is_number
+from partition_ref.files.sheet_numbers import CellReader, DecimalMark, is_number
 from partition_ref.files.whole import PathLike, read_text
 from partition_ref.john.covariance import Covariance
-from partition_ref.measures.columns import Column, Columns, Numbers, Value, read_columns
+from partition_ref.measures.columns import Columns, Numbers, read_columns
 
 # What pandas, R and this module call the columns of a matrix that has no names.
 _PLACEHOLDERS = (("", 0), ("V", 1), ("X", 1), ("#", 1))
@@ -20,14 +22,14 @@ def read_covariance(
     features: Sequence[str],
     *,
     numbers: Numbers | None = None,
-    decimal: Mark | None = None,
+    decimal: DecimalMark | None = None,
     encoding: str = "utf-8",
 ) -> Covariance:
     """Σ for these features in this order: matched by name, or without names taken as it stands.
 
     A named matrix may cover other variables too, since a block of Σ is that block's own Σ.
     """
-    text = read_text(path, encoding, "name its encoding with --encoding, such as cp1252 or utf-16")
+    text = read_text(path, encoding)
     sheet = _bare_matrix(str(path), text) or _headed_matrix(path, features, encoding)
     names = list(sheet.columns)
     if len(names) == len(sheet.lines) + 1 and not any(map(is_number, sheet.column(names[0]))):
@@ -39,15 +41,13 @@ def read_covariance(
         )
     order = _positions(str(path), names, features)
     read = CellReader(chain(*map(sheet.column, names)), sheet.delimiter, decimal)
-    columns = Columns(tuple(Column(_values(sheet, name, read)) for name in names), tuple(names))
+    every_row = range(len(sheet.lines))
+    columns = Columns(tuple(read_column(sheet, x, every_row, read) for x in names), tuple(names))
     rows = read_columns(columns, None if numbers == "exact" else numbers).points()
     # The rows' names need no reading: no other order of the rows of a symmetric positive definite
     # matrix gives one, since the polar decomposition is unique.
-    try:
+    with located(f"{path}, counting rows and columns from 0"):
         whole = Covariance(rows)
-    except InputError as error:
-        message = f"{path}, counting rows and columns from 0: {error}"
-        raise InputError(message, error.code) from None
     if order == list(range(len(names))):
         return whole
     return Covariance([[rows[i][j] for j in order] for i in order])
@@ -99,12 +99,3 @@ def _positions(path: str, names: list[str], features: Sequence[str]) -> list[int
             "dimension-mismatch",
         )
     return list(range(len(names)))
-
-
-def _values(sheet: Sheet, name: str, read: CellReader) -> list[Value]:
-    values: list[Value] = []
-    try:
-        values += map(read, sheet.column(name))
-    except InputError as error:
-        raise InputError(f"{sheet.place(len(values), name)}: {error}", error.code) from None
-    return values

@@ -74,6 +74,15 @@ def choice_member(parent: object, key: str, allowed: Sequence[Kind]) -> Kind:
     return allowed[allowed.index(value)]
 
 
+def check_version(found: object, known: int) -> None:
+    """Refuse a file of another release's format."""
+    if found != known:
+        raise InputError(
+            f"its format version is {shown(found)}, and this release reads version {known}",
+            "unknown-version",
+        )
+
+
 def number_member(parent: object, key: str) -> Fraction:
     return rational(member(parent, key, object), key)
 

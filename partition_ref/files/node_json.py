@@ -10,6 +10,7 @@ from partition_ref.boxes.box import Box
 from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import integer, point
 from partition_ref.files.json_text import choice_member, member, number_json, number_member
+from partition_ref.files.place import located
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.node import Node, Record
 from partition_ref.rules.site import REASONS
@@ -58,7 +59,7 @@ def records_from(
         if not waiting:
             raise InputError(f"the tree is complete before node {index}")
         parent, region, box = waiting.pop()
-        try:
+        with located(f"node {index}"):
             counts = Counts(*(integer(member(node, c, int), c, 0, MAX_COUNT) for c in "fg"))
             action = None
             if member(node, "planes", list, None) is not None:
@@ -72,8 +73,6 @@ def records_from(
                 if len(daughters) < 2 or not counts.total:
                     raise InputError("its split divides nothing")
                 waiting += ((index, *daughter) for daughter in reversed(daughters.items()))
-        except InputError as error:
-            raise InputError(f"node {index}: {error}", error.code) from None
         records.append(Record(parent, region, box, counts, action))
     if waiting:
         raise InputError("the list of nodes ends before the tree does")

@@ -7,9 +7,16 @@ from itertools import chain
 
 from partition_ref.exact.errors import InputError, shown
 from partition_ref.files.sheet import Sheet, read_sheet
-from partition_ref.files.sheet_numbers import MISSING, CellReader, Mark
+from partition_ref.files.sheet_numbers import MISSING, CellReader, DecimalMark
 from partition_ref.files.whole import PathLike
-from partition_ref.measures.columns import Column, Columns, Numbers, Value, read_columns
+from partition_ref.measures.columns import (
+    Column,
+    Columns,
+    Numbers,
+    Value,
+    numbered_names,
+    read_columns,
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,7 @@ def read_csv(
     drop: Collection[str] = (),
     drop_incomplete: bool = False,
     numbers: Numbers | None = None,
-    decimal: Mark | None = None,
+    decimal: DecimalMark | None = None,
     encoding: str = "utf-8",
 ) -> CsvSample:
     """Read a CSV or TSV file. Every named column but the label and those dropped is a feature.
@@ -58,7 +65,7 @@ def tree_columns(
         if needed := [name for name in names if name in excluded]:
             raise InputError(f"the tree needs the column {shown(needed[0])}")
         return names
-    numbered = [f"x{axis}" for axis in range(dimension)]
+    numbered = numbered_names(dimension)
     if set(numbered) <= set(present):
         return numbered
     if len(present) != dimension:
@@ -77,7 +84,7 @@ def sample_from(
     *,
     drop_incomplete: bool = False,
     numbers: Numbers | None = None,
-    decimal: Mark | None = None,
+    decimal: DecimalMark | None = None,
     real_labels: Collection[str] = (),
 ) -> CsvSample:
     """Some columns of a sheet as a sample. `real_labels` only look like missing values."""
@@ -89,7 +96,8 @@ def sample_from(
     rows = _complete_rows(sheet, missing, drop_incomplete)
     cells = {name: list(map(sheet.column(name).__getitem__, rows)) for name in missing}
     read = CellReader(chain(*map(cells.__getitem__, features)), sheet.delimiter, decimal)
-    columns = tuple(Column(_values(sheet, name, rows, cells[name], read)) for name in features)
+    advice = ". Correct it, or leave the column out with --drop"
+    columns = tuple(read_column(sheet, name, rows, read, advice) for name in features)
     X = read_columns(Columns(columns, tuple(features)), None if numbers == "exact" else numbers)
     notes = sheet.notes
     if dropped := len(sheet.lines) - len(rows):
@@ -120,14 +128,14 @@ def _complete_rows(
     return [row for row in range(len(sheet.lines)) if row not in incomplete]
 
 
-def _values(
-    sheet: Sheet, name: str, rows: Sequence[int], cells: Sequence[str], read: CellReader
-) -> list[Value]:
+def read_column(
+    sheet: Sheet, name: str, rows: Sequence[int], read: CellReader, advice: str = ""
+) -> Column:
+    """Some rows of a column as numbers. `advice` ends the message about a cell that is none."""
     values: list[Value] = []
     try:
-        values += map(cache(read), cells)
+        values += map(cache(read), map(sheet.column(name).__getitem__, rows))
     except InputError as error:
-        advice = ". Correct it, or leave the column out with --drop"
         message = f"{sheet.place(rows[len(values)], name)}: {error}"
         raise InputError(message + advice * (error.code == "not-a-number"), error.code) from None
-    return values
+    return Column(values)

@@ -53,7 +53,7 @@ class Sheet:
 
 def read_sheet(path: PathLike, wanted: Sequence[str] = (), encoding: str = "utf-8") -> Sheet:
     """Read a table. Its header is the first row that has all the `wanted` names, in any case."""
-    text = read_text(path, encoding, "name its encoding with --encoding, such as cp1252 or utf-16")
+    text = read_text(path, encoding)
     if "\0" in text:
         raise InputError(
             f"{path} is not {encoding} text: if it is UTF-16, give --encoding utf-16-le"

@@ -10,7 +10,7 @@ from partition_ref.exact.errors import InputError, shown
 from partition_ref.exact.infinity import Infinity
 from partition_ref.exact.numbers import parse_number
 
-Mark: TypeAlias = Literal[".", ","]
+DecimalMark: TypeAlias = Literal[".", ","]
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?"})
 
@@ -32,9 +32,13 @@ class CellReader:
     comma between semicolons and otherwise a point.
     """
 
-    def __init__(self, cells: Iterable[str], delimiter: str, mark: Mark | None = None) -> None:
+    def __init__(
+        self, cells: Iterable[str], delimiter: str, mark: DecimalMark | None = None
+    ) -> None:
         self._is_stated = mark is not None
-        self._mark: Mark = mark or next(_marks_shown(cells), "," if delimiter == ";" else ".")
+        self._mark: DecimalMark = mark or next(
+            _marks_shown(cells), "," if delimiter == ";" else "."
+        )
 
     def __call__(self, cell: str) -> Decimal | Fraction:
         mark, other = self._mark, _OTHER[self._mark]
@@ -59,7 +63,7 @@ def is_number(cell: str) -> bool:
     return any(_number(cell, mark) is not None for mark in ".,")
 
 
-def _marks_shown(cells: Iterable[str]) -> Iterator[Mark]:
+def _marks_shown(cells: Iterable[str]) -> Iterator[DecimalMark]:
     """The mark of each cell that is a number under only one of the two."""
     for cell in cells:
         if "." in cell or "," in cell:

@@ -8,7 +8,14 @@ from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
 from partition_ref.exact.errors import InputError, InputTypeError, shown
 from partition_ref.files import box_json
-from partition_ref.files.json_text import choice_member, json_document, member, parse_json
+from partition_ref.files.json_text import (
+    check_version,
+    choice_member,
+    json_document,
+    member,
+    parse_json,
+)
+from partition_ref.files.place import located
 from partition_ref.files.tree_json import tree_from, tree_json
 from partition_ref.files.whole import PathLike, read_text, write_whole
 from partition_ref.measures.discrete import DiscreteMeasure
@@ -62,12 +69,7 @@ def document_of(value: Stored) -> dict[str, Any]:
 
 
 def from_document(document: object, name: str) -> Stored:
-    try:
+    with located(f"cannot load {name}"):
         format_name = choice_member(document, "format", tuple(_FORMATS))
-        if (version := member(document, "version", int)) != VERSION:
-            raise InputError(
-                f"its format version is {shown(version)}, and this release reads version {VERSION}"
-            )
+        check_version(member(document, "version", int), VERSION)
         return _FORMATS[format_name].read(document)
-    except InputError as error:
-        raise InputError(f"cannot load {name}: {error}", error.code) from None

@@ -12,14 +12,16 @@ from partition_ref.exact.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+# Half of a surrogate pair, which JSON can hold and UTF-8 cannot, is spelled out as on a terminal.
+_TEXT: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
+
 
 @contextmanager
 def write_whole(path: PathLike, binary: bool = False) -> Iterator[IO[Any]]:
     """Open a draft that replaces `path` only if the block ends well. Text is UTF-8 with LF."""
-    options: dict[str, Any] = {} if binary else {"encoding": "utf-8", "newline": ""}
+    options = {} if binary else _TEXT
     suffix = "b" if binary else ""
-    if Path(path).exists() and not Path(path).is_file():
-        # A device or a pipe must be written to, not replaced.
+    if is_device(path):
         with open(path, "w" + suffix, **options) as stream:
             yield stream
         return
@@ -41,8 +43,16 @@ def write_whole(path: PathLike, binary: bool = False) -> Iterator[IO[Any]]:
         draft.unlink(missing_ok=True)
 
 
-def read_text(path: PathLike, encoding: str = "utf-8", advice: str = "save it as UTF-8") -> str:
-    """A file's text, without a byte-order mark."""
+def is_device(path: PathLike) -> bool:
+    """Whether this is a device, a pipe or the like, which must be written to and not replaced."""
+    return Path(path).exists() and not Path(path).is_file()
+
+
+def read_text(path: PathLike, encoding: str | None = None) -> str:
+    """A file's text, without a byte-order mark. A format with no choice of `encoding` is UTF-8."""
+    advice = "name its encoding with --encoding, such as cp1252 or utf-16"
+    if encoding is None:
+        encoding, advice = "utf-8", "save it as UTF-8"
     try:
         return Path(path).read_bytes().decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:

@@ -96,6 +96,16 @@ def nearest_double(value: Value) -> float:
         return math.inf if value > 0 else -math.inf
 
 
+def nearest_single(x: float) -> float:
+    """The nearest float32, or an infinity past the largest one."""
+    return array("f", [x])[0]
+
+
+def numbered_names(dimension: int) -> tuple[str, ...]:
+    """What columns without names are called."""
+    return tuple(f"x{axis}" for axis in range(dimension))
+
+
 def _columns_of(rows: Rows) -> Columns:
     names = None
     sources: Iterable[Any]

@@ -67,3 +67,9 @@ class Normal(Measure):
     def __repr__(self) -> str:
         means, variances = (list(map(number_text, v)) for v in (self.means, self.variances))
         return f"Normal({means}, {variances})"
+
+
+def distance_squared(F: Normal, G: Normal) -> Fraction:
+    """Δ², for two normal laws with the same variances."""
+    axes = zip(F.means, G.means, F.variances, strict=True)
+    return sum(((x - y) ** 2 / variance for x, y, variance in axes), Fraction(0))

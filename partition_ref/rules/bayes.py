@@ -16,7 +16,7 @@ from partition_ref.exact.real import Real
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.measures.measure import Mass, Measure, as_measure
 from partition_ref.measures.mixture import Mixture
-from partition_ref.measures.normal import Normal
+from partition_ref.measures.normal import Normal, distance_squared
 from partition_ref.measures.polynomial import PolynomialDensity
 from partition_ref.measures.product import Product
 
@@ -51,9 +51,7 @@ def bayes_risk(
 
 def _normal_risk(F: Normal, G: Normal, costs: Costs) -> Real:
     """log(dF/dG) is normal, with variance Δ², and mean Δ²/2 under F and −Δ²/2 under G."""
-    axes = zip(F.means, G.means, F.variances, strict=True)
-    squared = sum(((x - y) ** 2 / variance for x, y, variance in axes), Fraction(0))
-    if not squared:
+    if not (squared := distance_squared(F, G)):
         return Real(min(costs.f, costs.g))
     border, distance = log(costs.g / costs.f), sqrt(squared)
     f_missed = normal_cdf((border - squared / 2) / distance)

@@ -12,6 +12,8 @@ from partition_ref.rules.rule3 import Rule3
 
 _ALL: tuple[type[Rule], ...] = (Rule1, Rule2, Rule3, Rule4, Friedman, ForcedFriedman, ForcedAID)
 RULES = {rule.name: rule for rule in _ALL}
+SETTINGS = ("k", "exponent", "p", "m", "v", "q2", "criterion")
+"""What can be given by name, to one rule or another."""
 
 
 def named_rule(name: object, settings: Mapping[str, Any]) -> Rule:

@@ -9,7 +9,7 @@ from math import prod
 
 from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import Point
-from partition_ref.measures.columns import Columns, Numbers, Rows, read_columns
+from partition_ref.measures.columns import Columns, Numbers, Rows, numbered_names, read_columns
 from partition_ref.rules.fictitious import Coordinate, coordinate_name, lifted
 from partition_ref.rules.reading import Reading
 
@@ -38,7 +38,7 @@ class Features:
 
     @property
     def raw_names(self) -> tuple[str, ...]:
-        return self.names or tuple(f"x{axis}" for axis in range(len(self.readings)))
+        return self.names or numbered_names(len(self.readings))
 
     @property
     def axis_names(self) -> tuple[str, ...]:

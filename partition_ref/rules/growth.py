@@ -1,14 +1,15 @@
 """The one growth loop, which every rule shares (4.03a, b)."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 from partition_ref.cuts.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Weighing
 from partition_ref.exact.numbers import Number
 from partition_ref.measures.columns import Column, Numbers, Rows, read_columns
 from partition_ref.measures.empirical import Counts
 from partition_ref.measures.labels import Classes, Label, read_labels
+from partition_ref.progress import Progress
 from partition_ref.rules.features import Features
 from partition_ref.rules.fictitious import Coordinate, checked_coordinates, lifted
 from partition_ref.rules.node import Record, build_nodes
@@ -20,8 +21,6 @@ from partition_ref.rules.rule1 import Rule1
 from partition_ref.rules.site import Site
 from partition_ref.rules.split import Plane
 from partition_ref.rules.tree import Tree
-
-Progress: TypeAlias = Callable[[int, int], None]
 
 
 def fit(

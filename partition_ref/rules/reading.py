@@ -5,7 +5,6 @@ fall on different sides.
 """
 
 import math
-from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -13,7 +12,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from partition_ref.measures.columns import Column, Numbers, Value, nearest_double
+from partition_ref.measures.columns import Column, Numbers, Value, nearest_double, nearest_single
 from partition_ref.rules.ranked_axis import RankedAxis
 
 FictitiousNeed: TypeAlias = Literal["nothing", "double", "text"]
@@ -55,7 +54,7 @@ class Reading:
         """
         if self.numbers != "exact":
             double = nearest_double(value)
-            held = array("f", [double])[0] if self.numbers == "float32" else double
+            held = nearest_single(double) if self.numbers == "float32" else double
             return [Fraction(held if math.isfinite(held) else value)]
         if not isinstance(value, (float, Decimal)):
             return [Fraction(value)]

@@ -17,8 +17,9 @@ from partition_ref.exact.text import number_text
 from partition_ref.measures.columns import nearest_double
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.measures.measure import MAX_DRAWS, Mass, Measure, as_measure, rational_mass
+from partition_ref.progress import Progress
 from partition_ref.rules.fictitious import lifted
-from partition_ref.rules.growth import Progress, fit
+from partition_ref.rules.growth import fit
 from partition_ref.rules.reading import Reading
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.tree import Tree, as_tree

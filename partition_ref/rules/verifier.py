@@ -15,7 +15,7 @@ from partition_ref.exact.text import fraction_text
 from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.measures.measure import rational_mass
-from partition_ref.rules.growth import Progress
+from partition_ref.progress import Progress
 from partition_ref.rules.node import Node, Step
 from partition_ref.rules.plain_cell import PlainCell
 from partition_ref.rules.replay import allows_leaf, place_among_choices, plain_cell, root_site

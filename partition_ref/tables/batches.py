@@ -22,7 +22,6 @@ from partition_ref.version import VERSION
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 Workers: TypeAlias = int | Literal["auto"] | None
-Progress: TypeAlias = Callable[[int, int], None]
 
 # Clocks decide only where and when a job runs, never its result.
 BATCH_SECONDS = 0.2

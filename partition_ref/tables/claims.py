@@ -10,8 +10,9 @@ from partition_ref.exact.errors import InputError, shown
 from partition_ref.exact.infinity import INF, End
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.rounding import MAX_DECIMAL_EXPONENT, MAX_DIGITS, ROUNDINGS, Rounding
+from partition_ref.files.place import located
 from partition_ref.files.sheet import Sheet
-from partition_ref.files.sheet_numbers import MISSING, CellReader, Mark
+from partition_ref.files.sheet_numbers import MISSING, CellReader, DecimalMark
 from partition_ref.tables.axis import AXES, Parameters, checked, with_both_sizes
 from partition_ref.tables.cells import NOT_FINITE, WORK_LIMIT
 from partition_ref.tables.headings import Headings, Meaning, meaning_of
@@ -37,7 +38,7 @@ class Claim:
 
 
 def claims_in(
-    sheet: Sheet, headings: Headings, given: Parameters, quantity: str, mark: Mark | None
+    sheet: Sheet, headings: Headings, given: Parameters, quantity: str, mark: DecimalMark | None
 ) -> Iterator[Claim]:
     """A claim for each cell that is not blank. `quantity` is for those that name none."""
     axes = {axis: name for axis, name in headings.stubs.items() if axis in AXES}
@@ -75,11 +76,9 @@ def _filled_down(cells: Sequence[str]) -> list[str]:
     return filled
 
 
-def _across(sheet: Sheet, name: str, axis: str, text: str, mark: Mark | None) -> Parameters:
-    try:
+def _across(sheet: Sheet, name: str, axis: str, text: str, mark: DecimalMark | None) -> Parameters:
+    with located(f"{sheet.path}, heading {shown(name)}"):
         return {axis: _parameter(axis, text, CellReader([text], sheet.delimiter, mark))}
-    except InputError as error:
-        raise InputError(f"{sheet.path}, heading {shown(name)}: {error}", error.code) from None
 
 
 def _parameter(axis: str, cell: str, read: CellReader) -> End:

@@ -13,12 +13,13 @@ from partition_ref.exact.infinity import End
 from partition_ref.exact.numbers import Number, extended
 from partition_ref.exact.rounding import ROUNDINGS, Grid, Rounding, decimal_grid, decimal_text
 from partition_ref.exact.text import number_text
-from partition_ref.files import sheet_numbers
+from partition_ref.files.sheet_numbers import DecimalMark
 from partition_ref.files.whole import PathLike
 from partition_ref.john.quantities import QUANTITIES
 from partition_ref.john.quantities import quantity as named_quantity
+from partition_ref.progress import Progress
 from partition_ref.tables.axis import AXES, checked
-from partition_ref.tables.batches import Progress, Workers, checked_workers, finished_batches
+from partition_ref.tables.batches import Workers, checked_workers, finished_batches
 from partition_ref.tables.cells import ENDS, NOT_FINITE, Cell, cell_text, mark_for, value_of
 from partition_ref.tables.claims import Claim, claims_in
 from partition_ref.tables.headings import headings_of
@@ -73,7 +74,7 @@ def compare(
     places: Number | None = None,
     quantity: str | None = None,
     encoding: str = "utf-8",
-    decimal: sheet_numbers.Mark | None = None,
+    decimal: DecimalMark | None = None,
     workers: Workers = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -129,7 +130,7 @@ def _read(
     given: dict[str, End],
     quantity: str | None,
     encoding: str,
-    decimal: sheet_numbers.Mark | None,
+    decimal: DecimalMark | None,
 ) -> tuple[list[Claim], tuple[str, ...]]:
     unnamed = named_quantity(quantity or "probability").name
     sheet = read_table(path, encoding)

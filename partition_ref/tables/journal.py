@@ -15,7 +15,7 @@ from pathlib import Path
 from partition_ref.exact.errors import InputError
 from partition_ref.exact.text import fraction_text
 from partition_ref.files.json_text import json_line, parse_json
-from partition_ref.files.whole import PathLike, write_whole
+from partition_ref.files.whole import PathLike, is_device, write_whole
 from partition_ref.tables.cells import Cell, Mark
 from partition_ref.tables.table import Table
 
@@ -36,7 +36,7 @@ def fingerprint(table: Table) -> str:
 
 def journal_beside(output: PathLike, table: Table) -> Path | None:
     """Where a run that writes this file keeps its journal. A device or a pipe has none."""
-    if Path(output).exists() and not Path(output).is_file():
+    if is_device(output):
         return None
     target = Path(os.path.realpath(output))
     # Named after the request, so that another one neither reads nor destroys it.

@@ -13,10 +13,10 @@ from typing import IO
 from partition_ref.exact.errors import InputError
 from partition_ref.exact.text import number_text
 from partition_ref.files.whole import PathLike, write_whole
+from partition_ref.progress import Progress
 from partition_ref.tables.axis import with_both_sizes
 from partition_ref.tables.batches import (
     InOrder,
-    Progress,
     Workers,
     checked_workers,
     finished_batches,

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from partition_ref.exact.errors import InputError, shown
-from partition_ref.files.json_text import parse_json
+from partition_ref.files.json_text import check_version, parse_json
+from partition_ref.files.place import located
 from partition_ref.files.sheet import Sheet, read_sheet
 from partition_ref.files.whole import PathLike, read_text
 from partition_ref.tables.latex import is_latex, latex_tables
@@ -20,7 +21,7 @@ _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]+")
 
 def read_table(path: PathLike, encoding: str = "utf-8") -> Sheet:
     """Read CSV or TSV, JSON Lines, Markdown, LaTeX, or columns with spaces between."""
-    text = read_text(path, encoding, "name its encoding with --encoding, such as cp1252 or utf-16")
+    text = read_text(path, encoding)
     lines = list(enumerate((line.strip() for line in text.splitlines()), 1))
     filled = [(number, line) for number, line in lines if line]
     if text.lstrip().startswith("{"):
@@ -45,12 +46,8 @@ def _json_lines(path: str, lines: list[tuple[int, str]]) -> Lines:
         members = parse_json(line, place)
         if not isinstance(members, dict):
             raise InputError(f"{place} is not a JSON object", "bad-json")
-        if (version := members.pop("version", JSON_LINES_VERSION)) != JSON_LINES_VERSION:
-            raise InputError(
-                f"{place}: the format version is {shown(version)}, but this release reads "
-                f"{JSON_LINES_VERSION}",
-                "unknown-version",
-            )
+        with located(place):
+            check_version(members.pop("version", JSON_LINES_VERSION), JSON_LINES_VERSION)
         rows = rows or [(number, list(members))]
         if members.keys() != set(header := rows[0][1]):
             raise InputError(f"{place} does not have the keys of the first line, {shown(header)}")

@@ -77,13 +77,15 @@ class Table:
         if pivot is not None:
             pivot = _checked_pivot(pivot, axes)
             axes[pivot] = axes.pop(pivot)
-        grid = decimal_grid(DEFAULT_DIGITS if digits is places is None else digits, places)
-        object.__setattr__(self, "axes", tuple(axes.values()))
-        object.__setattr__(self, "columns", columns)
-        object.__setattr__(self, "digits", grid.digits)
-        object.__setattr__(self, "places", None if grid.finest is None else -grid.finest)
-        object.__setattr__(self, "rounding", rounding)
-        object.__setattr__(self, "pivot", pivot)
+        digits, places = checked_precision(digits, places)
+        self.__dict__.update(
+            axes=tuple(axes.values()),
+            columns=columns,
+            digits=digits,
+            places=places,
+            rounding=rounding,
+            pivot=pivot,
+        )
 
     def __len__(self) -> int:
         return prod(axis.size for axis in self.axes)
@@ -95,6 +97,14 @@ class Table:
             row, index = divmod(row, axis.size)
             values[axis.name] = axis[index]
         return values
+
+
+def checked_precision(
+    digits: Number | None, places: Number | None
+) -> tuple[int | None, int | None]:
+    """The digits and the places, of which one is None. With neither, the default digits."""
+    grid = decimal_grid(DEFAULT_DIGITS if digits is places is None else digits, places)
+    return grid.digits, None if grid.finest is None else -grid.finest
 
 
 def check_axis_names(names: Iterable[str]) -> None:

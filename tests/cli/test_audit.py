@@ -103,3 +103,12 @@ def test_bad_input(run, tree, table, words, message):
     done = run(tree, table, *words)
     assert (done.status, done.out) == (2, "")
     assert message in done.err
+
+
+def test_columns_are_matched_in_any_case_as_predict_matches_them(run):
+    assert run(form((0, 2, "a", "b"), features=["X"]), TABLE).status == 0
+
+
+def test_a_trees_own_words_cannot_drive_the_terminal(run):
+    done = run(form("a", cannot_judge=["\x1b[2J"]), TABLE)
+    assert (done.status, done.err) == (2, "partition-ref: the audit cannot judge \\x1b[2J\n")

@@ -102,3 +102,10 @@ def test_a_tree_3000_levels_deep(cli, tmp_path):
     tree = pr.load("t.json")
     assert (status, tree.depth, len(tree.leaves), out) == (0, 3000, 3001, f"{tree}\n")
     assert (tree.predict([[0], [2999], [3000]]), len(tree.merged().leaves)) == (list("aba"), 3001)
+
+
+def test_a_label_that_utf8_cannot_hold_is_spelled_out_in_a_file(cli, tmp_path):
+    pr.save(pr.fit([[0], [1]], ["a", "b\udce9"]), "t.json")
+    (tmp_path / "new.csv").write_text("x0\n1\n")
+    assert cli("predict", "t.json", "new.csv", "-o", "p.csv") == (0, "", "")
+    assert (tmp_path / "p.csv").read_text() == "leaf,prediction\n2,b\\udce9\n"

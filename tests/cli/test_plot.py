@@ -121,3 +121,10 @@ def test_a_missing_extra(cli, monkeypatch):
     status, _, err = cli("plot", "tree.json", "-o", "out.svg")
     assert status == 2
     assert 'pip install ".[plot]"' in err
+
+
+def test_a_tree_fitted_on_float_labels_takes_a_file_that_writes_them_whole(cli):
+    pr.save(pr.fit([[0], [1]], [0.0, 1.0]), "floats.json")
+    Path("whole.csv").write_text("x0,kind\n0,0\n1,1\n")
+    words = ["--kind", "partition", "--data", "whole.csv", "--label", "kind"]
+    assert "point of G: 1.0" in drawn(cli, "floats.json", *words)

@@ -357,3 +357,10 @@ def test_bad_requests():
     ]:
         with refused(words):
             explain(subject, **details)
+
+
+def test_digits_are_checked_even_where_the_value_is_exact():
+    flat = john.Setting(p=2, n1=1, n2=1, distance=0)
+    assert lines(flat, digits="10")[0].endswith("is 1/2.")
+    with refused("digits is 'many'"):
+        explain(flat, digits="many")

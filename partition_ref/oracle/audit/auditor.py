@@ -23,7 +23,7 @@ from partition_ref.oracle.audit.sample import one_column, read_features, read_sa
 from partition_ref.oracle.audit.sources import any_tree
 from partition_ref.oracle.audit.verdict import NodeVerdict
 from partition_ref.oracle.audit.walk import Walk
-from partition_ref.rules.growth import Progress
+from partition_ref.progress import Progress
 from partition_ref.rules.tree import Tree
 from partition_ref.rules.verifier import Verification, verify
 

@@ -9,8 +9,9 @@ from numbers import Integral
 from typing import Any
 
 from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.measures.columns import nearest_single
 from partition_ref.oracle.audit.imported import Fork, ImportedTree, Leaf, cannot_judge
-from partition_ref.oracle.audit.precision import Exact, Precision, single
+from partition_ref.oracle.audit.precision import Exact, Precision
 from partition_ref.oracle.audit.stopping import Stopping
 
 
@@ -119,4 +120,4 @@ def _feature_tolerance() -> Exact:
     from sklearn.tree import DecisionTreeRegressor
 
     trial = DecisionTreeRegressor(random_state=0).fit([[0], [2.0**-25]], [0, 1])
-    return single(1e-7) if trial.tree_.node_count == 1 else Fraction(0)
+    return nearest_single(1e-7) if trial.tree_.node_count == 1 else Fraction(0)

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple, TypeAlias
 from partition_ref.cuts.costs import EVEN_PRIOR
 from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import items
-from partition_ref.measures.columns import Columns, Rows, read_columns
+from partition_ref.exact.text import printable
+from partition_ref.measures.columns import Columns, Rows, numbered_names, read_columns
 from partition_ref.measures.labels import Label
 from partition_ref.oracle.audit.precision import Comparison, Exact, Face, Precision
 from partition_ref.oracle.audit.stopping import Stopping
@@ -28,7 +29,7 @@ class CannotJudgeError(InputError):
 
 
 def cannot_judge(reasons: Iterable[str]) -> CannotJudgeError:
-    return CannotJudgeError(f"the audit cannot judge {'; '.join(reasons)}")
+    return CannotJudgeError(f"the audit cannot judge {'; '.join(map(printable, reasons))}")
 
 
 class Fork(NamedTuple):
@@ -80,7 +81,7 @@ class ImportedTree:
         return {*self.classes, *(label for label in said if label is not None)}
 
     def axis_names(self, columns: Columns) -> tuple[str, ...]:
-        return columns.names or self.names or tuple(f"x{i}" for i in range(self.dimension))
+        return columns.names or self.names or numbered_names(self.dimension)
 
     def forks(self) -> Iterator[tuple[int, Fork]]:
         """Each fork with its position, depth first and left first."""

@@ -2,12 +2,11 @@
 
 import math
 import struct
-from array import array
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
 
-from partition_ref.measures.columns import Numbers
+from partition_ref.measures.columns import Numbers, nearest_single
 
 Exact: TypeAlias = float | Fraction
 """A finite number. A float stands for its binary value, and Python compares the two exactly."""
@@ -50,24 +49,19 @@ class Precision:
         stated = Face(relation, threshold)
         if self.numbers != "float32":
             return stated
-        last = single(float(threshold))
+        last = nearest_single(float(threshold))
         if not stated.is_left(last):
             last = next_single(last, -1)
         # The cast rounds to nearest, so the face is halfway to the next float32. That midpoint is
         # a double, and casting it shows where the tie goes.
         low, high = max(last, -_SINGLE_OVERFLOW), min(next_single(last, 1), _SINGLE_OVERFLOW)
         middle = (low + high) / 2
-        return Face("<=" if single(middle) == last else "<", middle)
+        return Face("<=" if nearest_single(middle) == last else "<", middle)
 
     def tells_apart(self, low: Exact, high: Exact) -> bool:
         """Whether it would cut between two neighbours, given as it holds them."""
         reach = low + self.feature_tolerance
-        return high > (single(float(reach)) if self.numbers == "float32" else reach)
-
-
-def single(x: float) -> float:
-    """The nearest float32, or an infinity past the largest one."""
-    return array("f", [x])[0]
+        return high > (nearest_single(float(reach)) if self.numbers == "float32" else reach)
 
 
 def next_single(x: float, direction: int) -> float:

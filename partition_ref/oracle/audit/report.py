@@ -11,7 +11,7 @@ from partition_ref.exact.text import fraction_text, number_text, printable
 from partition_ref.measures.columns import Numbers
 from partition_ref.oracle.audit.verdict import Kind, NodeVerdict
 
-MOST_FAULTS_SHOWN = 20
+_MOST_FAULTS_SHOWN = 20
 
 _MOST_CUTS_SHOWN = 3
 _LONGEST_FRACTION = 24
@@ -104,7 +104,7 @@ class Audit:
 
     def __str__(self) -> str:
         faults = self.faults
-        lines = [self.describe(fault.node) for fault in faults[:MOST_FAULTS_SHOWN]]
+        lines = [self.describe(fault.node) for fault in faults[:_MOST_FAULTS_SHOWN]]
         if more := len(faults) - len(lines):
             lines.append(f"... and {more:,} more")
         return "\n".join([*lines, self.summary])

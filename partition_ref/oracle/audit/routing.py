@@ -7,9 +7,9 @@ from typing import Any
 
 from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import items
-from partition_ref.measures.columns import nearest_double
+from partition_ref.measures.columns import nearest_double, nearest_single
 from partition_ref.oracle.audit.imported import Fork, ImportedTree
-from partition_ref.oracle.audit.precision import next_single, single
+from partition_ref.oracle.audit.precision import next_single
 from partition_ref.oracle.audit.sources import import_tree
 
 
@@ -64,11 +64,11 @@ def _around(tree: ImportedTree, index: int, fork: Fork) -> Iterator[float]:
         for x in (tree.faces[index].value, fork.threshold)
     )
     centres = [face, stated]
-    if math.isfinite(near := single(stated)):
+    if math.isfinite(near := nearest_single(stated)):
         centres += next_single(near, -1), near, next_single(near, 1)
     for centre in centres:
         for x in (math.nextafter(centre, -math.inf), centre, math.nextafter(centre, math.inf)):
-            if math.isfinite(single(x) if tree.precision.numbers == "float32" else x):
+            if math.isfinite(nearest_single(x) if tree.precision.numbers == "float32" else x):
                 yield x
 
 

@@ -11,6 +11,7 @@ from partition_ref.cuts.costs import Costs
 from partition_ref.cuts.criteria import Weights, read_weights
 from partition_ref.exact.errors import InputError, shown
 from partition_ref.exact.numbers import point
+from partition_ref.files.spelling import matching_label
 from partition_ref.measures.columns import (
     Column,
     Columns,
@@ -25,7 +26,6 @@ from partition_ref.oracle.audit.imported import (
     cannot_judge,
     without_missing,
 )
-from partition_ref.oracle.audit.spelling import matching_label
 
 MAX_SCALE_BITS = 20_000
 

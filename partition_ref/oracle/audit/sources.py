@@ -6,6 +6,7 @@ from typing import Any
 
 from partition_ref.exact.errors import InputError
 from partition_ref.files.json_text import json_document, parse_json
+from partition_ref.files.place import located
 from partition_ref.files.store import from_document
 from partition_ref.files.whole import PathLike, read_text, write_whole
 from partition_ref.oracle.audit.from_sklearn import from_sklearn
@@ -55,7 +56,5 @@ def _from_json(document: object, name: str) -> ImportedTree | Tree:
         own = from_document(document, name)
         assert isinstance(own, Tree)
         return own
-    try:
+    with located(f"cannot load {name}"):
         return imported_from(document)
-    except InputError as error:
-        raise InputError(f"cannot load {name}: {error}", error.code) from None

@@ -11,16 +11,17 @@ from partition_ref.boxes.basic_box import MAX_AXES
 from partition_ref.cuts.costs import EVEN_PRIOR, UNIT_LOSSES, Costs
 from partition_ref.exact.errors import InputError, shown
 from partition_ref.exact.numbers import integer, rational
-from partition_ref.files.json_text import choice_member, member, number_json
-from partition_ref.measures.columns import NUMBERS, Numbers, nearest_double
+from partition_ref.files.json_text import check_version, choice_member, member, number_json
+from partition_ref.files.node_json import MAX_COUNT
+from partition_ref.files.place import located
+from partition_ref.measures.columns import NUMBERS, Numbers, nearest_double, nearest_single
 from partition_ref.measures.labels import Label
 from partition_ref.oracle.audit.imported import Fork, ImportedTree, Leaf, Side
-from partition_ref.oracle.audit.precision import COMPARISONS, Exact, Precision, single
+from partition_ref.oracle.audit.precision import COMPARISONS, Exact, Precision
 from partition_ref.oracle.audit.stopping import Stopping
 
 FORMAT = "partition-ref-imported-tree"
 VERSION = 1
-MAX_COUNT = 10**18
 
 _TOLERANCES = ("feature_tolerance", "impurity_tolerance")
 _KEYS = (
@@ -35,10 +36,7 @@ _SIDES: tuple[Side, ...] = ("left", "right")
 def imported_from(document: Any) -> ImportedTree:
     """A key that it does not know is refused, since it might change what the tree should be."""
     choice_member(document, "format", [FORMAT])
-    if (version := member(document, "version", int)) != VERSION:
-        raise InputError(
-            f"its format version is {shown(version)}, and this release reads version {VERSION}"
-        )
+    check_version(member(document, "version", int), VERSION)
     _check_keys(document, _KEYS)
     numbers = choice_member(document, "numbers", NUMBERS)
     # Digits that name a float32 name another number as a double, so the tree must say which.
@@ -128,7 +126,7 @@ def _number(value: object, name: str, numbers: Numbers) -> Exact:
     exact = rational(value, name)
     if numbers == "exact":
         return exact
-    held = single(nearest_double(exact)) if numbers == "float32" else nearest_double(exact)
+    held = nearest_single(nearest_double(exact)) if numbers == "float32" else nearest_double(exact)
     if math.isinf(held):
         raise InputError(f"{name} is {shown(value)}, which is too large for a {numbers}")
     return held
@@ -177,10 +175,8 @@ def _class_weight(given: Any, numbers: Numbers) -> Any:
 def _nodes(entries: list[Any], dimension: int, thresholds: Numbers) -> tuple[Fork | Leaf, ...]:
     nodes = []
     for index, entry in enumerate(entries):
-        try:
+        with located(f"node {index}"):
             nodes.append(_node(entry, dimension, len(entries), thresholds))
-        except InputError as error:
-            raise InputError(f"node {index}: {error}", error.code) from None
     if not nodes:
         raise InputError("'nodes' is empty, but needs at least a root")
     reached, waiting = set(), [0]

@@ -18,12 +18,12 @@ from partition_ref.exact.infinity import End, Infinity
 from partition_ref.exact.numbers import Number, integer
 from partition_ref.exact.text import fraction_text, printable
 from partition_ref.files.box_json import box_json
+from partition_ref.files.node_json import MAX_COUNT
 from partition_ref.measures.columns import Column, Numbers, Rows
 from partition_ref.oracle.audit.imported import CRITERIA, Fork, ImportedTree
 from partition_ref.oracle.audit.report import short_text
 from partition_ref.oracle.audit.sample import read_features, read_sample
 from partition_ref.oracle.audit.sources import import_tree
-from partition_ref.oracle.audit.tree_form import MAX_COUNT
 from partition_ref.oracle.audit.walk import Walk
 from partition_ref.rules.rule1 import Rule1
 

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from partition_ref.exact.errors import InputError, PartitionRefError, shown
 from partition_ref.files.json_text import member
+from partition_ref.files.place import located
 from partition_ref.files.whole import PathLike, read_text
 from partition_ref.oracle.registry import operation
 from partition_ref.oracle.runner.protocol import Support, message_from
@@ -30,11 +31,9 @@ class AnswerFile:
         self.replies: dict[str, Mapping[str, Any]] = {}
         self._support: Support | None = None
         for number, line in enumerate(read_text(path).split("\n"), 1):
-            try:
+            with located(f"{path}, line {number}"):
                 if line.strip():
                     self._take(message_from(line.encode()))
-            except InputError as error:
-                raise InputError(f"{path}, line {number}: {error}", error.code) from None
 
     def handshake(self, digits: int) -> Support:
         return self._support or Support(tuple(dict.fromkeys(map(operation_of, self.replies))))

@@ -1,6 +1,6 @@
 """One run of a port over some cases."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
@@ -13,6 +13,7 @@ from partition_ref.oracle.runner.port import Port, PortError
 from partition_ref.oracle.runner.protocol import Support
 from partition_ref.oracle.vectors.case import Case
 from partition_ref.oracle.vectors.choice import cases, cases_of, matching_operations, operation_of
+from partition_ref.progress import Progress
 
 Status: TypeAlias = Literal["passed", "failed", "known", "skipped"]
 
@@ -71,7 +72,7 @@ def check(
     selection: Selection,
     standard: Standard,
     known_failures: Collection[str] = (),
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Run:
     """Put each selected case that the port supports to it, and judge its reply."""
     run = Run(standard)

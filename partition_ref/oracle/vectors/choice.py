@@ -13,7 +13,7 @@ from partition_ref.oracle.operations.operation import Operation
 from partition_ref.oracle.registry import OPERATIONS, operation
 from partition_ref.oracle.vectors.case import FLAGS, Case
 
-MAX_COUNT = 10_000
+MAX_FRESH_CASES = 10_000
 
 _DRAFTS_PER_CASE = 4
 
@@ -71,7 +71,7 @@ def cases_of(name: str, seed: int | None, count: int | None) -> tuple[Case, ...]
         set_pieces = [Case.of(op, draft) for draft in op.set_pieces]
         drawn = _drawn(op, Draws(0, f"published {name}"), op.quota)
         return tuple({case.id: case for case in (*set_pieces, *drawn)}.values())
-    quota = op.quota if count is None else integer(count, "count", least=1, most=MAX_COUNT)
+    quota = op.quota if count is None else integer(count, "count", least=1, most=MAX_FRESH_CASES)
     return tuple(_drawn(op, Draws(seed or 0, f"fresh {name}"), quota))
 
 

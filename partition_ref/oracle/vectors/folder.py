@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from partition_ref.oracle.registry import OPERATIONS
 from partition_ref.oracle.vectors.case import VECTOR_VERSION
 from partition_ref.oracle.vectors.choice import cases_of
 from partition_ref.oracle.vectors.schema import line_schema
+from partition_ref.progress import Progress
 
 _FORMAT = "partition-ref-vectors"
 
@@ -22,7 +22,7 @@ def write_vectors(
     *,
     seed: int | None = None,
     count: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> int:
     """Write the published vectors, or fresh ones, and say how many there are."""
     folder = Path(folder)

@@ -14,8 +14,7 @@ from typing import Any
 
 from partition_ref.teaching.clauses.catalogue import PAPERS, Entry
 
-MAX_SOURCE_LINES = 40
-NOTHING_TO_COMPUTE = "There is nothing here to compute."
+_MOST_SOURCE_LINES = 40
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,7 +63,7 @@ class ClauseExplanation:
         return self._page(f"**{self.heading}**", body)
 
     def _page(self, heading: str, body: list[str]) -> str:
-        body = body if self.entry.code else [NOTHING_TO_COMPUTE]
+        body = body if self.entry.code else ["There is nothing here to compute."]
         further = ", ".join([f"proofs_notes/{self.entry.note}.md", *self.see_also])
         return "\n\n".join([heading, self.entry.text, *body, f"See also: {further}"])
 
@@ -104,6 +103,6 @@ def source_of(code: str) -> str:
     }
     numbered = enumerate(text.splitlines()[node.lineno - 1 : node.end_lineno], node.lineno)
     lines = [line for number, line in numbered if number not in hidden]
-    source = textwrap.dedent("\n".join(lines[:MAX_SOURCE_LINES]))
-    left_out = len(lines) - MAX_SOURCE_LINES
+    source = textwrap.dedent("\n".join(lines[:_MOST_SOURCE_LINES]))
+    left_out = len(lines) - _MOST_SOURCE_LINES
     return f"{source}\n# … and {left_out} more lines" if left_out > 0 else source

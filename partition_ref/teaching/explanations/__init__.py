@@ -26,7 +26,6 @@ from partition_ref.teaching.explanations.document import Block, Explanation
 
 __all__ = ["Explanation", "explain"]
 
-DEFAULT_ROWS = 20
 MAX_ROWS = 10**9
 
 _EXPLAINERS: dict[type, Callable[..., Iterable[Block]]] = {
@@ -48,7 +47,7 @@ _EXPLAINERS: dict[type, Callable[..., Iterable[Block]]] = {
 }
 
 
-def explain(subject: object, /, *, rows: int = DEFAULT_ROWS, **details: Any) -> Any:
+def explain(subject: object, /, *, rows: int = 20, **details: Any) -> Any:
     """Why something is as it is: an `Explanation`, which prints as text and renders in a notebook.
 
     Text names a clause or a term, such as "2.05". Some subjects take details:

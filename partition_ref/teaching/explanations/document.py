@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from partition_ref.exact.text import printable
 
-MAX_NAME_LENGTH = 60
+_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Name:
     @property
     def text(self) -> str:
         text = printable(self.value)
-        return text if len(text) <= MAX_NAME_LENGTH else text[: MAX_NAME_LENGTH - 1] + "…"
+        return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
 
 
 Phrase: TypeAlias = "str | int | Math | Name | tuple[Phrase, ...]"

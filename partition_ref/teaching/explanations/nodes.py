@@ -29,7 +29,7 @@ from partition_ref.teaching.explanations.notation import (
     relation,
 )
 
-MAX_CHOICES = 5
+_MOST_CHOICES = 5
 
 _SCORES: dict[Criterion, str] = {
     "stoller": "the least risk (5.02)",
@@ -144,16 +144,16 @@ def _choices(node: Node, site: Site, rule: Rule, names: tuple[str, ...]) -> Iter
     allowed: dict[Choice, None] = {}  # Tied candidates can each lead to the same quantile cut.
     for choice in allowed_choices(rule, site):
         allowed[choice] = None
-        if len(allowed) > MAX_CHOICES:
+        if len(allowed) > _MOST_CHOICES:
             break
     if not allowed:
         yield f"{rule.title} allows no step here."
         return
-    some = f"first {MAX_CHOICES} steps" if len(allowed) > MAX_CHOICES else "steps"
+    some = f"first {_MOST_CHOICES} steps" if len(allowed) > _MOST_CHOICES else "steps"
     yield f"The {some} that {rule.title} allows here, in its order of preference:"
     taken = node.step and node.step.split
     rows: list[tuple[Phrase, ...]] = [
         (branch(split, 0, names), REASONS[reason], "taken" if split == taken else "")
-        for split, reason, _ in islice(allowed, MAX_CHOICES)
+        for split, reason, _ in islice(allowed, _MOST_CHOICES)
     ]
     yield Table(("lower daughter", "why", ""), rows)

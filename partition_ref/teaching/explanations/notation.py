@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from partition_ref.boxes.interval import Interval
 from partition_ref.boxes.region import Region
 from partition_ref.exact.infinity import End, Infinity
+from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
-from partition_ref.exact.rounding import Rounding, decimal_text
+from partition_ref.exact.rounding import MAX_DIGITS, Rounding, decimal_text
 from partition_ref.exact.text import fraction_text, number_text
 from partition_ref.rules.split import Split
 from partition_ref.teaching.explanations.document import Math, Name, Phrase
 
-MAX_LISTED = 12
+_MOST_LISTED = 12
 
 _RELATIONS = {"<": r"\lt", "<=": r"\le", "=": "=", ">=": r"\ge", ">": r"\gt"}
 
@@ -28,6 +29,7 @@ def ratio(value: End | int) -> Math:
 
 def rounded(value: Real, digits: int, rounding: Rounding = "nearest") -> Math:
     """A Real exactly if it is a short rational, and otherwise to so many proved digits."""
+    digits = integer(digits, "digits", least=1, most=MAX_DIGITS)
     if value.exact is not None and len(fraction_text(value.exact)) <= digits:
         return ratio(value.exact)
     text = decimal_text(value.decimal(digits, rounding=rounding))
@@ -82,8 +84,8 @@ def named_region(box: Region, names: Sequence[str]) -> Phrase:
 def listed(phrases: Iterable[Phrase], separator: str = ", ") -> Phrase:
     """Phrases with a separator between, cut short if they are many."""
     members = list(phrases)
-    if len(members) > MAX_LISTED:
-        members[MAX_LISTED:] = [f"… ({len(members) - MAX_LISTED:,} more)"]
+    if len(members) > _MOST_LISTED:
+        members[_MOST_LISTED:] = [f"… ({len(members) - _MOST_LISTED:,} more)"]
     return tuple(part for member in members for part in (separator, member))[1:]
 
 

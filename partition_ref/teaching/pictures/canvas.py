@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Target: TypeAlias = "Axes | Iterable[Axes] | None"
 """A caller's own axes, one for each panel; or None for a new figure."""
 
+MAX_PANELS = 12
 DOTS_PER_INCH = 150
 
 # No date and no version, so that the same picture is the same bytes.
@@ -95,6 +96,12 @@ def canvas(ax: Target, size: tuple[float, float], panels: int = 1, across: int =
     FigureCanvasAgg(figure)
     grid = figure.add_gridspec(rows, columns)
     return Picture(tuple(figure.add_subplot(grid[i]) for i in range(panels)), is_own=True)
+
+
+def check_panels(count: int, subjects: str) -> None:
+    """Refuse a picture with no panel, or with too many to read."""
+    if not 0 < count <= MAX_PANELS:
+        raise InputError(f"a picture shows 1 to {MAX_PANELS} {subjects}, not {count}", "past-limit")
 
 
 def axes_given(ax: Any) -> tuple[Any, ...]:

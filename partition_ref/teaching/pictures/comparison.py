@@ -6,9 +6,9 @@ from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import integer, items
 from partition_ref.john.probability import mean_error_probability
 from partition_ref.john.setting import Setting
-from partition_ref.measures.normal import Normal
+from partition_ref.measures.normal import Normal, distance_squared
+from partition_ref.progress import Progress
 from partition_ref.rules.bayes import bayes_risk
-from partition_ref.rules.growth import Progress
 from partition_ref.rules.risk import learning_curve
 from partition_ref.rules.rule import Rule, as_rule
 from partition_ref.rules.rule1 import Rule1
@@ -46,7 +46,7 @@ def two_papers(
             f"the sizes, times the repeats and the axes, must total 1 to {MAX_COORDINATES:,}",
             "past-limit",
         )
-    squared = sum((f - g) ** 2 / v for f, g, v in zip(F.means, G.means, F.variances, strict=True))
+    squared = distance_squared(F, G)
     settings = [Setting(F.dimension, n // 2, n - n // 2, distance_squared=squared) for n in counts]
     picture = canvas(ax, (6.6, 4.4))
     curve = learning_curve(rule, F, G, counts, repeats=repeats, seed=seed, progress=progress)

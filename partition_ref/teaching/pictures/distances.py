@@ -91,9 +91,7 @@ def _draw(ax: Axes, profile: Profile, scale: Scale, peaks: Sequence[int]) -> lis
     f, g = ([count[i] / counts[-1][i] for count in counts] for i in (0, 1))
     across = [scale.limits[0], *places, scale.limits[1]]
     artists: list[Artist] = [
-        ax.step(across, [0, *shares, 1], where="post", color=colour, linestyle=line, linewidth=1.7)[
-            0
-        ]
+        ax.step(across, [0, *shares, 1], where="post", color=colour, ls=line, lw=1.7)[0]
         for shares, colour, line in [(f, style.BLUE, "-"), (g, style.RED, (0, (2.5, 1.2)))]
     ]
     # Each maximum holds from one sample value up to the next.

@@ -8,16 +8,15 @@ from typing import Any
 from partition_ref.boxes.box import as_box
 from partition_ref.boxes.partition import Partition
 from partition_ref.boxes.region import Region
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.exact.errors import InputTypeError, shown
 from partition_ref.exact.numbers import integer, items
 from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.rules.tree import Tree
-from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas
+from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas, check_panels
 from partition_ref.teaching.pictures.panels import draw_stages
 from partition_ref.teaching.pictures.scene import Data, Stage, deepest_round, rounds_of, stage_of
 from partition_ref.teaching.pictures.view import Axis, Slice
 
-MAX_PANELS = 12
 DEFAULT_PANELS = 6
 
 
@@ -95,10 +94,7 @@ def refinement(
         steps = min(reach, (DEFAULT_PANELS if ax is None else len(axes_given(ax))) - 1)
         rounds = [reach * i // steps for i in range(steps)] + [reach]
     chosen = [integer(j, "a round", least=0, most=last) for j in items(rounds, "rounds")]
-    if not 0 < len(chosen) <= MAX_PANELS:
-        raise InputError(
-            f"a picture shows 1 to {MAX_PANELS} rounds, not {len(chosen)}", "past-limit"
-        )
+    check_panels(len(chosen), "rounds")
     if isinstance(subject, Tree):
         stages, data = rounds_of(subject, chosen, brief=True), Data.of_tree(subject, X, y, numbers)
     else:

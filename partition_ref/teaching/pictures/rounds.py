@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import integer, items
 from partition_ref.rules.certificate import certificate
 from partition_ref.rules.tree import Tree, as_tree
 from partition_ref.teaching.pictures import style
-from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas
+from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas, check_panels
 from partition_ref.teaching.pictures.view import Axis, axis_of
 
 MAX_ROUNDS, DEFAULT_ROUNDS = 200, 30
-MAX_PANELS, DEFAULT_PANELS = 12, 4
+DEFAULT_PANELS = 4
 
 
 def norms(
@@ -31,8 +30,7 @@ def norms(
         count = DEFAULT_PANELS if ax is None else len(axes_given(ax))
         axes = sorted(sorted(tree.axes, key=lambda i: -steps[i])[:count])
     chosen = [axis_of(axis, tree.axis_names) for axis in items(axes, "axes")]
-    if not 0 < len(chosen) <= MAX_PANELS:
-        raise InputError(f"a picture shows 1 to {MAX_PANELS} axes, not {len(chosen)}", "past-limit")
+    check_panels(len(chosen), "axes")
     size = (3.7, 2.9 if chosen[2:] else 3.4) if chosen[1:] else (6, 4)
     picture = canvas(ax, size, len(chosen), across=2 if len(chosen) <= 4 else 3)
     from matplotlib.ticker import MaxNLocator

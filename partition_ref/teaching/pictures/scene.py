@@ -12,7 +12,7 @@ from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
 from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import Point
-from partition_ref.measures.columns import Numbers, Rows, read_columns
+from partition_ref.measures.columns import Numbers, Rows, numbered_names, read_columns
 from partition_ref.measures.labels import Classes, read_labels
 from partition_ref.rules.node import Node
 from partition_ref.rules.paths import descent
@@ -58,7 +58,7 @@ class Data:
 
     @staticmethod
     def of(X: Rows, y: Any, numbers: Numbers | None, dimension: int) -> Data:
-        names = [f"x{axis}" for axis in range(dimension)]
+        names = numbered_names(dimension)
         if not _has_sample(X, y):
             return Data([], [], names)
         columns = read_columns(X, numbers)

@@ -27,14 +27,14 @@ INCHES_PER_CHARACTER = 0.072
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 TEXT: dict[str, Any] = {"fontsize": FONT_SIZE, "color": INK, **PLAIN}
 
-MAX_NAME_LENGTH = 28
+_LONGEST_NAME = 28
 _SHORT_NUMBER = 18
 
 
 def name_label(name: object) -> str:
     """A user's name. A long one loses its middle, as names tend to differ at their ends."""
-    text, half = printable(name), MAX_NAME_LENGTH // 2
-    return text if len(text) <= MAX_NAME_LENGTH else f"{text[:half]}…{text[1 - half :]}"
+    text, half = printable(name), _LONGEST_NAME // 2
+    return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}"
 
 
 def class_label(tree: Tree, vote: str) -> str:

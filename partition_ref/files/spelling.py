@@ -20,6 +20,12 @@ def matching_label(label: Label, known: Sequence[Label]) -> Label | None:
     return alike[0] if len(alike) == 1 else None
 
 
+def respelled(cells: Sequence[str], known: Sequence[Label]) -> list[Label]:
+    """A column of labels, with each one that matches a known label replaced by it."""
+    matches = {text: matching_label(text, known) for text in set(cells)}
+    return [text if (match := matches[text]) is None else match for text in cells]
+
+
 def _meaning(label: Label) -> object:
     if str(label).lower() in ("true", "false"):
         return str(label).lower() == "true"
