@@ -95,7 +95,9 @@ def folded(text: str) -> str:
 
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     # A strict reader catches an unclosed quote, but would also refuse spaces after a closed one.
-    text = re.sub(rf'" +(?=[{delimiter}\r\n]|$)', '"', text)
+    if '" ' in text:
+        quoted = rf'(?<![^{delimiter}\r\n]) *"[^"]*(?:""[^"]*)*"'
+        text = re.sub(rf"({quoted})(?: +(?=[{delimiter}\r\n]|$))?", r"\1", text)
     stream = io.StringIO(text, newline="")
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1

@@ -14,9 +14,15 @@ from typing import Any
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.region import Region
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.numbers import Number, Point, extended, items, point, rational
+from partition_ref.exact.numbers import Number, Point, extended, point, rational
 from partition_ref.exact.text import fraction_text
-from partition_ref.measures.measure import Chooser, Measure, check_probabilities, rational_mass
+from partition_ref.measures.measure import (
+    Chooser,
+    Measure,
+    check_probabilities,
+    pairs_in,
+    rational_mass,
+)
 
 
 class DiscreteMeasure(Measure):
@@ -28,7 +34,8 @@ class DiscreteMeasure(Measure):
     """
 
     def __init__(self, masses: Mapping[Any, Number] | Iterable[tuple[Any, Number]]) -> None:
-        pairs = masses.items() if isinstance(masses, Mapping) else items(masses, "masses")
+        listed = list(masses.items()) if isinstance(masses, Mapping) else masses
+        pairs = pairs_in(listed, "masses", "(point, mass)")
         weighted = [(point(x, "an atom"), rational(mass, "a mass")) for x, mass in pairs]
         check_probabilities((mass for _, mass in weighted), "masses")
         self.dimension = len(weighted[0][0])

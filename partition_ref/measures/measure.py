@@ -9,14 +9,14 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
 from math import lcm
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.interval import FIRST_EDGE, Interval
 from partition_ref.boxes.region import Region
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.errors import InputError, InputTypeError, shown
-from partition_ref.exact.numbers import Number, Point, extended, integer
+from partition_ref.exact.numbers import Number, Point, extended, integer, items
 from partition_ref.exact.real import Real
 from partition_ref.exact.text import number_text
 
@@ -90,6 +90,15 @@ def as_measure(value: object, name: str = "measure") -> Measure:
     if not isinstance(value, Measure):
         raise InputTypeError(f"{name} is {shown(value)}, but must be a Measure")
     return value
+
+
+def pairs_in(values: object, name: str, shape: str) -> list[list[Any]]:
+    """The members of a collection, once each is known to be a pair."""
+    pairs = [items(pair, f"a {shape} pair") for pair in items(values, name)]
+    for pair in pairs:
+        if len(pair) != 2:
+            raise InputError(f"one of the {name} is {shown(pair)}, but must be a {shape} pair")
+    return pairs
 
 
 def rational_mass(mass: Mass) -> Fraction:

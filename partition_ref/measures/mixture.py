@@ -5,8 +5,15 @@ from fractions import Fraction
 
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.numbers import Number, Point, items, rational
-from partition_ref.measures.measure import Chooser, Mass, Measure, as_measure, check_probabilities
+from partition_ref.exact.numbers import Number, Point, rational
+from partition_ref.measures.measure import (
+    Chooser,
+    Mass,
+    Measure,
+    as_measure,
+    check_probabilities,
+    pairs_in,
+)
 
 
 class Mixture(Measure):
@@ -21,7 +28,7 @@ class Mixture(Measure):
     def __init__(self, components: Iterable[tuple[Number, Measure]]) -> None:
         weighted = [
             (rational(weight, "a mixture's weight"), as_measure(measure, "a mixture's component"))
-            for weight, measure in items(components, "components")
+            for weight, measure in pairs_in(components, "components", "(weight, measure)")
         ]
         check_probabilities((weight for weight, _ in weighted), "weights")
         self.dimension = weighted[0][1].dimension

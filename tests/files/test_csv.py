@@ -109,3 +109,9 @@ def test_the_ways_out(read, tmp_path):
 def test_text_stays_text_in_a_spreadsheet():
     cells = ["=1+1", "@x", "-a", "+1+1", " =x", "\tx", 'a"b', "-1.5", "a-b"]
     assert csv_line(cells) == "'=1+1,'@x,'-a,'+1+1,' =x,\"'\tx\",\"a\"\"b\",-1.5,a-b\n"
+
+
+def test_spaces_are_dropped_after_a_quoted_cell_but_not_inside_one(tmp_path):
+    path = tmp_path / "pipes.csv"
+    path.write_text('x,kind,note\n1,"5"" , long" ,"" \n2, "5"", long" ,3" wide\n3,"a" ,"b" ')
+    assert pr.read_csv(path, "kind", drop=["note"]).y == ['5" , long', '5", long', "a"]

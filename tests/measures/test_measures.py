@@ -168,3 +168,10 @@ def test_samples_follow_their_law(law):
         chance, region = float(law(basic(text))), basic(text)
         count = sum(holds(region, x) for x in sample)
         assert (count - 1500 * chance) ** 2 <= 16 * 1500 * chance * (1 - chance)
+
+
+def test_what_is_no_pair_is_named():
+    with refused("a (weight, measure) pair is Cantor(), but must be a sequence"):
+        pr.Mixture([pr.Cantor(), pr.Cantor()])
+    with refused("one of the masses is [0, 0, 1], but must be a (point, mass) pair"):
+        pr.DiscreteMeasure([(0, 0, 1)])
