@@ -23,9 +23,10 @@ from partition_ref.exact.rounding import (
     decimal_grid,
 )
 
-# The bits tried beyond those of the answer. After the last, the answer is refused.
+# The bits tried beyond those of the answer, before it is refused. A longer answer than this gets
+# its own length again, since 1 + x + x²/2 is that close to a boundary when x fills the last place.
 MAX_EXTRA_BITS = 16_384
-EXTRA_BITS = (16, 64, 256, 1024, 4096, MAX_EXTRA_BITS)
+EXTRA_BITS = (16, 64, 256, 1024, 4096)
 MAX_FRACTION_EXPONENT = 1_000_000
 _GLANCE_BITS = 64
 
@@ -136,7 +137,7 @@ class Enclosed:
                 glance = self.ball(_GLANCE_BITS)
                 if glance.sign:
                     precision = max(0, bits + min(0, glance.magnitude))
-        for extra in EXTRA_BITS:
+        for extra in (*EXTRA_BITS, max(MAX_EXTRA_BITS, bits + 1024)):
             try:
                 ball = self.ball(precision + extra)
             except TooWide:

@@ -56,6 +56,7 @@ class AsymptoticSeries:
             return None
         length = bits_of(tolerance) + b * b / rate
         cost = 150 + terms * (2.6 + length * (3 + math.log2(rate) / 8) / 1500)
+        cost += terms * sketch.input_cost(bits_of(tolerance), length)
         return AsymptoticSeries(terms, Fraction(radius(terms)), bits_of(tolerance), cost)
 
     def enclose(self, setting: Setting) -> Ball:

@@ -33,6 +33,7 @@ class Sketch:
     a: float  # A/2
     b: float  # B
     saddle: float  # Where M is least.
+    input_bits: int  # The length of the denominator of B².
 
     @staticmethod
     def of(setting: Setting) -> Sketch:
@@ -41,7 +42,7 @@ class Sketch:
         t = -b / (2 * a + p)
         for _ in range(5):  # Newton's method on (1 − t²)² times the slope of log M.
             t -= (b + t * (2 * a + p + t * (b - p * t))) / (2 * a + p + t * (2 * b - 3 * p * t))
-        return Sketch(p, a, b, t)
+        return Sketch(p, a, b, t, setting.product_of_squares.denominator.bit_length())
 
     def log(self, t: float) -> float:
         """log M(t)."""
@@ -59,6 +60,10 @@ class Sketch:
             ratio = (y / gap) ** 2
             total -= self.p / 4 * math.log1p(ratio) + mass / (2 * gap) * ratio / (1 + ratio)
         return total
+
+    def input_cost(self, bits: int, length: float) -> float:
+        """What a long Δ, cut to `bits` bits, adds to a series' term of this length, in µs."""
+        return max(0, min(self.input_bits, bits) - 60) * length / 125_000
 
     def log_tolerance(self, bits: int) -> float:
         """The log of an absolute error that leaves the probability about `bits` good bits."""

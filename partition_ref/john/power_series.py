@@ -48,7 +48,7 @@ class PowerSeries:
         if terms is None:
             return None
         length = bits_of(tolerance) + 4 * growth
-        cost = 150 + terms * (1.6 + length / 700)
+        cost = 150 + terms * (1.6 + length / 700 + sketch.input_cost(bits_of(tolerance), length))
         return PowerSeries(terms, Fraction(terms / growth), bits_of(tolerance), cost)
 
     def enclose(self, setting: Setting) -> Ball:

@@ -89,6 +89,19 @@ def test_zero_and_tiny_distances():
             assert tiny < Fraction(1, 2)
 
 
+def test_a_tiny_distance_that_leaves_the_error_beside_a_short_decimal():
+    # Here B = 1.2Δ², and I is below π/4 by a multiple of Δ². So P is just above ½ − 0.3Δ².
+    error = john.error_probability(p=2, n1=12, n2=12, distance="1e-2600")
+    assert error.decimal(5201, rounding="down") == Fraction(1, 2) - Fraction(3, 10**5201)
+
+
+@pytest.mark.parametrize(("distance", "series"), [(35, PowerSeries), (100, AsymptoticSeries)])
+def test_a_long_distance_slows_the_series_and_not_the_contour(distance, series):
+    short, long = (Setting(3, 10, 10, distance=f"{distance}.{'3' * n}") for n in (1, 1000))
+    assert isinstance(cheapest_plan(short, 3320), series)
+    assert isinstance(cheapest_plan(long, 3320), Contour)
+
+
 def test_infinite_sizes_are_limits():
     assert agrees(john.error_probability(p=7, n1="inf", n2=float("inf"), distance=3), MP.ncdf(-1.5))
     for n1, n2 in (("inf", 4), (4, "inf"), ("inf", "inf")):
