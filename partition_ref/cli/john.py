@@ -5,19 +5,20 @@ import json
 from dataclasses import replace
 from functools import partial
 
+from partition_ref.cli.options import add_precision_options
 from partition_ref.cli.progress import progress_bar
 from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
-from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_grid, decimal_text
+from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_text
 from partition_ref.exact.text import fraction_text, number_text
 from partition_ref.john.probability import mean_error_probability
-from partition_ref.john.quantities import QUANTITIES, Quantity, quantity
+from partition_ref.john.quantities import QUANTITIES, Quantity
 from partition_ref.john.sample_size import least_size
 from partition_ref.john.setting import Setting
 from partition_ref.john.simulation import simulate
+from partition_ref.tables.table import checked_precision, quantity_names
 
-DEFAULT_DIGITS = 20
 JSON_VERSION = 1
 
 
@@ -30,9 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     distance = parser.add_mutually_exclusive_group(required=True)
     distance.add_argument("--distance", help="the Mahalanobis distance between the means")
     distance.add_argument("--distance-squared", metavar="SQUARE", help="its square, such as 49/75")
-    precision = parser.add_mutually_exclusive_group()
-    precision.add_argument("--digits", help=f"significant digits (default {DEFAULT_DIGITS})")
-    precision.add_argument("--places", help="places after the point")
+    add_precision_options(parser)
     parser.add_argument(
         "--rounding",
         choices=ROUNDINGS,
@@ -56,9 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Print the answer."""
-    if arguments.digits is None and arguments.places is None:
-        arguments.digits = DEFAULT_DIGITS
-    decimal_grid(arguments.digits, arguments.places)
+    arguments.digits, arguments.places = checked_precision(arguments.digits, arguments.places)
     chosen = _quantities(arguments)
     if arguments.seed is not None and arguments.simulate is None:
         raise InputError("--seed is for --simulate")
@@ -84,9 +81,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 _SETTING_KEYS = ("p", "n1", "n2", "distance_squared")
-_BOUNDS = (
-    "scanned_rao_bound,rao_bound,simple_bound,concavity_bound,probability,half_bound,chernoff_bound"
-)
 
 
 def _setting(arguments: argparse.Namespace) -> Setting:
@@ -105,9 +99,7 @@ def _setting(arguments: argparse.Namespace) -> Setting:
 
 def _quantities(arguments: argparse.Namespace) -> list[Quantity]:
     default = "probability" if arguments.prior is None else "mean_probability"
-    names = [name.strip() for name in ",".join(arguments.quantity or [default]).split(",")]
-    expanded = ",".join(_BOUNDS if name == "bounds" else name for name in names)
-    chosen = [quantity(name) for name in expanded.split(",")]
+    chosen = [QUANTITIES[name] for name in quantity_names(arguments.quantity or default)]
     if arguments.prior is None:
         return chosen
     mean = QUANTITIES["mean_probability"]
