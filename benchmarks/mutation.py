@@ -33,7 +33,7 @@ TESTS = {
     "cuts": ["tests/cuts", *TREE_TESTS],
     "rules": TREE_TESTS,
 }
-TIME_LIMIT, MEMORY_LIMIT = 200, 4 << 30
+TIME_LIMIT, MEMORY_LIMIT = 120, 4 << 30
 
 Mutant = tuple[Path, cst.Module, cst.CSTNode, cst.CSTNode]
 

@@ -111,6 +111,8 @@ def _without_squares(polynomial: Polynomial) -> Polynomial:
 
     symbols = sympy.symbols(f"x:{len(next(iter(polynomial)))}")
     terms = {powers: sympy.Rational(c.numerator, c.denominator) for powers, c in polynomial.items()}
-    constant, factors = sympy.Poly.from_dict(terms, *symbols).sqf_list()
-    odd = prod((f for f, times in factors if times % 2), start=sympy.Poly(constant, *symbols))
-    return {powers: rational(c) for powers, c in odd.terms()}
+    whole = sympy.Poly.from_dict(terms, *symbols, domain="QQ")
+    # Divide the squares out, rather than multiply the rest: SymPy 1.12 leaves some factors out.
+    for factor, times in whole.sqf_list()[1]:
+        whole = whole.exquo(factor ** (times - times % 2))
+    return {powers: rational(c) for powers, c in whole.terms()}

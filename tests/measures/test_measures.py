@@ -3,7 +3,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import partition_ref as pr
@@ -84,6 +84,7 @@ def test_a_polynomial_density_against_sympy():
 
 
 @given(st.fractions(-1, 2, max_denominator=9), st.sampled_from([-1, 1]), st.integers(0, 1))
+@example(Fraction(0), -1, 1)
 def test_the_sign_of_a_density_is_proved(centre, sign, axis):
     # (x − centre)² ± 1/1000 dips below 0 only within 1/31 of its centre.
     terms = {0: centre**2 + Fraction(sign, 1000), 1: -2 * centre, 2: 1}

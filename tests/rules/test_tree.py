@@ -29,6 +29,12 @@ def test_labels_votes_and_density_ratios():
     assert tree.predict([]) == []
 
 
+def test_a_deep_outline_stops_indenting_and_gives_the_depth():
+    lines = str(pr.fit([[i] for i in range(27)], "FG" * 13 + "F", pr.Friedman(k=2))).splitlines()
+    starts = {line.partition("#")[0] for line in lines[2:-1]}
+    assert starts == {"  " * i for i in range(25)} | {f"{'':48}(depth {i}) " for i in (25, 26)}
+
+
 def test_an_empty_leaf_is_flagged_and_says_g():
     tree = pr.fit([[0], [0], [0]], "FFG", losses=(9, 1))
     assert [(x.is_empty, x.says, x.density_ratio) for x in tree.leaves] == [
@@ -168,6 +174,8 @@ def test_where_the_leaf_cannot_be_told_it_refuses():
     )
     with refused("row 1 (from 0): in column 0", "ambiguous-row"):
         tree.predict([[0.05], [0.1]])
+    lowest_twin = pr.fit([["0.1"], [close], [1]], "FFG", pr.Friedman())
+    assert lowest_twin.features.readings[0].twins == (Fraction(1, 10),)
     plain = pr.fit([["0.1"], ["0.2"]], "FG")
     with refused("cannot tell"):
         plain.predict([[close]])
