@@ -165,3 +165,7 @@ def test_convexity_by_hand():
     # The only segments that leave this box do so far from their midpoints.
     thin = box("(0,1) (0,1) (0,1)", "{0} [0,99/100] [0,1]", "[0,1] [0,1] {0}")
     assert thin.convexity_witness().outside[1] > Fraction(99, 100)
+    wide = box("(0,1) (0,100) (0,1)", "{0} [0,99] [0,1]", "[0,1] [0,100] {0}")
+    x, y, z = wide.convexity_witness()
+    assert (holds(wide, x), holds(wide, y), holds(wide, z)) == (True, True, False)
+    assert min(x[1], y[1]) < z[1] < max(x[1], y[1])

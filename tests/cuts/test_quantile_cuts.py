@@ -75,6 +75,8 @@ def test_reasons_give_the_numbers():
     assert reason("3.05a", whole, whole) == "both daughters are B1 itself"
     assert reason("3.03d", left, "(1,2] [0,1)") == "on axis 1 the three boxes have r = 3, 3, 1"
     assert "the same b" in reason("3.03c", left, right)
+    quarter = pr.quantile_cut_verdict(*[basic(left)] * 3, axis=0, p="1/2", measure=H)
+    assert quarter.reason("3.03e").endswith("p H(B1) = 0.125")
     assert reason("3.05b", left, right) == "on axis 0 the parent spans (0, 2]"
 
 
@@ -140,6 +142,14 @@ def test_continuous_measures():
     rising = pr.PolynomialDensity(basic("[0,1]"), {(1,): 2})
     with refused("may be irrational", kind=pr.WorkLimitError):
         pr.quantile_cut(line, axis=0, p="1/2", measure=rising)
+    # The box's median is √½ and the whole marginal's is 0.618…: between them (3.04) holds.
+    square, elsewhere = basic("[0,1] [0,1]"), pr.Uniform(basic("[0,1] [2,3]"))
+    H = pr.Mixture([("1/2", pr.PolynomialDensity(square, {(1, 0): 2})), ("1/2", elsewhere)])
+    cut = pr.quantile_cut(square, axis=0, p="1/2", measure=H)
+    assert (cut.cases, 2 * cut.threshold**2 < 1 < cut.threshold**2 + cut.threshold) == (
+        {"3.04"},
+        True,
+    )
     with refused("rational masses", "irrational-measure"):
         pr.quantile_cut(line, axis=0, p="3/4", measure=pr.Normal([0]))
 

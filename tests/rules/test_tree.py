@@ -161,6 +161,7 @@ def test_text_and_doubles_reach_the_same_leaves(rule, fictitious):
 def test_float32_columns_read_rows_as_float32():
     np = pytest.importorskip("numpy")
     X = np.array([[0.7], [0.8]], dtype=np.float32)
+    assert type(pr.fit(X, list(np.array([1, 2]))).classes.f) is int
     for tree in pr.fit(X, np.array([1, 2])), pr.fit([["0.7"], ["0.8"]], [1, 2], numbers="float32"):
         assert tree.root.step.threshold == Fraction(11744051, 2**24)
         assert tree.predict([["0.7"], [0.7], [0.70000003], ["1e99"], ["-1e999"]]) == [1, 1, 2, 2, 1]
