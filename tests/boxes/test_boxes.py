@@ -165,7 +165,5 @@ def test_convexity_by_hand():
     # The only segments that leave this box do so far from their midpoints.
     thin = box("(0,1) (0,1) (0,1)", "{0} [0,99/100] [0,1]", "[0,1] [0,1] {0}")
     assert thin.convexity_witness().outside[1] > Fraction(99, 100)
-    wide = box("(0,1) (0,100) (0,1)", "{0} [0,99] [0,1]", "[0,1] [0,100] {0}")
-    x, y, z = wide.convexity_witness()
-    assert (holds(wide, x), holds(wide, y), holds(wide, z)) == (True, True, False)
-    assert min(x[1], y[1]) < z[1] < max(x[1], y[1])
+    # No two subsides share a face, and the part of this box in each face is one basic box.
+    assert box("(0,2) (-inf,2] (-1,inf)", "{0} (-inf,0] (0,inf)", "[1,2) (-inf,2) {-1}").is_convex
