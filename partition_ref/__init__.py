@@ -4,20 +4,22 @@ Every answer is exact, or every printed digit is proved. John's paper is in `par
 """
 
 from partition_ref import john, tables
+from partition_ref.audits.auditor import audit
+from partition_ref.audits.view import paper_view
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box, NotABoxError
 from partition_ref.boxes.partition import NotAPartitionError, Partition
+from partition_ref.criteria.best_split import aid, gini, kolmogorov_smirnov, squared_error, stoller
 from partition_ref.cuts.cases import quantile_cut_cases, quantile_cut_verdict
 from partition_ref.cuts.construction import NoQuantileCutError, quantile_cut
-from partition_ref.cuts.criteria import aid, gini, kolmogorov_smirnov, squared_error, stoller
 from partition_ref.cuts.norm import norm, width
-from partition_ref.exact import functions as reals
-from partition_ref.exact.errors import (
+from partition_ref.errors import (
     InputError,
     MissingExtraError,
     PartitionRefError,
     WorkLimitError,
 )
+from partition_ref.exact import functions as reals
 from partition_ref.exact.infinity import INF
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
@@ -32,15 +34,16 @@ from partition_ref.measures.mixture import Mixture
 from partition_ref.measures.normal import Normal
 from partition_ref.measures.polynomial import PolynomialDensity, Uniform
 from partition_ref.measures.product import Product
-from partition_ref.oracle.audit import CannotJudgeError, audit, export_tree, import_tree, paper_view
-from partition_ref.rules import cosine_example
+from partition_ref.models.imported import CannotJudgeError
+from partition_ref.models.sources import export_tree, import_tree
+from partition_ref.risks import cosine_example
+from partition_ref.risks.bayes import bayes_risk
+from partition_ref.risks.risk import expected_risk, learning_curve, risk
 from partition_ref.rules.aid import ForcedAID, Rule4
-from partition_ref.rules.bayes import bayes_risk
 from partition_ref.rules.certificate import certificate
 from partition_ref.rules.fictitious import Linear
 from partition_ref.rules.friedman import ForcedFriedman, Friedman
 from partition_ref.rules.growth import fit
-from partition_ref.rules.risk import expected_risk, learning_curve, risk
 from partition_ref.rules.rule1 import Rule1, Rule2
 from partition_ref.rules.rule3 import Rule3
 from partition_ref.rules.tree import Tree

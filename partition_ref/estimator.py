@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from partition_ref.exact.errors import InputError, missing_extra, shown
+from partition_ref.errors import InputError, missing_extra, shown
 from partition_ref.exact.numbers import Number
-from partition_ref.measures.columns import Columns, read_columns
-from partition_ref.measures.labels import Label
 from partition_ref.rules.catalogue import SETTINGS, named_rule
 from partition_ref.rules.growth import fit
 from partition_ref.rules.node import Node
 from partition_ref.rules.rule import Rule
+from partition_ref.samples.columns import Columns, read_columns
+from partition_ref.samples.labels import Label
 
 try:
     import numpy as np

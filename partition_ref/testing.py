@@ -1,19 +1,18 @@
 """Helpers for the test suite of another implementation. See docs/porting.md and docs/audit.md."""
 
+from partition_ref.audits.assertions import assert_optimal
+from partition_ref.audits.invariance import (
+    assert_invariant_under_increasing_maps,
+    assert_invariant_under_row_order,
+    assert_invariant_under_weight_scale,
+)
+from partition_ref.models.probes import assert_same_leaves, probes
 from partition_ref.oracle.assertions import (
     assert_answer,
     assert_close,
     assert_same_set,
     case_of,
     parametrize,
-)
-from partition_ref.oracle.audit import (
-    assert_invariant_under_increasing_maps,
-    assert_invariant_under_row_order,
-    assert_invariant_under_weight_scale,
-    assert_optimal,
-    assert_same_leaves,
-    probes,
 )
 from partition_ref.oracle.vectors.choice import cases
 from partition_ref.oracle.vectors.folder import write_vectors

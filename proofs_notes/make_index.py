@@ -16,7 +16,10 @@ ROOT = Path(__file__).parents[1]
 INDEX = ROOT / "proofs_notes/index.md"
 
 # Only the mathematics is read, where a bare number can mean only one paper.
-PACKAGES = {"gordon-olshen": ("boxes", "measures", "cuts", "rules"), "john": ("john",)}
+PACKAGES = {
+    "gordon-olshen": ("boxes", "measures", "cuts", "criteria", "trees", "rules", "risks"),
+    "john": ("john",),
+}
 
 _CLAUSE = r"\((\d\.\d\d?)(?:[a-e]|i{1,3})?[′']?(?:[,–] ?[a-e])*\)"
 _CITATION = re.compile(rf"{_CLAUSE}(?:–{_CLAUSE})?")

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import partition_ref as pr
-from partition_ref.oracle.audit import audit
+from partition_ref.audits.auditor import audit
 from tests.helpers import refused
 
 pytest.importorskip("sklearn")

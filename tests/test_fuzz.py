@@ -11,8 +11,8 @@ import os
 import pytest
 
 import partition_ref as pr
+from partition_ref.errors import shown
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.errors import shown
 from partition_ref.files.json_text import parse_json
 from partition_ref.files.store import from_document
 from partition_ref.oracle.registry import OPERATIONS

@@ -10,12 +10,12 @@ from itertools import product
 from partition_ref.boxes.interval import FIRST_EDGE, LAST_EDGE, Interval
 from partition_ref.boxes.region import Region
 from partition_ref.boxes.subside import SubsideVerdict
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.infinity import INF, End
 from partition_ref.exact.numbers import Number, Point, extended, integer, items
 from partition_ref.exact.text import fraction_text, number_text
+from partition_ref.limits import MAX_AXES
 
-MAX_AXES = 10_000
 _WHOLE_LINE = Interval(FIRST_EDGE, LAST_EDGE)
 
 

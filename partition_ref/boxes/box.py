@@ -11,7 +11,7 @@ from partition_ref.boxes.convexity import ConvexityWitness, convexity_witness
 from partition_ref.boxes.interval import Interval, Relation
 from partition_ref.boxes.region import Region, as_region
 from partition_ref.boxes.subside import Face
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.infinity import End
 from partition_ref.exact.numbers import Number, rational
 from partition_ref.exact.text import number_text

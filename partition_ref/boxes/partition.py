@@ -9,7 +9,7 @@ from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box, as_box
 from partition_ref.boxes.grid import Grid
 from partition_ref.boxes.region import Region
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Number, Point, items, point
 from partition_ref.exact.text import point_text
 

@@ -3,21 +3,21 @@
 import argparse
 from typing import Any
 
+from partition_ref.audits.auditor import audit_imported, judged_criterion
+from partition_ref.audits.report import audit_json
+from partition_ref.audits.view import paper_view, view_json
 from partition_ref.cli.options import add_sample_options, given_options, print_notes
 from partition_ref.cli.progress import progress_bar
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.files.json_text import json_document
 from partition_ref.files.sample_csv import sample_from, tree_columns
 from partition_ref.files.sheet import read_sheet
 from partition_ref.files.spelling import respelled
-from partition_ref.measures.columns import Columns
-from partition_ref.oracle.audit.auditor import audit_imported, judged_criterion
-from partition_ref.oracle.audit.imported import CRITERIA, ImportedTree
-from partition_ref.oracle.audit.report import audit_json
-from partition_ref.oracle.audit.sources import any_tree
-from partition_ref.oracle.audit.view import paper_view, view_json
+from partition_ref.models.imported import CRITERIA, ImportedTree
+from partition_ref.models.sources import any_tree
 from partition_ref.rules.tree import Tree
 from partition_ref.rules.verifier import verify
+from partition_ref.samples.columns import Columns
 
 _FORMAT = {"format": "partition-ref-audit", "version": 1}
 _FOR_IMPORTED_TREES = ("criterion", "weight", "all", "view", "p", "k")

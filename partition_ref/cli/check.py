@@ -6,7 +6,7 @@ from functools import partial
 
 from partition_ref.cli.options import add_seed_options, given_options, output_to
 from partition_ref.cli.progress import progress_bar
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import rational
 from partition_ref.files.whole import read_text, refuse_overwriting
 from partition_ref.oracle.runner.judge import Standard

@@ -14,7 +14,7 @@ from partition_ref.cli.options import (
     sample_options,
 )
 from partition_ref.cli.progress import progress_bar
-from partition_ref.exact.errors import InputError, WorkLimitError, shown
+from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.numbers import Point
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
@@ -26,7 +26,7 @@ from partition_ref.files.sample_csv import feature_names, sample_from
 from partition_ref.files.sheet import read_sheet
 from partition_ref.files.whole import refuse_overwriting
 from partition_ref.john.classifier import Classifier
-from partition_ref.measures.labels import in_order
+from partition_ref.samples.labels import in_order
 from partition_ref.tables.cells import WORK_LIMIT
 from partition_ref.tables.table import checked_precision
 

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from partition_ref.cli.options import add_sample_options, given_options, print_notes, sample_options
 from partition_ref.cli.progress import progress_bar
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.files.json_text import json_document
 from partition_ref.files.sample_csv import CsvSample, feature_names, sample_from
 from partition_ref.files.sheet import Sheet, folded, read_sheet

@@ -7,7 +7,7 @@ from functools import partial
 
 from partition_ref.cli.options import add_precision_options
 from partition_ref.cli.progress import progress_bar
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_text

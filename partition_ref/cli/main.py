@@ -4,13 +4,14 @@ import argparse
 import importlib
 import io
 import os
+import re
 import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from partition_ref.exact.errors import PartitionRefError, WorkLimitError
+from partition_ref.errors import PartitionRefError, WorkLimitError
 from partition_ref.version import VERSION
 
 # Each is a module beside this one, with `configure(parser)` and `run(arguments) -> int`.
@@ -30,6 +31,9 @@ COMMANDS = {
     "plot": "draw a tree, its partition, or John's error",
 }
 
+# Arguments whose options have other names.
+_OPTION_NAMES = {"sample_weight": "weight", "quantities": "quantity"}
+
 BAD_INPUT, WORK_LIMIT, INTERRUPTED, CLOSED_PIPE = 2, 3, 130, 141
 
 
@@ -37,6 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run `partition-ref` and return its exit status."""
     _write_utf8()
     words = list(sys.argv[1:] if argv is None else argv)
+    arguments = argparse.Namespace()
     try:
         with _terminate_as_interrupt():
             arguments = _parser(words[:1]).parse_args(words)
@@ -44,11 +49,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             sys.stdout.flush()
         return status
     except WorkLimitError as error:
-        return _fail(str(error), WORK_LIMIT)
+        return _fail(_with_flags(str(error), arguments), WORK_LIMIT)
     except MemoryError:
         return _fail("out of memory", WORK_LIMIT)
     except PartitionRefError as error:
-        return _fail(str(error), BAD_INPUT)
+        return _fail(_with_flags(str(error), arguments), BAD_INPUT)
     except BrokenPipeError:
         _discard_unwritten_output()
         return CLOSED_PIPE
@@ -74,6 +79,19 @@ def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
             module.configure(command)
             command.set_defaults(run=module.run)
     return parser
+
+
+def _with_flags(message: str, arguments: argparse.Namespace) -> str:
+    """A library's message, with each `argument` that this command has written as its flag."""
+
+    def flag(match: re.Match[str]) -> str:
+        name, value = _OPTION_NAMES.get(match[1], match[1]), match[2]
+        if name not in arguments:
+            return match[0]
+        words = ["--" + name.replace("_", "-"), *([] if value in (None, "True") else [value])]
+        return " ".join(words).replace('"', "")
+
+    return re.sub(r"`(\w+)(?:=([^`]+))?`", flag, message)
 
 
 def _write_utf8() -> None:

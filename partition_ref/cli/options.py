@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from partition_ref.files.whole import write_whole
-from partition_ref.measures.columns import NUMBERS
+from partition_ref.samples.columns import NUMBERS
 from partition_ref.tables.table import DEFAULT_DIGITS
 
 

@@ -10,7 +10,7 @@ from partition_ref.boxes.partition import Partition
 from partition_ref.boxes.region import Region
 from partition_ref.cli.options import add_sample_options, given_options, print_notes, sample_options
 from partition_ref.cli.progress import progress_bar
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.infinity import End
 from partition_ref.files.sample_csv import sample_from, tree_columns
 from partition_ref.files.sheet import read_sheet

@@ -3,7 +3,7 @@
 import argparse
 
 from partition_ref.cli.options import add_sample_options, output_to, print_notes, sample_options
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.files.csv_text import csv_line
 from partition_ref.files.sample_csv import sample_from, tree_columns
 from partition_ref.files.sheet import read_sheet

@@ -15,7 +15,7 @@ from partition_ref.cli.options import (
     print_notes,
 )
 from partition_ref.cli.progress import progress_bar
-from partition_ref.exact.errors import InputError, WorkLimitError
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.rounding import ROUNDINGS
 from partition_ref.files.whole import refuse_overwriting
 from partition_ref.john.quantities import QUANTITIES

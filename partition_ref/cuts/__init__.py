@@ -1,1 +1,1 @@
-"""Gordon and Olshen, Section 3: quantile cuts and norms; and the split criteria."""
+"""Gordon and Olshen, Section 3: quantile cuts and norms."""

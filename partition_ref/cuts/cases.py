@@ -7,7 +7,7 @@ from fractions import Fraction
 from partition_ref.boxes.box import Box, as_box
 from partition_ref.boxes.region import Region
 from partition_ref.cuts.norm import width
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Number, Point, rational
 from partition_ref.exact.text import number_text, point_text
 from partition_ref.measures.measure import Measure, as_measure, rational_mass

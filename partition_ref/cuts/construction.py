@@ -10,7 +10,7 @@ from partition_ref.boxes.box import Box, NotABoxError, as_box
 from partition_ref.boxes.interval import Interval, Relation, between, ends_and_midpoints
 from partition_ref.boxes.region import Region
 from partition_ref.cuts.cases import quantile_cut_cases, quantile_level
-from partition_ref.exact.errors import InputError, WorkLimitError
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.infinity import Infinity
 from partition_ref.exact.numbers import Number
 from partition_ref.exact.text import number_text

@@ -6,8 +6,8 @@ The proofs are in proofs_notes/12-proved-digits.md.
 from functools import lru_cache
 from math import isqrt
 
+from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.errors import WorkLimitError
 from partition_ref.exact.fixed_point import exponential
 
 # exp, sin and cos need their constant to as many bits as the argument has before the point.

@@ -6,10 +6,10 @@ At a rational argument, a result that is rational is exact.
 from fractions import Fraction
 from math import factorial, prod
 
+from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact import elementary, special
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.closed_form import ClosedForm
-from partition_ref.exact.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.numbers import Number, rational
 from partition_ref.exact.real import Operand, Real
 

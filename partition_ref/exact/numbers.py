@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, SupportsFloat, TypeAlias
 
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.infinity import INF, End, Infinity
 
 Number: TypeAlias = int | float | str | Fraction | Decimal | Infinity | SupportsFloat

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
+from partition_ref.errors import InputError, PartitionRefError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.closed_form import ClosedForm
-from partition_ref.exact.errors import InputError, PartitionRefError
 from partition_ref.exact.infinity import Infinity
 from partition_ref.exact.numbers import Number, extended, integer, rational
 from partition_ref.exact.rounding import Limits, decimal_text

@@ -7,8 +7,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
+from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.numbers import integer
 
 Rounding: TypeAlias = Literal["nearest", "down", "up"]

@@ -10,8 +10,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.errors import InputError, WorkLimitError
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.rounding import (
     MAX_DIGITS,

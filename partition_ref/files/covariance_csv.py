@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.files.place import located
 from partition_ref.files.sample_csv import read_column
 from partition_ref.files.sheet import Sheet, read_sheet
 from partition_ref.files.sheet_numbers import CellReader, DecimalMark, is_number
 from partition_ref.files.whole import PathLike, read_text
 from partition_ref.john.covariance import Covariance
-from partition_ref.measures.columns import Columns, Numbers, read_columns
+from partition_ref.samples.columns import Columns, Numbers, read_columns
 
 # What pandas, R and this module call the columns of a matrix that has no names.
 _PLACEHOLDERS = (("", 0), ("V", 1), ("X", 1), ("#", 1))

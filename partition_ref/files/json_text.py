@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.infinity import End
 from partition_ref.exact.numbers import MAX_NUMBER_LENGTH, parse_number, rational
 from partition_ref.exact.text import fraction_text

@@ -7,16 +7,15 @@ from typing import Any
 
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer, point
 from partition_ref.files.json_text import choice_member, member, number_json, number_member
 from partition_ref.files.place import located
+from partition_ref.limits import MAX_COUNT
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.node import Node, Record
 from partition_ref.rules.site import REASONS
-from partition_ref.rules.split import RELATIONS, Plane, Split
-
-MAX_COUNT = 10**18
+from partition_ref.trees.split import RELATIONS, Plane, Split
 
 
 def split_json(split: Split) -> dict[str, Any]:

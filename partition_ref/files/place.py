@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 
 
 @contextmanager

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.files.sheet import Sheet, read_sheet
 from partition_ref.files.sheet_numbers import MISSING, CellReader, DecimalMark
 from partition_ref.files.whole import PathLike
-from partition_ref.measures.columns import (
+from partition_ref.samples.columns import (
     Column,
     Columns,
     Numbers,

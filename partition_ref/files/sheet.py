@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.files.sheet_numbers import is_number
 from partition_ref.files.whole import PathLike, read_text
 

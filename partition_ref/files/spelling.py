@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import rational
-from partition_ref.measures.columns import nearest_double
-from partition_ref.measures.labels import Label
+from partition_ref.samples.columns import nearest_double
+from partition_ref.samples.labels import Label
 
 
 def matching_label(label: Label, known: Sequence[Label]) -> Label | None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.files import box_json
 from partition_ref.files.json_text import (
     check_version,

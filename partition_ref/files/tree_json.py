@@ -5,14 +5,12 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, get_args
 
-from partition_ref.cuts.costs import Costs, Weighing
-from partition_ref.exact.errors import InputError
+from partition_ref.criteria.costs import Costs, Weighing
+from partition_ref.errors import InputError
 from partition_ref.exact.infinity import Infinity
 from partition_ref.exact.numbers import extended, integer, point
 from partition_ref.files.json_text import choice_member, member, number_json, number_member
 from partition_ref.files.node_json import node_json, records_from
-from partition_ref.measures.columns import NUMBERS, nearest_double
-from partition_ref.measures.labels import Classes, Label
 from partition_ref.rules.catalogue import named_rule
 from partition_ref.rules.features import Features
 from partition_ref.rules.fictitious import Linear, checked_coordinates
@@ -20,8 +18,10 @@ from partition_ref.rules.node import build_nodes
 from partition_ref.rules.reading import FictitiousNeed, Reading
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.rule3 import unsaved_schedule
-from partition_ref.rules.split import Plane
 from partition_ref.rules.tree import Tree
+from partition_ref.samples.columns import NUMBERS, nearest_double
+from partition_ref.samples.labels import Classes, Label
+from partition_ref.trees.split import Plane
 
 
 def tree_json(tree: Tree) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import count
 
+from partition_ref.errors import InputError
 from partition_ref.exact import special
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.errors import InputError
 from partition_ref.exact.functions import gamma, gamma_ratio, normal_cdf
 from partition_ref.exact.numbers import Number, integer
 from partition_ref.exact.real import Real

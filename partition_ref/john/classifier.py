@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
+from partition_ref.errors import InputError
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.errors import InputError
 from partition_ref.exact.functions import exp, gamma, normal_cdf, sqrt
 from partition_ref.exact.numbers import Number, Point, integer, items, point, rational
 from partition_ref.exact.real import Real
-from partition_ref.john.covariance import Covariance, table_rows
+from partition_ref.john.covariance import Covariance
 from partition_ref.john.setting import Size, sample_size, shrinkage
+from partition_ref.samples.columns import table_rows
 
 MAX_DEGREES_OF_FREEDOM = 100_000
 

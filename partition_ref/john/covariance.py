@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from math import lcm
 
-from partition_ref.exact.errors import InputError
-from partition_ref.exact.numbers import Point, items, point
+from partition_ref.errors import InputError
+from partition_ref.exact.numbers import Point, point
 from partition_ref.exact.text import number_text
+from partition_ref.samples.columns import table_rows
 
 MAX_DIMENSION = 200
 
@@ -59,13 +60,6 @@ class Covariance:
         whole = [int(entry * scale) for entry in difference]
         form = _dot(whole, [_dot(row, whole) for row in self._adjugate])
         return self._factor * Fraction(form, scale * scale)
-
-
-def table_rows(table: object, name: str) -> list[object]:
-    """The rows of a table. Iterating a data frame would give its column names instead."""
-    if hasattr(table, "itertuples"):
-        return list(table.itertuples(index=False, name=None))
-    return items(table, name)
 
 
 def _dot(first: list[int], second: list[int]) -> int:

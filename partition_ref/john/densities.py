@@ -3,8 +3,8 @@
 import math
 from fractions import Fraction
 
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.errors import InputError, shown
 from partition_ref.exact.functions import (
     cos,
     exp,

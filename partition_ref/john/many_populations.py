@@ -1,6 +1,6 @@
 """The error among k populations (Section 5), between two bounds. Populations count from 0."""
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Number, integer
 from partition_ref.exact.real import Real, real_max, real_sum
 from partition_ref.john.classifier import Classifier

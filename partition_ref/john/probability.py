@@ -3,8 +3,8 @@
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.functions import normal_cdf
 from partition_ref.exact.numbers import Number, rational
 from partition_ref.exact.real import Real

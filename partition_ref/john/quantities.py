@@ -6,7 +6,7 @@ from decimal import Decimal
 from operator import attrgetter
 from types import MappingProxyType
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding
 from partition_ref.john import bounds, probability, series

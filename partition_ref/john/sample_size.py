@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from partition_ref.exact.errors import InputError, WorkLimitError, shown
+from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.numbers import Number, rational
 from partition_ref.exact.real import Real
 from partition_ref.john.probability import bayes_error, error_probability

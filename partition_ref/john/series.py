@@ -7,8 +7,8 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.errors import InputError, WorkLimitError
 from partition_ref.exact.functions import exp, gamma, gamma_ratio, pi, sqrt
 from partition_ref.exact.numbers import Number, integer
 from partition_ref.exact.real import Real, real_sum

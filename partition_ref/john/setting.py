@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias
 
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.functions import sqrt
 from partition_ref.exact.infinity import INF, Infinity
 from partition_ref.exact.numbers import Number, extended, integer, point, rational

@@ -6,10 +6,10 @@ from fractions import Fraction
 from math import isqrt
 from typing import Any
 
+from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.elementary import log
-from partition_ref.exact.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.normal_draws import SCALE_BITS, scaled_normal_draw
 from partition_ref.exact.numbers import Number, integer, rational
 from partition_ref.john.setting import Setting, setting_from, shrinkage

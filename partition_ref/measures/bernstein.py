@@ -14,7 +14,7 @@ from itertools import product
 from math import comb, prod
 from typing import TypeAlias
 
-from partition_ref.exact.errors import InputError, WorkLimitError
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.numbers import Point
 
 Polynomial: TypeAlias = Mapping[tuple[int, ...], Fraction]

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.errors import WorkLimitError
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.errors import WorkLimitError
 from partition_ref.exact.infinity import End, Infinity
 from partition_ref.exact.numbers import Point
 from partition_ref.measures.measure import Measure

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from partition_ref.boxes.region import Region
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Number, items, rational
 from partition_ref.exact.text import number_text
 from partition_ref.measures.discrete import DiscreteMeasure

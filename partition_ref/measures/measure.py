@@ -14,8 +14,8 @@ from typing import Any, TypeAlias
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.interval import FIRST_EDGE, Interval
 from partition_ref.boxes.region import Region
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Number, Point, extended, integer, items
 from partition_ref.exact.real import Real
 from partition_ref.exact.text import number_text

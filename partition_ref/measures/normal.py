@@ -6,8 +6,8 @@ from functools import cached_property
 from math import prod
 
 from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.errors import InputError
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.errors import InputError
 from partition_ref.exact.functions import normal_cdf, sqrt
 from partition_ref.exact.infinity import End, Infinity
 from partition_ref.exact.normal_draws import normal_draw

@@ -6,8 +6,8 @@ from math import prod
 
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.region import as_region
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Number, Point, integer, point, rational
 from partition_ref.exact.text import number_text, point_text
 from partition_ref.measures.bernstein import Patch, Polynomial, negative_point

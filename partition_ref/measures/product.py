@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.errors import InputError
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.errors import InputError
 from partition_ref.exact.numbers import Point, items
 from partition_ref.measures.measure import Mass, Measure, as_measure
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import Any, Literal
 
 from partition_ref.boxes.region import Region
-from partition_ref.exact.errors import InputError, missing_extra
+from partition_ref.errors import InputError, missing_extra
 from partition_ref.exact.numbers import Number
 from partition_ref.exact.real import Real
 from partition_ref.exact.text import point_text

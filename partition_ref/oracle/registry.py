@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.john import h, h_lower_bound, pairwise_bound, quantity, union_bound
 from partition_ref.oracle.operations import boxes, john, samples
 from partition_ref.oracle.operations.allowed_tree import tree_fault

@@ -4,14 +4,14 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from partition_ref.cuts.scores import aid_gain
+from partition_ref.criteria.scores import aid_gain
 from partition_ref.exact.numbers import Number
 from partition_ref.rules.global_cut import global_cuts
 from partition_ref.rules.local_cut import local_cuts
 from partition_ref.rules.rank_cut import median_cut
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Choice, Reason, Site
-from partition_ref.rules.split import Split
+from partition_ref.trees.split import Split
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.rules.aid import ForcedAID, Rule4
 from partition_ref.rules.friedman import ForcedFriedman, Friedman
 from partition_ref.rules.rule import Rule

@@ -10,10 +10,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from partition_ref.cuts.costs import Weighing
+from partition_ref.criteria.costs import Weighing
 from partition_ref.exact.infinity import End
 from partition_ref.measures.empirical import Counts
-from partition_ref.rules.split import Split
+from partition_ref.trees.split import Split
 
 Criterion: TypeAlias = Literal["stoller", "ks", "aid"]
 

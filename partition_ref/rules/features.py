@@ -7,11 +7,11 @@ from functools import lru_cache
 from itertools import product
 from math import prod
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point
-from partition_ref.measures.columns import Columns, Numbers, Rows, numbered_names, read_columns
 from partition_ref.rules.fictitious import Coordinate, coordinate_name, lifted
 from partition_ref.rules.reading import Reading
+from partition_ref.samples.columns import Columns, Numbers, Rows, numbered_names, read_columns
 
 MAX_MEANINGS = 4096
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from operator import mul
 from typing import TypeAlias
 
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Number, Point, items, point, rational
 from partition_ref.exact.text import number_text
 

@@ -8,7 +8,7 @@ from typing import Literal
 from partition_ref.rules.rank_cut import median_cut, rank_cut
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Choice, Site
-from partition_ref.rules.split import Split
+from partition_ref.trees.split import Split
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from partition_ref.cuts.cases import heavier_is_narrower
 from partition_ref.rules.site import Site
-from partition_ref.rules.split import Plane, Split
+from partition_ref.trees.split import Plane, Split
 
 
 def global_cuts(site: Site, axis: int) -> Iterator[Split]:

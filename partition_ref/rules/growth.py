@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from partition_ref.cuts.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Weighing
+from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Weighing
 from partition_ref.exact.numbers import Number
-from partition_ref.measures.columns import Column, Numbers, Rows, read_columns
 from partition_ref.measures.empirical import Counts
-from partition_ref.measures.labels import Classes, Label, read_labels
 from partition_ref.progress import Progress
 from partition_ref.rules.features import Features
 from partition_ref.rules.fictitious import Coordinate, checked_coordinates, lifted
@@ -19,8 +17,10 @@ from partition_ref.rules.reading import Reading
 from partition_ref.rules.rule import Rule, as_rule
 from partition_ref.rules.rule1 import Rule1
 from partition_ref.rules.site import Site
-from partition_ref.rules.split import Plane
 from partition_ref.rules.tree import Tree
+from partition_ref.samples.columns import Column, Numbers, Rows, read_columns
+from partition_ref.samples.labels import Classes, Label, read_labels
+from partition_ref.trees.split import Plane
 
 
 def fit(

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from partition_ref.rules.site import Site
-from partition_ref.rules.split import Plane, Split
+from partition_ref.trees.split import Plane, Split
 
 
 def local_cuts(site: Site, axis: int) -> Iterator[Split]:

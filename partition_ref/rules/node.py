@@ -6,12 +6,12 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from partition_ref.boxes.box import Box
+from partition_ref.criteria.costs import Vote, Weighing
 from partition_ref.cuts.cases import split_verdict
-from partition_ref.cuts.costs import Vote, Weighing
 from partition_ref.exact.infinity import Infinity
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.site import Reason
-from partition_ref.rules.split import Plane, Shape, Split
+from partition_ref.trees.split import Plane, Shape, Split
 
 
 @dataclass(frozen=True)

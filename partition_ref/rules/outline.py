@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from partition_ref.cuts.costs import Costs
+from partition_ref.criteria.costs import Costs
 from partition_ref.exact.text import fraction_text, number_text, printable
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.node import Node
 from partition_ref.rules.paths import step_into
-from partition_ref.rules.split import Split
+from partition_ref.trees.split import Split
 
 if TYPE_CHECKING:
     from partition_ref.rules.tree import Tree

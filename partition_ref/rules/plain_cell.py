@@ -9,13 +9,13 @@ from functools import cache, partial
 from itertools import accumulate, compress
 
 from partition_ref.boxes.region import Region
-from partition_ref.cuts import scores
-from partition_ref.cuts.costs import Costs, Weighing
+from partition_ref.criteria import scores
+from partition_ref.criteria.costs import Costs, Weighing
 from partition_ref.exact.infinity import End
 from partition_ref.exact.numbers import Point
 from partition_ref.measures.empirical import Counts, EmpiricalMixture
 from partition_ref.rules.cell import Candidate, Cell, Criterion, Profile
-from partition_ref.rules.split import Split
+from partition_ref.trees.split import Split
 
 
 class PlainCell(Cell):

@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.text import number_text
 from partition_ref.rules.site import Site
-from partition_ref.rules.split import Split
+from partition_ref.trees.split import Split
 
 
 class TiedRankError(InputError):

@@ -9,7 +9,7 @@ from operator import itemgetter, ne
 from typing import Any
 
 from partition_ref.exact.infinity import End, Infinity
-from partition_ref.measures.columns import Column
+from partition_ref.samples.columns import Column
 
 
 class RankedAxis:

@@ -9,13 +9,13 @@ from fractions import Fraction
 from itertools import accumulate, compress, islice, pairwise
 from operator import ne
 
-from partition_ref.cuts.costs import Weighing
+from partition_ref.criteria.costs import Weighing
 from partition_ref.exact.infinity import End
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.cell import Candidate, Cell, Criterion, Profile
 from partition_ref.rules.ranked_axis import RankedAxis, gather
 from partition_ref.rules.ranked_scan import best_levels
-from partition_ref.rules.split import Split
+from partition_ref.trees.split import Split
 
 # Bisecting for the end of each run of ties beats reading every rank once runs are this long.
 _LONG_RUN = 24

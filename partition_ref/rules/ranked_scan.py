@@ -1,11 +1,11 @@
-"""The best cuts in integers alone: the fast path, held to `cuts.scores`."""
+"""The best cuts in integers alone: the fast path, held to `criteria.scores`."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 from typing import TypeAlias
 
-from partition_ref.cuts.costs import Costs
+from partition_ref.criteria.costs import Costs
 from partition_ref.rules.cell import Criterion, Profile
 
 Scan: TypeAlias = tuple[Fraction | int, list[int]]

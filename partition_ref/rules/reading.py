@@ -12,8 +12,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from partition_ref.measures.columns import Column, Numbers, Value, nearest_double, nearest_single
 from partition_ref.rules.ranked_axis import RankedAxis
+from partition_ref.samples.columns import Column, Numbers, Value, nearest_double, nearest_single
 
 FictitiousNeed: TypeAlias = Literal["nothing", "double", "text"]
 

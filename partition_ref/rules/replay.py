@@ -6,9 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from partition_ref.exact.errors import InputError
-from partition_ref.measures.columns import Column, Numbers, Rows
-from partition_ref.measures.labels import read_labels
+from partition_ref.errors import InputError
 from partition_ref.rules.node import Node, Step
 from partition_ref.rules.paths import lineage
 from partition_ref.rules.plain_cell import PlainCell
@@ -18,6 +16,8 @@ from partition_ref.rules.ranked_cell import RankedSample
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Choice, Site
 from partition_ref.rules.tree import Tree
+from partition_ref.samples.columns import Column, Numbers, Rows
+from partition_ref.samples.labels import read_labels
 
 
 def allowed_choices(rule: Rule, site: Site) -> Iterator[Choice]:

@@ -11,7 +11,7 @@ from math import isqrt
 from typing import Any, ClassVar
 
 from partition_ref.cuts.cases import quantile_level
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Number, integer, rational
 from partition_ref.exact.text import number_text
 from partition_ref.rules.site import Choice, Parameters, Site

@@ -8,7 +8,7 @@ from partition_ref.rules.global_cut import global_cuts
 from partition_ref.rules.local_cut import local_cuts
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Choice, Reason, Site
-from partition_ref.rules.split import Split
+from partition_ref.trees.split import Split
 
 
 @dataclass(frozen=True, kw_only=True)

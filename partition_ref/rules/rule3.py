@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import integer, point
 from partition_ref.rules.rank_cut import median_cut, rank_cut
 from partition_ref.rules.rule import Rule

@@ -10,7 +10,7 @@ from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box
 from partition_ref.cuts.cases import is_balanced
 from partition_ref.rules.cell import Cell
-from partition_ref.rules.split import Split
+from partition_ref.trees.split import Split
 
 Reason: TypeAlias = Literal["best", "clamped", "small-side", "due", "absent", "weak", "schedule"]
 

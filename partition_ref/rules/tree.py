@@ -8,18 +8,18 @@ from fractions import Fraction
 from functools import cached_property
 
 from partition_ref.boxes.partition import Partition
-from partition_ref.cuts.costs import Costs, Vote, Weighing
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.criteria.costs import Costs, Vote, Weighing
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Point, integer
-from partition_ref.measures.columns import Numbers, Rows
-from partition_ref.measures.labels import Classes, Label
 from partition_ref.rules.features import Features
 from partition_ref.rules.node import Node, Record, build_nodes, width_from
 from partition_ref.rules.outline import outline
 from partition_ref.rules.paths import descent
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Parameters
-from partition_ref.rules.split import Plane
+from partition_ref.samples.columns import Numbers, Rows
+from partition_ref.samples.labels import Classes, Label
+from partition_ref.trees.split import Plane
 
 
 @dataclass(frozen=True, repr=False)

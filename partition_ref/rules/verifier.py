@@ -12,7 +12,6 @@ from partition_ref.cuts.cases import quantile_cut_cases
 from partition_ref.cuts.norm import norm
 from partition_ref.exact.numbers import Number
 from partition_ref.exact.text import fraction_text
-from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.measures.measure import rational_mass
 from partition_ref.progress import Progress
@@ -22,6 +21,7 @@ from partition_ref.rules.replay import allows_leaf, place_among_choices, plain_c
 from partition_ref.rules.rule import Rule, as_rule
 from partition_ref.rules.site import Choice, Site
 from partition_ref.rules.tree import Tree, as_tree
+from partition_ref.samples.columns import Numbers, Rows
 
 
 class Fault(NamedTuple):

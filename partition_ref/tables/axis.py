@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.infinity import End
 from partition_ref.exact.numbers import Number, extended, integer, items, rational
 from partition_ref.exact.text import number_text

@@ -14,7 +14,7 @@ from concurrent.futures import (
 from itertools import islice
 from typing import Generic, Literal, TypeAlias, TypeVar
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer
 from partition_ref.tables.workers import MAX_WORKERS, core_count, process_pool, worker_lost
 from partition_ref.version import VERSION

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from partition_ref.exact.errors import InputError, WorkLimitError
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding, decimal_text
 from partition_ref.john.probability import mean_error_probability

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.infinity import INF, End
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.rounding import MAX_DECIMAL_EXPONENT, MAX_DIGITS, ROUNDINGS, Rounding

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
-from partition_ref.exact.errors import InputError, InputTypeError, WorkLimitError, shown
+from partition_ref.errors import InputError, InputTypeError, WorkLimitError, shown
 from partition_ref.exact.infinity import End
 from partition_ref.exact.numbers import Number, extended
 from partition_ref.exact.rounding import ROUNDINGS, Grid, Rounding, decimal_grid, decimal_text

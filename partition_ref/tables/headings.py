@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.rounding import Rounding
 from partition_ref.files.sheet import Sheet
 from partition_ref.files.sheet_numbers import is_number

@@ -12,7 +12,7 @@ from dataclasses import asdict
 from decimal import Decimal
 from pathlib import Path
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.text import fraction_text
 from partition_ref.files.json_text import json_line, parse_json
 from partition_ref.files.whole import PathLike, is_device, write_whole

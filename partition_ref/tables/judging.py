@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_05UP, Context, Decimal
 
-from partition_ref.exact.errors import WorkLimitError
+from partition_ref.errors import WorkLimitError
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import MAX_DIGITS
 

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.text import number_text
 from partition_ref.files.whole import PathLike, write_whole
 from partition_ref.progress import Progress

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.files.json_text import check_version, parse_json
 from partition_ref.files.place import located
 from partition_ref.files.sheet import Sheet, read_sheet

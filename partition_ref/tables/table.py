@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Literal
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.infinity import End
 from partition_ref.exact.numbers import Number, items
 from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_grid

@@ -12,7 +12,7 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from partition_ref.exact.errors import InputError, WorkLimitError, missing_extra, shown
+from partition_ref.errors import InputError, WorkLimitError, missing_extra, shown
 
 MAX_WORKERS = 61 if sys.platform == "win32" else 1024
 CONNECT_SECONDS = 10

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.files.csv_text import csv_line
 from partition_ref.files.json_text import json_line
 from partition_ref.files.whole import PathLike

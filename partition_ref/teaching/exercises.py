@@ -11,11 +11,11 @@ from itertools import count
 from typing import Any
 
 from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.criteria.best_split import kolmogorov_smirnov
+from partition_ref.criteria.scores import ks_distance, scored_gaps
 from partition_ref.cuts.cases import quantile_cut_verdict
-from partition_ref.cuts.criteria import kolmogorov_smirnov
 from partition_ref.cuts.norm import norm, width
-from partition_ref.cuts.scores import ks_distance, scored_gaps
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, rational
 from partition_ref.exact.rounding import decimal_text
 from partition_ref.exact.text import number_text

@@ -17,7 +17,7 @@ from types import MappingProxyType
 import sympy
 from sympy import Expr, Integral, Sum, cos, erf, exp, factorial, gamma, oo, pi, sin, sqrt
 
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.infinity import Infinity
 from partition_ref.exact.numbers import integer
 from partition_ref.john.series import require_angle

@@ -7,8 +7,8 @@ from fractions import Fraction
 import mpmath
 import pytest
 
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact import functions as f
-from partition_ref.exact.errors import InputError, WorkLimitError
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
 

@@ -9,8 +9,8 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from partition_ref.errors import InputError, InputTypeError, missing_extra, shown
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.errors import InputError, InputTypeError, missing_extra, shown
 from partition_ref.exact.infinity import INF
 from partition_ref.exact.numbers import extended, integer, items, point, rational
 from partition_ref.exact.text import fraction_text, number_text, point_text, printable

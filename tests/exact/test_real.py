@@ -13,8 +13,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.errors import InputError, WorkLimitError
 from partition_ref.exact.functions import exp, log, normal_cdf, pi, sqrt
 from partition_ref.exact.infinity import INF
 from partition_ref.exact.numbers import rational

@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from partition_ref import john
-from partition_ref.exact.errors import InputError, WorkLimitError
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.john import Setting, poisson_mean
 from tests.john.reference import MP, agrees, parameters, settings_within, whole_domain
 

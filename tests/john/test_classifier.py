@@ -7,7 +7,7 @@ from math import comb
 import pytest
 
 from partition_ref import john
-from partition_ref.exact.errors import InputError, WorkLimitError
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.john import Classifier, Covariance, Setting
 from partition_ref.john.simulation import confidence_interval
 from tests.john.reference import MP, agrees, mpf

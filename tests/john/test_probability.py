@@ -11,7 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from partition_ref import john
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.john import Setting
 from partition_ref.john.asymptotic_series import AsymptoticSeries
 from partition_ref.john.contour import Contour

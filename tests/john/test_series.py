@@ -7,7 +7,7 @@ import mpmath
 import pytest
 
 from partition_ref import john
-from partition_ref.exact.errors import InputError, WorkLimitError
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.functions import pi
 from partition_ref.john import Series, Setting
 from tests.john.reference import MP, agrees, cases, mpf, noncentral_f, parameters

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from partition_ref import john
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.john import Setting
 from tests.john.reference import agrees, parameters
 

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 import partition_ref as pr
 from partition_ref import strategies
-from partition_ref.cuts.costs import Costs, Weighing
+from partition_ref.criteria.costs import Costs, Weighing
 from partition_ref.exact.draws import Draws
-from partition_ref.measures.columns import Column
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.catalogue import RULES, named_rule
 from partition_ref.rules.ranked_axis import RankedAxis
 from partition_ref.rules.ranked_cell import RankedSample
+from partition_ref.samples.columns import Column
 from tests.helpers import holds, refused
 from tests.rules.slow_tree import SlowTree
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import partition_ref as pr
 from partition_ref import strategies
-from partition_ref.rules.split import Split
+from partition_ref.trees.split import Split
 from tests.helpers import refused
 
 LINE = [[i] for i in range(8)]

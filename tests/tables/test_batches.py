@@ -7,7 +7,7 @@ from itertools import chain, count
 import pytest
 
 from partition_ref import tables
-from partition_ref.exact.errors import WorkLimitError
+from partition_ref.errors import WorkLimitError
 from partition_ref.tables import batches
 from partition_ref.tables.batches import finished_batches, run_batch
 from partition_ref.version import VERSION

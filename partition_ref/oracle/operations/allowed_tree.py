@@ -3,19 +3,19 @@
 from typing import Any
 
 from partition_ref.boxes.box import Box
-from partition_ref.cuts.costs import Vote
-from partition_ref.exact.errors import InputError
+from partition_ref.criteria.costs import Vote
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.text import point_text
 from partition_ref.files.json_text import member
 from partition_ref.files.node_json import split_from
-from partition_ref.measures.columns import nearest_double
 from partition_ref.oracle.operations.answer import Input
 from partition_ref.oracle.operations.samples import problem_from, queries_from
 from partition_ref.rules.replay import allowed_choices, allows_leaf
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Site
-from partition_ref.rules.split import Plane, Split
+from partition_ref.samples.columns import nearest_double
+from partition_ref.trees.split import Plane, Split
 
 
 def tree_fault(rule_name: str, given: Input, output: Any, in_doubles: bool) -> str | None:

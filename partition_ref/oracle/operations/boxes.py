@@ -1,15 +1,15 @@
 """Operations on boxes, measures and quantile cuts."""
 
 from partition_ref.boxes.partition import Partition
+from partition_ref.criteria.costs import VOTES
 from partition_ref.cuts.cases import quantile_cut_cases
-from partition_ref.cuts.costs import VOTES
 from partition_ref.cuts.norm import norm as norm_of
 from partition_ref.files.box_json import basic_box_from, box_from, measure_from, partition_from
 from partition_ref.files.json_text import choice_member, member
 from partition_ref.measures.normal import Normal
 from partition_ref.oracle.operations.answer import Answer, Input
 from partition_ref.oracle.operations.samples import costs_from
-from partition_ref.rules.risk import risk_of_votes
+from partition_ref.risks.risk import risk_of_votes
 
 
 def membership(given: Input) -> Answer:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.errors import InputError, shown
 from partition_ref.oracle.operations.answer import Answer, Input
 
 

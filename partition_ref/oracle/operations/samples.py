@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from partition_ref.boxes.box import Box
-from partition_ref.cuts import criteria
-from partition_ref.cuts.costs import EVEN_PRIOR, UNIT_LOSSES, VOTES, Costs, Vote
-from partition_ref.cuts.scores import BestCuts
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.criteria import best_split as criteria
+from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, VOTES, Costs, Vote
+from partition_ref.criteria.scores import BestCuts
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Point, point
 from partition_ref.files.json_text import member
-from partition_ref.measures.columns import read_columns
-from partition_ref.measures.labels import Classes, read_labels
 from partition_ref.oracle.operations.answer import Answer, Copied, Input
 from partition_ref.rules.catalogue import named_rule
 from partition_ref.rules.growth import fit
@@ -19,7 +17,9 @@ from partition_ref.rules.plain_cell import PlainCell
 from partition_ref.rules.replay import allowed_choices
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Site
-from partition_ref.rules.split import Split
+from partition_ref.samples.columns import read_columns
+from partition_ref.samples.labels import Classes, read_labels
+from partition_ref.trees.split import Split
 
 
 def costs_from(given: Input) -> Costs:

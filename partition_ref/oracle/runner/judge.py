@@ -8,15 +8,15 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
 from partition_ref.exact.text import number_text
-from partition_ref.measures.columns import nearest_double
 from partition_ref.oracle.operations.answer import Copied
 from partition_ref.oracle.runner.level import Level, ulps_off
 from partition_ref.oracle.vectors.case import Case
+from partition_ref.samples.columns import nearest_double
 
 
 class Judgement(NamedTuple):

@@ -5,10 +5,10 @@ import sys
 from dataclasses import dataclass
 from fractions import Fraction
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
-from partition_ref.measures.columns import nearest_double
+from partition_ref.samples.columns import nearest_double
 
 MAX_LEVEL_DIGITS = 1000
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Protocol
 
-from partition_ref.exact.errors import InputError, PartitionRefError, shown
+from partition_ref.errors import InputError, PartitionRefError, shown
 from partition_ref.files.json_text import member
 from partition_ref.files.place import located
 from partition_ref.files.whole import PathLike, read_text

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
 
-from partition_ref.exact.errors import shown
+from partition_ref.errors import shown
 from partition_ref.oracle.operations.answer import ENCLOSURE_DIGITS
 from partition_ref.oracle.registry import OPERATIONS
 from partition_ref.oracle.runner.judge import Judgement, Standard

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import IO, Any
 
-from partition_ref.exact.errors import PartitionRefError
+from partition_ref.errors import PartitionRefError
 from partition_ref.exact.numbers import integer
 from partition_ref.files.json_text import member
 from partition_ref.oracle.operations.answer import ENCLOSURE_DIGITS

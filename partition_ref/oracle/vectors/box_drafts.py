@@ -5,8 +5,8 @@ from fractions import Fraction
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
+from partition_ref.errors import InputError
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.errors import InputError
 from partition_ref.files.box_json import box_json
 from partition_ref.oracle.operations.operation import Draft
 from partition_ref.oracle.vectors.scene import Scene, is_on_face, shape_flags

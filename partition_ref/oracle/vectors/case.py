@@ -10,17 +10,17 @@ from functools import cached_property
 from typing import Any
 
 from partition_ref.boxes.region import Region
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.infinity import Infinity
 from partition_ref.exact.numbers import extended, rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.text import number_text
 from partition_ref.files.box_json import box_json, measure_json
 from partition_ref.files.json_text import json_line
-from partition_ref.measures.columns import nearest_double
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.oracle.operations.answer import Answer, Input
 from partition_ref.oracle.operations.operation import Draft, Operation
+from partition_ref.samples.columns import nearest_double
 
 VECTOR_VERSION = 1
 

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
 
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.errors import InputError, shown
 from partition_ref.exact.numbers import integer
 from partition_ref.oracle.operations.operation import Operation
 from partition_ref.oracle.registry import OPERATIONS, operation

@@ -5,7 +5,7 @@ import json
 from contextlib import ExitStack
 from pathlib import Path
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.files.json_text import json_document, json_line
 from partition_ref.files.whole import PathLike, write_whole
 from partition_ref.oracle.registry import OPERATIONS

@@ -6,14 +6,14 @@ from fractions import Fraction
 
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box, NotABoxError
+from partition_ref.criteria.costs import VOTES
 from partition_ref.cuts.cases import quantile_cut_verdict
-from partition_ref.cuts.costs import VOTES
 from partition_ref.exact.draws import Draws
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.oracle.operations.operation import Draft
 from partition_ref.oracle.vectors.sample_drafts import draw_costs
 from partition_ref.oracle.vectors.scene import Scene, is_on_face, shape_flags
-from partition_ref.rules.split import Plane, Split
+from partition_ref.trees.split import Plane, Split
 
 ILLEGAL_MASSES = [
     Draft(

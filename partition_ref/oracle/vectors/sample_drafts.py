@@ -3,9 +3,9 @@
 from fractions import Fraction
 from typing import Any
 
-from partition_ref.cuts.costs import VOTES
+from partition_ref.criteria.costs import VOTES
+from partition_ref.errors import InputError
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.errors import InputError
 from partition_ref.oracle.operations.operation import Draft
 from partition_ref.oracle.operations.samples import best_split
 from partition_ref.rules.catalogue import RULES, named_rule

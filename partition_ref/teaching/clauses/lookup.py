@@ -4,7 +4,7 @@ import re
 from difflib import get_close_matches
 from functools import cache
 
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.teaching.clauses.catalogue import PAPERS, Entry, entries
 
 _MOST_SUGGESTIONS = 3

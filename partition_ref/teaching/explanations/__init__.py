@@ -8,10 +8,10 @@ from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
 from partition_ref.boxes.subside import SubsideVerdict
+from partition_ref.criteria.scores import BestCuts
 from partition_ref.cuts.cases import CutVerdict
 from partition_ref.cuts.construction import QuantileCut
-from partition_ref.cuts.scores import BestCuts
-from partition_ref.exact.errors import InputTypeError, shown
+from partition_ref.errors import InputTypeError, shown
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
 from partition_ref.john.classifier import Classification

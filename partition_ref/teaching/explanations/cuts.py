@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from partition_ref.boxes.region import Region
+from partition_ref.criteria.scores import BestCuts
 from partition_ref.cuts.cases import CASES, CutVerdict, quantile_cut_verdict
 from partition_ref.cuts.construction import QuantileCut
-from partition_ref.cuts.scores import BestCuts
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Number
 from partition_ref.exact.text import number_text
 from partition_ref.measures.measure import Measure

@@ -5,9 +5,8 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
+from partition_ref.criteria.scores import Gap, ks_distance, scored_gaps
 from partition_ref.cuts.cases import split_verdict
-from partition_ref.cuts.scores import Gap, ks_distance, scored_gaps
-from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.cell import Criterion
 from partition_ref.rules.node import Node, Step
@@ -16,6 +15,7 @@ from partition_ref.rules.replay import allowed_choices, plain_cell, site_at
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import REASONS, Choice, Site
 from partition_ref.rules.tree import Tree
+from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.teaching.explanations.cuts import conditions
 from partition_ref.teaching.explanations.document import Block, Math, Name, Phrase, Table
 from partition_ref.teaching.explanations.notation import (

@@ -9,8 +9,8 @@ from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import MAX_DIGITS, Rounding, decimal_text
 from partition_ref.exact.text import fraction_text, number_text
-from partition_ref.rules.split import Split
 from partition_ref.teaching.explanations.document import Math, Name, Phrase
+from partition_ref.trees.split import Split
 
 _MOST_LISTED = 12
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import items, rational
-from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.rules.certificate import CAVEAT, AxisCertificate, Certificate
 from partition_ref.rules.node import Node
 from partition_ref.rules.outline import heading, tally
@@ -16,6 +15,7 @@ from partition_ref.rules.rule import Rule, as_rule
 from partition_ref.rules.site import REASONS
 from partition_ref.rules.tree import Tree, node_of
 from partition_ref.rules.verifier import Verification
+from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.teaching.explanations.document import Block, Math, Name, Phrase, Table
 from partition_ref.teaching.explanations.nodes import node_in_tree, vote
 from partition_ref.teaching.explanations.notation import branch, counted, listed, number, ratio

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from partition_ref.exact.errors import InputError, InputTypeError, missing_extra, shown
+from partition_ref.errors import InputError, InputTypeError, missing_extra, shown
 from partition_ref.files.whole import PathLike, write_whole
 
 if TYPE_CHECKING:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer, items
 from partition_ref.john.probability import mean_error_probability
 from partition_ref.john.setting import Setting
 from partition_ref.measures.normal import Normal, distance_squared
 from partition_ref.progress import Progress
-from partition_ref.rules.bayes import bayes_risk
-from partition_ref.rules.risk import learning_curve
+from partition_ref.risks.bayes import bayes_risk
+from partition_ref.risks.risk import learning_curve
 from partition_ref.rules.rule import Rule, as_rule
 from partition_ref.rules.rule1 import Rule1
 from partition_ref.teaching.pictures import style

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from math import nan
 from typing import TYPE_CHECKING, Any
 
-from partition_ref.cuts.scores import best_cuts, ks_distance
-from partition_ref.exact.errors import InputError
+from partition_ref.criteria.scores import best_cuts, ks_distance
+from partition_ref.errors import InputError
 from partition_ref.exact.text import fraction_text
-from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.rules.cell import Profile
 from partition_ref.rules.node import Node
 from partition_ref.rules.replay import cell_in, plain_cell, root_site
 from partition_ref.rules.tree import Tree, node_of
+from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas, inches
 from partition_ref.teaching.pictures.scale import Scale

@@ -8,7 +8,7 @@ from dataclasses import fields
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from partition_ref.exact.errors import InputError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.infinity import Infinity
 from partition_ref.exact.numbers import Number, items, rational
 from partition_ref.exact.rounding import decimal_text

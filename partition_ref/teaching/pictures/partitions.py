@@ -8,10 +8,10 @@ from typing import Any
 from partition_ref.boxes.box import as_box
 from partition_ref.boxes.partition import Partition
 from partition_ref.boxes.region import Region
-from partition_ref.exact.errors import InputTypeError, shown
+from partition_ref.errors import InputTypeError, shown
 from partition_ref.exact.numbers import integer, items
-from partition_ref.measures.columns import Numbers, Rows
 from partition_ref.rules.tree import Tree
+from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas, check_panels
 from partition_ref.teaching.pictures.panels import draw_stages
 from partition_ref.teaching.pictures.scene import Data, Stage, deepest_round, rounds_of, stage_of

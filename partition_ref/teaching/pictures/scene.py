@@ -10,14 +10,14 @@ from typing import Any
 
 from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point
-from partition_ref.measures.columns import Numbers, Rows, numbered_names, read_columns
-from partition_ref.measures.labels import Classes, read_labels
 from partition_ref.rules.node import Node
 from partition_ref.rules.paths import descent
 from partition_ref.rules.reading import Reading
 from partition_ref.rules.tree import Tree
+from partition_ref.samples.columns import Numbers, Rows, numbered_names, read_columns
+from partition_ref.samples.labels import Classes, read_labels
 from partition_ref.teaching.pictures.style import class_label, name_label
 
 MAX_BOXES = 1000

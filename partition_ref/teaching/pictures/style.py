@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from partition_ref.exact.text import fraction_text, number_text, printable
-from partition_ref.measures.columns import nearest_double
+from partition_ref.samples.columns import nearest_double
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

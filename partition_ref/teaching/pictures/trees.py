@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from partition_ref.exact.errors import InputError
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer
 from partition_ref.rules.node import Node
 from partition_ref.rules.outline import tally, tie_note
 from partition_ref.rules.paths import step_into
-from partition_ref.rules.split import Plane
 from partition_ref.rules.tree import Tree, node_of
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import (
@@ -23,6 +22,7 @@ from partition_ref.teaching.pictures.canvas import (
     inches,
     require_matplotlib,
 )
+from partition_ref.trees.split import Plane
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

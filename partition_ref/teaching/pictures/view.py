@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 from partition_ref.boxes.interval import FIRST_EDGE, LAST_EDGE, Interval
 from partition_ref.boxes.region import Region
-from partition_ref.exact.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Number, Point, integer, items, rational
-from partition_ref.measures.columns import read_columns
 from partition_ref.rules.reading import Reading
+from partition_ref.samples.columns import read_columns
 from partition_ref.teaching.pictures.boundary import Rectangle
 from partition_ref.teaching.pictures.style import name_label, number_label
 

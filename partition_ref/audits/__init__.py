@@ -1,0 +1,1 @@
+"""Whether a fitted tree is right for its data, node by node."""

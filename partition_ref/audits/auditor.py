@@ -1,0 +1,170 @@
+"""Judge every node on the data as given, and each fault again as the library sees the data."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from partition_ref.audits.judge import Finding, Judge
+from partition_ref.audits.leaf_budget import is_spent, within_budget
+from partition_ref.audits.report import Audit
+from partition_ref.audits.sample import read_features, read_sample
+from partition_ref.audits.verdict import NodeVerdict
+from partition_ref.audits.walk import Walk
+from partition_ref.criteria.scores import Gap
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.numbers import items
+from partition_ref.models.imported import (
+    CRITERIA,
+    PAPER_CRITERIA,
+    ImportedTree,
+    cannot_judge,
+)
+from partition_ref.models.sources import any_tree
+from partition_ref.progress import Progress
+from partition_ref.rules.tree import Tree
+from partition_ref.rules.verifier import Verification, verify
+from partition_ref.samples.columns import Column, Numbers, Rows, read_columns
+from partition_ref.samples.labels import Weights, one_column
+
+
+def audit(
+    tree: Any,
+    X: Rows,
+    y: Any,
+    sample_weight: Weights = None,
+    *,
+    criterion: str | None = None,
+    numbers: Numbers | None = None,
+    progress: Progress | None = None,
+) -> Audit | Verification:
+    """Judge each node of a tree on the sample that it was fitted on, in exact arithmetic.
+
+    `tree` is whatever `import_tree` takes. One of our own trees goes to `verify` instead.
+    `criterion` stands in for the tree's own, and `numbers` first rounds the data to floats.
+
+    >>> fork = {"axis": 0, "relation": "<=", "threshold": 1, "left": 1, "right": 2}
+    >>> stump = {
+    ...     "format": "partition-ref-imported-tree", "version": 1, "features": 1,
+    ...     "numbers": "exact", "criterion": "gini", "stopping": {"max_depth": 1},
+    ...     "nodes": [fork, {"says": "a"}, {"says": "b"}],
+    ... }
+    >>> X = [[1], [2], [3], [4]]
+    >>> audit(stump, X, "abbb").ok
+    True
+    >>> fault = audit(stump, X, "aabb").faults[0]
+    >>> fault.node, fault.kind, fault.shortfall
+    (0, 'not-best', Fraction(1, 3))
+    """
+    tree = any_tree(tree)
+    if not isinstance(tree, Tree):
+        return audit_imported(tree, X, y, sample_weight, criterion, numbers, progress)
+    if sample_weight is not None or criterion is not None:
+        raise InputError(
+            "one of our own trees is held to its rule: it takes no weights or criterion"
+        )
+    return verify(tree, X, y, numbers=numbers, progress=progress)
+
+
+def audit_imported(
+    tree: ImportedTree,
+    X: Rows,
+    y: Any,
+    sample_weight: Weights = None,
+    criterion: str | None = None,
+    numbers: Numbers | None = None,
+    progress: Progress | None = None,
+) -> Audit:
+    """`audit`, for a tree that is known to be another library's."""
+    bench = _Bench(tree, X, y, sample_weight, judged_criterion(tree, criterion), numbers)
+    given: dict[int, Finding] = {}
+    seen: dict[int, Finding] = {}
+    has_spent = is_spent(tree)
+    for visit in bench.walk:
+        given[visit.node] = finding = bench.as_given(visit)
+        if has_spent or finding.verdict.is_fault:
+            seen[visit.node] = bench.as_seen(visit)
+        if progress:
+            progress(len(given), len(tree.nodes))
+    first, second = (
+        within_budget(tree, found) if has_spent else {i: f.verdict for i, f in found.items()}
+        for found in (given, seen)
+    )
+    verdicts = (
+        bench.explained(verdict, second[node]) if (verdict := first[node]).is_fault else verdict
+        for node in range(len(tree.nodes))
+    )
+    columns = bench.columns
+    return Audit(
+        bench.as_given.criterion,
+        tuple(verdicts),
+        tree.axis_names(columns),
+        tuple(column.numbers for column in columns.columns),
+    )
+
+
+def judged_criterion(tree: ImportedTree, criterion: str | None) -> str:
+    """The criterion to judge by, unless something about the tree has to be refused."""
+    criterion = criterion or tree.criterion
+    if criterion is None:
+        raise InputError(f"the tree names no criterion: give one of {', '.join(CRITERIA)}")
+    reasons = list(tree.cannot_judge)
+    for name in dict.fromkeys([tree.criterion or criterion, criterion]):
+        if name not in CRITERIA:
+            reasons.append(f"the criterion {shown(name)}: it knows {', '.join(CRITERIA)}")
+    if criterion in PAPER_CRITERIA:
+        for parameter in ("min_impurity_decrease", "max_leaf_nodes"):
+            if getattr(tree.stopping, parameter):
+                reasons.append(f"{parameter} under the criterion {criterion}, which is no impurity")
+    if reasons:
+        raise cannot_judge(reasons)
+    return criterion
+
+
+class _Bench:
+    """Two judges of one tree. The second is made only if it is needed."""
+
+    def __init__(
+        self,
+        tree: ImportedTree,
+        X: Rows,
+        y: Any,
+        sample_weight: Weights,
+        criterion: str,
+        numbers: Numbers | None,
+    ) -> None:
+        self._tree, self._precision = tree, tree.precision
+        self.columns = read_features(tree, X, numbers)
+        # Both judges read these, and an iterator can be read only once.
+        self._y = y if isinstance(y, str) else items(one_column(y), "y")
+        self._weights = None if sample_weight is None else items(sample_weight, "sample_weight")
+        rounds = numbers not in (None, "exact")
+        sample = read_sample(tree, len(self.columns), self._y, self._weights, criterion, rounds)
+        self.walk = Walk(tree, self.columns, sample.weights)
+        self.as_given = Judge(tree, criterion, sample, self.walk, self.walk.is_gap)
+
+    @cached_property
+    def as_seen(self) -> Judge:
+        precision, judge = self._precision, self.as_given
+        held: Sequence[Sequence[Any]] = [
+            column.values for column in read_columns(self.columns, precision.numbers).columns
+        ]
+
+        def is_gap(axis: int, row: int, following: int) -> bool:
+            return precision.tells_apart(held[axis][row], held[axis][following])
+
+        if precision.numbers != "exact":
+            rows = len(self.columns)
+            sample = read_sample(self._tree, rows, self._y, self._weights, judge.criterion, True)
+            judge = replace(judge, sample=sample)
+        return replace(judge, is_gap=is_gap, impurity_tolerance=precision.impurity_tolerance)
+
+    def explained(self, fault: NodeVerdict, as_seen: NodeVerdict) -> NodeVerdict:
+        if as_seen.is_fault:
+            return replace(fault, cause="search")
+        collapsed = filter(self._has_collapsed, fault.others)
+        return replace(fault, cause="precision", collapsed=tuple(collapsed))
+
+    def _has_collapsed(self, gap: Gap) -> bool:
+        held: Sequence[Any] = Column(gap[1:]).read_as(self._precision.numbers, "X").values
+        return not self._precision.tells_apart(*held)

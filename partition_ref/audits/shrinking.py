@@ -1,0 +1,150 @@
+"""A failing input, made as small and plain as it can be while it still fails."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from partition_ref.errors import InputError
+from partition_ref.exact.numbers import items
+from partition_ref.samples.columns import Rows, read_columns
+from partition_ref.samples.labels import Weights, one_column, read_weights
+
+MAX_SHRINKING_TRIALS = 1000
+
+Table = Sequence[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A sample in plain Python numbers, and any further points at which a model is asked."""
+
+    X: Table
+    y: Sequence[Any]
+    sample_weight: Sequence[Any] | None = None
+    queries: Table = ()
+
+    @staticmethod
+    def of(X: Rows, y: Any, sample_weight: Weights = None, queries: Rows = None) -> Case:
+        columns = read_columns(X)
+        responses = list(y) if isinstance(y, str) else items(one_column(y), "y")
+        if len(responses) != len(columns):
+            raise InputError(
+                f"X has {len(columns)} rows, but y has {len(responses)}", "dimension-mismatch"
+            )
+        weights = None if sample_weight is None else read_weights(sample_weight, len(columns))
+        shape = columns.names, len(columns.columns)
+        return Case(
+            _table(columns),
+            [cell.item() if hasattr(cell, "item") else cell for cell in responses],
+            weights and list(map(plain, weights)),
+            () if queries is None else _table(read_columns(queries).select(*shape)),
+        )
+
+    def fitted(self, fit: Callable[..., Any]) -> Any:
+        """The function gets fresh lists, and a `sample_weight` only if there is one."""
+        X, y = [list(row) for row in self.X], list(self.y)
+        if self.sample_weight is None:
+            return fit(X, y)
+        return fit(X, y, sample_weight=list(self.sample_weight))
+
+    def with_rows(self, rows: Sequence[int]) -> Case:
+        X, y, weights = self.X, self.y, self.sample_weight
+        kept = weights and [weights[i] for i in rows]
+        return Case([X[i] for i in rows], [y[i] for i in rows], kept, self.queries)
+
+    def with_values(self, change: Callable[[int, Any], Any]) -> Case:
+        """Each value replaced by `change(axis, value)`."""
+        return self._each_row(lambda row: [change(axis, x) for axis, x in enumerate(row)])
+
+    def with_columns(self, axes: Sequence[int]) -> Case:
+        return self._each_row(lambda row: [row[axis] for axis in axes])
+
+    def with_queries(self, kept: Sequence[int]) -> Case:
+        return replace(self, queries=[self.queries[i] for i in kept])
+
+    def levels(self) -> list[list[Any]]:
+        """Each column's distinct values, rising."""
+        return [sorted(set(column)) for column in zip(*self.X, *self.queries, strict=True)]
+
+    def ranked(self) -> Case:
+        ranks = [{x: rank for rank, x in enumerate(level)} for level in self.levels()]
+        return self.with_values(lambda axis, x: ranks[axis][x])
+
+    def source(self, suffix: str = "") -> str:
+        """Assignments that can be pasted into a test."""
+        parts = {name: value for name, value in vars(self).items() if value}
+        text = "\n".join(f"{name}{suffix} = {value!r}" for name, value in parts.items())
+        return "from fractions import Fraction\n" * ("Fraction(" in text) + text
+
+    def _each_row(self, change: Callable[[Sequence[Any]], Sequence[Any]]) -> Case:
+        return replace(self, X=list(map(change, self.X)), queries=list(map(change, self.queries)))
+
+
+def plain(value: Fraction) -> int | float | Fraction:
+    """The same number as an int, or else as a float if it is one."""
+    if value.denominator == 1:
+        return value.numerator
+    return float(value) if abs(value) < 2**53 and float(value) == value else value
+
+
+def shrunk(case: Case, fails: Callable[[Case], object]) -> Case:
+    """Drop rows, queries and columns, then shorten numbers, until no such step still fails."""
+    trials = 0
+
+    def still_fails(trial: Case) -> bool:
+        nonlocal trials
+        trials += 1
+        try:
+            return trials <= MAX_SHRINKING_TRIALS and bool(fails(trial))
+        except Exception:  # A library may refuse a smaller sample, as one with a single class.
+            return False
+
+    while trials < MAX_SHRINKING_TRIALS:
+        before = case
+        case = _fewer(case, lambda c: len(c.X), Case.with_rows, still_fails)
+        case = _fewer(case, lambda c: len(c.queries), Case.with_queries, still_fails)
+        case = _fewer(case, lambda c: len(c.X[0]), Case.with_columns, still_fails)
+        case = next(filter(still_fails, _plainer(case)), case)
+        if case is before:
+            break
+    return case
+
+
+def _fewer(
+    case: Case,
+    count: Callable[[Case], int],
+    keeping: Callable[[Case, Sequence[int]], Case],
+    still_fails: Callable[[Case], bool],
+) -> Case:
+    """Drop runs of members, the longest runs first."""
+    run = count(case) // 2
+    while run:
+        start = 0
+        while start < count(case):
+            kept = [*range(start), *range(start + run, count(case))]
+            if kept and still_fails(trial := keeping(case, kept)):
+                case = trial
+            else:
+                start += run
+        run //= 2
+    return case
+
+
+def _plainer(case: Case) -> Iterator[Case]:
+    def rounded(digits: int) -> Case:
+        return case.with_values(lambda _, x: float(f"{x:.{digits}g}") if type(x) is float else x)
+
+    trials = [replace(case, sample_weight=None), case.ranked(), *map(rounded, (1, 2, 3, 4, 6, 9))]
+    return (trial for trial in trials if len(trial.source()) < len(case.source()))
+
+
+def _table(X: Rows) -> Table:
+    """Floats stay floats, so that a library meets what it was given."""
+    columns = (
+        [x if isinstance(x, (int, float)) else Fraction(x) for x in column.values]
+        for column in X.columns
+    )
+    return [list(row) for row in zip(*columns, strict=True)]

@@ -1,0 +1,1 @@
+"""Other libraries' trees, read exactly, and probes of their faces."""

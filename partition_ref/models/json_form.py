@@ -1,0 +1,205 @@
+"""The JSON form in which any library can hand over a tree. docs/audit.md describes it."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, fields
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, Costs
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.numbers import integer, rational
+from partition_ref.files.json_text import check_version, choice_member, member, number_json
+from partition_ref.files.place import located
+from partition_ref.limits import MAX_AXES, MAX_COUNT
+from partition_ref.models.imported import Fork, ImportedTree, Leaf, Side
+from partition_ref.models.precision import COMPARISONS, Exact, Precision
+from partition_ref.models.stopping import Stopping
+from partition_ref.samples.columns import NUMBERS, Numbers, nearest_double, nearest_single
+from partition_ref.samples.labels import Label
+
+FORMAT = "partition-ref-imported-tree"
+VERSION = 1
+
+_TOLERANCES = ("feature_tolerance", "impurity_tolerance")
+_KEYS = (
+    *("format", "version", "features", "numbers", "thresholds", *_TOLERANCES, "criterion"),
+    *("stopping", "classes", "class_weight", "f_class", "prior_f", "losses", "rows", "weight"),
+    *("cannot_judge", "nodes"),
+)
+_LEAST_COUNTS = {"max_depth": 0, "max_leaf_nodes": 1, "min_samples_split": 1, "min_samples_leaf": 1}
+_SIDES: tuple[Side, ...] = ("left", "right")
+
+
+def imported_from(document: Any) -> ImportedTree:
+    """A key that it does not know is refused, since it might change what the tree should be."""
+    choice_member(document, "format", [FORMAT])
+    check_version(member(document, "version", int), VERSION)
+    _check_keys(document, _KEYS)
+    numbers = choice_member(document, "numbers", NUMBERS)
+    # Digits that name a float32 name another number as a double, so the tree must say which.
+    says_which = numbers == "float32" or document.get("thresholds") is not None
+    thresholds = choice_member(document, "thresholds", _widths(numbers)) if says_which else numbers
+    dimension, names = _features(member(document, "features", object))
+    prior_f = member(document, "prior_f", object, EVEN_PRIOR)
+    losses = member(document, "losses", list, UNIT_LOSSES)
+    costs = Costs.of(EVEN_PRIOR if prior_f == "sample" else rational(prior_f, "prior_f"), losses)
+    rows, weight = document.get("rows"), document.get("weight")
+    tolerances = (_amount(member(document, key, object, 0), key, numbers) for key in _TOLERANCES)
+    return ImportedTree(
+        nodes=_nodes(member(document, "nodes", list), dimension, thresholds),
+        dimension=dimension,
+        names=names,
+        criterion=member(document, "criterion", str, None),
+        precision=Precision(numbers, *tolerances),
+        stopping=_stopping(member(document, "stopping", dict, {}), numbers),
+        classes=tuple(map(_label, member(document, "classes", list, []))),
+        class_weight=_class_weight(member(document, "class_weight", object, {}), numbers),
+        f_class=None if document.get("f_class") is None else _label(document["f_class"]),
+        prior_f="sample" if prior_f == "sample" else costs.prior_f,
+        losses=(costs.loss_f, costs.loss_g),
+        rows=None if rows is None else integer(rows, "rows", 1, MAX_COUNT),
+        weight=None if weight is None else _amount(weight, "weight", numbers),
+        cannot_judge=tuple(map(str, member(document, "cannot_judge", list, []))),
+    )
+
+
+def imported_json(tree: ImportedTree) -> dict[str, Any]:
+    """The JSON form, which reads back as an equal tree. Defaults are left out."""
+    numbers, weights = tree.precision.numbers, tree.class_weight
+    stopping = {k: v for k, v in asdict(tree.stopping).items() if v != getattr(Stopping(), k)}
+    optional = {
+        **{key: (x := getattr(tree.precision, key)) and _text(x) for key in _TOLERANCES},
+        "criterion": tree.criterion,
+        "stopping": {k: v if k in _LEAST_COUNTS else _text(v) for k, v in stopping.items()},
+        "classes": list(tree.classes),
+        "class_weight": weights if weights == "balanced" else [[c, _text(w)] for c, w in weights],
+        "prior_f": tree.prior_f != EVEN_PRIOR and _text(tree.prior_f),
+        "losses": set(tree.losses) != {1} and list(map(_text, tree.losses)),
+        "rows": tree.rows,
+        "weight": tree.weight and _text(tree.weight),
+        "cannot_judge": list(tree.cannot_judge),
+    }
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "features": list(tree.names) if tree.names else tree.dimension,
+        "numbers": numbers,
+        **({"thresholds": "float64"} if numbers == "float32" else {}),
+        **{key: value for key, value in optional.items() if value},
+        **({} if tree.f_class is None else {"f_class": tree.f_class}),
+        "nodes": list(map(_node_json, tree.nodes)),
+    }
+
+
+def _node_json(node: Fork | Leaf) -> dict[str, Any]:
+    members = {key: value for key, value in node._asdict().items() if value is not None}
+    return members | ({"threshold": _text(node.threshold)} if isinstance(node, Fork) else {})
+
+
+def _text(value: Exact | str) -> str:
+    return str(value) if isinstance(value, (float, str)) else number_json(value)
+
+
+def _widths(numbers: Numbers) -> tuple[Numbers, ...]:
+    return ("exact",) if numbers == "exact" else ("float64", "float32")
+
+
+def _check_keys(parent: object, known: Collection[str]) -> None:
+    if not isinstance(parent, Mapping):
+        raise InputError(f"{shown(parent)} should be an object")
+    if unknown := [key for key in parent if key not in known]:
+        raise InputError(f"the key {shown(unknown[0])} is not one of {', '.join(known)}")
+
+
+def _features(features: object) -> tuple[int, tuple[str, ...] | None]:
+    if not isinstance(features, list):
+        return integer(features, "features", least=1, most=MAX_AXES), None
+    if not all(isinstance(name, str) for name in features) or len(set(features)) < len(features):
+        raise InputError(f"'features' is {shown(features)}, but must be a count or distinct names")
+    return integer(len(features), "the number of features", least=1, most=MAX_AXES), tuple(features)
+
+
+def _number(value: object, name: str, numbers: Numbers) -> Exact:
+    exact = rational(value, name)
+    if numbers == "exact":
+        return exact
+    held = nearest_single(nearest_double(exact)) if numbers == "float32" else nearest_double(exact)
+    if math.isinf(held):
+        raise InputError(f"{name} is {shown(value)}, which is too large for a {numbers}")
+    return held
+
+
+def _amount(value: object, name: str, numbers: Numbers) -> Exact:
+    amount = _number(value, name, "exact" if numbers == "exact" else "float64")
+    if amount < 0 or (amount > 1 and "fraction" in name):
+        allowed = "from 0 to 1" if "fraction" in name else "at least 0"
+        raise InputError(f"{name} is {shown(value)}, but must be {allowed}", "out-of-range")
+    return amount
+
+
+def _label(value: Any) -> Label:
+    if isinstance(value, str):
+        return value
+    if not isinstance(value, (int, float, Decimal, Fraction)):
+        raise InputError(f"the label {shown(value)} is neither text nor a number")
+    double = float(_number(value, "a label", "float64"))
+    return value if isinstance(value, int) else double
+
+
+def _stopping(given: dict[str, Any], numbers: Numbers) -> Stopping:
+    _check_keys(given, [field.name for field in fields(Stopping)])
+    values: dict[str, Any] = {
+        key: integer(x, key, _LEAST_COUNTS[key], MAX_COUNT)
+        if key in _LEAST_COUNTS
+        else _amount(x, key, numbers)
+        for key, x in given.items()
+        if x is not None
+    }
+    return Stopping(**values)
+
+
+def _class_weight(given: Any, numbers: Numbers) -> Any:
+    if given == "balanced":
+        return given
+    pairs = list(map(list, given.items())) if isinstance(given, dict) else given
+    if not isinstance(pairs, list) or not all(isinstance(p, list) and len(p) == 2 for p in pairs):
+        raise InputError(
+            f"'class_weight' is {shown(given)}, but must be \"balanced\" or a weight per label"
+        )
+    return tuple((_label(label), _amount(w, "a class weight", numbers)) for label, w in pairs)
+
+
+def _nodes(entries: list[Any], dimension: int, thresholds: Numbers) -> tuple[Fork | Leaf, ...]:
+    nodes = []
+    for index, entry in enumerate(entries):
+        with located(f"node {index}"):
+            nodes.append(_node(entry, dimension, len(entries), thresholds))
+    if not nodes:
+        raise InputError("'nodes' is empty, but needs at least a root")
+    reached, waiting = set(), [0]
+    while waiting:
+        if (index := waiting.pop()) in reached:
+            raise InputError(f"node {index} is reached twice, so these nodes are no tree")
+        reached.add(index)
+        if isinstance(node := nodes[index], Fork):
+            waiting += node.left, node.right
+    if strays := set(range(len(nodes))) - reached:
+        raise InputError(f"node {min(strays)} is not below the root, which is node 0")
+    return tuple(nodes)
+
+
+def _node(entry: Any, dimension: int, count: int, thresholds: Numbers) -> Fork | Leaf:
+    _check_keys(entry, (*Fork._fields, *Leaf._fields))
+    if all(entry.get(key) is None for key in Fork._fields):
+        return Leaf(None if entry.get("says") is None else _label(entry["says"]))
+    left, right = (integer(member(entry, side, object), side, 0, count - 1) for side in _SIDES)
+    return Fork(
+        integer(member(entry, "axis", object), "axis", 0, dimension - 1),
+        choice_member(entry, "relation", COMPARISONS),
+        _number(member(entry, "threshold", object), "threshold", thresholds),
+        left,
+        right,
+        None if entry.get("missing") is None else choice_member(entry, "missing", _SIDES),
+    )

@@ -1,0 +1,1 @@
+"""Arrays, frames and lists as exact columns, labels and weights."""

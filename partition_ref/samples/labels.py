@@ -1,0 +1,98 @@
+"""Which training points are F's and which are G's."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.numbers import Number, items, point, rational
+
+Label: TypeAlias = str | int | float | bool
+Weights: TypeAlias = Iterable[Number] | None
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The user's labels for the two populations. With `g_is_rest`, G is every label but F's."""
+
+    f: Label
+    g: Label
+    g_is_rest: bool = False
+
+    @staticmethod
+    def among(labels: Iterable[Label], f_class: Label | None, rest: bool = False) -> "Classes":
+        """The two classes of a sample. Unless it is named, F is the label that sorts first."""
+        distinct = in_order(set(labels))
+        if f_class is None and rest:
+            raise InputError("one class against the rest needs f_class to name that class")
+        if f_class is not None and f_class not in distinct:
+            raise InputError(f"no row has the label {shown(f_class)}; there are {shown(distinct)}")
+        if len(distinct) == 1:
+            raise InputError(
+                f"every label is {shown(distinct[0])}, but (2.22) needs points of two classes",
+                "not-two-classes",
+            )
+        f = distinct[0 if f_class is None else distinct.index(f_class)]
+        if rest:
+            return Classes(f, f"not {f}", g_is_rest=True)
+        if len(distinct) > 2:
+            raise InputError(
+                f"there are {len(distinct)} labels, {shown(distinct)}, but the rules take two. "
+                "For one class against the rest, give f_class and rest=True",
+                "not-two-classes",
+            )
+        return Classes(f, distinct[distinct[0] == f])
+
+    def flags(self, labels: Collection[Label]) -> bytes:
+        """1 for each F point and 0 for each G point."""
+        if not self.g_is_rest and (others := set(labels) - {self.f, self.g}):
+            raise InputError(
+                f"the label {shown(in_order(others)[0])} is neither {shown(self.f)} nor "
+                f"{shown(self.g)}",
+                "not-two-classes",
+            )
+        return bytes(label == self.f for label in labels)
+
+
+def read_labels(y: Any, rows: int) -> list[Label]:
+    """One label per row. A string counts as one letter per row."""
+    y = y.tolist() if hasattr(y, "tolist") else y
+    cells = items(list(y) if isinstance(y, str) else y, "y")
+    if len(cells) != rows:
+        raise InputError(f"X has {rows} rows, but y has {len(cells)} labels", "dimension-mismatch")
+    for row, cell in enumerate(cells):
+        if type(cell) not in (str, int, bool):
+            cells[row] = label = cell.item() if getattr(cell, "shape", None) == () else cell
+            if not isinstance(label, (str, int, float)) or label != label:
+                raise InputError(
+                    f"y[{row}] is {shown(cell)}, but a label must be text, an int or a float, "
+                    "and not missing"
+                )
+    return cells
+
+
+def in_order(labels: Iterable[Label]) -> list[Label]:
+    """Sorted by value if all are numbers, so that a file and an array agree; else as text."""
+    as_text = sorted(labels, key=lambda label: (str(label), isinstance(label, str)))
+    try:
+        return sorted(as_text, key=rational)
+    except InputError:
+        return as_text
+
+
+def read_weights(sample_weight: Weights, rows: int) -> Sequence[Fraction]:
+    """One exact weight per row, none negative and not all 0."""
+    if sample_weight is None:
+        return [Fraction(1)] * rows
+    weights = point(sample_weight, "sample_weight", rows)
+    if min(weights) < 0 or not any(weights):
+        raise InputError("sample weights must not be negative, nor all 0", "out-of-range")
+    return weights
+
+
+def one_column(y: Any) -> Any:
+    """A response as a plain sequence, even if it came as a table of one column."""
+    if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
+        y = y.iloc[:, 0] if hasattr(y, "iloc") else y[:, 0]
+    return y.tolist() if hasattr(y, "tolist") else y

@@ -1,0 +1,1 @@
+"""The one tree: its nodes, their exact faces, routing and norms."""
