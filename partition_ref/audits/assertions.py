@@ -53,7 +53,7 @@ def assert_optimal(
         raise AssertionError(f"the tree does not follow its rule\n{result}")
     node = min(result.faults, key=lambda fault: fault.rows).node
     walk = Walk(model, X, [1] * len(case.X))
-    rows = sorted(next(visit.rows for visit in walk if visit.node == node))
+    rows = sorted(next(visit.rows for visit in walk if visit.node.index == node))
     raise AssertionError(
         f"the tree is not optimal. These rows reach node {node}:\n"
         f"{case.with_rows(rows).source()}\n{result.describe(node)}\n{result.summary}"

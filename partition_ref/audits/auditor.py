@@ -5,21 +5,17 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from partition_ref.audits.judge import Finding, Judge
+from partition_ref.audits.judge import Judge, Judgement
 from partition_ref.audits.leaf_budget import is_spent, within_budget
 from partition_ref.audits.report import Audit
 from partition_ref.audits.sample import read_features, read_sample
 from partition_ref.audits.verdict import NodeVerdict
-from partition_ref.audits.walk import Walk
+from partition_ref.audits.walk import Gaps, Walk
+from partition_ref.criteria.criterion import CRITERIA, Criterion, TwoClassCriterion
 from partition_ref.criteria.scores import Gap
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import items
-from partition_ref.models.imported import (
-    CRITERIA,
-    PAPER_CRITERIA,
-    ImportedTree,
-    cannot_judge,
-)
+from partition_ref.models.imported import ImportedTree, cannot_judge
 from partition_ref.models.sources import any_tree
 from partition_ref.progress import Progress
 from partition_ref.rules.tree import Tree
@@ -76,14 +72,14 @@ def audit_imported(
     progress: Progress | None = None,
 ) -> Audit:
     """`audit`, for a tree that is known to be another library's."""
-    bench = _Bench(tree, X, y, sample_weight, judged_criterion(tree, criterion), numbers)
-    given: dict[int, Finding] = {}
-    seen: dict[int, Finding] = {}
+    judges = _Judges(tree, X, y, sample_weight, judged_criterion(tree, criterion), numbers)
+    given: dict[int, Judgement] = {}
+    seen: dict[int, Judgement] = {}
     has_spent = is_spent(tree)
-    for visit in bench.walk:
-        given[visit.node] = finding = bench.as_given(visit)
-        if has_spent or finding.verdict.is_fault:
-            seen[visit.node] = bench.as_seen(visit)
+    for visit in judges.walk:
+        given[visit.node.index] = judged = judges.as_given(visit)
+        if has_spent or judged.verdict.is_fault:
+            seen[visit.node.index] = judges.as_seen(visit)
         if progress:
             progress(len(given), len(tree.nodes))
     first, second = (
@@ -91,19 +87,19 @@ def audit_imported(
         for found in (given, seen)
     )
     verdicts = (
-        bench.explained(verdict, second[node]) if (verdict := first[node]).is_fault else verdict
+        judges.explained(verdict, second[node]) if (verdict := first[node]).is_fault else verdict
         for node in range(len(tree.nodes))
     )
-    columns = bench.columns
+    columns = judges.columns
     return Audit(
-        bench.as_given.criterion,
+        judges.as_given.criterion.name,
         tuple(verdicts),
-        tree.axis_names(columns),
+        columns.names or tree.axis_names,
         tuple(column.numbers for column in columns.columns),
     )
 
 
-def judged_criterion(tree: ImportedTree, criterion: str | None) -> str:
+def judged_criterion(tree: ImportedTree, criterion: str | None) -> Criterion:
     """The criterion to judge by, unless something about the tree has to be refused."""
     criterion = criterion or tree.criterion
     if criterion is None:
@@ -112,17 +108,17 @@ def judged_criterion(tree: ImportedTree, criterion: str | None) -> str:
     for name in dict.fromkeys([tree.criterion or criterion, criterion]):
         if name not in CRITERIA:
             reasons.append(f"the criterion {shown(name)}: it knows {', '.join(CRITERIA)}")
-    if criterion in PAPER_CRITERIA:
+    if isinstance(CRITERIA.get(criterion), TwoClassCriterion):
         for parameter in ("min_impurity_decrease", "max_leaf_nodes"):
             if getattr(tree.stopping, parameter):
                 reasons.append(f"{parameter} under the criterion {criterion}, which is no impurity")
     if reasons:
         raise cannot_judge(reasons)
-    return criterion
+    return CRITERIA[criterion]
 
 
-class _Bench:
-    """Two judges of one tree. The second is made only if it is needed."""
+class _Judges:
+    """One judge of the data as given, and if needed, one of the data as the library sees it."""
 
     def __init__(
         self,
@@ -130,7 +126,7 @@ class _Bench:
         X: Rows,
         y: Any,
         sample_weight: Weights,
-        criterion: str,
+        criterion: Criterion,
         numbers: Numbers | None,
     ) -> None:
         self._tree, self._precision = tree, tree.precision
@@ -141,7 +137,9 @@ class _Bench:
         rounds = numbers not in (None, "exact")
         sample = read_sample(tree, len(self.columns), self._y, self._weights, criterion, rounds)
         self.walk = Walk(tree, self.columns, sample.weights)
-        self.as_given = Judge(tree, criterion, sample, self.walk, self.walk.is_gap)
+        criterion = criterion.with_costs(sample.costs) if sample.costs else criterion
+        gaps = Gaps(self.walk, self.walk.values)
+        self.as_given = Judge(tree.stopping, criterion, sample, self.walk, gaps)
 
     @cached_property
     def as_seen(self) -> Judge:
@@ -149,15 +147,15 @@ class _Bench:
         held: Sequence[Sequence[Any]] = [
             column.values for column in read_columns(self.columns, precision.numbers).columns
         ]
-
-        def is_gap(axis: int, row: int, following: int) -> bool:
-            return precision.tells_apart(held[axis][row], held[axis][following])
-
+        gaps = Gaps(self.walk, held, [list(map(precision.reach, values)) for values in held])
         if precision.numbers != "exact":
             rows = len(self.columns)
             sample = read_sample(self._tree, rows, self._y, self._weights, judge.criterion, True)
-            judge = replace(judge, sample=sample)
-        return replace(judge, is_gap=is_gap, impurity_tolerance=precision.impurity_tolerance)
+            criterion = (
+                judge.criterion.with_costs(sample.costs) if sample.costs else judge.criterion
+            )
+            judge = replace(judge, sample=sample, criterion=criterion)
+        return replace(judge, gaps=gaps, impurity_tolerance=precision.impurity_tolerance)
 
     def explained(self, fault: NodeVerdict, as_seen: NodeVerdict) -> NodeVerdict:
         if as_seen.is_fault:
@@ -167,4 +165,4 @@ class _Bench:
 
     def _has_collapsed(self, gap: Gap) -> bool:
         held: Sequence[Any] = Column(gap[1:]).read_as(self._precision.numbers, "X").values
-        return not self._precision.tells_apart(*held)
+        return bool(held[1] <= self._precision.reach(held[0]))

@@ -4,31 +4,29 @@ from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from partition_ref.audits.judge import Finding, vote_kind
+from partition_ref.audits.judge import Judgement, vote_kind
 from partition_ref.audits.verdict import NodeVerdict
-from partition_ref.models.imported import Fork, ImportedTree
+from partition_ref.models.imported import ImportedTree
 
 
 def is_spent(tree: ImportedTree) -> bool:
     """Whether the tree has all the leaves that it may."""
-    return _leaf_count(tree) >= (tree.stopping.max_leaf_nodes or len(tree.nodes) + 1)
+    return len(tree.leaves) >= (tree.stopping.max_leaf_nodes or len(tree.nodes) + 1)
 
 
-def within_budget(tree: ImportedTree, findings: Mapping[int, Finding]) -> dict[int, NodeVerdict]:
-    """The verdicts on a tree that has spent its leaves, from findings in depth-first order."""
-    verdicts = {node: finding.verdict for node, finding in findings.items()}
+def within_budget(
+    tree: ImportedTree, judgements: Mapping[int, Judgement]
+) -> dict[int, NodeVerdict]:
+    """The verdicts on a tree that has spent its leaves, from judgements in depth-first order."""
+    verdicts = {node: judged.verdict for node, judged in judgements.items()}
     owed = {node for node, verdict in verdicts.items() if verdict.kind == "should-split"}
-    decreases = {node: finding.decrease for node, finding in findings.items()}
+    decreases = {node: judged.decrease for node, judged in judgements.items()}
     for node in owed - _passed_over(tree, decreases, owed):
         leaf = verdicts[node]
         verdicts[node] = replace(leaf, kind=vote_kind(leaf.is_vote_wrong, len(leaf.winners)))
-    if _leaf_count(tree) != tree.stopping.max_leaf_nodes and not verdicts[0].is_fault:
+    if len(tree.leaves) != tree.stopping.max_leaf_nodes and not verdicts[0].is_fault:
         verdicts[0] = replace(verdicts[0], kind="forbidden-split", broken="max_leaf_nodes")
     return verdicts
-
-
-def _leaf_count(tree: ImportedTree) -> int:
-    return (len(tree.nodes) + 1) // 2
 
 
 def _passed_over(
@@ -43,15 +41,15 @@ def _passed_over(
     place = {node: i for i, node in enumerate(order)}
     end: dict[int, int] = {}
     for index in reversed(order):
-        node = tree.nodes[index]
-        end[index] = end[node.right] if isinstance(node, Fork) else place[index] + 1
+        children = tree.nodes[index].children
+        end[index] = end[children[-1]] if children else place[index] + 1
 
     def below(top: int) -> list[int]:
         return order[place[top] + 1 : end[top]]
 
     passed_over: set[int] = set()
     region = order
-    while leaves and (forks := [i for i in region if isinstance(tree.nodes[i], Fork)]):
+    while leaves and (forks := [i for i in region if tree.nodes[i].children]):
         least = min(decreases[fork] for fork in forks)
         leaves = {leaf for leaf in leaves if decreases[leaf] > least}
         weakest = [fork for fork in forks if decreases[fork] == least]

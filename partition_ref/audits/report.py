@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
-from partition_ref.audits.verdict import Kind, NodeVerdict
+from partition_ref.audits.verdict import NodeVerdict, VerdictKind
 from partition_ref.criteria.scores import Gap
 from partition_ref.exact.text import fraction_text, number_text, printable
 from partition_ref.samples.columns import Numbers
@@ -37,7 +37,7 @@ class Audit:
         return not self.faults
 
     @property
-    def counts(self) -> Counter[Kind]:
+    def counts(self) -> Counter[VerdictKind]:
         return Counter(verdict.kind for verdict in self.nodes)
 
     @property

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
 
 from partition_ref.criteria.costs import Costs
+from partition_ref.criteria.criterion import CRITERIA, Criterion, TwoClassCriterion
+from partition_ref.criteria.scan import Responses
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import point
 from partition_ref.files.spelling import matching_label
-from partition_ref.models.imported import PAPER_CRITERIA, ImportedTree, cannot_judge
+from partition_ref.models.imported import ImportedTree, cannot_judge
 from partition_ref.samples.columns import (
     Column,
     Columns,
@@ -37,24 +39,16 @@ _ROUNDING_OF_A_SUM = Fraction(1, 2**20)
 
 
 @dataclass(frozen=True)
-class Sample:
-    """Weights and responses by row. Rows of weight 0 keep their places but take no part."""
+class TrainingSample(Responses):
+    """Rows of weight 0 keep their places but take no part. A regression has no classes."""
 
-    weights: list[int]
-    responses: list[int]
-    """A position in `classes`, or a numeric response in multiples of some unit."""
-    squared_unit: Fraction
-    classes: tuple[Label, ...]
-    """F first, where there are `costs`. A regression has none."""
-    costs: Costs | None
-    votes: dict[Label, int]
+    classes: tuple[Label, ...] = ()
+    """F first, where there are `costs`."""
+    costs: Costs | None = None
+    class_numbers: dict[Label, int] = field(default_factory=dict)
     """For each label that the tree uses, its position in `classes`."""
-    vote_factors: tuple[Fraction | int, ...]
+    vote_factors: tuple[Fraction | int, ...] = ()
     """What a unit of each class's weight counts for in a vote."""
-
-    def class_weights(self, rows: Sequence[int]) -> dict[int, int]:
-        """The weight of each class that is among these rows."""
-        return _class_weights(self.responses, self.weights, rows)
 
 
 def read_features(tree: ImportedTree, X: Rows, numbers: Numbers | None) -> Columns:
@@ -70,25 +64,30 @@ def read_features(tree: ImportedTree, X: Rows, numbers: Numbers | None) -> Colum
 
 
 def read_sample(
-    tree: ImportedTree, rows: int, y: Any, sample_weight: Weights, criterion: str, as_doubles: bool
-) -> Sample:
+    tree: ImportedTree,
+    rows: int,
+    y: Any,
+    sample_weight: Weights,
+    criterion: Criterion,
+    as_doubles: bool,
+) -> TrainingSample:
     """With `as_doubles`, weights and numeric responses are first rounded to doubles."""
     y = one_column(y)
     given = read_weights(sample_weight, rows)
     weights = (
         _doubles(given, "sample_weight") if as_doubles and sample_weight is not None else given
     )
-    if criterion == "squared_error":
+    if not criterion.has_classes:
         if tree.class_weight:
             raise cannot_judge(["class_weight under squared_error, which has no classes"])
         values = point(y, "y", rows)
         responses, unit = _integers(_doubles(values, "y") if as_doubles else values, "y")
         scaled = _scaled_weights(tree, weights, sample_weight is None)
-        return Sample(scaled, responses, unit**2, (), None, {}, ())
+        return TrainingSample(scaled, responses, unit**2)
     labels = read_labels(y, rows)
     classes = tuple(in_order(set(labels)))
-    votes_by_costs = (tree.criterion or criterion) in PAPER_CRITERIA
-    if has_costs := votes_by_costs or criterion in PAPER_CRITERIA:
+    votes_by_costs = isinstance(CRITERIA.get(tree.criterion or criterion.name), TwoClassCriterion)
+    if has_costs := votes_by_costs or isinstance(criterion, TwoClassCriterion):
         f_class = None if tree.f_class is None else classes[_position(tree.f_class, classes)]
         two = Classes.among(labels, f_class) if len(classes) <= 2 else _too_many(classes)
         classes = two.f, two.g
@@ -96,30 +95,31 @@ def read_sample(
     if factors := _class_factors(tree, classes, responses):
         weights = [w * factors.get(c, 1) for w, c in zip(weights, responses, strict=True)]
     scaled = _scaled_weights(tree, weights, sample_weight is None)
-    votes = {label: _position(label, classes) for label in in_order(tree.labels)}
+    numbers = {label: _position(label, classes) for label in in_order(tree.labels)}
+    if tree.classes and (
+        unknown := [x for i, x in enumerate(classes) if i not in numbers.values()]
+    ):
+        raise InputError(
+            f"y has the label {shown(unknown[0])}, but the tree was fitted on "
+            f"{shown(list(tree.classes))}",
+            "other-sample",
+        )
     costs, vote_factors = None, tuple[Fraction | int, ...]([1] * len(classes))
     if has_costs:
-        totals = _class_weights(responses, scaled, range(rows))
+        totals = Responses(scaled, responses).class_weights(range(rows))
         if not (totals[0] and totals[1]):
             raise InputError("one class weighs 0, but (2.22) needs two", "not-two-classes")
         share = Fraction(totals[0], totals[0] + totals[1])
         costs = Costs.of(share if tree.prior_f == "sample" else tree.prior_f, tree.losses)
         if votes_by_costs:  # (5.01)
             vote_factors = costs.f / totals[0], costs.g / totals[1]
-    return Sample(scaled, responses, Fraction(1), classes, costs, votes, vote_factors)
+    return TrainingSample(scaled, responses, Fraction(1), classes, costs, numbers, vote_factors)
 
 
 def _too_many(classes: Sequence[Label]) -> Classes:
     raise InputError(
         f"there are {len(classes)} labels, but (1.03b) and (5.02) take two", "not-two-classes"
     )
-
-
-def _class_weights(classes: list[int], weights: list[int], rows: Sequence[int]) -> dict[int, int]:
-    totals: dict[int, int] = {}
-    for row in rows:
-        totals[classes[row]] = totals.get(classes[row], 0) + weights[row]
-    return totals
 
 
 def _class_factors(
@@ -153,13 +153,13 @@ def _scaled_weights(tree: ImportedTree, weights: Sequence[Fraction], is_default:
     if tree.rows not in (None, rows):
         raise InputError(
             f"the tree was fitted on {shown(tree.rows)} rows of positive weight, but here are "
-            f"{rows}. For a bootstrap member of a forest, give its counts as sample_weight",
+            f"{rows}. For a bootstrap member of a forest, give its counts as `sample_weight`",
             "other-sample",
         )
     total = sum(scaled) * unit
     if is_default and tree.weight and abs(Fraction(tree.weight) / total - 1) > _ROUNDING_OF_A_SUM:
         raise InputError(
-            "the tree was fitted with sample weights: give them as sample_weight (--weight)",
+            "the tree was fitted with sample weights: give them as `sample_weight`",
             "other-sample",
         )
     return scaled

@@ -8,7 +8,7 @@ from partition_ref.criteria.scores import Gap
 from partition_ref.samples.columns import Value
 from partition_ref.samples.labels import Label
 
-Kind: TypeAlias = Literal[
+VerdictKind: TypeAlias = Literal[
     "best",
     "tied-best",
     "leaf",
@@ -32,7 +32,7 @@ class NodeVerdict:
     """One node, judged on the rows of positive weight that reach it."""
 
     node: int
-    kind: Kind
+    kind: VerdictKind
     rows: int
     score: Fraction | None = None
     """The score of the node's own cut; at a leaf that was searched, that of making no cut."""

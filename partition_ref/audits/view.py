@@ -1,4 +1,4 @@
-"""Another library's tree as Gordon and Olshen would see it: boxes, norms and quantile cuts."""
+"""Any tree as Gordon and Olshen would see it: boxes, norms and quantile cuts."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
@@ -10,24 +10,24 @@ from typing import Any
 
 from partition_ref.audits.report import short_text
 from partition_ref.audits.sample import read_features, read_sample
-from partition_ref.audits.walk import Walk
-from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box
-from partition_ref.boxes.interval import Relation
 from partition_ref.boxes.partition import Partition
-from partition_ref.cuts.cases import quantile_level, split_verdict
-from partition_ref.exact.infinity import End, Infinity
+from partition_ref.criteria.criterion import CRITERIA, Gini, SquaredError
+from partition_ref.cuts.cases import quantile_level
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Number, integer
 from partition_ref.exact.text import fraction_text, printable
 from partition_ref.files.box_json import box_json
 from partition_ref.limits import MAX_COUNT
-from partition_ref.models.imported import CRITERIA, Fork, ImportedTree
-from partition_ref.models.sources import import_tree
+from partition_ref.models.imported import ImportedTree
+from partition_ref.models.sources import any_tree
 from partition_ref.rules.rule1 import Rule1
-from partition_ref.samples.columns import Column, Numbers, Rows
-from partition_ref.samples.labels import Weights
-
-_OPPOSITE: dict[str, Relation] = {"<": ">=", "<=": ">"}
+from partition_ref.rules.tree import Tree
+from partition_ref.samples.columns import Column, Columns, Numbers, Rows
+from partition_ref.samples.labels import Weights, read_labels
+from partition_ref.trees.norms import WeighedBoxes, splits_above
+from partition_ref.trees.routing import leaf_finder
+from partition_ref.trees.tree import DecisionTree
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,9 +42,9 @@ class PaperView:
     sizes: Mapping[int, int]
     masses: Mapping[int, Fraction]
     cases: Mapping[int, frozenset[str]]
-    """For each fork, those of (3.03), (3.04) and (3.05) that it satisfies."""
+    """For each split, those of (3.03), (3.04) and (3.05) that it satisfies."""
     quantile_cuts: Mapping[int, tuple[int, ...]]
-    """How many of the forks above a node are quantile cuts, on each axis."""
+    """How many of the splits above a node are quantile cuts, on each axis."""
     norms: tuple[Fraction, ...]
 
     @cached_property
@@ -91,43 +91,70 @@ def paper_view(
     criterion: str | None = None,
     numbers: Numbers | None = None,
 ) -> PaperView:
-    """The quantities of Proposition (4.01) for any tree that `import_tree` takes.
+    """The quantities of Proposition (4.01) for one of our trees, or any that `import_tree` takes.
 
     The measure gives each row its share of the weight; for a tree grown by the paper's criteria
     it is the mixture (2.22). By default k is that of Rule 1.
+
+    >>> from partition_ref import Rule1, fit
+    >>> X = [[1], [2], [3], [4]]
+    >>> paper_view(fit(X, "aabb", Rule1(k=3)), X, "aabb").norms
+    (Fraction(1, 2),)
     """
-    imported, level = import_tree(tree), quantile_level(p)
-    columns = imported.routed(read_features(imported, X, numbers))
-    weights = _weights(imported, len(columns), y, sample_weight, criterion, numbers)
+    model, level = any_tree(tree), quantile_level(p)
+    weights: Sequence[int]
+    if isinstance(model, Tree):
+        if sample_weight is not None:
+            raise InputError("one of our own trees weighs its rows by (2.22), and takes no weights")
+        columns = Columns(tuple(map(Column, zip(*model.points(X, numbers), strict=True))))
+        flags = model.classes.flags(read_labels(y, len(columns)))
+        weights = [model.weighing.units[not is_f] for is_f in flags]
+    else:
+        columns = model.routed(read_features(model, X, numbers))
+        weights = _weights(model, len(columns), y, sample_weight, criterion, numbers)
+    sizes, masses = _contents(model, columns, weights)
     marginals = [_Marginal(column, weights) for column in columns.columns]
-    boxes = {0: Box(BasicBox.whole_space(imported.dimension))}
-    sizes, masses, total = {}, {}, sum(weights)
-    for visit in Walk(imported, columns, weights):
-        if visit.node in boxes:
-            sizes[visit.node] = len(visit.rows)
-            masses[visit.node] = Fraction(sum(map(weights.__getitem__, visit.rows)), total)
-            boxes |= _daughters(imported, visit.node, boxes[visit.node])
-
-    def width(node: int, axis: int) -> Fraction:
-        return marginals[axis](boxes[node].b[axis]) - marginals[axis](boxes[node].a[axis])
-
-    cases: dict[int, frozenset[str]] = {}
-    counts = {0: (0,) * imported.dimension}
-    for i, (axis, _, _, left, right, _) in (x for x in imported.forks() if x[0] in boxes):
-        family = [node for node in (i, left, right) if node in boxes]
-        shares, widths = [masses[x] for x in family], [width(x, axis) for x in family]
-        verdict = split_verdict([boxes[x] for x in family], axis, level, shares, widths)
-        cases[i] = verdict.cases if verdict else frozenset()
-        below = tuple(m + (j == axis and bool(cases[i])) for j, m in enumerate(counts[i]))
-        counts |= dict.fromkeys(family[1:], below)
-    leaves = tuple(i for i in sizes if i not in cases)
-    norms = tuple(
-        sum((width(leaf, axis) * masses[leaf] for leaf in leaves), Fraction(0))
-        for axis in boxes[0].axes
-    )
+    boxes = model.boxes
+    weighed = WeighedBoxes(boxes, masses, lambda plane: marginals[plane.axis](plane.threshold))
+    cases = {
+        x.index: weighed.cases(
+            [i for i in (x.index, *x.children) if i in boxes], x.split.axis, level
+        )
+        for x in model.depth_first
+        if x.split and x.index in boxes
+    }
+    above = [splits_above(model, axis, lambda x: bool(cases.get(x.index))) for axis in model.axes]
+    leaves = tuple(leaf.index for leaf in model.leaves if leaf.index in boxes)
     k = Rule1().parameters(sizes[0], 1).k if k is None else integer(k, "k", least=1, most=MAX_COUNT)
-    names = imported.axis_names(columns)
-    return PaperView(names, level, k, leaves, boxes, sizes, masses, cases, counts, norms)
+    return PaperView(
+        names=columns.names or model.axis_names,
+        p=level,
+        k=k,
+        leaves=leaves,
+        boxes=boxes,
+        sizes=sizes,
+        masses=masses,
+        cases=cases,
+        quantile_cuts={node: tuple(counts[node] for counts in above) for node in boxes},
+        norms=tuple(weighed.norm(leaves, axis) for axis in model.axes),
+    )
+
+
+def _contents(
+    tree: DecisionTree[Any], columns: Columns, weights: Sequence[int]
+) -> tuple[dict[int, int], dict[int, Fraction]]:
+    """For each node with a box, how many rows of positive weight it holds, and their share."""
+    sizes, totals = [0] * len(tree.nodes), [0] * len(tree.nodes)
+    points = zip(*(column.sortable() for column in columns.columns), strict=True)
+    for leaf, weight in zip(map(leaf_finder(tree, len(columns)), points), weights, strict=True):
+        sizes[leaf] += weight > 0
+        totals[leaf] += weight
+    for node in tree.depth_first[:0:-1]:
+        sizes[node.parent] += sizes[node.index]
+        totals[node.parent] += totals[node.index]
+    return {i: sizes[i] for i in tree.boxes}, {
+        i: Fraction(totals[i], totals[0]) for i in tree.boxes
+    }
 
 
 def view_json(view: PaperView) -> dict[str, Any]:
@@ -153,26 +180,18 @@ def _weights(
     sample_weight: Weights,
     criterion: str | None,
     numbers: Numbers | None,
-) -> list[int]:
+) -> Sequence[int]:
     """Each row's mass, in integers. Of the criterion, only its kind of response matters."""
-    criterion = tree.criterion or criterion
-    if criterion not in CRITERIA:
-        criterion = "gini" if tree.labels else "squared_error"
-    sample = read_sample(tree, rows, y, sample_weight, criterion, numbers not in (None, "exact"))
+    kind = CRITERIA.get(
+        tree.criterion or criterion or "", Gini() if tree.labels else SquaredError()
+    )
+    sample = read_sample(tree, rows, y, sample_weight, kind, numbers not in (None, "exact"))
     if sample.costs is None:
         return sample.weights
     totals = sample.class_weights(range(rows))
     ratio = sample.costs.prior_f * totals[1] / ((1 - sample.costs.prior_f) * totals[0])
     units = ratio.numerator, ratio.denominator
-    return [w * units[c] for w, c in zip(sample.weights, sample.responses, strict=True)]
-
-
-def _daughters(tree: ImportedTree, index: int, box: Box) -> dict[int, Box]:
-    if not isinstance(fork := tree.nodes[index], Fork):
-        return {}
-    relation, value = tree.faces[index]
-    sides = (fork.left, relation), (fork.right, _OPPOSITE[relation])
-    return {i: part for i, side in sides if (part := box.intersect(fork.axis, side, value))}
+    return [w * units[c] for w, c in zip(sample.weights, sample.values, strict=True)]
 
 
 class _Marginal:
@@ -184,9 +203,7 @@ class _Marginal:
         self._up_to = list(accumulate((weight for _, weight in pairs), initial=0))
         self._holds_doubles = column.numbers != "exact"
 
-    def __call__(self, end: End) -> Fraction:
-        if isinstance(end, Infinity):
-            return Fraction(end.sign > 0)
+    def __call__(self, end: Fraction) -> Fraction:
         # Where the values are doubles, so is every face.
         count = bisect_right(self._values, float(end) if self._holds_doubles else end)
         return Fraction(self._up_to[count], self._up_to[-1])

@@ -2,22 +2,23 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse
-from typing import NamedTuple
+from itertools import compress, filterfalse
+from operator import gt
+from typing import Any, NamedTuple
 
-from partition_ref.audits.scan import Order, Place
 from partition_ref.audits.verdict import RawCut
-from partition_ref.models.imported import Fork, ImportedTree
+from partition_ref.criteria.scan import Order, Place, gather
+from partition_ref.models.imported import ImportedTree
 from partition_ref.samples.columns import Columns
+from partition_ref.trees.tree import Node
 
 
 class Visit(NamedTuple):
-    node: int
-    depth: int
+    node: Node
     orders: Sequence[Order]
     """The rows that reach the node, once for each axis."""
     left_size: int
-    """How many of them a fork sends left."""
+    """How many of them its split sends left."""
 
     @property
     def rows(self) -> Order:
@@ -29,33 +30,60 @@ class Walk:
 
     def __init__(self, tree: ImportedTree, columns: Columns, weights: Sequence[int]) -> None:
         self._tree = tree
-        self._values = [column.sortable() for column in columns.columns]
+        self.values = [list(column.sortable()) for column in columns.columns]
         self._routed = [column.sortable() for column in tree.routed(columns).columns]
-        self._rows = [row for row, weight in enumerate(weights) if weight]
+        rows = [row for row, weight in enumerate(weights) if weight]
+        self.orders = [sorted(rows, key=values.__getitem__) for values in self.values]
 
     def __iter__(self) -> Iterator[Visit]:
-        orders = [sorted(self._rows, key=list(values).__getitem__) for values in self._values]
-        waiting = [(0, 0, orders)]
-        while waiting:
-            index, depth, orders = waiting.pop()
-            node, size = self._tree.nodes[index], 0
-            if isinstance(node, Fork):
+        waiting: list[Sequence[Order]] = [self.orders]
+        for node in self._tree.depth_first:
+            orders, size = waiting.pop(), 0
+            if node.split:
                 # Rounding keeps the order, so the rows that go left come first on this axis.
-                face, order = self._tree.faces[index], orders[node.axis]
+                axis, (face,), _, _ = node.split.questions[0]
                 bisect = bisect_right if face.relation == "<=" else bisect_left
-                size = bisect(order, face.value, key=self._routed[node.axis].__getitem__)
-                is_left = set(order[:size]).__contains__
-                waiting += (
-                    (node.right, depth + 1, [list(filterfalse(is_left, rows)) for rows in orders]),
-                    (node.left, depth + 1, [list(filter(is_left, rows)) for rows in orders]),
-                )
-            yield Visit(index, depth, orders, size)
-
-    def is_gap(self, axis: int, row: int, following: int) -> bool:
-        values = self._values[axis]
-        return bool(values[row] != values[following])
+                size = bisect(orders[axis], face.value, key=self._routed[axis].__getitem__)
+                waiting += _divided(orders, orders[axis][:size], orders[axis][size:])[::-1]
+            yield Visit(node, orders, size)
 
     def cut(self, visit: Visit, place: Place) -> RawCut:
         axis, size = place
-        values, order = self._values[axis], visit.orders[axis]
+        values, order = self.values[axis], visit.orders[axis]
         return axis, values[order[size - 1]], values[order[size]]
+
+
+class Gaps:
+    """Where a cut can pass: before each row whose value is beyond the reach of the one before.
+
+    Without `reaches`, a value reaches no further than itself.
+    """
+
+    def __init__(
+        self,
+        walk: Walk,
+        values: Sequence[Sequence[Any]],
+        reaches: Sequence[Sequence[Any]] | None = None,
+    ) -> None:
+        self._values, self._reaches = values, reaches
+        # An axis with no ties in the whole sample has none at any node.
+        self.tied_axes = {
+            axis
+            for axis, order in enumerate(walk.orders)
+            if len(self.among(axis, order, range(1, len(order)))) < len(order) - 1
+        }
+
+    def among(self, axis: int, order: Order, sizes: range) -> list[int]:
+        """Those of these numbers of rows that a cut can leave on its left."""
+        values = gather(self._values[axis], order)
+        reaches = values if self._reaches is None else gather(self._reaches[axis], order)
+        return list(compress(sizes, map(gt, values[sizes.start :], reaches[sizes.start - 1 :])))
+
+
+def _divided(orders: Sequence[Order], left: Order, right: Order) -> list[list[Order]]:
+    """Each side's rows in every order. Half the nodes of a regression tree have just one row."""
+    is_left = set(left).__contains__
+    return [
+        [list(keep(is_left, rows)) for rows in orders] if len(side) > 1 else [side] * len(orders)
+        for side, keep in ((left, filter), (right, filterfalse))
+    ]

@@ -6,12 +6,11 @@ paper, they are all of one class. A row of weight 0 is as if it were not there.
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
-from partition_ref.criteria import scores
 from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, Costs
-from partition_ref.criteria.scores import BestCuts, Sums, best_cuts
+from partition_ref.criteria.criterion import AID, Gini, KolmogorovSmirnov, SquaredError, Stoller
+from partition_ref.criteria.scores import BestCuts, Sums
 from partition_ref.exact.numbers import Number, Point, point
 from partition_ref.samples.columns import Rows, read_columns
 from partition_ref.samples.labels import (
@@ -32,7 +31,7 @@ def kolmogorov_smirnov(X: Rows, y: Any, *, sample_weight: Weights = None) -> Bes
     2/3 [(1, 2), (3, 4)]
     """
     sample = _two_classes(X, y, sample_weight, None)
-    return sample and best_cuts(*sample, scores.ks_distance)
+    return sample and KolmogorovSmirnov().best_cuts(*sample)
 
 
 def stoller(
@@ -54,7 +53,7 @@ def stoller(
         return None
     if isinstance(prior_f, str) and prior_f == "sample":
         prior_f = Fraction(sum(f for f, _ in sample[1]), sum(map(sum, sample[1])))
-    return best_cuts(*sample, partial(scores.stoller_risk, Costs.of(prior_f, losses)), least=True)
+    return Stoller(Costs.of(prior_f, losses)).best_cuts(*sample)
 
 
 def aid(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts | None:
@@ -64,7 +63,7 @@ def aid(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts | None:
     1
     """
     sample = _two_classes(X, y, sample_weight, None)
-    return sample and best_cuts(*sample, scores.aid_gain)
+    return sample and AID().best_cuts(*sample)
 
 
 def gini(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts | None:
@@ -76,7 +75,7 @@ def gini(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts | None:
     points = read_columns(X).points()
     labels = read_labels(y, len(points))
     points, kept, weights = _weighted(points, labels, sample_weight)
-    return best_cuts(points, _class_terms(kept, weights, in_order(set(kept))), scores.gini_gain)
+    return Gini().best_cuts(points, _class_terms(kept, weights, in_order(set(kept))))
 
 
 def squared_error(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts | None:
@@ -88,7 +87,7 @@ def squared_error(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts
     points = read_columns(X).points()
     points, responses, weights = _weighted(points, point(y, "y", len(points)), sample_weight)
     terms = [(weight, weight * value) for value, weight in zip(responses, weights, strict=True)]
-    return best_cuts(points, terms, scores.variance_gain)
+    return SquaredError().best_cuts(points, terms)
 
 
 def _weighted(

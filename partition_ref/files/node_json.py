@@ -13,9 +13,9 @@ from partition_ref.files.json_text import choice_member, member, number_json, nu
 from partition_ref.files.place import located
 from partition_ref.limits import MAX_COUNT
 from partition_ref.measures.empirical import Counts
-from partition_ref.rules.node import Node, Record
+from partition_ref.rules.node import GrownNode, Record
 from partition_ref.rules.site import REASONS
-from partition_ref.trees.split import RELATIONS, Plane, Split
+from partition_ref.trees.split import Plane, Split
 
 
 def split_json(split: Split) -> dict[str, Any]:
@@ -28,11 +28,11 @@ def split_from(value: object, dimension: int) -> Split:
         axis = integer(member(entry, "axis", int), "axis", least=0, most=dimension - 1)
         return Plane(axis, number_member(entry, "threshold"))
 
-    relation = choice_member(value, "relation", RELATIONS)
-    return Split(relation, tuple(map(plane, member(value, "planes", list))))
+    relation = choice_member(value, "relation", ("<=", "<", "slice"))
+    return Split.of(relation, list(map(plane, member(value, "planes", list))))
 
 
-def node_json(node: Node, marginals: Mapping[Plane, Fraction]) -> dict[str, Any]:
+def node_json(node: GrownNode, marginals: Mapping[Plane, Fraction]) -> dict[str, Any]:
     entry = {"parent": node.parent, "f": node.counts.f, "g": node.counts.g, "says": node.says}
     if (step := node.step) is None:
         return entry

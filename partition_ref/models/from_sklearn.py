@@ -9,10 +9,17 @@ from numbers import Integral
 from typing import Any
 
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.models.imported import Fork, ImportedTree, Leaf, cannot_judge
-from partition_ref.models.precision import Exact, Precision
-from partition_ref.models.stopping import Stopping
+from partition_ref.models.imported import (
+    Fork,
+    ImportedTree,
+    Leaf,
+    Stopping,
+    cannot_judge,
+    linked_nodes,
+)
+from partition_ref.models.precision import Precision
 from partition_ref.samples.columns import nearest_single
+from partition_ref.trees.split import Exact
 
 
 def from_sklearn(estimator: Any) -> ImportedTree:
@@ -23,13 +30,14 @@ def from_sklearn(estimator: Any) -> ImportedTree:
     criterion = estimator.criterion
     if not isinstance(criterion, str):
         criterion = type(criterion).__name__
+    precision = Precision("float32", _feature_tolerance(), sys.float_info.epsilon)
     return ImportedTree(
-        nodes=tuple(_nodes(estimator.tree_, classes)),
+        nodes=linked_nodes(list(_nodes(estimator.tree_, classes)), precision),
         dimension=int(estimator.tree_.n_features),
         names=None if names is None else tuple(names.tolist()),
         # Friedman's improvement is a constant multiple of the fall in the sum of squares.
         criterion="squared_error" if criterion == "friedman_mse" else criterion,
-        precision=Precision("float32", _feature_tolerance(), sys.float_info.epsilon),
+        precision=precision,
         stopping=_stopping(estimator),
         classes=classes,
         class_weight=_class_weight(estimator.class_weight, classes),
@@ -61,12 +69,12 @@ def _nodes(tree: Any, classes: tuple[Any, ...]) -> Iterator[Fork | Leaf]:
         tree.children_left,
         tree.children_right,
         tree.missing_go_to_left,
-        tree.value[:, 0, :].argmax(axis=1),
+        tree.value[:, 0, :],
     )
     rows = zip(*(array.tolist() for array in arrays), strict=True)
-    for axis, threshold, left, right, missing_left, vote in rows:
+    for axis, threshold, left, right, missing_left, value in rows:
         if left < 0:
-            yield Leaf(classes[vote] if classes else None)
+            yield Leaf(classes[value.index(max(value))] if classes else None, tuple(value))
         else:
             # An infinite threshold parts the missing values from all others, and so does this.
             finite = min(threshold, sys.float_info.max)

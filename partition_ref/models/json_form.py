@@ -13,11 +13,20 @@ from partition_ref.exact.numbers import integer, rational
 from partition_ref.files.json_text import check_version, choice_member, member, number_json
 from partition_ref.files.place import located
 from partition_ref.limits import MAX_AXES, MAX_COUNT
-from partition_ref.models.imported import Fork, ImportedTree, Leaf, Side
-from partition_ref.models.precision import COMPARISONS, Exact, Precision
-from partition_ref.models.stopping import Stopping
+from partition_ref.models.imported import (
+    SIDES,
+    Fork,
+    ForkNode,
+    ImportedTree,
+    Leaf,
+    Stopping,
+    linked_nodes,
+)
+from partition_ref.models.precision import Precision
 from partition_ref.samples.columns import NUMBERS, Numbers, nearest_double, nearest_single
 from partition_ref.samples.labels import Label
+from partition_ref.trees.split import COMPARISONS, Exact
+from partition_ref.trees.tree import Node
 
 FORMAT = "partition-ref-imported-tree"
 VERSION = 1
@@ -29,7 +38,6 @@ _KEYS = (
     *("cannot_judge", "nodes"),
 )
 _LEAST_COUNTS = {"max_depth": 0, "max_leaf_nodes": 1, "min_samples_split": 1, "min_samples_leaf": 1}
-_SIDES: tuple[Side, ...] = ("left", "right")
 
 
 def imported_from(document: Any) -> ImportedTree:
@@ -47,12 +55,15 @@ def imported_from(document: Any) -> ImportedTree:
     costs = Costs.of(EVEN_PRIOR if prior_f == "sample" else rational(prior_f, "prior_f"), losses)
     rows, weight = document.get("rows"), document.get("weight")
     tolerances = (_amount(member(document, key, object, 0), key, numbers) for key in _TOLERANCES)
+    precision = Precision(numbers, *tolerances)
     return ImportedTree(
-        nodes=_nodes(member(document, "nodes", list), dimension, thresholds),
+        nodes=linked_nodes(
+            _nodes(member(document, "nodes", list), dimension, thresholds), precision
+        ),
         dimension=dimension,
         names=names,
         criterion=member(document, "criterion", str, None),
-        precision=Precision(numbers, *tolerances),
+        precision=precision,
         stopping=_stopping(member(document, "stopping", dict, {}), numbers),
         classes=tuple(map(_label, member(document, "classes", list, []))),
         class_weight=_class_weight(member(document, "class_weight", object, {}), numbers),
@@ -93,9 +104,12 @@ def imported_json(tree: ImportedTree) -> dict[str, Any]:
     }
 
 
-def _node_json(node: Fork | Leaf) -> dict[str, Any]:
-    members = {key: value for key, value in node._asdict().items() if value is not None}
-    return members | ({"threshold": _text(node.threshold)} if isinstance(node, Fork) else {})
+def _node_json(node: Node) -> dict[str, Any]:
+    members: dict[str, Any] = {"says": node.says}
+    if isinstance(node, ForkNode):
+        members = {key: getattr(node, key) for key in Fork._fields}
+        members["threshold"] = _text(node.threshold)
+    return {key: value for key, value in members.items() if value is not None}
 
 
 def _text(value: Exact | str) -> str:
@@ -171,35 +185,24 @@ def _class_weight(given: Any, numbers: Numbers) -> Any:
     return tuple((_label(label), _amount(w, "a class weight", numbers)) for label, w in pairs)
 
 
-def _nodes(entries: list[Any], dimension: int, thresholds: Numbers) -> tuple[Fork | Leaf, ...]:
+def _nodes(entries: list[Any], dimension: int, thresholds: Numbers) -> list[Fork | Leaf]:
     nodes = []
     for index, entry in enumerate(entries):
         with located(f"node {index}"):
             nodes.append(_node(entry, dimension, len(entries), thresholds))
-    if not nodes:
-        raise InputError("'nodes' is empty, but needs at least a root")
-    reached, waiting = set(), [0]
-    while waiting:
-        if (index := waiting.pop()) in reached:
-            raise InputError(f"node {index} is reached twice, so these nodes are no tree")
-        reached.add(index)
-        if isinstance(node := nodes[index], Fork):
-            waiting += node.left, node.right
-    if strays := set(range(len(nodes))) - reached:
-        raise InputError(f"node {min(strays)} is not below the root, which is node 0")
-    return tuple(nodes)
+    return nodes
 
 
 def _node(entry: Any, dimension: int, count: int, thresholds: Numbers) -> Fork | Leaf:
-    _check_keys(entry, (*Fork._fields, *Leaf._fields))
+    _check_keys(entry, (*Fork._fields, "says"))
     if all(entry.get(key) is None for key in Fork._fields):
         return Leaf(None if entry.get("says") is None else _label(entry["says"]))
-    left, right = (integer(member(entry, side, object), side, 0, count - 1) for side in _SIDES)
+    left, right = (integer(member(entry, side, object), side, 0, count - 1) for side in SIDES)
     return Fork(
         integer(member(entry, "axis", object), "axis", 0, dimension - 1),
         choice_member(entry, "relation", COMPARISONS),
         _number(member(entry, "threshold", object), "threshold", thresholds),
         left,
         right,
-        None if entry.get("missing") is None else choice_member(entry, "missing", _SIDES),
+        None if entry.get("missing") is None else choice_member(entry, "missing", SIDES),
     )

@@ -1,30 +1,13 @@
 """How a library holds its numbers, and the exact face that a split then has."""
 
-import math
 import struct
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.samples.columns import Numbers, nearest_single
-
-Exact: TypeAlias = float | Fraction
-"""A finite number. A float stands for its binary value, and Python compares the two exactly."""
-Comparison: TypeAlias = Literal["<", "<="]
-
-COMPARISONS: tuple[Comparison, ...] = ("<", "<=")
+from partition_ref.trees.split import Comparison, Exact, Face
 
 _SINGLE_OVERFLOW = 2.0**128
-
-
-class Face(NamedTuple):
-    """The left side of a split: the x with x < value, or with x ≤ value."""
-
-    relation: Comparison
-    value: Exact
-
-    def is_left(self, x: Exact) -> bool:
-        return x <= self.value if self.relation == "<=" else x < self.value
 
 
 @dataclass(frozen=True)
@@ -58,10 +41,10 @@ class Precision:
         middle = (low + high) / 2
         return Face("<=" if nearest_single(middle) == last else "<", middle)
 
-    def tells_apart(self, low: Exact, high: Exact) -> bool:
-        """Whether it would cut between two neighbours, given as it holds them."""
-        reach = low + self.feature_tolerance
-        return high > (nearest_single(float(reach)) if self.numbers == "float32" else reach)
+    def reach(self, x: Exact) -> Exact:
+        """The largest value that it would not cut apart from x, given as it holds it."""
+        reach = x + self.feature_tolerance
+        return nearest_single(float(reach)) if self.numbers == "float32" else reach
 
 
 def next_single(x: float, direction: int) -> float:
@@ -72,12 +55,3 @@ def next_single(x: float, direction: int) -> float:
     step = direction if x > 0 else -direction
     neighbour: float = struct.unpack("f", struct.pack("I", bits + step))[0]
     return neighbour
-
-
-def meant_by(limit: Exact) -> tuple[Fraction, Fraction]:
-    """The least and greatest number that a limit may stand for: 0.1 as a double stands for 1/10."""
-    exact = Fraction(limit)
-    if not isinstance(limit, float) or not limit:
-        return exact, exact
-    below = Fraction(math.nextafter(limit, 0))
-    return (below + exact) / 2, exact + Fraction(math.ulp(limit)) / 2

@@ -34,7 +34,16 @@ def import_tree(source: Any) -> ImportedTree:
 
 
 def export_tree(source: Any, path: PathLike) -> None:
-    """Write whatever `import_tree` takes in the JSON form, for `partition-ref audit`."""
+    """Write whatever `import_tree` takes in the JSON form, for `partition-ref audit`.
+
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> model = DecisionTreeClassifier().fit([[0], [1]], ["a", "b"])
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     export_tree(model, f"{folder}/tree.json")
+    ...     import_tree(f"{folder}/tree.json") == import_tree(model)
+    True
+    """
     text = json_document(imported_json(import_tree(source)))
     with write_whole(path) as file:
         file.write(text)

@@ -3,12 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 
+from partition_ref.criteria.criterion import AID
 from partition_ref.criteria.scores import aid_gain
 from partition_ref.exact.numbers import Number
-from partition_ref.rules.global_cut import global_cuts
-from partition_ref.rules.local_cut import local_cuts
-from partition_ref.rules.rank_cut import median_cut
+from partition_ref.rules.cell import Candidate
+from partition_ref.rules.quantile_cuts import first_possible, global_cuts, local_cuts, median_cut
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Choice, Reason, Site
 from partition_ref.trees.split import Split
@@ -23,25 +24,36 @@ class _AID(Rule):
     @abstractmethod
     def forced_cuts(self, site: Site, axis: int) -> Iterable[Split]: ...
 
+    @property
+    def split_criterion(self) -> AID:
+        return AID()
+
     def choices(self, site: Site) -> Iterator[Choice]:
-        reason: Reason = "absent"
-        if site.has_criterion:
-            sizes = site.cell.weighing.sizes
-            least_gain = site.parameters.v * sizes.f * sizes.g / sizes.total
-            for best in site.cell.best_candidates("aid"):
-                if aid_gain(best.left, site.cell.counts) < least_gain:
-                    break
-                yield Choice(Split.cut(best.axis, best.threshold), "best")
-            else:
-                return
-            reason = "weak"
-        for axis in site.oldest_axes:
-            yield from (Choice(split, reason) for split in self.forced_cuts(site, axis))
+        # (1.07b): the AID cut whenever possible; otherwise cut the least recently cut axis.
+        mandated = (x for x in site.best_cuts(AID()) if _explained(site, x) >= site.parameters.v)
+        forced = (split for axis in site.oldest_axes for split in self.forced_cuts(site, axis))
+        reason: Reason = "weak" if site.has_criterion else "absent"
+        return first_possible(
+            (Choice(cut.split, "best") for cut in mandated),
+            (Choice(split, reason) for split in forced),
+        )
+
+
+def _explained(site: Site, cut: Candidate) -> Fraction:
+    """The share of the whole sample's sum of squares, n_F n_G/n, that a cut takes away (1.06)."""
+    sample = site.cell.weighing.sizes
+    return aid_gain(cut.left, site.cell.counts) / Fraction(sample.f * sample.g, sample.total)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ForcedAID(_AID):
-    """AID where its cut explains `v` of the variance, else a median (1.07). Needs no ties."""
+    """AID where its cut explains `v` of the variance, else a median (1.07). Needs no ties.
+
+    >>> from partition_ref import fit
+    >>> X = [[1], [2], [3], [4]]
+    >>> [fit(X, y, ForcedAID(k=4, v="1/2")).root.step.reason for y in ("FFGG", "FGFG")]
+    ['best', 'weak']
+    """
 
     name = "1.07"
     title = "AID with forced cuts (1.07)"
@@ -53,7 +65,13 @@ class ForcedAID(_AID):
 
 @dataclass(frozen=True, kw_only=True)
 class Rule4(_AID):
-    """(1.07) with Rule 1's quantile cut for the median, or with `q2` Rule 2's (4.08)."""
+    """(1.07) with Rule 1's quantile cut for the median, or with `q2` Rule 2's (4.08).
+
+    >>> from partition_ref import fit
+    >>> step = fit([[1], [1], [1], [2]], "FFGG", Rule4(k=4, v="1/2")).root.step
+    >>> step.reason, step.shape
+    ('weak', 'slice')
+    """
 
     name = "4"
     title = "Rule 4 (4.08)"

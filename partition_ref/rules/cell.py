@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from partition_ref.criteria.costs import Weighing
+from partition_ref.criteria.criterion import TwoClassCriterion
 from partition_ref.exact.infinity import End
 from partition_ref.measures.empirical import Counts
 from partition_ref.trees.split import Split
-
-Criterion: TypeAlias = Literal["stoller", "ks", "aid"]
 
 
 class Candidate(NamedTuple):
@@ -24,6 +23,10 @@ class Candidate(NamedTuple):
     axis: int
     threshold: Fraction
     left: Counts
+
+    @property
+    def split(self) -> Split:
+        return Split.cut(self.axis, self.threshold)
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class Cell(ABC):
         """Whether any two of the points differ."""
 
     @abstractmethod
-    def best_candidates(self, criterion: Criterion) -> Iterator[Candidate]:
+    def best_candidates(self, criterion: TwoClassCriterion) -> Iterator[Candidate]:
         """Every best cut of a box with both classes, by axis and then by threshold."""
 
     @abstractmethod

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
@@ -12,9 +12,9 @@ from typing import NamedTuple
 from partition_ref.exact.functions import sqrt
 from partition_ref.exact.real import Real
 from partition_ref.exact.text import fraction_text, printable
-from partition_ref.rules.node import Node, Step
-from partition_ref.rules.paths import lineage
+from partition_ref.rules.node import GrownNode
 from partition_ref.rules.tree import Tree, as_tree
+from partition_ref.trees.norms import splits_above
 
 CAVEAT = (
     "One finite tree cannot show an asymptotic claim. These are the values, at one n, of "
@@ -74,7 +74,7 @@ class AxisCertificate:
 
 @dataclass(frozen=True)
 class Certificate:
-    """See `certificate`."""
+    """The quantities of Lemma (3.09) and Proposition (4.01) for one tree, axis by axis."""
 
     tree: Tree
     axes: tuple[AxisCertificate, ...]
@@ -89,7 +89,7 @@ class Certificate:
 
         Q⁽¹⁾ is {ℝᵈ}. L₀ is 0 (3.17), and every time after these is n.
         """
-        *above, _ = lineage(self.tree.nodes, self.tree.nodes[leaf])
+        *above, _ = self.tree.lineage(self.tree.nodes[leaf])
         return tuple(node.depth + 1 for node in above if node.index in self.axes[axis].shares)
 
     def __str__(self) -> str:
@@ -140,8 +140,9 @@ def _axis_certificate(tree: Tree, axis: int) -> AxisCertificate:
     for node in tree.nodes:
         if node.children:
             changes[node.depth] += _total(terms[i] for i in node.children) - terms[node.index]
-    cuts = _count_above(tree, axis, lambda step: bool(step.cases))
-    steps = _count_above(tree, axis, lambda step: step.is_contracting)
+    cuts_above = splits_above(tree, axis, lambda node: bool(node.step.cases))
+    steps_above = splits_above(tree, axis, lambda node: node.step.is_contracting)
+    cuts, steps = ({x.index: n[x.index] for x in tree.leaves} for n in (cuts_above, steps_above))
     most = max(steps.values())
     few_cuts, few_steps = (_mass_below(tree, counts, most) for counts in (cuts, steps))
     return AxisCertificate(
@@ -162,16 +163,6 @@ def _axis_certificate(tree: Tree, axis: int) -> AxisCertificate:
     )
 
 
-def _count_above(tree: Tree, axis: int, counts: Callable[[Step], bool]) -> dict[int, int]:
-    """For each leaf, how many of the steps above it on this axis count."""
-    above = [0] * len(tree.nodes)
-    for node in tree.nodes:
-        added = node.step is not None and node.step.axis == axis and counts(node.step)
-        for child in node.children:
-            above[child] = above[node.index] + added
-    return {leaf.index: above[leaf.index] for leaf in tree.leaves}
-
-
 def _mass_below(tree: Tree, counts: Mapping[int, int], most: int) -> list[Fraction]:
     """For m from 0 to `most`, the mass of the leaves whose count is under m."""
     mass_at: dict[int, Fraction] = defaultdict(Fraction)
@@ -180,7 +171,7 @@ def _mass_below(tree: Tree, counts: Mapping[int, int], most: int) -> list[Fracti
     return list(accumulate((mass_at[m] for m in range(most)), initial=Fraction(0)))
 
 
-def _shares(tree: Tree, node: Node, axis: int) -> Shares:
+def _shares(tree: Tree, node: GrownNode, axis: int) -> Shares:
     """The paper takes a share of nothing to be 0. A box that is cut always has mass."""
     lower, width = tree.nodes[node.children[0]], tree.width(node, axis)
     return Shares(lower.mass / node.mass, width and tree.width(lower, axis) / width)

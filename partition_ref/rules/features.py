@@ -49,11 +49,17 @@ class Features:
         rows = self._meanings(self._columns(X, numbers), numbers)
         return [lifted(tuple(cell[0] for cell in row), self.fictitious) for row in rows]
 
-    def route(self, X: Rows, leaf_at: Callable[[Point], int], numbers: Numbers | None) -> list[int]:
-        """The one leaf that each row reaches under every meaning of its values."""
+    def route(
+        self, X: Rows, finder_for: Callable[[int], Callable[[Point], int]], numbers: Numbers | None
+    ) -> list[int]:
+        """The one leaf that each row reaches under every meaning of its values.
+
+        `finder_for(count)` gives the function that finds the leaves of so many points.
+        """
         if isinstance(X, Sized) and not hasattr(X, "nnz") and len(X) == 0:
             return []
         columns = self._columns(X, numbers)
+        leaf_at = finder_for(len(columns))
         leaves: list[int] = []
         for position, row in enumerate(self._meanings(columns, numbers)):
             reached = {leaf_at(lifted(x, self.fictitious)) for x in _alternatives(row)}
@@ -86,6 +92,6 @@ def _ambiguous(position: int, place: str) -> AmbiguousRowError:
     return AmbiguousRowError(
         f"cannot tell the leaf of row {position} (from 0): in {place}, values that the tree keeps "
         "apart have the same nearest double. Give the exact text of the training data, or say how "
-        "to read it: numbers='exact' or 'float64' (--numbers)",
+        'to read it: `numbers="exact"` or `numbers="float64"`',
         row=position,
     )

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from math import floor
 from typing import Literal
 
-from partition_ref.rules.rank_cut import median_cut, rank_cut
+from partition_ref.criteria.criterion import RULE_CRITERIA
+from partition_ref.rules.quantile_cuts import median_cut, rank_cut
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Choice, Site
-from partition_ref.trees.split import Split
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +16,10 @@ class Friedman(Rule):
     """Always make the Kolmogorov–Smirnov cut (1.03). The paper cannot prove this efficient.
 
     With unequal costs `criterion` chooses between (5.02) and keeping Kolmogorov–Smirnov.
+
+    >>> from partition_ref import fit
+    >>> fit([[1], [2], [3], [4]], "FFFG", Friedman(k=4)).root.step.threshold
+    Fraction(3, 1)
     """
 
     name = "1.03"
@@ -25,14 +29,19 @@ class Friedman(Rule):
     criterion: Literal["stoller", "ks"] = "stoller"
 
     def choices(self, site: Site) -> Iterator[Choice]:
-        if site.has_criterion:
-            for best in site.cell.best_candidates(self.criterion):
-                yield Choice(Split.cut(best.axis, best.threshold), "best")
+        for best in site.best_cuts(RULE_CRITERIA[self.criterion]):
+            yield Choice(best.split, "best")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ForcedFriedman(Rule):
-    """(1.03), with every axis cut in `m` steps and no cut too near a face (1.05). Needs no ties."""
+    """(1.03), with every axis cut in `m` steps and no cut too near a face (1.05). Needs no ties.
+
+    >>> from partition_ref import fit
+    >>> step = fit([[1], [2], [3], [4]], "FFFG", ForcedFriedman(k=4, p="1/2")).root.step
+    >>> step.threshold, step.reason
+    (Fraction(2, 1), 'clamped')
+    """
 
     name = "1.05"
     title = "Friedman's algorithm with forced cuts (1.05)"
@@ -45,8 +54,9 @@ class ForcedFriedman(Rule):
         if reason := site.forcing:
             yield from (Choice(median_cut(site, axis), reason) for axis in site.oldest_axes)
             return
+        # (1.05b): the middle one of the quantiles 1 − p and p, and the Kolmogorov–Smirnov point.
         highest = max(floor(site.parameters.p * site.size), (site.size + 1) // 2)
-        for best in site.cell.best_candidates(self.criterion):
+        for best in site.best_cuts(RULE_CRITERIA[self.criterion]):
             _, middle, _ = sorted([site.size - highest, highest, best.left.total])
             split = rank_cut(site, best.axis, middle)
             yield Choice(split, "best" if middle == best.left.total else "clamped")

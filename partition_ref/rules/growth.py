@@ -76,7 +76,7 @@ def fit(
     )
     features = Features(sample.names, readings, coordinates)
     nodes = build_nodes(records, marginals, weighing, parameters.p)
-    return Tree(rule.filled(parameters), weighing.costs, classes, features, nodes, marginals)
+    return Tree(nodes, rule.filled(parameters), weighing.costs, classes, features, marginals)
 
 
 def grow(

@@ -1,17 +1,19 @@
-"""The nodes of a tree, and the steps that divide them."""
+"""The nodes that a rule grows, and the steps that divide them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.boxes.box import Box
 from partition_ref.criteria.costs import Vote, Weighing
-from partition_ref.cuts.cases import split_verdict
-from partition_ref.exact.infinity import Infinity
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.site import Reason
-from partition_ref.trees.split import Plane, Shape, Split
+from partition_ref.trees.norms import WeighedBoxes
+from partition_ref.trees.split import Plane, Split
+from partition_ref.trees.tree import Node
+
+Shape: TypeAlias = Literal["cut", "peel", "slab", "slice", "isolation"]
 
 
 @dataclass(frozen=True)
@@ -29,37 +31,44 @@ class Step:
 
     @property
     def axis(self) -> int:
-        return self.split.planes[0].axis
+        return self.split.axis
 
     @property
     def threshold(self) -> Fraction:
         return self.split.planes[0].threshold
 
 
-@dataclass(frozen=True)
-class Node:
-    """A box of the tree. `parent` and `children` are positions in the tree's `nodes`."""
+@dataclass(frozen=True, kw_only=True)
+class GrownNode(Node):
+    """A node with its box, its training points and their vote."""
 
-    index: int
-    parent: int | None
-    region: int
-    """Which region of the parent's split this is."""
-    depth: int
+    says: Vote
     box: Box
     counts: Counts
     mass: Fraction
     """Ĥₙ(B)."""
-    says: Vote
     is_tied: bool
     """Whether the two sides of (5.01) are equal, as they are in an empty box. It says G."""
     density_ratio: Fraction | None
     """F̂ₙ(B)/Ĥₙ(B), the estimate of dF/dH in (2.33); None in an empty box."""
     step: Step | None
-    children: tuple[int, ...]
 
     @property
     def is_empty(self) -> bool:
         return not self.counts.total
+
+    @property
+    def tally(self) -> str:
+        return tally(self.counts)
+
+    @property
+    def tie_note(self) -> str:
+        """What follows a leaf's label, if it says G only for want of a winner."""
+        return " (empty)" if self.is_empty else " (tied)" if self.is_tied else ""
+
+
+def tally(counts: Counts) -> str:
+    return f"{counts.f} F, {counts.g} G"
 
 
 class Record(NamedTuple):
@@ -72,18 +81,9 @@ class Record(NamedTuple):
     action: tuple[Split, Reason] | None
 
 
-def width_from(marginals: Mapping[Plane, Fraction], box: Box, axis: int) -> Fraction:
-    """The width (3.06) of a tree's box, each of whose ends is infinite or a threshold."""
-    at_a, at_b = (
-        Fraction(end.sign > 0) if isinstance(end, Infinity) else marginals[Plane(axis, end)]
-        for end in (box.a[axis], box.b[axis])
-    )
-    return at_b - at_a
-
-
 def build_nodes(
     records: Sequence[Record], marginals: Mapping[Plane, Fraction], weighing: Weighing, p: Fraction
-) -> tuple[Node, ...]:
+) -> tuple[GrownNode, ...]:
     """Work out each node's vote and each step's labels."""
     children: list[list[int]] = [[] for _ in records]
     depths = [0] * len(records)
@@ -91,19 +91,16 @@ def build_nodes(
         if record.parent is not None:
             children[record.parent].append(index)
             depths[index] = depths[record.parent] + 1
-    masses = [weighing.mass(record.counts) for record in records]
+    masses = {index: weighing.mass(record.counts) for index, record in enumerate(records)}
+    weighed = WeighedBoxes(dict(enumerate(x.box for x in records)), masses, marginals.__getitem__)
 
     def step(index: int, split: Split, reason: Reason) -> Step:
-        family, axis = [index, *children[index]], split.planes[0].axis
-        boxes, shares = [records[i].box for i in family], [masses[i] for i in family]
-        widths = [width_from(marginals, box, axis) for box in boxes]
-        before, *after = (width * mass for width, mass in zip(widths, shares, strict=True))
-        verdict = split_verdict(boxes, axis, p, shares, widths)
-        cases = verdict.cases if verdict else frozenset()
-        return Step(split, reason, split.shape(boxes[0]), cases, sum(after) <= p * before)
+        cases = weighed.cases([index, *children[index]], split.axis, p)
+        before, after = (weighed.norm(nodes, split.axis) for nodes in ([index], children[index]))
+        return Step(split, reason, _shape(split, records[index].box), cases, after <= p * before)
 
     return tuple(
-        Node(
+        GrownNode(
             index=index,
             parent=parent,
             region=region,
@@ -114,8 +111,20 @@ def build_nodes(
             says=weighing.vote(counts),
             is_tied=not weighing.margin(counts),
             density_ratio=counts.f / masses[index] / weighing.sizes.f if counts.total else None,
+            split=action and action[0],
             step=action and step(index, *action),
             children=tuple(children[index]),
         )
         for index, (parent, region, box, counts, action) in enumerate(records)
     )
+
+
+def _shape(split: Split, box: Box) -> Shape:
+    """What a split is to its box. A peel takes only subsides off it."""
+    (axis, threshold), *further = split.planes
+    if split.relation == "slice":
+        return "isolation" if further else "slice"
+    if further:
+        return "slab"
+    misses_core = box.subsides and not Box(box.core).intersect(axis, split.relation, threshold)
+    return "peel" if misses_core else "cut"

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache
 from itertools import accumulate, compress
 
 from partition_ref.boxes.region import Region
-from partition_ref.criteria import scores
 from partition_ref.criteria.costs import Costs, Weighing
+from partition_ref.criteria.criterion import TwoClassCriterion
+from partition_ref.criteria.scores import Sums
 from partition_ref.exact.infinity import End
 from partition_ref.exact.numbers import Point
 from partition_ref.measures.empirical import Counts, EmpiricalMixture
-from partition_ref.rules.cell import Candidate, Cell, Criterion, Profile
+from partition_ref.rules.cell import Candidate, Cell, Profile
 from partition_ref.trees.split import Split
 
 
@@ -50,19 +51,13 @@ class PlainCell(Cell):
     def has_candidates(self) -> bool:
         return any(x != self.points[0] for x in self.points)
 
-    def score(self, criterion: Criterion) -> scores.Score:
-        if criterion == "stoller":
-            return partial(scores.stoller_risk, self.weighing.costs)
-        return scores.ks_distance if criterion == "ks" else scores.aid_gain
-
     @property
-    def terms(self) -> list[scores.Sums]:
+    def terms(self) -> list[Sums]:
         """What each point adds to the sums that a score reads."""
         return [(flag, 1 - flag) for flag in self.is_f]
 
-    def best_candidates(self, criterion: Criterion) -> Iterator[Candidate]:
-        least = criterion == "stoller"
-        best = scores.best_cuts(self.points, self.terms, self.score(criterion), least)
+    def best_candidates(self, criterion: TwoClassCriterion) -> Iterator[Candidate]:
+        best = criterion.best_cuts(self.points, self.terms)
         profile = cache(self.profile)
         for axis, threshold, _ in best.cuts if best else ():
             yield Candidate(axis, threshold, profile(axis).left_of(threshold))

@@ -5,11 +5,13 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate, chain, compress, islice
-from operator import itemgetter, ne
+from operator import ne
 from typing import Any
 
+from partition_ref.criteria.scan import gather
 from partition_ref.exact.infinity import End, Infinity
 from partition_ref.samples.columns import Column
+from partition_ref.trees.split import Face
 
 
 class RankedAxis:
@@ -44,10 +46,6 @@ class RankedAxis:
             return self.size if threshold.sign > 0 else 0
         return bisect_right(self._distinct, float(threshold) if self._holds_doubles else threshold)
 
-
-def gather(table: Sequence[Any], positions: Sequence[int]) -> Sequence[Any]:
-    """`[table[i] for i in positions]`, with the loop in C."""
-    if len(positions) < 2:
-        return [table[i] for i in positions]
-    gathered: Sequence[Any] = itemgetter(*positions)(table)
-    return gathered
+    def ranks_left_of(self, face: Face) -> int:
+        """How many distinct values are on the left of a face at a value of this column."""
+        return self.ranks_up_to(Fraction(face.value)) - (face.relation == "<")

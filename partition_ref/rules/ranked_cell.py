@@ -6,15 +6,17 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import accumulate, compress, islice, pairwise
 from operator import ne
 
 from partition_ref.criteria.costs import Weighing
+from partition_ref.criteria.criterion import TwoClassCriterion
+from partition_ref.criteria.scan import gather
 from partition_ref.exact.infinity import End
 from partition_ref.measures.empirical import Counts
-from partition_ref.rules.cell import Candidate, Cell, Criterion, Profile
-from partition_ref.rules.ranked_axis import RankedAxis, gather
-from partition_ref.rules.ranked_scan import best_levels
+from partition_ref.rules.cell import Candidate, Cell, Profile
+from partition_ref.rules.ranked_axis import RankedAxis
 from partition_ref.trees.split import Split
 
 # Bisecting for the end of each run of ties beats reading every rank once runs are this long.
@@ -83,10 +85,14 @@ class RankedCell(Cell):
         by_axis = zip(self._sample.axes, self._orders, strict=True)
         return any(axis.ranks[order[0]] < axis.ranks[order[-1]] for axis, order in by_axis)
 
-    def best_candidates(self, criterion: Criterion) -> Iterator[Candidate]:
+    def best_candidates(self, criterion: TwoClassCriterion) -> Iterator[Candidate]:
         profiles = map(self.profile, range(len(self._orders)))
-        for axis, profile, level in best_levels(profiles, criterion, self.weighing.costs):
-            yield Candidate(axis, profile.value(level), profile.up_to(level))
+        sweeps = ((x.f_counts, x.sizes, x.levels[1:]) for x in profiles)
+        _, places = criterion.scan_of(*self.counts).best(sweeps)
+        profile = cache(self.profile)  # All the axes' at once would take far more memory.
+        for axis, first_right in places:
+            level = first_right - 1
+            yield Candidate(axis, profile(axis).value(level), profile(axis).up_to(level))
 
     def divide(self, split: Split) -> list[RankedCell]:
         cells, rest = [], self
@@ -112,20 +118,17 @@ class RankedCell(Cell):
 
     def _rows_by_region(self, split: Split) -> list[list[int]]:
         regions: list[list[int]] = [[] for _ in range(split.region_count)]
-        undecided = self._orders[split.planes[0].axis]
-        for position, (axis, threshold) in enumerate(split.planes):
+        undecided = self._orders[split.axis]
+        for asked, (axis, faces, answers, _) in enumerate(split.questions):
             ranked = self._sample.axes[axis]
-            rank, rank_of = ranked.ranks_up_to(threshold) - 1, ranked.ranks.__getitem__
-            rows = sorted(undecided, key=rank_of) if position else undecided
-            start, stop = (
-                bisect_left(rows, rank, key=rank_of),
-                bisect_right(rows, rank, key=rank_of),
-            )
-            below, above = split.regions_beside(position)
-            regions[below] += rows[:start]
-            regions[above] += rows[stop:]
-            undecided = rows[start:stop]
-        regions[split.region_on_planes] += undecided
+            rank_of = ranked.ranks.__getitem__
+            rows = sorted(undecided, key=rank_of) if asked else undecided
+            ends = (bisect_left(rows, ranked.ranks_left_of(face), key=rank_of) for face in faces)
+            for region, (start, stop) in zip(answers, pairwise([0, *ends, len(rows)]), strict=True):
+                if region is None:
+                    undecided = rows[start:stop]
+                else:
+                    regions[region] += rows[start:stop]
         return regions
 
     def _separate(self, rows: Sequence[int]) -> tuple[RankedCell, RankedCell]:

@@ -7,10 +7,9 @@ from itertools import pairwise
 from typing import Any
 
 from partition_ref.errors import InputError
-from partition_ref.rules.node import Node, Step
-from partition_ref.rules.paths import lineage
+from partition_ref.rules.node import GrownNode, Step
 from partition_ref.rules.plain_cell import PlainCell
-from partition_ref.rules.rank_cut import TiedRankError
+from partition_ref.rules.quantile_cuts import TiedRankError
 from partition_ref.rules.ranked_axis import RankedAxis
 from partition_ref.rules.ranked_cell import RankedSample
 from partition_ref.rules.rule import Rule
@@ -46,7 +45,7 @@ def root_site(tree: Tree, X: Rows, y: Any, numbers: Numbers | None, rule: Rule) 
     """Where a tree began, from its sample, as the literal definitions see it."""
     if tree.is_merged:
         raise InputError("a merged view lacks steps that its rule took: use the full tree")
-    points = tree.features.points(X, numbers)
+    points = tree.points(X, numbers)
     cell = PlainCell.root(points, tree.classes.flags(read_labels(y, len(points))), tree.costs)
     return Site.root(rule.parameters(len(points), len(tree.axes)), cell, len(tree.axes))
 
@@ -56,7 +55,7 @@ def plain_cell(site: Site) -> PlainCell:
     return site.cell
 
 
-def cell_in(node: Node, everyone: PlainCell) -> PlainCell:
+def cell_in(node: GrownNode, everyone: PlainCell) -> PlainCell:
     """The training points in a node's box."""
     cell = everyone.within(node.box)
     if cell.counts != node.counts:
@@ -65,14 +64,16 @@ def cell_in(node: Node, everyone: PlainCell) -> PlainCell:
     return cell
 
 
-def site_at(tree: Tree, node: Node, X: Rows, y: Any, numbers: Numbers | None, rule: Rule) -> Site:
+def site_at(
+    tree: Tree, node: GrownNode, X: Rows, y: Any, numbers: Numbers | None, rule: Rule
+) -> Site:
     """All that the rule saw at a node. Each step down to it, and its own, must be the rule's."""
     root = root_site(tree, X, y, numbers, rule)
     everyone = cell_in(tree.root, plain_cell(root))
     # The way down may be thousands of steps, so it goes by the fast path.
     axes = [RankedAxis(Column(values)) for values in zip(*everyone.points, strict=True)]
     site = replace(root, cell=RankedSample(axes, bytes(everyone.is_f), everyone.weighing).root())
-    for parent, child in pairwise(lineage(tree.nodes, node)):
+    for parent, child in pairwise(tree.lineage(node)):
         choice = _choice_taken(rule, site, parent)
         cell = site.cell.divide(choice.split)[child.region]
         site = site.daughter(choice, child.region, child.box, cell)
@@ -81,14 +82,14 @@ def site_at(tree: Tree, node: Node, X: Rows, y: Any, numbers: Numbers | None, ru
     return replace(site, cell=cell_in(node, everyone))
 
 
-def _choice_taken(rule: Rule, site: Site, node: Node) -> Choice:
+def _choice_taken(rule: Rule, site: Site, node: GrownNode) -> Choice:
     is_same = site.cell.counts == node.counts
     if is_same and node.step and (place := place_among_choices(rule, site, node.step)):
         return place[1]
     raise _other_sample(node, f"takes a step that {rule.title} would not take on it")
 
 
-def _other_sample(node: Node, fault: str) -> InputError:
+def _other_sample(node: GrownNode, fault: str) -> InputError:
     return InputError(
         f"this is not the sample that the tree was grown on: node #{node.index} {fault}",
         "other-sample",

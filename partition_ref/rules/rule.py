@@ -10,6 +10,7 @@ from fractions import Fraction
 from math import isqrt
 from typing import Any, ClassVar
 
+from partition_ref.criteria.criterion import RULE_CRITERIA, TwoClassCriterion
 from partition_ref.cuts.cases import quantile_level
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Number, integer, rational
@@ -49,6 +50,11 @@ class Rule(ABC):
     @property
     def settings(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @property
+    def split_criterion(self) -> TwoClassCriterion | None:
+        """What it chooses its own cuts by, if it looks at the labels at all."""
+        return RULE_CRITERIA.get(self.settings.get("criterion", ""))
 
     @property
     def uses_subsides(self) -> bool:
@@ -123,6 +129,6 @@ _CHECKS: dict[str, Callable[[Any], object]] = {
     "p": quantile_level,
     "v": lambda v: _share(v, "v"),
     "exponent": _exponent,
-    "criterion": _one_of("criterion", "stoller", "ks"),
+    "criterion": _one_of("criterion", *RULE_CRITERIA),
     "q2": _one_of("q2", False, True),
 }

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from partition_ref.rules.global_cut import global_cuts
-from partition_ref.rules.local_cut import local_cuts
+from partition_ref.criteria.criterion import RULE_CRITERIA
+from partition_ref.rules.quantile_cuts import global_cuts, local_cuts
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Choice, Reason, Site
-from partition_ref.trees.split import Split
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +15,11 @@ class Rule1(Rule):
     """Kolmogorov–Smirnov cuts, with a quantile cut on any axis that has waited `m` steps (4.03).
 
     With unequal costs `criterion` chooses between (5.02) and keeping Kolmogorov–Smirnov.
+
+    >>> from partition_ref import fit
+    >>> step = fit([[1], [2], [3], [4]], "FFFG", Rule1(k=4)).root.step
+    >>> step.threshold, step.reason
+    (Fraction(2, 1), 'small-side')
     """
 
     name = "1"
@@ -29,11 +33,11 @@ class Rule1(Rule):
             for axis in site.oldest_axes:
                 yield from self._quantile_cuts(site, axis, reason)
             return
-        for best in site.cell.best_candidates(self.criterion):  # (4.03e)
+        for best in site.best_cuts(RULE_CRITERIA[self.criterion]):  # (4.03e)
             if min(best.left.total, site.size - best.left.total) >= site.parameters.k:
                 # Only a balanced cut is sure to be a quantile cut, so only it ends the wait.
                 resets = site.is_balanced(site.cell.weighing.weight(best.left))
-                yield Choice(Split.cut(best.axis, best.threshold), "best", resets)
+                yield Choice(best.split, "best", resets)
             else:
                 yield from self._quantile_cuts(site, best.axis, "small-side")
 
@@ -44,7 +48,12 @@ class Rule1(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class Rule2(Rule1):
-    """Rule 1 with quantile cuts that read only the box's own points, and make subsides (4.04)."""
+    """Rule 1 with quantile cuts that read only the box's own points, and make subsides (4.04).
+
+    >>> from partition_ref import fit
+    >>> print(fit([[0, 1], [0, 2], [0, 3], [0, 4]], "FFGG", Rule2(k=4, m=0)).leaves[0].box)
+    (-inf, 0) × (-inf, inf) ∪ {0} × (-inf, 2]
+    """
 
     name = "2"
     title = "Rule 2 (4.04)"

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import integer, point
-from partition_ref.rules.rank_cut import median_cut, rank_cut
+from partition_ref.rules.quantile_cuts import median_cut, rank_cut
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Choice, Site, Turn
 

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
+from math import floor
 from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box
+from partition_ref.criteria.criterion import TwoClassCriterion
 from partition_ref.cuts.cases import is_balanced
-from partition_ref.rules.cell import Cell
+from partition_ref.rules.cell import Candidate, Cell
 from partition_ref.trees.split import Split
 
 Reason: TypeAlias = Literal["best", "clamped", "small-side", "due", "absent", "weak", "schedule"]
@@ -72,7 +76,7 @@ class Site:
         return [self.daughter(choice, region, box, cells[region]) for region, box in boxes.items()]
 
     def daughter(self, choice: Choice, region: int, box: Box, cell: Cell) -> Site:
-        axis = choice.split.planes[0].axis
+        axis = choice.split.axis
         last, cuts = list(self.last), list(self.cuts)
         cuts[axis] += 1
         if choice.resets:
@@ -118,7 +122,20 @@ class Site:
             return "due"
         return None if self.has_criterion else "absent"
 
+    def best_cuts(self, criterion: TwoClassCriterion) -> Iterable[Candidate]:
+        """Every cut that is best by a criterion, at this sample's costs. None if it is absent."""
+        costed = criterion.with_costs(self.cell.weighing.costs)
+        return self.cell.best_candidates(costed) if self.has_criterion else ()
+
+    @cached_property
+    def weight(self) -> int:
+        """The box's mass, in the whole units of `Weighing.weight`."""
+        return self.cell.weighing.weight(self.cell.counts)
+
     def is_balanced(self, left_weight: int) -> bool:
         """(3.03e), for a split in two with this weight on one side."""
-        whole = self.cell.weighing.weight(self.cell.counts)
-        return is_balanced(left_weight, whole - left_weight, self.parameters.p * whole)
+        return is_balanced(left_weight, self.weight - left_weight, self._most_on_a_side)
+
+    @cached_property
+    def _most_on_a_side(self) -> int:
+        return floor(self.parameters.p * self.weight)

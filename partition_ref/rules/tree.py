@@ -1,29 +1,33 @@
-"""A fitted tree: its nodes, its partitions, its norms and its predictions."""
+"""A tree that a rule grew: its norms, its predictions, and its outline as text."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
-from partition_ref.boxes.partition import Partition
+from partition_ref.boxes.box import Box
 from partition_ref.criteria.costs import Costs, Vote, Weighing
-from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.numbers import Point, integer
+from partition_ref.errors import InputTypeError, shown
+from partition_ref.exact.numbers import Point
+from partition_ref.exact.text import fraction_text, number_text, printable
 from partition_ref.rules.features import Features
-from partition_ref.rules.node import Node, Record, build_nodes, width_from
-from partition_ref.rules.outline import outline
-from partition_ref.rules.paths import descent
+from partition_ref.rules.node import GrownNode, Record, build_nodes
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import Parameters
 from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.samples.labels import Classes, Label
+from partition_ref.trees.norms import WeighedBoxes
+from partition_ref.trees.routing import leaf_finder
 from partition_ref.trees.split import Plane
+from partition_ref.trees.tree import DecisionTree
+
+_DEEPEST_INDENT = 24
 
 
 @dataclass(frozen=True, repr=False)
-class Tree:
+class Tree(DecisionTree[GrownNode]):
     """What `fit` returns. `nodes` is flat and depth first, with the lower daughter first.
 
     >>> from partition_ref import Rule1, fit
@@ -36,30 +40,17 @@ class Tree:
     costs: Costs
     classes: Classes
     features: Features
-    nodes: tuple[Node, ...]
     marginals: Mapping[Plane, Fraction] = field(hash=False)
     """Ĥᵢ(t) at each threshold, from which the widths follow without the sample."""
     is_merged: bool = False
 
     @property
-    def root(self) -> Node:
-        return self.nodes[0]
-
-    @cached_property
-    def leaves(self) -> tuple[Node, ...]:
-        return tuple(node for node in self.nodes if node.step is None)
-
-    @property
-    def depth(self) -> int:
-        return max(leaf.depth for leaf in self.leaves)
-
-    @property
-    def axes(self) -> range:
-        """The raw axes, then the fictitious ones."""
-        return self.root.box.axes
+    def title(self) -> str:
+        return self.rule.title
 
     @property
     def axis_names(self) -> tuple[str, ...]:
+        """The raw axes, then the fictitious ones."""
         return self.features.axis_names
 
     @property
@@ -70,42 +61,30 @@ class Tree:
     def weighing(self) -> Weighing:
         return Weighing(self.costs, self.root.counts)
 
-    def label(self, vote: Vote) -> Label:
-        return self.classes.f if vote == "F" else self.classes.g
+    def label(self, says: Vote) -> Label:
+        return self.classes.f if says == "F" else self.classes.g
 
-    def width(self, node: Node, axis: int) -> Fraction:
+    def points(self, X: Rows, numbers: Numbers | None = None) -> list[Point]:
+        return self.features.points(X, numbers)
+
+    @cached_property
+    def boxes(self) -> Mapping[int, Box]:
+        return {node.index: node.box for node in self.nodes}
+
+    @cached_property
+    def weighed(self) -> WeighedBoxes:
+        """The boxes under the empirical mixture (2.22)."""
+        masses = {node.index: node.mass for node in self.nodes}
+        return WeighedBoxes(self.boxes, masses, self.marginals.__getitem__)
+
+    def width(self, node: GrownNode, axis: int) -> Fraction:
         """Ĥᵢ(b(B)) − Ĥᵢ(a(B))."""
-        return width_from(self.marginals, node.box, axis)
+        return self.weighed.width(node.index, axis)
 
     @cached_property
     def norms(self) -> tuple[Fraction, ...]:
         """The norm (3.06) of the leaves on each axis, under the empirical mixture."""
-        return tuple(
-            sum((self.width(leaf, axis) * leaf.mass for leaf in self.leaves), Fraction(0))
-            for axis in self.axes
-        )
-
-    @cached_property
-    def partition(self) -> Partition:
-        """The leaves' boxes, Q⁽ⁿ⁾."""
-        return Partition(leaf.box for leaf in self.leaves)
-
-    def partitions(self) -> Iterator[Partition]:
-        """The refinements (4.01a), from {ℝᵈ}. Each round divides every box that is no leaf."""
-        frontier, partition = [self.root], Partition([self.root.box])
-        yield partition
-        while daughters := {
-            position: [self.nodes[child].box for child in node.children]
-            for position, node in enumerate(frontier)
-            if node.children
-        }:
-            frontier = [self.nodes[i] for node in frontier for i in node.children or [node.index]]
-            yield (partition := partition.refined(daughters))
-
-    def leaf_at(self, x: Point) -> Node:
-        """The leaf whose box holds an exact point that has a coordinate on every axis."""
-        *_, leaf = descent(self.nodes, x)
-        return leaf
+        return tuple(self.weighed.norm((x.index for x in self.leaves), i) for i in self.axes)
 
     def apply(self, X: Rows, *, numbers: Numbers | None = None) -> list[int]:
         """Each row's leaf, as a position in `nodes`.
@@ -113,7 +92,7 @@ class Tree:
         A row reaches the same leaf as text and as the nearest doubles; where the tree cannot tell
         which leaf that is, it refuses. `numbers="exact"` takes every value at its word.
         """
-        return self.features.route(X, lambda x: self.leaf_at(x).index, numbers)
+        return self.features.route(X, partial(leaf_finder, self), numbers)
 
     def predict(self, X: Rows, *, numbers: Numbers | None = None) -> list[Label]:
         """Each row's label, by its leaf's vote (5.01)."""
@@ -131,39 +110,72 @@ class Tree:
         votes = [{node.says} for node in self.nodes]
         for node in reversed(self.nodes):
             votes[node.index].update(*(votes[child] for child in node.children))
+        return replace(self.pruned(lambda node: len(votes[node.index]) == 2), is_merged=True)
+
+    def pruned(self, keeps_split: Callable[[GrownNode], bool]) -> Tree:
+        """This tree with only some of its splits, and nothing below the others."""
         records: list[Record] = []
-        kept_splits: dict[int | None, int | None] = {None: None}
+        kept: dict[int | None, int | None] = {None: None}
         for node in self.nodes:
-            if node.parent in kept_splits:
-                step = node.step if len(votes[node.index]) == 2 else None
-                if step:
-                    kept_splits[node.index] = len(records)
-                action = (step.split, step.reason) if step else None
-                parent = kept_splits[node.parent]
-                records.append(Record(parent, node.region, node.box, node.counts, action))
+            if node.parent in kept:
+                action = None
+                if node.step and keeps_split(node):
+                    kept[node.index], action = len(records), (node.step.split, node.step.reason)
+                records.append(
+                    Record(kept[node.parent], node.region, node.box, node.counts, action)
+                )
         planes = [plane for r in records if r.action for plane in r.action[0].planes]
         marginals = {plane: self.marginals[plane] for plane in planes}
         nodes = build_nodes(records, marginals, self.weighing, self.parameters.p)
-        return replace(self, nodes=nodes, marginals=marginals, is_merged=True)
+        return replace(self, nodes=nodes, marginals=marginals)
+
+    @property
+    def heading(self) -> str:
+        """The rule, with the settings that it used."""
+        rule = self.rule
+        numbers = (name for name in self.parameters._fields if name in rule.settings)
+        settings = [f"{name} = {fraction_text(rule.settings[name])}" for name in numbers]
+        if rule.settings.get("q2"):
+            settings.append("Rule 2's quantile cut")
+        if self.costs.f != self.costs.g and "criterion" in rule.settings:
+            settings.append(f"criterion {rule.settings['criterion']}")
+        merged = "; gratuitous splits merged" if self.is_merged else ""
+        return f"{rule.title} with {', '.join(settings)}{merged}"
+
+    def _outline(self) -> Iterator[str]:
+        """The rule, the classes, a line per node, and the norms. No threshold is rounded."""
+        names, costs, weights = [printable(name) for name in self.axis_names], self.costs, ""
+        if costs != Costs.of():
+            prior, loss_f, loss_g = map(fraction_text, (costs.prior_f, costs.loss_f, costs.loss_g))
+            weights = f"; prior of F {prior}, losses {loss_f} and {loss_g}"
+        yield self.heading
+        yield f"F is {printable(self.classes.f)}, G is {printable(self.classes.g)}{weights}"
+        yield from (self._line(node, names) for node in self.nodes)
+        norms = zip(names, map(fraction_text, self.norms), strict=True)
+        yield "Norms (3.06): " + ", ".join(f"{name} {norm}" for name, norm in norms)
+
+    def _line(self, node: GrownNode, names: list[str]) -> str:
+        indent = "  " * min(node.depth, _DEEPEST_INDENT)
+        indent += f"(depth {node.depth}) " if node.depth > _DEEPEST_INDENT else ""
+        split = self.split_above(node)
+        branch = ", or ".join(
+            " and ".join(f"{names[i]} {relation} {number_text(t)}" for (i, t), relation in term)
+            for term in (split.conditions(node.region) if split else ())
+        )
+        outcome = f" -> {printable(self.label(node.says))}{node.tie_note}"
+        if step := node.step:
+            cases = "".join(f" ({case})" for case in sorted(step.cases))
+            outcome = f"; {step.shape} [{step.reason}]{cases}"
+        return f"{indent}#{node.index} {branch or 'all'}: {node.tally}{outcome}"
 
     def __str__(self) -> str:
-        return "\n".join(outline(self))
+        return "\n".join(self._outline())
 
     def __repr__(self) -> str:
-        return f"<Tree of {self.rule.title}: {len(self.leaves)} leaves, depth {self.depth}>"
+        return f"<Tree of {self.title}: {len(self.leaves)} leaves, depth {self.depth}>"
 
 
 def as_tree(value: object) -> Tree:
     if not isinstance(value, Tree):
         raise InputTypeError(f"tree is {shown(value)}, but must be a Tree")
     return value
-
-
-def node_of(tree: Tree, node: Node | int) -> Node:
-    """One of the tree's nodes, given as itself or by its position."""
-    nodes = as_tree(tree).nodes
-    if not isinstance(node, Node):
-        return nodes[integer(node, "node", least=0, most=len(nodes) - 1)]
-    if nodes[node.index : node.index + 1] != (node,):
-        raise InputError(f"this node #{node.index} belongs to another tree")
-    return node

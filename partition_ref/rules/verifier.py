@@ -15,7 +15,7 @@ from partition_ref.exact.text import fraction_text
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.measures.measure import rational_mass
 from partition_ref.progress import Progress
-from partition_ref.rules.node import Node, Step
+from partition_ref.rules.node import GrownNode, Step
 from partition_ref.rules.plain_cell import PlainCell
 from partition_ref.rules.replay import allows_leaf, place_among_choices, plain_cell, root_site
 from partition_ref.rules.rule import Rule, as_rule
@@ -124,7 +124,7 @@ def _term(box: Box, axis: int, measure: _MeasureWithin) -> Fraction:
     return rational_mass(norm([box], axis, measure))
 
 
-def _node_faults(tree: Tree, node: Node, site: Site) -> Iterator[tuple[str, str]]:
+def _node_faults(tree: Tree, node: GrownNode, site: Site) -> Iterator[tuple[str, str]]:
     cell = plain_cell(site)
     if node.box != site.box:
         yield "partition", "the root's box is not the whole space (4.03a)"
@@ -138,7 +138,7 @@ def _node_faults(tree: Tree, node: Node, site: Site) -> Iterator[tuple[str, str]
 
 
 def _step_faults(
-    tree: Tree, node: Node, step: Step, cell: PlainCell, cells: Sequence[PlainCell]
+    tree: Tree, node: GrownNode, step: Step, cell: PlainCell, cells: Sequence[PlainCell]
 ) -> Iterator[tuple[str, str]]:
     daughters = [tree.nodes[child] for child in node.children]
     boxes, measure, p = [d.box for d in daughters], _MeasureWithin(cell), tree.parameters.p
@@ -147,7 +147,9 @@ def _step_faults(
     except NotAPartitionError as error:
         yield "partition", str(error)
     for daughter, inside in zip(daughters, cells, strict=True):
-        if any(step.split.region(x) != daughter.region for x in inside.points):
+        if node.split != step.split or any(
+            step.split.region(x) != daughter.region for x in inside.points
+        ):
             yield "routing", f"the split does not send the points of node {daughter.index} there"
     if any(tree.marginals.get(plane) != cell.marginal(*plane) for plane in step.split.planes):
         yield "marginal", "the marginal (3.01) recorded at its threshold is not the sample's"

@@ -1,7 +1,8 @@
-"""The ways in which one step divides a box."""
+"""How a node divides space: questions about single coordinates, each answered by exact faces."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
@@ -9,12 +10,15 @@ from typing import Literal, NamedTuple, TypeAlias
 from partition_ref.boxes.box import Box
 from partition_ref.boxes.interval import Relation
 from partition_ref.errors import InputError
-from partition_ref.exact.numbers import Point
 
-Shape: TypeAlias = Literal["cut", "peel", "slab", "slice", "isolation"]
-SplitRelation: TypeAlias = Literal["<=", "<", "slice"]
+Exact: TypeAlias = float | Fraction
+"""A finite number. A float stands for its binary value, and Python compares the two exactly."""
 
-RELATIONS: tuple[SplitRelation, ...] = ("<=", "<", "slice")
+Row: TypeAlias = Sequence[Exact | None]
+"""A point, with None for each missing value."""
+
+Comparison: TypeAlias = Literal["<", "<="]
+COMPARISONS: tuple[Comparison, ...] = ("<", "<=")
 
 
 class Plane(NamedTuple):
@@ -22,85 +26,149 @@ class Plane(NamedTuple):
     threshold: Fraction
 
 
-@dataclass(frozen=True)
+Condition: TypeAlias = tuple[Plane, Relation]
+
+
+class Face(NamedTuple):
+    """A place on an axis, known by what is on its left: the x < value, or the x ≤ value."""
+
+    relation: Comparison
+    value: Exact
+
+    def is_left(self, x: Exact) -> bool:
+        return x <= self.value if self.relation == "<=" else x < self.value
+
+
+class Question(NamedTuple):
+    """What a node asks about one coordinate. Its n faces, rising, mark out n + 1 intervals."""
+
+    axis: int
+    faces: tuple[Face, ...]
+    regions: tuple[int | None, ...]
+    """The region of each interval. One of them may have None: the next question decides it."""
+    missing: int | None = None
+    """The region of a missing value, if it has one."""
+
+    def interval_of(self, x: Exact) -> int:
+        for interval, face in enumerate(self.faces):
+            if face.is_left(x):
+                return interval
+        return len(self.faces)
+
+    def conditions(self, interval: int) -> list[Condition]:
+        """What puts a point in one of the intervals."""
+        lower, upper = self.faces[:interval][-1:], self.faces[interval:][:1]
+        if lower and upper and lower[0].value == upper[0].value:
+            return [(self._plane(lower[0]), "=")]
+        return [
+            *((self._plane(face), ">=" if face.relation == "<" else ">") for face in lower),
+            *((self._plane(face), face.relation) for face in upper),
+        ]
+
+    def _plane(self, face: Face) -> Plane:
+        return Plane(self.axis, Fraction(face.value))
+
+
+@dataclass(frozen=True, slots=True)
 class Split:
-    """A division of space into numbered regions, the lowest first.
+    """A division of space into regions, numbered from 0. The first question to answer decides.
 
-    A point is compared with each plane in turn, and the first plane that it is off decides.
-
-    - `<=` and `<` give two regions, and say whether a point on every plane is in the lower. A
-      second plane divides the slab that lies on the first, as Rule 2 does (4.04).
-    - `slice` gives a region below and above each plane, and one for the points on all of them.
+    >>> colours = Split.categories(axis=0, left=[1, 3], missing=1)
+    >>> [colours.region([x]) for x in (0, 1, 2, 3, None)]
+    [1, 0, 1, 0, 1]
     """
 
-    relation: SplitRelation
-    planes: tuple[Plane, ...]
+    questions: tuple[Question, ...]
 
-    def __post_init__(self) -> None:
-        axes = {plane.axis for plane in self.planes}
-        most = {"<": 1, "<=": 2, "slice": len(axes)}.get(self.relation, 0)
-        if not 1 <= len(axes) == len(self.planes) <= most:
-            raise InputError(
-                "a split is < with one plane, <= with one or two, or a slice with any number, "
-                "each on its own axis"
+    @staticmethod
+    def cut(
+        axis: int, threshold: Exact, relation: Comparison = "<=", missing: int | None = None
+    ) -> Split:
+        """xᵢ ≤ t | xᵢ > t, or xᵢ < t | xᵢ ≥ t."""
+        return Split((Question(axis, (Face(relation, threshold),), (0, 1), missing),))
+
+    @staticmethod
+    def slice(*planes: Plane) -> Split:
+        """xᵢ < t | xᵢ = t | xᵢ > t, with the middle part sliced again at each further plane."""
+        n = len(planes)
+        return Split(
+            tuple(
+                Question(axis, _around(t), (j, n if j == n - 1 else None, 2 * n - j))
+                for j, (axis, t) in enumerate(planes)
             )
+        )
 
     @staticmethod
-    def cut(axis: int, threshold: Fraction) -> Split:
-        """xᵢ ≤ t | xᵢ > t."""
-        return Split("<=", (Plane(axis, threshold),))
+    def slab(plane: Plane, across: Plane) -> Split:
+        """xᵢ < t | xᵢ > t, with the slab xᵢ = t shared out by xⱼ ≤ s | xⱼ > s (4.04)."""
+        first = Question(plane.axis, _around(plane.threshold), (0, None, 1))
+        return Split((first, *Split.cut(*across).questions))
 
     @staticmethod
-    def slice(axis: int, threshold: Fraction) -> Split:
-        """xᵢ < t | xᵢ = t | xᵢ > t."""
-        return Split("slice", (Plane(axis, threshold),))
+    def categories(axis: int, left: Iterable[Exact], missing: int | None = None) -> Split:
+        """xᵢ is one of these values | it is any other."""
+        faces = tuple(face for value in sorted(set(left)) for face in _around(value))
+        return Split((Question(axis, faces, (1, 0) * (len(faces) // 2) + (1,), missing),))
+
+    @staticmethod
+    def of(relation: str, planes: Sequence[Plane]) -> Split:
+        """A rule's split, from the `relation` and `planes` by which a file gives it."""
+        if planes and len({axis for axis, _ in planes}) == len(planes):
+            match relation, planes:
+                case "slice", _:
+                    return Split.slice(*planes)
+                case "<=", [plane, across]:
+                    return Split.slab(plane, across)
+                case "<=" | "<" as comparison, [plane]:
+                    return Split.cut(*plane, comparison)
+        raise InputError(
+            "a split is < with one plane, <= with one or two, or a slice with any number, "
+            "each on its own axis"
+        )
+
+    @property
+    def relation(self) -> Literal["<", "<=", "slice"]:
+        """Of a rule's split: how its last question treats a point on its plane."""
+        faces = self.questions[-1].faces
+        return faces[0].relation if len(faces) == 1 else "slice"
+
+    @property
+    def planes(self) -> tuple[Plane, ...]:
+        """Of a rule's split: the plane of each question."""
+        return tuple(Plane(q.axis, Fraction(q.faces[0].value)) for q in self.questions)
+
+    @property
+    def axis(self) -> int:
+        return self.questions[0].axis
 
     @property
     def region_count(self) -> int:
-        return 2 * len(self.planes) + 1 if self.relation == "slice" else 2
+        return 1 + max(region or 0 for q in self.questions for region in (*q.regions, q.missing))
 
-    def regions_beside(self, position: int) -> tuple[int, int]:
-        """The regions below and above one plane, for a point that is on all the earlier ones."""
-        return (position, self.region_count - 1 - position) if self.relation == "slice" else (0, 1)
+    def region(self, x: Row) -> int | None:
+        """The region of a point. None if that depends on a missing value that has no region."""
+        for question in self.questions:
+            if (value := x[question.axis]) is None:
+                return question.missing
+            if (region := question.regions[question.interval_of(value)]) is not None:
+                break
+        return region
 
-    @property
-    def region_on_planes(self) -> int:
-        return {"<=": 0, "<": 1, "slice": len(self.planes)}[self.relation]
-
-    def region(self, x: Point) -> int:
-        for position, (axis, threshold) in enumerate(self.planes):
-            if x[axis] != threshold:
-                return self.regions_beside(position)[x[axis] > threshold]
-        return self.region_on_planes
-
-    def conditions(self, region: int) -> list[list[tuple[Plane, Relation]]]:
-        """A region, as a union of intersections of half-spaces and hyperplanes."""
-        *earlier, last = self.planes
-        terms: list[list[tuple[Plane, Relation]]] = []
-        for position, plane in enumerate(self.planes):
-            closed = plane == last and region == self.region_on_planes
-            on_earlier: list[tuple[Plane, Relation]] = [(p, "=") for p in earlier[:position]]
-            below, above = self.regions_beside(position)
-            if region == below:
-                terms.append([*on_earlier, (plane, "<=" if closed else "<")])
-            elif region == above:
-                terms.append([*on_earlier, (plane, ">=" if closed else ">")])
-        return terms or [[(plane, "=") for plane in self.planes]]
+    def conditions(self, region: int) -> list[list[Condition]]:
+        """A region of ℝᵈ, as a union of intersections of half-spaces and hyperplanes."""
+        terms: list[list[Condition]] = []
+        undecided: list[Condition] = []
+        for question in self.questions:
+            intervals = (i for i, other in enumerate(question.regions) if other == region)
+            terms += (undecided + question.conditions(i) for i in intervals)
+            if None in question.regions:
+                undecided += question.conditions(question.regions.index(None))
+        return terms
 
     def daughters(self, box: Box) -> dict[int, Box]:
         """The box's part in each region. An empty set is no daughter."""
         parts = {region: self._part(box, region) for region in range(self.region_count)}
         return {region: part for region, part in parts.items() if part}
-
-    def shape(self, box: Box) -> Shape:
-        """What this is to the box. A peel takes only subsides off it."""
-        if self.relation == "slice":
-            return "slice" if len(self.planes) == 1 else "isolation"
-        if len(self.planes) == 2:
-            return "slab"
-        axis, threshold = self.planes[0]
-        misses_core = box.subsides and not Box(box.core).intersect(axis, self.relation, threshold)
-        return "peel" if misses_core else "cut"
 
     def _part(self, box: Box, region: int) -> Box | None:
         parts = []
@@ -111,5 +179,11 @@ class Split:
             parts += [part] if part else []
         if len(parts) < 2:
             return parts[0] if parts else None
-        side, slab = parts
-        return Box(side.core, side.subsides + slab.pieces)
+        # A share of a slab becomes a subside. Scattered categories are no box, and are refused.
+        core, *subsides = (piece for part in parts for piece in part.pieces)
+        return Box(core, subsides)
+
+
+def _around(value: Exact) -> tuple[Face, Face]:
+    """The two faces that have only this value between them."""
+    return Face("<", value), Face("<=", value)

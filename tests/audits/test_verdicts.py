@@ -304,3 +304,11 @@ def test_the_audit_needs_no_other_library():
     heavy = "{'sklearn', 'numpy', 'pytest', 'hypothesis'}"
     code = f"import sys, partition_ref.audits.auditor; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_label_that_the_tree_does_not_know_is_refused():
+    X, stump = column(1, 2, 3, 4), (0, 2, "a", "b")
+    with refused("y has the label 'c', but the tree was fitted on ['a', 'b']", "other-sample"):
+        audit(form(stump, classes=["a", "b"]), X, "aabc")
+    # A class that the tree was fitted on need not win any leaf.
+    assert kinds(audit(form(stump, classes=["a", "b", "c"]), X, "aabc"))[2] == "should-split"

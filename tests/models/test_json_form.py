@@ -7,15 +7,16 @@ import pytest
 
 import partition_ref as pr
 from partition_ref.audits.auditor import audit
-from partition_ref.models.imported import Fork, ImportedTree, Leaf
+from partition_ref.models.imported import Fork, ImportedTree, Leaf, Stopping, linked_nodes
 from partition_ref.models.precision import Precision
 from partition_ref.models.sources import export_tree, import_tree
-from partition_ref.models.stopping import Stopping
 from tests.audits.trees import bundled, classifier, form, regressor
 from tests.helpers import refused
 
 STORED = ImportedTree(
-    nodes=(Fork(1, "<=", 0.1, 1, 2, "right"), Leaf("no"), Leaf("yes")),
+    nodes=linked_nodes(
+        [Fork(1, "<=", 0.1, 1, 2, "right"), Leaf("no"), Leaf("yes")], Precision("float32")
+    ),
     dimension=2,
     names=("age", "dose"),
     criterion="gini",

@@ -82,7 +82,7 @@ def test_the_probes_catch_a_forgotten_cast_and_a_wrong_relation():
         assert_same_leaves(tree, apply(float))
     with pytest.raises(AssertionError, match="belongs in leaf 4, but apply gives 3"):
         assert_same_leaves(tree, apply(cast, float.__le__))
-    with refused("apply gave 0 leaves for 1 rows"):
+    with refused("apply gave 0 leaves for 3 rows"):
         assert_same_leaves(form("a"), lambda rows: [])
 
 
@@ -128,7 +128,7 @@ def test_the_papers_view_agrees_with_the_definitions(criterion):
     for row, leaf in zip(rows := probes(model), model.apply(rows), strict=True):
         assert view.partition.box_of(row) == view.boxes[leaf]
     counts = {0: [0] * 4}
-    for node, fork in import_tree(model).forks():
+    for node, fork in ((x.index, x) for x in import_tree(model).depth_first if x.split):
         family = (view.boxes[i] for i in (node, fork.left, fork.right))
         cases = pr.quantile_cut_cases(*family, axis=fork.axis, p="0.6", measure=H)
         assert view.cases[node] == cases
@@ -136,3 +136,38 @@ def test_the_papers_view_agrees_with_the_definitions(criterion):
         below[fork.axis] += bool(cases)
     assert view.quantile_cuts == {node: tuple(count) for node, count in counts.items()}
     assert {bool(cases) for cases in view.cases.values()} == {True, False}
+
+
+def test_the_probes_catch_any_further_split_of_a_leaf():
+    np = pytest.importorskip("numpy")
+    X, y = bundled("breast_cancer")
+    model = classifier(max_leaf_nodes=4).fit(X, y)
+    tree, leaves = import_tree(model), model.apply(X)
+    assert_same_leaves(tree, model.apply, missing=True)
+    for leaf in set(leaves):
+        for axis in range(X.shape[1]):
+            middle = np.median(X[leaves == leaf, axis])
+            for is_astray in (np.greater, np.less, lambda x, _: np.isnan(x)):
+
+                def apply(rows, leaf=leaf, axis=axis, middle=middle, is_astray=is_astray):
+                    found = model.apply(rows)
+                    return np.where(
+                        (found == leaf) & is_astray(np.array(rows)[:, axis], middle), 0, found
+                    )
+
+                # NaN on this axis may not reach the leaf, and then nothing is astray.
+                gapped = X[leaves == leaf].copy()
+                gapped[:, axis] = math.nan
+                if 0 in apply(np.vstack([X, gapped])):
+                    with pytest.raises(
+                        AssertionError, match=f"belongs in leaf {leaf}, but apply gives 0"
+                    ):
+                        assert_same_leaves(tree, apply, missing=True)
+                else:
+                    assert_same_leaves(tree, apply, missing=True)
+
+
+def test_the_probes_reach_a_leaf_that_only_nan_does():
+    X, y = column(1, 2, math.nan, math.nan), [0, 0, 1, 1]
+    model = classifier().fit(X, y)
+    assert set(model.apply(probes(model, missing=True))) == {1, 2}

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import partition_ref as pr
 from partition_ref import strategies
 from partition_ref.criteria.costs import Costs, Weighing
+from partition_ref.criteria.criterion import AID, KolmogorovSmirnov, Stoller
 from partition_ref.exact.draws import Draws
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.catalogue import RULES, named_rule
@@ -42,7 +43,7 @@ def fit_case(case):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_trees_agreed_by_two_other_implementations(case):
+def test_the_reference_trees(case):
     tree = fit_case(case)
     reached = tree.apply(case["points"])
     leaves = [
@@ -109,8 +110,13 @@ def test_skipping_blocks_loses_no_best_cut(seed):
     weighing = Weighing(Costs.of(losses=losses), Counts(y.count("F"), y.count("G")))
     axes = [RankedAxis(Column(column)) for column in zip(*X, strict=True)]
     cell = RankedSample(axes, bytes(label == "F" for label in y), weighing).root()
-    found = [best[:2] for best in cell.best_candidates("stoller")]
-    assert found == [gap[:2] for gap in pr.stoller(X, y, losses=losses).cuts]
+    for criterion, plain in [
+        (Stoller(weighing.costs), pr.stoller(X, y, losses=losses)),
+        (KolmogorovSmirnov(), pr.kolmogorov_smirnov(X, y)),
+        (AID(), pr.aid(X, y)),
+    ]:
+        found = [best[:2] for best in cell.best_candidates(criterion)]
+        assert found == [gap[:2] for gap in plain.cuts]
 
 
 def test_steps_say_what_they_are():

@@ -115,7 +115,7 @@ def test_the_verifier_catches_each_kind_of_fault():
         "cases": with_node(tree, 0, step=replace(step, cases=frozenset())),
         "contraction": with_node(tree, 0, step=replace(step, is_contracting=False)),
         "rule": with_node(tree, 0, step=replace(step, reason="due")),
-        "routing": with_node(tree, 0, step=replace(step, split=Split("<", (plane,)))),
+        "routing": with_node(tree, 0, step=replace(step, split=Split.cut(*plane, "<"))),
         "partition": with_node(tree, leaf.index, box=tree.root.box),
         "marginal": replace(tree, marginals={**tree.marginals, plane: Fraction(1, 9)}),
     }

@@ -303,7 +303,7 @@ def test_a_failed_save_keeps_the_old_file(tmp_path):
 def test_bad_requests():
     normal, cube = pr.Normal([0]), pr.BasicBox.unit_cube(3)
     for draw, message in [
-        (lambda: plot.tree(cube), "must be a Tree"),
+        (lambda: plot.tree(cube), "must come from fit or import_tree"),
         (lambda: plot.partition(cube), "neither a tree"),
         (lambda: plot.refinement([cube]), "neither a tree"),
         (lambda: plot.refinement(TREE, rounds=[0] * 13), "1 to 12 rounds"),

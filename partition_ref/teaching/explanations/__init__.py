@@ -18,7 +18,7 @@ from partition_ref.john.classifier import Classification
 from partition_ref.john.series import Series
 from partition_ref.john.setting import Setting
 from partition_ref.rules.certificate import Certificate
-from partition_ref.rules.node import Node
+from partition_ref.rules.node import GrownNode
 from partition_ref.rules.tree import Tree
 from partition_ref.rules.verifier import Verification
 from partition_ref.teaching.explanations import boxes, cuts, john, nodes, trees
@@ -37,7 +37,7 @@ _EXPLAINERS: dict[type, Callable[..., Iterable[Block]]] = {
     QuantileCut: cuts.quantile_cut,
     BestCuts: cuts.best_cuts,
     Tree: trees.tree,
-    Node: nodes.lone_node,
+    GrownNode: nodes.lone_node,
     Certificate: trees.certificate,
     Verification: trees.verification,
     Classification: john.classification,

@@ -5,12 +5,10 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
+from partition_ref.criteria.criterion import TwoClassCriterion
 from partition_ref.criteria.scores import Gap, ks_distance, scored_gaps
-from partition_ref.cuts.cases import split_verdict
 from partition_ref.measures.empirical import Counts
-from partition_ref.rules.cell import Criterion
-from partition_ref.rules.node import Node, Step
-from partition_ref.rules.outline import tally
+from partition_ref.rules.node import GrownNode, Step, tally
 from partition_ref.rules.replay import allowed_choices, plain_cell, site_at
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.site import REASONS, Choice, Site
@@ -31,23 +29,18 @@ from partition_ref.teaching.explanations.notation import (
 
 _MOST_CHOICES = 5
 
-_SCORES: dict[Criterion, str] = {
-    "stoller": "the least risk (5.02)",
-    "ks": "the greatest Kolmogorov–Smirnov distance (1.03b)",
-    "aid": "the greatest fall in the sum of squares (1.06)",
-}
 _FOR_F = Math("π_F l_F F(B)", r"\pi_F l_F \hat F(B)")
 _FOR_G = Math("π_G l_G G(B)", r"\pi_G l_G \hat G(B)")
 
 
-def lone_node(node: Node) -> Iterator[Block]:
-    yield f"Node #{node.index} holds {tally(node.counts)}, and says {node.says}."
+def lone_node(node: GrownNode) -> Iterator[Block]:
+    yield f"Node #{node.index} holds {node.tally}, and says {node.says}."
     yield "Its box is ", region(node.box), "."
     yield f"A node does not know its tree: explain(tree, node={node.index}) says why."
 
 
 def node_in_tree(
-    tree: Tree, node: Node, X: Rows, y: Any, numbers: Numbers | None, rule: Rule
+    tree: Tree, node: GrownNode, X: Rows, y: Any, numbers: Numbers | None, rule: Rule
 ) -> Iterator[Block]:
     if step := node.step:
         name = Name(tree.axis_names[step.axis])
@@ -55,7 +48,7 @@ def node_in_tree(
     else:
         yield f"Node #{node.index} is a leaf, and says ", Name(tree.label(node.says)), "."
     yield (
-        f"It holds {tally(node.counts)}. Its box is: ",
+        f"It holds {node.tally}. Its box is: ",
         named_region(node.box, tree.axis_names),
         ".",
     )
@@ -66,7 +59,7 @@ def node_in_tree(
         yield "Give the training sample, as X= and y=, to see what the rule chose among."
 
 
-def vote(tree: Tree, node: Node) -> Iterator[Block]:
+def vote(tree: Tree, node: GrownNode) -> Iterator[Block]:
     """The two sides of (5.01)."""
     for_f, for_g = map(ratio, tree.weighing.sides(node.counts))
     outcome = "A tie goes to G" if node.is_tied else f"The greater is {node.says}'s"
@@ -74,12 +67,12 @@ def vote(tree: Tree, node: Node) -> Iterator[Block]:
     yield "The vote (5.01) sets ", sides, f". {outcome}: ", Name(tree.label(node.says)), "."
 
 
-def _step(tree: Tree, node: Node, step: Step) -> Iterator[Block]:
+def _step(tree: Tree, node: GrownNode, step: Step) -> Iterator[Block]:
     family = [node, *(tree.nodes[child] for child in node.children)]
-    masses, widths = [x.mass for x in family], [tree.width(x, step.axis) for x in family]
+    widths = [tree.width(x, step.axis) for x in family]
     places = ["", *(branch(step.split, x.region, tree.axis_names) for x in family[1:])]
     rows = [
-        (f"#{x.index}", place, tally(x.counts), ratio(x.mass), ratio(width))
+        (f"#{x.index}", place, x.tally, ratio(x.mass), ratio(width))
         for x, place, width in zip(family, places, widths, strict=True)
     ]
     yield Table(("node", "branch", "points", "mass", "width"), rows)
@@ -90,12 +83,11 @@ def _step(tree: Tree, node: Node, step: Step) -> Iterator[Block]:
         ratio(tree.parameters.p),
         f" this {step.shape} is {kind}, and {effect} the axis.",
     )
-    boxes = [x.box for x in family]
-    if verdict := split_verdict(boxes, step.axis, tree.parameters.p, masses, widths):
+    if verdict := tree.weighed.verdict([x.index for x in family], step.axis, tree.parameters.p):
         yield from conditions(verdict)
 
 
-def _what_the_rule_saw(tree: Tree, node: Node, site: Site, rule: Rule) -> Iterator[Block]:
+def _what_the_rule_saw(tree: Tree, node: GrownNode, site: Site, rule: Rule) -> Iterator[Block]:
     names, k = tree.axis_names, site.parameters.k
     if site.is_final:
         why = f"it has under k = {k} points" if site.size < k else "its box is a single point"
@@ -104,23 +96,24 @@ def _what_the_rule_saw(tree: Tree, node: Node, site: Site, rule: Rule) -> Iterat
     if "m" in rule.settings:
         waits = [(Name(names[i]), f" {site.depth - site.last[i]}") for i in site.live_axes]
         yield f"An axis is due after m = {site.parameters.m} steps. Waited: ", listed(waits), "."
-    criterion = rule.settings.get("criterion", "aid" if "v" in rule.settings else None)
-    if criterion and site.has_criterion:
-        yield from _candidates(site, criterion, names)
+    if (criterion := rule.split_criterion) and site.has_criterion:
+        yield from _candidates(site, criterion.with_costs(tree.costs), names)
     elif criterion:
         yield f"The criterion is absent: {REASONS['absent']}."
     yield from _choices(node, site, rule, names)
 
 
-def _candidates(site: Site, criterion: Criterion, names: tuple[str, ...]) -> Iterator[Block]:
+def _candidates(
+    site: Site, criterion: TwoClassCriterion, names: tuple[str, ...]
+) -> Iterator[Block]:
     cell = plain_cell(site)
-    scored = list(scored_gaps(cell.points, cell.terms, cell.score(criterion)))
+    scored = list(scored_gaps(cell.points, cell.terms, criterion.score))
     # The sort is stable, so equal scores stay in the order that breaks their tie.
-    scored.sort(key=lambda pair: pair[1], reverse=criterion != "stoller")
+    scored.sort(key=lambda pair: pair[1], reverse=not criterion.less_is_better)
     best = {(x.axis, x.threshold) for x in cell.best_candidates(criterion)}
     cuts = counted(len(scored), "candidate cut")
     winners = "One is best" if len(best) == 1 else f"{len(best):,} tie exactly for the best"
-    yield f"It has {cuts}, ranked by {_SCORES[criterion]}. {winners}."
+    yield f"It has {cuts}, ranked by {criterion.seeks}. {winners}."
 
     profiles = cache(cell.profile)
 
@@ -140,7 +133,7 @@ def _candidates(site: Site, criterion: Criterion, names: tuple[str, ...]) -> Ite
     yield Table(("cut", "on the left", "K-S distance", "score", ""), rows, len(scored))
 
 
-def _choices(node: Node, site: Site, rule: Rule, names: tuple[str, ...]) -> Iterator[Block]:
+def _choices(node: GrownNode, site: Site, rule: Rule, names: tuple[str, ...]) -> Iterator[Block]:
     allowed: dict[Choice, None] = {}  # Tied candidates can each lead to the same quantile cut.
     for choice in allowed_choices(rule, site):
         allowed[choice] = None

@@ -8,12 +8,10 @@ from typing import Any
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import items, rational
 from partition_ref.rules.certificate import CAVEAT, AxisCertificate, Certificate
-from partition_ref.rules.node import Node
-from partition_ref.rules.outline import heading, tally
-from partition_ref.rules.paths import lineage, step_into
+from partition_ref.rules.node import GrownNode
 from partition_ref.rules.rule import Rule, as_rule
 from partition_ref.rules.site import REASONS
-from partition_ref.rules.tree import Tree, node_of
+from partition_ref.rules.tree import Tree
 from partition_ref.rules.verifier import Verification
 from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.teaching.explanations.document import Block, Math, Name, Phrase, Table
@@ -30,7 +28,7 @@ def tree(
     fitted: Tree,
     *,
     point: Any = None,
-    node: Node | int | None = None,
+    node: GrownNode | int | None = None,
     X: Rows = None,
     y: Any = None,
     numbers: Numbers | None = None,
@@ -44,7 +42,7 @@ def tree(
         return _path(fitted, _row(fitted, point), numbers)
     if node is None and X is None:
         return _summary(fitted)
-    chosen = node_of(fitted, 0 if node is None else node)
+    chosen = fitted.node(0 if node is None else node)
     return node_in_tree(fitted, chosen, X, y, numbers, as_rule(rule or fitted.rule))
 
 
@@ -76,14 +74,13 @@ def verification(outcome: Verification) -> Iterator[Block]:
 
 def _summary(tree: Tree) -> Iterator[Block]:
     leaves = counted(len(tree.leaves), "leaf", "leaves")
-    yield f"{next(heading(tree))}: {leaves}, depth {tree.depth:,}."
+    yield f"{tree.heading}: {leaves}, depth {tree.depth:,}."
     yield "F is ", Name(tree.classes.f), ", and G is ", Name(tree.classes.g), "."
     reasons = Counter(node.step.reason for node in tree.nodes if node.step)
     for reason, count in reasons.most_common():
         yield f"{counted(count, 'step')} [{reason}]: {REASONS[reason]}."
     rows = (
-        (f"#{x.index}", x.depth, _way_in(tree, x), tally(x.counts), _outcome(tree, x))
-        for x in tree.nodes
+        (f"#{x.index}", x.depth, _way_in(tree, x), x.tally, _outcome(tree, x)) for x in tree.nodes
     )
     yield Table(("node", "depth", "branch", "points", "outcome"), rows, len(tree.nodes))
 
@@ -104,31 +101,31 @@ def _has_names(point: Any) -> bool:
 
 def _path(tree: Tree, row: list[Any], numbers: Numbers | None) -> Iterator[Block]:
     leaf, names = tree.nodes[tree.apply([row], numbers=numbers)[0]], tree.axis_names
-    x = tree.features.points([row], numbers)[0]
+    x = tree.points([row], numbers)[0]
     yield f"The point reaches leaf #{leaf.index}, which says ", Name(tree.label(leaf.says)), "."
     if moved := [
         (Name(names[i]), " as ", number(x[i])) for i, v in enumerate(row) if rational(v) != x[i]
     ]:
         yield "As it did its training data, the tree reads ", listed(moved), "."
 
-    def line(parent: Node, child: Node) -> tuple[Phrase, ...]:
+    def line(parent: GrownNode, child: GrownNode) -> tuple[Phrase, ...]:
         planes = parent.step.split.planes if parent.step else ()
         values = listed(number(x[axis]) for axis, _ in planes)
         goes = f"#{child.index}"
-        return f"#{parent.index}", values, _way_in(tree, child), goes, tally(child.counts)
+        return f"#{parent.index}", values, _way_in(tree, child), goes, child.tally
 
     if leaf.depth:
-        rows = (line(*pair) for pair in pairwise(lineage(tree.nodes, leaf)))
+        rows = (line(*pair) for pair in pairwise(tree.lineage(leaf)))
         yield Table(("at", "its value", "satisfies", "so to", "points there"), rows, leaf.depth)
     yield from vote(tree, leaf)
 
 
-def _way_in(tree: Tree, node: Node) -> Phrase:
-    step = step_into(tree.nodes, node)
-    return branch(step.split, node.region, tree.axis_names) if step else "all"
+def _way_in(tree: Tree, node: GrownNode) -> Phrase:
+    split = tree.split_above(node)
+    return branch(split, node.region, tree.axis_names) if split else "all"
 
 
-def _outcome(tree: Tree, node: Node) -> Phrase:
+def _outcome(tree: Tree, node: GrownNode) -> Phrase:
     if node.step:
         return f"{node.step.shape} [{node.step.reason}]"
     return "says ", Name(tree.label(node.says)), " (by a tie)" if node.is_tied else ""

@@ -11,9 +11,9 @@ from partition_ref.criteria.scores import best_cuts, ks_distance
 from partition_ref.errors import InputError
 from partition_ref.exact.text import fraction_text
 from partition_ref.rules.cell import Profile
-from partition_ref.rules.node import Node
+from partition_ref.rules.node import GrownNode
 from partition_ref.rules.replay import cell_in, plain_cell, root_site
-from partition_ref.rules.tree import Tree, node_of
+from partition_ref.rules.tree import Tree, as_tree
 from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas, inches
@@ -30,7 +30,7 @@ def distributions(
     X: Rows,
     y: Any,
     *,
-    node: Node | int = 0,
+    node: GrownNode | int = 0,
     axis: Axis | None = None,
     numbers: Numbers | None = None,
     ax: Target = None,
@@ -39,7 +39,7 @@ def distributions(
 
     X and y are the training sample. By default the axis is the first with the greatest distance.
     """
-    chosen, names = node_of(tree, node), tree.axis_names
+    chosen, names = as_tree(tree).node(node), tree.axis_names
     everyone = cell_in(tree.root, plain_cell(root_site(tree, X, y, numbers, tree.rule)))
     cell = cell_in(chosen, everyone)
     overall = best_cuts(cell.points, cell.terms, ks_distance) if min(cell.counts) else None
@@ -75,8 +75,8 @@ def distributions(
         heading += "\n" + textwrap.shorten(f"{verb} on {', '.join(rivals)}", 70, placeholder=" …")
     style.title(picture.ax, heading)
     entries = [
-        (f, f"{style.class_label(tree, 'F')} ({cell.counts.f:,})"),
-        (g, f"{style.class_label(tree, 'G')} ({cell.counts.g:,})"),
+        (f, f"{style.class_label(tree.classes, 'F')} ({cell.counts.f:,})"),
+        (g, f"{style.class_label(tree.classes, 'G')} ({cell.counts.g:,})"),
         (peak, "greatest distance"),
     ]
     style.legend(picture, entries)

@@ -10,12 +10,12 @@ from partition_ref.boxes.partition import Partition
 from partition_ref.boxes.region import Region
 from partition_ref.errors import InputTypeError, shown
 from partition_ref.exact.numbers import integer, items
-from partition_ref.rules.tree import Tree
 from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas, check_panels
 from partition_ref.teaching.pictures.panels import draw_stages
 from partition_ref.teaching.pictures.scene import Data, Stage, deepest_round, rounds_of, stage_of
 from partition_ref.teaching.pictures.view import Axis, Slice
+from partition_ref.trees.tree import DecisionTree
 
 DEFAULT_PANELS = 6
 
@@ -38,7 +38,7 @@ def box(
 
 
 def partition(
-    subject: Tree | Partition,
+    subject: DecisionTree[Any] | Partition,
     X: Rows = None,
     y: Any = None,
     *,
@@ -56,7 +56,7 @@ def partition(
     tree stops at `depth`, or where its boxes become too many. Unless `to_scale` is given, an axis
     is stretched, and says so, if a box would be too thin to see.
     """
-    if isinstance(subject, Tree):
+    if isinstance(subject, DecisionTree):
         last = deepest_round(subject) if depth is None else integer(depth, "depth", least=0)
         stage, data = rounds_of(subject, [last])[0], Data.of_tree(subject, X, y, numbers)
     elif isinstance(subject, Partition) and depth is None:
@@ -68,7 +68,7 @@ def partition(
 
 
 def refinement(
-    subject: Tree | Iterable[Partition],
+    subject: DecisionTree[Any] | Iterable[Partition],
     X: Rows = None,
     y: Any = None,
     *,
@@ -83,19 +83,19 @@ def refinement(
 
     Round 0 is the whole space. By default up to six rounds are shown, or one on each of `ax`.
     """
-    given = [] if isinstance(subject, Tree) else items(subject, "the partitions")
-    if not isinstance(subject, Tree) and not (
+    given = [] if isinstance(subject, DecisionTree) else items(subject, "the partitions")
+    if not isinstance(subject, DecisionTree) and not (
         given and all(isinstance(x, Partition) for x in given)
     ):
         raise InputTypeError(f"{shown(subject)} is neither a tree nor a list of partitions")
-    last = subject.depth if isinstance(subject, Tree) else len(given) - 1
+    last = subject.depth if isinstance(subject, DecisionTree) else len(given) - 1
     if rounds is None:
-        reach = deepest_round(subject) if isinstance(subject, Tree) else last
+        reach = deepest_round(subject) if isinstance(subject, DecisionTree) else last
         steps = min(reach, (DEFAULT_PANELS if ax is None else len(axes_given(ax))) - 1)
         rounds = [reach * i // steps for i in range(steps)] + [reach]
     chosen = [integer(j, "a round", least=0, most=last) for j in items(rounds, "rounds")]
     check_panels(len(chosen), "rounds")
-    if isinstance(subject, Tree):
+    if isinstance(subject, DecisionTree):
         stages, data = rounds_of(subject, chosen, brief=True), Data.of_tree(subject, X, y, numbers)
     else:
         stages = [stage_of(given[j], f"Round {j}") for j in chosen]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 
 from partition_ref.exact.numbers import integer, items
 from partition_ref.rules.certificate import certificate
@@ -54,16 +53,4 @@ def norms(
 
 def _first_rounds(tree: Tree, depth: int) -> Tree:
     """The tree as it stood after so many rounds."""
-    kept = [node for node in tree.nodes if node.depth <= depth]
-    position = {node.index: i for i, node in enumerate(kept)}
-    nodes = (
-        replace(
-            node,
-            index=position[node.index],
-            parent=node.parent and position[node.parent],
-            step=node.step if node.depth < depth else None,
-            children=tuple(position[child] for child in node.children if child in position),
-        )
-        for node in kept
-    )
-    return replace(tree, nodes=tuple(nodes))
+    return tree.pruned(lambda node: node.depth < depth)

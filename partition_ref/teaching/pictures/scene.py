@@ -12,13 +12,18 @@ from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point
-from partition_ref.rules.node import Node
-from partition_ref.rules.paths import descent
 from partition_ref.rules.reading import Reading
 from partition_ref.rules.tree import Tree
 from partition_ref.samples.columns import Numbers, Rows, numbered_names, read_columns
 from partition_ref.samples.labels import Classes, read_labels
-from partition_ref.teaching.pictures.style import class_label, name_label
+from partition_ref.teaching.pictures.style import (
+    class_label,
+    classes_of,
+    name_label,
+    outcome_label,
+    vote_of,
+)
+from partition_ref.trees.tree import DecisionTree
 
 MAX_BOXES = 1000
 MAX_POINTS = 20_000
@@ -34,7 +39,7 @@ class Stage:
     boxes: Sequence[Box]
     names: Sequence[str]
     votes: Sequence[str | None]
-    tree: Tree | None = None
+    tree: DecisionTree[Any] | None = None
     positions: Mapping[int, int] = field(default_factory=dict)
     """Where each of the tree's nodes that is shown stands among the boxes."""
 
@@ -42,8 +47,10 @@ class Stage:
         """The position of the box that holds a point, if any does."""
         if self.tree is None:
             return next((i for i, box in enumerate(self.boxes) if box.holds(x)), None)
-        path = descent(self.tree.nodes, x)
-        return next(self.positions[node.index] for node in path if node.index in self.positions)
+        node = self.tree.root
+        while node.index not in self.positions:
+            node = self.tree.child_for(node, x)
+        return self.positions[node.index]
 
 
 @dataclass(frozen=True)
@@ -75,13 +82,17 @@ class Data:
         return Data(points, _votes(classes, y, len(points)), columns.names or names, key)
 
     @staticmethod
-    def of_tree(tree: Tree, X: Rows, y: Any, numbers: Numbers | None) -> Data:
+    def of_tree(tree: DecisionTree[Any], X: Rows, y: Any, numbers: Numbers | None) -> Data:
         """The rows as the tree reads them, with its fictitious coordinates."""
-        points = tree.features.points(X, numbers) if _has_sample(X, y) else []
-        votes = [None] * len(points) if y is None else _votes(tree.classes, y, len(points))
-        key = [(f"says {vote}", f"says {class_label(tree, vote)}") for vote in "FG"]
-        key += [(f"point {vote}", f"point of {class_label(tree, vote)}") for vote in "FG"]
-        readings = () if numbers == "exact" else tree.features.readings
+        points, classes = tree.points(X, numbers) if _has_sample(X, y) else [], classes_of(tree)
+        if classes is None:
+            if y is not None:
+                raise InputError("a picture marks two classes, and this tree has not: leave out y")
+            return Data(points, [None] * len(points), tree.axis_names)
+        votes = [None] * len(points) if y is None else _votes(classes, y, len(points))
+        key = [(f"says {vote}", f"says {class_label(classes, vote)}") for vote in "FG"]
+        key += [(f"point {vote}", f"point of {class_label(classes, vote)}") for vote in "FG"]
+        readings = tree.features.readings if isinstance(tree, Tree) and numbers != "exact" else ()
         return Data(points, votes, tree.axis_names, key, readings)
 
 
@@ -90,26 +101,28 @@ def stage_of(partition: Partition, title: str) -> Stage:
     return Stage(title, partition.boxes, [str(i) for i in range(count)], [None] * count)
 
 
-def rounds_of(tree: Tree, depths: Iterable[int], brief: bool = False) -> list[Stage]:
+def rounds_of(tree: DecisionTree[Any], depths: Iterable[int], brief: bool = False) -> list[Stage]:
     """The tree's partition after each number of rounds, with each box's own vote (5.01)."""
-    stages = []
+    stages, classes = [], classes_of(tree)
     for depth in (min(depth, tree.depth) for depth in depths):
-        nodes = frontier(tree, depth)
+        nodes = tree.frontier(depth)
         boxes = f"{_checked_count(len(nodes)):,} box{'es' * (len(nodes) > 1)}"
         title = f"Round {depth:,} of {tree.depth:,}: {boxes}"
         if not brief:
-            title = f"{tree.rule.title}: {boxes}" if depth == tree.depth else f"{title}, cut short"
-        names, votes = [f"#{x.index} {x.says}" for x in nodes], [x.says for x in nodes]
+            title = f"{tree.title}: {boxes}" if depth == tree.depth else f"{title}, cut short"
+        votes = [vote_of(tree, x, classes) for x in nodes]
+        names = [
+            f"#{x.index} {vote or outcome_label(tree, x)}"
+            for x, vote in zip(nodes, votes, strict=True)
+        ]
         positions = {x.index: i for i, x in enumerate(nodes)}
-        stages.append(Stage(title, [x.box for x in nodes], names, votes, tree, positions))
+        stages.append(
+            Stage(title, [tree.boxes[x.index] for x in nodes], names, votes, tree, positions)
+        )
     return stages
 
 
-def frontier(tree: Tree, depth: int) -> list[Node]:
-    return [x for x in tree.nodes if x.depth == depth or (x.depth < depth and not x.children)]
-
-
-def deepest_round(tree: Tree) -> int:
+def deepest_round(tree: DecisionTree[Any]) -> int:
     """The last round whose boxes are few enough to tell apart."""
     gains: Counter[int] = Counter()
     for node in tree.nodes:

@@ -8,13 +8,16 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from partition_ref.exact.text import fraction_text, number_text, printable
+from partition_ref.models.imported import ImportedTree
+from partition_ref.rules.tree import Tree
 from partition_ref.samples.columns import nearest_double
+from partition_ref.samples.labels import Classes, in_order
+from partition_ref.trees.tree import DecisionTree, Node
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
-    from partition_ref.rules.tree import Tree
     from partition_ref.teaching.pictures.canvas import Picture
 
 INK, GREY, BLUE, RED, ORANGE = "#111111", "#707070", "#0b5394", "#a83200", "#f0b060"
@@ -37,9 +40,31 @@ def name_label(name: object) -> str:
     return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}"
 
 
-def class_label(tree: Tree, vote: str) -> str:
-    name = name_label(tree.classes.f if vote == "F" else tree.classes.g)
+def classes_of(tree: DecisionTree[Any]) -> Classes | None:
+    """The two labels that take the colours of F and G, if the tree has just two."""
+    if isinstance(tree, Tree):
+        return tree.classes
+    labels = in_order(tree.labels) if isinstance(tree, ImportedTree) else []
+    return Classes(labels[0], labels[1]) if len(labels) == 2 else None
+
+
+def vote_of(tree: DecisionTree[Any], node: Node, classes: Classes | None) -> str | None:
+    """Which of the two colours a node has, if either."""
+    if classes is None or node.says is None:
+        return None
+    return "F" if tree.label(node.says) == classes.f else "G"
+
+
+def class_label(classes: Classes, vote: str) -> str:
+    name = name_label(classes.f if vote == "F" else classes.g)
     return vote if name == vote else f"{vote}: {name}"
+
+
+def outcome_label(tree: DecisionTree[Any], node: Node) -> str:
+    """The label that a node says, or else the numbers that it holds."""
+    if node.says is not None:
+        return name_label(tree.label(node.says))
+    return name_label(", ".join(number_label(Fraction(x)) for x in node.value))
 
 
 def number_label(value: Fraction) -> str:

@@ -8,12 +8,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import integer
-from partition_ref.rules.node import Node
-from partition_ref.rules.outline import tally, tie_note
-from partition_ref.rules.paths import step_into
-from partition_ref.rules.tree import Tree, node_of
+from partition_ref.rules.node import GrownNode
+from partition_ref.rules.tree import Tree
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import (
     Picture,
@@ -23,6 +21,7 @@ from partition_ref.teaching.pictures.canvas import (
     require_matplotlib,
 )
 from partition_ref.trees.split import Plane
+from partition_ref.trees.tree import DecisionTree, Node
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,16 +36,19 @@ _RELATIONS = {"<=": "≤", ">=": "≥"}
 
 
 def tree(
-    fitted: Tree, *, node: Node | int = 0, depth: int | None = None, ax: Target = None
+    fitted: DecisionTree[Any], *, node: Node | int = 0, depth: int | None = None, ax: Target = None
 ) -> Picture:
-    """A tree, with the condition above each branch and the counts below it.
+    """A tree, grown or imported, with the condition above each branch.
 
     It starts from `node`, and goes `depth` levels down: by default, as far as can be read.
     """
-    top = node_of(fitted, node)
+    if not isinstance(fitted, DecisionTree):
+        raise InputTypeError(f"tree is {shown(fitted)}, but must come from fit or import_tree")
+    top = fitted.node(node)
     levels = _levels(fitted, top, None if depth is None else integer(depth, "depth", least=0))
     require_matplotlib()
-    nodes = sorted((x for level in levels for x in level), key=lambda x: x.index)
+    drawn = {x.index for level in levels for x in level}
+    nodes = [x for x in fitted.depth_first if x.index in drawn]
     tips = [x for x in nodes if not x.children or x.depth - top.depth == len(levels) - 1]
     leaves = _leaf_counts(fitted)
     branches = {x.index: _branch(fitted, x) for x in nodes}
@@ -56,10 +58,9 @@ def tree(
 
     # All lengths are in inches, down and to the right.
     spans = [
-        max(_width(f"{branches[x.index]}\n{tally(x.counts)}") for x in level) + 0.3
-        for level in levels
+        max(_width(f"{branches[x.index]}\n{_tally(x)}") for x in level) + 0.3 for level in levels
     ]
-    knot = _width(f"#{nodes[-1].index}") + 0.12
+    knot = _width(f"#{max(drawn)}") + 0.12
     stops = [stop - knot for stop in accumulate(span + knot for span in spans)]
     step = 0.32 + _LINE_INCHES * max(text.count("\n") + 1 for text in branches.values())
     heights = {x.index: step * (row + 0.6) for row, x in enumerate(tips)}
@@ -80,6 +81,7 @@ def tree(
     picture.settled()
     shrink = min(1, *(room / need for room, need in zip(inches(panel), size, strict=True)))
     text: dict[str, Any] = style.TEXT | {"fontsize": style.FONT_SIZE * shrink}
+    classes = style.classes_of(fitted)
     for x in nodes:
         level, height = x.depth - top.depth, heights[x.index]
         start = stops[level - 1] + knot / 2 - 0.04 if level else 0
@@ -89,24 +91,25 @@ def tree(
         )
         left = stops[level] - spans[level] + 0.1
         panel.text(left, height - 0.03, branches[x.index], va="bottom", **text)
-        panel.text(left, height + 0.05, tally(x.counts), va="top", **text).set_color("#505050")
-        _draw_name(panel, x, (stops[level], height), names[x.index], text)
+        panel.text(left, height + 0.05, _tally(x), va="top", **text).set_color("#505050")
+        fill = None if x.children else style.FILLS[style.vote_of(fitted, x, classes)]
+        _draw_name(panel, fill, (stops[level], height), names[x.index], text)
     return picture
 
 
 def _draw_name(
-    ax: Axes, node: Node, place: tuple[float, float], name: str, text: dict[str, Any]
+    ax: Axes, fill: str | None, place: tuple[float, float], name: str, text: dict[str, Any]
 ) -> None:
     frame = {
-        "boxstyle": "round,pad=0.3" if node.children else "square,pad=0.3",
-        "facecolor": "white" if node.children else style.FILLS[node.says],
-        "edgecolor": style.GREY if node.children else style.INK,
+        "boxstyle": "square,pad=0.3" if fill else "round,pad=0.3",
+        "facecolor": fill or "white",
+        "edgecolor": style.INK if fill else style.GREY,
         "linewidth": 0.8,
     }
     ax.text(*place, name, va="center", bbox=frame, **text)
 
 
-def _levels(tree: Tree, top: Node, depth: int | None) -> list[list[Node]]:
+def _levels(tree: DecisionTree[Any], top: Node, depth: int | None) -> list[list[Node]]:
     levels, tips = [[top]], 1
     while len(levels) <= (LEGIBLE_LEVELS if depth is None else depth):
         below = [tree.nodes[child] for node in levels[-1] for child in node.children]
@@ -123,35 +126,46 @@ def _levels(tree: Tree, top: Node, depth: int | None) -> list[list[Node]]:
     return levels
 
 
-def _leaf_counts(tree: Tree) -> dict[int, int]:
+def _leaf_counts(tree: DecisionTree[Any]) -> dict[int, int]:
     counts: dict[int, int] = defaultdict(int)
-    for node in reversed(tree.nodes):
+    for node in reversed(tree.depth_first):
         counts[node.index] = sum(counts[child] for child in node.children) or 1
     return counts
 
 
-def _title(tree: Tree, is_cut_short: bool) -> str:
-    heading = f"{tree.rule.title} with k = {tree.parameters.k}"
+def _title(tree: DecisionTree[Any], is_cut_short: bool) -> str:
+    if not isinstance(tree, Tree):
+        return tree.title + ", cut short" * is_cut_short
+    heading = f"{tree.title} with k = {tree.parameters.k}"
     heading += ", merged" * tree.is_merged + ", cut short" * is_cut_short
     f, g = map(style.name_label, (tree.classes.f, tree.classes.g))
     return heading if (f, g) == ("F", "G") else f"{heading}\nF is {f}, G is {g}"
 
 
-def _tip(tree: Tree, node: Node, leaves: dict[int, int]) -> str:
+def _tip(tree: DecisionTree[Any], node: Node, leaves: dict[int, int]) -> str:
     if node.children:
         return f"#{node.index} … {leaves[node.index]:,} leaves"
-    return f"#{node.index} → {style.name_label(tree.label(node.says))}{tie_note(node)}"
+    outcome = style.outcome_label(tree, node) + (
+        node.tie_note if isinstance(node, GrownNode) else ""
+    )
+    return f"#{node.index} → {outcome}" if outcome else f"#{node.index}"
 
 
-def _branch(tree: Tree, node: Node) -> str:
-    step = step_into(tree.nodes, node)
-    if step is None:
+def _tally(node: Node) -> str:
+    return node.tally if isinstance(node, GrownNode) else ""
+
+
+def _branch(tree: DecisionTree[Any], node: Node) -> str:
+    split = tree.split_above(node)
+    if split is None:
         return "all"
     lines: list[str] = []
-    for term in step.split.conditions(node.region):
+    for term in split.conditions(node.region):
         for position, (plane, relation) in enumerate(term):
             joiner = "and " if position else "or " if lines else ""
             lines.append(joiner + _condition(tree.axis_names, plane, relation))
+    if split.questions[0].missing == node.region:
+        lines.append("or missing")
     return "\n".join(lines if len(lines) <= 4 else [*lines[:3], "and …"])
 
 

@@ -1,30 +1,15 @@
-"""When a library stops splitting. The parameters have scikit-learn's names and meanings."""
+"""What a library's stopping parameters allow and demand on one sample."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
-from math import ceil, floor
 
-from partition_ref.models.precision import Exact, meant_by
-
-
-@dataclass(frozen=True)
-class Stopping:
-    """By default a tree is grown until its leaves are pure. The root has depth 0."""
-
-    max_depth: int | None = None
-    max_leaf_nodes: int | None = None
-    """With this, the leaf whose split gains most is always split first."""
-    min_samples_split: int = 2
-    min_samples_leaf: int = 1
-    min_samples_fraction_split: Exact = Fraction(0)
-    min_samples_fraction_leaf: Exact = Fraction(0)
-    min_weight_fraction_leaf: Exact = Fraction(0)
-    min_impurity_decrease: Exact = Fraction(0)
-    """The least gain, times the node's share of all the weight."""
+from partition_ref.models.imported import Stopping
+from partition_ref.trees.split import Exact
 
 
 @dataclass(frozen=True)
-class Limits:
+class StoppingLimits:
     """The stopping parameters on one sample, in its rows and its integer weights.
 
     A weight or a gain that is exactly on its limit is a tie: such a cut is allowed, but not owed.
@@ -40,16 +25,16 @@ class Limits:
     """Both decreases are in gain times the node's weight."""
 
     @staticmethod
-    def of(stopping: Stopping, rows: int, weight: int) -> "Limits":
+    def of(stopping: Stopping, rows: int, weight: int) -> "StoppingLimits":
         """`rows` counts those of weight 0 too. A float fraction is multiplied as a float."""
-        least_share, most_share = meant_by(stopping.min_weight_fraction_leaf)
-        least_decrease, most_decrease = meant_by(stopping.min_impurity_decrease)
-        return Limits(
+        least_share, most_share = _meant_by(stopping.min_weight_fraction_leaf)
+        least_decrease, most_decrease = _meant_by(stopping.min_impurity_decrease)
+        return StoppingLimits(
             stopping.max_depth,
-            max(stopping.min_samples_split, ceil(stopping.min_samples_fraction_split * rows)),
-            max(stopping.min_samples_leaf, ceil(stopping.min_samples_fraction_leaf * rows)),
-            ceil(least_share * weight),
-            floor(most_share * weight) + 1,
+            max(stopping.min_samples_split, math.ceil(stopping.min_samples_fraction_split * rows)),
+            max(stopping.min_samples_leaf, math.ceil(stopping.min_samples_fraction_leaf * rows)),
+            math.ceil(least_share * weight),
+            math.floor(most_share * weight) + 1,
             least_decrease * weight,
             most_decrease * weight,
         )
@@ -65,3 +50,12 @@ class Limits:
         if fewer_rows < self.side_rows:
             return "min_samples_leaf"
         return "min_weight_fraction_leaf" if lesser_weight < self.allowed_side_weight else None
+
+
+def _meant_by(limit: Exact) -> tuple[Fraction, Fraction]:
+    """The least and greatest number that a limit may stand for: 0.1 as a double stands for 1/10."""
+    exact = Fraction(limit)
+    if not isinstance(limit, float) or not limit:
+        return exact, exact
+    below = Fraction(math.nextafter(limit, 0))
+    return (below + exact) / 2, exact + Fraction(math.ulp(limit)) / 2
