@@ -6,12 +6,10 @@ from typing import Any
 from partition_ref.audits.auditor import audit_imported, judged_criterion
 from partition_ref.audits.report import audit_json
 from partition_ref.audits.view import paper_view, view_json
-from partition_ref.cli.options import add_sample_options, given_options, print_notes
+from partition_ref.cli.options import add_sample_options, csv_options, given_options, sample_in
 from partition_ref.cli.progress import progress_bar
 from partition_ref.errors import InputError, shown
 from partition_ref.files.json_text import json_document
-from partition_ref.files.sample_csv import sample_from, tree_columns
-from partition_ref.files.sheet import read_sheet
 from partition_ref.files.spelling import respelled
 from partition_ref.models.imported import CRITERIA, ImportedTree
 from partition_ref.models.sources import any_tree
@@ -95,20 +93,17 @@ def _read(
     label, weight = arguments.label, arguments.weight
     if label == weight:
         raise InputError(f"the column {shown(label)} cannot be both --label and --weight")
-    sheet = read_sheet(arguments.data, [*(names or ()), label], arguments.encoding)
-    weighing = [] if weight is None else [weight]
-    features = tree_columns(sheet, names, dimension, [label, *weighing, *arguments.drop])
     # Read together, the numeric columns share one decimal mark and one set of complete rows.
-    sample = sample_from(
-        sheet,
-        [*features, *weighing, *([label] if labels is None else [])],
+    sample = sample_in(
+        arguments.data,
+        csv_options(arguments, numbers=None),
         None if labels is None else label,
-        drop_incomplete=arguments.drop_incomplete,
-        decimal=arguments.decimal,
-        real_labels=labels or (),
+        names=names,
+        dimension=dimension,
+        also=([] if weight is None else [weight]) + ([label] if labels is None else []),
+        known=labels or (),
     )
-    print_notes(sample.notes)
-    columns = sample.X.columns
+    columns, features = sample.X.columns, (sample.X.names or ())[:dimension]
     y = columns[-1].values if labels is None else sample.y
-    weights = columns[dimension].values if weighing else None
-    return Columns(columns[:dimension], tuple(features)), y, weights
+    weights = None if weight is None else columns[dimension].values
+    return Columns(columns[:dimension], features), y, weights

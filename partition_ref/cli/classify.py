@@ -9,9 +9,10 @@ from typing import Any
 from partition_ref.cli.options import (
     add_precision_options,
     add_sample_options,
+    csv_options,
     output_to,
     print_notes,
-    sample_options,
+    sample_in,
 )
 from partition_ref.cli.progress import progress_bar
 from partition_ref.errors import InputError, WorkLimitError, shown
@@ -22,8 +23,6 @@ from partition_ref.exact.text import fraction_text
 from partition_ref.files.covariance_csv import read_covariance
 from partition_ref.files.csv_text import csv_line
 from partition_ref.files.json_text import json_document
-from partition_ref.files.sample_csv import feature_names, sample_from
-from partition_ref.files.sheet import read_sheet
 from partition_ref.files.whole import refuse_overwriting
 from partition_ref.john.classifier import Classifier
 from partition_ref.samples.labels import in_order
@@ -37,6 +36,7 @@ MAX_POPULATIONS = 1000
 @dataclass(frozen=True)
 class _Answer:
     best: list[str]
+    """The labels with the least z: more than one in a tie."""
     scores: Sequence[Fraction]
     levels: list[str]
 
@@ -57,57 +57,52 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.digits, arguments.places = checked_precision(arguments.digits, arguments.places)
     refuse_overwriting(arguments.output, arguments.training, arguments.data, arguments.covariance)
     features, labels, classifier = _train(arguments)
-    sheet = read_sheet(arguments.data, features, arguments.encoding)
-    sample = sample_from(sheet, features, None, **sample_options(arguments))
-    print_notes(f"{sheet.path}: {note}" for note in sample.notes)
-    # A row that was left out keeps its place, so that the others stay beside their data.
-    answers: list[_Answer | None] = [None] * len(sheet.lines)
+    options = csv_options(arguments, drop=())  # Those are columns of the training file.
+    sample = sample_in(arguments.data, options, names=features, dimension=len(features))
+    found: list[_Answer] = []
     with progress_bar("rows") as progress:
-        for row, x in zip(sample.rows, sample.X.points(), strict=True):
+        for x in sample.X.points():
             verdict = classifier.classify(x)
-            levels = [_text(level, arguments) for level in verdict.significance_levels]
-            answers[row] = _Answer([labels[i] for i in verdict.best], verdict.scores, levels)
+            levels = [_rounded(level, arguments) for level in verdict.significance_levels]
+            found.append(_Answer([labels[i] for i in verdict.best], verdict.scores, levels))
             if progress is not None:
-                progress(row + 1, len(answers))
+                progress(len(found), len(sample.X))
+    answers: list[_Answer | None] = sample.lined_up(found, gap=None)
     with output_to(arguments.output) as out:
         if arguments.json:
             out.write(json_document(_document(features, labels, classifier, answers)))
         else:
             out.writelines(map(csv_line, _csv_rows(labels, answers, arguments)))
-    found = [(line, answer) for line, answer in zip(sheet.lines, answers, strict=True) if answer]
-    if tied := [line for line, answer in found if len(answer.best) > 1]:
-        note = f"{len(tied):,} row(s) are tied, the first on line {tied[0]} of {sheet.path}"
+    if tied := [i for i, answer in enumerate(found) if len(answer.best) > 1]:
+        note = f"{len(tied):,} row(s) are tied, the first in {sample.place(tied[0])}"
         print_notes([f"{note}: each goes to the label that sorts first"])
-    if marked := [line for line, answer in found if WORK_LIMIT in answer.levels]:
+    if marked := [i for i, answer in enumerate(found) if WORK_LIMIT in answer.levels]:
         raise WorkLimitError(
-            f"{len(marked):,} row(s) have a level marked work-limit, the first on line "
-            f"{marked[0]} of {sheet.path}. A level too small for --digits is settled by --places"
+            f"{len(marked):,} row(s) have a level marked work-limit, the first in "
+            f"{sample.place(marked[0])}. A level too small for --digits is settled by --places"
         )
     return 0
 
 
-def _train(arguments: argparse.Namespace) -> tuple[list[str], list[str], Classifier]:
+def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], Classifier]:
     """The features, the populations' labels in order, and the rule."""
-    label = arguments.label
-    sheet = read_sheet(arguments.training, [label], arguments.encoding)
-    features = feature_names(sheet, [label, *arguments.drop])
-    sample = sample_from(sheet, features, label, **sample_options(arguments))
+    label, options = arguments.label, csv_options(arguments)
+    sample = sample_in(arguments.training, options, label)
+    features = sample.X.names or ()
     samples: dict[str, list[Point]] = {str(name): [] for name in in_order(set(sample.y))}
     if not 2 <= len(samples) <= MAX_POPULATIONS:
         raise InputError(
-            f"{sheet.path}, column {shown(label)} has {len(samples):,} label(s), "
+            f"{sample.path}, column {shown(label)} has {len(samples):,} label(s), "
             f"{shown(list(samples))}, but (5.1) takes from 2 to {MAX_POPULATIONS:,} populations",
             "out-of-range",
         )
     for name, x in zip(sample.y, sample.X.points(), strict=True):
         samples[name].append(x)
-    reading = {name: getattr(arguments, name) for name in ("numbers", "decimal", "encoding")}
-    covariance = read_covariance(arguments.covariance, features, **reading)
-    print_notes(f"{sheet.path}: {note}" for note in sample.notes)
+    covariance = read_covariance(arguments.covariance, features, options)
     return features, list(samples), Classifier.from_samples(list(samples.values()), covariance)
 
 
-def _text(value: Real, arguments: argparse.Namespace) -> str:
+def _rounded(value: Real, arguments: argparse.Namespace) -> str:
     try:
         return decimal_text(value.decimal(arguments.digits, places=arguments.places))
     except WorkLimitError:
@@ -117,26 +112,23 @@ def _text(value: Real, arguments: argparse.Namespace) -> str:
 def _csv_rows(
     labels: list[str], answers: list[_Answer | None], arguments: argparse.Namespace
 ) -> Iterator[list[str]]:
-    header = [
-        "prediction",
-        "tied_with",
-        *(f"{k}_{name}" for k in ("z", "level") for name in labels),
-    ]
+    header = ["prediction", "tied_with"]
+    header += [f"{quantity}_{label}" for quantity in ("z", "level") for label in labels]
     yield header
     for answer in answers:
         if answer is None:
             yield [""] * len(header)
         else:
-            scores = [_text(Real(score), arguments) for score in answer.scores]
+            scores = [_rounded(Real(score), arguments) for score in answer.scores]
             yield [answer.best[0], " | ".join(answer.best[1:]), *scores, *answer.levels]
 
 
 def _document(
-    features: list[str], labels: list[str], classifier: Classifier, answers: list[_Answer | None]
+    features: Sequence[str], labels: list[str], rule: Classifier, answers: list[_Answer | None]
 ) -> dict[str, Any]:
     populations = [
         {"label": label, "size": size, "mean": list(map(fraction_text, mean))}
-        for label, size, mean in zip(labels, classifier.sizes, classifier.means, strict=True)
+        for label, size, mean in zip(labels, rule.sizes, rule.means, strict=True)
     ]
     rows = [
         {

@@ -5,12 +5,12 @@ from collections import Counter
 from functools import partial
 from unicodedata import normalize
 
-from partition_ref.cli.options import add_sample_options, given_options, print_notes, sample_options
+from partition_ref.cli.options import add_sample_options, csv_options, given_options, sample_in
 from partition_ref.cli.progress import progress_bar
 from partition_ref.errors import InputError, shown
 from partition_ref.files.json_text import json_document
-from partition_ref.files.sample_csv import CsvSample, feature_names, sample_from
-from partition_ref.files.sheet import Sheet, folded, read_sheet
+from partition_ref.files.sample_csv import CsvSample
+from partition_ref.files.spelling import matching_label
 from partition_ref.files.store import document_of, save
 from partition_ref.files.whole import refuse_overwriting
 from partition_ref.rules.catalogue import RULES, SETTINGS, named_rule
@@ -20,7 +20,7 @@ from partition_ref.rules.growth import fit
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", help="a CSV or TSV file with a header")
+    add("data", help="a CSV or TSV file")
     add("--label", required=True, metavar="COLUMN", help="the column of class labels")
     add(
         "--f-class",
@@ -55,15 +55,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     rule = named_rule(arguments.rule, given_options(arguments, *SETTINGS))
     refuse_overwriting(arguments.output, arguments.data)
-    label = arguments.label
-    sheet = read_sheet(arguments.data, [label], arguments.encoding)
-    features = feature_names(sheet, [label, *arguments.drop])
-    real_labels = [arguments.f_class]
-    sample = sample_from(
-        sheet, features, label, real_labels=real_labels, **sample_options(arguments)
-    )
-    _check_labels(sheet, sample, arguments)
-    print_notes(sample.notes)
+    f_class = arguments.f_class
+    if arguments.rest and f_class is None:
+        raise InputError("--rest needs --f-class, to name the one class")
+    known = [] if f_class is None else [f_class]
+    sample = sample_in(arguments.data, csv_options(arguments), arguments.label, known=known)
+    if not arguments.rest:
+        _refuse_third_label(sample, arguments.label)
     with progress_bar("rows") as progress:
         tree = fit(
             sample.X,
@@ -71,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
             rule,
             prior_f=arguments.prior_f,
             losses=",".join(arguments.losses).split(","),
-            f_class=arguments.f_class,
+            f_class=f_class and (matching_label(f_class, list(set(sample.y))) or f_class),
             rest=arguments.rest,
             fictitious=[Linear(text.split(",")) for text in arguments.linear],
             progress=progress,
@@ -82,24 +80,14 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _check_labels(sheet: Sheet, sample: CsvSample, arguments: argparse.Namespace) -> None:
-    """Say in the file's and the command's own terms what `fit` would refuse."""
-
-    def fault(label: str, what: str) -> InputError:
-        place = sheet.place(sample.rows[sample.y.index(label)], arguments.label)
-        return InputError(f"{place}: {shown(label)} {what}", "not-two-classes")
-
-    f_class, labels = arguments.f_class, [label for label, _ in Counter(sample.y).most_common()]
-    if not arguments.rest:
-        if len(labels) > 2:
-            raise fault(
-                labels[2],
-                f"is a third label, beside {shown(labels[0])} and {shown(labels[1])}. The rules "
-                "take two; for one class against the rest, give --f-class VALUE --rest",
-            )
-    elif f_class is None:
-        raise InputError("--rest needs --f-class, to name the one class")
-    elif alike := [x for x in labels if x != f_class and folded(x) == folded(f_class)]:
-        raise fault(
-            alike[0], f"differs from {shown(f_class)} only in case, so its class is unclear"
+def _refuse_third_label(sample: CsvSample, column: str) -> None:
+    """`fit` would refuse it too, but could not say where in the file it is."""
+    labels = [label for label, _ in Counter(sample.y).most_common(3)]
+    if len(labels) > 2:
+        raise InputError(
+            f"{sample.place(sample.y.index(labels[2]))}, column {shown(column)}: "
+            f"{shown(labels[2])} is a third label, beside {shown(labels[0])} and "
+            f"{shown(labels[1])}. The rules take two; for one class against the rest, give "
+            "--f-class VALUE --rest",
+            "not-two-classes",
         )

@@ -1,11 +1,17 @@
 """Options and output that several commands share."""
 
 import argparse
+import re
+import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from typing import IO, Any
 
+from partition_ref.errors import InputError
+from partition_ref.files.sample_csv import CsvOptions, CsvSample, read_sample
+from partition_ref.files.sheet_columns import UnusableColumnsError
 from partition_ref.files.whole import write_whole
 from partition_ref.samples.columns import NUMBERS
 from partition_ref.tables.table import DEFAULT_DIGITS
@@ -24,26 +30,32 @@ def add_sample_options(parser: argparse.ArgumentParser) -> None:
     """How to make a sample of a CSV file."""
     add_file_options(parser)
     group = parser.add_argument_group("making the sample")
-    group.add_argument(
-        "--drop",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="leave out a column (repeatable)",
-    )
-    group.add_argument(
-        "--drop-incomplete", action="store_true", help="leave out rows with missing values"
-    )
-    group.add_argument(
-        "--numbers",
-        choices=NUMBERS,
-        help="read decimals exactly, or as a program that works in floats would",
-    )
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--no-header", action="store_true", help="it has none: number the columns from 1")
+    add("--numeric-header", action="store_true", help="its header only looks like data")
+    add = group.add_argument
+    add("--drop", action="append", default=[], metavar="COLUMN", help="leave out (repeatable)")
+    add("--drop-incomplete", action="store_true", help="leave out rows with missing values")
+    add("--numbers", choices=NUMBERS, help="read decimals exactly, or as a program in floats would")
 
 
-def sample_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Those of the options that `sample_from` takes."""
-    return {name: getattr(arguments, name) for name in ("drop_incomplete", "numbers", "decimal")}
+def csv_options(arguments: argparse.Namespace, **changes: Any) -> CsvOptions:
+    """What the options of `add_sample_options` say."""
+    given = {field.name: getattr(arguments, field.name) for field in fields(CsvOptions)}
+    return CsvOptions(**given | changes)
+
+
+def sample_in(path: str, options: CsvOptions, label: str | None = None, **needs: Any) -> CsvSample:
+    """`read_sample`, with its notes printed and its remedy written for a shell."""
+    try:
+        sample = read_sample(path, options, label, **needs)
+    except UnusableColumnsError as error:
+        flags = [f"--drop={name}" for name in error.drop]
+        remedy = shlex.join(flags + ["--drop-incomplete"] * error.drop_incomplete)
+        remedy = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", remedy)  # Terminal controls.
+        raise InputError(error.with_remedy(remedy), error.code) from None
+    print_notes(f"{path}: {note}" for note in sample.notes)
+    return sample
 
 
 def add_seed_options(parser: argparse.ArgumentParser) -> None:

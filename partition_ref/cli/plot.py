@@ -8,12 +8,16 @@ from typing import Any
 
 from partition_ref.boxes.partition import Partition
 from partition_ref.boxes.region import Region
-from partition_ref.cli.options import add_sample_options, given_options, print_notes, sample_options
+from partition_ref.cli.options import (
+    add_sample_options,
+    csv_options,
+    given_options,
+    print_notes,
+    sample_in,
+)
 from partition_ref.cli.progress import progress_bar
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.infinity import End
-from partition_ref.files.sample_csv import sample_from, tree_columns
-from partition_ref.files.sheet import read_sheet
 from partition_ref.files.spelling import respelled
 from partition_ref.files.store import load
 from partition_ref.files.whole import refuse_overwriting
@@ -174,14 +178,8 @@ def _sample(subject: Any, arguments: argparse.Namespace) -> dict[str, Any]:
         options, labels = {"numbers": arguments.numbers}, [subject.classes.f, subject.classes.g]
     else:
         dimension = len(getattr(subject, "domain", subject).axes)
-    expected = [] if label is None else [label]
-    sheet = read_sheet(arguments.data, [*(names or ()), *expected], arguments.encoding)
-    columns = tree_columns(sheet, names, dimension, [*expected, *arguments.drop])
-    real_labels = list(map(str, labels))
-    sample = sample_from(
-        sheet, columns, label, real_labels=real_labels, **sample_options(arguments)
-    )
-    print_notes(sample.notes)
+    needs = {"names": names, "dimension": dimension, "known": list(map(str, labels))}
+    sample = sample_in(arguments.data, csv_options(arguments), label, **needs)
     y = None if label is None else respelled(sample.y, labels)
     return {"X": sample.X, "y": y, **options}
 

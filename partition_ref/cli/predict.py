@@ -2,11 +2,9 @@
 
 import argparse
 
-from partition_ref.cli.options import add_sample_options, output_to, print_notes, sample_options
+from partition_ref.cli.options import add_sample_options, csv_options, output_to, sample_in
 from partition_ref.errors import InputError
 from partition_ref.files.csv_text import csv_line
-from partition_ref.files.sample_csv import sample_from, tree_columns
-from partition_ref.files.sheet import read_sheet
 from partition_ref.files.store import load_tree
 from partition_ref.files.whole import refuse_overwriting
 from partition_ref.rules.features import AmbiguousRowError
@@ -22,24 +20,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     refuse_overwriting(arguments.output, arguments.tree, arguments.data)
     tree = load_tree(arguments.tree)
-    names = tree.features.names
-    sheet = read_sheet(arguments.data, names or (), arguments.encoding)
-    columns = tree_columns(sheet, names, len(tree.features.readings), arguments.drop)
-    sample = sample_from(sheet, columns, None, **sample_options(arguments))
+    names, dimension = tree.features.names, len(tree.features.readings)
+    sample = sample_in(arguments.data, csv_options(arguments), names=names, dimension=dimension)
     try:
-        leaves = dict(
-            zip(sample.rows, tree.apply(sample.X, numbers=arguments.numbers), strict=True)
-        )
+        leaves = tree.apply(sample.X, numbers=arguments.numbers)
     except AmbiguousRowError as error:
-        line = sheet.lines[sample.rows[error.row]]
-        raise InputError(f"{sheet.path}, line {line}: {error}", error.code) from None
-    print_notes(sample.notes)
+        raise InputError(f"{sample.place(error.row)}: {error}", error.code) from None
+    answers = ((leaf, tree.label(tree.nodes[leaf].says)) for leaf in leaves)
     with output_to(arguments.output) as out:
         out.write(csv_line(["leaf", "prediction"]))
-        for row in range(len(sheet.lines)):
-            # A row that was left out keeps its line, so that the others stay beside their data.
-            leaf = leaves.get(row)
-            out.write(
-                csv_line(("", "") if leaf is None else (leaf, tree.label(tree.nodes[leaf].says)))
-            )
+        out.writelines(map(csv_line, sample.lined_up(answers, gap=("", ""))))
     return 0

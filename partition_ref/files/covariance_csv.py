@@ -1,37 +1,36 @@
 """The known dispersion matrix Σ from a file: under a header of names, or as bare numbers."""
 
-import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 
 from partition_ref.errors import InputError, shown
 from partition_ref.files.place import located
-from partition_ref.files.sample_csv import read_column
-from partition_ref.files.sheet import Sheet, read_sheet
-from partition_ref.files.sheet_numbers import CellReader, DecimalMark, is_number
+from partition_ref.files.sample_csv import CsvOptions
+from partition_ref.files.sheet import DELIMITERS, Sheet, parse_sheet
+from partition_ref.files.sheet_columns import number_columns
+from partition_ref.files.sheet_numbers import is_number
 from partition_ref.files.whole import PathLike, read_text
 from partition_ref.john.covariance import Covariance
-from partition_ref.samples.columns import Columns, Numbers, read_columns
 
-# What pandas, R and this module call the columns of a matrix that has no names.
-_PLACEHOLDERS = (("", 0), ("V", 1), ("X", 1), ("#", 1))
+# How pandas, R and polars name the columns of a matrix without names: a stem and a first number.
+_PLACEHOLDERS = (("", 0), ("V", 1), ("X", 1), ("column_", 0))
 
 
-def read_covariance(
-    path: PathLike,
-    features: Sequence[str],
-    *,
-    numbers: Numbers | None = None,
-    decimal: DecimalMark | None = None,
-    encoding: str = "utf-8",
-) -> Covariance:
+def read_covariance(path: PathLike, features: Sequence[str], options: CsvOptions) -> Covariance:
     """Σ for these features in this order: matched by name, or without names taken as it stands.
 
     A named matrix may cover other variables too, since a block of Σ is that block's own Σ.
     """
-    text = read_text(path, encoding)
-    sheet = _bare_matrix(str(path), text) or _headed_matrix(path, features, encoding)
+    text = read_text(path, options.encoding)
+    bare = _bare_matrix(text, str(path))
+    sheet = bare or parse_sheet(text, str(path), features)
     names = list(sheet.columns)
+    if not (bare or _are_placeholders(names)) and any(map(is_number, set(names) - set(features))):
+        raise InputError(
+            f"{path} has no header of names, so it must be a square of finite numbers and nothing "
+            "else: look for a title, a gap, a word or a thousands mark"
+        )
     if len(names) == len(sheet.lines) + 1 and not any(map(is_number, sheet.column(names[0]))):
         del names[0]  # The rows' names, under a heading.
     if len(names) != len(sheet.lines):
@@ -39,11 +38,12 @@ def read_covariance(
             f"{path} has {len(sheet.lines)} row(s) of {len(names)} column(s), but Σ must be square",
             "dimension-mismatch",
         )
-    order = _positions(str(path), names, features)
-    read = CellReader(chain(*map(sheet.column, names)), sheet.delimiter, decimal)
-    every_row = range(len(sheet.lines))
-    columns = Columns(tuple(read_column(sheet, x, every_row, read) for x in names), tuple(names))
-    rows = read_columns(columns, None if numbers == "exact" else numbers).points()
+    # Placeholders count as names only if the sample's own header has them.
+    is_matched = set(features) <= set(names) and not options.no_header
+    is_unnamed = bare is not None or (_are_placeholders(names) and not is_matched)
+    order = _positions(str(path), names, features, is_unnamed)
+    every_row = dict.fromkeys(names, range(len(names)))
+    rows = options.rounded(number_columns(sheet, every_row, options.decimal, gaps={})).points()
     # The rows' names need no reading: no other order of the rows of a symmetric positive definite
     # matrix gives one, since the polar decomposition is unique.
     with located(f"{path}, counting rows and columns from 0"):
@@ -53,28 +53,15 @@ def read_covariance(
     return Covariance([[rows[i][j] for j in order] for i in order])
 
 
-def _bare_matrix(path: str, text: str) -> Sheet | None:
+def _bare_matrix(text: str, path: str) -> Sheet | None:
     """A square of numbers and nothing else, as NumPy and MATLAB save one."""
-    lines = {n: line for n, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;")}
-    for delimiter in "\t;, ":
-        between = r"\s+" if delimiter == " " else delimiter
-        rows = [re.split(between, line.rstrip(" \t,;").strip()) for line in lines.values()]
-        cells = [[cell.strip(' "') for cell in row] for row in rows]
-        if {len(row) for row in cells} == {len(cells)} and all(map(is_number, chain(*cells))):
-            columns = {f"#{j}": column for j, column in enumerate(zip(*cells, strict=True), 1)}
-            return Sheet(path, delimiter, dict(columns), list(lines), ())
+    for delimiter in DELIMITERS:  # Its shape tells a decimal comma from a dividing one.
+        with suppress(InputError):
+            sheet = parse_sheet(text, path, has_header=False, delimiters=delimiter)
+            cells = chain(*sheet.columns.values())
+            if len(sheet.columns) == len(sheet.lines) and all(map(is_number, cells)):
+                return sheet
     return None
-
-
-def _headed_matrix(path: PathLike, features: Sequence[str], encoding: str) -> Sheet:
-    sheet = read_sheet(path, features, encoding)
-    names = list(sheet.columns)
-    if any(map(is_number, set(names) - set(features))) and not _are_placeholders(names):
-        raise InputError(
-            f"{path} has no header of names, so it must be a square of finite numbers and nothing "
-            "else: look for a title, a gap, a word or a thousands mark"
-        )
-    return sheet
 
 
 def _are_placeholders(names: list[str]) -> bool:
@@ -82,20 +69,17 @@ def _are_placeholders(names: list[str]) -> bool:
     return any(names == [f"{stem}{first + i}" for i in counts] for stem, first in _PLACEHOLDERS)
 
 
-def _positions(path: str, names: list[str], features: Sequence[str]) -> list[int]:
-    if set(features) <= set(names):
-        return [names.index(feature) for feature in features]
-    if not _are_placeholders(names):
-        lacking = next(feature for feature in features if feature not in names)
-        raise InputError(
-            f"{path} has no column {shown(lacking)}; it has {shown(names)}. Give Σ that variable, "
-            "or leave it out with --drop",
-            "dimension-mismatch",
-        )
-    if len(names) != len(features):
+def _positions(path: str, names: list[str], features: Sequence[str], is_unnamed: bool) -> list[int]:
+    if is_unnamed and len(names) != len(features):
         raise InputError(
             f"{path} is {len(names)} × {len(names)} without names, but the sample has "
-            f"{len(features)} column(s), {shown(list(features))}: leave out any other with --drop",
+            f"{len(features)} column(s), {shown(list(features))}: leave out any other with `drop`",
             "dimension-mismatch",
         )
-    return list(range(len(names)))
+    if not is_unnamed and (lacking := [name for name in features if name not in names]):
+        raise InputError(
+            f"{path} has no column {', '.join(map(shown, lacking))}; it has {shown(names)}. Give Σ "
+            "every variable of the sample, or leave some out with `drop`",
+            "dimension-mismatch",
+        )
+    return list(range(len(names))) if is_unnamed else list(map(names.index, features))

@@ -1,22 +1,35 @@
 """A sample from a CSV file: exact numbers, labels, and a note of every row left out."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import chain
+from typing import TypeVar
 
 from partition_ref.errors import InputError, shown
-from partition_ref.files.sheet import Sheet, read_sheet
-from partition_ref.files.sheet_numbers import MISSING, CellReader, DecimalMark
-from partition_ref.files.whole import PathLike
-from partition_ref.samples.columns import (
-    Column,
-    Columns,
-    Numbers,
-    Value,
-    numbered_names,
-    read_columns,
-)
+from partition_ref.files.sheet import DELIMITERS, ROW_NAMES, Sheet, parse_sheet
+from partition_ref.files.sheet_columns import number_columns
+from partition_ref.files.sheet_numbers import MISSING, DecimalMark
+from partition_ref.files.spelling import label_column
+from partition_ref.files.whole import PathLike, read_text
+from partition_ref.samples.columns import Columns, Numbers, numbered_names, read_columns
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class CsvOptions:
+    """How to read a file. `read_csv` says what each option means."""
+
+    drop: Collection[str]
+    drop_incomplete: bool
+    numbers: Numbers | None
+    decimal: DecimalMark | None
+    encoding: str
+    no_header: bool
+    numeric_header: bool
+
+    def rounded(self, X: Columns) -> Columns:
+        """X in the floats that `numbers` names, if it names any."""
+        return read_columns(X, None if self.numbers == "exact" else self.numbers)
 
 
 @dataclass(frozen=True)
@@ -27,115 +40,132 @@ class CsvSample:
     y: list[str]
     rows: Sequence[int]
     notes: tuple[str, ...]
+    path: str
+    lines: Sequence[int]
+    """The line of each of the file's rows, also of those left out."""
+
+    def place(self, i: int) -> str:
+        """Where row i of `X` is in the file."""
+        return f"{self.path}, row {self.rows[i] + 1} (line {self.lines[self.rows[i]]})"
+
+    def lined_up(self, answers: Iterable[Answer], gap: Answer) -> list[Answer]:
+        """An answer for each of the file's rows, from those for `X`: `gap` for a row left out."""
+        by_row = dict(zip(self.rows, answers, strict=True))
+        return [by_row.get(row, gap) for row in range(len(self.lines))]
 
 
 def read_csv(
     path: PathLike,
-    label: str | None = None,
+    label: str | int | None = None,
     *,
-    drop: Collection[str] = (),
+    drop: Collection[str | int] = (),
     drop_incomplete: bool = False,
     numbers: Numbers | None = None,
     decimal: DecimalMark | None = None,
     encoding: str = "utf-8",
+    no_header: bool = False,
+    numeric_header: bool = False,
 ) -> CsvSample:
-    """Read a CSV or TSV file. Every named column but the label and those dropped is a feature.
+    """Read a CSV or TSV file. Every column but row names, `label` and `drop` is a feature.
 
-    Decimals are exact, unless `numbers` reads them as another program's floats would.
+    Decimals are exact, unless `numbers` reads them as another program's floats would; `decimal`
+    names their mark. A missing value is refused, unless `drop_incomplete` leaves out its row.
+    `no_header` numbers the columns from 1, and `numeric_header` takes a data-like header.
+
+    >>> from importlib.resources import files
+    >>> sample = read_csv(files("partition_ref.teaching") / "iris.csv", "species")
+    >>> sample.X.names[0], sample.X.points()[0][0], sample.y[0]
+    ('sepal length', Fraction(51, 10), 'setosa')
     """
-    sheet = read_sheet(path, [] if label is None else [label], encoding)
-    features = feature_names(sheet, [*drop] if label is None else [label, *drop])
-    return sample_from(
-        sheet, features, label, drop_incomplete=drop_incomplete, numbers=numbers, decimal=decimal
+    names = [drop] if isinstance(drop, str) else list(map(str, drop))
+    options = CsvOptions(
+        names, drop_incomplete, numbers, decimal, encoding, no_header, numeric_header
     )
+    return read_sample(path, options, None if label is None else str(label))
 
 
-def feature_names(sheet: Sheet, excluded: Collection[str]) -> list[str]:
-    for name in excluded:
-        sheet.column(name)
-    return [name for name in sheet.columns if name not in excluded]
+def read_sample(
+    path: PathLike,
+    options: CsvOptions,
+    label: str | None = None,
+    *,
+    names: Sequence[str] | None = None,
+    dimension: int | None = None,
+    also: Sequence[str] = (),
+    known: Collection[str] = (),
+) -> CsvSample:
+    """A file's sample. A fitted rule asks for `dimension` features, by their `names` if it has any.
+
+    The numeric columns `also` follow the features in `X`. `known` labels are taken as they stand,
+    even if they look like missing values or like each other.
+    """
+    labelled = [] if label is None else [label]
+    sheet = _sheet(path, options, [*(names or ()), *also, *labelled])
+    excluded = [*labelled, *also, *options.drop]
+    features = _features(sheet, excluded, names, dimension, options.no_header)
+    marks = dict.fromkeys([*features, *also], MISSING)
+    marks |= dict.fromkeys(labelled, MISSING.difference(known))
+    gaps = {
+        name: lacking
+        for name in marks
+        if (lacking := [i for i, cell in enumerate(sheet.column(name)) if cell in marks[name]])
+    }
+    rows = _rows_without(sheet, *gaps.values())
+    to_read = dict.fromkeys([*features, *also], rows)
+    if options.drop_incomplete and rows:
+        gaps = {}
+    elif gaps:  # The file is refused, so look at every cell, to name all its faults at once.
+        to_read = {name: _rows_without(sheet, gaps.get(name, ())) for name in to_read}
+    read = number_columns(sheet, to_read, options.decimal, gaps, () if dimension else features)
+    X = options.rounded(Columns(read.columns, (*(names or features), *also)))
+    y, notes = label_column(sheet, label, rows, options.decimal, known) if label else ([], [])
+    lines = sorted([*sheet.lines, *sheet.empty_lines])
+    if sheet.empty_lines:
+        notes.append(f"{len(sheet.empty_lines):,} row(s) are empty")
+    if incomplete := len(sheet.lines) - len(rows):
+        notes.append(f"left out {incomplete:,} of {len(lines):,} rows, which have missing values")
+    positions = list(map(sheet.position, rows))
+    return CsvSample(X, y, positions, (*sheet.notes, *notes), sheet.path, lines)
 
 
-def tree_columns(
-    sheet: Sheet, names: Sequence[str] | None, dimension: int, excluded: Collection[str]
+def _rows_without(sheet: Sheet, *gaps: Sequence[int]) -> list[int]:
+    return sorted(set(range(len(sheet.lines))).difference(*gaps))
+
+
+def _sheet(path: PathLike, options: CsvOptions, wanted: Sequence[str]) -> Sheet:
+    text, delimiters = read_text(path, options.encoding), DELIMITERS
+    if options.no_header and options.decimal == "," and '"' not in text:
+        delimiters = delimiters.replace(",", "")  # Nothing else could show that 1,5 is one cell.
+    has_header = False if options.no_header else options.numeric_header or None
+    return parse_sheet(text, str(path), wanted, has_header=has_header, delimiters=delimiters)
+
+
+def _features(
+    sheet: Sheet,
+    excluded: Collection[str],
+    names: Sequence[str] | None,
+    dimension: int | None,
+    no_header: bool,
 ) -> Sequence[str]:
-    """The columns that a tree reads: by name, or for a tree without names, in the file's order."""
-    present = feature_names(sheet, excluded)
-    if names:
+    """The features' columns: by name where both sides have names, else in the file's order."""
+    for name in excluded:
+        if not ROW_NAMES.fullmatch(name):
+            sheet.column(name)
+    present = [name for name in sheet.columns if name not in excluded]
+    if dimension is None:
+        if not present:
+            raise InputError(f"{sheet.path} has no column left to be a feature")
+        return present
+    if set(asked := names or numbered_names(dimension)) <= set(present):
+        return asked
+    if names and not no_header:
         if needed := [name for name in names if name in excluded]:
             raise InputError(f"the tree needs the column {shown(needed[0])}")
         return names
-    numbered = numbered_names(dimension)
-    if set(numbered) <= set(present):
-        return numbered
     if len(present) != dimension:
         raise InputError(
-            f"the tree has {dimension} unnamed columns, but {sheet.path} has {len(present)}, "
-            f"{shown(present)}: leave out the others with --drop",
+            f"{dimension} column(s) are to be taken in order, but {sheet.path} has {len(present)}, "
+            f"{shown(present)}" + ": leave out the others with `drop`" * (len(present) > dimension),
             "dimension-mismatch",
         )
     return present
-
-
-def sample_from(
-    sheet: Sheet,
-    features: Sequence[str],
-    label: str | None,
-    *,
-    drop_incomplete: bool = False,
-    numbers: Numbers | None = None,
-    decimal: DecimalMark | None = None,
-    real_labels: Collection[str] = (),
-) -> CsvSample:
-    """Some columns of a sheet as a sample. `real_labels` only look like missing values."""
-    if not features:
-        raise InputError(f"{sheet.path} has no column left to be a feature")
-    missing = dict.fromkeys(features, MISSING)
-    if label is not None:
-        missing[label] = MISSING.difference(real_labels)
-    rows = _complete_rows(sheet, missing, drop_incomplete)
-    cells = {name: list(map(sheet.column(name).__getitem__, rows)) for name in missing}
-    read = CellReader(chain(*map(cells.__getitem__, features)), sheet.delimiter, decimal)
-    advice = ". Correct it, or leave the column out with --drop"
-    columns = tuple(read_column(sheet, name, rows, read, advice) for name in features)
-    X = read_columns(Columns(columns, tuple(features)), None if numbers == "exact" else numbers)
-    notes = sheet.notes
-    if dropped := len(sheet.lines) - len(rows):
-        notes += (f"left out {dropped:,} of {len(sheet.lines):,} rows, which have missing values",)
-    return CsvSample(X, [] if label is None else cells[label], rows, notes)
-
-
-def _complete_rows(
-    sheet: Sheet, missing: dict[str, frozenset[str]], drop_incomplete: bool
-) -> list[int]:
-    gaps = [
-        (row, name)
-        for name, marks in missing.items()
-        for row, cell in enumerate(sheet.column(name))
-        if cell in marks
-    ]
-    incomplete = {row for row, _ in gaps}
-    if gaps and not drop_incomplete:
-        row, name = min(gaps)
-        raise InputError(
-            f"{sheet.place(row, name)}: the value is missing ({shown(sheet.column(name)[row])}). "
-            f"Leave out the {len(incomplete):,} incomplete row(s) with --drop-incomplete, or a "
-            "column with --drop",
-            "missing-value",
-        )
-    if len(incomplete) == len(sheet.lines):
-        raise InputError(f"every row of {sheet.path} has a missing value", "missing-value")
-    return [row for row in range(len(sheet.lines)) if row not in incomplete]
-
-
-def read_column(
-    sheet: Sheet, name: str, rows: Sequence[int], read: CellReader, advice: str = ""
-) -> Column:
-    """Some rows of a column as numbers. `advice` ends the message about a cell that is none."""
-    values: list[Value] = []
-    try:
-        values += map(cache(read), map(sheet.column(name).__getitem__, rows))
-    except InputError as error:
-        message = f"{sheet.place(rows[len(values)], name)}: {error}"
-        raise InputError(message + advice * (error.code == "not-a-number"), error.code) from None
-    return Column(values)

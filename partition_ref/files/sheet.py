@@ -1,9 +1,10 @@
-"""CSV and TSV as R, pandas and spreadsheets save them, as named columns of text."""
+"""Tables as R, pandas and spreadsheets save them, as named columns of text."""
 
 import csv
 import io
 import re
 import unicodedata
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,19 +13,21 @@ from itertools import islice
 from typing import NamedTuple
 
 from partition_ref.errors import InputError, shown
-from partition_ref.files.sheet_numbers import is_number
+from partition_ref.files.place import located
+from partition_ref.files.sheet_numbers import MISSING, TRUTH_VALUES, is_number
 from partition_ref.files.whole import PathLike, read_text
 
 MAX_TITLE_ROWS = 100
 
-_DELIMITERS = "\t;,"
-_ROW_NAMES = re.compile(r"|Unnamed: 0(\.\d+)?")
+DELIMITERS = "\t;, "
+ROW_NAMES = re.compile(r"|Unnamed: 0(\.\d+)?|[Rr]ow[._]?names?|\.\.\.1")
+
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
 
 
 class _Row(NamedTuple):
     line: int
     cells: list[str]
-    """Stripped of spaces, and never all empty."""
 
     @property
     def extent(self) -> int:
@@ -40,6 +43,8 @@ class Sheet:
     columns: dict[str, Sequence[str]]
     lines: Sequence[int]
     notes: tuple[str, ...]
+    empty_lines: Sequence[int] = ()
+    """The lines of the rows whose cells are all empty. These rows are in no column."""
 
     def column(self, name: str) -> Sequence[str]:
         if name not in self.columns:
@@ -47,55 +52,80 @@ class Sheet:
             raise InputError(f"{self.path} has no column {shown(name)}; it has {present}")
         return self.columns[name]
 
+    def position(self, row: int) -> int:
+        """Where a row of the columns stands among all the file's rows, from 0."""
+        return row + bisect(self.empty_lines, self.lines[row])
+
     def place(self, row: int, name: str) -> str:
-        return f"{self.path}, row {row + 1} (line {self.lines[row]}), column {shown(name)}"
+        line = self.lines[row]
+        return f"{self.path}, row {self.position(row) + 1} (line {line}), column {shown(name)}"
 
 
 def read_sheet(path: PathLike, wanted: Sequence[str] = (), encoding: str = "utf-8") -> Sheet:
-    """Read a table. Its header is the first row that has all the `wanted` names, in any case."""
-    text = read_text(path, encoding)
+    """The table in a file that has a header."""
+    return parse_sheet(read_text(path, encoding), str(path), wanted)
+
+
+def parse_sheet(
+    text: str,
+    path: str,
+    wanted: Sequence[str] = (),
+    *,
+    has_header: bool | None = True,
+    delimiters: str = DELIMITERS,
+) -> Sheet:
+    """The table in a text. Its header is the first row with all the `wanted` names, in any case.
+
+    Without a header, columns are numbered from 1. With `has_header=None` there should be one, and
+    a row that looks like data is refused.
+    """
     if "\0" in text:
-        raise InputError(
-            f"{path} is not {encoding} text: if it is UTF-16, give --encoding utf-16-le"
-        )
+        raise InputError(f'{path} holds zero bytes: if it is UTF-16, give `encoding="utf-16-le"`')
     text = unicodedata.normalize("NFC", text)  # Systems differ in how they store an accent.
-    delimiter, titles = _find_header(text, wanted)
-    try:
-        header, *body = islice(_rows(text, delimiter), titles, None)
-    except csv.Error as error:
-        raise InputError(f"{path}, {error}") from None
-    except ValueError:
-        raise InputError(f"{path} is empty") from None
+    delimiter, titles = _find_header(text, () if has_header is False else wanted, delimiters)
+    with located(path):
+        rows = list(_rows(text, delimiter))
+    if not (filled := [row for row in rows if any(row.cells)]):
+        raise InputError(f"{path} is empty")
+    if has_header is False:
+        titles, body, count = 0, filled, max(row.extent for row in filled)
+        header = _Row(0, [str(number) for number in range(1, count + 1)])
+    else:
+        header, *body = filled[titles:]
+    if has_header is None and _looks_like_data(header.cells, filled[:titles], body, wanted):
+        raise InputError(
+            f"{path} seems to have no header: line {header.line} looks like data. Give "
+            "`no_header=True` to number the columns from 1, or `numeric_header=True` if that line "
+            "does name them",
+            "no-header",
+        )
     if not body:
         raise InputError(f"{path} has no rows below its header")
-    if not wanted and all(map(is_number, header.cells)) and not _counts_columns(header.cells):
-        raise InputError(f"{path}, line {header.line} holds numbers: it needs a header above them")
-    notes = [f"passed over {titles} line(s) above the header"] if titles else []
     names = _spelled_as_wanted(header.cells, wanted)
     if _lacks_row_name_header(text, delimiter, header, body):
         names = ["", *names]
-    width = _Row(header.line, names).extent
-    for line, cells in body:
-        if len(cells) < width or any(cells[max(width, len(names)) :]):
-            raise InputError(
-                f"{path}, line {line} has {len(cells)} cells, but the header on line "
-                f"{header.line} has {width}"
-            )
-        cells += [""] * (len(names) - len(cells))
-    named = _named_columns(str(path), names, list(zip(*(row.cells for row in body), strict=False)))
+    width = _pad(path, _Row(header.line, names), body)
+    named = _named_columns(path, names, body, wanted)
+    notes = [f"passed over {titles} line(s) above the header"] if titles else []
     if len(named) < width:
-        notes.append("unnamed columns hold row names or nothing, so they are not features")
-    return Sheet(str(path), delimiter, named, [row.line for row in body], tuple(notes))
+        notes.append("columns of row names, and empty ones without a name, are not features")
+    # A blank line is a row only in a table of one column, where an empty cell looks no different.
+    unfilled = (row for row in rows if row.line > header.line and not any(row.cells))
+    empty = [line for line, cells in unfilled if len(cells) > 1 or len(names) == 1]
+    return Sheet(path, delimiter, named, [row.line for row in body], tuple(notes), empty)
 
 
-def folded(text: str) -> str:
+def _folded(text: str) -> str:
     """Text without its case, its outer spaces, or any choice of how to store its accents."""
     return unicodedata.normalize("NFC", text.strip().casefold())
 
 
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:
-    # A strict reader catches an unclosed quote, but would also refuse spaces after a closed one.
-    if '" ' in text:
+    if delimiter == " ":
+        # NumPy puts "# " before the header, and R a backslash before a quote within quotes.
+        text = re.sub(r"\A# |(?<! ) +(?=[\r\n]|$)", "", text).replace('\\"', '""')
+    elif '" ' in text:
+        # A strict reader catches an unclosed quote, but would refuse spaces after a closed one.
         quoted = rf'(?<![^{delimiter}\r\n]) *"[^"]*(?:""[^"]*)*"'
         text = re.sub(rf"({quoted})(?: +(?=[{delimiter}\r\n]|$))?", r"\1", text)
     stream = io.StringIO(text, newline="")
@@ -103,48 +133,79 @@ def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     line = 1
     try:
         for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
-                yield _Row(line, cells)
+            yield _Row(line, [cell.strip() for cell in row])
             line = reader.line_num + 1
     except csv.Error as error:
-        raise csv.Error(f"line {line}: {error}; look for a stray quotation mark") from None
+        raise InputError(f"line {line}: {error}; look for a stray quotation mark") from None
 
 
 def _first_rows(text: str, delimiter: str) -> list[_Row]:
     rows: list[_Row] = []
-    with suppress(csv.Error):  # The wrong delimiter makes quotes look stray.
-        rows += islice(_rows(text, delimiter), MAX_TITLE_ROWS + 1)
+    with suppress(InputError):  # The wrong delimiter makes quotes look stray.
+        rows += islice((x for x in _rows(text, delimiter) if any(x.cells)), MAX_TITLE_ROWS + 1)
     return rows
 
 
-def _find_header(text: str, wanted: Sequence[str]) -> tuple[str, int]:
+def _find_header(text: str, wanted: Sequence[str], delimiters: str) -> tuple[str, int]:
     """The delimiter, and how many rows stand above the header."""
-    tops = {delimiter: _first_rows(text, delimiter) for delimiter in _DELIMITERS}
-    # Tabs and semicolons come first, since commas may be decimal ones.
+    tops = {delimiter: _first_rows(text, delimiter) for delimiter in delimiters}
     widths = {d: Counter(len(row.cells) for row in rows) for d, rows in tops.items() if rows}
     usual = {d: max(tally, key=lambda width: (tally[width], width)) for d, tally in widths.items()}
-    by_promise = sorted(usual, key=lambda d: usual[d] == 1) or [","]
-    for delimiter in by_promise if wanted else ():
+    # Names and numbers may hold spaces, so these divide only if nothing else does, and do so in
+    # every row. R's quoted header, which is one cell short, is let off.
+    spaced = tops.get(" ", [])[text.startswith('"') :]
+    if any(usual[d] > 1 for d in usual if d != " ") or any(len(x.cells) == 1 for x in spaced):
+        usual.pop(" ", None)
+    # Tabs and semicolons come first, since commas may be decimal ones.
+    likeliest_first = sorted(usual, key=lambda d: usual[d] == 1) or [","]
+    for delimiter in likeliest_first if wanted else ():
         for position, row in enumerate(tops[delimiter]):
             # Under a header of one name, commas are decimal ones.
             least = min(usual[delimiter], 2) if delimiter == "," else 1
             is_wide = len(row.cells) >= max(least, usual[delimiter] - 1)
-            if is_wide and set(map(folded, wanted)) <= set(map(folded, row.cells)):
+            if is_wide and set(map(_folded, wanted)) <= set(map(_folded, row.cells)):
                 return delimiter, position
-    delimiter = by_promise[0]
-    least = max(usual.get(delimiter, 0) - 1, 2)
-    return delimiter, next((i for i, row in enumerate(tops[delimiter]) if row.extent >= least), 0)
+    delimiter = likeliest_first[0]
+    least = max(usual.get(delimiter, 0) - 1, 1 if delimiter == " " else 2)
+    wide = (i for i, row in enumerate(tops.get(delimiter, ())) if row.extent >= least)
+    return delimiter, next(wide, 0)
 
 
 def _spelled_as_wanted(names: Sequence[str], wanted: Sequence[str]) -> list[str]:
     """The header, with each name that differs from a wanted one only in case respelled."""
-    spellings = {folded(name): name for name in wanted if name not in names}
-    return [name if name in wanted else spellings.get(folded(name), name) for name in names]
+    spellings = {_folded(name): name for name in wanted if name not in names}
+    return [name if name in wanted else spellings.get(_folded(name), name) for name in names]
 
 
-def _counts_columns(names: Sequence[str]) -> bool:
-    """pandas heads an array's columns 0, 1, 2, …"""
-    return len(names) > 1 and list(names) == [str(i) for i in range(len(names))]
+def _looks_like_data(
+    header: Sequence[str], above: Sequence[_Row], body: Sequence[_Row], wanted: Sequence[str]
+) -> bool:
+    """Whether the row taken for a header is rather a row of a file that has none."""
+
+    def is_value(cell: str) -> bool:
+        return is_number(cell) or cell.lower() in TRUTH_VALUES
+
+    values = list(filter(is_value, header))
+    if not values and MISSING.isdisjoint(filter(None, header)):
+        return False
+    if any(len(row.cells) == len(header) > 1 and all(map(is_value, row.cells)) for row in above):
+        return True
+    columns = zip(*(row.cells for row in body), strict=False)
+    below = dict.fromkeys(header, ("",)) | dict(zip(header, columns, strict=False))
+    words = set(header) - set(values) - MISSING
+    if any(word in below[word] for word in words):  # A label, which comes again.
+        return True
+    if any(2 * sum(map(is_value, below[word])) > len(body) for word in words):
+        return False
+    counts_from_0 = len(header) > 1 and values == [str(i) for i in range(len(values))]  # pandas
+    are_years = all(_YEAR.fullmatch(x) and not _YEAR.fullmatch(below[x][0]) for x in values)
+    # Names that were asked for vouch for the row, unless they may have been meant as columns'
+    # numbers or as labels.
+    asked = set(map(_folded, wanted))
+    found = [name for name in header if _folded(name) in asked and name not in below[name]]
+    column_numbers = set(map(str, range(1, len(header) + 2)))
+    is_vouched_for = len(found) == len(asked) and not asked <= column_numbers
+    return not (is_vouched_for or (values and (counts_from_0 or are_years)))
 
 
 def _lacks_row_name_header(text: str, delimiter: str, header: _Row, body: Sequence[_Row]) -> bool:
@@ -158,14 +219,26 @@ def _lacks_row_name_header(text: str, delimiter: str, header: _Row, body: Sequen
     return distinct and (delimiter != "," or first.lstrip().startswith('"'))
 
 
+def _pad(path: str, header: _Row, body: Sequence[_Row]) -> int:
+    """Extend each row under the header's empty last cells, and return the width without these."""
+    width, padded = header.extent, len(header.cells)
+    for line, cells in body:
+        if len(cells) < width or any(cells[padded:]):
+            model = f"the header on line {header.line}" if header.line else "the longest row"
+            raise InputError(f"{path}, line {line} has {len(cells)} cells, but {model} has {width}")
+        cells += [""] * (padded - len(cells))
+    return width
+
+
 def _named_columns(
-    path: str, names: Sequence[str], columns: Sequence[Sequence[str]]
+    path: str, names: Sequence[str], body: Sequence[_Row], wanted: Sequence[str]
 ) -> dict[str, Sequence[str]]:
     named: dict[str, Sequence[str]] = {}
+    columns = zip(*(row.cells for row in body), strict=False)
     for number, (name, cells) in enumerate(zip(names, columns, strict=False), 1):
         if name in named:
             raise InputError(f"{path} has two columns named {shown(name)}")
-        if not _ROW_NAMES.fullmatch(name):
+        if name in wanted or not ROW_NAMES.fullmatch(name):
             named[name] = cells
         elif named and any(cells) and not name:
             raise InputError(f"{path}: column {number} has values but no name in the header")

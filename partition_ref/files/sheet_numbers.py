@@ -13,6 +13,7 @@ from partition_ref.exact.numbers import parse_number
 DecimalMark: TypeAlias = Literal[".", ","]
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?"})
+TRUTH_VALUES = {"false": Decimal(0), "true": Decimal(1)}
 
 _OTHER = {".": ",", ",": "."}
 _EITHER_WAY = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -45,7 +46,7 @@ class CellReader:
         if other in cell and not self._is_stated and _EITHER_WAY.fullmatch(cell):
             raise InputError(
                 f"{shown(cell)} is ambiguous: {other!r} may mark decimals or thousands. "
-                "Name the decimal mark with --decimal . or --decimal ,",
+                'Name the decimal mark with `decimal="."` or `decimal=","`',
                 "ambiguous-number",
             )
         if (number := _number(cell, mark)) is not None:
@@ -53,23 +54,28 @@ class CellReader:
         if _number(cell, other) is not None:
             raise InputError(
                 f"{shown(cell)} has the decimal mark {other!r}, but this file is read with "
-                f"{mark!r}. Use one mark throughout, and name it with --decimal",
+                f"{mark!r}. Use one mark throughout, and name it with `decimal`",
                 "ambiguous-number",
             )
         raise InputError(f"{shown(cell)} is not a finite number", "not-a-number")
 
+    def value(self, cell: str) -> Decimal | Fraction:
+        """The cell's number, with TRUE and FALSE as 1 and 0."""
+        return TRUTH_VALUES[cell.lower()] if cell.lower() in TRUTH_VALUES else self(cell)
 
-def is_number(cell: str) -> bool:
-    return any(_number(cell, mark) is not None for mark in ".,")
+
+def is_number(cell: str, marks: str = ".,") -> bool:
+    try:
+        return any(_number(cell, mark) is not None for mark in marks)
+    except InputError:  # It is one, but past a limit, which reading it will report.
+        return True
 
 
 def _marks_shown(cells: Iterable[str]) -> Iterator[DecimalMark]:
     """The mark of each cell that is a number under only one of the two."""
     for cell in cells:
-        if "." in cell or "," in cell:
-            with_point, with_comma = (_number(cell, mark) is not None for mark in ".,")
-            if with_point != with_comma:
-                yield "." if with_point else ","
+        if ("." in cell or "," in cell) and is_number(cell, ".") != is_number(cell, ","):
+            yield "." if is_number(cell, ".") else ","
 
 
 def _number(cell: str, mark: str) -> Decimal | Fraction | None:

@@ -42,14 +42,26 @@ _FORMATS = {
 
 
 def save(value: Stored, path: PathLike) -> None:
-    """Write a tree, box, partition or discrete measure as JSON, whole or not at all."""
+    """Write a tree, box, partition or discrete measure as JSON, whole or not at all.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(BasicBox.unit_cube(2), f"{folder}/cube.json")
+    """
     text = json_document(document_of(value))
     with write_whole(path) as file:
         file.write(text)
 
 
 def load(path: PathLike) -> Any:
-    """Read back what `save` wrote. The result equals what was saved; a damaged file is refused."""
+    """Read back what `save` wrote. The result equals what was saved; a damaged file is refused.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(BasicBox.unit_cube(2), f"{folder}/square.json")
+    ...     load(f"{folder}/square.json") == BasicBox.unit_cube(2)
+    True
+    """
     return from_document(parse_json(read_text(path), str(path)), str(path))
 
 

@@ -1,8 +1,11 @@
 """Files that are written whole or not at all, and text that is read in one encoding."""
 
+import errno
 import os
+import re
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,10 +25,13 @@ def write_whole(path: PathLike, binary: bool = False) -> Iterator[IO[Any]]:
     options = {} if binary else _TEXT
     suffix = "b" if binary else ""
     if is_device(path):
-        with open(path, "w" + suffix, **options) as stream:
-            yield stream
+        # Opened afresh, one of our own descriptors would lose its place in the file behind it.
+        link = _descriptor_link(path)
+        own = link is not None and link.parent.samefile("/dev/fd")
+        with open(os.dup(int(link.name)) if link and own else path, "a" + suffix, **options) as out:
+            yield out
         return
-    target = Path(os.path.realpath(path))
+    target = _replaceable(path)
     draft = target.with_name(f".partition-ref-{secrets.token_hex(8)}.tmp")
     try:
         with open(draft, "x" + suffix, **options) as stream:
@@ -44,13 +50,34 @@ def write_whole(path: PathLike, binary: bool = False) -> Iterator[IO[Any]]:
 
 
 def is_device(path: PathLike) -> bool:
-    """Whether this is a device, a pipe or the like, which must be written to and not replaced."""
-    return Path(path).exists() and not Path(path).is_file()
+    """Whether this is a device, a pipe or an open descriptor, to be added to and not replaced."""
+    file = Path(path)
+    return bool(_descriptor_link(path)) or (file.exists() and not (file.is_file() or file.is_dir()))
+
+
+def _descriptor_link(path: PathLike) -> Path | None:
+    """The name such as /dev/fd/1 that a path leads through, as /dev/stdout does."""
+    link = Path(path)
+    while not re.fullmatch(r"/dev/fd|/proc/.+/fd", os.path.realpath(link.parent)):
+        if not (link.is_symlink() and link.exists()):
+            return None
+        link = link.parent / link.readlink()
+    return link if link.exists() else None
+
+
+def _replaceable(path: PathLike) -> Path:
+    """The file behind any links. Renaming a draft would ignore its mode, so that is checked."""
+    target = Path(os.path.realpath(path))
+    if target.is_dir():
+        raise OSError(errno.EISDIR, "Is a directory", os.fspath(path))
+    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+        raise OSError(errno.EACCES, "The file is read-only", os.fspath(path))
+    return target
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
     """A file's text, without a byte-order mark. A format with no choice of `encoding` is UTF-8."""
-    advice = "name its encoding with --encoding, such as cp1252 or utf-16"
+    advice = "give its `encoding`, such as cp1252 or utf-16"
     if encoding is None:
         encoding, advice = "utf-8", "save it as UTF-8"
     try:
@@ -62,8 +89,14 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
 
 
 def refuse_overwriting(output: PathLike | None, *inputs: PathLike) -> None:
-    """Stop a command whose output would replace one of its own inputs."""
-    if output is not None and os.path.isfile(output):
-        for source in inputs:
-            if os.path.exists(source) and os.path.samefile(output, source):
-                raise InputError(f"the output {output} would replace the input {source}")
+    """Stop a command before its work if its output is one of its inputs, or cannot be written."""
+    if output is None:
+        return
+    for source in inputs:
+        if os.path.isfile(output) and os.path.exists(source) and os.path.samefile(output, source):
+            raise InputError(f"the output {output} would replace the input {source}")
+    if not is_device(output):
+        try:
+            tempfile.TemporaryFile(dir=_replaceable(output).parent).close()
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, os.fspath(output)) from None

@@ -112,3 +112,9 @@ def test_columns_are_matched_in_any_case_as_predict_matches_them(run):
 def test_a_trees_own_words_cannot_drive_the_terminal(run):
     done = run(form("a", cannot_judge=["\x1b[2J"]), TABLE)
     assert (done.status, done.err) == (2, "partition-ref: the audit cannot judge \\x1b[2J\n")
+
+
+def test_a_label_in_two_spellings_is_one_class(run):
+    assert run(form((0, 2, 0, 1)), "x,y\n1,0\n2,0.0\n3,1.0\n4,1\n").status == 0
+    done = run(form((0, 2, "a", "b")), TABLE.replace("2,a", "2,A"))
+    assert (done.status, "'a' and 'A' differ only in case" in done.err) == (2, True)

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -38,6 +39,9 @@ def classify(cli, tmp_path, monkeypatch):
         "2,1\r\n1,1\r\n\r\n",
         "  2.0e+00   1.0e+00\n  1.0e+00   1.0e+00\n",
         "2,0;1\n1;1\n",
+        "2,0 1,0\n1,0 1,0\n",
+        '"x" "y"\n"x" 2 1\n"y" 1 1\n',
+        "column_0,column_1\n2,1\n1,1\n",
     ],
 )
 def test_the_scores_and_levels_with_sigma_as_people_save_it(classify, sigma):
@@ -70,14 +74,14 @@ def test_an_exact_tie_is_reported_and_labels_stay_text(classify):
         'prediction,tied_with,z_=a,"z_@b,c",level_=a,"level_@b,c"\n'
         "'=a,\"'@b,c\",1.00,1.00,0.32,0.32\n",
     )
-    assert "1 row(s) are tied, the first on line 2 of new.csv" in err
+    assert "1 row(s) are tied, the first in new.csv, row 1 (line 2)" in err
     assert classify("--numbers", "float64", **files).out.splitlines()[1].startswith("'=a,,")
 
 
 def test_a_level_past_the_work_limit_is_marked(classify):
     status, out, err = classify(new="x,y\n2,1\n1e10,0\n")
     assert (status, out.splitlines()[2]) == (3, "b,,6.667e+19,5.000e+19,work-limit,work-limit")
-    assert "the first on line 3" in err
+    assert "the first in new.csv, row 2 (line 3)" in err
     assert classify("--places", 1, new="x,y\n1e10,0\n").out.endswith(",0.0,0.0\n")
 
 
@@ -104,3 +108,21 @@ def test_bad_input_gives_status_2(classify, files, words, message):
     status, out, err = classify(*words, **files)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_files_without_headers_and_with_empty_rows(classify):
+    files = {"training": "4,3,2\n0,0,1\n2,0,1.0\n", "new": ",\n2,1\n", "sigma": "2,1\n1,1\n"}
+    out = classify("--label", 3, "--no-header", **files).out
+    assert out.splitlines()[1:] == [",,,,,", "1,,0.6667,2.000,0.7165,0.3679"]
+    # pandas' columns 1 and 2 are not the sample's columns 1 and 2.
+    files["sigma"] = "0,1,2\n9,0,0\n0,2,1\n0,1,1\n"
+    assert "3 × 3 without names" in classify("--label", 3, "--no-header", **files).err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="/dev/fd")
+def test_sigma_from_a_pipe(classify):
+    reading, writing = os.pipe()
+    with open(writing, "w") as pipe:
+        pipe.write(SIGMA)
+    with open(reading):
+        assert classify("--covariance", f"/dev/fd/{reading}", sigma="").out == HEADER + ANSWER

@@ -1,4 +1,5 @@
 import json
+import shlex
 from fractions import Fraction
 from importlib.resources import files
 
@@ -53,7 +54,7 @@ def test_a_tree_fitted_on_doubles_reads_a_file(cli, tmp_path):
     assert cli("predict", "t.json", "s.csv", "--drop", "kind").out == "leaf,prediction\n1,1\n2,2\n"
     assert "leave out the others with --drop" in cli("predict", "t.json", "s.csv").err
     (tmp_path / "bare.csv").write_text("0.3,5\n0.7,5\n")
-    assert "needs a header" in cli("predict", "t.json", "bare.csv").err
+    assert "--no-header" in cli("predict", "t.json", "bare.csv").err
     (tmp_path / "named.csv").write_text("x1,x0\n5,0.3\n")
     assert cli("predict", "t.json", "named.csv").out.endswith("\n1,1\n")
 
@@ -75,7 +76,7 @@ def test_a_tree_fitted_on_doubles_reads_a_file(cli, tmp_path):
         (["predict", "s.csv", "s.csv"], "s.csv is not JSON"),
         (["predict", "t.json", IRIS], "no column 'a'"),
         (["predict", "t.json", "s.csv", "--drop", "a"], "the tree needs the column 'a'"),
-        (["predict", "t.json", "close.csv"], "close.csv, line 3: cannot tell the leaf"),
+        (["predict", "t.json", "close.csv"], "close.csv, row 1 (line 3): cannot tell the leaf"),
         (["show", "box.json"], "holds a BasicBox, not a tree"),
     ],
 )
@@ -109,3 +110,53 @@ def test_a_label_that_utf8_cannot_hold_is_spelled_out_in_a_file(cli, tmp_path):
     (tmp_path / "new.csv").write_text("x0\n1\n")
     assert cli("predict", "t.json", "new.csv", "-o", "p.csv") == (0, "", "")
     assert (tmp_path / "p.csv").read_text() == "leaf,prediction\n2,b\\udce9\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "leaves"),
+    [
+        ("a,b\n0,5\n,\n1,5\n,\n", "1 - 2 -"),
+        ("a,b\n\n0,5\n\n1,5\n\n", "1 2"),
+        ('a\n0\n""\n1\n""\n', "1 - 2 -"),  # pandas
+        ("a\n\n0\n1\n\n", "- 1 2 -"),  # polars
+        ("Title,\n,\na,b\n0,5\n", "1"),
+    ],
+)
+def test_predictions_line_up_with_empty_rows(cli, tmp_path, text, leaves):
+    cli("fit", "s.csv", "--label", "kind", "--drop", "b", "-o", "t.json")
+    (tmp_path / "new.csv").write_text(text)
+    status, out, _ = cli("predict", "t.json", "new.csv")
+    assert (status, [x.split(",")[0] or "-" for x in out.split()[1:]]) == (0, leaves.split())
+
+
+def test_fit_and_predict_without_a_header(cli, tmp_path):
+    (tmp_path / "bare.csv").write_text("+,1,2\n-,3,2\n")
+    cli("fit", "bare.csv", "--no-header", "--label", 1, "-o", "t.json")
+    (tmp_path / "new.csv").write_text("2,3\n1,2\n")
+    assert "--no-header" in cli("predict", "t.json", "new.csv").err
+    assert cli("predict", "t.json", "bare.csv", "--no-header").out == "leaf,prediction\n1,+\n2,-\n"
+    assert cli("predict", "t.json", "new.csv", "--no-header").out == "leaf,prediction\n2,-\n1,+\n"
+
+
+@pytest.mark.parametrize("f_class", ["1", "1.0", "1.00"])
+def test_a_number_is_one_class_however_it_is_written(cli, tmp_path, f_class):
+    (tmp_path / "n.csv").write_text("a,kind\n1,1\n2,1.0\n3,x\n4,X\n")
+    out = cli("fit", "n.csv", "--label", "kind", "--f-class", f_class, "--rest", "-o", "t.json").out
+    assert "#0 all: 2 F, 2 G" in out
+    assert cli("audit", "t.json", "n.csv", "--label", "kind").status == 0
+
+
+def test_one_message_has_every_unusable_column_and_the_whole_remedy(cli, tmp_path):
+    rows = ["y,sex,age,alone,it's $HOME,-depth,fare", "0,m,,True,S,,7", "1,f,38,False,,,71"]
+    (tmp_path / "ship.csv").write_text("\n".join([*rows, "0,f,26,True,C,3,8"]))
+    *faults, remedy = cli("fit", "ship.csv", "--label", "y").err.splitlines()
+    assert [x.split("column ")[1].split(":")[0] for x in faults] == list(
+        map(repr, ["sex", "age", "it's $HOME", "-depth"])
+    )
+    out = cli("fit", "ship.csv", "--label", "y", "--json", *shlex.split(remedy.split(": ")[1])).out
+    assert [column["name"] for column in json.loads(out)["columns"]] == ["age", "alone", "fare"]
+
+
+def test_the_output_is_checked_before_the_input_is_read(cli):
+    assert "no/t.json: No such" in cli("fit", "absent.csv", "--label", "y", "-o", "no/t.json").err
+    assert ".: Is a directory" in cli("predict", "absent.json", "s.csv", "-o", ".").err

@@ -128,3 +128,10 @@ def test_a_tree_fitted_on_float_labels_takes_a_file_that_writes_them_whole(cli):
     Path("whole.csv").write_text("x0,kind\n0,0\n1,1\n")
     words = ["--kind", "partition", "--data", "whole.csv", "--label", "kind"]
     assert "point of G: 1.0" in drawn(cli, "floats.json", *words)
+
+
+def test_data_without_a_header(cli):
+    Path("bare.csv").write_text("0,0,0,0\n1,1,1,1.0\n5,1,0,1\n")
+    words = ["--kind", "partition", "--data", "bare.csv", "--label", 4, "--no-header"]
+    status, _, err = cli("plot", "tree.json", *words, "-o", "out.svg")
+    assert (status, err) == (0, "partition-ref: note: bare.csv: '1' and '1.0' are one label\n")

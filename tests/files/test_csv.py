@@ -39,6 +39,13 @@ SAME = {
     "trailing commas in rows": "a,b,kind\n1.5,2,u,\n-0.25,1200,v,\n",
     "fractions and exponents": "a,b,kind\n3/2,+2.,u\n−1/4,1.2E+03,v\n",
     "capitals": "Title\na,b,KIND\n1.5,2,u\n-0.25,1200,v\n",
+    "write.table as it comes": '"a" "b" "kind"\n"1" 1.5 2 "u"\n"2" -0.25 1200 "v"\n',
+    "write.table with dec": '"a" "b" "kind"\n"1" 1,5 2 "u"\n"2" -0,25 1200 "v"\n',
+    "write.table with col.names": '"" "a" "b" "kind"\n"1" 1.5 2 "u"\n"2" -0.25 1200 "v"\n',
+    "printed by R": "      a    b kind \n1  1.50    2    u\n2 -0.25 1200    v  \n",
+    "rownames": "rownames,a,b,kind\n1,1.5,2,u\n2,-0.25,1200,v\n",
+    "savetxt": "# a b kind\n1.5e+00 2 u\n-2.5e-01 1200 v\n",
+    "readr": "...1,a,b,kind\n1,1.5,2,u\n2,-0.25,1200,v\n",
     "label first": "kind,a,b\nu,1.5,2\nv,-.25,1200\n",
 }
 
@@ -53,9 +60,9 @@ def test_files_as_they_are_really_saved(read, name):
     ("text", "words"),
     [
         ("a,kind\n1,u\n\nNA,v\n", "row 2 (line 4), column 'a': the value is missing ('NA')"),
-        ("a,kind\n1,\n", "--drop-incomplete"),
+        ("a,kind\n1,\n2,u\n", "adding: `drop_incomplete=True`"),
         ("a,kind\n1,u\nred,v\n", "row 2 (line 3), column 'a': 'red' is not a finite number"),
-        ("a,kind\nInf,v\n", "leave the column out with --drop"),
+        ("a,kind\nInf,v\n", "adding: `drop=['a']`"),
         ("a,kind\n1e999999999,v\n", "column 'a': the cell is '1e999999999', past the limit"),
         ('a,kind\n"1,200",u\n', "'1,200' is ambiguous"),
         ("a;kind\n1.200;u\n", "'1.200' is ambiguous"),
@@ -82,7 +89,7 @@ def test_the_ways_out(read, tmp_path):
     assert read("a;kind\n1.200;u\n", decimal=",").X.points() == [(1200,)]
     assert read("a;kind\n1.200;u\n", decimal=".").X.points() == [(Fraction(6, 5),)]
     assert read("a;kind\n1,200;u\n").X.points() == [(Fraction(6, 5),)]
-    with refused("line 2 holds numbers"):
+    with refused("line 2 looks like data"):
         read("a\n1,5\n2,5\n", label=None)
     assert read_sheet(tmp_path / "s.csv", ["a"]).columns == {"a": ("1,5", "2,5")}
     assert read("0,1\n5,6\n", label=None).X.points() == [(5, 6)]
@@ -93,14 +100,14 @@ def test_the_ways_out(read, tmp_path):
     assert (sample.X.points(), sample.y, sample.rows) == ([(2,)], ["v"], [1])
     assert [note[:15] for note in sample.notes] == [
         "passed over 1 l",
-        "unnamed columns",
+        "columns of row ",
         "left out 2 of 3",
     ]
     with refused("every row"):
-        read("a,kind\n,u\n", drop_incomplete=True)
+        read("a,kind\n1,\n", drop_incomplete=True)
     assert read("Kind,kind\n1,e\u0301\n2,é\n").y == ["é", "é"]
     assert read("é,kind\n1,u\n", encoding="cp1252").X.names == ("é",)
-    with refused("name its encoding with --encoding"):
+    with refused("give its `encoding`"):
         pr.read_csv(tmp_path / "s.csv", "kind")
     with refused("not the name of a text encoding"):
         pr.read_csv(tmp_path / "s.csv", "kind", encoding="zip")
@@ -109,9 +116,96 @@ def test_the_ways_out(read, tmp_path):
 def test_text_stays_text_in_a_spreadsheet():
     cells = ["=1+1", "@x", "-a", "+1+1", " =x", "\tx", 'a"b', "-1.5", "a-b"]
     assert csv_line(cells) == "'=1+1,'@x,'-a,'+1+1,' =x,\"'\tx\",\"a\"\"b\",-1.5,a-b\n"
+    assert csv_line(["+", "-", "++", "+/-", "-.5", "+ve"]) == "+,-,++,+/-,-.5,'+ve\n"
 
 
 def test_spaces_are_dropped_after_a_quoted_cell_but_not_inside_one(tmp_path):
     path = tmp_path / "pipes.csv"
-    path.write_text('x,kind,note\n1,"5"" , long" ,"" \n2, "5"", long" ,3" wide\n3,"a" ,"b" ')
-    assert pr.read_csv(path, "kind", drop=["note"]).y == ['5" , long', '5", long', "a"]
+    path.write_text('x,kind,note\n1,"5"" , long" ,"" \n2, "6"", long" ,3" wide\n3,"a" ,"b" ')
+    assert pr.read_csv(path, "kind", drop=["note"]).y == ['5" , long', '6", long', "a"]
+
+
+def test_truth_values_and_rs_escaped_quotes(read):
+    sample = read('"a b" "kind"\n"1" TRUE "u x"\n"2" false "v, \\"y\\""\n')
+    assert (sample.X.points(), sample.y) == ([(1,), (0,)], ["u x", 'v, "y"'])
+
+
+def test_spaces_do_not_divide_a_single_column(read):
+    for name in "price", "list price":
+        sample = read(f"{name}\n1 234\n56\n", label=None)
+        assert (sample.X.names, sample.X.points()) == ((name,), [(1234,), (56,)])
+    assert read('"price"\n"1" 234\n"2" 56\n', label=None).X.points() == [(234,), (56,)]
+
+
+def test_row_names_can_still_be_dropped_or_asked_for(read):
+    text = "rownames,a\nu,1\nv,2\n"
+    assert read(text, label=None, drop=["rownames"]).X.names == ("a",)
+    assert read(text, label="rownames").y == ["u", "v"]
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("5.1,3.5,u\n4.9,3,v\n4.7,3.2,u\n", "u"),
+        ("5.1,3.5,u\n4.9,3,v\n4.7,3.2,v\n", "3"),
+        ("5.1,3.5,u\n4.9,3,v\n4.7,3.2,v\n", None),
+        ("0,1,u\n1,1,v\n1,0,u\n", "3"),
+        ("1,2,3\n4,5,6\n7,8,9\n", "3"),
+        ("5.1,3.5,0\n4.9,3,1\n4.7,3.2,0\n", "0"),
+        ("5,3\n0,1\n4,7\n", "1"),
+        ("1999,2005\n1987,1990\n2001,2002\n", None),
+        ("TRUE,u\nFALSE,v\nTRUE,u\n", "u"),
+        ("NA,u\n1,v\n2,u\n", "u"),
+        ("1,1,u\n2,2,v\n3,3,v\n", "3"),
+    ],
+)
+def test_a_file_without_a_header_never_loses_its_first_row(read, text, label):
+    with refused("`no_header=True`", "no-header"):
+        read(text, label)
+    last = text.count(",") // 3 + 1
+    complete = text.replace("NA", "0")
+    assert read(complete, last, no_header=True).y == [row.split(",")[-1] for row in text.split()]
+
+
+@pytest.mark.parametrize(
+    ("header", "label", "names"),
+    [
+        ("0,1,2", "2", ("0", "1")),
+        (",0,1", None, ("0", "1")),
+        ("2019,2020,2021", "2021", ("2019", "2020")),
+        ("400,402.5,kind", "kind", ("400", "402.5")),
+        ("x,1,2", None, ("x", "1", "2")),
+    ],
+)
+def test_numbers_that_are_names(read, header, label, names):
+    sample = read(f"{header}\n0,5,1\n1,6,2\n", label)
+    assert (sample.X.names, len(sample.X)) == (names, 2)
+
+
+def test_the_user_has_the_last_word_on_the_header(read):
+    assert read("1,2,3\n4,5,6\n", "3", numeric_header=True).X.points() == [(4, 5)]
+    one_column = read("1,5\n2,5\n", None, no_header=True, decimal=",")
+    assert one_column.X.points() == [(Fraction(3, 2),), (Fraction(5, 2),)]
+    with refused("line 1 has 1 cells, but the longest row has 2"):
+        read("7\n1,2\n", None, no_header=True)
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        ("1.0 2 1 +1 2.00", "1 2 1 1 2"),
+        ("1,0 1 0,5", "1 1 0,5"),
+        ("TRUE True FALSE", "TRUE TRUE FALSE"),
+        ("0.1 0.10000000000000001 1e999999", "0.1 0.10000000000000001 1e999999"),
+        ("AA Aa aa", "AA Aa aa"),
+    ],
+)
+def test_labels_are_one_if_their_numbers_are_equal(read, cells, labels):
+    assert read("a;kind\n" + "".join(f"1;{x}\n" for x in cells.split())).y == labels.split()
+
+
+@pytest.mark.parametrize("slip", ["Not ill", "not  ill", "notill"])
+def test_labels_that_differ_by_a_slip_are_named(read, slip):
+    with refused("row 3 (line 4), column 'kind': the labels", "alike-labels") as caught:
+        read(f"a,kind\n1,ill\n2,not ill\n3,{slip}\n4,not ill\n")
+    assert {slip, "not ill"} <= set(str(caught.value).split("'"))

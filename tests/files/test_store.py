@@ -1,6 +1,8 @@
 import json
 import os
 import stat
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -10,7 +12,7 @@ import partition_ref as pr
 from partition_ref import strategies
 from partition_ref.files.json_text import parse_json
 from partition_ref.files.store import document_of, from_document
-from partition_ref.files.whole import write_whole
+from partition_ref.files.whole import refuse_overwriting, write_whole
 from tests.helpers import basic, box, refused
 
 
@@ -159,3 +161,29 @@ def test_a_rewrite_keeps_the_files_mode_and_links(tmp_path):
     with write_whole(link) as file:
         file.write("new")
     assert (path.read_text(), stat.S_IMODE(path.stat().st_mode)) == ("new", 0o600)
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    path = tmp_path / "kept"
+    path.write_text("old")
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match="read-only"):
+        refuse_overwriting(path)
+    with pytest.raises(PermissionError, match="read-only"):
+        pr.save(pr.BasicBox.unit_cube(1), path)
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="/proc")
+@pytest.mark.parametrize("mode", "aw")
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/stderr", "/dev/fd/1", "/proc/self/fd/2"])
+def test_a_log_behind_a_descriptor_is_added_to(tmp_path, name, mode):
+    program = (
+        "from partition_ref.files.whole import write_whole\n"
+        f"with write_whole({name!r}) as file: file.write('during ')\n"
+        "print('after')"
+    )
+    with open(tmp_path / "log", mode) as log:
+        print("before", end=" ", file=log, flush=True)
+        subprocess.run([sys.executable, "-c", program], stdout=log, stderr=log, check=True)
+    assert (tmp_path / "log").read_text() == "before during after\n"
