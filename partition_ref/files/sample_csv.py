@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from partition_ref.errors import InputError, shown
-from partition_ref.files.sheet import DELIMITERS, ROW_NAMES, Sheet, parse_sheet
+from partition_ref.files.sheet import DELIMITERS, ROW_NAMES, Sheet, parse_sheet, spelled_as_wanted
 from partition_ref.files.sheet_columns import number_columns
 from partition_ref.files.sheet_numbers import MISSING, DecimalMark
 from partition_ref.files.spelling import label_column
@@ -101,7 +101,7 @@ def read_sample(
     """
     labelled = [] if label is None else [label]
     sheet = _sheet(path, options, [*(names or ()), *also, *labelled])
-    excluded = [*labelled, *also, *options.drop]
+    excluded = [*labelled, *also, *spelled_as_wanted(list(options.drop), list(sheet.columns))]
     features = _features(sheet, excluded, names, dimension, options.no_header)
     marks = dict.fromkeys([*features, *also], MISSING)
     marks |= dict.fromkeys(labelled, MISSING.difference(known))

@@ -101,7 +101,7 @@ def parse_sheet(
         )
     if not body:
         raise InputError(f"{path} has no rows below its header")
-    names = _spelled_as_wanted(header.cells, wanted)
+    names = spelled_as_wanted(header.cells, wanted)
     if _lacks_row_name_header(text, delimiter, header, body):
         names = ["", *names]
     width = _pad(path, _Row(header.line, names), body)
@@ -158,6 +158,8 @@ def _find_header(text: str, wanted: Sequence[str], delimiters: str) -> tuple[str
         usual.pop(" ", None)
     # Tabs and semicolons come first, since commas may be decimal ones.
     likeliest_first = sorted(usual, key=lambda d: usual[d] == 1) or [","]
+    if likeliest_first[0] != "," and all(map(is_number, wanted)):
+        tops[","] = []  # Cut at its decimal comma, 5,1 would seem to hold the name 5.
     for delimiter in likeliest_first if wanted else ():
         for position, row in enumerate(tops[delimiter]):
             # Under a header of one name, commas are decimal ones.
@@ -171,8 +173,8 @@ def _find_header(text: str, wanted: Sequence[str], delimiters: str) -> tuple[str
     return delimiter, next(wide, 0)
 
 
-def _spelled_as_wanted(names: Sequence[str], wanted: Sequence[str]) -> list[str]:
-    """The header, with each name that differs from a wanted one only in case respelled."""
+def spelled_as_wanted(names: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    """The names, with each that differs from a wanted one only in case respelled."""
     spellings = {_folded(name): name for name in wanted if name not in names}
     return [name if name in wanted else spellings.get(_folded(name), name) for name in names]
 

@@ -125,6 +125,11 @@ def test_spaces_are_dropped_after_a_quoted_cell_but_not_inside_one(tmp_path):
     assert pr.read_csv(path, "kind", drop=["note"]).y == ['5" , long', '6", long', "a"]
 
 
+def test_a_column_is_dropped_in_any_case_but_its_own_first(read):
+    assert read("a,NOTE,kind\n1,x,u\n", drop=["note"]).X.names == ("a",)
+    assert read("a,A,kind\n1,2,u\n", drop=["A"]).X.names == ("a",)
+
+
 def test_truth_values_and_rs_escaped_quotes(read):
     sample = read('"a b" "kind"\n"1" TRUE "u x"\n"2" false "v, \\"y\\""\n')
     assert (sample.X.points(), sample.y) == ([(1,), (0,)], ["u x", 'v, "y"'])
@@ -184,6 +189,8 @@ def test_numbers_that_are_names(read, header, label, names):
 
 def test_the_user_has_the_last_word_on_the_header(read):
     assert read("1,2,3\n4,5,6\n", "3", numeric_header=True).X.points() == [(4, 5)]
+    with refused("`no_header=True`"):
+        read("3,1;2,5;u\n4,9;3,5;v\n4,7;3,5;u\n", "3")
     one_column = read("1,5\n2,5\n", None, no_header=True, decimal=",")
     assert one_column.X.points() == [(Fraction(3, 2),), (Fraction(5, 2),)]
     with refused("line 1 has 1 cells, but the longest row has 2"):
