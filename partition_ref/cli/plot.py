@@ -84,9 +84,10 @@ def run(arguments: argparse.Namespace) -> int:
     kind = _kind(arguments, subject)
     with standard_style(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        picture = (
-            _of_john(kind, arguments) if subject is None else _of_file(kind, subject, arguments)
-        )
+        if subject is None:
+            picture = _draw_without_file(kind, arguments)
+        else:
+            picture = _draw_file(kind, subject, arguments)
         picture.save(arguments.output)
     if not is_svg and any("Glyph" in str(warning.message) for warning in caught):
         print_notes(["matplotlib's font lacks some letters of the names; an SVG file keeps them"])
@@ -113,7 +114,7 @@ def _kind(arguments: argparse.Namespace, subject: object) -> str:
     return kind
 
 
-def _of_file(kind: str, subject: Any, arguments: argparse.Namespace) -> Picture:
+def _draw_file(kind: str, subject: Any, arguments: argparse.Namespace) -> Picture:
     options = given_options(arguments, "node", "depth") | _sample(subject, arguments)
     if arguments.rounds is not None:
         options["rounds"] = arguments.rounds.split(",")
@@ -133,7 +134,7 @@ def _of_file(kind: str, subject: Any, arguments: argparse.Namespace) -> Picture:
     return draw(subject, **options)
 
 
-def _of_john(kind: str, arguments: argparse.Namespace) -> Picture:
+def _draw_without_file(kind: str, arguments: argparse.Namespace) -> Picture:
     if kind == "two-papers":
         G = Normal((arguments.mean or "1.2,1.6").split(","))
         options = given_options(arguments, "repeats", "seed")

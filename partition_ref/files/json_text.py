@@ -36,6 +36,10 @@ def parse_json(text: str, name: str) -> Any:
     def number(literal: str) -> Decimal | End:
         return parse_number(literal, f"a number in {name}")
 
+    def whole_number(literal: str) -> int:
+        # Python refuses to read a very long int from text, and `rational` is slow for short ones.
+        return int(literal if len(literal) < 99 else rational(literal, name))
+
     def members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(found := dict(pairs)) < len(pairs):
             raise InputError(f"an object in {name} has the same key twice", "bad-json")
@@ -44,9 +48,7 @@ def parse_json(text: str, name: str) -> Any:
     try:
         return json.loads(
             text,
-            parse_int=lambda literal: int(
-                literal if len(literal) < 99 else rational(literal, name)
-            ),
+            parse_int=whole_number,
             parse_float=number,
             parse_constant=str,
             object_pairs_hook=members,

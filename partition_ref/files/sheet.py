@@ -240,7 +240,7 @@ def _named_columns(
     for number, (name, cells) in enumerate(zip(names, columns, strict=False), 1):
         if name in named:
             raise InputError(f"{path} has two columns named {shown(name)}")
-        if name in wanted or not ROW_NAMES.fullmatch(name):
+        if (name and name in wanted) or not ROW_NAMES.fullmatch(name):
             named[name] = cells
         elif named and any(cells) and not name:
             raise InputError(f"{path}: column {number} has values but no name in the header")

@@ -146,6 +146,8 @@ def test_row_names_can_still_be_dropped_or_asked_for(read):
     text = "rownames,a\nu,1\nv,2\n"
     assert read(text, label=None, drop=["rownames"]).X.names == ("a",)
     assert read(text, label="rownames").y == ["u", "v"]
+    with refused("no column ''"):
+        read(",a\nu,1\nv,2\n", label="")
 
 
 @pytest.mark.parametrize(
