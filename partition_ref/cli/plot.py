@@ -8,12 +8,16 @@ from typing import Any
 
 from partition_ref.boxes.partition import Partition
 from partition_ref.boxes.region import Region
-from partition_ref.cli.options import add_sample_options, given_options, print_notes, sample_options
+from partition_ref.cli.options import (
+    add_sample_options,
+    csv_options,
+    given_options,
+    print_notes,
+    sample_in,
+)
 from partition_ref.cli.progress import progress_bar
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.infinity import End
-from partition_ref.files.sample_csv import sample_from, tree_columns
-from partition_ref.files.sheet import read_sheet
 from partition_ref.files.spelling import respelled
 from partition_ref.files.store import load
 from partition_ref.files.whole import refuse_overwriting
@@ -80,9 +84,10 @@ def run(arguments: argparse.Namespace) -> int:
     kind = _kind(arguments, subject)
     with standard_style(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        picture = (
-            _of_john(kind, arguments) if subject is None else _of_file(kind, subject, arguments)
-        )
+        if subject is None:
+            picture = _draw_without_file(kind, arguments)
+        else:
+            picture = _draw_file(kind, subject, arguments)
         picture.save(arguments.output)
     if not is_svg and any("Glyph" in str(warning.message) for warning in caught):
         print_notes(["matplotlib's font lacks some letters of the names; an SVG file keeps them"])
@@ -109,7 +114,7 @@ def _kind(arguments: argparse.Namespace, subject: object) -> str:
     return kind
 
 
-def _of_file(kind: str, subject: Any, arguments: argparse.Namespace) -> Picture:
+def _draw_file(kind: str, subject: Any, arguments: argparse.Namespace) -> Picture:
     options = given_options(arguments, "node", "depth") | _sample(subject, arguments)
     if arguments.rounds is not None:
         options["rounds"] = arguments.rounds.split(",")
@@ -129,7 +134,7 @@ def _of_file(kind: str, subject: Any, arguments: argparse.Namespace) -> Picture:
     return draw(subject, **options)
 
 
-def _of_john(kind: str, arguments: argparse.Namespace) -> Picture:
+def _draw_without_file(kind: str, arguments: argparse.Namespace) -> Picture:
     if kind == "two-papers":
         G = Normal((arguments.mean or "1.2,1.6").split(","))
         options = given_options(arguments, "repeats", "seed")
@@ -174,14 +179,8 @@ def _sample(subject: Any, arguments: argparse.Namespace) -> dict[str, Any]:
         options, labels = {"numbers": arguments.numbers}, [subject.classes.f, subject.classes.g]
     else:
         dimension = len(getattr(subject, "domain", subject).axes)
-    expected = [] if label is None else [label]
-    sheet = read_sheet(arguments.data, [*(names or ()), *expected], arguments.encoding)
-    columns = tree_columns(sheet, names, dimension, [*expected, *arguments.drop])
-    real_labels = list(map(str, labels))
-    sample = sample_from(
-        sheet, columns, label, real_labels=real_labels, **sample_options(arguments)
-    )
-    print_notes(sample.notes)
+    needs = {"names": names, "dimension": dimension, "known": list(map(str, labels))}
+    sample = sample_in(arguments.data, csv_options(arguments), label, **needs)
     y = None if label is None else respelled(sample.y, labels)
     return {"X": sample.X, "y": y, **options}
 
