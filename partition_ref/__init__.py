@@ -1,123 +1,39 @@
 """Exact reference implementation of Gordon and Olshen (1978) and John (1960).
 
 Every answer is exact, or every printed digit is proved. John's paper is in `partition_ref.john`.
+Each part is loaded when it is first used.
 """
 
-from partition_ref import john, tables
-from partition_ref.audits.auditor import audit
-from partition_ref.audits.view import paper_view
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.boxes.box import Box, NotABoxError
-from partition_ref.boxes.partition import NotAPartitionError, Partition
-from partition_ref.criteria.best_split import aid, gini, kolmogorov_smirnov, squared_error, stoller
-from partition_ref.cuts.cases import quantile_cut_cases, quantile_cut_verdict
-from partition_ref.cuts.construction import NoQuantileCutError, quantile_cut
-from partition_ref.cuts.norm import norm, width
-from partition_ref.errors import (
-    InputError,
-    MissingExtraError,
-    PartitionRefError,
-    WorkLimitError,
-)
-from partition_ref.exact import functions as reals
-from partition_ref.exact.infinity import INF
-from partition_ref.exact.numbers import rational
-from partition_ref.exact.real import Real
-from partition_ref.files.sample_csv import read_csv
-from partition_ref.files.store import load, save
-from partition_ref.measures.cantor import Cantor
-from partition_ref.measures.cosine import CosineLaw
-from partition_ref.measures.discrete import DiscreteMeasure
-from partition_ref.measures.empirical import EmpiricalMeasure, EmpiricalMixture
-from partition_ref.measures.measure import Measure
-from partition_ref.measures.mixture import Mixture
-from partition_ref.measures.normal import Normal
-from partition_ref.measures.polynomial import PolynomialDensity, Uniform
-from partition_ref.measures.product import Product
-from partition_ref.models.imported import CannotJudgeError
-from partition_ref.models.sources import export_tree, import_tree
-from partition_ref.risks import cosine_example
-from partition_ref.risks.bayes import bayes_risk
-from partition_ref.risks.risk import expected_risk, learning_curve, risk
-from partition_ref.rules.aid import ForcedAID, Rule4
-from partition_ref.rules.certificate import certificate
-from partition_ref.rules.fictitious import Linear
-from partition_ref.rules.friedman import ForcedFriedman, Friedman
-from partition_ref.rules.growth import fit
-from partition_ref.rules.rule1 import Rule1, Rule2
-from partition_ref.rules.rule3 import Rule3
-from partition_ref.rules.tree import Tree
-from partition_ref.rules.verifier import verify
-from partition_ref.teaching import pictures as plot
-from partition_ref.teaching.explanations import explain
-from partition_ref.teaching.iris import iris
-from partition_ref.version import VERSION as __version__
+import functools
+import importlib
 
-__all__ = [
-    "INF",
-    "BasicBox",
-    "Box",
-    "CannotJudgeError",
-    "Cantor",
-    "CosineLaw",
-    "DiscreteMeasure",
-    "EmpiricalMeasure",
-    "EmpiricalMixture",
-    "ForcedAID",
-    "ForcedFriedman",
-    "Friedman",
-    "InputError",
-    "Linear",
-    "Measure",
-    "MissingExtraError",
-    "Mixture",
-    "NoQuantileCutError",
-    "Normal",
-    "NotABoxError",
-    "NotAPartitionError",
-    "Partition",
-    "PartitionRefError",
-    "PolynomialDensity",
-    "Product",
-    "Real",
-    "Rule1",
-    "Rule2",
-    "Rule3",
-    "Rule4",
-    "Tree",
-    "Uniform",
-    "WorkLimitError",
-    "__version__",
-    "aid",
-    "audit",
-    "bayes_risk",
-    "certificate",
-    "cosine_example",
-    "expected_risk",
-    "explain",
-    "export_tree",
-    "fit",
-    "gini",
-    "import_tree",
-    "iris",
-    "john",
-    "kolmogorov_smirnov",
-    "learning_curve",
-    "load",
-    "norm",
-    "paper_view",
-    "plot",
-    "quantile_cut",
-    "quantile_cut_cases",
-    "quantile_cut_verdict",
-    "rational",
-    "read_csv",
-    "reals",
-    "risk",
-    "save",
-    "squared_error",
-    "stoller",
-    "tables",
-    "verify",
-    "width",
-]
+
+@functools.cache
+def _homes() -> dict[str, tuple[str, str]]:
+    """For each public name, its module and its name there, as `__init__.pyi` imports it."""
+    import ast
+    import pkgutil
+
+    stub = ast.parse(pkgutil.get_data(__name__, "__init__.pyi") or b"")
+    imports = (line for line in stub.body if isinstance(line, ast.ImportFrom))
+    return {x.asname or x.name: (str(line.module), x.name) for line in imports for x in line.names}
+
+
+def __getattr__(name: str) -> object:
+    if name == "__all__":
+        return sorted(_homes())
+    home, original = _homes().get(name, (__name__, name))
+    module = importlib.import_module(home)
+    if original not in vars(module):  # It is a module itself.
+        try:
+            importlib.import_module(f"{home}.{original}")
+        except ModuleNotFoundError as error:
+            if error.name != f"{home}.{original}":
+                raise
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}") from None
+    globals()[name] = found = vars(module)[original]
+    return found
+
+
+def __dir__() -> list[str]:
+    return sorted(_homes())

@@ -8,10 +8,11 @@ from partition_ref.audits.report import audit_json
 from partition_ref.audits.view import paper_view, view_json
 from partition_ref.cli.options import add_sample_options, csv_options, given_options, sample_in
 from partition_ref.cli.progress import progress_bar
+from partition_ref.criteria.criterion import CRITERIA
 from partition_ref.errors import InputError, shown
 from partition_ref.files.json_text import json_document
 from partition_ref.files.spelling import respelled
-from partition_ref.models.imported import CRITERIA, ImportedTree
+from partition_ref.models.imported import ImportedTree
 from partition_ref.models.sources import any_tree
 from partition_ref.rules.tree import Tree
 from partition_ref.rules.verifier import verify
@@ -44,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _audit(tree: ImportedTree, arguments: argparse.Namespace) -> bool:
-    criterion = judged_criterion(tree, arguments.criterion)
+    criterion = judged_criterion(tree, arguments.criterion).name
     levels = given_options(arguments, "p", "k")
     if levels and not arguments.view:
         raise InputError("--p and --k belong to --view")
