@@ -16,7 +16,7 @@ from john_peer import arb_ends, arb_error, random_cell
 from partition_ref import john
 from partition_ref.john.asymptotic_series import AsymptoticSeries
 from partition_ref.john.contour import Contour
-from partition_ref.john.generating_function import Sketch
+from partition_ref.john.generating_function import FloatEstimate
 from partition_ref.john.power_series import PowerSeries
 from partition_ref.john.probability import cheapest_plan
 
@@ -64,9 +64,9 @@ def by_saddle_integral(setting: john.Setting, bits: int) -> Ends | None:
 
 
 def by_another_method(setting: john.Setting, bits: int) -> Ends | None:
-    chosen, sketch = cheapest_plan(setting, bits + 16), Sketch.of(setting)
+    chosen, estimate = cheapest_plan(setting, bits + 16), FloatEstimate.of(setting)
     methods = (m for m in (PowerSeries, AsymptoticSeries, Contour) if not isinstance(chosen, m))
-    plans = [plan for method in methods if (plan := method.plan(sketch, bits + 16))]
+    plans = [plan for method in methods if (plan := method.plan(estimate, bits + 16))]
     return min(plans, key=lambda plan: plan.cost).enclose(setting).ends() if plans else None
 
 

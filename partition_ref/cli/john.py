@@ -2,24 +2,27 @@
 
 import argparse
 import json
-from dataclasses import replace
-from functools import partial
+from dataclasses import fields
 
 from partition_ref.cli.options import add_precision_options
 from partition_ref.cli.progress import progress_bar
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, PartitionRefError, WorkLimitError
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_text
 from partition_ref.exact.text import fraction_text, number_text
-from partition_ref.john.probability import mean_error_probability
+from partition_ref.john.probability import checked_chance, least_size
 from partition_ref.john.quantities import QUANTITIES, Quantity
-from partition_ref.john.sample_size import least_size
 from partition_ref.john.setting import Setting
 from partition_ref.john.simulation import simulate
 from partition_ref.tables.table import checked_precision, quantity_names
 
 JSON_VERSION = 1
+
+Answers = dict[str, str | None]
+
+_SETTING_OPTIONS = ("p", "n1", "n2", "n", "distance", "distance_squared")
+_WITH_PRIOR = " and ".join(name for name, entry in QUANTITIES.items() if entry.takes_prior)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     task.add_argument("--target", help="find the least N1 = N2 whose error is at most this")
     task.add_argument("--simulate", metavar="TRIALS", help="run the rule itself on normal draws")
-    parser.add_argument("--prior", help="for mean_probability: the chance of population 1")
+    parser.add_argument("--prior", help=f"for {_WITH_PRIOR}: the chance of population 1")
     parser.add_argument("--seed", help="for --simulate (default 0)")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
@@ -59,57 +62,68 @@ def run(arguments: argparse.Namespace) -> int:
     chosen = _quantities(arguments)
     if arguments.seed is not None and arguments.simulate is None:
         raise InputError("--seed is for --simulate")
+    failures: dict[str, PartitionRefError] = {}
     if arguments.target is not None:
         given, answers = _least_size(arguments)
     else:
-        setting = _setting(arguments)
-        given = {name: fraction_text(getattr(setting, name)) for name in _SETTING_KEYS}
-        answers = {
-            entry.name: _text(entry.function(setting), arguments, entry.outward) for entry in chosen
-        }
+        setting = Setting(**{name: getattr(arguments, name) for name in _SETTING_OPTIONS})
+        given = {x.name: fraction_text(getattr(setting, x.name)) for x in fields(setting)}
+        if arguments.prior is not None:
+            given["prior"] = fraction_text(checked_chance(arguments.prior, "prior"))
+        answers, failures = _values(chosen, setting, arguments)
         if arguments.simulate is not None:
             answers |= _simulation(setting, arguments)
-    if arguments.json:
-        print(json.dumps({"version": JSON_VERSION, **given, **answers}, indent=2))
-    elif len(answers) == 1:
-        print(*answers.values())
-    else:
-        width = max(map(len, answers))
-        for name, text in answers.items():
-            print(f"{name:<{width}}  {'none' if text is None else text}")
+    _print(given, answers, {name: str(error) for name, error in failures.items()}, arguments)
+    for name, failure in failures.items():
+        # That a bound does not apply is an answer. Anything else sets the exit status.
+        if isinstance(failure, WorkLimitError) or not QUANTITIES[name].outward:
+            raise type(failure)(f"{name}: {failure}", failure.code)
     return 0
 
 
-_SETTING_KEYS = ("p", "n1", "n2", "distance_squared")
+def _values(
+    chosen: list[Quantity], setting: Setting, arguments: argparse.Namespace
+) -> tuple[Answers, dict[str, PartitionRefError]]:
+    """Each quantity, rounded. Of several, one that fails does not stop the others."""
+    answers: Answers = {}
+    failures = {}
+    prior = {} if arguments.prior is None else {"prior": arguments.prior}
+    for entry in chosen:
+        try:
+            value = entry.function(setting, **(prior if entry.takes_prior else {}))
+            answers[entry.name] = _text(value, arguments, entry.outward)
+        except PartitionRefError as error:
+            if len(chosen) == 1:
+                raise
+            answers[entry.name], failures[entry.name] = None, error
+    return answers, failures
 
 
-def _setting(arguments: argparse.Namespace) -> Setting:
-    sizes = (arguments.n1, arguments.n2)
-    if arguments.n is not None and sizes == (None, None):
-        sizes = (arguments.n, arguments.n)
-    elif arguments.n is not None or None in sizes:
-        raise InputError("give both --n1 and --n2, or else --n alone")
-    return Setting(
-        arguments.p,
-        *sizes,
-        distance=arguments.distance,
-        distance_squared=arguments.distance_squared,
-    )
+def _print(
+    given: dict[str, str], answers: Answers, reasons: dict[str, str], arguments: argparse.Namespace
+) -> None:
+    if arguments.json:
+        marks = {"reasons": reasons} if reasons else {}
+        print(json.dumps({"version": JSON_VERSION, **given, **answers, **marks}, indent=2))
+    elif len(answers) == 1 and (arguments.quantity or arguments.prior is None):
+        print(*answers.values())  # The user asked for just this.
+    else:
+        width = max(map(len, answers))
+        for name, text in answers.items():
+            reason = f": {reasons[name]}" if name in reasons else ""
+            print(f"{name:<{width}}  {text or 'none'}{reason}")
 
 
 def _quantities(arguments: argparse.Namespace) -> list[Quantity]:
     default = "probability" if arguments.prior is None else "mean_probability"
     chosen = [QUANTITIES[name] for name in quantity_names(arguments.quantity or default)]
-    if arguments.prior is None:
-        return chosen
-    mean = QUANTITIES["mean_probability"]
-    if mean not in chosen or arguments.target is not None or arguments.simulate is not None:
-        raise InputError("--prior is for the quantity mean_probability")
-    weighted = replace(mean, function=partial(mean_error_probability, prior=arguments.prior))
-    return [weighted if entry is mean else entry for entry in chosen]
+    other_task = arguments.target is not None or arguments.simulate is not None
+    if arguments.prior is not None and (other_task or not any(x.takes_prior for x in chosen)):
+        raise InputError(f"--prior is for the quantities {_WITH_PRIOR}")
+    return chosen
 
 
-def _least_size(arguments: argparse.Namespace) -> tuple[dict[str, str], dict[str, str | None]]:
+def _least_size(arguments: argparse.Namespace) -> tuple[dict[str, str], Answers]:
     if (arguments.n, arguments.n1, arguments.n2) != (None, None, None):
         raise InputError("--target finds the sizes, so give no --n, --n1 or --n2")
     distances = {"distance": arguments.distance, "distance_squared": arguments.distance_squared}
@@ -121,7 +135,7 @@ def _least_size(arguments: argparse.Namespace) -> tuple[dict[str, str], dict[str
     return given, {"least_size": str(found.size), "probability": _text(found.error, arguments)}
 
 
-def _simulation(setting: Setting, arguments: argparse.Namespace) -> dict[str, str | None]:
+def _simulation(setting: Setting, arguments: argparse.Namespace) -> Answers:
     seed = integer(arguments.seed or 0, "seed")
     with progress_bar("trials") as progress:
         outcome = simulate(setting, trials=arguments.simulate, seed=seed, progress=progress)

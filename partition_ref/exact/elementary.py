@@ -11,7 +11,7 @@ from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.fixed_point import exponential
 
 # exp, sin and cos need their constant to as many bits as the argument has before the point.
-MAX_ARGUMENT_BITS = 40_000
+_LONGEST_ARGUMENT_BITS = 40_000
 
 
 def pi(bits: int) -> Ball:
@@ -33,6 +33,8 @@ def _with_guard(bits: int) -> int:
 @lru_cache(maxsize=64)
 def inverse_arctan(k: int, sign: int, bits: int) -> Ball:
     """Σ signⁿ/((2n+1) k^(2n+1)) for k ≥ 2: arctan(1/k) at sign −1, and artanh(1/k) at +1."""
+    if k < 2:
+        raise TooWide
     total, n, power = 0, 0, (1 << bits) // k
     while power:
         total += sign**n * (power // (2 * n + 1))
@@ -74,11 +76,11 @@ def cos_sin(x: Ball) -> tuple[Ball, Ball]:
 
 def whole_bits(x: Ball) -> int:
     """The bits of x before the point, which must be within the limit."""
-    if x.magnitude <= MAX_ARGUMENT_BITS:
+    if x.magnitude <= _LONGEST_ARGUMENT_BITS:
         return max(0, x.magnitude)
     if not x.sign:
         raise TooWide
-    raise WorkLimitError(f"an argument of exp, sin, cos or Φ is past 2^{MAX_ARGUMENT_BITS:,}")
+    raise WorkLimitError(f"an argument of exp, sin, cos or Φ is past 2^{_LONGEST_ARGUMENT_BITS:,}")
 
 
 def log(x: Ball) -> Ball:

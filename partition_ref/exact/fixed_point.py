@@ -27,7 +27,7 @@ def power(base: Disc, exponent: int, bits: int) -> Disc:
     """A positive whole power of a number whose true size is at most 1."""
     # While every error is below 2**(bits/2), error + 3 adds up over a product.
     error = exponent * (base[2] + 3) - 3
-    if exponent > 1 and error * error >> bits:
+    if exponent < 1 or (exponent > 1 and error * error >> bits):
         raise TooWide
     a, b, _ = base
     x, y = a, b
@@ -40,6 +40,8 @@ def power(base: Disc, exponent: int, bits: int) -> Disc:
 
 def exponential(x: int, y: int, bits: int) -> Disc:
     """exp(x + iy) for x ≤ 0: Taylor's series at a small fraction of the argument, squared back."""
+    if x > 0:
+        raise TooWide
     smallness = 2 + isqrt(bits) // 5
     halvings = max(0, (abs(x) + abs(y)).bit_length() - bits + smallness)
     guard = halvings + max(6, halvings + 12 - bits)
@@ -55,6 +57,9 @@ def taylor_sum(x: int, y: int, bits: int, smallness: int) -> Disc:
 
     Horner's rule runs on a power of z, so that most terms cost only a short division.
     """
+    largest = (1 << bits) >> smallness
+    if bits < 6 or smallness < 1 or (abs(x) + abs(y) > largest and x * x + y * y > largest**2):
+        raise TooWide
     terms = _terms_needed(smallness, bits)
     block = isqrt(terms // 2) + 1
     powers = [(1 << bits, 0), (x, y)]

@@ -6,7 +6,7 @@ At a rational argument, a result that is rational is exact.
 from fractions import Fraction
 from math import factorial, prod
 
-from partition_ref.errors import InputError, WorkLimitError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact import elementary, special
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.closed_form import ClosedForm
@@ -114,14 +114,22 @@ def sin(x: Operand) -> Real:
 
 
 def cos(x: Operand) -> Real:
-    """The cosine of an angle in radians."""
+    """The cosine of an angle in radians.
+
+    >>> cos(pi() / 3)
+    Real(1/2)
+    """
     value = Real.of(x, "x")
     turns = (value / pi()).exact
     return _circular(value, 0) if turns is None else cos_pi(turns)
 
 
 def sin_pi(x: Number) -> Real:
-    """sin(πx) for a rational x."""
+    """sin(πx) for a rational x.
+
+    >>> sin_pi("7/6")
+    Real(-1/2)
+    """
     turns = rational(x, "x") % 2
     sign, turns = (1, turns) if turns < 1 else (-1, turns - 1)
     turns = min(turns, 1 - turns)
@@ -171,7 +179,11 @@ def normal_cdf(x: Operand) -> Real:
 
 
 def normal_density(x: Operand) -> Real:
-    """The standard normal density."""
+    """The standard normal density.
+
+    >>> normal_density(0).decimal(places=4)
+    Decimal('0.3989')
+    """
     return exp(-(Real.of(x, "x") ** 2) / 2) / sqrt(2 * pi())
 
 
@@ -203,7 +215,9 @@ def gamma(x: Number) -> Real:
     """
     value = _half_integer(x)
     if value > MAX_GAMMA_ARGUMENT:
-        raise WorkLimitError(f"Γ({shown(int(value))}) is past the limit of {MAX_GAMMA_ARGUMENT:,}")
+        raise InputError(
+            f"Γ({shown(value)}) is past the limit of {MAX_GAMMA_ARGUMENT:,}", "past-limit"
+        )
     n = int(value)
     if value == n:
         return Real(factorial(n - 1))
@@ -221,7 +235,7 @@ def gamma_ratio(x: Number, y: Number) -> Real:
         return 1 / gamma_ratio(bottom, top)
     steps = int(top - bottom)
     if steps > MAX_GAMMA_ARGUMENT:
-        raise WorkLimitError(f"a ratio of gammas has over {MAX_GAMMA_ARGUMENT:,} factors")
+        raise InputError(f"x and y are over {MAX_GAMMA_ARGUMENT:,} apart", "past-limit")
     start, twice = top - steps, int(2 * top)
     rising = Fraction(prod(range(twice - 2 * steps, twice, 2)), 2**steps)
     if start == bottom:

@@ -5,25 +5,28 @@ Its functions (sqrt, exp, Φ and the rest) are in `partition_ref.exact.functions
 
 from __future__ import annotations
 
+import math
+import numbers
 import operator
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import TypeAlias
+from typing import NoReturn, TypeAlias
 
 from partition_ref.errors import InputError, PartitionRefError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.closed_form import ClosedForm
+from partition_ref.exact.format_spec import formatted
 from partition_ref.exact.infinity import Infinity
 from partition_ref.exact.numbers import Number, extended, integer, rational
-from partition_ref.exact.rounding import Limits, decimal_text
+from partition_ref.exact.rounding import OpenInterval, decimal_text
 from partition_ref.exact.text import fraction_text
 from partition_ref.exact.tightening import Enclosed, unsettled
 
 Operand: TypeAlias = "Real | Number"
 
-MAX_POWER = 10**18
+_LARGEST_POWER = 10**18
 # A power whose exact form would be longer than this is enclosed instead.
-MAX_EXACT_POWER_BITS = 1_000_000
+_LONGEST_EXACT_POWER_BITS = 1_000_000
 
 
 class Real(Enclosed):
@@ -31,6 +34,7 @@ class Real(Enclosed):
 
     `exact` is its value when that is known to be rational, and otherwise None. Roundings and
     comparisons tighten until they are settled, and raise `WorkLimitError` rather than guess.
+    That holds for `round`, `int`, `math.floor`, `//`, `%` and `format` too.
 
     >>> from partition_ref.exact.functions import sqrt
     >>> (1 + sqrt(5)) / 2
@@ -39,17 +43,23 @@ class Real(Enclosed):
     (Decimal('1.4143'), True)
     >>> (sqrt(2) * sqrt(8)).exact
     Fraction(4, 1)
+    >>> f"{sqrt(2):.25f}", round(sqrt(2), 3)
+    ('1.4142135623730950488016887', Decimal('1.414'))
     """
 
     __slots__ = ("form",)
 
     form: ClosedForm | None
 
-    def __init__(self, value: Number | ClosedForm = 0) -> None:
+    def __new__(cls, value: Operand | ClosedForm = 0) -> Real:
+        if isinstance(value, Real):
+            return value
         form = value if isinstance(value, ClosedForm) else ClosedForm(rational(value))
+        self = object.__new__(cls)
         self.exact = form.rational
         self.form = form if self.exact is None else ClosedForm(self.exact)
-        self._enclose, self._operands, self._limits, self._known = form.ball, (), None, None
+        self._enclose, self._operands, self._between, self._known = form.ball, (), None, None
+        return self
 
     @staticmethod
     def of(value: Operand, name: str = "value") -> Real:
@@ -58,16 +68,16 @@ class Real(Enclosed):
 
     @staticmethod
     def enclosed_by(
-        enclose: Callable[..., Ball], *operands: Real, between: Limits | None = None
+        enclose: Callable[..., Ball], *operands: Real, between: OpenInterval | None = None
     ) -> Real:
         """The number that `enclose(bits, *balls of the operands)` encloses at every precision.
 
         `between` holds rationals that it is proved to lie strictly between. They settle
         roundings that tightening would take too long over, such as that of ½ − 10⁻¹⁰⁰⁰⁰⁰.
         """
-        number = Real.__new__(Real)
+        number = object.__new__(Real)
         number.exact = number.form = number._known = None
-        number._enclose, number._operands, number._limits = enclose, operands, between
+        number._enclose, number._operands, number._between = enclose, operands, between
         return number
 
     def strictly_between(self, low: Fraction, high: Fraction) -> Real:
@@ -83,8 +93,8 @@ class Real(Enclosed):
         if self.form and other.form and (form := self.form.plus(other.form)):
             return Real(form)
         ours, theirs = self._range(), other._range()
-        limits = (ours[0] + theirs[0], ours[1] + theirs[1]) if ours and theirs else None
-        return Real.enclosed_by(lambda _, x, y: x + y, self, other, between=limits)
+        between = (ours[0] + theirs[0], ours[1] + theirs[1]) if ours and theirs else None
+        return Real.enclosed_by(lambda _, x, y: x + y, self, other, between=between)
 
     def __mul__(self, other: Operand) -> Real:
         other = Real.of(other)
@@ -129,14 +139,33 @@ class Real(Enclosed):
     def __rtruediv__(self, other: Operand) -> Real:
         return Real.of(other) / self
 
+    def __floordiv__(self, other: Operand) -> int:
+        return math.floor(self / other)
+
+    def __rfloordiv__(self, other: Operand) -> int:
+        return Real.of(other) // self
+
+    def __divmod__(self, other: Operand) -> tuple[int, Real]:
+        quotient = self // other
+        return quotient, self - Real.of(other) * quotient
+
+    def __rdivmod__(self, other: Operand) -> tuple[int, Real]:
+        return divmod(Real.of(other), self)
+
+    def __mod__(self, other: Operand) -> Real:
+        return divmod(self, other)[1]
+
+    def __rmod__(self, other: Operand) -> Real:
+        return Real.of(other) % self
+
     def __pow__(self, power: int) -> Real:
-        n = integer(power, "power", -MAX_POWER, MAX_POWER)
+        n = integer(power, "power", -_LARGEST_POWER, _LARGEST_POWER)
         if n <= 0:
             return 1 / self**-n if n else Real(1)
         if form := self.form:
             c, r = form.coefficient, form.radicand
             length = (c.numerator * c.denominator * r.numerator * r.denominator).bit_length() - 1
-            if n * length <= MAX_EXACT_POWER_BITS:
+            if n * length <= _LONGEST_EXACT_POWER_BITS:
                 radicand = r if n % 2 else Fraction(1)
                 return Real(ClosedForm(c**n * r ** (n // 2), radicand, n * form.pi_halves))
         return Real.enclosed_by(lambda _, x: x**n, self)
@@ -145,8 +174,8 @@ class Real(Enclosed):
         """−1, 0 or 1."""
         if self.form:
             return (self.form.coefficient > 0) - (self.form.coefficient < 0)
-        if self._limits and (self._limits[0] >= 0 or self._limits[1] <= 0):
-            return 1 if self._limits[0] >= 0 else -1
+        if self._between and (self._between[0] >= 0 or self._between[1] <= 0):
+            return 1 if self._between[0] >= 0 else -1
         for ball in self._balls(48):
             if ball.sign or not ball.radius:
                 return ball.sign
@@ -173,11 +202,15 @@ class Real(Enclosed):
         try:
             return self._compare(other, operator.eq)
         except InputError:
+            # A number that cannot be read, such as SymPy's π, may well be equal.
+            is_number = isinstance(other, numbers.Number) or getattr(other, "is_number", 0) is True
+            if is_number and other == other:
+                raise
             return NotImplemented
 
     def __hash__(self) -> int:
         if self.exact is None:
-            raise TypeError("only an exact Real can be hashed")
+            raise TypeError("unhashable type: a Real that is not exact")
         return hash(self.exact)
 
     def __str__(self) -> str:
@@ -191,6 +224,15 @@ class Real(Enclosed):
     def __repr__(self) -> str:
         return f"Real({self})"
 
+    def __format__(self, spec: str) -> str:
+        return formatted(spec, self.decimal, self.__str__)
+
+    def _sympy_(self) -> NoReturn:
+        """SymPy would take the float. Refused, it leaves its operators to those of this class."""
+        from sympy import SympifyError
+
+        raise SympifyError(self, TypeError("give SymPy the Real's .exact, or its .mpf(digits)"))
+
     def _compare(self, other: object, holds: Callable[[int, int], bool]) -> bool:
         value = other if isinstance(other, Real) else extended(other)
         return holds(-value.sign if isinstance(value, Infinity) else (self - value).sign(), 0)
@@ -198,12 +240,12 @@ class Real(Enclosed):
     def _times(self, factor: Fraction) -> Real:
         if factor in (0, 1):
             return self if factor else Real(0)
-        ends = [factor * end for end in self._limits or ()]
-        limits = (min(ends), max(ends)) if ends else None
-        return Real.enclosed_by(lambda _, x: x * factor, self, between=limits)
+        ends = [factor * end for end in self._between or ()]
+        between = (min(ends), max(ends)) if ends else None
+        return Real.enclosed_by(lambda _, x: x * factor, self, between=between)
 
-    def _range(self) -> Limits | None:
-        return self._limits if self.exact is None else (self.exact, self.exact)
+    def _range(self) -> OpenInterval | None:
+        return self._between if self.exact is None else (self.exact, self.exact)
 
 
 class DivisionByZeroError(InputError, ZeroDivisionError):
@@ -237,14 +279,14 @@ def real_max(terms: Iterable[Operand]) -> Real:
     rest = [term for term in reals if term.exact is None]
     if exact:
         largest = max(exact)
-        rest = [x for x in rest if not (x._limits and x._limits[1] <= largest)] + [Real(largest)]
+        rest = [x for x in rest if not (x._between and x._between[1] <= largest)] + [Real(largest)]
     if len(rest) == 1:
         return rest[0]
-    ranges = [ends for term in rest if (ends := term._limits)]
-    limits = None
+    ranges = [ends for term in rest if (ends := term._between)]
+    between = None
     if len(ranges) == len(rest):
-        limits = (max(low for low, _ in ranges), max(high for _, high in ranges))
-    return Real.enclosed_by(_largest, *rest, between=limits)
+        between = (max(low for low, _ in ranges), max(high for _, high in ranges))
+    return Real.enclosed_by(_largest, *rest, between=between)
 
 
 def _largest(bits: int, *balls: Ball) -> Ball:

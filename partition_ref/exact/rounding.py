@@ -15,12 +15,12 @@ Rounding: TypeAlias = Literal["nearest", "down", "up"]
 # The number significand · base**exponent.
 Rounded: TypeAlias = tuple[int, int]
 # Two rationals that a number is proved to lie strictly between.
-Limits: TypeAlias = tuple[Fraction, Fraction]
+OpenInterval: TypeAlias = tuple[Fraction, Fraction]
 
 ROUNDINGS: tuple[Rounding, ...] = ("nearest", "down", "up")
 MAX_DIGITS = 10_000
 MAX_DECIMAL_EXPONENT = 10**17
-MAX_WHOLE_BITS = 400_000  # Before the point, when rounding to a number of places.
+_LONGEST_WHOLE_BITS = 400_000  # Before the point, when rounding to a number of places.
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Grid:
     @property
     def bits(self) -> int:
         """About the relative precision that rounding a number near 1 takes."""
-        digits = self.digits or -(self.finest or 0)
+        digits = self.digits or max(0, -(self.finest or 0))
         return digits if self.base == 2 else digits * 3322 // 1000 + 1
 
     def round(self, value: Fraction, nudge: int = 0) -> Rounded:
@@ -70,14 +70,16 @@ class Grid:
             return steps // self.base, exponent + 1
         return steps, exponent
 
-    def round_ends(self, ball: Ball, limits: Limits | None) -> tuple[Rounded, Rounded] | None:
-        """Round both ends of a ball, cut to `limits`. If the two agree, every member agrees."""
+    def round_ends(
+        self, ball: Ball, between: OpenInterval | None
+    ) -> tuple[Rounded, Rounded] | None:
+        """Round both ends of a ball, cut to `between`. If the two agree, every member agrees."""
         if self.finest is not None:
-            return self._round_ends(self._clamped(ball, self.finest), limits)
+            return self._round_ends(self._clamped(ball, self.finest), between)
         if not ball.sign:
             return None if ball.radius else ((0, 0), (0, 0))
         if abs(ball.magnitude) < 4096:
-            return self._round_ends(ball, limits)
+            return self._round_ends(ball, between)
         # Far from 1, the exact ends would be long fractions: take out a power of the base first.
         shift = ball.magnitude
         if self.base == 2:
@@ -89,20 +91,20 @@ class Grid:
         (low, low_place), (high, high_place) = self._round_ends(ball, None)
         return (low, low_place + shift), (high, high_place + shift)
 
-    def _round_ends(self, ball: Ball, limits: Limits | None) -> tuple[Rounded, Rounded]:
+    def _round_ends(self, ball: Ball, between: OpenInterval | None) -> tuple[Rounded, Rounded]:
         low, high = ball.ends()
         return (
-            self.round(limits[0], 1) if limits and low <= limits[0] else self.round(low),
-            self.round(limits[1], -1) if limits and high >= limits[1] else self.round(high),
+            self.round(between[0], 1) if between and low <= between[0] else self.round(low),
+            self.round(between[1], -1) if between and high >= between[1] else self.round(high),
         )
 
     def _clamped(self, ball: Ball, finest: int) -> Ball:
         """The ball, or a less tiny one that rounds alike: within a quarter step, signs decide."""
-        if ball.magnitude > MAX_WHOLE_BITS and ball.sign:
-            raise WorkLimitError(f"a number is past 2^{MAX_WHOLE_BITS:,}: round it to digits")
-        if ball.magnitude > MAX_WHOLE_BITS:
+        if ball.magnitude > _LONGEST_WHOLE_BITS and ball.sign:
+            raise WorkLimitError(f"a number is past 2^{_LONGEST_WHOLE_BITS:,}: round it to digits")
+        if ball.magnitude > _LONGEST_WHOLE_BITS:
             raise TooWide
-        return ball.scaled(max(0, 4 * finest - 2 - ball.magnitude))
+        return ball.scaled(max(0, 4 * min(0, finest) - 2 - ball.magnitude))
 
     def _last_place(self, value: Fraction, nudge: int) -> int:
         if self.digits is None or not value:

@@ -16,14 +16,17 @@ def normal_cdf(x: Ball) -> Ball:
     if x.magnitude < -bits:
         # |Φ(x) − ½| ≤ |x|/2
         return Ball.of(Fraction(1, 2), bits).widened(x.scaled(-1))
-    if x.mid > 2 * x.radius and x.magnitude > bits.bit_length() + 3:
-        # Here x > bits, and 1 − Φ(x) ≤ exp(−x²/2) ≤ 2**−bits.
+    # If far, then |x| > bits, and the tail beyond x is at most exp(−x²/2) ≤ 2**−bits.
+    far = abs(x.mid) > 2 * x.radius and x.magnitude > bits.bit_length() + 3
+    if far and x.sign > 0:
         return Ball(1 << bits, 1, -bits, bits)
-    whole_bits(x)
     # The slope of log Φ is at most |x| + 1, and |eᵈ − 1| ≤ 2|d| for |d| ≤ 1.
     drift = (abs(x) + 1) * Ball(x.radius, 0, x.exponent, bits)
     if x.radius and drift.magnitude > 0:
+        if far:
+            return Ball(0, 1, -bits, bits)
         raise TooWide
+    whole_bits(x)
     tail = normal_tail((x.mid * Fraction(2) ** x.exponent) ** 2, bits)
     at_mid = tail if x.mid < 0 else 1 - tail
     return at_mid.widened(2 * drift * at_mid)
@@ -56,6 +59,8 @@ def central_series(square: Fraction, bits: int) -> Ball:
         total += term
         n += 1
         term = (term * top >> twos) // (odd * (2 * n + 1))
+    if n >> bits or square < 0:
+        raise TooWide
     # The ratios left are at most ½, so the terms left add up to at most twice the first.
     rest = 2 * term
     # Each of the n floors lowers the sum by at most one part in 2**bits.
@@ -65,6 +70,8 @@ def central_series(square: Fraction, bits: int) -> Ball:
 
 def asymptotic_series(square: Fraction, bits: int) -> Ball:
     """Σ (−1)ⁿ 1·3···(2n−1)/x²ⁿ, which encloses x Φ(−x)/φ(x) at every length."""
+    if square <= 0:
+        raise TooWide
     inverse = 1 / Ball.of(square, bits)
     step: Ball | Fraction = 1 / square if 8 * square.numerator.bit_length() < bits else inverse
     total, term, n, least_term = Ball.of(0, bits), Ball.of(1, bits), 0, int(square) // 2
@@ -88,6 +95,8 @@ def gamma_step(n: int, bits: int) -> Ball:
 
 def gauss_series(n: int, bits: int) -> Ball:
     """₂F₁(½, ½; x + 1; 1) = x Γ(x)²/Γ(x + ½)² at x = n/2 > 1, in at most n terms."""
+    if n <= 2:
+        raise TooWide
     total, term, k = 0, 1 << bits, 0
     while term and k < n:
         total += term

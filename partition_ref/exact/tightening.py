@@ -16,7 +16,7 @@ from partition_ref.exact.numbers import integer
 from partition_ref.exact.rounding import (
     MAX_DIGITS,
     Grid,
-    Limits,
+    OpenInterval,
     Rounded,
     Rounding,
     as_decimal,
@@ -27,19 +27,19 @@ from partition_ref.exact.rounding import (
 # its own length again, since 1 + x + x²/2 is that close to a boundary when x fills the last place.
 MAX_EXTRA_BITS = 16_384
 EXTRA_BITS = (16, 64, 256, 1024, 4096)
-MAX_FRACTION_EXPONENT = 1_000_000
-_GLANCE_BITS = 64
+_LONGEST_FRACTION_DIGITS = 1_000_000
+_ROUGH_BITS = 64
 
 
 class Enclosed:
     """The part of `Real` that evaluates and rounds; `Real` adds arithmetic and order."""
 
-    __slots__ = ("_enclose", "_known", "_limits", "_operands", "exact")
+    __slots__ = ("_between", "_enclose", "_known", "_operands", "exact")
 
     exact: Fraction | None
     _enclose: Callable[..., Ball]  # Given the bits, and a ball for each operand.
     _operands: tuple[Enclosed, ...]
-    _limits: Limits | None
+    _between: OpenInterval | None
     _known: tuple[int, Ball] | None
 
     def ball(self, bits: int) -> Ball:
@@ -71,6 +71,10 @@ class Enclosed:
         """The value correctly rounded to significant digits, or to places after the point.
 
         "down" is toward −∞, "up" is toward +∞, and "nearest" breaks a tie to the even digit.
+
+        >>> from partition_ref.exact.functions import pi
+        >>> pi().decimal(digits=4), pi().decimal(places=4, rounding="down")
+        (Decimal('3.142'), Decimal('3.1415'))
         """
         return as_decimal(self._rounded(decimal_grid(digits, places, rounding)))
 
@@ -80,6 +84,10 @@ class Enclosed:
         """Two rationals around the value: itself if it is exact, else its roundings down and up.
 
         A value that cannot be told from a point of that grid gets the point's two neighbours.
+
+        >>> from partition_ref.exact.functions import pi
+        >>> pi().enclosure(digits=2)
+        (Fraction(31, 10), Fraction(16, 5))
         """
         down = decimal_grid(digits, places, "down")
         up = replace(down, rounding="up")
@@ -87,7 +95,10 @@ class Enclosed:
             return self.exact, self.exact
         for ball in self._balls(down.bits, by_places=down.digits is None):
             with suppress(TooWide):
-                lows, highs = down.round_ends(ball, self._limits), up.round_ends(ball, self._limits)
+                lows, highs = (
+                    down.round_ends(ball, self._between),
+                    up.round_ends(ball, self._between),
+                )
                 if not (lows and highs):
                     continue
                 low, high = _fraction(lows[0]), _fraction(highs[1])
@@ -96,18 +107,53 @@ class Enclosed:
                     return low, high
         raise unsettled("an enclosure")
 
+    def __floor__(self) -> int:
+        return self._rounded(Grid(10, None, 0, "down"))[0]
+
+    def __ceil__(self) -> int:
+        return self._rounded(Grid(10, None, 0, "up"))[0]
+
+    def __trunc__(self) -> int:
+        floor = math.floor(self)
+        return floor if floor >= 0 else math.ceil(self)
+
+    __int__ = __trunc__
+
+    def __round__(self, places: int | None = None) -> int | Decimal:
+        """The nearest int; or with `places`, which may be negative, the nearest Decimal."""
+        finest = -integer(places or 0, "places", -MAX_DIGITS, MAX_DIGITS)
+        rounded = self._rounded(Grid(10, None, finest))
+        return rounded[0] if places is None else as_decimal(rounded)
+
+    def estimate(self) -> float:
+        """A float near the value, to plan work by. Unlike a rounding, it is had at a tie too."""
+        for ball in self._balls(48):
+            if ball.radius << 16 <= abs(ball.mid) or ball.magnitude < -32:
+                return math.ldexp(ball.mid, ball.exponent)
+        raise unsettled("an enclosure")
+
     def __float__(self) -> float:
         """The nearest double, subnormals included."""
         return self.double()
 
     def double(self, rounding: Rounding = "nearest") -> float:
-        """The value correctly rounded to a double. Past the largest it raises OverflowError."""
+        """The value correctly rounded to a double. Past the largest it raises OverflowError.
+
+        >>> from partition_ref.exact.functions import pi
+        >>> pi().double("down"), pi().double("up")
+        (3.141592653589793, 3.1415926535897936)
+        """
         return math.ldexp(*self._rounded(Grid(2, 53, -1074, rounding)))
 
     def mpf(
         self, digits: int | None = None, *, bits: int | None = None, rounding: Rounding = "nearest"
     ) -> Any:
-        """The value correctly rounded to an mpmath number; by default, at mpmath's precision."""
+        """The value correctly rounded to an mpmath number; by default, at mpmath's precision.
+
+        >>> from partition_ref.exact.functions import pi
+        >>> pi().mpf(bits=4)
+        mpf('3.25')
+        """
         import mpmath
 
         if digits is not None:
@@ -123,7 +169,7 @@ class Enclosed:
             return grid.round(self.exact)
         for ball in self._balls(grid.bits, by_places=grid.digits is None):
             with suppress(TooWide):
-                ends = grid.round_ends(ball, self._limits)
+                ends = grid.round_ends(ball, self._between)
                 if ends and ends[0] == ends[1]:
                     return ends[0]
         raise unsettled("a rounding")
@@ -131,12 +177,12 @@ class Enclosed:
     def _balls(self, bits: int, by_places: bool = False) -> Iterator[Ball]:
         """Ever tighter enclosures, up to the work limit."""
         precision = bits
-        if by_places and bits > 8 * _GLANCE_BITS:
+        if by_places and bits > 8 * _ROUGH_BITS:
             # The leading zeros of a tiny number fill places, and take no work.
             with suppress(TooWide):
-                glance = self.ball(_GLANCE_BITS)
-                if glance.sign:
-                    precision = max(0, bits + min(0, glance.magnitude))
+                rough = self.ball(_ROUGH_BITS)
+                if rough.sign:
+                    precision = max(0, bits + min(0, rough.magnitude))
         for extra in (*EXTRA_BITS, max(MAX_EXTRA_BITS, bits + 1024)):
             try:
                 ball = self.ball(precision + extra)
@@ -157,9 +203,9 @@ def unsettled(what: str) -> WorkLimitError:
 
 def _fraction(rounded: Rounded) -> Fraction:
     significand, exponent = rounded
-    if abs(exponent) > MAX_FRACTION_EXPONENT:
+    if abs(exponent) > _LONGEST_FRACTION_DIGITS:
         raise WorkLimitError(
-            f"a fraction would have over {MAX_FRACTION_EXPONENT:,} digits: ask for a decimal"
+            f"a fraction would have over {_LONGEST_FRACTION_DIGITS:,} digits: ask for a decimal"
         )
     return significand * Fraction(10) ** exponent
 

@@ -8,9 +8,7 @@ Decimal('0.171118')
 
 from partition_ref.john.bounds import (
     concavity_bound,
-    h_lower_bound,
     half_bound,
-    mean_cosine,
     rao_bound,
     scanned_rao_bound,
     simple_bound,
@@ -18,25 +16,33 @@ from partition_ref.john.bounds import (
 from partition_ref.john.chernoff import chernoff_bound
 from partition_ref.john.classifier import Classification, Classifier, significance_level
 from partition_ref.john.covariance import Covariance
-from partition_ref.john.densities import (
-    angle_density,
+from partition_ref.john.definitions import (
     component_density,
     conditional_error,
     first_pair_density,
+    h_lower_bound,
+    mean_cosine,
     other_pair_density,
     polar_density,
 )
 from partition_ref.john.many_populations import pairwise_bound, pairwise_errors, union_bound
 from partition_ref.john.probability import (
+    LeastSize,
     bayes_error,
     error_probability,
+    least_size,
     mean_error_probability,
     reverse_error_probability,
 )
 from partition_ref.john.quadrature import Unproved, h_by_quadrature, probability_by_quadrature
 from partition_ref.john.quantities import QUANTITIES, Quantity, quantity
-from partition_ref.john.sample_size import LeastSize, least_size
-from partition_ref.john.series import Series, h, odd_series_probability, series_probability
+from partition_ref.john.series import (
+    Series,
+    angle_density,
+    h,
+    odd_series_probability,
+    series_probability,
+)
 from partition_ref.john.setting import Setting
 from partition_ref.john.simulation import Simulation, simulate
 

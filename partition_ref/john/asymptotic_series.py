@@ -13,11 +13,10 @@ from fractions import Fraction
 
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import exp, pi
-from partition_ref.john.generating_function import Sketch
-from partition_ref.john.real_integral import BOUND_BITS, bits_of, error_from_integral, least_enough
+from partition_ref.exact.planning import BOUND_BITS, bits_of, least_enough
+from partition_ref.john.generating_function import FloatEstimate, error_from_integral
 from partition_ref.john.setting import Setting
 
-MAX_TERMS = 10**7
 _LARGEST_RADIUS = 0.9
 
 
@@ -35,11 +34,11 @@ class AsymptoticSeries:
             raise TooWide
 
     @staticmethod
-    def plan(sketch: Sketch, bits: int) -> AsymptoticSeries | None:
+    def plan(estimate: FloatEstimate, bits: int) -> AsymptoticSeries | None:
         """The plan for about `bits` good bits, if the series gets that far before it diverges."""
-        b, kappa = sketch.b, (sketch.p - 1) / 2
-        rate = sketch.a + kappa
-        tolerance = sketch.log_tolerance(bits) - math.log(2 + b)
+        b, kappa = estimate.b, (estimate.p - 1) / 2
+        rate = estimate.a + kappa
+        tolerance = estimate.log_tolerance(bits) - math.log(2 + b)
 
         def radius(n: int) -> float:
             """Near the R that minimises the remainder: κR² + B√R/2 ≈ n."""
@@ -51,12 +50,12 @@ class AsymptoticSeries:
             size = kappa * r * r / (2 - 2 * r) + b * math.sqrt(r * (1 + r))
             return size + math.log(n + 1) + n * math.log(n / (math.e * rate * r)) <= tolerance
 
-        terms = least_enough(enough, 1, min(MAX_TERMS, int(rate * 0.7)))
+        terms = least_enough(enough, 1, int(rate * 0.7))
         if terms is None:
             return None
         length = bits_of(tolerance) + b * b / rate
         cost = 150 + terms * (2.6 + length * (3 + math.log2(rate) / 8) / 1500)
-        cost += terms * sketch.input_cost(bits_of(tolerance), length)
+        cost += terms * estimate.input_cost(bits_of(tolerance), length)
         return AsymptoticSeries(terms, Fraction(radius(terms)), bits_of(tolerance), cost)
 
     def enclose(self, setting: Setting) -> Ball:

@@ -1,4 +1,4 @@
-"""The bounds of Section 4. Round a lower bound down, and an upper bound up.
+"""The fast path of the bounds of Section 4. Round a lower bound down, and an upper bound up.
 
 Always (4.8) as scanned ≤ (4.8) ≤ (4.7) ≤ (4.6) ≤ P ≤ ½, and none is clipped at 0. The proofs
 are in proofs_notes/10-john-bounds.md.
@@ -11,42 +11,15 @@ from itertools import count
 from partition_ref.errors import InputError
 from partition_ref.exact import special
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.functions import gamma, gamma_ratio, normal_cdf
-from partition_ref.exact.numbers import Number, integer
+from partition_ref.exact.functions import normal_cdf
 from partition_ref.exact.real import Real
-from partition_ref.exact.rounding import Limits
+from partition_ref.exact.rounding import OpenInterval
 from partition_ref.john.poisson_mean import PoissonMean
-from partition_ref.john.series import MAX_INDEX, gamma_factor
-from partition_ref.john.setting import ERROR_LIMITS, HALF, MAX_P, Setting, with_keywords
+from partition_ref.john.series import lost_bits
+from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, with_keywords
 
-# A limit is of use only if it is short enough to be a rounding boundary.
-_LONGEST_LIMIT_BITS = 100_000
-
-
-def mean_cosine(s: Number, p: Number) -> Real:
-    """a(s) of (4.3): the mean of cos t on (0, π/2) under the weight sin^(p−2)t cosˢt.
-
-    >>> mean_cosine(1, p=3), mean_cosine(1, p=1)
-    (Real(2/3), Real(1))
-    """
-    index, dimension = integer(s, "s", 0, MAX_INDEX), integer(p, "p", 1, MAX_P)
-    if dimension == 1:
-        return Real(1)
-    top = gamma_ratio(Fraction(index + 2, 2), Fraction(index + 1, 2))
-    return top * gamma_ratio(Fraction(dimension + index, 2), Fraction(dimension + index + 1, 2))
-
-
-def h_lower_bound(s: Number, setting: Setting) -> Real:
-    """The lower bound (4.2) on hₛ for odd s. The upper bound (4.4) is 0.
-
-    >>> h_lower_bound(1, Setting(p=3, n1=10, n2=10, distance=2)).decimal(4, rounding="down")
-    Decimal('-0.2424')
-    """
-    index = integer(s, "s", 1, MAX_INDEX)
-    if index % 2 == 0:
-        raise InputError(f"s is {index}, but (4.2) is for odd s", "out-of-range")
-    gammas = gamma_factor(index, setting) * gamma(Fraction(index + 1, 2))
-    return -gammas * (normal_cdf(setting.zeta * mean_cosine(index, setting.p)) - HALF)
+# A rational beside the value is of use only if it is short enough to be a rounding boundary.
+_LONGEST_BOUNDARY_BITS = 100_000
 
 
 @with_keywords
@@ -79,12 +52,12 @@ def concavity_bound(setting: Setting) -> Real:
 
     ceiling = int(setting.delta_squared / 3) + 1  # ζ² ≤ δ²/3, since ρ ≥ ½.
     mean = PoissonMean(setting.w, setting.p, values, growth=ceiling)
-    lost = int(0.73 * float(setting.zeta) ** 2) + 12  # The bound is over Φ(−ζ).
-    mean.plan(1, lost)
+    lost = lost_bits(setting)
+    mean.plan(1, lost)  # What is out of reach is refused at once.
     return Real.enclosed_by(
-        lambda bits, tail: tail + mean.plan(bits, lost)(),
+        lambda bits, tail: tail + mean.plan(bits, lost).enclose(),
         normal_cdf(-setting.eta),
-        between=ERROR_LIMITS,
+        between=ERROR_RANGE,
     )
 
 
@@ -100,7 +73,7 @@ def simple_bound(setting: Setting) -> Real:
         return second
     first = normal_cdf(-setting.eta)
     return Real.enclosed_by(
-        lambda _, a, b: (1 - a) * b + a * (1 - b), first, second, between=ERROR_LIMITS
+        lambda _, a, b: (1 - a) * b + a * (1 - b), first, second, between=ERROR_RANGE
     )
 
 
@@ -118,7 +91,7 @@ def rao_bound(setting: Setting) -> Real:
     if setting.p > 1 or not setting.distance_squared:
         return _rao(setting, scanned=False)
     # At p = 1 the terms are half the weights of (4.6).
-    return Real.enclosed_by(lambda _, tail: tail, normal_cdf(-setting.eta), between=ERROR_LIMITS)
+    return normal_cdf(-setting.eta).strictly_between(*ERROR_RANGE)
 
 
 @with_keywords
@@ -144,29 +117,29 @@ def _rao(setting: Setting, scanned: bool) -> Real:
 
     mean = PoissonMean(setting.w, setting.p, values)
     # The sum is below √(w(w + p)) ≤ A + p.
-    limits = (-setting.sum_of_squares - setting.p, HALF)
+    ends = (-setting.sum_of_squares - setting.p, HALF)
     if scanned:
-        limits = _cut_at_nearby_rational(limits, setting)
+        ends = _cut_at_nearby_rational(ends, setting)
     return Real.enclosed_by(
-        lambda bits: Ball.of(HALF - mean.plan(bits + 8)(), bits), between=limits
+        lambda bits: Ball.of(HALF - mean.plan(bits + 8).enclose(), bits), between=ends
     )
 
 
-def _cut_at_nearby_rational(limits: Limits, setting: Setting) -> Limits:
+def _cut_at_nearby_rational(ends: OpenInterval, setting: Setting) -> OpenInterval:
     """At p = 2k + 1 the scanned sum is within about e^(−w) of a rational R, on a known side.
 
     R is often a short decimal, and no tightening could tell the sum from it.
     """
     w, k = setting.w.exact, setting.p // 2
     if setting.p % 2 == 0 or w is None or w < 100:
-        return limits
-    if k * (k * w.numerator * w.denominator).bit_length() > _LONGEST_LIMIT_BITS:
-        return limits
+        return ends
+    if k * (k * w.numerator * w.denominator).bit_length() > _LONGEST_BOUNDARY_BITS:
+        return ends
     total = Fraction(1)  # R/w = Σ C(k, j) ½(½ − 1)···(½ − j + 1)/wʲ, by Horner's rule.
     for j in reversed(range(k)):
         total = 1 + total * ((k - j) * (HALF - j) / ((j + 1) * w))
     # The sum is below R for odd k, and above it for even k.
-    low, high = limits
+    low, high = ends
     return (max(low, HALF - w * total), high) if k % 2 else (low, min(high, HALF - w * total))
 
 

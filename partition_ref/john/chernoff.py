@@ -5,7 +5,7 @@ from fractions import Fraction
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.functions import exp
 from partition_ref.exact.real import Real
-from partition_ref.john.generating_function import Sketch, generating_function
+from partition_ref.john.generating_function import FloatEstimate, generating_function
 from partition_ref.john.setting import Setting, with_keywords
 
 
@@ -44,7 +44,7 @@ def _cubic(setting: Setting, t: Ball) -> tuple[Ball, Ball]:
 
 def _saddle(setting: Setting, bits: int) -> Fraction:
     """Nearly where M is least, by Newton's method."""
-    t = Ball.of(Fraction(Sketch.of(setting).saddle), bits)
+    t = Ball.of(Fraction(FloatEstimate.of(setting).saddle), bits)
     for _ in range((bits // 32).bit_length()):
         value, slope = _cubic(setting, t)
         t -= value / slope

@@ -13,11 +13,10 @@ from fractions import Fraction
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import exp, log_two, pi
 from partition_ref.exact.fixed_point import Disc, exponential, power, product
-from partition_ref.john.generating_function import Sketch, generating_function
-from partition_ref.john.real_integral import BOUND_BITS, bits_of, least_enough
+from partition_ref.exact.planning import BOUND_BITS, bits_of, least_enough
+from partition_ref.john.generating_function import FloatEstimate, generating_function
 from partition_ref.john.setting import Setting
 
-MAX_NODES = 10**6
 # However small a node is, it is worked out to this many bits.
 _LEAST_NODE_BITS = 400
 
@@ -45,26 +44,28 @@ class Contour:
             raise TooWide
 
     @staticmethod
-    def plan(sketch: Sketch, bits: int) -> Contour | None:
+    def plan(estimate: FloatEstimate, bits: int) -> Contour | None:
         """The plan for about `bits` good bits, if the integrand dies away soon enough."""
-        c = min(sketch.saddle, -min(0.5, sketch.curvature(0) ** -0.5))  # Clear of the pole at 0.
-        tolerance = sketch.log_tolerance(bits) - 2
-        depth = tolerance - sketch.log(c)
+        c = min(
+            estimate.saddle, -min(0.5, estimate.curvature(0) ** -0.5)
+        )  # Clear of the pole at 0.
+        tolerance = estimate.log_tolerance(bits) - 2
+        depth = tolerance - estimate.log(c)
         (left_period, left), (right_period, right) = (
-            _chernoff_point(sketch, c, side, tolerance) for side in (-1, 1)
+            _chernoff_point(estimate, c, side, tolerance) for side in (-1, 1)
         )
         step = 2 * math.pi / max(left_period, right_period)
 
         def enough(n: int) -> bool:
-            return sketch.log_decay(c, n * step) <= depth - 4
+            return estimate.log_decay(c, n * step) <= depth - 4
 
-        nodes = least_enough(enough, 1, MAX_NODES)
+        nodes = least_enough(enough, 1)
         if nodes is None:
             return None
         unit = 1 << (20 - math.frexp(min(step, -c))[1])
-        lost = int(sketch.p).bit_length() + 5  # The power p/2 multiplies each rounding by p.
+        lost = int(estimate.p).bit_length() + 5  # The power p/2 multiplies each rounding by p.
         fine = lost + max(lost, bits_of(depth) + nodes.bit_length() + 5)
-        work = 16 + math.log2(sketch.p) / 2
+        work = 16 + math.log2(estimate.p) / 2
         cost = 500 + nodes * work * (1 + (fine / 380) ** 1.82)
         offset = round(-c * unit)
         return Contour(offset, int(step * unit), unit, nodes, left, right, fine, cost)
@@ -154,11 +155,13 @@ def without_leading_zeros(exponent: Disc, bits: int, least: int) -> tuple[Disc, 
 
 
 def _chernoff_point(
-    sketch: Sketch, c: float, side: int, tolerance: float
+    estimate: FloatEstimate, c: float, side: int, tolerance: float
 ) -> tuple[float, Fraction]:
     """The shortest period T found that hides the copies on one side, and its real point d."""
     gap = 1 - side * c
-    reach = math.sqrt(2 * (sketch.log(c) - tolerance) / sketch.curvature(c))
+    reach = math.sqrt(2 * (estimate.log(c) - tolerance) / estimate.curvature(c))
     reaches = (reach * gap / (reach + gap * share) for share in (4, 2, 1, 0.5))
-    period, point = min(((sketch.log(c + side * r) - tolerance) / r, c + side * r) for r in reaches)
+    period, point = min(
+        ((estimate.log(c + side * r) - tolerance) / r, c + side * r) for r in reaches
+    )
     return period, Fraction(point)

@@ -12,13 +12,24 @@ from itertools import islice, pairwise
 
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import exp
+from partition_ref.exact.planning import (
+    BOUND_BITS,
+    MAX_SERIES_WORK,
+    cheapest,
+    least_enough,
+    log_poisson,
+    work,
+)
 from partition_ref.exact.real import Real
-from partition_ref.john.real_integral import BOUND_BITS, least_enough
 from partition_ref.john.series import too_long
 
-# Values of g in all, each counted as 1 + (bits/500)².
-MAX_BOUND_WORK = 200_000
 _LONGEST_WINDOW = 10**10
+
+
+@dataclass(frozen=True)
+class _Plan:
+    cost: float
+    enclose: Callable[[], Ball]
 
 
 @dataclass(frozen=True)
@@ -33,21 +44,24 @@ class PoissonMean:
     values: Callable[[int, int], Iterator[Ball]]
     growth: int = 0
 
-    def plan(self, bits: int, lost: int = 0) -> Callable[[], Ball]:
+    def plan(self, bits: int, lost: int = 0) -> _Plan:
         """The cheaper way to `bits` bits of a mean near 2**−lost, if either is within reach."""
-        w = max(float(self.w), 1e-300)
+        w = max(self.w.estimate(), 1e-300)
         depth = (bits + lost) * math.log(2) + math.log(1 + w) + math.log(2 * w + self.p) + 4
-        options: list[tuple[float, Callable[[], Ball]]] = []
+        plans = []
         if window := _window(w, depth):
             first, last = window
             fine = bits + 2 * last.bit_length() + lost.bit_length() + 8
-            options.append((_work(last - first, fine), lambda: self.by_window(first, last, fine)))
+            plans.append(
+                _Plan(_cost(last - first, fine), lambda: self.by_window(first, last, fine))
+            )
         if terms := _newton_terms(w, depth + self.growth):
             finer = int(1.45 * depth + terms * math.log2(4 * w) / 2) + 16
-            options.append((_work(terms, finer), lambda: self.by_differences(terms, finer)))
-        if not options or min(work for work, _ in options) > MAX_BOUND_WORK:
+            plans.append(_Plan(_cost(terms, finer), lambda: self.by_differences(terms, finer)))
+        best = cheapest(plans)
+        if best is None or best.cost > MAX_SERIES_WORK:
             raise too_long("the series of this bound is too long here, unlike that of (4.7)")
-        return min(options, key=lambda option: option[0])[1]
+        return best
 
     def by_window(self, first: int, last: int, bits: int) -> Ball:
         """The literal sum over s from `first` to `last`, which must lie on either side of w."""
@@ -90,11 +104,11 @@ def _window(w: float, depth: float) -> tuple[int, int] | None:
         return None
 
     def negligible(s: int) -> bool:
-        return s < 0 or s * math.log(w) - w - math.lgamma(s + 1) < -depth
+        return s < 0 or log_poisson(s, w) < -depth
 
     mode = int(w)
-    below = least_enough(lambda n: negligible(mode - n), 2, MAX_BOUND_WORK)
-    above = least_enough(lambda n: negligible(mode + n), 2, MAX_BOUND_WORK)
+    below = least_enough(lambda n: negligible(mode - n), 2)
+    above = least_enough(lambda n: negligible(mode + n), 2)
     return (max(0, mode - below), mode + above) if below and above else None
 
 
@@ -102,8 +116,9 @@ def _newton_terms(w: float, depth: float) -> int | None:
     def enough(n: int) -> bool:
         return math.log(4 * n + 4) + n * math.log(36 * n / w) / 2 < -depth
 
-    return least_enough(enough, 1, min(MAX_BOUND_WORK, int(w / 100))) if w > 2000 else None
+    return least_enough(enough, 1, int(w / 100)) if w > 2000 else None
 
 
-def _work(values: int, bits: int) -> float:
-    return values * (1 + (bits / 500) ** 2)
+def _cost(values: int, bits: int) -> float:
+    """A value of g is itself a short series, at a finer precision."""
+    return work(25 * values, 2 * bits)

@@ -12,12 +12,10 @@ from fractions import Fraction
 
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import exp, pi
+from partition_ref.exact.planning import BOUND_BITS, bits_of, least_enough
 from partition_ref.exact.special import gamma_step
-from partition_ref.john.generating_function import Sketch
-from partition_ref.john.real_integral import BOUND_BITS, bits_of, error_from_integral, least_enough
+from partition_ref.john.generating_function import FloatEstimate, error_from_integral
 from partition_ref.john.setting import Setting
-
-MAX_TERMS = 10**7
 
 
 @dataclass(frozen=True)
@@ -34,21 +32,21 @@ class PowerSeries:
             raise TooWide
 
     @staticmethod
-    def plan(sketch: Sketch, bits: int) -> PowerSeries | None:
+    def plan(estimate: FloatEstimate, bits: int) -> PowerSeries | None:
         """The plan for about `bits` good bits, if the series is not out of reach."""
-        a, b = sketch.a, sketch.b
-        tolerance = sketch.log_tolerance(bits) - math.log(2 + b)
+        a, b = estimate.a, estimate.b
+        tolerance = estimate.log_tolerance(bits) - math.log(2 + b)
         growth = max(a + b, 1e-200)
 
         def enough(n: int) -> bool:
             r = n / growth
             return n + b / 2 - a - n * math.log(r) - math.log1p(-1 / r) <= tolerance
 
-        terms = least_enough(enough, int(1.1 * growth) + 1, MAX_TERMS)
+        terms = least_enough(enough, int(1.1 * growth) + 1)
         if terms is None:
             return None
         length = bits_of(tolerance) + 4 * growth
-        cost = 150 + terms * (1.6 + length / 700 + sketch.input_cost(bits_of(tolerance), length))
+        cost = 150 + terms * (1.6 + length / 700 + estimate.input_cost(bits_of(tolerance), length))
         return PowerSeries(terms, Fraction(terms / growth), bits_of(tolerance), cost)
 
     def enclose(self, setting: Setting) -> Ball:

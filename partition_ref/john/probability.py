@@ -1,5 +1,6 @@
-"""John's probability of error, by whichever proved method is cheapest."""
+"""John's probability of error, by whichever proved method is cheapest, and what follows from it."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -7,16 +8,22 @@ from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import normal_bayes_risk
 from partition_ref.exact.numbers import Number, rational
+from partition_ref.exact.planning import cheapest
 from partition_ref.exact.real import Real
 from partition_ref.john.asymptotic_series import AsymptoticSeries
 from partition_ref.john.contour import Contour
-from partition_ref.john.generating_function import Sketch
+from partition_ref.john.generating_function import FloatEstimate
 from partition_ref.john.power_series import PowerSeries
-from partition_ref.john.setting import ERROR_LIMITS, HALF, Setting, setting_from, with_keywords
+from partition_ref.john.setting import (
+    ERROR_RANGE,
+    HALF,
+    MAX_TRAINING_SIZE,
+    Setting,
+    setting_from,
+    with_keywords,
+)
 
 Plan: TypeAlias = PowerSeries | AsymptoticSeries | Contour
-
-_CHEAP = 500  # A plan of lower cost is taken without a look at the rest.
 
 
 @with_keywords
@@ -32,7 +39,10 @@ def error_probability(setting: Setting) -> Real:
     """
     if not setting.distance_squared or setting.means_known:
         return bayes_error(setting)
-    return Real.enclosed_by(lambda bits: _enclose(setting, bits), between=ERROR_LIMITS)
+    return Real.enclosed_by(
+        lambda bits: Ball.of(cheapest_plan(setting, bits).enclose(setting), bits),
+        between=ERROR_RANGE,
+    )
 
 
 @with_keywords
@@ -53,7 +63,7 @@ def mean_error_probability(
     >>> mean_error_probability(p=3, n1=5, n2=20, distance=1, prior="1/4").decimal(places=6)
     Decimal('0.357777')
     """
-    setting, weight = setting_from(setting, keywords), probability(prior, "prior")
+    setting, weight = setting_from(setting, keywords), checked_chance(prior, "prior")
     if setting.n1 == setting.n2:
         return error_probability(setting)
     return weight * error_probability(setting) + (1 - weight) * reverse_error_probability(setting)
@@ -69,11 +79,11 @@ def bayes_error(setting: Setting | None = None, *, prior: Number = HALF, **keywo
     >>> bayes_error(p=2, n1=10, n2=10, distance=2, prior="0.1").decimal(places=5)
     Decimal('0.07006')
     """
-    setting, weight = setting_from(setting, keywords), probability(prior, "prior")
+    setting, weight = setting_from(setting, keywords), checked_chance(prior, "prior")
     return normal_bayes_risk(weight, 1 - weight, setting.distance_squared)
 
 
-def probability(value: Number, name: str) -> Fraction:
+def checked_chance(value: Number, name: str) -> Fraction:
     """A number from 0 to 1."""
     chance = rational(value, name)
     if not 0 <= chance <= 1:
@@ -83,18 +93,60 @@ def probability(value: Number, name: str) -> Fraction:
 
 def cheapest_plan(setting: Setting, bits: int) -> Plan:
     """The method and the amount of work for about `bits` good bits. Any plan gives a true ball."""
-    sketch = Sketch.of(setting)
-    best: Plan | None = None
-    for planner in (AsymptoticSeries.plan, PowerSeries.plan, Contour.plan):
-        plan = planner(sketch, bits)
-        if plan and (best is None or plan.cost < best.cost):
-            best = plan
-        if best and best.cost < _CHEAP:
-            break
+    estimate = FloatEstimate.of(setting)
+    methods: tuple[type[Plan], ...] = (AsymptoticSeries, PowerSeries, Contour)
+    best = cheapest(method.plan(estimate, bits) for method in methods)
     if best is None:
         raise WorkLimitError(f"no method reaches {bits:,} bits here")
     return best
 
 
-def _enclose(setting: Setting, bits: int) -> Ball:
-    return Ball.of(cheapest_plan(setting, bits).enclose(setting), bits)
+@dataclass(frozen=True)
+class LeastSize:
+    """The least N₁ = N₂ and its error; or else None, the error's limit, and the reason.
+
+    >>> least_size(p=2, distance=2, target="0.17")
+    LeastSize(size=11, error=Real(≈0.169...), reason=None)
+    """
+
+    size: int | None
+    error: Real
+    reason: str | None = None
+
+
+def least_size(
+    *,
+    p: Number,
+    target: Number,
+    distance: Number | None = None,
+    distance_squared: Number | None = None,
+) -> LeastSize:
+    """The least N₁ = N₂ whose error is at most `target`.
+
+    The error falls strictly with N toward Φ(−Δ/2) (proofs_notes/10-john-bounds.md), so
+    bisection finds it.
+
+    >>> least_size(p=2, distance=2, target="0.15").reason
+    'at every size the error is above Φ(−Δ/2) ≈0.15865525393145705141, which is above the target'
+    """
+    start = Setting(p, 1, 1, distance=distance, distance_squared=distance_squared)
+    goal = checked_chance(target, "target")
+
+    def error(n: int) -> Real:
+        return error_probability(Setting(p, n, n, distance_squared=start.distance_squared))
+
+    limit = bayes_error(start)
+    if limit > goal:
+        reason = f"at every size the error is above Φ(−Δ/2) {limit}, which is above the target"
+        if not start.distance_squared:
+            reason = "at distance 0 the error is 1/2 at every size, which is above the target"
+        return LeastSize(None, limit, reason)
+    too_few, enough = 0, 1
+    while error(enough) > goal:
+        if enough == MAX_TRAINING_SIZE:
+            raise WorkLimitError("the target is reached only at a size past the limit of 10^30")
+        too_few, enough = enough, min(MAX_TRAINING_SIZE, 4 * enough)
+    while enough - too_few > 1:
+        middle = (too_few + enough) // 2
+        too_few, enough = (middle, enough) if error(middle) > goal else (too_few, middle)
+    return LeastSize(enough, error(enough))

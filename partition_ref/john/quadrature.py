@@ -5,19 +5,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from partition_ref.exact.numbers import Number, integer
-from partition_ref.john.series import MAX_INDEX, require_angle, too_long
+from partition_ref.john.definitions import checked_index
+from partition_ref.john.series import too_long
 from partition_ref.john.setting import Setting
 
 MAX_QUADRATURE_DIGITS = 100
 # Past these the integrand's peak is too narrow for the search that finds it.
-MAX_QUADRATURE_P = 200
-MAX_QUADRATURE_W = 2000
+MAX_QUADRATURE_DIMENSION = 200
+MAX_QUADRATURE_ETA_SQUARED = 4000
 _SEARCH_POINTS = 200
 
 
 @dataclass(frozen=True)
 class Unproved:
-    """An mpmath number from quadrature, with mpmath's own guess at its error."""
+    """An mpmath number from quadrature, with mpmath's own guess at its error.
+
+    >>> round(float(probability_by_quadrature(Setting(p=2, n=10, distance=2), digits=5)), 3)
+    0.171
+    """
 
     value: Any
     estimated_error: Any
@@ -41,8 +46,8 @@ def probability_by_quadrature(setting: Setting, digits: Number = 15) -> Unproved
     0.1711180324 (by quadrature, not proved)
     """
     mp, wanted = _context(setting, digits, "the integral (2.23)")
-    if setting.means_known or setting.w > MAX_QUADRATURE_W:
-        raise too_long(f"quadrature is offered up to η²/2 = {MAX_QUADRATURE_W:,}")
+    if setting.means_known or 2 * setting.w > MAX_QUADRATURE_ETA_SQUARED:
+        raise too_long(f"quadrature is offered up to η² = {MAX_QUADRATURE_ETA_SQUARED:,}")
     p = setting.p
     eta, zeta = (mp.mpf(x.mpf(bits=mp.prec)) for x in (setting.eta, setting.zeta))
     constant = mp.gamma(p) / (mp.sqrt(mp.pi * 2 ** (p - 2)) * mp.gamma(mp.mpf(p - 1) / 2))
@@ -61,7 +66,7 @@ def h_by_quadrature(s: Number, setting: Setting, digits: Number = 15) -> Unprove
     >>> h_by_quadrature(2, Setting(p=3, n1=10, n2=10, distance=2), digits=10)
     0.3333333333 (by quadrature, not proved)
     """
-    index = integer(s, "s", 0, MAX_INDEX)
+    index = checked_index(s)
     mp, wanted = _context(setting, digits, "hₛ (3.6)")
     zeta = mp.mpf(setting.zeta.mpf(bits=mp.prec))
 
@@ -76,10 +81,9 @@ def _context(setting: Setting, digits: Number, what: str) -> tuple[Any, int]:
     """A private mpmath context, so that the caller's precision is left alone."""
     import mpmath
 
-    require_angle(setting, what)
     wanted = integer(digits, "digits", 1, MAX_QUADRATURE_DIGITS)
-    if setting.p > MAX_QUADRATURE_P:
-        raise too_long(f"quadrature is offered up to p = {MAX_QUADRATURE_P}")
+    if setting.p_with_angle(what) > MAX_QUADRATURE_DIMENSION:
+        raise too_long(f"quadrature is offered up to p = {MAX_QUADRATURE_DIMENSION}")
     context = mpmath.MPContext()
     context.dps = wanted + 10
     return context, wanted

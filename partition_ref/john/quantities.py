@@ -86,7 +86,11 @@ QUANTITIES: Mapping[str, Quantity] = MappingProxyType({entry.name: entry for ent
 
 
 def quantity(name: str) -> Quantity:
-    """The quantity with this name, or the first with this clause."""
+    """The quantity with this name, or the first with this clause.
+
+    >>> quantity("(4.7)").name
+    'simple_bound'
+    """
     key = str(name).strip().strip("()").replace("-", "_").lower()
     for entry in _ALL:
         if ("4.6" if key == "4.5" else key) in (entry.name, entry.clause):

@@ -19,20 +19,21 @@ from partition_ref.john.covariance import Covariance
 
 Size: TypeAlias = int | Infinity
 
-MAX_P = 10**12
-MAX_SIZE = 10**30
-MAX_DISTANCE = 1000
+MAX_JOHN_DIMENSION = 10**12
+MAX_P = MAX_JOHN_DIMENSION  # The name that tables/axis.py imports.
+MAX_TRAINING_SIZE = 10**30
+MAX_MAHALANOBIS_DISTANCE = 1000
 
 HALF = Fraction(1, 2)
 # With Δ > 0, the error lies strictly between these.
-ERROR_LIMITS = (Fraction(0), HALF)
+ERROR_RANGE = (Fraction(0), HALF)
 
 
 @dataclass(frozen=True, init=False)
 class Setting:
     """The dimension p, the training sizes N₁ and N₂, and the squared Mahalanobis distance Δ².
 
-    A size may be infinite, which means that the population's mean is known.
+    `n` gives both sizes at once. An infinite size means that the population's mean is known.
 
     >>> setting = Setting(p=2, n1=10, n2=10, distance=2)
     >>> setting.rho, setting.eta**2, setting.zeta
@@ -47,15 +48,18 @@ class Setting:
     def __init__(
         self,
         p: Number,
-        n1: Number,
-        n2: Number,
+        n1: Number | None = None,
+        n2: Number | None = None,
         *,
+        n: Number | None = None,
         distance: Number | None = None,
         distance_squared: Number | None = None,
     ) -> None:
-        object.__setattr__(self, "p", integer(p, "p", 1, MAX_P))
-        object.__setattr__(self, "n1", sample_size(n1, "n1"))
-        object.__setattr__(self, "n2", sample_size(n2, "n2"))
+        if (n is None) == (n1 is None) or (n1 is None) != (n2 is None):
+            raise InputTypeError("give both `n1` and `n2`, or else `n` alone")
+        object.__setattr__(self, "p", integer(p, "p", 1, MAX_JOHN_DIMENSION))
+        object.__setattr__(self, "n1", sample_size(n1, "n1") if n is None else sample_size(n, "n"))
+        object.__setattr__(self, "n2", sample_size(n2, "n2") if n is None else self.n1)
         object.__setattr__(self, "distance_squared", _squared(distance, distance_squared))
 
     def __getstate__(self) -> dict[str, object]:
@@ -64,7 +68,13 @@ class Setting:
 
     @staticmethod
     def from_means(
-        mean1: object, mean2: object, covariance: object, *, n1: Number, n2: Number
+        mean1: object,
+        mean2: object,
+        covariance: object,
+        *,
+        n1: Number | None = None,
+        n2: Number | None = None,
+        n: Number | None = None,
     ) -> Setting:
         """The setting of two populations with these means and a common dispersion matrix Σ.
 
@@ -74,7 +84,7 @@ class Setting:
         sigma = Covariance.of(covariance)
         p = sigma.dimension
         squared = sigma.squared_distance(point(mean1, "mean1", p), point(mean2, "mean2", p))
-        return Setting(p, n1, n2, distance_squared=squared)
+        return Setting(p, n1, n2, n=n, distance_squared=squared)
 
     def swapped(self) -> Setting:
         """The setting for an x from the second population: N₁ and N₂ change places (2.1)."""
@@ -85,15 +95,11 @@ class Setting:
         """Whether both sizes are infinite, so that ρ = 1 and the rule is Bayes's."""
         return self.n1 == self.n2 == INF
 
-    @cached_property
-    def rho_squared(self) -> Fraction:
-        """ρ² = N₁N₂/((N₁+1)(N₂+1)) (2.8)."""
-        return shrinkage(self.n1) * shrinkage(self.n2)
-
-    @cached_property
-    def delta_squared(self) -> Fraction:
-        """δ² = Δ² N₂/(N₂+1) (2.14)."""
-        return self.distance_squared * shrinkage(self.n2)
+    def p_with_angle(self, formula: str) -> int:
+        """p, for a formula in the angle t of (2.21), which at p = 1 has no density."""
+        if self.p == 1:
+            raise InputError(f"p is 1, but {formula} exists only for p ≥ 2", "out-of-range")
+        return self.p
 
     @property
     def distance(self) -> Real:
@@ -103,27 +109,39 @@ class Setting:
     @cached_property
     def rho(self) -> Real:
         """ρ, the correlation of the two standardised differences (2.8)."""
-        return sqrt(self.rho_squared)
-
-    @property
-    def delta(self) -> Real:
-        """δ, the length of the mean of the second standardised difference (2.14)."""
-        return sqrt(self.delta_squared)
+        return sqrt(shrinkage(self.n1) * shrinkage(self.n2))  # shrinkage(N) = N/(N+1)
 
     @cached_property
-    def w(self) -> Real:
-        """w = η²/2 = δ²/(4(1−ρ)), written so that nothing cancels when ρ is near 1."""
-        return self.sum_of_squares * (1 + self.rho) / 4
+    def delta(self) -> Real:
+        """δ, the length of the mean of the second standardised difference (2.14)."""
+        return sqrt(shrinkage(self.n2) * self.distance_squared)  # shrinkage(N) = N/(N+1)
 
     @cached_property
     def eta(self) -> Real:
-        """η = δ/√(2(1−ρ)), the mean of u₁ (2.18)."""
-        return sqrt(2 * self.w)
+        """η, the mean of u₁ (2.18)."""
+        if self.means_known:
+            return sqrt(2 * self.w)  # Here ρ = 1, so η is 0 at distance 0 and otherwise refused.
+        return self.delta / sqrt(2 * (1 - self.rho))
 
     @cached_property
     def zeta(self) -> Real:
-        """ζ = δ/√(2(1+ρ)), the mean of v₁ (2.19)."""
-        return sqrt(self.delta_squared / (2 * (1 + self.rho)))
+        """ζ, the mean of v₁ (2.19)."""
+        return self.delta / sqrt(2 * (1 + self.rho))
+
+    @cached_property
+    def rho_squared(self) -> Fraction:
+        """ρ², which is rational."""
+        return shrinkage(self.n1) * shrinkage(self.n2)
+
+    @cached_property
+    def delta_squared(self) -> Fraction:
+        """δ², which is rational."""
+        return shrinkage(self.n2) * self.distance_squared
+
+    @cached_property
+    def w(self) -> Real:
+        """w = η²/2, written so that nothing cancels when ρ is near 1."""
+        return self.sum_of_squares * (1 + self.rho) / 4
 
     @cached_property
     def sum_of_squares(self) -> Fraction:
@@ -142,7 +160,7 @@ class Setting:
 
 def sample_size(value: object, name: str) -> Size:
     """A training size: a whole number from 1 to the limit, or infinite."""
-    return INF if extended(value, name) == INF else integer(value, name, 1, MAX_SIZE)
+    return INF if extended(value, name) == INF else integer(value, name, 1, MAX_TRAINING_SIZE)
 
 
 def shrinkage(size: Size) -> Fraction:
@@ -157,9 +175,9 @@ def _squared(distance: Number | None, distance_squared: Number | None) -> Fracti
     if distance is None:
         name, given, power = "distance_squared", distance_squared, 2
     value = rational(given, name)
-    if not 0 <= value <= MAX_DISTANCE**power:
+    if not 0 <= value <= MAX_MAHALANOBIS_DISTANCE**power:
         raise InputError(
-            f"{name} is {shown(given)}, but must be from 0 to {MAX_DISTANCE**power:,}",
+            f"{name} is {shown(given)}, but must be from 0 to {MAX_MAHALANOBIS_DISTANCE**power:,}",
             "out-of-range",
         )
     return value ** (2 // power)
@@ -175,6 +193,7 @@ class SettingFunction(Protocol):
         p: Number | None = None,
         n1: Number | None = None,
         n2: Number | None = None,
+        n: Number | None = None,
         distance: Number | None = None,
         distance_squared: Number | None = None,
     ) -> Real: ...
@@ -184,10 +203,11 @@ def setting_from(setting: Setting | None, keywords: dict[str, Any]) -> Setting:
     """The setting that a caller gave, either whole or by its keywords."""
     if isinstance(setting, Setting) and not keywords:
         return setting
-    required, optional = {"p", "n1", "n2"}, {"distance", "distance_squared"}
-    if setting is not None or not required <= keywords.keys() <= required | optional:
+    known = {"p", "n1", "n2", "n", "distance", "distance_squared"}
+    if setting is not None or not {"p"} <= keywords.keys() <= known:
         raise InputTypeError(
-            "give a Setting, or else the keywords p, n1, n2 and distance (or distance_squared)"
+            "give a Setting, or else the keywords p, n1 and n2 (or n), and distance "
+            "(or distance_squared)"
         )
     return Setting(**keywords)
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import isqrt
 from typing import Any
 
-from partition_ref.errors import InputError, WorkLimitError, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.elementary import log
@@ -20,7 +20,11 @@ _INTERVAL_STEPS = 10**8
 
 @dataclass(frozen=True)
 class Simulation:
-    """The errors counted, and an interval that covers the true error with at least `confidence`."""
+    """The errors counted, and an interval that covers the true error with at least `confidence`.
+
+    >>> simulate(p=2, n=10, distance=20, trials=10).estimate
+    Fraction(0, 1)
+    """
 
     errors: int
     trials: int
@@ -58,7 +62,9 @@ def simulate(
             f"confidence is {shown(confidence)}, but must be between 0 and 1", "out-of-range"
         )
     if count * setting.p > MAX_SIMULATED_COORDINATES:
-        raise WorkLimitError(f"p × trials is past the limit of {MAX_SIMULATED_COORDINATES:,}")
+        raise InputError(
+            f"p × trials is past the limit of {MAX_SIMULATED_COORDINATES:,}", "past-limit"
+        )
     trial, errors = _trial(setting, Draws(seed, "john")), 0
     for done in range(1, count + 1):
         errors += trial()

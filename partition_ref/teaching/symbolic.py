@@ -20,10 +20,9 @@ from sympy import Expr, Integral, Sum, cos, erf, exp, factorial, gamma, oo, pi, 
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.infinity import Infinity
 from partition_ref.exact.numbers import integer
-from partition_ref.john.series import require_angle
 from partition_ref.john.setting import Setting
 
-MAX_TERMS = 100
+MAX_SYMBOLIC_TERMS = 100
 
 p = sympy.Symbol("p", integer=True, positive=True)
 n1, n2, r, chi_squared = sympy.symbols("N_1 N_2 r chi2", positive=True)
@@ -140,7 +139,7 @@ generating_function = (1 - t**2) ** (-p / 2) * exp(
 """M(t) = E exp(t u·v) for |t| < 1, which is not in the paper."""
 
 bayes_error = normal_cdf(-distance / 2)
-"""The limit of P as both sizes grow."""
+"""The limit of P as both sizes grow: the Bayes error at equal priors."""
 
 
 def in_sizes(formula: Expr) -> Expr:
@@ -169,7 +168,7 @@ def at(formula: Expr, setting: Setting) -> Expr:
         delta: _root(setting.delta_squared),
     }
     if _expression(formula).has(gamma((p - 1) / 2), sin(t) ** (p - 2)):
-        require_angle(setting, "this formula")
+        setting.p_with_angle("this formula")
     if setting.means_known and formula.has(eta):
         raise InputError("η (2.18) has no value when both sizes are infinite", "not-finite")
     means = {mean: DEFINITIONS[mean].xreplace(values) for mean in (eta, zeta)}
@@ -182,7 +181,7 @@ def truncated(formula: Expr, terms: int) -> Expr:
     >>> truncated(rao_bound, 1).subs({p: 2, eta: sqrt(2)})
     -sqrt(pi)*exp(-1)/2 + 1/2
     """
-    count = integer(terms, "terms", least=0, most=MAX_TERMS)
+    count = integer(terms, "terms", least=0, most=MAX_SYMBOLIC_TERMS)
 
     def written_out(summand: Expr, *limits: tuple[Expr, Expr, Expr]) -> Expr:
         for index, first, last in limits:

@@ -63,7 +63,45 @@ def test_the_bounds_for_large_samples_in_odd_dimension(cli):
 
 def test_sizes_in_order_and_a_prior(cli):
     cell = ("john", "--p", 3, "--n1", 5, "--n2", 20, "--distance", 1, "--places", 5)
-    assert [cli(*cell, *more).out for more in ((), ("--prior", 0))] == ["0.34751\n", "0.36120\n"]
+    assert cli(*cell).out == "0.34751\n"
+    assert cli(*cell, "--prior", 0).out == "mean_probability  0.36120\n"
+    assert cli(*cell, "--prior", 0, "--quantity", "mean_probability").out == "0.36120\n"
+
+
+def test_the_prior_reaches_every_quantity_that_depends_on_it(cli):
+    options = ("--prior", "0.1", "--places", 5, "--quantity")
+    assert cli(*CELL, *options, "bayes_error").out == "0.07006\n"
+    answer = json.loads(cli(*CELL, *options, "rho,bayes_error", "--json").out)
+    assert [answer[key] for key in ("prior", "rho", "bayes_error")] == [
+        "1/10",
+        "0.90909",
+        "0.07006",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "missing", "reason", "status"),
+    [
+        (("--p", 2, "--n", "inf", "--distance", 2), "scanned_rao_bound", "is −∞", 0),
+        (("--p", 5, "--n", 500, "--distance", 1000), "concavity_bound", "too long", 3),
+        (("--p", 1, "--n", "1e30", "--distance", 2), "rao_bound", "round it to places", 3),
+    ],
+)
+def test_one_bound_does_not_hide_the_others(cli, cell, missing, reason, status):
+    outcome = cli("john", *cell, "--quantity", "bounds")
+    printed = dict(line.split(maxsplit=1) for line in outcome.out.splitlines())
+    mark = printed.pop(missing)
+    assert (outcome.status, mark[:6], reason in mark) == (status, "none: ", True)
+    assert (missing in outcome.err) == bool(status)
+    assert len([float(text) for text in printed.values()]) == 6
+    answer = json.loads(cli("john", *cell, "--quantity", "bounds", "--json").out)
+    assert (answer[missing], answer["reasons"]) == (None, {missing: mark[6:]})
+
+
+def test_another_quantity_without_a_value_is_still_bad_input(cli):
+    outcome = cli("john", "--p", 2, "--n", "inf", "--distance", 2, "--quantity", "eta,zeta")
+    assert (outcome.status, outcome.out.split()[-2]) == (2, "zeta")
+    assert "eta: η (2.18) is infinite" in outcome.err
 
 
 def test_the_least_size_or_the_reason(cli):
@@ -94,7 +132,9 @@ def test_a_simulation(cli):
         (("--quantity", "4.7", "--prior", "0.3"), 2, "--prior is for"),
         (("--seed", 1), 2, "--seed is for"),
         (("--target", "0.2"), 2, "finds the sizes"),
-        (("--distance", 1000, "--quantity", "probability,series"), 3, "'probability'"),
+        (("--distance", 1000, "--quantity", "series"), 3, "'probability'"),
+        (("--simulate", "1e7"), 2, "past the limit of 10,000,000"),
+        (("--prior", 2, "--quantity", "rho,bayes_error"), 2, "from 0 to 1"),
     ],
 )
 def test_failures_print_a_message_and_no_result(cli, options, status, message):

@@ -189,3 +189,29 @@ def test_gauss_series_and_the_gamma_step(n):
     for bits in range(3, 90, 4):
         assert holds(special.gauss_series(n, bits), x / step**2)
         assert holds(special.gamma_step(n, bits), step)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: special.central_series(Fraction(40), 5),
+        lambda: special.central_series(Fraction(16), 4),
+        lambda: special.central_series(Fraction(-3), 20),
+        lambda: special.asymptotic_series(Fraction(-3), 20),
+        lambda: special.gauss_series(1, 20),
+        lambda: special.gauss_series(2, 20),
+        lambda: elementary.inverse_arctan(1, -1, 20),
+        lambda: fixed_point.power((1 << 20, 0, 0), 0, 20),
+        lambda: fixed_point.exponential(1, 0, 20),
+        lambda: fixed_point.taylor_sum(-400, 400, 10, 1),
+        lambda: fixed_point.taylor_sum(-1, 1, 10, 0),
+        lambda: fixed_point.taylor_sum(-1, 1, 5, 1),
+    ],
+)
+def test_a_kernel_outside_its_proof_gives_no_ball(call):
+    with pytest.raises(TooWide):
+        call()
+
+
+def test_a_wide_ball_far_to_the_left_is_near_zero():
+    assert special.normal_cdf(Ball(-1000, 400, 0, 10)).ends() == (-(2**-10), 2**-10)

@@ -124,8 +124,6 @@ def test_arguments_outside_the_domain(call):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: f.gamma(20_001),
-        lambda: f.gamma_ratio(20_002, 1),
         lambda: f.exp("1e20000").decimal(5),
         lambda: f.exp("-1e30").decimal(5),
         lambda: f.exp("1e10").decimal(places=5),
@@ -136,3 +134,10 @@ def test_arguments_outside_the_domain(call):
 def test_work_limits(call):
     with pytest.raises(WorkLimitError):
         call()
+
+
+@pytest.mark.parametrize("call", [lambda: f.gamma(20_001), lambda: f.gamma_ratio(20_002, 1)])
+def test_an_argument_past_its_limit_is_bad_input(call):
+    with pytest.raises(InputError, match="20,000") as caught:
+        call()
+    assert caught.value.code == "past-limit"

@@ -16,11 +16,9 @@ from partition_ref.exact.real import Real
 from partition_ref.john import Setting, asymptotic_series, chernoff, contour, power_series
 from partition_ref.john.asymptotic_series import AsymptoticSeries
 from partition_ref.john.contour import Contour
-from partition_ref.john.densities import density_sum
+from partition_ref.john.generating_function import error_from_integral
 from partition_ref.john.poisson_mean import PoissonMean
 from partition_ref.john.power_series import PowerSeries
-from partition_ref.john.real_integral import error_from_integral
-from partition_ref.john.series import alternating_sum
 from tests.john.reference import MP, holds, mpf, noncentral_f, parameters, radius
 
 truth = cache(noncentral_f)
@@ -233,20 +231,6 @@ def test_chernoffs_bound_from_a_poor_point():
         assert radius(ball) >= value * slope**2 / (2 * (12 + (eta**2 + zeta**2) / 8))
 
 
-@pytest.mark.parametrize("terms", range(1, 9))
-def test_the_tails_of_the_papers_series(terms):
-    for x in (Fraction(1, 10), Fraction(5)):
-        expected = MP.hyper([0.5, 2.5], [1.5, 4], -mpf(x))
-        assert holds(alternating_sum(3, 4, Ball.of(x, 150), terms), expected)
-    for x in (Fraction(1, 10), Fraction(3, 2), Fraction(-3, 2)):
-        # At p = 2 the sum is 1 + x√π exp(x²/4) Φ(x/√2).
-        y = mpf(x)
-        expected = 1 + y * MP.sqrt(MP.pi) * MP.exp(y * y / 4) * MP.ncdf(y / MP.sqrt(2))
-        assert holds(density_sum(2, Ball.of(x, 150), terms), expected)
-    with pytest.raises(TooWide):
-        density_sum(2, Ball.of(10, 50), terms)
-
-
 def mean_of(w, g, p=3, growth=0):
     return PoissonMean(
         Real(w), p, lambda first, bits: (Ball.of(g(s), bits) for s in count(first)), growth
@@ -308,6 +292,7 @@ def test_newtons_series_at_full_length_and_with_rough_values():
         lambda: replace(GOOD, offset=-300, unit=-1000),
         lambda: PowerSeries(0, Fraction(2), 50),
         lambda: AsymptoticSeries(0, Fraction(1, 2), 50),
+        lambda: chernoff.least_value(MIDDLE, Fraction(-2), 50),
         lambda: mean_of(16, lambda s: 1).by_window(17, 90, 50),
         lambda: mean_of(16, lambda s: 1).by_window(0, 5, 50),
     ],

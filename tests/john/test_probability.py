@@ -15,11 +15,12 @@ from partition_ref.errors import InputError
 from partition_ref.john import Setting
 from partition_ref.john.asymptotic_series import AsymptoticSeries
 from partition_ref.john.contour import Contour
-from partition_ref.john.generating_function import Sketch
+from partition_ref.john.generating_function import FloatEstimate
 from partition_ref.john.power_series import PowerSeries
 from partition_ref.john.probability import cheapest_plan
 from tests.john.reference import MP, agrees, cases, noncentral_f, whole_domain
 
+EYE = [[1, 0], [0, 1]]
 MODES = {"nearest": ROUND_HALF_EVEN, "down": ROUND_FLOOR, "up": ROUND_CEILING}
 
 
@@ -44,8 +45,8 @@ def test_against_the_doubly_noncentral_f(cell):
 @given(whole_domain, st.sampled_from([10, 60, 170]))
 def test_methods_overlap_and_each_delivers_its_bits(setting, bits):
     assume(not setting.means_known)
-    sketch = Sketch.of(setting)
-    plans = [method.plan(sketch, bits) for method in (PowerSeries, AsymptoticSeries, Contour)]
+    estimate = FloatEstimate.of(setting)
+    plans = [method.plan(estimate, bits) for method in (PowerSeries, AsymptoticSeries, Contour)]
     assert cheapest_plan(setting, bits).cost < 20_000
     ends = [plan.enclose(setting).ends() for plan in plans if plan and plan.cost < 20_000]
     for low, high in ends:
@@ -131,12 +132,58 @@ def test_both_directions_and_their_mean():
             john.mean_error_probability(setting, prior=prior)
 
 
+@pytest.mark.parametrize("prior", ["0.1", "0.5", "0.75", "1e-30"])
+def test_the_bayes_error_is_the_area_under_the_lesser_density(prior):
+    with MP.workdps(30):
+        first = MP.mpf(prior)
+        crossing = 1 + MP.log(first / (1 - first)) / 2
+        area = MP.quad(
+            lambda x: min(first * MP.npdf(x), (1 - first) * MP.npdf(x, 2)) / first,
+            sorted([-60, -4, 0, 4, crossing, 20]),
+        )
+    assert agrees(john.bayes_error(p=3, n=5, distance=2, prior=prior), area * first, 20)
+
+
+def test_the_bayes_error_at_its_edges():
+    def risk(distance, prior):
+        return john.bayes_error(p=3, n=5, distance=distance, prior=prior)
+
+    assert str(risk(2, "0.1").decimal(places=5)) == "0.07006"
+    assert [risk(2, 0).exact, risk(2, 1).exact, risk(0, "0.9").exact] == [0, 0, Fraction(1, 10)]
+    for distance in ("1e-3", "1e-5000"):
+        rounded = [str(risk(distance, "0.1").decimal(3, rounding=way)) for way in ("down", "up")]
+        assert rounded == ["0.0999", "0.100"]
+    with pytest.raises(InputError, match="prior is 2"):
+        risk(2, 2)
+
+
+def test_just_the_quantities_that_say_so_take_a_prior():
+    setting = Setting(3, 5, 20, distance=1)
+    taking = [entry for entry in john.QUANTITIES.values() if entry.takes_prior]
+    assert [entry.name for entry in taking] == ["mean_probability", "bayes_error"]
+    for entry in taking:
+        assert entry.function(setting, prior="0.1") != entry.function(setting)
+
+
+def test_n_is_both_sizes():
+    setting = Setting(2, 10, 10, distance=2)
+    assert Setting(2, n=10, distance=2) == Setting.from_means([0, 0], [0, 2], EYE, n=10) == setting
+    for function in (john.error_probability, john.mean_error_probability, john.rao_bound):
+        assert function(p=2, n=10, distance=2).decimal(9) == function(setting).decimal(9)
+    assert john.simulate(p=2, n=10, distance=2, trials=50) == john.simulate(setting, trials=50)
+    for sizes in ({}, {"n1": 3}, {"n2": 3}, {"n": 3, "n1": 3}, {"n": 3, "n2": 3}):
+        with pytest.raises(TypeError, match="`n` alone"):
+            john.error_probability(p=2, distance=2, **sizes)
+    with pytest.raises(InputError, match="n is 0"):
+        Setting(2, n=0, distance=2)
+
+
 def test_a_setting_comes_whole_or_by_keywords():
     setting = Setting(2, 10, 10, distance=2)
     for call in (
         lambda: john.error_probability(setting, p=3),
         lambda: john.error_probability(2),
-        lambda: john.error_probability(p=2, n1=10, distance=2),
+        lambda: john.error_probability(n=10, distance=2),
         lambda: john.error_probability(p=2, n1=10, n2=10, delta=2),
     ):
         with pytest.raises(TypeError, match="give a Setting"):

@@ -10,7 +10,7 @@ from partition_ref import john
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.functions import pi
 from partition_ref.john import Series, Setting
-from tests.john.reference import MP, agrees, cases, mpf, noncentral_f, parameters
+from tests.john.reference import MP, agrees, cases, holds, mpf, noncentral_f, parameters
 
 SMALL = Setting(4, 2, 5, distance="1.5")
 
@@ -41,8 +41,8 @@ def test_every_partial_sum_is_within_its_tail_bound(odd_only):
         for n in range(20):
             gap = abs(series.partial_sum(n).mpf(65) - truth)
             assert gap <= MP.mpf(series.tail_bound(n).mpf(30)) + 1e-58
-            low, high = series.enclose(n, 100).ends()
-            assert mpf(low) <= truth <= mpf(high)
+        for bits in range(2, 30, 3):
+            assert holds(series.total().ball(bits), truth)
 
 
 def test_the_tail_bound_is_the_geometric_series():
@@ -81,8 +81,6 @@ def test_h_is_exact_where_it_is_rational():
         lambda: john.series_probability(p=3, n1=1, n2=1, distance=100),
         lambda: john.odd_series_probability(p=3, n1="inf", n2="inf", distance=1),
         lambda: john.series_probability(p=3, n1=10, n2=10, distance=2).decimal(10_000),
-        lambda: john.h(1, Setting(3, 10, 10, distance=1000)).decimal(5),
-        lambda: john.angle_density(1, Setting(3, 10**6, 10**6, distance=10)),
         lambda: john.probability_by_quadrature(Setting(3, 10**6, 10**6, distance=10)),
         lambda: john.h_by_quadrature(1, Setting(201, 1, 1, distance=1)),
     ],
@@ -90,6 +88,15 @@ def test_h_is_exact_where_it_is_rational():
 def test_what_is_too_long_names_the_fast_route(call):
     with pytest.raises(WorkLimitError, match="error_probability"):
         call()
+
+
+def test_a_density_or_an_h_that_is_too_long():
+    with pytest.raises(WorkLimitError, match="30,000 terms"):
+        john.h(1, Setting(3, 10, 10, distance=1000)).decimal(5)
+    with pytest.raises(WorkLimitError, match="30,000 terms"):
+        john.angle_density(1, Setting(3, 10**6, 10**6, distance=10))
+    with pytest.raises(WorkLimitError, match="cancels"):
+        john.angle_density(3, Setting(2, 2500, 2500, distance=3))
 
 
 @pytest.mark.parametrize("cell", [(2, 10, 10, 2), (200, 5, 50, 3), (3, 10, 10, 20)])

@@ -126,7 +126,7 @@ def test_bad_input():
     with refused("must be a Setting", kind=TypeError):
         sym.at(sym.eta, {"p": 2})
     with refused("terms"):
-        sym.truncated(sym.rao_bound, sym.MAX_TERMS + 1)
+        sym.truncated(sym.rao_bound, sym.MAX_SYMBOLIC_TERMS + 1)
 
 
 def test_nothing_else_imports_sympy():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from partition_ref.errors import WorkLimitError
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
@@ -13,7 +14,7 @@ from partition_ref.john.setting import Setting
 from partition_ref.teaching.explanations.document import Block, Math, Phrase, Table
 from partition_ref.teaching.explanations.notation import listed, number, ratio, rounded
 
-MAX_TERMS = 500
+MAX_EXPLAINED_TERMS = 500
 
 _SCORE = Math(
     "z = N/(N+1) (mean - x) Σ⁻¹ (mean - x)′",
@@ -48,7 +49,10 @@ def setting(given: Setting, *, digits: int = 10) -> Iterator[Block]:
 
     def row(name: str, meaning: Phrase) -> tuple[Phrase, ...]:
         entry = QUANTITIES[name]
-        value = rounded(entry.function(given), digits, entry.outward or "nearest")
+        try:
+            value: Phrase = rounded(entry.function(given), digits, entry.outward or "nearest")
+        except WorkLimitError as reason:
+            value = f"none: {reason}"
         return f"({entry.clause})", meaning, value
 
     # With both means known η is infinite.
@@ -60,7 +64,7 @@ def setting(given: Setting, *, digits: int = 10) -> Iterator[Block]:
 
 
 def series(expansion: Series, *, terms: int = 20, digits: int = 10) -> Iterator[Block]:
-    count = integer(terms, "terms", least=1, most=MAX_TERMS)
+    count = integer(terms, "terms", least=1, most=MAX_EXPLAINED_TERMS)
     clause = "(4.9), which starts from 1/2," if expansion.odd_only else "(3.5)"
     error = rounded(error_probability(expansion.setting), digits)
     yield f"The series {clause} at ", _numbers(expansion.setting), " sums to ", error, "."

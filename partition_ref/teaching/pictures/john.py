@@ -8,14 +8,14 @@ from dataclasses import fields
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.infinity import Infinity
 from partition_ref.exact.numbers import Number, items, rational
 from partition_ref.exact.rounding import decimal_text
-from partition_ref.john.densities import angle_density, conditional_error
+from partition_ref.john.definitions import conditional_error
 from partition_ref.john.probability import error_probability
 from partition_ref.john.quantities import QUANTITIES
-from partition_ref.john.series import require_angle
+from partition_ref.john.series import angle_density
 from partition_ref.john.setting import Setting, setting_from
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
-MAX_VALUES = 500
+MAX_CURVE_VALUES = 500
+MAX_VALUES = MAX_CURVE_VALUES  # The name that cli/plot.py imports.
 
 _VALUES: dict[str, Sequence[Number]] = {
     "distance": [Fraction(i, 8) for i in range(41)],
@@ -62,22 +63,22 @@ def john_bounds(
     if against not in tuple(_VALUES):
         raise InputError(f"against is {shown(against)}, but must be 'distance', 'p' or 'n'")
     given = items(_VALUES[against] if values is None else values, "values")
-    if not 2 <= len(given) <= MAX_VALUES:
-        raise InputError(f"a curve takes 2 to {MAX_VALUES} values, not {len(given)}", "past-limit")
+    if not 2 <= len(given) <= MAX_CURVE_VALUES:
+        raise InputError(
+            f"a curve takes 2 to {MAX_CURVE_VALUES} values, not {len(given)}", "past-limit"
+        )
     places = sorted(rational(value, against) for value in given)
     settings = [_varied(setting, keywords, against, value) for value in places]
     picture = canvas(ax, (4.2, 3.9), 2 if ax is None or axes_given(ax)[1:] else 1)
     across = [float(value) for value in places]
-    curves = {name: [float(QUANTITIES[name].function(x)) for x in settings] for name in _CURVES}
+    curves = {name: [_height(name, x) for x in settings] for name in _CURVES}
     entries: list[tuple[Artist, str]] = []
     for name, (words, look) in _CURVES.items():
-        is_hidden = max(curves[name]) < _FLOOR
-        entries.append(
-            (
-                picture.ax.plot(across, curves[name], **look)[0],
-                words + ", below the panel" * is_hidden,
-            )
-        )
+        if any(map(math.isnan, curves[name])):
+            words += ", where within reach"
+        elif max(curves[name]) < _FLOOR:
+            words += ", below the panel"
+        entries.append((picture.ax.plot(across, curves[name], **look)[0], words))
     picture.ax.set_ylim(max(_FLOOR, min(0, *curves["rao_bound"])) - 0.03, 0.53)
     picture.ax.axhline(0, color="#d0d0d0", linewidth=0.6, zorder=0)
     style.title(picture.ax, f"John's error at {_numbers(settings[0], against)}")
@@ -95,7 +96,7 @@ def john_bounds(
 def angle(setting: Setting | None = None, *, ax: Target = None, **keywords: Any) -> Picture:
     """The density φ(t) of the angle (3.4), over the part of it whose area is the error (2.23)."""
     setting = setting_from(setting, keywords)
-    require_angle(setting, "the density (3.4)")
+    setting.p_with_angle("the density (3.4)")
     # A narrow peak gets the whole panel, which also spares the costly far tail.
     eta = float(setting.eta)
     middle, reach = math.atan2(math.sqrt(setting.p - 1), eta), 7 / math.sqrt(eta**2 + setting.p)
@@ -129,6 +130,14 @@ def angle(setting: Setting | None = None, *, ax: Target = None, **keywords: Any)
     return picture.settled()
 
 
+def _height(name: str, setting: Setting) -> float:
+    """A point of a curve, or a gap in it: one bound out of reach must not hide the others."""
+    try:
+        return float(QUANTITIES[name].function(setting))
+    except WorkLimitError:
+        return math.nan
+
+
 def _draw_shortfalls(ax: Axes, across: Sequence[float], curves: Mapping[str, list[float]]) -> None:
     for name in ("concavity_bound", "simple_bound", "rao_bound"):
         pairs = zip(curves["probability"], curves[name], strict=True)
@@ -146,7 +155,7 @@ def _varied(
     if setting is not None:
         whole = setting_from(setting, keywords)
         keywords = {field.name: getattr(whole, field.name) for field in fields(whole)}
-    changes = {"n1": value, "n2": value} if name == "n" else {name: value}
+    changes = {"n1": value, "n2": value, "n": None} if name == "n" else {name: value}
     if name == "distance":
         keywords = keywords | {"distance_squared": None}
     return setting_from(None, keywords | changes)

@@ -1,0 +1,62 @@
+"""Choosing a method and counting its work. Floats serve here, since no enclosure rests on them."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Protocol, TypeVar
+
+MAX_SERIES_TERMS = 30_000
+MAX_SERIES_WORK = 5_000_000  # In the units of `work`, for a sum whose terms are sums themselves.
+
+BOUND_BITS = 60  # An error bound needs few digits of its own.
+_CHEAP = 500  # Microseconds.
+_HOPELESS = 10**7  # Terms or nodes.
+
+
+class Plan(Protocol):
+    """A method, with its amount of work decided."""
+
+    @property
+    def cost(self) -> float:
+        """In microseconds, roughly."""
+
+
+AnyPlan = TypeVar("AnyPlan", bound=Plan)
+
+
+def cheapest(plans: Iterable[AnyPlan | None]) -> AnyPlan | None:
+    """The plan of least cost, or the first that is too cheap to repay planning the others."""
+    best = None
+    for plan in plans:
+        if plan and (best is None or plan.cost < best.cost):
+            best = plan
+        if best and best.cost < _CHEAP:
+            break
+    return best
+
+
+def least_enough(enough: Callable[[int], bool], start: int, limit: int = _HOPELESS) -> int | None:
+    """A count from `start` up that is enough, within about 3% of the least; None past `limit`."""
+    low, high, limit = start - 1, start, min(limit, _HOPELESS)
+    while high > limit or not enough(high):
+        if high >= limit:
+            return None
+        low, high = high, min(limit, 2 * high + 8)
+    while high - low > 1 + high // 32:
+        middle = (low + high) // 2
+        low, high = (low, middle) if enough(middle) else (middle, high)
+    return high
+
+
+def work(terms: int, bits: int) -> float:
+    """The work of so many steps of a recurrence, in steps at low precision."""
+    return terms * (1 + (bits / 1000) ** 2)
+
+
+def bits_of(log_tolerance: float) -> int:
+    """The bits after the point that an absolute tolerance takes."""
+    return max(8, math.ceil(-log_tolerance / math.log(2)))
+
+
+def log_poisson(count: int, mean: float) -> float:
+    """The log of the chance of this count under Poisson's law."""
+    return count * math.log(mean) - mean - math.lgamma(count + 1)
