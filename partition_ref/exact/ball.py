@@ -101,7 +101,8 @@ class Ball:
         if isinstance(other, int):
             return Ball(self.mid * other, self.radius * abs(other), self.exponent, self.bits)
         if not isinstance(other, Ball):
-            return self * other.numerator / other.denominator
+            product = self * other.numerator
+            return product if other.denominator == 1 else product / other.denominator
         a, r, b, s = self.mid, self.radius, other.mid, other.radius
         # |xy − ab| ≤ |a|s + |b|r + rs
         radius = abs(a) * s + abs(b) * r + r * s
@@ -131,8 +132,8 @@ class Ball:
         return Ball.of(other, self.bits) / self
 
     def __pow__(self, power: int) -> Ball:
-        product = Ball.of(1, self.bits)
-        for digit in f"{abs(power):b}":
+        product = self if power else Ball.of(1, self.bits)
+        for digit in f"{abs(power):b}"[1:]:
             product = product * product * self if digit == "1" else product * product
         return product if power >= 0 else 1 / product
 

@@ -38,9 +38,9 @@ class ClosedForm:
 
     def __mul__(self, other: ClosedForm) -> ClosedForm:
         coefficient = self.coefficient * other.coefficient
-        radicand = self.radicand * other.radicand
+        radicand = self.radicand if other.radicand == 1 else other.radicand
         if self.radicand != 1 != other.radicand:
-            root = square_root(radicand)
+            root = square_root(self.radicand * other.radicand)
             coefficient, radicand = coefficient * root.coefficient, root.radicand
         return ClosedForm(coefficient, radicand, self.pi_halves + other.pi_halves)
 

@@ -57,7 +57,7 @@ class Real(Enclosed):
         form = value if isinstance(value, ClosedForm) else ClosedForm(rational(value))
         self = object.__new__(cls)
         self.exact = form.rational
-        self.form = form if self.exact is None else ClosedForm(self.exact)
+        self.form = form if form.coefficient else ClosedForm(form.coefficient)
         self._enclose, self._operands, self._between, self._known = form.ball, (), None, None
         return self
 
@@ -132,6 +132,8 @@ class Real(Enclosed):
             raise DivisionByZeroError("a Real is divided by 0")
         if other is self:
             return Real(1)
+        if other.exact is not None:
+            return self * (1 / other.exact)
         if other.form:
             return self * Real(other.form.inverse())
         return self * Real.enclosed_by(lambda _, x: 1 / x, other)
