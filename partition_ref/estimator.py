@@ -12,13 +12,13 @@ from partition_ref.rules.growth import fit
 from partition_ref.rules.node import Node
 from partition_ref.rules.rule import Rule
 from partition_ref.samples.columns import Columns, read_columns
-from partition_ref.samples.labels import Label
+from partition_ref.samples.labels import Label, read_labels
 
 try:
     import numpy as np
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_is_fitted, validate_data
+    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 except ImportError as error:
     raise missing_extra("sklearn", "PartitionClassifier") from error
 
@@ -62,9 +62,16 @@ class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.f_class = f_class
 
     def fit(self, X: Any, y: Any) -> "PartitionClassifier":
-        X, y = validate_data(self, X, y)
-        check_classification_targets(y)
-        classes = np.unique(y)
+        """Grow the tree on the exact values of X, whatever their types."""
+        columns = self._columns(X, reset=True)
+        if y is None:
+            raise InputError("fit requires y to be passed, but the target y is None")
+        labels = read_labels(y, len(columns))
+        column_or_1d(y, warn=True)  # scikit-learn's estimators warn of a y in a column.
+        check_classification_targets(np.array(labels))
+        classes = np.unique(y if isinstance(y, np.ndarray) else labels)
+        if set(classes.tolist()) != set(labels):
+            raise InputError(f"y has the labels {shown(set(labels))}: make them all of one type")
         if len(classes) != 2:
             found = "one class" if len(classes) == 1 else f"the classes {shown(classes.tolist())}"
             raise InputError(
@@ -72,10 +79,9 @@ class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 "For more than two, wrap this in OneVsRestClassifier",
                 "not-two-classes",
             )
-        names = getattr(self, "feature_names_in_", None)
-        columns = Columns(read_columns(X).columns, None if names is None else tuple(names))
+        rule = self._rule()
         self.tree_ = fit(
-            columns, y, self._rule(), prior_f=self.prior_f, losses=self.losses, f_class=self.f_class
+            columns, labels, rule, prior_f=self.prior_f, losses=self.losses, f_class=self.f_class
         )
         self.classes_ = classes
         return self
@@ -83,7 +89,7 @@ class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def apply(self, X: Any) -> Any:
         """Each row's leaf, as a position in `tree_.nodes`."""
         check_is_fitted(self)
-        return np.array(self.tree_.apply(validate_data(self, X, reset=False)))
+        return np.array(self.tree_.apply(self._columns(X, reset=False)))
 
     def predict(self, X: Any) -> Any:
         """Each row's class, by its leaf's exact vote (5.01)."""
@@ -102,7 +108,19 @@ class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
+        # Rule 3 places its cuts without looking at the labels.
+        tags.classifier_tags.poor_score = str(getattr(self.rule, "name", self.rule)) == "3"
         return tags
+
+    def _columns(self, X: Any, reset: bool) -> Columns:
+        """X as `partition_ref.fit` reads it. scikit-learn checks only its shape and names."""
+        if isinstance(X, np.ndarray) and not X.dtype.names:
+            check_array(np.asarray(X), dtype=None, ensure_all_finite=False, estimator=self)
+        columns = read_columns(X)
+        is_frame = columns.names and not isinstance(X, (np.ndarray, Columns))
+        shaped = X if is_frame else np.empty((1, len(columns.columns)))
+        validate_data(self, shaped, reset=reset, skip_check_array=True)
+        return columns
 
     def _rule(self) -> Rule:
         given = {name: x for name in SETTINGS if (x := getattr(self, name)) is not None}

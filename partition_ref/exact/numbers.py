@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, SupportsFloat, TypeAlias
@@ -15,8 +15,11 @@ Number: TypeAlias = int | float | str | Fraction | Decimal | Infinity | Supports
 Point: TypeAlias = tuple[Fraction, ...]
 
 MAX_NUMBER_LENGTH = 100_000
-MAX_EXPONENT = 100_000
+MAX_NUMBER_EXPONENT = 100_000
 
+# Those of Python, NumPy, mpmath, SymPy and gmpy2.
+_BINARY_FLOATS = ("float", "floating", "mpf", "Float", "mpfr")
+_NOT_SEQUENCES = (str, bytes, Set, Mapping)
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?0*([0-9]+))?")
 _RATIO = re.compile(r"([+-]?[0-9]+) */ *([0-9]+)")
 _INFINITE = re.compile(r"([+-]?)(?:inf|infinity|∞|oo)", re.IGNORECASE)
@@ -25,20 +28,16 @@ _INFINITE = re.compile(r"([+-]?)(?:inf|infinity|∞|oo)", re.IGNORECASE)
 def extended(value: object, name: str = "value") -> End:
     """The exact value of a number, or an infinite end. `name` is its place, for messages.
 
-    Text and decimals mean what they say; a float means its binary value.
-
     >>> extended("0.1"), extended("3/4"), extended("-inf")
     (Fraction(1, 10), Fraction(3, 4), -inf)
     >>> extended(0.1)
     Fraction(3602879701896397, 36028797018963968)
     """
-    if isinstance(value, (Fraction, Infinity)):
-        return value
     if isinstance(value, str):
         value = parse_number(value, name)
     if isinstance(value, (Fraction, Infinity)):
         return value
-    if isinstance(value, int):
+    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return Fraction(value)
     if isinstance(value, Decimal):
         return _from_decimal(value, name)
@@ -46,7 +45,14 @@ def extended(value: object, name: str = "value") -> End:
 
 
 def rational(value: object, name: str = "value") -> Fraction:
-    """The exact value of a finite number."""
+    """The exact value of a finite number. `name` is its place, for messages.
+
+    Text and decimals mean what they say, and a float or an `mpf` means its binary value. Anything
+    that has no exact rational value, such as `mpmath.pi` or an interval, raises `InputError`.
+
+    >>> rational("0.1"), rational(0.375)
+    (Fraction(1, 10), Fraction(3, 8))
+    """
     exact = extended(value, name)
     if isinstance(exact, Infinity):
         raise InputError(f"{name} is {exact}, but must be finite", "not-finite")
@@ -71,9 +77,13 @@ def integer(value: object, name: str, least: int | None = None, most: int | None
 
 def items(values: object, name: str) -> list[Any]:
     """The members of an ordered collection. Text is one value, so it is refused here."""
-    if isinstance(values, Iterable) and not isinstance(values, (str, bytes, Set, Mapping)):
+    if isinstance(values, (list, tuple)):
         return list(values)
-    raise InputTypeError(f"{name} is {shown(values)}, but must be a sequence")
+    # A data frame would give the names of its columns, and an array of no axes is one value.
+    is_misread = hasattr(type(values), "columns") or getattr(values, "ndim", 1) == 0
+    if is_misread or isinstance(values, _NOT_SEQUENCES) or not isinstance(values, Iterable):
+        raise InputTypeError(f"{name} is {shown(values)}, but must be a sequence")
+    return list(values)
 
 
 def point(values: object, name: str = "point", dimension: int | None = None) -> Point:
@@ -94,8 +104,8 @@ def parse_number(text: str, name: str = "value") -> Decimal | End:
         raise _past_limit(name, text, f"{MAX_NUMBER_LENGTH:,} characters")
     if match := _DECIMAL.fullmatch(text):
         exponent = match[1] or "0"
-        if len(exponent) > len(str(MAX_EXPONENT)) or int(exponent) > MAX_EXPONENT:
-            raise _past_limit(name, text, f"an exponent of ±{MAX_EXPONENT:,}")
+        if len(exponent) > len(str(MAX_NUMBER_EXPONENT)) or int(exponent) > MAX_NUMBER_EXPONENT:
+            raise _past_limit(name, text)
         return Decimal(text)
     if match := _RATIO.fullmatch(text):
         # Through Decimal, because int() refuses over 4,300 digits.
@@ -114,35 +124,45 @@ def _from_decimal(value: Decimal, name: str) -> End:
         return -INF if value.is_signed() else INF
     if len(value.as_tuple().digits) > MAX_NUMBER_LENGTH:
         raise _past_limit(name, value, f"{MAX_NUMBER_LENGTH:,} digits")
-    if abs(value.adjusted()) > MAX_EXPONENT:
-        raise _past_limit(name, value, f"an exponent of ±{MAX_EXPONENT:,}")
+    if abs(value.adjusted()) > MAX_NUMBER_EXPONENT:
+        raise _past_limit(name, value)
     return Fraction(value)
 
 
 def _from_library_number(value: Any, name: str) -> End:
-    """Floats, and the numbers of NumPy, SymPy and mpmath, known without importing them."""
-    if isinstance(value, numbers.Rational):
+    """The numbers of NumPy, SymPy and mpmath, and an exact `Real`, known without importing them."""
+    numpy_kind = getattr(getattr(value, "dtype", None), "kind", None)
+    # NumPy counts a duration among the integers, though its value depends on its unit.
+    if isinstance(value, numbers.Rational) and numpy_kind != "m":
         return Fraction(int(value.numerator), int(value.denominator))
-    # A constant such as mpmath.pi has an _mpf_ too, but only as a rounding of itself.
-    is_mpf = type(value).__name__ in ("mpf", "Float") and hasattr(value, "_mpf_")
-    if is_mpf or hasattr(value, "as_integer_ratio") or getattr(value, "is_infinite", False) is True:
+    if numpy_kind == "b" and isinstance(value, Hashable):  # A scalar, and not an array.
+        return Fraction(bool(value))
+    if isinstance(exact := getattr(value, "exact", None), Fraction):
+        return exact
+    if _is_binary_float(value) or getattr(value, "is_infinite", False) is True:
         if value != value:
             raise _not_a_number(name, value)
         if value in (math.inf, -math.inf):
             return INF if value > 0 else -INF
-        if is_mpf:
-            return _from_mpf(value, name)
-        if hasattr(value, "as_integer_ratio"):
-            return Fraction(*value.as_integer_ratio())
-    if getattr(getattr(value, "dtype", None), "kind", None) == "b" and value.shape == ():
-        return Fraction(bool(value))
-    raise InputTypeError(f"{name} is {shown(value)}, which is not an exact number", "not-a-number")
+    if not _is_binary_float(value):
+        raise InputTypeError(
+            f"{name} is {shown(value)}, which is not an exact number", "not-a-number"
+        )
+    if hasattr(value, "_mpf_"):
+        return _from_mpf(value, name)
+    return Fraction(*map(int, value.as_integer_ratio()))
+
+
+def _is_binary_float(value: object) -> bool:
+    """Known by type: a constant such as mpmath.pi has a float's methods, but they round it."""
+    is_named_so = any(kind.__name__ in _BINARY_FLOATS for kind in type(value).__mro__)
+    return is_named_so and (hasattr(value, "_mpf_") or hasattr(value, "as_integer_ratio"))
 
 
 def _from_mpf(value: Any, name: str) -> Fraction:
     negative, mantissa, exponent, bits = value._mpf_
-    if 3 * abs(exponent + bits) > 10 * MAX_EXPONENT:
-        raise _past_limit(name, "an mpf", f"an exponent of ±{MAX_EXPONENT:,}")
+    if 3 * abs(exponent + bits) > 10 * MAX_NUMBER_EXPONENT:
+        raise _past_limit(name, "an mpf")
     return (-int(mantissa) if negative else int(mantissa)) * Fraction(2) ** int(exponent)
 
 
@@ -150,5 +170,7 @@ def _not_a_number(name: str, value: object) -> InputError:
     return InputError(f"{name} is {shown(value)}, which is not a number", "not-a-number")
 
 
-def _past_limit(name: str, value: object, limit: str) -> InputError:
+def _past_limit(
+    name: str, value: object, limit: str = f"an exponent of ±{MAX_NUMBER_EXPONENT:,}"
+) -> InputError:
     return InputError(f"{name} is {shown(value)}, past the limit of {limit}", "past-limit")

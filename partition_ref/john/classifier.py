@@ -1,34 +1,50 @@
-"""John's rule for k populations, (1.1) and (5.1), in exact arithmetic."""
+"""John's rule for k populations, (1.1) and (5.1). `literal_rule` has it as he states it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 from partition_ref.errors import InputError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import exp, gamma, normal_cdf, sqrt
-from partition_ref.exact.numbers import Number, Point, integer, items, point, rational
+from partition_ref.exact.numbers import Number, Point, integer, items
 from partition_ref.exact.real import Real
 from partition_ref.john.covariance import Covariance
+from partition_ref.john.distance import SquaredDistance, Whitened
 from partition_ref.john.setting import Size, sample_size, shrinkage
-from partition_ref.samples.columns import table_rows
+from partition_ref.samples.columns import read_point, read_points
+from partition_ref.samples.containers import Names, read_vector
 
 MAX_DEGREES_OF_FREEDOM = 100_000
 
 
 @dataclass(frozen=True)
 class Classification:
-    """The statistics zᵢ of one point (5.1), and what they decide. Populations count from 0."""
+    """The statistics zᵢ of one point (5.1), and what they decide. Populations count from 0.
 
-    scores: tuple[Fraction, ...]
+    `statistics` has each zᵢ as a `Real`, which is quick to round and compare. `scores` has the same
+    numbers as fractions, which for a large Σ of floats run to thousands of digits.
+
+    >>> verdict = Classifier([(0,), (3,)], [1, 2], [[1]]).classify([1])
+    >>> verdict.best, verdict.scores, verdict.statistics[1].decimal(places=2)
+    ((0,), (Fraction(1, 2), Fraction(8, 3)), Decimal('2.67'))
+    """
+
+    statistics: tuple[SquaredDistance, ...]
     p: int
 
     @property
+    def scores(self) -> tuple[Fraction, ...]:
+        """Each zᵢ exactly, worked out when first asked for."""
+        return tuple(z.fraction for z in self.statistics)
+
+    @cached_property
     def best(self) -> tuple[int, ...]:
         """Every population with the least zᵢ."""
-        least = min(self.scores)
-        return tuple(i for i, score in enumerate(self.scores) if score == least)
+        least = min(self.statistics)
+        return tuple(i for i, z in enumerate(self.statistics) if z is least or z == least)
 
     @property
     def population(self) -> int:
@@ -43,12 +59,18 @@ class Classification:
     @property
     def significance_levels(self) -> tuple[Real, ...]:
         """The level αᵢ at which each population is rejected as the point's source (Section 1)."""
-        return tuple(significance_level(score, self.p) for score in self.scores)
+        return tuple(significance_level(z, self.p) for z in self.statistics)
+
+    def __hash__(self) -> int:
+        return hash(self.scores)
 
 
 @dataclass(frozen=True, init=False)
 class Classifier:
     """The rule that assigns x to the population with the least zᵢ (1.1), (5.1).
+
+    It takes each population's sample mean and size, and their common Σ. A size of "inf" means that
+    the mean is known. Data frames that share column names are matched by name.
 
     >>> rule = Classifier.from_samples([[(0, 0), (2, 0)], [(4, 3)]], [[1, 0], [0, 1]])
     >>> verdict = rule.classify((2, 1))
@@ -59,66 +81,76 @@ class Classifier:
     means: tuple[Point, ...]
     sizes: tuple[Size, ...]
     covariance: Covariance
+    _names: Names = field(repr=False, compare=False)
 
     def __init__(self, means: object, sizes: object, covariance: object) -> None:
         sigma = Covariance.of(covariance)
-        rows, counts = table_rows(means, "means"), items(sizes, "sizes")
-        if len(rows) < 2:
+        points, names = read_points(means, "means", sigma.dimension, sigma.names)
+        counts = read_vector(sizes, "sizes")
+        if len(points) < 2:
             raise InputError(
-                f"(5.1) needs two or more populations, not {len(rows)}", "out-of-range"
+                f"(5.1) needs two or more populations, not {len(points)}", "out-of-range"
             )
-        if len(counts) != len(rows):
+        if len(counts) != len(points):
             raise InputError(
-                f"there are {len(rows)} means but {len(counts)} sizes", "dimension-mismatch"
+                f"there are {len(points)} means but {len(counts)} sizes", "dimension-mismatch"
             )
-        points = tuple(point(row, f"means[{i}]", sigma.dimension) for i, row in enumerate(rows))
         checked = tuple(sample_size(count, f"sizes[{i}]") for i, count in enumerate(counts))
-        object.__setattr__(self, "means", points)
+        object.__setattr__(self, "means", tuple(points))
         object.__setattr__(self, "sizes", checked)
         object.__setattr__(self, "covariance", sigma)
+        object.__setattr__(self, "_names", names)
 
     @staticmethod
     def from_samples(samples: object, covariance: object) -> Classifier:
         """The rule trained on one table of rows for each population, with Σ known."""
         sigma = Covariance.of(covariance)
-        means, sizes = [], []
+        means, sizes, names = [], [], sigma.names
         for i, sample in enumerate(items(samples, "samples")):
-            given = table_rows(sample, f"samples[{i}]")
-            if not given:
+            rows, names = read_points(sample, f"samples[{i}]", sigma.dimension, names)
+            if not rows:
                 raise InputError(f"samples[{i}] has no rows, so it has no mean", "out-of-range")
-            rows = [point(x, f"samples[{i}][{j}]", sigma.dimension) for j, x in enumerate(given)]
             means.append([sum(column) / Fraction(len(rows)) for column in zip(*rows, strict=True)])
             sizes.append(len(rows))
-        return Classifier(means, sizes, sigma)
+        rule = Classifier(means, sizes, sigma)
+        object.__setattr__(rule, "_names", names)
+        return rule
 
     def classify(self, x: object) -> Classification:
         """zᵢ = Nᵢ/(Nᵢ+1) · (x̄ᵢ − x) Σ⁻¹ (x̄ᵢ − x)′ for each population (2.2), (2.3), (5.1)."""
-        where = point(x, "x", self.covariance.dimension)
-        scores = tuple(
-            shrinkage(size) * self.covariance.squared_distance(mean, where)
-            for mean, size in zip(self.means, self.sizes, strict=True)
-        )
-        return Classification(scores, self.covariance.dimension)
+        return self._classify(read_point(x, "x", self.covariance.dimension, self._names))
 
     def predict(self, rows: object) -> list[int]:
         """The population assigned to each row."""
-        p = self.covariance.dimension
-        points = [point(x, f"rows[{i}]", p) for i, x in enumerate(table_rows(rows, "rows"))]
-        return [self.classify(x).population for x in points]
+        points, _ = read_points(rows, "rows", self.covariance.dimension, self._names)
+        return [self._classify(x).population for x in points]
+
+    def _classify(self, x: Point) -> Classification:
+        sigma = self.covariance
+        whitened = sigma.whitened(x)
+        statistics = tuple(
+            sigma.squared_length(mean - whitened, shrinkage(size))
+            for mean, size in zip(self._whitened_means, self.sizes, strict=True)
+        )
+        return Classification(statistics, sigma.dimension)
+
+    @cached_property
+    def _whitened_means(self) -> tuple[Whitened, ...]:
+        return tuple(map(self.covariance.whitened, self.means))
 
 
-def significance_level(score: Number, p: Number) -> Real:
+def significance_level(score: Real | Number, p: Number) -> Real:
     """Pr(χ²ₚ > z), the level of the test of Section 1. Integration by parts makes it a finite sum.
 
     >>> significance_level("5.991", 2).decimal(places=4)
     Decimal('0.0500')
     """
-    z, degrees = rational(score, "score"), integer(p, "p", 1, MAX_DEGREES_OF_FREEDOM)
-    if z <= 0:
+    z, degrees = Real.of(score, "score"), integer(p, "p", 1, MAX_DEGREES_OF_FREEDOM)
+    if z.sign() <= 0:
         return Real(1)
     odd = degrees % 2
 
-    def enclose(bits: int, total: Ball, term: Ball) -> Ball:
+    def enclose(bits: int, z: Ball, total: Ball, term: Ball) -> Ball:
         for n in range(odd, degrees, 2):
             total += term
             term = term * z / (n + 2)
@@ -126,4 +158,4 @@ def significance_level(score: Number, p: Number) -> Real:
 
     first = exp(-z / 2) * (sqrt(z / 2) / gamma("3/2") if odd else 1)
     start = 2 * odd * normal_cdf(-sqrt(z))
-    return Real.enclosed_by(enclose, start, first, between=(Fraction(0), Fraction(1)))
+    return Real.enclosed_by(enclose, z, start, first, between=(Fraction(0), Fraction(1)))

@@ -2,21 +2,31 @@
 
 import math
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
-from numbers import Real
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
-from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.numbers import Point, items, parse_number, rational
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.numbers import Point
 from partition_ref.limits import MAX_AXES
+from partition_ref.samples.cells import Fault, UnusableCell, is_too_long, read_cells
+from partition_ref.samples.cells import Value as Value
+from partition_ref.samples.containers import (
+    Names,
+    holds_float32,
+    holds_machine_integers,
+    named_values,
+    plain,
+    read_vector,
+    row_count,
+    table_columns,
+)
 
 Numbers: TypeAlias = Literal["exact", "float64", "float32"]
-Value: TypeAlias = float | int | Decimal | Fraction
 Rows: TypeAlias = Any
-"""A sequence of rows, a two-dimensional array, a data frame, or `Columns`."""
+"""A sequence of rows, a two-dimensional or structured array, a data frame, or `Columns`."""
 
 NUMBERS: tuple[Numbers, ...] = ("exact", "float64", "float32")
 
@@ -25,8 +35,15 @@ NUMBERS: tuple[Numbers, ...] = ("exact", "float64", "float32")
 class Column:
     """Finite values, and how they came: all as binary floats of one width, or not."""
 
-    values: Sequence[Value]
+    values: Sequence[Any]
+    """Each is a `Value`, or None for a gap if the column was read with `missing=True`."""
     numbers: Numbers = "exact"
+
+    @cached_property
+    def is_usable(self) -> bool:
+        """Whether it has no gap, and no value past the limit."""
+        is_floats = isinstance(self.values, array)
+        return is_floats or not any(x is None or is_too_long(x) for x in self.values)
 
     def sortable(self) -> Sequence[Any]:
         """The values, in types that compare exactly and leave the decimal context alone."""
@@ -41,6 +58,10 @@ class Column:
         """Each value as it is, or as a program that works in these floats would hold it."""
         if numbers not in NUMBERS:
             raise InputError(f"numbers is {shown(numbers)}, but must be one of {NUMBERS}")
+        if not isinstance(self.values, array) and any(x is None for x in self.values):
+            filled = Column([x or 0 for x in self.values]).read_as(numbers, name).values
+            pairs = zip(self.values, filled, strict=True)
+            return Column([None if old is None else new for old, new in pairs], numbers)
         if numbers == "exact":
             return Column(self.fractions())
         rounded = array("d" if numbers == "float64" else "f", map(nearest_double, self.values))
@@ -55,7 +76,7 @@ class Columns:
     """A sample's coordinates, with the columns' names if it has any."""
 
     columns: tuple[Column, ...]
-    names: tuple[str, ...] | None = None
+    names: Names = None
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -80,13 +101,68 @@ class Columns:
         return self
 
 
-def read_columns(rows: Rows, numbers: Numbers | None = None) -> Columns:
-    """Rows of numbers as columns. Arrays and frames are known by their methods, not imported."""
-    read = rows if isinstance(rows, Columns) else _columns_of(rows)
+def read_columns(
+    rows: Rows, numbers: Numbers | None = None, *, missing: bool = False, name: str = "X"
+) -> Columns:
+    """A table of numbers as exact columns. One error names every column that cannot be used.
+
+    `numbers` reads the values as a program that works in those floats would hold them.
+    With `missing`, a NaN, a null or a masked value becomes None; without, it is refused.
+
+    >>> [column.values for column in read_columns([[1, None], [2, "3/4"]], missing=True).columns]
+    [[1, 2], [None, Fraction(3, 4)]]
+    """
+    names, sources = _sources(rows, name)
+    if not sources or not row_count(rows if isinstance(rows, Columns) else sources[0]):
+        raise InputError(f"{name} must have at least one row, and 1 to {MAX_AXES:,} columns")
+    read = _read_table(names, sources, missing, name)
     if numbers is None:
         return read
     converted = (column.read_as(numbers, read.place(i)) for i, column in enumerate(read.columns))
     return Columns(tuple(converted), read.names)
+
+
+def read_points(
+    rows: Rows, name: str, dimension: int, names: Names = None
+) -> tuple[list[Point], Names]:
+    """The rows of a matrix, which may have none, and the names of their coordinates.
+
+    If the table has any of `names`, its columns are taken by those names, and else by place.
+    """
+    own_names, sources = _sources(rows, name)
+    if own_names:
+        matched = _matched(dict(zip(own_names, sources, strict=True)), names, name)
+        own_names, sources = tuple(matched), list(matched.values())
+    if len(sources) != dimension and (sources or row_count(rows)):
+        raise InputError(
+            f"{name} has {len(sources)} columns, but must have {dimension}", "dimension-mismatch"
+        )
+    return _read_table(own_names, sources, False, name).points(), own_names or names
+
+
+def read_point(values: Any, name: str, dimension: int, names: Names = None) -> Point:
+    """A vector of exact numbers, such as a mean or the weights. `names` is as in `read_points`."""
+    # The order of a dict's entries means nothing, so `read_vector` is left to refuse it.
+    row = None if isinstance(values, Mapping) else named_values(values)
+    cells = list(_matched(row, names, name).values()) if row else read_vector(values, name)
+    if len(cells) != dimension:
+        raise InputError(
+            f"{name} has {len(cells)} values, but must have {dimension}", "dimension-mismatch"
+        )
+    try:
+        return tuple(_read_column(cells, missing=False).fractions())
+    except UnusableCell as found:
+        message = found.message(f"{name}[{found.row}]")
+        raise found.fault.error(message, found.fault.code) from None
+
+
+def without_missing(X: Rows) -> tuple[Columns, set[tuple[int, int]]]:
+    """X with 0 for each missing value, and the row and column of each."""
+    read = read_columns(X, missing=True)
+    columns = [(axis, c) for axis, c in enumerate(read.columns) if not c.is_usable]
+    gaps = {(row, axis) for axis, c in columns for row, x in enumerate(c.values) if x is None}
+    filled = (c if c.is_usable else Column([x or 0 for x in c.values]) for c in read.columns)
+    return Columns(tuple(filled), read.names), gaps
 
 
 def nearest_double(value: Value) -> float:
@@ -107,89 +183,69 @@ def numbered_names(dimension: int) -> tuple[str, ...]:
     return tuple(f"x{axis}" for axis in range(dimension))
 
 
-def _columns_of(rows: Rows) -> Columns:
-    names = None
-    sources: Iterable[Any]
-    if hasattr(rows, "toarray"):
-        raise InputTypeError("X is a sparse matrix: pass X.toarray()")
-    if hasattr(rows, "columns"):
-        labels = list(rows.columns)
-        if len(set(labels)) < len(labels):
-            raise InputError("two columns of X have the same name")
-        names = tuple(labels) if all(isinstance(label, str) for label in labels) else None
-        sources = (rows[label] for label in labels)
-    elif getattr(rows, "ndim", None) == 2:
-        sources = (rows[:, axis] for axis in range(rows.shape[1]))
-    else:
-        sources = zip(*_even_rows(rows), strict=True)
-    columns = tuple(_column(source, axis) for axis, source in enumerate(sources))
-    if not columns or not columns[0].values or len(columns) > MAX_AXES:
-        raise InputError(f"X must have at least one row, and 1 to {MAX_AXES:,} columns")
-    return Columns(columns, names)
+def _sources(rows: Rows, name: str) -> tuple[Names, Sequence[Any]]:
+    names, sources = (
+        (rows.names, rows.columns) if isinstance(rows, Columns) else table_columns(rows, name)
+    )
+    if len(sources) > MAX_AXES:
+        raise InputError(f"{name} has {len(sources):,} columns, past the limit of {MAX_AXES:,}")
+    return names, sources
 
 
-def _even_rows(rows: Rows) -> list[Sequence[Any]]:
-    table = items(rows, "X")
-    for i, row in enumerate(table):
-        if not isinstance(row, (list, tuple)):
-            table[i] = row = items(row, f"row {i} of X")
-        if len(row) != len(table[0]):
-            raise InputError(
-                f"row {i} of X has {len(row)} values, but row 0 has {len(table[0])}",
-                "dimension-mismatch",
-            )
-    return table
+def _matched(by_name: dict[str, Any], names: Names, name: str) -> dict[str, Any]:
+    """The entries for `names`, in that order. With no name in common, all of them as they are."""
+    if not names or by_name.keys().isdisjoint(names):
+        return by_name
+    if lacking := [label for label in names if label not in by_name]:
+        raise InputError(f"{name} lacks the columns {shown(lacking)}", "dimension-mismatch")
+    return {label: by_name[label] for label in names}
 
 
-def _column(source: Any, axis: int) -> Column:
-    single = str(getattr(source, "dtype", "")).lower() == "float32"
-    cells = source.tolist() if hasattr(source, "tolist") else source
+def _read_table(names: Names, sources: Sequence[Any], missing: bool, name: str) -> Columns:
+    columns = []
+    unusable: dict[Fault, dict[int, UnusableCell]] = {}
+    for axis, source in enumerate(sources):
+        try:
+            columns.append(_read_column(source, missing))
+        except UnusableCell as found:
+            unusable.setdefault(found.fault, {})[axis] = found
+    if unusable:
+        first = next(iter(unusable))
+        raise first.error(". ".join(_complaints(unusable, names, name)), first.code)
+    return Columns(tuple(columns), names)
+
+
+def _complaints(
+    unusable: dict[Fault, dict[int, UnusableCell]], names: Names, name: str
+) -> Iterator[str]:
+    """For each kind of fault, every column that has it, and one cell as an example."""
+    for by_axis in unusable.values():
+        labels = ", ".join(shown(names[axis] if names else axis) for axis in by_axis)
+        axis, found = next(iter(by_axis.items()))
+        example = found.message(f"{name}[{found.row}][{axis}]")
+        yield f"{'Columns' if len(by_axis) > 1 else 'Column'} {labels} cannot be used: {example}"
+
+
+def _read_column(source: Any, missing: bool) -> Column:
+    if isinstance(source, Column):
+        if not source.is_usable:
+            read_cells(source.values, missing)  # Raises, unless gaps are all that it has.
+        return source
+    cells = plain(source)
+    width: Numbers = "float32" if holds_float32(source) else "float64"
     kinds = set(map(type, cells))
-    if kinds == {int}:
+    if kinds == {float} and math.isfinite(sum(cells)):
+        return Column(array("d", cells), width)
+    if kinds == {bool}:
+        return Column(list(map(int, cells)))
+    if kinds == {int} and (holds_machine_integers(source) or not is_too_long(max(map(abs, cells)))):
         return Column(list(cells))
-    if kinds == {float} and all(map(math.isfinite, cells)):
-        return Column(array("d", cells), "float32" if single else "float64")
-    values = [_value(cell, f"X[{row}][{axis}]") for row, cell in enumerate(cells)]
+    if missing and kinds <= {float, type(None)} and not {math.inf, -math.inf} & set(cells):
+        return Column([x if x == x else None for x in cells], width)
+    values = read_cells(cells, missing)
+    present = [x for x in values if x is not None]
     # Whole numbers typed among floats, as in [1, 2.5], are floats too.
-    kinds = set(map(type, values))
-    if float in kinds and kinds <= {float, int} and all(nearest_double(x) == x for x in values):
-        return Column(array("d", map(float, values)), "float64")
-    return Column(values)
-
-
-def _value(cell: object, place: str) -> Value:
-    """A cell's exact value. Its type tells `predict` a float from text from a rational."""
-    if isinstance(cell, str):
-        cell = parse_number(cell, place)
-    exact = rational(cell, place)
-    if isinstance(cell, Decimal):
-        return cell
-    if isinstance(cell, float) or type(cell).__name__ in ("float32", "float16"):
-        return float(exact)
-    return exact.numerator if exact.denominator == 1 else exact
-
-
-def without_missing(X: Rows) -> tuple[Columns, set[tuple[int, int]]]:
-    """X with 0 for each NaN, and the row and column of each."""
-    if isinstance(X, Columns) or hasattr(X, "toarray"):
-        return read_columns(X), set()
-    is_frame = hasattr(X, "columns")
-    rows = X.to_numpy(dtype=object) if is_frame else X
-    table = [items(row, f"row {i} of X") for i, row in enumerate(items(rows, "X"))]
-    missing = {
-        (i, j)
-        for i, row in enumerate(table)
-        for j, cell in enumerate(row)
-        if isinstance(cell, Real) and cell != cell
-    }
-    for i, j in missing:
-        table[i][j] = 0
-    is_named = is_frame and all(isinstance(label, str) for label in X.columns)
-    return Columns(read_columns(table).columns, tuple(X.columns) if is_named else None), missing
-
-
-def table_rows(table: object, name: str) -> list[object]:
-    """The rows of a table. Iterating a data frame would give its column names instead."""
-    if hasattr(table, "itertuples"):
-        return list(table.itertuples(index=False, name=None))
-    return items(table, name)
+    are_floats = any(isinstance(x, float) for x in present) and all(
+        isinstance(x, (float, int)) and nearest_double(x) == x for x in present
+    )
+    return Column(values).read_as(width, "X") if are_floats else Column(values)

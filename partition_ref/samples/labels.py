@@ -1,12 +1,15 @@
-"""Which training points are F's and which are G's."""
+"""A sample's labels and weights, and which of its points are F's and which are G's."""
 
+import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import Number, items, point, rational
+from partition_ref.exact.numbers import Number, rational
+from partition_ref.samples.columns import read_point
+from partition_ref.samples.containers import plain, read_vector
 
 Label: TypeAlias = str | int | float | bool
 Weights: TypeAlias = Iterable[Number] | None
@@ -57,19 +60,24 @@ class Classes:
 
 def read_labels(y: Any, rows: int) -> list[Label]:
     """One label per row. A string counts as one letter per row."""
-    y = y.tolist() if hasattr(y, "tolist") else y
-    cells = items(list(y) if isinstance(y, str) else y, "y")
-    if len(cells) != rows:
-        raise InputError(f"X has {rows} rows, but y has {len(cells)} labels", "dimension-mismatch")
-    for row, cell in enumerate(cells):
+    labels = list(y) if isinstance(y, str) else read_vector(y, "y")
+    if len(labels) != rows:
+        raise InputError(f"X has {rows} rows, but y has {len(labels)} labels", "dimension-mismatch")
+    for row, cell in enumerate(labels):
         if type(cell) not in (str, int, bool):
-            cells[row] = label = cell.item() if getattr(cell, "shape", None) == () else cell
+            labels[row] = label = cell if type(cell) is float else plain(cell)
             if not isinstance(label, (str, int, float)) or label != label:
                 raise InputError(
                     f"y[{row}] is {shown(cell)}, but a label must be text, an int or a float, "
-                    "and not missing"
+                    "and not missing. Turn it into one, or leave out its row"
                 )
-    return cells
+    for label in set(labels):
+        if isinstance(label, int) and abs(label) > sys.float_info.max:
+            raise InputError(
+                f"y[{labels.index(label)}] is past the largest float: give such labels as text",
+                "past-limit",
+            )
+    return labels
 
 
 def in_order(labels: Iterable[Label]) -> list[Label]:
@@ -85,14 +93,12 @@ def read_weights(sample_weight: Weights, rows: int) -> Sequence[Fraction]:
     """One exact weight per row, none negative and not all 0."""
     if sample_weight is None:
         return [Fraction(1)] * rows
-    weights = point(sample_weight, "sample_weight", rows)
+    weights = read_point(sample_weight, "sample_weight", rows)
     if min(weights) < 0 or not any(weights):
         raise InputError("sample weights must not be negative, nor all 0", "out-of-range")
     return weights
 
 
 def one_column(y: Any) -> Any:
-    """A response as a plain sequence, even if it came as a table of one column."""
-    if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
-        y = y.iloc[:, 0] if hasattr(y, "iloc") else y[:, 0]
-    return y.tolist() if hasattr(y, "tolist") else y
+    """A response as a list, or as it is if it is a string of one letter per row."""
+    return y if isinstance(y, str) else read_vector(y, "y")

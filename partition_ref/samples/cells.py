@@ -1,0 +1,103 @@
+"""Which values a sample may hold, and what to tell a user about the others."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
+
+from partition_ref.errors import InputError, InputTypeError, shown
+from partition_ref.exact.numbers import parse_number, rational
+from partition_ref.samples.containers import is_null, is_time, plain
+
+Value: TypeAlias = float | int | Decimal | Fraction
+
+# In a value's numerator, and in its denominator. Every long double is within it.
+MAX_SAMPLE_VALUE_DIGITS = 5_000
+_TOO_LONG = 10**MAX_SAMPLE_VALUE_DIGITS
+
+
+class Fault(NamedTuple):
+    """A reason why a value cannot be used: the end of a sentence about it, and the remedy."""
+
+    reason: str
+    remedy: str
+    code: str = "not-a-number"
+    error: type[InputError] = InputError
+
+
+MISSING = Fault("which is a missing value", "Fill in each NaN or null, or leave out its row")
+INFINITE = Fault("but must be finite", "Replace it, or leave out its row", "not-finite")
+TEXT = Fault("which is not a number", "Code categories as numbers, or leave the column out")
+TIME = Fault(
+    "which is a date or a duration",
+    "Turn it into a number in a unit of your choice, such as days since a fixed date",
+    error=InputTypeError,
+)
+INEXACT = Fault(
+    "which is not an exact number",
+    "Each value in this argument must be a real number, or a string that spells a number",
+    error=InputTypeError,
+)
+TOO_LONG = Fault(
+    f"past the limit of {MAX_SAMPLE_VALUE_DIGITS:,} digits in a numerator or a denominator",
+    "Round it, or change its unit",
+    "past-limit",
+)
+
+
+class UnusableCell(Exception):
+    """The cell that stops a column from being read."""
+
+    def __init__(self, fault: Fault, row: int, cell: object) -> None:
+        self.fault, self.row, self.cell = fault, row, cell
+
+    def message(self, place: str) -> str:
+        return f"{place} is {shown(self.cell)}, {self.fault.reason}. {self.fault.remedy}"
+
+
+def read_cells(cells: Sequence[Any], missing: bool) -> list[Any]:
+    """Each cell's exact value. With `missing` a gap is None; without, it is the last complaint."""
+    values = [_value(cell, row) for row, cell in enumerate(cells)]
+    if not missing:
+        for row, value in enumerate(values):
+            if value is None:
+                raise UnusableCell(MISSING, row, cells[row])
+    return values
+
+
+def is_too_long(value: Value) -> bool:
+    """Whether a finite value is past `MAX_SAMPLE_VALUE_DIGITS`."""
+    if isinstance(value, Decimal):
+        # Its digits and its leading zeros bound both parts, without the cost of finding them.
+        if len(str(value)) + abs(value.adjusted()) < MAX_SAMPLE_VALUE_DIGITS:
+            return False
+        value = rational(value)
+    top, bottom = value.as_integer_ratio()
+    return abs(top) >= _TOO_LONG or bottom >= _TOO_LONG
+
+
+def _value(cell: Any, row: int) -> Value | None:
+    """A float stays a float and text becomes a Decimal, since `predict` reads them differently."""
+    value = cell if type(cell) in (float, int, str, Decimal, Fraction) else plain(cell)
+    if is_null(value) or _is_nan(value):
+        return None
+    try:
+        if isinstance(value, str):
+            value = parse_number(value)
+        exact = rational(value)
+    except InputError as error:
+        otherwise = TEXT if isinstance(value, str) else TIME if is_time(value) else INEXACT
+        fault = {"past-limit": TOO_LONG, "not-finite": INFINITE}.get(error.code, otherwise)
+        raise UnusableCell(fault, row, cell) from None
+    if is_too_long(exact):
+        raise UnusableCell(TOO_LONG, row, cell)
+    if isinstance(value, (float, Decimal)):
+        return value
+    return exact.numerator if exact.denominator == 1 else exact
+
+
+def _is_nan(value: object) -> bool:
+    if isinstance(value, Decimal):
+        return value.is_nan()
+    return isinstance(value, (float, Real)) and value != value
