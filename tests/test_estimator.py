@@ -1,10 +1,12 @@
 import subprocess
 import sys
+from fractions import Fraction
 
 import pytest
 
 import partition_ref as pr
 from partition_ref.audits.auditor import audit
+from partition_ref.rules.rank_cut import TiedRankError
 from tests.helpers import refused
 
 pytest.importorskip("sklearn")
@@ -13,7 +15,7 @@ import numpy as np
 from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 from partition_ref.estimator import PartitionClassifier
 
@@ -21,9 +23,61 @@ IRIS = load_iris()
 X, Y = IRIS.data[50:], IRIS.target_names[IRIS.target[50:]]
 
 
-@parametrize_with_checks([PartitionClassifier()])
-def test_scikit_learns_checks(estimator, check):
-    check(estimator)
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("rule", "with_ties"),
+    [
+        *((rule, set()) for rule in ("1", "2", "4", "1.03")),
+        ("3", {"check_estimators_dtypes", "check_positive_only_tag_during_fit"}),
+        *(
+            (rule, {"check_classifier_data_not_an_array", "check_positive_only_tag_during_fit"})
+            for rule in ("1.05", "1.07")
+        ),
+    ],
+)
+def test_scikit_learns_checks_fail_only_on_ties(rule, with_ties):
+    results = check_estimator(PartitionClassifier(rule), on_fail=None)
+    failed = {x["check_name"]: x["exception"] for x in results if x["status"] == "failed"}
+    assert set(failed) == with_ties
+    assert all(isinstance(error.__cause__ or error, TiedRankError) for error in failed.values())
+    assert sum(x["status"] == "passed" for x in results) > 40
+
+
+BIG = [2**53 + i for i in range(4)]
+THIRDS = [Fraction(1, 3) + Fraction(i, 10**30) for i in range(4)]
+MIXED = {"big": BIG, "half": [0.5] * 4}
+
+
+@pytest.mark.parametrize(
+    ("make", "threshold"),
+    [
+        (lambda: np.array([BIG]).T, BIG[1]),
+        (lambda: [[x, 0.5] for x in BIG], BIG[1]),
+        (lambda: np.array([THIRDS], object).T, THIRDS[1]),
+        (lambda: [[f"0.1000000000000000000{i}"] for i in range(4)], Fraction(10**19 + 1, 10**20)),
+        (lambda: [[10**400 + i] for i in range(4)], 10**400 + 1),
+        (lambda: pytest.importorskip("pandas").DataFrame(MIXED), BIG[1]),
+        (lambda: pytest.importorskip("pandas").DataFrame(MIXED).convert_dtypes(), BIG[1]),
+        (lambda: pytest.importorskip("polars").DataFrame(MIXED), BIG[1]),
+        (lambda: pytest.importorskip("pyarrow").table(MIXED), BIG[1]),
+        (lambda: np.array([(x, 0.5) for x in BIG], [("big", "i8"), ("half", "f8")]), BIG[1]),
+    ],
+    ids=lambda _: "",
+)
+def test_values_that_doubles_would_merge_stay_apart(make, threshold):
+    rows, labels = make(), [0, 0, 1, 1]
+    model = PartitionClassifier(k=3).fit(rows, labels)
+    assert model.tree_ == pr.fit(rows, labels, pr.Rule1(k=3))
+    assert model.tree_.root.step.split.planes[0] == (0, threshold)
+    assert model.predict(rows).tolist() == labels
+
+
+def test_labels_stay_exact():
+    y = pytest.importorskip("pandas").Series([BIG[0], BIG[0], BIG[1], BIG[1]], dtype="Int64")
+    rows = [[1], [2], [3], [4]]
+    assert PartitionClassifier(k=3).fit(rows, y).predict(rows).tolist() == y.tolist()
+    with refused("make them all of one type"):
+        PartitionClassifier().fit(rows, [1, 1, "a", "a"])
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,9 @@ class Classification:
     @property
     def significance_levels(self) -> tuple[Real, ...]:
         """The level αᵢ at which each population is rejected as the point's source (Section 1)."""
-        return tuple(significance_level(z, self.p) for z in self.statistics)
+        # exp(−z/2) needs every bit of z before the point, so a huge z goes in exactly.
+        scores = (z if z.ball(64).magnitude < 1000 else z.fraction for z in self.statistics)
+        return tuple(significance_level(z, self.p) for z in scores)
 
     def __hash__(self) -> int:
         return hash(self.scores)

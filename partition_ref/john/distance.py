@@ -12,6 +12,7 @@ from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Grid, Rounded
+from partition_ref.exact.tightening import Enclosed
 from partition_ref.john.whitening import Integers, Whitening
 
 
@@ -38,12 +39,16 @@ class SquaredDistance(Real):
     A rounding or a comparison that a few enclosures do not settle is made on `fraction`.
     """
 
+    def __new__(cls, *arguments: object) -> SquaredDistance:
+        return object.__new__(cls)
+
     def __init__(self, whitening: Whitening, vector: Whitened, factor: Fraction) -> None:
-        super().__init__(0)
         self._whitening, self._vector = whitening, vector
         self._factor = factor / vector.denominator**2
-        if any(vector.b):
-            self.exact, self.form, self._enclose = None, None, self._ball
+        # Real's own constructors make no subclass, so take over the state of one.
+        number = Real.enclosed_by(self._ball) if any(vector.b) else Real(0)
+        for slot in (*Enclosed.__slots__, *Real.__slots__):
+            setattr(self, slot, getattr(number, slot))
 
     @cached_property
     def fraction(self) -> Fraction:

@@ -14,7 +14,7 @@ Value: TypeAlias = float | int | Decimal | Fraction
 
 # In a value's numerator, and in its denominator. Every long double is within it.
 MAX_SAMPLE_VALUE_DIGITS = 5_000
-_TOO_LONG = 10**MAX_SAMPLE_VALUE_DIGITS
+_TOO_LONG: int = 10**MAX_SAMPLE_VALUE_DIGITS
 
 
 class Fault(NamedTuple):
@@ -68,11 +68,12 @@ def read_cells(cells: Sequence[Any], missing: bool) -> list[Any]:
 
 def is_too_long(value: Value) -> bool:
     """Whether a finite value is past `MAX_SAMPLE_VALUE_DIGITS`."""
-    if isinstance(value, Decimal):
-        # Its digits and its leading zeros bound both parts, without the cost of finding them.
+    if type(value) is Decimal:
+        # Its size and its length settle most cases, without the cost of finding the two parts.
+        if value and abs(value.adjusted()) > MAX_SAMPLE_VALUE_DIGITS:
+            return True
         if len(str(value)) + abs(value.adjusted()) < MAX_SAMPLE_VALUE_DIGITS:
             return False
-        value = rational(value)
     top, bottom = value.as_integer_ratio()
     return abs(top) >= _TOO_LONG or bottom >= _TOO_LONG
 
@@ -80,24 +81,23 @@ def is_too_long(value: Value) -> bool:
 def _value(cell: Any, row: int) -> Value | None:
     """A float stays a float and text becomes a Decimal, since `predict` reads them differently."""
     value = cell if type(cell) in (float, int, str, Decimal, Fraction) else plain(cell)
-    if is_null(value) or _is_nan(value):
-        return None
     try:
-        if isinstance(value, str):
-            value = parse_number(value)
-        exact = rational(value)
+        number = parse_number(value) if isinstance(value, str) else value
+        exact = rational(number)
     except InputError as error:
+        if is_null(value) or _is_nan(value):
+            return None
         otherwise = TEXT if isinstance(value, str) else TIME if is_time(value) else INEXACT
         fault = {"past-limit": TOO_LONG, "not-finite": INFINITE}.get(error.code, otherwise)
         raise UnusableCell(fault, row, cell) from None
     if is_too_long(exact):
         raise UnusableCell(TOO_LONG, row, cell)
-    if isinstance(value, (float, Decimal)):
-        return value
+    if isinstance(number, (float, Decimal)):
+        return number
     return exact.numerator if exact.denominator == 1 else exact
 
 
 def _is_nan(value: object) -> bool:
     if isinstance(value, Decimal):
         return value.is_nan()
-    return isinstance(value, (float, Real)) and value != value
+    return isinstance(value, (float, Real)) and bool(value != value)

@@ -23,7 +23,7 @@ def plain(value: Any) -> Any:
     """An array or a series as a list, and one of its scalars as Python's. Else the value itself."""
     if _TIME.match(_element_type(value)):
         # Converted, NumPy's times would be bare counts of a unit that differs between arrays.
-        return list(value) if _has(value, "__len__") and getattr(value, "ndim", 1) else value
+        return value if row_count(value) is None else list(value)
     for method in ("tolist", "to_pylist", "to_list", "as_py"):
         if _has(value, method):
             return getattr(value, method)()

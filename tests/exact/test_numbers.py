@@ -11,12 +11,25 @@ from hypothesis import strategies as st
 
 from partition_ref.errors import InputError, InputTypeError, missing_extra, shown
 from partition_ref.exact.draws import Draws
+from partition_ref.exact.functions import sqrt
 from partition_ref.exact.infinity import INF
 from partition_ref.exact.numbers import extended, integer, items, point, rational
 from partition_ref.exact.text import fraction_text, number_text, point_text, printable
 from tests.helpers import refused
 
 TENTH_AS_DOUBLE = Fraction(3602879701896397, 2**55)
+
+
+class Constant:
+    """As mpmath.pi is from mpmath 1.4 on: it has a float's methods, which round it."""
+
+    _mpf_ = mpmath.mpf(3.14)._mpf_
+
+    def as_integer_ratio(self):
+        return (3.14).as_integer_ratio()
+
+    def __repr__(self):
+        return "a constant"
 
 
 @pytest.mark.parametrize(
@@ -34,6 +47,7 @@ TENTH_AS_DOUBLE = Fraction(3602879701896397, 2**55)
         (sympy.Float(0.1), TENTH_AS_DOUBLE),
         (mpmath.mpf(-0.1), -TENTH_AS_DOUBLE),
         (mpmath.mpf(0), 0),
+        (sqrt(2) * sqrt(8), 4),
         (mpmath.ldexp(3, 2000), 3 * 2**2000),
     ],
     ids=lambda value: type(value).__name__,
@@ -49,6 +63,15 @@ def test_numpy_scalars():
     assert rational(np.float64(0.1)) == TENTH_AS_DOUBLE
     assert rational(np.int64(2**62)) * 4 == 2**64
     assert rational(np.True_) == 1
+    assert rational(1 + np.finfo(np.longdouble).eps) == 1 + Fraction(1, 2 ** np.finfo("g").nmant)
+    for value in np.timedelta64(5, "ns"), np.datetime64(5, "ns"), np.complex64(1), np.ma.masked:
+        with refused("not an exact number", "not-a-number"):
+            rational(value)
+
+
+def test_a_frame_is_not_taken_for_the_numbers_of_its_columns():
+    with refused("must be a sequence"):
+        point(pytest.importorskip("pandas").DataFrame([[5, 6]]))
 
 
 @pytest.mark.parametrize(
@@ -76,6 +99,8 @@ def test_infinity_orders_against_rationals_and_itself():
         *["", "nan", "1/0", "1,5", "0x10", "1_000", "1e", "--1", "1/-2", "__import__('os')"],
         *[float("nan"), Decimal("NaN"), Decimal("sNaN"), mpmath.nan, sympy.nan, sympy.zoo],
         *[None, 1j, [1], mpmath.pi, sympy.sqrt(2), sympy.pi],
+        *[mpmath.e, mpmath.eps, mpmath.fraction(1, 3), mpmath.mpc(1, 0), complex(1), sqrt(2)],
+        *[mpmath.iv.mpf([1, 2]), mpmath.iv.pi, sympy.E, sympy.I, sympy.Symbol("x"), Constant()],
     ],
     ids=repr,
 )
