@@ -141,7 +141,7 @@ def read_points(
 
 
 def read_point(values: Any, name: str, dimension: int, names: Names = None) -> Point:
-    """A vector of exact numbers, such as a mean or the weights. `names` is as in `read_points`."""
+    """A vector of exact numbers, such as a mean. `names` is as in `read_points`."""
     # The order of a dict's entries means nothing, so `read_vector` is left to refuse it.
     row = None if isinstance(values, Mapping) else named_values(values)
     cells = list(_matched(row, names, name).values()) if row else read_vector(values, name)

@@ -7,8 +7,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import Number, rational
-from partition_ref.samples.columns import read_point
+from partition_ref.exact.numbers import Number, point, rational
 from partition_ref.samples.containers import plain, read_vector
 
 Label: TypeAlias = str | int | float | bool
@@ -93,7 +92,7 @@ def read_weights(sample_weight: Weights, rows: int) -> Sequence[Fraction]:
     """One exact weight per row, none negative and not all 0."""
     if sample_weight is None:
         return [Fraction(1)] * rows
-    weights = read_point(sample_weight, "sample_weight", rows)
+    weights = point(read_vector(sample_weight, "sample_weight"), "sample_weight", rows)
     if min(weights) < 0 or not any(weights):
         raise InputError("sample weights must not be negative, nor all 0", "out-of-range")
     return weights

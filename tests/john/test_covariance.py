@@ -89,6 +89,17 @@ def test_definiteness_is_that_of_the_leading_minors():
     assert seen == {-1, 0, 1}
 
 
+def test_the_least_determinants_that_integers_allow():
+    # By Cassini's identity the determinant is 1 for an even n, and −1 for an odd one.
+    def cassini(n):
+        a, b, c = (int(sympy.fibonacci(n + i)) for i in (1, 0, -1))
+        return [[a, b], [b, c]]
+
+    assert Covariance(cassini(2000)).squared_distance((0, 1), (0, 0)) == cassini(2000)[0][0]
+    with refused("a negative determinant"):
+        Covariance(cassini(2001))
+
+
 def test_hilberts_matrix():
     # The entries of its inverse sum to p², and the last is (2p − 1) C(2p − 2, p − 1)².
     sigma = Covariance(hilbert(40))
