@@ -80,7 +80,7 @@ def is_too_long(value: Value) -> bool:
 
 def _value(cell: Any, row: int) -> Value | None:
     """A float stays a float and text becomes a Decimal, since `predict` reads them differently."""
-    value = cell if type(cell) in (float, int, str, Decimal, Fraction) else plain(cell)
+    value = plain(cell)
     try:
         number = parse_number(value) if isinstance(value, str) else value
         exact = rational(number)

@@ -6,6 +6,8 @@ as Python's own, and are not checked here.
 
 import re
 from collections.abc import Mapping, Sequence, Sized
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from partition_ref.errors import InputError, InputTypeError
@@ -13,6 +15,7 @@ from partition_ref.exact.numbers import items
 
 Names = tuple[str, ...] | None
 
+_PLAIN = {float, int, bool, str, Decimal, Fraction, list, tuple}
 _TIME = re.compile("date|time|duration|period", re.IGNORECASE)
 _FLOAT32 = re.compile(r"float32|\bfloat\b", re.IGNORECASE)  # pyarrow's name for it is "float".
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
@@ -21,6 +24,8 @@ _NOT_IN_MEMORY = {"toarray": "sparse", "todense": "sparse", "collect": "lazy", "
 
 def plain(value: Any) -> Any:
     """An array or a series as a list, and one of its scalars as Python's. Else the value itself."""
+    if type(value) in _PLAIN:
+        return value
     if _TIME.match(_element_type(value)):
         # Converted, NumPy's times would be bare counts of a unit that differs between arrays.
         return value if row_count(value) is None else list(value)
@@ -39,8 +44,8 @@ def read_vector(values: Any, name: str) -> list[Any]:
         values = columns[0]
     cells = items(plain(values), name)
     if all(isinstance(cell, list) and len(cell) == 1 for cell in cells):
-        return [cell[0] for cell in cells]
-    return cells
+        cells = [cell[0] for cell in cells]
+    return cells if set(map(type, cells)) <= _PLAIN else list(map(plain, cells))
 
 
 def table_columns(table: Any, name: str) -> tuple[Names, Sequence[Any]]:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Number, point, rational
-from partition_ref.samples.containers import plain, read_vector
+from partition_ref.samples.containers import read_vector
 
 Label: TypeAlias = str | int | float | bool
 Weights: TypeAlias = Iterable[Number] | None
@@ -62,14 +62,12 @@ def read_labels(y: Any, rows: int) -> list[Label]:
     labels = list(y) if isinstance(y, str) else read_vector(y, "y")
     if len(labels) != rows:
         raise InputError(f"X has {rows} rows, but y has {len(labels)} labels", "dimension-mismatch")
-    for row, cell in enumerate(labels):
-        if type(cell) not in (str, int, bool):
-            labels[row] = label = cell if type(cell) is float else plain(cell)
-            if not isinstance(label, (str, int, float)) or label != label:
-                raise InputError(
-                    f"y[{row}] is {shown(cell)}, but a label must be text, an int or a float, "
-                    "and not missing. Turn it into one, or leave out its row"
-                )
+    for row, label in enumerate(labels):
+        if not isinstance(label, (str, int, float)) or label != label:
+            raise InputError(
+                f"y[{row}] is {shown(label)}, but a label must be text, an int or a float, and "
+                "not missing. Turn it into one, or leave out its row"
+            )
     for label in set(labels):
         if isinstance(label, int) and abs(label) > sys.float_info.max:
             raise InputError(
