@@ -175,6 +175,26 @@ def normal_density(x: Operand) -> Real:
     return exp(-(Real.of(x, "x") ** 2) / 2) / sqrt(2 * pi())
 
 
+def normal_bayes_risk(first: Fraction, second: Fraction, distance_squared: Fraction) -> Real:
+    """The least risk between two normal laws with a common Σ, a Mahalanobis distance Δ apart.
+
+    `first` and `second` weigh the two errors: each is a prior, times a loss if there is one.
+
+    >>> normal_bayes_risk(Fraction(1, 10), Fraction(9, 10), Fraction(4)).decimal(places=5)
+    Decimal('0.07006')
+    """
+    blind = min(first, second)  # The risk of the best rule that does not look at x.
+    if not (blind and distance_squared):
+        return Real(blind)
+    distance = sqrt(distance_squared)
+    if first == second:
+        return 2 * first * normal_cdf(-distance / 2)
+    # The log of the likelihood ratio is normal, with variance Δ² and mean ±Δ²/2.
+    c, mean = log(second / first), distance_squared / 2
+    risk = first * normal_cdf((c - mean) / distance) + second * normal_cdf((-c - mean) / distance)
+    return risk.strictly_between(_ZERO, blind)
+
+
 def gamma(x: Number) -> Real:
     """Γ at a positive multiple of ½.
 

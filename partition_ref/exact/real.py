@@ -70,6 +70,12 @@ class Real(Enclosed):
         number._enclose, number._operands, number._limits = enclose, operands, between
         return number
 
+    def strictly_between(self, low: Fraction, high: Fraction) -> Real:
+        """The same number, with two rationals that the caller has proved to lie around it."""
+        if self.exact is not None:
+            return self
+        return Real.enclosed_by(lambda _, ball: ball, self, between=(low, high))
+
     def __add__(self, other: Operand) -> Real:
         other = Real.of(other)
         if self.exact == 0 or other.exact == 0:

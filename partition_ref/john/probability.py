@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.functions import normal_cdf
+from partition_ref.exact.functions import normal_bayes_risk
 from partition_ref.exact.numbers import Number, rational
 from partition_ref.exact.real import Real
 from partition_ref.john.asymptotic_series import AsymptoticSeries
@@ -53,23 +53,32 @@ def mean_error_probability(
     >>> mean_error_probability(p=3, n1=5, n2=20, distance=1, prior="1/4").decimal(places=6)
     Decimal('0.357777')
     """
-    setting = setting_from(setting, keywords)
-    weight: Fraction = rational(prior, "prior")
-    if not 0 <= weight <= 1:
-        raise InputError(f"prior is {shown(prior)}, but must be from 0 to 1", "out-of-range")
+    setting, weight = setting_from(setting, keywords), probability(prior, "prior")
     if setting.n1 == setting.n2:
         return error_probability(setting)
     return weight * error_probability(setting) + (1 - weight) * reverse_error_probability(setting)
 
 
-@with_keywords
-def bayes_error(setting: Setting) -> Real:
-    """Φ(−Δ/2), the error with both means known, toward which P falls as N₁ = N₂ grows.
+def bayes_error(setting: Setting | None = None, *, prior: Number = HALF, **keywords: Any) -> Real:
+    """The least mean error of any rule, when x is from the first population with chance `prior`.
+
+    At even chances it is Φ(−Δ/2), toward which P falls as N₁ = N₂ grows.
 
     >>> bayes_error(p=2, n1=10, n2=10, distance=2).decimal(places=6)
     Decimal('0.158655')
+    >>> bayes_error(p=2, n1=10, n2=10, distance=2, prior="0.1").decimal(places=5)
+    Decimal('0.07006')
     """
-    return normal_cdf(-setting.distance / 2)
+    setting, weight = setting_from(setting, keywords), probability(prior, "prior")
+    return normal_bayes_risk(weight, 1 - weight, setting.distance_squared)
+
+
+def probability(value: Number, name: str) -> Fraction:
+    """A number from 0 to 1."""
+    chance = rational(value, name)
+    if not 0 <= chance <= 1:
+        raise InputError(f"{name} is {shown(value)}, but must be from 0 to 1", "out-of-range")
+    return chance
 
 
 def cheapest_plan(setting: Setting, bits: int) -> Plan:

@@ -18,6 +18,8 @@ from partition_ref.john.setting import Setting
 class Quantity:
     """A function of a setting. `outward` is "down" for a lower bound and "up" for an upper one.
 
+    If `takes_prior`, the function also accepts `prior=`, the chance of the first population.
+
     >>> quantity("4.7").decimal(Setting(p=2, n1=10, n2=10, distance=2), places=6)
     Decimal('0.164559')
     """
@@ -25,8 +27,9 @@ class Quantity:
     name: str
     clause: str | None  # None for what is not in the paper.
     summary: str
-    function: Callable[[Setting], Real]
+    function: Callable[..., Real]
     outward: Rounding | None = None
+    takes_prior: bool = False
 
     def decimal(
         self,
@@ -51,7 +54,11 @@ _ALL = (
         probability.reverse_error_probability,
     ),
     Quantity(
-        "mean_probability", None, "the mean of the two errors", probability.mean_error_probability
+        "mean_probability",
+        None,
+        "the mean of the two errors",
+        probability.mean_error_probability,
+        takes_prior=True,
     ),
     Quantity("series", "3.5", "the error by John's series", series.series_probability),
     Quantity("odd_series", "4.9", "the error by its odd terms", series.odd_series_probability),
@@ -63,7 +70,13 @@ _ALL = (
     ),
     Quantity("half_bound", "4.6", "John's upper bound, ½", bounds.half_bound, "up"),
     Quantity("chernoff_bound", None, "Chernoff's upper bound", chernoff_bound, "up"),
-    Quantity("bayes_error", None, "the error with both means known", probability.bayes_error),
+    Quantity(
+        "bayes_error",
+        None,
+        "the least mean error of any rule",
+        probability.bayes_error,
+        takes_prior=True,
+    ),
     Quantity("rho", "2.8", "ρ", attrgetter("rho")),
     Quantity("delta", "2.14", "δ", attrgetter("delta")),
     Quantity("eta", "2.18", "η", attrgetter("eta")),
