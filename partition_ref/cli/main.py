@@ -10,8 +10,9 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
-from partition_ref.errors import PartitionRefError, WorkLimitError
+from partition_ref.errors import PartitionRefError, WorkLimitError, shown
 from partition_ref.version import VERSION
 
 # Each is a module beside this one, with `configure(parser)` and `run(arguments) -> int`.
@@ -19,7 +20,7 @@ COMMANDS = {
     "demo": "run both papers on the bundled iris measurements",
     "john": "John's probability of error, to any number of proved digits",
     "classify": "assign rows to populations by John's rule (5.1)",
-    "table": "a table of John's probabilities",
+    "table": "make a table of John's probabilities, or check someone else's",
     "fit": "grow one of Gordon and Olshen's trees from a CSV file",
     "predict": "send the rows of a CSV file to a tree's leaves",
     "show": "print a saved tree and its certificate",
@@ -43,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     arguments = argparse.Namespace()
     try:
-        with _terminate_as_interrupt():
+        with _signals_as_interrupts():
             arguments = _parser(words[:1]).parse_args(words)
             status: int = arguments.run(arguments)
             sys.stdout.flush()
@@ -76,9 +77,24 @@ def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name in chosen:  # Only the chosen command pays for its imports.
             module = importlib.import_module(f"partition_ref.cli.{name}")
+            command.register("action", None, _OneValue)
             module.configure(command)
             command.set_defaults(run=module.run)
     return parser
+
+
+class _OneValue(argparse.Action):
+    """An option that takes one value. Given a second, argparse would silently drop the first."""
+
+    first: Any = None
+
+    def __call__(self, parser: Any, namespace: Any, value: Any, flag: str | None = None) -> None:
+        if self.first not in (None, value):
+            raise argparse.ArgumentError(
+                self, f"given as both {shown(self.first)} and {shown(value)}: give it once"
+            )
+        self.first = value
+        setattr(namespace, self.dest, value)
 
 
 def _with_flags(message: str, arguments: argparse.Namespace) -> str:
@@ -102,16 +118,21 @@ def _write_utf8() -> None:
 
 
 @contextmanager
-def _terminate_as_interrupt() -> Iterator[None]:
-    """Let `kill` clean up drafts and child processes just as Ctrl-C does."""
+def _signals_as_interrupts() -> Iterator[None]:
+    """Let `kill` or a closed terminal clean up drafts and child processes just as Ctrl-C does."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stops = (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGQUIT"))
+    # One that is ignored, as under `nohup`, stays so.
+    fatal = [stop for stop in stops if stop and signal.getsignal(stop) == signal.SIG_DFL]
+    for stop in fatal:
+        signal.signal(stop, signal.default_int_handler)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for stop in fatal:
+            signal.signal(stop, signal.SIG_DFL)
 
 
 def _discard_unwritten_output() -> None:

@@ -1,4 +1,4 @@
-"""`partition-ref table`: make a table of John's quantities, or check someone else's."""
+"""`partition-ref table`: make a table with every digit proved, or check someone else's."""
 
 import argparse
 import sys
@@ -11,6 +11,7 @@ from typing import Any
 from partition_ref.cli.options import (
     add_file_options,
     add_precision_options,
+    given_options,
     output_to,
     print_notes,
 )
@@ -18,41 +19,31 @@ from partition_ref.cli.progress import progress_bar
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.rounding import ROUNDINGS
 from partition_ref.files.whole import refuse_overwriting
-from partition_ref.john.quantities import QUANTITIES
-from partition_ref.tables.axis import AXES
 from partition_ref.tables.batches import checked_workers
 from partition_ref.tables.comparison import compare, report_page
+from partition_ref.tables.families import DEFAULT_FAMILY, FAMILIES
 from partition_ref.tables.journal import journal_beside
 from partition_ref.tables.making import write
-from partition_ref.tables.table import Table, check_axis_names
+from partition_ref.tables.table import Table
 from partition_ref.tables.workers import dask_cluster
 from partition_ref.tables.writers import FORMATS, chosen_format
-
-_AXIS_HELP = (
-    "the dimension",
-    "both sizes at once; a size may be inf",
-    "the size of the sample from x's own population",
-    "the size of the other sample",
-    "the Mahalanobis distance between the means",
-    "its square",
-    "for mean_probability: the chance of population 1",
-)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(
         "the parameters", "Each takes exact values and FIRST:LAST[:STEP] ranges, as in 1:5,10,20."
     ).add_argument
-    for name, summary in zip(AXES, _AXIS_HELP, strict=True):
+    add("--family", choices=FAMILIES, default=DEFAULT_FAMILY.name, help="default: %(default)s")
+    for name, summary in _parameters().items():
         option = "--" + name.replace("_", "-")
         add(option, action="extend", nargs="+", metavar="VALUES", help=summary)
+    names = (x for f in FAMILIES.values() for x in (*(q.name for q in f.quantities), *f.groups))
     cells = parser.add_argument_group("the cells")
     cells.add_argument(
         "--quantity",
         action="append",
         metavar="NAMES",
-        help="the columns, by name or clause, with commas between; 'bounds' is the error among "
-        f"its bounds. The names: {', '.join(QUANTITIES)}",
+        help=f"the columns, by name or clause, with commas between: {', '.join(names)}",
     )
     add_precision_options(cells)
     cells.add_argument(
@@ -70,25 +61,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--workers", help="how many processes (default: every core, once that pays)")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
     add("--journal", metavar="FILE", help="keep finished rows here (default: beside the output)")
-    parser.add_argument(
-        "--compare",
-        metavar="FILE",
-        help="judge each cell of this table by the digits it prints, or to --digits or --places",
+    add = parser.add_argument_group("checking a table").add_argument
+    add(
+        "--compare", metavar="FILE", help="judge it as its columns show, or to --digits or --places"
     )
+    add("--skip-blanks", action="store_true", help="do not count a blank cell as missing")
     add_file_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    axes = {name: values for name in AXES if (values := getattr(arguments, name))}
-    cells = {name: getattr(arguments, name) for name in ("digits", "places", "rounding")}
+    axes = {name: values for name in _parameters() if (values := getattr(arguments, name))}
+    options = given_options(arguments, "family", "digits", "places", "rounding")
     arguments.format = chosen_format(arguments.format, arguments.output)
+    refuse_overwriting(arguments.output, *filter(None, [arguments.compare]))
     if arguments.compare is not None:
-        return _compare(arguments, {name: ",".join(axes[name]) for name in axes} | cells)
-    check_axis_names(axes)
+        return _compare(arguments, {name: ",".join(axes[name]) for name in axes} | options)
+    if arguments.skip_blanks:
+        raise InputError("--skip-blanks is for --compare")
     # The shell splits "--n 10, 20" after the comma.
-    lists = {name: [word.removesuffix(",") for word in axes[name]] for name in axes}
-    options: dict[str, Any] = {**lists, **cells}
+    options |= {name: [word.removesuffix(",") for word in axes[name]] for name in axes}
     return _make(arguments, Table(**options, quantities=arguments.quantity, pivot=arguments.pivot))
+
+
+def _parameters() -> dict[str, str]:
+    """The parameters of every family, each with its help."""
+    return {p.name: p.help for family in reversed(FAMILIES.values()) for p in family.parameters}
 
 
 def _make(arguments: argparse.Namespace, table: Table) -> int:
@@ -109,21 +106,23 @@ def _make(arguments: argparse.Namespace, table: Table) -> int:
 def _compare(arguments: argparse.Namespace, options: dict[str, Any]) -> int:
     if arguments.pivot is not None or arguments.journal is not None:
         raise InputError("--pivot and --journal are for making a table, not for --compare")
-    refuse_overwriting(arguments.output, arguments.compare)
-    options |= {"encoding": arguments.encoding, "decimal": arguments.decimal}
+    options |= given_options(arguments, "encoding", "decimal", "skip_blanks")
     quantity = arguments.quantity and ",".join(arguments.quantity)
     with _work(arguments, "cells") as work:
         comparison = compare(arguments.compare, quantity=quantity, **options, **work)
     print_notes(comparison.notes)
+    page = report_page(FAMILIES[arguments.family], comparison.findings)
     with output_to(arguments.output) as out:
-        out.writelines(FORMATS[arguments.format](report_page(comparison.findings)))
+        out.writelines(FORMATS[arguments.format](page))
     tally = Counter(finding.verdict for finding in comparison.findings)
     verdict = f"{tally['right']:,} right, {tally['wrong']:,} wrong"
+    if tally["missing"]:
+        verdict += f", {tally['missing']:,} missing (--skip-blanks if they are meant)"
     if tally["work-limit"]:
         verdict += f", {tally['work-limit']:,} not judged within the work limit"
     is_for_a_program = arguments.output is None and arguments.format != "text"
     print(verdict, file=sys.stderr if is_for_a_program else sys.stdout)
-    return 1 if tally["wrong"] else 3 if tally["work-limit"] else 0
+    return 1 if tally["wrong"] or tally["missing"] else 3 if tally["work-limit"] else 0
 
 
 @contextmanager

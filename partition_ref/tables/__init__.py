@@ -1,4 +1,4 @@
-"""Tables of John's quantities: make one, write it out, or check someone else's.
+"""Tables with every digit proved: make one, write it out, or check someone else's.
 
 >>> import sys
 >>> table = Table(p=2, n=10, distance="1:2", places=6)
@@ -8,10 +8,9 @@ p,n1,n2,distance,probability
 2,10,10,2,0.171118
 """
 
-from partition_ref.tables.cells import Mark
+from partition_ref.tables.cells import Mark, Row
 from partition_ref.tables.comparison import Comparison, Finding, compare
 from partition_ref.tables.making import Summary, rows, write
-from partition_ref.tables.page import Row
 from partition_ref.tables.table import Table
 
 __all__ = ["Comparison", "Finding", "Mark", "Row", "Summary", "Table", "compare", "rows", "write"]

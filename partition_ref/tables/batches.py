@@ -1,5 +1,6 @@
 """Numbered jobs, done in batches on any executor, with a bounded number of results held."""
 
+import pickle
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -11,6 +12,7 @@ from concurrent.futures import (
     Future,
     wait,
 )
+from dataclasses import dataclass
 from itertools import islice
 from typing import Generic, Literal, TypeAlias, TypeVar
 
@@ -27,8 +29,8 @@ Workers: TypeAlias = int | Literal["auto"] | None
 BATCH_SECONDS = 0.2
 TRIAL_SECONDS = 0.25  # Spent in this process, to learn what a job costs.
 POOL_SECONDS = 1.5  # Less work than this does not repay starting processes.
-MAX_BATCH = 128
-MAX_LEAD_PER_WORKER = 4 * MAX_BATCH  # How far the work may run ahead of the oldest unfinished job.
+FULL_BATCH = 128
+LEAD_PER_WORKER = 4 * FULL_BATCH  # How far the work may run ahead of the oldest unfinished job.
 
 
 class InOrder(Generic[Result]):
@@ -104,6 +106,20 @@ def run_batch(
     return results
 
 
+@dataclass
+class _CalledWhenUnpickled:
+    """A task that `pickle.loads` runs, so that a worker without this package raises `ImportError`.
+
+    Dask waits for ever on a task that its worker cannot unpickle beforehand.
+    """
+
+    function: Callable[..., object]
+    arguments: tuple[object, ...]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return self.function, self.arguments
+
+
 def _spread(
     function: Callable[[Job], Result],
     jobs: Iterator[tuple[int, Job]],
@@ -120,10 +136,11 @@ def _spread(
                 if not ready:
                     break
                 oldest = min((batch[0][0] for batch in running.values()), default=ready[0][0])
-                if ready[0][0] - oldest > workers * MAX_LEAD_PER_WORKER:
+                if ready[0][0] - oldest > workers * LEAD_PER_WORKER:
                     break
                 batch = [ready.popleft() for _ in range(min(size, len(ready)))]
-                running[executor.submit(run_batch, VERSION, function, batch)] = batch
+                task = pickle.dumps(_CalledWhenUnpickled(run_batch, (VERSION, function, batch)))
+                running[executor.submit(pickle.loads, task)] = batch
             if not running:
                 return
             done = wait(running, return_when=FIRST_COMPLETED).done
@@ -131,10 +148,14 @@ def _spread(
                 batch, results = running.pop(future), future.result()
                 undone = batch[len(results) :]
                 ready = deque(sorted([*undone, *ready], key=lambda job: job[0]))
-                size = len(results) if undone else min(2 * len(results), MAX_BATCH)
+                size = len(results) if undone else min(2 * len(results), FULL_BATCH)
                 yield results
     except (BrokenExecutor, CancelledError):
         raise worker_lost() from None
+    except ImportError as error:
+        raise InputError(
+            f"install partition-ref {VERSION} on every worker: one says {error}", "version-mismatch"
+        ) from None
     finally:
         for future in running:
             future.cancel()

@@ -1,18 +1,14 @@
 """What one cell holds: a correctly rounded decimal, or a mark that says why there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, WorkLimitError
-from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding, decimal_text
-from partition_ref.john.probability import mean_error_probability
-from partition_ref.john.quantities import QUANTITIES
-from partition_ref.john.setting import Setting
-from partition_ref.tables.axis import Parameters, with_both_sizes
+from partition_ref.tables.family import Family, Value
 
 WORK_LIMIT, NOT_FINITE = "work-limit", "not-finite"
 # The two columns of an enclosure: the ending of each one's name, and its rounding.
@@ -21,10 +17,18 @@ ENDS: dict[str, Rounding] = {"_low": "down", "_high": "up"}
 
 @dataclass(frozen=True)
 class Mark:
-    """Stands in a cell that has no number. `code` is "work-limit" or "not-finite"."""
+    """Stands in a cell that has no number. `code` is "work-limit" or "not-finite".
+
+    >>> from partition_ref import tables
+    >>> next(tables.rows(tables.Table(p=1, n="inf", distance=2, quantities="eta")))["eta"].code
+    'not-finite'
+    """
 
     code: str
     reason: str
+
+    def __str__(self) -> str:
+        return self.code
 
 
 Cell: TypeAlias = Decimal | Mark
@@ -38,21 +42,29 @@ class Column(NamedTuple):
     rounding: Rounding
 
 
-def value_of(quantity: str, parameters: Parameters) -> Real:
-    """A quantity at one point of a table."""
-    given = with_both_sizes(parameters)
-    prior = given.pop("prior", None)
-    setting = Setting(**given)
-    if quantity == "mean_probability" and prior is not None:
-        return mean_error_probability(setting, prior=prior)
-    return QUANTITIES[quantity].function(setting)
+class Row(dict[str, Value | Cell]):
+    """One line of a table by column, so that `pandas.DataFrame(tables.rows(table))` is the table.
+
+    `parameters` and `cells` are its two halves.
+
+    >>> Row({"p": 2}, {"probability": Decimal("0.171")})
+    {'p': 2, 'probability': Decimal('0.171')}
+    """
+
+    def __init__(self, parameters: dict[str, Value], cells: dict[str, Cell]) -> None:
+        super().__init__({**parameters, **cells})
+        self.parameters, self.cells = parameters, cells
 
 
 def cells_at(
-    columns: Sequence[Column], digits: int | None, places: int | None, parameters: Parameters
+    family: Family,
+    columns: Sequence[Column],
+    digits: int | None,
+    places: int | None,
+    point: Mapping[str, Value],
 ) -> list[Cell]:
     """One row's cells. Each is by its own quantity's method, or else marked."""
-    value = cache(lambda quantity: value_of(quantity, parameters))  # An enclosure's ends share one.
+    value = cache(lambda quantity: family.value(quantity, point))  # An enclosure's ends share one.
     cells: list[Cell] = []
     for _, quantity, rounding in columns:
         try:

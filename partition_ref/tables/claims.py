@@ -1,94 +1,100 @@
-"""The cells of someone's table as claims: this quantity, at this setting, has these digits."""
+"""The cells of someone's table as claims: this quantity, at this point, has these digits."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
+from typing import NamedTuple
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.infinity import INF, End
-from partition_ref.exact.numbers import rational
 from partition_ref.exact.rounding import MAX_DECIMAL_EXPONENT, MAX_DIGITS, ROUNDINGS, Rounding
 from partition_ref.files.place import located
 from partition_ref.files.sheet import Sheet
 from partition_ref.files.sheet_numbers import MISSING, CellReader, DecimalMark
-from partition_ref.tables.axis import AXES, Parameters, checked, with_both_sizes
 from partition_ref.tables.cells import NOT_FINITE, WORK_LIMIT
-from partition_ref.tables.headings import Headings, Meaning, meaning_of
+from partition_ref.tables.family import Parameter, Value
+from partition_ref.tables.headings import Headings, Meaning
 
-# NaN is no blank: it is what a failed computation prints.
-_BLANK = (MISSING - {"NaN", "nan"}) | {WORK_LIMIT, NOT_FINITE, "-", "--", "---", "–", "—"}
-_NOT_A_NUMBER = re.compile(r"[-+]?(?:nan|inf|infinity)|#NUM!|#DIV/0!|#VALUE!", re.IGNORECASE)
+_DASHES = {"-", "--", "---", "–", "—"}
+_BLANKS = MISSING | _DASHES | {WORK_LIMIT}
+_NOT_A_NUMBER = re.compile(
+    rf"[-+]?(?:nan|inf|infinity)|#NUM!|#DIV/0!|#VALUE!|{NOT_FINITE}", re.IGNORECASE
+)
+# These zeros are not places: they are what an underflow prints.
+_EXACT_ZERO = re.compile(r"[-+]?0[.,]?0*[eEdD][-+]?0+")
 _INFINITE = re.compile(r"\+?(?:inf|infinity|∞|oo)", re.IGNORECASE)
 # An exponent as programs, Fortran, print and Mathematica have it, and a percent sign.
 _SCALED = re.compile(r"(.*?)(?:(?:[eEdD]|[×x*] ?10\^|\*\^)([-+−]?[0-9]{1,20}))?(%?)", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Claim:
-    """One printed cell, and what the table itself says of its rounding, if anything."""
+class Claim(NamedTuple):
+    """One cell, and what the table itself says of its rounding, if anything."""
 
     line: int
-    parameters: dict[str, End]
-    quantity: str
-    printed: Decimal
-    end: Rounding | None  # If it is one end of an enclosure.
+    heading: str
+    parameters: dict[str, Value]
+    meaning: Meaning
+    printed: Decimal | None  # None for a blank.
     rounding: Rounding | None
+    exactly_zero: bool
 
 
 def claims_in(
-    sheet: Sheet, headings: Headings, given: Parameters, quantity: str, mark: DecimalMark | None
+    sheet: Sheet,
+    headings: Headings,
+    given: Mapping[str, Value],
+    quantity: str,
+    mark: DecimalMark | None,
 ) -> Iterator[Claim]:
-    """A claim for each cell that is not blank. `quantity` is for those that name none."""
-    axes = {axis: name for axis, name in headings.stubs.items() if axis in AXES}
+    """A claim for each cell. `quantity` is for those that name none.
+
+    A dash in a pivoted table is no cell: it is how a ragged table is printed.
+    """
+    family, keys = headings.family, headings.keys
+    axes = {p.name: keys[p.name] for p in family.parameters if p.name in keys}
     numbers = (
         _parts(c)[0] for name in (*headings.values, *axes.values()) for c in sheet.column(name)
     )
     read = CellReader(numbers, sheet.delimiter, mark)
-    parameter = cache(lambda axis, cell: _parameter(axis, cell, read))
-    across = {name: _across(sheet, name, *headings.across[name], mark) for name in headings.across}
-    stubs = {axis: _filled_down(sheet.column(name)) for axis, name in axes.items()}
+    value = cache(lambda axis, cell: _value(family.parameter(axis), cell, read))
+    across = {}
+    for name, (axis, text) in headings.across.items():
+        with located(f"{sheet.path}, heading {shown(name)}"):
+            reader = CellReader([text], sheet.delimiter, mark)
+            across[name] = {axis: _value(family.parameter(axis), text, reader)}
+    columns = {axis: _filled_down(sheet.column(name)) for axis, name in axes.items()}
     for row, line in enumerate(sheet.lines):
         name, where = "", dict(given)
         try:
             for axis, name in axes.items():  # noqa: B007 (a message names the column at fault)
-                where[axis] = parameter(axis, stubs[axis][row])
+                where[axis] = value(axis, columns[axis][row])
             meaning, rounding = Meaning(quantity), None
-            if name := headings.stubs.get("quantity", ""):
-                meaning = _meaning(sheet.column(name)[row])
-            if name := headings.stubs.get("rounding", ""):
+            if name := keys.get("quantity", ""):
+                cell = sheet.column(name)[row]
+                meaning = headings.meaning(cell) or Meaning(family.quantity(cell).name)
+            if name := keys.get("rounding", ""):
                 rounding = _rounding(sheet.column(name)[row])
             for name, own in headings.values.items():
-                if (cell := sheet.column(name)[row]) not in _BLANK:
-                    what, end = own or meaning
-                    parameters = with_both_sizes({**where, **across.get(name, {})})
-                    yield Claim(line, parameters, what, _printed(cell, read), end, rounding)
+                if (cell := sheet.column(name)[row]) not in _DASHES or name not in across:
+                    point = family.spelled_out({**where, **across.get(name, {})})
+                    printed, is_zero = _printed(cell, read), bool(_EXACT_ZERO.fullmatch(cell))
+                    yield Claim(line, name, point, own or meaning, printed, rounding, is_zero)
         except InputError as error:
             raise InputError(f"{sheet.place(row, name)}: {error}", error.code) from None
 
 
 def _filled_down(cells: Sequence[str]) -> list[str]:
-    """A journal, like a spreadsheet with merged cells, leaves a repeated parameter blank."""
+    """A printed table, like a spreadsheet with merged cells, leaves a repeated parameter blank."""
     filled = list(cells)
     for row in range(1, len(filled)):
         filled[row] = filled[row] or filled[row - 1]
     return filled
 
 
-def _across(sheet: Sheet, name: str, axis: str, text: str, mark: DecimalMark | None) -> Parameters:
-    with located(f"{sheet.path}, heading {shown(name)}"):
-        return {axis: _parameter(axis, text, CellReader([text], sheet.delimiter, mark))}
-
-
-def _parameter(axis: str, cell: str, read: CellReader) -> End:
-    return checked(axis, INF if _INFINITE.fullmatch(cell) else rational(read(cell), axis))
-
-
-def _meaning(cell: str) -> Meaning:
-    if (meaning := meaning_of(cell)) is None:
-        raise InputError(f"there is no quantity {shown(cell)}", "unknown-quantity")
-    return meaning
+def _value(parameter: Parameter, cell: str, read: CellReader) -> Value:
+    if parameter.words:
+        return parameter.read(cell)
+    return parameter.read("inf" if _INFINITE.fullmatch(cell) else read(cell))
 
 
 def _rounding(cell: str) -> Rounding | None:
@@ -104,10 +110,12 @@ def _parts(cell: str) -> tuple[str, int]:
     return match[1].strip(), int((match[2] or "0").replace("−", "-")) - 2 * len(match[3])
 
 
-def _printed(cell: str, read: CellReader) -> Decimal:
+def _printed(cell: str, read: CellReader) -> Decimal | None:
     """The number with exactly the digits that the cell prints."""
     if _NOT_A_NUMBER.fullmatch(cell):
-        return Decimal("NaN")
+        return Decimal("NaN")  # No blank, but what a failed computation prints.
+    if cell in _BLANKS:
+        return None
     text, power = _parts(cell)
     if not isinstance(number := read(text), Decimal):
         raise InputError(f"{shown(cell)} is a ratio, which has no digits to judge", "not-a-number")

@@ -1,78 +1,81 @@
 """Check someone else's table, cell by cell, by the digits that it prints."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
-from typing import Literal, NamedTuple, TypeAlias
+from functools import cache, partial
+from typing import Literal
 
-from partition_ref.errors import InputError, InputTypeError, WorkLimitError, shown
-from partition_ref.exact.infinity import End
-from partition_ref.exact.numbers import Number, extended
-from partition_ref.exact.rounding import ROUNDINGS, Grid, Rounding, decimal_grid, decimal_text
-from partition_ref.exact.text import number_text
+from partition_ref.errors import InputError, WorkLimitError, shown
+from partition_ref.exact.numbers import Number
+from partition_ref.exact.rounding import ROUNDINGS, Grid, Rounding, decimal_grid
 from partition_ref.files.sheet_numbers import DecimalMark
 from partition_ref.files.whole import PathLike
-from partition_ref.john.quantities import QUANTITIES
-from partition_ref.john.quantities import quantity as named_quantity
 from partition_ref.progress import Progress
-from partition_ref.tables.axis import AXES, checked
 from partition_ref.tables.batches import Workers, checked_workers, finished_batches
-from partition_ref.tables.cells import ENDS, NOT_FINITE, Cell, cell_text, mark_for, value_of
+from partition_ref.tables.cells import ENDS, NOT_FINITE, Cell, cell_text, mark_for
 from partition_ref.tables.claims import Claim, claims_in
-from partition_ref.tables.headings import headings_of
-from partition_ref.tables.judging import Judge
-from partition_ref.tables.page import Page
+from partition_ref.tables.families import DEFAULT_FAMILY, named_family
+from partition_ref.tables.family import Family, Value, value_text
+from partition_ref.tables.headings import Headings
+from partition_ref.tables.judging import Judge, Precision, last_place
 from partition_ref.tables.readers import read_table
-from partition_ref.tables.table import MAX_CELLS
-
-Verdict: TypeAlias = Literal["right", "wrong", "work-limit"]
+from partition_ref.tables.table import MAX_TABLE_CELLS
+from partition_ref.tables.writers import Page
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The verdict on one cell. `reference` is the truth, to two more digits than were printed."""
+    """The verdict on one cell. `reference` is the truth, to two more digits than were printed.
+
+    A cell that holds no number is "missing", and its `printed` is None.
+
+    >>> Finding(2, {"p": 1}, "half_bound", Decimal("0.4"), Decimal("0.5"), 0, "wrong").verdict
+    'wrong'
+    """
 
     line: int
-    parameters: dict[str, End]
+    parameters: dict[str, Value]
     quantity: str
-    printed: Decimal
+    printed: Decimal | None
     reference: Cell
     correct_digits: int
-    verdict: Verdict
+    verdict: Literal["right", "wrong", "missing", "work-limit"]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A finding for each cell in the file's order, and notes on whatever was not judged."""
+    """What `compare` gives: a finding for each cell in the file's order, and notes on the rest.
+
+    It is true if there are findings, and every one is "right".
+
+    >>> bool(Comparison(findings=[], notes=()))
+    False
+    """
 
     findings: Sequence[Finding]
     notes: tuple[str, ...]
 
     @property
     def ok(self) -> bool:
-        """Whether every cell is proved right."""
-        return all(finding.verdict == "right" for finding in self.findings)
+        return {finding.verdict for finding in self.findings} == {"right"}
 
     def __bool__(self) -> bool:
         return self.ok
 
 
-class _Standard(NamedTuple):
-    rounding: str
-    demand: Grid | None
-    finest: dict[str, int]  # The last place that any cell of each quantity prints.
-
-
 def compare(
     path: PathLike,
     *,
+    family: str = DEFAULT_FAMILY.name,
     rounding: Rounding | Literal["either"] = "nearest",
     digits: Number | None = None,
     places: Number | None = None,
     quantity: str | None = None,
+    skip_blanks: bool = False,
     encoding: str = "utf-8",
     decimal: DecimalMark | None = None,
     workers: Workers = None,
@@ -82,118 +85,133 @@ def compare(
 ) -> Comparison:
     """Judge a saved table, long or pivoted.
 
-    A cell is right if it is the truth rounded at the cell's own last digit. With `digits` or
-    `places`, it is right if its error is no more than that of a rounding there instead.
-    `quantity` is for cells that name none, and `parameters`, such as `p=2`, for absent columns.
+    A cell is right if it is the truth rounded at the precision that its column shows. With `digits`
+    or `places`, it is right if its error is no more than that of a rounding there instead. A blank
+    is missing, unless `skip_blanks`. `quantity` is for cells that name none, and `parameters`,
+    such as `p=2`, for absent columns.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "theirs.csv")
+    ...     _ = path.write_text("distance,P\\n2,0.171118\\n0.1,0.5\\n1,")
+    ...     comparison = compare(path, p=2, n=10)
+    >>> comparison.ok, [finding.verdict for finding in comparison.findings]
+    (False, ['right', 'wrong', 'missing'])
     """
     if rounding not in (*ROUNDINGS, "either"):
-        raise InputError(f"rounding is {shown(rounding)}, but must be nearest, down, up or either")
-    if strange := [name for name in parameters if name not in AXES]:
-        raise InputTypeError(f"{shown(strange[0])} is not one of {', '.join(AXES)}")
+        raise InputError(
+            f"`rounding` is {shown(rounding)}, but must be nearest, down, up or either"
+        )
+    function, workers = named_family(family), checked_workers(workers)
+    given = {name: function.parameter(name).read(value) for name, value in parameters.items()}
     demand = None if digits is places is None else decimal_grid(digits, places)
-    workers = checked_workers(workers)
-    given = {name: checked(name, extended(value, name)) for name, value in parameters.items()}
-    claims, notes = _read(path, given, quantity, encoding, decimal)
-    function = partial(_finding, _Standard(rounding, demand, _finest_places(claims)))
+    sheet = read_table(path, encoding)
+    headings = Headings(sheet, function, given)
+    if (cells := len(sheet.lines) * len(headings.values)) > MAX_TABLE_CELLS:
+        raise InputError(f"{path} is past the limit of {MAX_TABLE_CELLS:,} cells", "past-limit")
+    if quantity is not None and (all(headings.values.values()) or "quantity" in headings.keys):
+        raise InputError(f"{path} names its own quantities, so give no `quantity`")
+    unnamed = function.quantity(quantity or function.chosen([], [*given, *headings.keys])[0]).name
+    claims = list(claims_in(sheet, headings, given, unnamed, decimal))
+    claims = [claim for claim in claims if not (skip_blanks and claim.printed is None)]
+    if all(claim.printed is None for claim in claims):
+        raise InputError(f"{path} has no number to judge")
+
+    jobs = enumerate(zip(claims, _places_shown(claims), strict=True))
+    judged = partial(_finding, function, rounding, demand)
     found: dict[int, Finding] = {}
-    work = finished_batches(function, enumerate(claims), len(claims), workers, executor)
-    with closing(work):
-        for batch in work:
+    with closing(finished_batches(judged, jobs, len(claims), workers, executor)) as batches:
+        for batch in batches:
             found.update(batch)
             if progress is not None:
                 progress(len(found), len(claims))
-    return Comparison([found[number] for number in range(len(claims))], notes)
+    findings = [found[number] for number in range(len(claims))]
+
+    notes = list(sheet.notes)
+    if headings.unknown:
+        notes.append(f"not judged, as their headings name no quantity: {shown(headings.unknown)}")
+    if skipped := cells - len(claims):
+        notes.append(f"{skipped:,} cell(s) hold no number, and are not judged")
+    if demand is None and (short := sum(map(_is_only_short, findings))):
+        notes.append(
+            f"{short:,} wrong cell(s) may only be short: each is judged at the precision that its "
+            "column shows, and a column of bare zeros as exact. `digits` or `places` sets another"
+        )
+    return Comparison(findings, tuple(notes))
 
 
-def report_page(findings: Sequence[Finding]) -> Page:
+def report_page(family: Family, findings: Sequence[Finding]) -> Page:
     """The findings, a line to each."""
     present = {name for finding in findings for name in finding.parameters}
-    stubs = [name for name in AXES if name in present]
+    keys = [parameter.name for parameter in family.parameters if parameter.name in present]
     lines = (
         [
             str(found.line),
-            *(number_text(found.parameters[s]) if s in found.parameters else "-" for s in stubs),
+            *(value_text(found.parameters.get(key, "-")) for key in keys),
             found.quantity,
-            "NaN" if found.printed.is_nan() else decimal_text(found.printed),
+            "NA" if found.printed is None else cell_text(found.printed),
             cell_text(found.reference),
             str(found.correct_digits),
             found.verdict,
         ]
         for found in findings
     )
-    header = ["line", *stubs, "quantity", "printed", "reference", "correct_digits", "verdict"]
-    return Page(header, lines, len(findings), len(stubs) + 1)
+    header = ["line", *keys, "quantity", "printed", "reference", "correct_digits", "verdict"]
+    return Page(family, header, lines, len(findings), len(keys) + 1)
 
 
-def _read(
-    path: PathLike,
-    given: dict[str, End],
-    quantity: str | None,
-    encoding: str,
-    decimal: DecimalMark | None,
-) -> tuple[list[Claim], tuple[str, ...]]:
-    unnamed = named_quantity(quantity or "probability").name
-    sheet = read_table(path, encoding)
-    headings = headings_of(sheet, given)
-    if (cells := len(sheet.lines) * len(headings.values)) > MAX_CELLS:
-        raise InputError(f"{path} is past the limit of {MAX_CELLS:,} cells", "past-limit")
-    if quantity is not None and (all(headings.values.values()) or "quantity" in headings.stubs):
-        raise InputError(f"{path} names its own quantities, so give none")
-    claims = list(claims_in(sheet, headings, given, unnamed, decimal))
-    if not claims:
-        raise InputError(f"{path} has no number to judge")
-    notes = list(sheet.notes)
-    if headings.unknown:
-        notes.append(f"not judged, as their headings name no quantity: {shown(headings.unknown)}")
-    if blank := cells - len(claims):
-        notes.append(f"{blank:,} cell(s) hold no number, and are not judged")
-    return claims, tuple(notes)
-
-
-def _finest_places(claims: Iterable[Claim]) -> dict[str, int]:
-    finest: dict[str, int] = {}
+def _places_shown(claims: Sequence[Claim]) -> Iterator[int | None]:
+    """Where to judge each cell. A column of one value goes by all the cells of its quantity."""
+    columns: dict[object, set[Decimal]] = defaultdict(set)
     for claim in claims:
-        if claim.printed.is_finite():
-            place = int(claim.printed.as_tuple().exponent)
-            finest[claim.quantity] = min(place, finest.get(claim.quantity, 0))
-    return finest
+        if claim.printed and claim.printed.is_finite():
+            columns[claim.heading, claim.meaning].add(claim.printed)
+            columns[claim.meaning].add(claim.printed)
+    precision = cache(lambda column: Precision(columns[column]))
+    for claim in claims:
+        own = claim.heading, claim.meaning
+        column = own if len(columns[own]) > 1 else claim.meaning
+        if claim.printed is None or claim.exactly_zero:
+            yield None
+        else:
+            yield precision(column).place_of(claim.printed)
 
 
-def _finding(standard: _Standard, claim: Claim) -> Finding:
-    name = claim.quantity + "".join(end for end, way in ENDS.items() if way == claim.end)
-    found = partial(Finding, claim.line, claim.parameters, name, claim.printed)
+def _finding(
+    family: Family, rounding: str, demand: Grid | None, job: tuple[Claim, int | None]
+) -> Finding:
+    (line, _, point, (quantity, end), printed, stated, _), place = job
+    name = quantity + "".join(ending for ending, way in ENDS.items() if way == end)
+    found = partial(Finding, line, point, name, printed)
+    ways = [end] if end else [stated or rounding, family.quantity(quantity).outward]
     try:
-        truth = value_of(claim.quantity, claim.parameters)
-        if claim.printed.is_nan():
-            return found(Judge(truth, Decimal(0)).reference, 0, "wrong")
-        judge = Judge(truth, claim.printed)
-        right, correct = _judged(judge, standard, claim)
-        return found(judge.reference, correct, "right" if right else "wrong")
+        truth = family.value(quantity, point)
+        if printed is None or printed.is_nan():
+            verdict: Literal["missing", "wrong"] = "missing" if printed is None else "wrong"
+            return found(Judge(truth, Decimal(0)).reference, 0, verdict)
+        judge = Judge(truth, printed, last_place(printed) - place if printed and place else 0)
+
+        def holds(place: int | None) -> bool:
+            if place is None:
+                return not printed and judge.lead is None
+            return any(judge.is_rounding(way, place) for way in ways if way)
+
+        if demand is not None and demand.digits is None:
+            place = demand.finest
+        elif demand is not None and demand.digits is not None:
+            place = None if judge.lead is None else judge.lead - demand.digits + 1
+        correct = judge.printed_digits
+        if correct and not holds(last_place(printed)):
+            correct = min(judge.correct_digits(), correct - 1)
+        return found(judge.reference, correct, "right" if holds(place) else "wrong")
     except (WorkLimitError, InputError) as error:
-        mark = mark_for(error)
-        if mark.code == NOT_FINITE:
-            return found(mark, 0, "right" if claim.printed.is_nan() else "wrong")
-        return found(mark, 0, "work-limit")
+        if (mark := mark_for(error)).code != NOT_FINITE:
+            return found(mark, 0, "work-limit")
+        return found(mark, 0, "right" if printed is None or printed.is_nan() else "wrong")
 
 
-def _judged(judge: Judge, standard: _Standard, claim: Claim) -> tuple[bool, int]:
-    """Whether the cell is right, and its correct digits."""
-    ways = [claim.end or claim.rounding or standard.rounding]
-    if (outward := QUANTITIES[claim.quantity].outward) and not claim.end:
-        ways.append(outward)
-
-    def holds(place: int) -> bool:
-        return any(judge.is_rounding(way, place) for way in ways)
-
-    # A zero has no digits of its own, and "0" would pass for any probability.
-    last = int(claim.printed.as_tuple().exponent)
-    right = holds(last if claim.printed else standard.finest[claim.quantity])
-    most = judge.printed_digits
-    correct = most if right else min(judge.correct_digits(), max(most - 1, 0))
-    if (demand := standard.demand) is None:
-        return right, correct
-    if demand.digits is None:
-        return holds(demand.finest or 0), correct
-    if judge.lead is None:
-        return not claim.printed, correct
-    return holds(judge.lead - demand.digits + 1), correct
+def _is_only_short(found: Finding) -> bool:
+    """Whether a wrong cell has no wrong digit of its own."""
+    if found.verdict != "wrong" or found.printed is None or found.printed.is_nan():
+        return False
+    return not found.printed or found.correct_digits == len(found.printed.as_tuple().digits)

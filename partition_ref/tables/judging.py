@@ -1,6 +1,7 @@
-"""Whether a printed decimal is a rounding of a `Real`, and how many of its digits are correct."""
+"""At which place a printed decimal is judged, and whether it is a rounding of a `Real` there."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_05UP, Context, Decimal
 
 from partition_ref.errors import WorkLimitError
@@ -8,6 +9,43 @@ from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import MAX_DIGITS
 
 _LEAST_DIGITS = 6
+_SAMPLE_SIZE = 50
+_DOUBLE_DIGITS = 15
+
+
+def last_place(number: Decimal) -> int:
+    """The power of ten of a finite decimal's last printed digit."""
+    return int(number.as_tuple().exponent)
+
+
+class Precision:
+    """The precision that a column shows, by its distinct numbers other than 0.
+
+    A column may be rounded to places or to significant digits. So a cell is held to the coarser
+    of the two, as if a spreadsheet had dropped its trailing zeros.
+
+    >>> column = Precision(map(Decimal, ["0.171118", "2.86654e-7"]))
+    >>> column.place_of(Decimal("0.5")), column.place_of(Decimal("0.0716"))
+    (-6, -7)
+    """
+
+    def __init__(self, numbers: Iterable[Decimal]) -> None:
+        shapes = sorted((last_place(x), len(x.as_tuple().digits)) for x in numbers)
+        self._shapes = shapes[:: len(shapes) // _SAMPLE_SIZE + 1]
+
+    def place_of(self, cell: Decimal) -> int | None:
+        """The power of ten at which to judge a cell; None if it must be exactly 0, or is NaN."""
+        if cell.is_nan():
+            return None
+        own = last_place(cell)
+        if not cell:
+            if not self._shapes:  # "0" or "0.0" alone would pass for any small number.
+                return own if own < -1 else None
+            return min(own, self._shapes[0][0])
+        if len(cell.as_tuple().digits) >= _DOUBLE_DIGITS:
+            return own  # Long enough to speak for itself.
+        places = sorted(max(last, cell.adjusted() - digits + 1) for last, digits in self._shapes)
+        return min(own, places[len(places) // 10])  # A few longer cells do not set the standard.
 
 
 class Judge:
@@ -20,10 +58,11 @@ class Judge:
     (False, True, 3)
     """
 
-    def __init__(self, truth: Real, printed: Decimal) -> None:
+    def __init__(self, truth: Real, printed: Decimal, zeros: int = 0) -> None:
+        """The reference has two more digits than were printed, with any dropped `zeros`."""
         self._truth, self._printed = truth, printed
         self.printed_digits = len(printed.as_tuple().digits) if printed else 0
-        self._digits = min(max(self.printed_digits + 2, _LEAST_DIGITS), MAX_DIGITS)
+        self._digits = min(max(self.printed_digits + zeros + 2, _LEAST_DIGITS), MAX_DIGITS)
         self.reference = truth.decimal(self._digits)
         # Where this context must round, the last digit is not 0 or 5. So the sum stays on its own
         # side of every shorter decimal, and the ends that it is compared with are all shorter.

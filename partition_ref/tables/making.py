@@ -2,35 +2,31 @@
 
 import os
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import IO
 
 from partition_ref.errors import InputError
-from partition_ref.exact.text import number_text
-from partition_ref.files.whole import PathLike, write_whole
+from partition_ref.files.whole import PathLike, refuse_overwriting, write_whole
 from partition_ref.progress import Progress
-from partition_ref.tables.axis import with_both_sizes
-from partition_ref.tables.batches import (
-    InOrder,
-    Workers,
-    checked_workers,
-    finished_batches,
-)
-from partition_ref.tables.cells import WORK_LIMIT, Cell, Mark, cells_at
+from partition_ref.tables.batches import InOrder, Workers, checked_workers, finished_batches
+from partition_ref.tables.cells import WORK_LIMIT, Cell, Mark, Row, cells_at
+from partition_ref.tables.family import Value, value_text
 from partition_ref.tables.journal import Journal, journal_beside
-from partition_ref.tables.page import Row, page_of
 from partition_ref.tables.table import Table
-from partition_ref.tables.writers import FORMATS, chosen_format
+from partition_ref.tables.writers import FORMATS, chosen_format, page_of
 
 
 @dataclass(frozen=True)
 class Summary:
-    """How many cells of a written table hit a work limit, and where and why the first did."""
+    """How many cells of a written table hit a work limit, and where and why the first did.
+
+    >>> write(Table(p=1, n="inf", distance=2, quantities="series"), os.devnull, "csv").unsettled
+    1
+    """
 
     unsettled: int
     reason: str | None
@@ -55,11 +51,8 @@ def rows(
     {'probability': Decimal('0.171118'), 'simple_bound': Decimal('0.164559')}
     """
     workers = checked_workers(workers)
-    saved = None if journal is None else Journal(journal, table)
-    names = [column.name for column in table.columns]
-    with closing(_numbered_cells(table, workers, executor, saved, progress)) as numbered:
-        for row, cells in numbered:
-            yield Row(with_both_sizes(table.parameters(row)), dict(zip(names, cells, strict=True)))
+    with _opened(journal, table) as saved:
+        yield from _rows(table, workers, executor, saved, progress)
 
 
 def write(
@@ -76,53 +69,66 @@ def write(
 
     A file is written whole or not at all. Until then its rows are kept in a journal beside it, so
     the same call resumes an interrupted one. The journal is removed at the end.
+
+    >>> import sys
+    >>> _ = write(Table(p=2, n=10, distance="1:2", places=4, pivot="distance"), sys.stdout)
+    p  n   distance=1  distance=2
+    2  10  0.3348      0.1711
     """
     path = output if isinstance(output, (str, os.PathLike)) else None
     format = chosen_format(format, path)
     if format == "jsonl" and table.pivot is not None:
         raise InputError("JSON Lines has a line for each setting, so it cannot be pivoted")
+    workers = checked_workers(workers)
     if path is not None:
-        journal = _journal_for(path, table, journal)
-    work = partial(rows, table, workers=workers, executor=executor, journal=journal)
-    if not isinstance(output, (str, os.PathLike)):
-        summary = _pour(table, work(progress=progress), format, output)
-    else:
-        if journal is not None:
+        refuse_overwriting(path)
+        if journal is not None and os.path.realpath(journal) == os.path.realpath(path):
+            raise InputError(f"{path} cannot be both the output and the journal")
+        journal = journal or journal_beside(path, table)
+    with _opened(journal, table) as saved:
+        work = partial(_rows, table, workers, executor, saved)
+        if path is not None and saved is not None:
             # Fill the journal first: then even `kill -9` during the work leaves no draft behind.
-            deque(work(progress=progress), maxlen=0)
+            deque(work(progress), maxlen=0)
             progress = None
-        with write_whole(output) as file:
-            summary = _pour(table, work(progress=progress), format, file)
+        target = (
+            write_whole(output) if isinstance(output, (str, os.PathLike)) else nullcontext(output)
+        )
+        with target as file:
+            summary = _write_rows(table, work(progress), format, file)
     if journal is not None:
-        Path(journal).unlink(missing_ok=True)
+        with suppress(FileNotFoundError, PermissionError):  # Another run removed it, or holds it.
+            os.unlink(journal)
     return summary
 
 
-def _journal_for(output: PathLike, table: Table, named: PathLike | None) -> PathLike | None:
-    """The journal to keep, once it is known that the work will have somewhere to go."""
-    target = Path(os.path.realpath(output))
-    if target.is_dir() or not (target.parent.is_dir() or Path(output).exists()):
-        raise InputError(f"the output {output} is not the name of a file in an existing folder")
-    if named is not None and Path(os.path.realpath(named)) == target:
-        raise InputError(f"{output} cannot be both the output and the journal")
-    return journal_beside(output, table) if named is None else named
+def _opened(journal: PathLike | None, table: Table) -> AbstractContextManager[Journal | None]:
+    return nullcontext() if journal is None else closing(Journal(journal, table))
 
 
-def _numbered_cells(
+def _rows(
     table: Table,
     workers: Workers,
     executor: Executor | None,
     journal: Journal | None,
     progress: Progress | None,
-) -> Generator[tuple[int, list[Cell]], None, None]:
+) -> Generator[Row, None, None]:
+    family, names = table.family, [column.name for column in table.columns]
     queue: InOrder[list[Cell]] = InOrder()
+
+    def point(row: int) -> dict[str, Value]:
+        return family.spelled_out(table.parameters(row))
+
+    def in_order(finished: Iterable[tuple[int, list[Cell]]]) -> Iterator[Row]:
+        for row, cells in queue.add(finished):
+            yield Row(point(row), dict(zip(names, cells, strict=True)))
+
     if journal is not None:
-        yield from queue.add(journal.replay())
+        yield from in_order(journal.replay())
     total, early = len(table), set(queue.held)
     done = queue.released + len(early)
-    wanted = (row for row in range(queue.released, total) if row not in early)
-    jobs = ((row, table.parameters(row)) for row in wanted)
-    function = partial(cells_at, table.columns, table.digits, table.places)
+    jobs = ((row, point(row)) for row in range(queue.released, total) if row not in early)
+    function = partial(cells_at, family, table.columns, table.digits, table.places)
     with closing(finished_batches(function, jobs, total - done, workers, executor)) as batches:
         for batch in batches:
             if journal is not None:
@@ -130,10 +136,12 @@ def _numbered_cells(
             done += len(batch)
             if progress is not None:
                 progress(done, total)
-            yield from queue.add(batch)
+            yield from in_order(batch)
 
 
-def _pour(table: Table, source: Generator[Row, None, None], format: str, file: IO[str]) -> Summary:
+def _write_rows(
+    table: Table, source: Generator[Row, None, None], format: str, file: IO[str]
+) -> Summary:
     unsettled, reason = 0, None
 
     def counted() -> Iterator[Row]:
@@ -153,4 +161,4 @@ def _pour(table: Table, source: Generator[Row, None, None], format: str, file: I
 
 
 def _where(row: Row) -> str:
-    return ", ".join(f"{name}={number_text(value)}" for name, value in row.parameters.items())
+    return ", ".join(f"{name}={value_text(value)}" for name, value in row.parameters.items())

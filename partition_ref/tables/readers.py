@@ -10,13 +10,21 @@ from partition_ref.files.json_text import check_version, parse_json
 from partition_ref.files.place import located
 from partition_ref.files.sheet import Sheet, read_sheet
 from partition_ref.files.whole import PathLike, read_text
-from partition_ref.tables.latex import is_latex, latex_tables
 from partition_ref.tables.writers import JSON_LINES_VERSION
 
 Lines: TypeAlias = list[tuple[int, list[str]]]
 """Rows of cells, each after its line in the file. The first is the header."""
 
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]+")
+_GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+_BEGIN = re.compile(rf"\\begin\{{(?:tabular|longtable)\}}\s*(?:\[[^][]*\])?\s*{_GROUP}")
+_SPAN = re.compile(rf"\\multicolumn\{{([0-9]{{1,4}})\}}{_GROUP}")
+_RULES = re.compile(
+    r"\\(?:(?:top|mid|bottom)rule|hline|addlinespace|endhead)(?:\[[^][]*\])?"
+    r"|\\c(?:midrule|line)(?:\([lr]*\))?\{[0-9-]*\}"
+    rf"|\\caption{_GROUP}"
+)
+_MARKUP = re.compile(r"\\(?:num|text(?:bf|it|rm)?|math(?:rm|bf)|[,;! ()])|[${}~]|\\(?=[_%])")
 
 
 def read_table(path: PathLike, encoding: str = "utf-8") -> Sheet:
@@ -26,10 +34,10 @@ def read_table(path: PathLike, encoding: str = "utf-8") -> Sheet:
     filled = [(number, line) for number, line in lines if line]
     if text.lstrip().startswith("{"):
         tables = [_json_lines(str(path), filled)]
-    elif is_latex(text):
-        tables = list(latex_tables("\n".join(line for _, line in lines)))
+    elif _BEGIN.search(text):
+        tables = list(map(_padded, _latex_tables("\n".join(line for _, line in lines))))
     elif any(_MARKDOWN_RULE.fullmatch(line) for _, line in filled):
-        tables = list(_markdown_tables(lines))
+        tables = list(map(_padded, _markdown_tables(lines)))
     elif "\0" not in text and 2 * sum(not re.search("[,;\t]", t) for _, t in filled) > len(filled):
         tables = [_spaced(filled)]
     else:
@@ -66,6 +74,33 @@ def _between_bars(line: str) -> list[str]:
     return [cell.strip(" \t*`$") for cell in line.removeprefix("|").removesuffix("|").split("|")]
 
 
+def _latex_tables(text: str) -> Iterator[Lines]:
+    """The plain cells of each table. A heading over several numbers is put before each."""
+    text = re.sub(r"(?<!\\)%.*", "", text)
+    for begin in _BEGIN.finditer(text):
+        body = text[begin.end() :].partition("\\end{")[0]
+        line = text.count("\n", 0, begin.end()) + 1
+        rows: Lines = []
+        across = ""
+        for source in re.split(r"\\\\(?:\[[^][]*\])?", body):
+            start = line + source.rstrip().count("\n")
+            line += source.count("\n")
+            cells = [_plain(cell) for cell in _RULES.sub("", source).split("&")]
+            spans = [int(columns) for columns in _SPAN.findall(source)]
+            if spans and (max(spans) > 1 or not any(cells[:-1])):
+                across = cells[-1]
+            elif any(cells):
+                if across and not rows:
+                    cells = [f"{across}={c}" if re.match("-?[0-9.]|inf$", c) else c for c in cells]
+                rows.append((start, cells))
+        yield rows
+
+
+def _plain(cell: str) -> str:
+    text = _MARKUP.sub("", _SPAN.sub("", cell)).replace("\\infty", "inf")
+    return re.sub(r"\s*\\(?:times|cdot)\s*", "×", text).strip()
+
+
 def _spaced(lines: list[tuple[int, str]]) -> Lines:
     """Aligned text, NumPy's `savetxt` with its commented header, or R's `write.table`."""
     rows = [(n, [word.strip('"') for word in line.lstrip("#").split()]) for n, line in lines]
@@ -73,6 +108,11 @@ def _spaced(lines: list[tuple[int, str]]) -> Lines:
     numeric = (i for i, (_, cells) in enumerate(rows) if re.match("[0-9]", "".join(cells)))
     (number, header), *body = rows[max(next(numeric, len(rows)) - 1, 0) :]
     return [(number, [""] * (len(header) == width - 1) + header), *body]
+
+
+def _padded(rows: Lines) -> Lines:
+    """Markdown and LaTeX let a row end early, which says what a dash would."""
+    return [(line, cells + ["-"] * (len(rows[0][1]) - len(cells))) for line, cells in rows]
 
 
 def _sheet(path: str, rows: Lines) -> Sheet:

@@ -6,26 +6,24 @@ from math import prod
 from typing import Literal
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.infinity import End
 from partition_ref.exact.numbers import Number, items
 from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_grid
-from partition_ref.john.quantities import quantity
-from partition_ref.tables.axis import AXES, Axis, Values
+from partition_ref.tables.axis import Axis, Values
 from partition_ref.tables.cells import ENDS, Column
+from partition_ref.tables.families import DEFAULT_FAMILY, named_family
+from partition_ref.tables.family import Family, Value
 
 DEFAULT_DIGITS = 20
-MAX_CELLS = 10**7
+MAX_TABLE_CELLS = 10**7
 MAX_PIVOT_COLUMNS = 1000
-
-_GROUPS = {
-    "bounds": "scanned_rao_bound,rao_bound,simple_bound,concavity_bound,probability,half_bound,"
-    "chernoff_bound"
-}
 
 
 @dataclass(frozen=True, init=False)
 class Table:
-    """Some quantities at every combination of the parameters' values. `n` is both sizes at once.
+    """Some quantities at every combination of the parameters' values.
+
+    The parameters are those of the `family`. John's are `p`; `n`, or `n1` and `n2`; `distance` or
+    `distance_squared`; and an optional `prior`.
 
     Its length is the number of combinations. The last axis varies fastest, and `pivot` names one
     to put last and to spread across the page. With `rounding="enclosure"` a quantity takes two
@@ -36,6 +34,7 @@ class Table:
     (120, ['probability_low', 'probability_high'])
     """
 
+    family: Family
     axes: tuple[Axis, ...]
     columns: tuple[Column, ...]
     digits: int | None
@@ -46,32 +45,27 @@ class Table:
     def __init__(
         self,
         *,
-        p: Values,
-        n: Values | None = None,
-        n1: Values | None = None,
-        n2: Values | None = None,
-        distance: Values | None = None,
-        distance_squared: Values | None = None,
-        prior: Values | None = None,
+        family: str = DEFAULT_FAMILY.name,
         quantities: str | Iterable[str] | None = None,
         digits: Number | None = None,
         places: Number | None = None,
         rounding: Rounding | Literal["enclosure"] = "nearest",
         pivot: str | None = None,
+        **parameters: Values | None,
     ) -> None:
-        given = zip(AXES, (p, n, n1, n2, distance, distance_squared, prior), strict=True)
-        axes = {name: Axis.of(name, values) for name, values in given if values is not None}
-        check_axis_names(axes)
-        if quantities is None:
-            quantities = "probability" if prior is None else "mean_probability"
-        columns = _columns(quantity_names(quantities), rounding)
-        if prior is not None and all(c.quantity != "mean_probability" for c in columns):
-            raise InputError("prior is for the quantity mean_probability")
-        if prod(axis.size for axis in axes.values()) * len(columns) > MAX_CELLS:
+        function = named_family(family)
+        given = {
+            name: Axis.of(name, x, function) for name, x in parameters.items() if x is not None
+        }
+        axes = {p.name: given[p.name] for p in function.parameters if p.name in given}
+        function.check_names(axes)
+        asked = [] if quantities is None else quantity_names(quantities, function)
+        columns = _columns(function, function.chosen(asked, axes), rounding)
+        if prod(axis.size for axis in axes.values()) * len(columns) > MAX_TABLE_CELLS:
             sizes = ", ".join(f"{shown(axis.size)} of {name}" for name, axis in axes.items())
             raise InputError(
                 f"the values ({sizes}) and {len(columns)} column(s) are past the limit of "
-                f"{MAX_CELLS:,} cells",
+                f"{MAX_TABLE_CELLS:,} cells",
                 "past-limit",
             )
         if pivot is not None:
@@ -79,6 +73,7 @@ class Table:
             axes[pivot] = axes.pop(pivot)
         digits, places = checked_precision(digits, places)
         self.__dict__.update(
+            family=function,
             axes=tuple(axes.values()),
             columns=columns,
             digits=digits,
@@ -90,7 +85,7 @@ class Table:
     def __len__(self) -> int:
         return prod(axis.size for axis in self.axes)
 
-    def parameters(self, row: int) -> dict[str, End]:
+    def parameters(self, row: int) -> dict[str, Value]:
         """The value of each axis in one row, counted from 0."""
         values = {}
         for axis in reversed(self.axes):
@@ -107,39 +102,30 @@ def checked_precision(
     return grid.digits, None if grid.finest is None else -grid.finest
 
 
-def check_axis_names(names: Iterable[str]) -> None:
-    """Refuse parameters that do not make exactly one setting."""
-    present = set(names)
-    if "p" not in present:
-        raise InputError("give p, the dimension")
-    if present & {"n", "n1", "n2"} not in ({"n"}, {"n1", "n2"}):
-        raise InputError("give both n1 and n2, or else n alone")
-    if len(present & {"distance", "distance_squared"}) != 1:
-        raise InputError("give either distance or distance_squared, and not both")
-
-
-def quantity_names(quantities: str | Iterable[str]) -> list[str]:
-    """The quantities given by name or clause, each once. "bounds" is the error among its bounds."""
+def quantity_names(quantities: str | Iterable[str], family: Family = DEFAULT_FAMILY) -> list[str]:
+    """The quantities given by name, clause or group (such as "bounds"), each once."""
     given = [quantities] if isinstance(quantities, str) else items(quantities, "quantities")
     words = [word.strip() for word in ",".join(map(str, given)).split(",")]
-    names = [name for word in words for name in _GROUPS.get(word, word).split(",")]
-    return list(dict.fromkeys(quantity(name).name for name in names))
+    names = [name for word in words for name in family.groups.get(word, [word])]
+    return list(dict.fromkeys(family.quantity(name).name for name in names))
 
 
-def _columns(names: list[str], rounding: Rounding | Literal["enclosure"]) -> tuple[Column, ...]:
+def _columns(
+    family: Family, names: Iterable[str], rounding: Rounding | Literal["enclosure"]
+) -> tuple[Column, ...]:
     if rounding == "enclosure":
         return tuple(Column(name + end, name, way) for name in names for end, way in ENDS.items())
     if rounding not in ROUNDINGS:
         raise InputError(
-            f"rounding is {shown(rounding)}, but must be nearest, down, up or enclosure"
+            f"`rounding` is {shown(rounding)}, but must be nearest, down, up or enclosure"
         )
-    return tuple(Column(name, name, quantity(name).outward or rounding) for name in names)
+    return tuple(Column(name, name, family.quantity(name).outward or rounding) for name in names)
 
 
 def _checked_pivot(pivot: str, axes: dict[str, Axis]) -> str:
     name = str(pivot).replace("-", "_")
     if name not in axes:
-        raise InputError(f"pivot is {shown(pivot)}, but must be one of {', '.join(axes)}")
+        raise InputError(f"`pivot` is {shown(pivot)}, but must be one of {', '.join(axes)}")
     if axes[name].size > MAX_PIVOT_COLUMNS:
         raise InputError(
             f"{name} has {axes[name].size:,} values, past the limit of {MAX_PIVOT_COLUMNS:,} "

@@ -9,26 +9,38 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from partition_ref.errors import InputError, WorkLimitError, missing_extra, shown
 
 MAX_WORKERS = 61 if sys.platform == "win32" else 1024
-CONNECT_SECONDS = 10
+DASK_PATIENCE_SECONDS = 10  # For a scheduler to answer, or for a lost worker to be replaced.
+# A container's share of processor time, and the period that it is a share of: cgroups 2 and 1.
+QUOTA_FILES = [
+    ["/sys/fs/cgroup/cpu.max"],
+    ["/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"],
+]
 # Time for a worker to hand over its batch: a pool waits for ever on a half-sent one.
 _GRACE_SECONDS = 0.5
 
 
 def core_count() -> int:
-    """The cores that this process may use."""
+    """The cores that this process may use: those it is bound to, within its container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    for paths in QUOTA_FILES:
+        with suppress(OSError, ValueError):  # No quota is "max", or −1.
+            quota, period = (int(x) for path in paths for x in Path(path).read_text().split())
+            if quota > 0:
+                cores = min(cores or 1, -(-quota // period))
     return min(cores or 1, MAX_WORKERS)
 
 
 def worker_lost() -> WorkLimitError:
     return WorkLimitError(
-        "a worker stopped before its cells were done: it was killed, cut off or out of memory",
+        "a worker stopped before its cells were done: it was killed, out of memory, or cut off "
+        "from its scheduler",
         "worker-lost",
     )
 
@@ -61,19 +73,47 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
     except ImportError:
         raise missing_extra("dask", "Work on a Dask cluster") from None
     connect: Any = distributed.Client
-    try:
-        client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler at {shown(address)}: {error}", "no-cluster") from None
-    with _logs_held(), client:
-        if not (threads := sum(client.nthreads().values())):
+    with _logs_held(), ExitStack() as stack:
+        try:
+            client = connect(address, timeout=DASK_PATIENCE_SECONDS, set_as_default=False)
+        except Exception as error:  # Dask has many kinds, for what answers but is no scheduler.
+            raise InputError(
+                f"no Dask scheduler at {shown(address)}: {error}", "no-cluster"
+            ) from None
+        stack.callback(_disconnect, client)
+        if not (threads := _threads(client)):
             raise InputError(f"the Dask scheduler at {shown(address)} has no workers", "no-cluster")
+        finished = threading.Event()
+        stack.callback(finished.set)
+        threading.Thread(target=_watch, args=(client, finished), daemon=True).start()
         try:
             yield client.get_executor(pure=False), min(threads, MAX_WORKERS)
         except Exception as error:
             if isinstance(error, distributed.KilledWorker) or client.status != "running":
                 raise worker_lost() from None
             raise
+
+
+def _threads(client: Any) -> int:
+    """How many the cluster has: none, if its scheduler does not answer."""
+    with suppress(Exception):
+        return int(sum(client.nthreads(callback_timeout=DASK_PATIENCE_SECONDS).values()))
+    return 0
+
+
+def _watch(client: Any, finished: threading.Event) -> None:
+    """Dask waits for ever for new workers. Disconnecting cancels the tasks, which ends the run."""
+    last_seen = time.monotonic()
+    while not finished.wait(DASK_PATIENCE_SECONDS / 10):
+        if _threads(client):
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen >= DASK_PATIENCE_SECONDS:
+            _disconnect(client)
+
+
+def _disconnect(client: Any) -> None:
+    with suppress(Exception):  # A scheduler that has gone cannot be told.
+        client.close(timeout=DASK_PATIENCE_SECONDS)
 
 
 @contextmanager

@@ -95,11 +95,117 @@ def test_a_zero_is_judged_to_the_places_of_its_column(compare, other, verdict):
     assert [f.verdict for f in found] == [verdict, "right"]  # The first is 2.87e-7.
 
 
+# With known means the error is Φ(−Δ/2). These are from the normal table.
+KNOWN_MEANS = {"p": 1, "n": "inf"}
+TRUTHS = {
+    "0": "0.5",
+    "0.01": "0.498005296909",
+    "0.02": "0.496010643685",
+    "1": "0.308537538726",
+    "2": "0.158655253931",
+    "3": "0.0668072012689",
+    "4": "0.0227501319482",
+    "6": "0.00134989803163",
+    "7": "0.000232629079036",
+    "8": "0.0000316712418331",
+    "10": "2.86651571879e-7",
+    "14": "1.27981254389e-12",
+}
+
+
+def verdicts(comparison):
+    return " ".join(finding.verdict for finding in comparison.findings)
+
+
+@pytest.mark.parametrize(
+    ("cells", "found"),
+    [
+        ("1,0 2,0", "wrong wrong"),
+        ("4,0.0 10,0.0", "wrong wrong"),
+        ("10,0.00e+00 2,1.59e-01", "wrong right"),
+        ("10,0.000000 14,0.000000", "right right"),
+        ("2,0.158655 0.01,0.5", "right wrong"),
+        ("2,0.158655 0.01,0.5 0.02,0.5 1,0.3", "right wrong wrong wrong"),
+        ("2,0.158655 7,0.000233 8,0.000032 0.01,0.5", "right right right wrong"),
+        ("10,2.86652e-7 14,1.27981e-12 0.01,0.5", "right right wrong"),
+        ("2,0.158655 0,0.5 4,0.02275", "right right right"),
+        ("2,0.158655 0,0.5 10,3e-7", "right right right"),
+        ("2,0.158655 1, 3,NA 4,- 6,work-limit", "right missing missing missing missing"),
+        ("2,0.158655 1,not-finite", "right wrong"),
+    ],
+)
+def test_a_cell_is_held_to_the_precision_of_its_column(compare, cells, found):
+    comparison = compare("\n".join(["distance,P", *cells.split()]), **KNOWN_MEANS)
+    assert verdicts(comparison) == found
+    assert comparison.ok == (set(found.split()) == {"right"})
+
+
+def test_a_note_says_why_a_short_cell_is_wrong(compare):
+    text = "distance,P\n2,0.158655\n0.01,0.5\n1,0.4"
+    assert compare(text, **KNOWN_MEANS).notes[0].startswith("1 wrong cell(s) may only be short")
+    assert verdicts(compare(text, **KNOWN_MEANS, places=1)) == "right right wrong"
+
+
+@given(
+    st.sets(st.sampled_from(list(TRUTHS)), min_size=1),
+    st.integers(2, 9),
+    st.sampled_from(["f", "g", "e", "general"]),
+    st.booleans(),
+)
+def test_no_honest_column_is_faulted(tmp_path_factory, distances, precision, style, drops_zeros):
+    def printed(truth):
+        if style == "general":  # A spreadsheet's: places, but digits once the number is tiny.
+            return f"{truth:.9f}" if truth > 1e-4 else f"{truth:.5E}"
+        return f"{truth:.{precision}{style}}"
+
+    cells = {distance: printed(float(TRUTHS[distance])) for distance in sorted(distances)}
+    if drops_zeros and any(map(float, cells.values())):
+        cells = {distance: str(Decimal(cell).normalize()) for distance, cell in cells.items()}
+    path = tmp_path_factory.getbasetemp() / "honest.csv"
+    path.write_text("distance,P\n" + "".join(f"{d},{cell}\n" for d, cell in cells.items()))
+    assert tables.compare(path, **KNOWN_MEANS).ok
+
+
+def test_one_longer_cell_does_not_fault_the_rest(compare):
+    rows = [f"{d},{float(truth):.3e}" for d, truth in TRUTHS.items()] + ["2,0.158655253931"]
+    assert compare("\n".join(["distance,P", *rows]), **KNOWN_MEANS).ok
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        # At p = 1 and 2 the error is 0.3175 and 0.3348 for Δ = 1, and 0.1646 and 0.171118 for 2.
+        ("p,1,2\n1,0.32,0.1646\n2,0.33,0.1711", "right right right right"),
+        ("p,1,2\n1,0.3,0.1646\n2,0.3,0.1711", "wrong right wrong right"),
+        ("p,1,2\n1,0.3175,0\n2,0.3348,0", "right wrong right wrong"),
+        ("p,1,2\n1,0.3175,—\n2,0.3348,0.1711", "right right right"),
+        ("p,1,2\n1,0.3175,\n2,0.3348,0.1711", "right missing right right"),
+        ("p|1|2\n-|-|-\n1|0.3175\n2|0.3348|0.1711", "right right right"),
+        (
+            r"\begin{tabular}{ccc}p&1&2\\ 1&0.3175\\ 2&0.3348&0.1711\end{tabular}",
+            "right right right",
+        ),
+    ],
+)
+def test_pivoted_and_ragged_tables(compare, text, found):
+    assert verdicts(compare(text, n=10)) == found
+
+
+def test_blanks_are_passed_over_only_on_request(compare):
+    comparison = compare("p,1,2\n1,0.3175,\n2,0.3348,0.1711", n=10, skip_blanks=True)
+    assert (verdicts(comparison), comparison.ok) == ("right right right", True)
+    assert comparison.notes == ("1 cell(s) hold no number, and are not judged",)
+
+
+def test_the_bayes_error_is_judged_at_its_prior(compare):
+    text = "prior,bayes_error\n0.1,0.07006\n0.1,0.15866\n0.5,0.15866"
+    assert verdicts(compare(text, p=2, n=10, distance=2)) == "right wrong right"
+
+
 def test_cells_that_have_no_reference(compare):
     comparison = compare("p,n,distance,series,eta,note\n1,inf,2,0.16,Inf,a\n1,inf,2,NA,3,b\n")
-    assert [f.verdict for f in comparison.findings] == ["work-limit", "right", "wrong"]
+    assert verdicts(comparison) == "work-limit right work-limit wrong"
     assert "['note']" in comparison.notes[0]
-    assert "1 cell(s) hold no number" in comparison.notes[1]
 
 
 @pytest.mark.parametrize(
@@ -159,7 +265,7 @@ def test_json_lines_say_how_they_were_rounded(compare):
         (HEADER + "p=3\n2,10,10,2,0.1\n", {}, "gives p a second time"),
         (HEADER + "a,b\n2,10,10,2,0.1,0.2\n", {}, "name the one to judge"),
         (HEADER + "quantity,x\n2,10,10,2,risk,0.2\n", {}, "no quantity 'risk'"),
-        ("p,n,delta,probability\n2,10,2,0.1\n", {}, "give either distance"),
+        ("p,n,delta,probability\n2,10,2,0.1\n", {}, "give either `distance`"),
         ("p,n,distance=far\n2,10,0.1\n", {}, "heading 'distance=far'"),
         ("p n distance x\n2 10 2 0.1\n2 10 2 0.1\n2 10 2\n", {}, "line 4 has 3 cells"),
         ("p n n x\n2 10 2 0.1\n", {}, "two columns named 'n'"),

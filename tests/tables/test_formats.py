@@ -114,7 +114,7 @@ def test_every_table_reads_back_as_the_cells_that_it_holds(format, pivot, tmp_pa
 def test_tables_of_format_version_1_still_open_and_are_still_written(format, data):
     path = data / "stored" / f"table-1.{FORMATS[format]}"
     comparison = tables.compare(path)
-    assert (comparison.ok, len(comparison.findings)) == (True, 22)
+    assert (comparison.ok, len(comparison.findings)) == (True, 24)
     assert written(format, **STORED) == path.read_text("utf-8")
 
 
@@ -126,17 +126,36 @@ def test_a_journal_of_format_version_1_still_resumes(data, tmp_path):
     assert output.read_text() == (data / "stored" / "table-1.csv").read_text()
 
 
+@pytest.mark.parametrize(
+    ("stored", "digest", "quantities", "cells", "worked_out"),
+    [
+        ("prior", "694f9ae4758c", "mean_probability", "0.17112", []),
+        ("bayes", "aecf9e048fd7", "mean_probability,bayes_error", "0.17112,0.07006", [(1, 1)]),
+    ],
+)
+def test_a_stored_journal_with_a_prior_resumes_unless_its_cells_are_wrong(
+    stored, digest, quantities, cells, worked_out, data, tmp_path
+):
+    table = tables.Table(p=2, n=10, distance=2, prior="0.1", quantities=quantities, places=5)
+    journal, reports = data / f"stored/table-journal-{stored}-1.resume", []
+    shutil.copy(journal, tmp_path / f"t.csv.{digest}.resume")
+    tables.write(table, tmp_path / "t.csv", progress=lambda *counts: reports.append(counts))
+    assert (tmp_path / "t.csv").read_text().endswith(f"\n2,10,10,2,0.1,{cells}\n")
+    assert reports == worked_out
+
+
 def test_an_output_that_cannot_be_written_is_refused_before_the_work(tmp_path):
     table = tables.Table(**KNOWN, pivot="p")
     for name, options, words in [
         ("t.xlsx", {}, "shows no format"),
         ("t.csv", {"format": "html"}, "one of text, csv"),
         ("t.jsonl", {}, "cannot be pivoted"),
-        ("absent/t.csv", {}, "existing folder"),
-        (".", {}, "existing folder"),
         ("t.csv", {"journal": tmp_path / "t.csv"}, "both the output and the journal"),
         ("t.csv", {"workers": 0}, "at least 1"),
     ]:
         with refused(words):
             tables.write(table, tmp_path / name, **options)
+    for name in ("absent/t.csv", "."):
+        with pytest.raises((FileNotFoundError, IsADirectoryError)):
+            tables.write(table, tmp_path / name, progress=lambda *_: pytest.fail("work was done"))
     assert os.listdir(tmp_path) == []

@@ -63,11 +63,25 @@ def test_lines_may_be_out_of_order_repeated_or_damaged(output):
 def test_another_request_neither_takes_nor_destroys_the_saved_rows(output):
     other = tables.Table(**REQUEST | {"distance": "2:7"})
     run(output, stop_at=4)
-    Journal(journal_beside(output, other), other)
+    Journal(journal_beside(output, other), other).close()
     with journal_beside(output, other).open("ab") as file:  # Even if they are pasted in.
         file.write(journal_beside(output, TABLE).read_bytes())
     assert run(output, other) == 6
     assert (run(output), output.read_text()) == (2, TEXT)
+
+
+@pytest.mark.parametrize("stop_at", [None, 4], ids=["finishes", "is interrupted"])
+def test_a_run_is_not_disturbed_by_an_identical_one(output, stop_at):
+    reports = []
+
+    def progress(done, total):
+        reports.append(done)
+        if done == 2:
+            run(output, stop_at=stop_at)
+
+    tables.write(TABLE, output, progress=progress)
+    assert reports == [1, 2, 3, 4, 5, 6]
+    assert (output.read_text(), os.listdir(output.parent)) == (TEXT, ["t.csv"])
 
 
 def test_all_that_decides_a_cell_is_in_the_fingerprint():

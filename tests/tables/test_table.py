@@ -1,3 +1,5 @@
+import io
+import pickle
 from decimal import Decimal
 from fractions import Fraction
 
@@ -54,14 +56,16 @@ def test_lists_and_ranges_are_exact(given, values):
         ({"n": "1:1001", "pivot": "n"}, "1,000 columns", "past-limit"),
         ({"n": "1,1", "pivot": "n"}, "a value twice", None),
         ({"pivot": "n1"}, "one of p, n, distance", None),
-        ({"n1": 3}, "or else n alone", None),
-        ({"n": None, "n1": 3}, "both n1 and n2", None),
+        ({"n1": 3}, "or else `n` alone", None),
+        ({"n": None, "n1": 3}, "both `n1` and `n2`", None),
         ({"distance_squared": 4}, "not both", None),
         ({"digits": 3, "places": 3}, "not both", None),
         ({"digits": 10_001}, "at most 10,000", None),
         ({"rounding": "out"}, "or enclosure", None),
         ({"quantities": "risk"}, "no quantity", "unknown-quantity"),
-        ({"quantities": "rho", "prior": "1/4"}, "prior is for", None),
+        ({"quantities": "rho", "prior": "1/4"}, "`prior` is for", None),
+        ({"size": 3}, "'size' is not one of p, n, n1", None),
+        ({"family": "lda"}, "must be one of john", None),
     ],
 )
 def test_a_bad_request_is_refused_before_any_work(change, words, code):
@@ -107,3 +111,29 @@ def test_a_cell_without_a_number_is_marked_and_its_neighbours_stand():
     table = tables.Table(p=1, n="inf", distance=2, quantities="series,eta,probability", places=6)
     series, eta, probability = next(tables.rows(table)).cells.values()
     assert (series.code, eta.code, probability) == ("work-limit", "not-finite", Decimal("0.158655"))
+
+
+def test_the_bayes_error_takes_the_prior():
+    # 0.1 Φ(−1 + ½ ln 9) + 0.9 Φ(−1 − ½ ln 9), and Φ(−1).
+    table = tables.Table(**ONE, prior="0.1,0.5", quantities="bayes_error", places=5)
+    assert [str(row["bayes_error"]) for row in tables.rows(table)] == ["0.07006", "0.15866"]
+
+
+def test_a_bound_that_does_not_apply_leaves_the_others():
+    (row,) = tables.rows(tables.Table(p=2, n="inf", distance=2, quantities="bounds", places=3))
+    cells = ["not-finite", "0.000", "0.158", "0.158", "0.159", "0.500", "0.607"]
+    assert list(map(str, row.cells.values())) == cells
+
+
+def test_a_data_frame_of_the_rows_is_the_table():
+    pandas = pytest.importorskip("pandas")
+    table = tables.Table(p="1:2", n="3,inf", distance="1/3,2", quantities="probability,eta")
+    tables.write(table, text := io.StringIO(), "csv")
+    frame = pandas.DataFrame(tables.rows(table))
+    assert frame.to_csv(index=False, lineterminator="\n") == text.getvalue()
+
+
+def test_a_row_keeps_its_halves_when_it_is_pickled():
+    row = pickle.loads(pickle.dumps(next(tables.rows(tables.Table(**ONE, places=2)))))
+    assert row.parameters == {"p": 2, "n1": 10, "n2": 10, "distance": 2}
+    assert row.cells == {"probability": Decimal("0.17")}

@@ -1,0 +1,123 @@
+"""What a function must declare to be tabulated. Each one is a small file in `families/`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import ClassVar, NamedTuple, TypeAlias
+
+from partition_ref.errors import InputError, InputTypeError, shown
+from partition_ref.exact.infinity import End
+from partition_ref.exact.numbers import extended
+from partition_ref.exact.real import Real
+from partition_ref.exact.rounding import Rounding
+from partition_ref.exact.text import number_text
+
+MAX_TABLE_PARAMETER_DIGITS = 1000  # Above and below the line of a fraction.
+
+Value: TypeAlias = End | str
+"""An exact number, or one of a parameter's words."""
+
+_TOO_LONG = 10**MAX_TABLE_PARAMETER_DIGITS
+
+
+class Parameter(NamedTuple):
+    """One argument: a number that `check(text, name)` does not refuse, or else one of `words`.
+
+    In someone else's table it may be headed by its name, its `latex` symbol or an alias.
+    """
+
+    name: str
+    help: str
+    latex: str
+    check: Callable[[str, str], object] = extended
+    words: Sequence[str] = ()
+    aliases: Sequence[str] = ()
+    optional: bool = False
+    stands_for: Sequence[str] = ()  # The parameters that this one sets at once.
+
+    def read(self, given: object) -> Value:
+        if not self.words:
+            self.check(number_text(number := self.short(extended(given, self.name))), self.name)
+            return number
+        if (word := str(given).strip().lower()) not in self.words:
+            raise InputError(f"{self.name} is {shown(given)}, but must be {_one_of(self.words)}")
+        return word
+
+    def short(self, number: End) -> End:
+        """The number, unless it is too long to be written in every row."""
+        if isinstance(number, Fraction) and max(map(abs, number.as_integer_ratio())) >= _TOO_LONG:
+            raise InputError(
+                f"a value of {self.name} is past the limit of {MAX_TABLE_PARAMETER_DIGITS:,} "
+                "digits above or below the line of a fraction",
+                "past-limit",
+            )
+        return number
+
+
+class TableQuantity(NamedTuple):
+    """What a column can hold. A bound is rounded `outward`. An alias may be a clause, "(4.7)"."""
+
+    name: str
+    outward: Rounding | None = None
+    latex: str = ""
+    aliases: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Family(ABC):
+    """Quantities that share their parameters. Workers import its class, so it needs a module."""
+
+    name: ClassVar[str]
+    parameters: ClassVar[Sequence[Parameter]]
+    quantities: ClassVar[Sequence[TableQuantity]]
+    groups: ClassVar[Mapping[str, Sequence[str]]] = {}  # Names for several quantities at once.
+    caption: ClassVar[str | None] = None  # In LaTeX.
+
+    @abstractmethod
+    def value(self, quantity: str, point: Mapping[str, Value]) -> Real:
+        """One cell. An infinite one raises an `InputError` with the code "not-finite"."""
+
+    def check_names(self, names: Collection[str]) -> None:
+        """Refuse parameters that do not make exactly one point."""
+        for parameter in self.parameters:
+            if not parameter.optional and parameter.name not in names:
+                raise InputError(f"give `{parameter.name}`, {parameter.help}")
+
+    def chosen(self, quantities: Sequence[str], names: Collection[str]) -> Sequence[str]:
+        """The columns of a table with these parameters: those asked for, or else the usual one."""
+        return quantities or [self.quantities[0].name]
+
+    def revision(self, quantities: Collection[str], names: Collection[str]) -> str | None:
+        """Goes into a journal's digest. Change it for any table whose cells are corrected."""
+        return self.name
+
+    def parameter(self, name: str) -> Parameter:
+        known = {parameter.name: parameter for parameter in self.parameters}
+        if name not in known:
+            raise InputTypeError(f"{shown(name)} is not {_one_of(known)}")
+        return known[name]
+
+    def quantity(self, name: str) -> TableQuantity:
+        """The quantity with this name, or the first with this clause."""
+        key = name.strip().strip("()").replace("-", "_").lower()
+        for quantity in self.quantities:
+            if key == quantity.name or f"({key})" in quantity.aliases:
+                return quantity
+        names = ", ".join(quantity.name for quantity in self.quantities)
+        raise InputError(
+            f"there is no quantity {shown(name)}; choose from {names}", "unknown-quantity"
+        )
+
+    def spelled_out(self, point: Mapping[str, Value]) -> dict[str, Value]:
+        """The values in the declared order, with one that stands for several given to each."""
+        given = (parameter for parameter in self.parameters if parameter.name in point)
+        return {name: point[p.name] for p in given for name in p.stands_for or [p.name]}
+
+
+def value_text(value: Value) -> str:
+    return value if isinstance(value, str) else number_text(value)
+
+
+def _one_of(names: Collection[str]) -> str:
+    return f"one of {', '.join(names)}"

@@ -1,0 +1,113 @@
+"""A function that has nothing to do with John goes everywhere that his error does."""
+
+import io
+import re
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from partition_ref import tables
+from partition_ref.errors import InputError
+from partition_ref.exact.numbers import integer
+from partition_ref.exact.real import Real
+from partition_ref.tables.families import FAMILIES
+from partition_ref.tables.family import Family, Parameter, TableQuantity
+from partition_ref.tables.journal import fingerprint
+from tests.helpers import refused
+
+
+class Powers(Family):
+    name = "powers"
+    caption = "Powers of $x$"
+    parameters = (
+        Parameter("x", "the base", r"\xi", aliases=["ξ"]),
+        Parameter("k", "the exponent", "k", partial(integer, least=-9)),
+        Parameter("sign", "the sign", "", words=["plus", "minus"], optional=True),
+    )
+    quantities = (TableQuantity("power"), TableQuantity("ceiling", "up", "c", ["(1.1)"]))
+
+    def value(self, quantity, point):
+        if not point["x"] and point["k"] < 0:
+            raise InputError("a power of 0 is infinite", "not-finite")
+        return Real((-1 if point.get("sign") == "minus" else 1) * point["x"] ** point["k"])
+
+
+class Twin(Powers):
+    name = "twin"
+
+
+@pytest.fixture(autouse=True)
+def _registered(monkeypatch):
+    for family in Powers(), Twin():
+        monkeypatch.setitem(FAMILIES, family.name, family)
+
+
+def test_the_command_makes_and_checks_its_table(cli, tmp_path):
+    words = ["table", "--family", "powers", "--x", "0,3", "--k=-1,2", "--places", 2]
+    path = tmp_path / "t.csv"
+    assert cli(*words, "--quantity", "power,1.1", "--workers", 2, "-o", path).status == 0
+    assert path.read_text() == (
+        "x,k,power,ceiling\n0,-1,not-finite,not-finite\n0,2,0.00,0.00\n"
+        "3,-1,0.33,0.34\n3,2,9.00,9.00\n"
+    )
+    path.write_text("ξ,K,sign,(1.1)\n3,-1,Minus,-0.33\n3,2,plus,8.00\n", encoding="utf-8")
+    status, out, _ = cli("table", "--family", "powers", "--compare", path, "--format", "csv")
+    assert (status, out.splitlines()[1:]) == (
+        1,
+        ["2,3,-1,minus,ceiling,-0.33,-0.333333,2,right", "3,3,2,plus,ceiling,8.00,9.00000,0,wrong"],
+    )
+    assert "'p' is not one of x, k, sign" in cli(*words, "--p", 2).err
+    assert "give --k, the exponent" in cli(*words[:5]).err
+
+
+@pytest.mark.parametrize("suffix", ["txt", "csv", "md", "tex"])
+@pytest.mark.parametrize("pivot", [None, "k", "sign"])
+@pytest.mark.parametrize("largest", [2, 20], ids=["short", "long"])
+def test_its_tables_read_back(suffix, pivot, largest, tmp_path):
+    request = {"x": f"1:{largest}", "k": "-1,2", "sign": "plus,minus"}
+    table = tables.Table(family="powers", **request, digits=3, pivot=pivot)
+    tables.write(table, path := tmp_path / f"t.{suffix}")
+    comparison = tables.compare(path, family="powers")
+    cells = {tuple(found.parameters.values()): found.printed for found in comparison.findings}
+    assert (comparison.ok, len(cells), cells[2, -1, "minus"]) == (True, 4 * largest, -0.5)
+
+
+def test_latex_has_its_symbols_and_caption():
+    table = tables.Table(family="powers", x=2, k=3, quantities="ceiling", places=0)
+    tables.write(table, out := io.StringIO(), "latex")
+    assert out.getvalue().splitlines()[1:] == [
+        r"\begin{table}",
+        r"\caption{Powers of $x$}",
+        r"\begin{tabular}{rrl}",
+        r"\toprule",
+        r"$\xi$ & $k$ & $c$ \\",
+        r"\midrule",
+        r"$2$ & $3$ & $8$ \\",
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+
+
+def test_it_resumes_from_a_journal_of_its_own(tmp_path):
+    request, reports = {"x": "1/2", "k": 2, "sign": "plus,minus"}, []
+    table = tables.Table(family="powers", **request)
+    next(tables.rows(table, journal=tmp_path / "j"))
+    rows = tables.rows(table, journal=tmp_path / "j", progress=lambda *r: reports.append(r))
+    assert ([row["power"] for row in rows], reports) == ([Fraction(1, 4), -0.25], [(2, 2)])
+    assert fingerprint(table) != fingerprint(tables.Table(family="twin", **request))
+
+
+def test_its_parameters_are_checked():
+    with refused("sign is 'up', but must be one of plus, minus"):
+        tables.Table(family="powers", x=1, k=1, sign="up")
+    with refused("k is '1.5'"):
+        tables.Table(family="powers", x=1, k="1:2:0.5")
+
+
+def test_only_johns_own_file_imports_his_package():
+    sources = Path(tables.__file__).parent.rglob("*.py")
+    users = [x.name for x in sources if re.search(r"partition_ref\.john", x.read_text("utf-8"))]
+    assert users == ["john.py"]
