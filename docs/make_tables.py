@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from partition_ref.oracle.registry import OPERATIONS
-from partition_ref.oracle.vectors.case import FLAGS
+from partition_ref.oracle.cases import FLAGS
+from partition_ref.oracle.operations import OPERATIONS
 
 PAGE = Path(__file__).with_name("porting.md")
 

@@ -37,14 +37,23 @@ _GRID = [Fraction(i, 2) for i in range(7)]
 
 
 class Sample(NamedTuple):
-    """Rows of small integers, and a letter F or G for each. Both letters occur."""
+    """Rows of small integers, and a letter F or G for each. Both letters occur.
+
+    >>> Sample(X=[[0], [1]], y="FG").y
+    'FG'
+    """
 
     X: list[list[int]]
     y: str
 
 
 def points(dimension: int = 2) -> st.SearchStrategy[Point]:
-    """Points whose coordinates are halves from 0 to 3: on the faces of `boxes`, and between."""
+    """Points whose coordinates are halves from 0 to 3: on the faces of `boxes`, and between.
+
+    >>> from hypothesis import find
+    >>> find(points(2), lambda x: x[1] > 0)
+    (Fraction(0, 1), Fraction(1, 2))
+    """
     return st.tuples(*[st.sampled_from(_GRID)] * dimension)
 
 
@@ -52,7 +61,12 @@ def points(dimension: int = 2) -> st.SearchStrategy[Point]:
 def basic_boxes(
     draw: st.DrawFn, dimension: int = 2, *, infinite: bool = True, empty: bool = False
 ) -> BasicBox:
-    """Basic boxes with whole ends from 0 to 3, and infinite ends or no points if allowed."""
+    """Basic boxes with whole ends from 0 to 3, and infinite ends or no points if allowed.
+
+    >>> from hypothesis import find
+    >>> print(find(basic_boxes(1), lambda box: box.r == (1,)))
+    [0, 1)
+    """
     ends: list[End] = [*_GRID[::2], *([-INF, INF] if infinite else [])]
     pairs = [(a, b) for a in ends for b in ends if a < b] + [(a, a) for a in _GRID[::2]]
     a, b = zip(*(draw(st.sampled_from(pairs)) for _ in range(dimension)), strict=True)
@@ -62,7 +76,12 @@ def basic_boxes(
 
 @st.composite
 def boxes(draw: st.DrawFn, dimension: int = 2, *, infinite: bool = True) -> Box:
-    """Boxes (2.06), most of them with subsides."""
+    """Boxes (2.06), most of them with subsides.
+
+    >>> from hypothesis import find
+    >>> len(find(boxes(1), lambda box: box.subsides).pieces)
+    2
+    """
     box = Box(draw(basic_boxes(dimension, infinite=infinite)))
     for axis in box.axes:
         for face in box.a[axis], box.b[axis]:
@@ -76,7 +95,12 @@ def boxes(draw: st.DrawFn, dimension: int = 2, *, infinite: bool = True) -> Box:
 
 @st.composite
 def measures(draw: st.DrawFn, dimension: int = 2, max_atoms: int = 6) -> DiscreteMeasure:
-    """Discrete measures with atoms at `points`."""
+    """Discrete measures with atoms at `points`.
+
+    >>> from hypothesis import find
+    >>> len(find(measures(1), lambda measure: len(measure.atoms) > 1).atoms)
+    2
+    """
     atom = st.tuples(points(dimension), st.integers(1, 4))
     atoms = draw(st.lists(atom, min_size=1, max_size=max_atoms))
     total = sum(weight for _, weight in atoms)
@@ -85,7 +109,12 @@ def measures(draw: st.DrawFn, dimension: int = 2, max_atoms: int = 6) -> Discret
 
 @st.composite
 def tied_samples(draw: st.DrawFn, max_dimension: int = 3, max_size: int = 24) -> Sample:
-    """Samples with at most five values on each axis."""
+    """Samples with at most five values on each axis.
+
+    >>> from hypothesis import find
+    >>> find(tied_samples(), bool)
+    Sample(X=[[0], [0]], y='FG')
+    """
     size, dimension = draw(st.integers(2, max_size)), draw(st.integers(1, max_dimension))
     values = [st.integers(0, draw(st.integers(1, 4))) for _ in range(dimension)]
     return Sample([[draw(value) for value in values] for _ in range(size)], _labels(draw, size))
@@ -93,7 +122,12 @@ def tied_samples(draw: st.DrawFn, max_dimension: int = 3, max_size: int = 24) ->
 
 @st.composite
 def tie_free_samples(draw: st.DrawFn, max_dimension: int = 3, max_size: int = 24) -> Sample:
-    """Samples with no ties on any axis, as (1.05), (1.07) and Rule 3 need."""
+    """Samples with no ties on any axis, as (1.05), (1.07) and Rule 3 need.
+
+    >>> from hypothesis import find
+    >>> find(tie_free_samples(), bool)
+    Sample(X=[[0], [1]], y='FG')
+    """
     size, dimension = draw(st.integers(2, max_size)), draw(st.integers(1, max_dimension))
     columns = [draw(st.permutations(range(size))) for _ in range(dimension)]
     return Sample([list(row) for row in zip(*columns, strict=True)], _labels(draw, size))
@@ -101,7 +135,12 @@ def tie_free_samples(draw: st.DrawFn, max_dimension: int = 3, max_size: int = 24
 
 @st.composite
 def rules(draw: st.DrawFn, name: str = "1", dimension: int = 3) -> Rule:
-    """One rule, such as "1" or "1.05", with parameters that suit up to `dimension` axes."""
+    """One rule, such as "1" or "1.05", with parameters that suit up to `dimension` axes.
+
+    >>> from hypothesis import find
+    >>> find(rules("4"), bool).name
+    '4'
+    """
     kind = RULES[name]
     options: dict[str, list[Any]] = {
         "k": [2, 3, 4, 5, 7],
@@ -120,7 +159,12 @@ def rules(draw: st.DrawFn, name: str = "1", dimension: int = 3) -> Rule:
 def john_parameters(
     max_p: int = 1000, max_size: int = 10**6, max_distance: int = 40
 ) -> st.SearchStrategy[dict[str, Any]]:
-    """Keyword arguments for `john.error_probability`, with distances in sixteenths."""
+    """Keyword arguments for `john.error_probability`, with distances in sixteenths.
+
+    >>> from hypothesis import find
+    >>> find(john_parameters(), lambda given: given["p"] > 2)["p"]
+    3
+    """
 
     def up_to(least: int, most: int, usual: int) -> st.SearchStrategy[int]:
         return st.integers(least, min(usual, most)) | st.integers(least, most)

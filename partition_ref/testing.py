@@ -14,8 +14,8 @@ from partition_ref.oracle.assertions import (
     case_of,
     parametrize,
 )
-from partition_ref.oracle.vectors.choice import cases
-from partition_ref.oracle.vectors.folder import write_vectors
+from partition_ref.oracle.cases import cases
+from partition_ref.oracle.vectors import write_vectors
 
 __all__ = [
     "assert_answer",

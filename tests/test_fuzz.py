@@ -15,10 +15,10 @@ from partition_ref.errors import shown
 from partition_ref.exact.draws import Draws
 from partition_ref.files.json_text import parse_json
 from partition_ref.files.store import from_document
-from partition_ref.oracle.registry import OPERATIONS
-from partition_ref.oracle.runner.judge import Standard
-from partition_ref.oracle.runner.server import replies
-from partition_ref.oracle.vectors.choice import cases
+from partition_ref.oracle.cases import cases
+from partition_ref.oracle.judge import Standard
+from partition_ref.oracle.operations import OPERATIONS
+from partition_ref.oracle.protocol import replies
 from tests.files.test_csv import SAME
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "300"))

@@ -2,21 +2,20 @@
 
 import argparse
 import shlex
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 from partition_ref.cli.options import add_seed_options, given_options, output_to
 from partition_ref.cli.progress import progress_bar
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import rational
 from partition_ref.files.whole import read_text, refuse_overwriting
-from partition_ref.oracle.runner.judge import Standard
-from partition_ref.oracle.runner.level import Level
-from partition_ref.oracle.runner.port import AnswerFile
-from partition_ref.oracle.runner.process import ProcessPort
-from partition_ref.oracle.runner.report import WRITERS
-from partition_ref.oracle.runner.run import Selection, check
+from partition_ref.oracle.judge import Level, Standard
+from partition_ref.oracle.ports import AnswerFile, ProcessPort
+from partition_ref.oracle.report import WRITERS
+from partition_ref.oracle.run import Selection, check
 
-MAX_TIMEOUT = 86_400
+MAX_REPLY_SECONDS = 86_400
 
 _REPEATED = ("ulps", "digits", "trees", "timeout", "seed", "count", "answers")
 
@@ -49,15 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
     )
     standard = Standard(Level(arguments.ulps, arguments.digits), arguments.trees or "canonical")
     known = _known_failures(arguments.known_failures)
-    with progress_bar("cases") as progress:
-        if arguments.answers:
-            answers = AnswerFile(arguments.answers)
-            found = check(answers, selection, standard, known, progress)
-            if stale := selection.stale(answers.replies):
-                found.problems.append(f"no case has the answered ids {shown(stale)}")
-        else:
-            with ProcessPort(arguments.command, _timeout(arguments.timeout)) as port:
-                found = check(port, selection, standard, known, progress)
+    with progress_bar("cases") as progress, _port(arguments) as port:
+        found = check(port, selection, standard, known, progress)
     with output_to(arguments.output) as out:
         out.write(WRITERS[arguments.format](found, partial(_repeat, arguments)))
     if arguments.output:
@@ -70,10 +62,12 @@ def _known_failures(path: str | None) -> set[str]:
     return {case_id for line in lines if (case_id := line.partition("#")[0].strip())}
 
 
-def _timeout(text: str | None) -> float:
-    if not 0 < (seconds := rational(text or 10, "--timeout")) <= MAX_TIMEOUT:
-        raise InputError(f"--timeout must be above 0, and at most {MAX_TIMEOUT:,} seconds")
-    return float(seconds)
+def _port(arguments: argparse.Namespace) -> AbstractContextManager[AnswerFile | ProcessPort]:
+    if arguments.answers:
+        return nullcontext(AnswerFile(arguments.answers))
+    if not 0 < (seconds := rational(arguments.timeout or 10, "--timeout")) <= MAX_REPLY_SECONDS:
+        raise InputError(f"--timeout must be above 0, and at most {MAX_REPLY_SECONDS:,} seconds")
+    return ProcessPort(arguments.command, float(seconds))
 
 
 def _repeat(arguments: argparse.Namespace, case_id: str) -> str:

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from partition_ref.files.json_text import json_line
-from partition_ref.oracle.runner.server import replies
+from partition_ref.oracle.protocol import replies
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 
 from partition_ref.cli.options import add_seed_options
 from partition_ref.cli.progress import progress_bar
-from partition_ref.oracle.vectors.folder import write_vectors
+from partition_ref.oracle.vectors import write_vectors
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

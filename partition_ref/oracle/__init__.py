@@ -1,1 +1,1 @@
-"""Judging other implementations."""
+"""Judging other implementations: the operations, their golden vectors, and the runner."""

@@ -9,11 +9,9 @@ from partition_ref.exact.numbers import Number
 from partition_ref.exact.real import Real
 from partition_ref.exact.text import point_text
 from partition_ref.files.json_text import json_line
-from partition_ref.oracle.registry import operation
-from partition_ref.oracle.runner.judge import Standard
-from partition_ref.oracle.runner.level import Level
-from partition_ref.oracle.vectors.case import Case, input_json
-from partition_ref.oracle.vectors.choice import cases
+from partition_ref.oracle.cases import Case, cases, input_json
+from partition_ref.oracle.judge import Level, Standard
+from partition_ref.oracle.operations import operation
 
 
 def assert_close(
@@ -32,7 +30,13 @@ def assert_close(
 
 
 def assert_same_set(first: Region, second: Region) -> None:
-    """Fail, with a point that tells them apart, unless two boxes hold the same points."""
+    """Fail, with a point that tells them apart, unless two boxes hold the same points.
+
+    >>> from partition_ref import BasicBox
+    >>> assert_same_set(BasicBox([0], [1], [2]), BasicBox([0], [1], [3]))
+    Traceback (most recent call last):
+    AssertionError: (0) is in [0, 1], but not in (0, 1]
+    """
     __tracebackhide__ = True
     for one, other in (first, second), (second, first):
         if x := one.point_outside(other):
@@ -60,7 +64,11 @@ def assert_answer(
 
 
 def case_of(operation_name: str, /, **given: Any) -> Case:
-    """A case of your own. Its input may hold boxes, measures and numbers as Python objects."""
+    """A case of your own. Its input may hold boxes, measures and numbers as Python objects.
+
+    >>> case_of("john_error", p=2, n1=10, n2=10, distance=0.5).input["distance"]
+    '0.5'
+    """
     case = Case(operation(operation_name), input_json(given))
     case.operation.check_keys(case.input)
     return case
@@ -74,7 +82,12 @@ def parametrize(
     seed: int | None = None,
     count: int | None = None,
 ) -> Callable[..., Any]:
-    """A pytest mark that runs a test once for each vector, as its argument `case`."""
+    """A pytest mark that runs a test once for each vector, as its argument `case`.
+
+    >>> @parametrize("subside", doubles_only=True)
+    ... def test_subsides(case):
+    ...     assert_answer(case, my_subside_test(**case.input))
+    """
     try:
         import pytest
     except ImportError:

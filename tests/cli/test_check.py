@@ -3,6 +3,8 @@ import json
 import os
 import shlex
 import shutil
+import signal
+import subprocess
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,7 +12,8 @@ from xml.etree import ElementTree
 import pytest
 
 from partition_ref import testing
-from partition_ref.oracle.runner.server import replies
+from partition_ref.oracle.operations import OPERATIONS
+from partition_ref.oracle.protocol import replies
 
 SERVE = ["--", sys.executable, "-m", "partition_ref", "serve"]
 FEW = ["--op", "subside", "--count", "8"]
@@ -43,7 +46,8 @@ def failing_ids():
 @pytest.mark.parametrize("options", [["--digits", "50"], ["--trees", "allowed"]])
 def test_the_server_passes_its_own_check(cli, options):
     status, out, _ = cli("check", "--count", 2, *options, *SERVE)
-    assert (status, out.splitlines()[-1]) == (0, "PASS: 64 passed, 0 failed, 0 known, 0 skipped")
+    verdict = f"PASS: {2 * len(OPERATIONS)} passed, 0 failed, 0 known, 0 skipped"
+    assert (status, out.splitlines()[-1]) == (0, verdict)
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
@@ -61,9 +65,7 @@ def test_a_failure_is_reported_with_the_command_that_repeats_it(cli, port):
         True,
     )
     repeat = shlex.split(next(x for x in out.splitlines() if "repeat:" in x))[2:]
-    status, again, _ = cli(
-        *repeat,
-    )
+    status, again, _ = cli(*repeat)
     assert (status, again.splitlines()[-1]) == (1, "FAIL: 0 passed, 1 failed, 0 known, 0 skipped")
     assert again.startswith("Reals: 3 ulps")
     report = json.loads(cli("check", *FEW, "--format", "json", *port(ALWAYS_FALSE)).out)
@@ -77,10 +79,15 @@ def test_junit_keeps_a_ports_text_as_text(cli, port, tmp_path):
     assert (
         cli("check", *FEW, "--format", "junit", "-o", tmp_path / "r.xml", *port(nasty)).status == 1
     )
-    cases, run = ElementTree.parse(tmp_path / "r.xml").getroot()
-    assert cases.attrib == {"name": "subside", "tests": "8", "failures": "2", "skipped": "6"}
+    cases, run = root = ElementTree.parse(tmp_path / "r.xml").getroot()
+    counts = ("tests", "failures", "errors", "skipped")
+    assert [[element.get(count) for count in counts] for element in (cases, run, root)] == [
+        ["8", "2", "0", "6"],
+        ["1", "0", "1", "0"],
+        ["9", "2", "1", None],
+    ]
     assert "<a>&" in cases.find("testcase/failure").get("message")
-    assert "]]>" in run.find("testcase/failure").get("message")
+    assert "]]>" in run.find("testcase/error").get("message")
 
 
 def test_known_failures(cli, port, tmp_path):
@@ -153,6 +160,27 @@ os.write(held, b"still running")
     os.set_blocking(watcher, True)
     with open(watcher, "rb") as pipe:
         assert pipe.read() == b"x"
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM", "SIGQUIT"])
+def test_a_signal_to_the_runner_stops_the_port(name, port, tmp_path):
+    stop, alive = getattr(signal, name), tmp_path / "alive"
+    os.mkfifo(alive)
+    body = f"held = open({str(alive)!r}, 'w'); time.sleep(20); held.write('still running')"
+    command = [*SERVE[1:-1], "check", *FEW, *port(body + "; held.close()")]
+    with (
+        subprocess.Popen(command, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)) as runner,
+        open(alive) as pipe,
+    ):
+        runner.send_signal(stop)
+        assert (pipe.read(), runner.wait()) == ("", 130)
+
+
+def test_a_report_that_cannot_be_written_is_refused_before_the_port_starts(cli, tmp_path):
+    command = ["--", sys.executable, "-c", f"open({str(tmp_path / 'started')!r}, 'w')"]
+    status, _, err = cli("check", *FEW, "-o", tmp_path / "absent/r.txt", *command)
+    assert (status, "absent" in err, os.listdir(tmp_path)) == (2, True, [])
 
 
 def test_a_file_of_answers(cli, tmp_path):

@@ -6,9 +6,8 @@ import pytest
 import partition_ref as pr
 from partition_ref import testing
 from partition_ref.exact.functions import exp, sqrt
-from partition_ref.oracle.operations.allowed_tree import tree_fault
-from partition_ref.oracle.runner.judge import Standard
-from partition_ref.oracle.runner.level import Level
+from partition_ref.oracle.judge import Level, Standard
+from partition_ref.oracle.operations.trees import tree_fault
 from tests.helpers import basic, box, refused
 
 ROOT = math.sqrt(2)  # 0.435 of a unit above the true value.

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import mpmath
@@ -9,10 +10,10 @@ import pytest
 import partition_ref as pr
 from docs.make_tables import PAGE, refreshed
 from partition_ref import testing
-from partition_ref.oracle.registry import OPERATIONS
-from partition_ref.oracle.runner.judge import Standard
-from partition_ref.oracle.runner.level import Level
-from partition_ref.oracle.vectors.case import FLAGS
+from partition_ref.oracle.cases import FLAGS, cases_of
+from partition_ref.oracle.judge import Level, Standard
+from partition_ref.oracle.operation import Batch, Draft
+from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.rules.catalogue import RULES, named_rule
 from tests.helpers import refused
 from tests.oracle.wrong_ports import WRONG
@@ -38,11 +39,62 @@ def lines(folder):
     ]
 
 
-def test_no_published_case_has_changed(folder, data):
-    published = json.loads((data / "stored/vectors-manifest-1.json").read_text())
-    for entry in published["files"]:
-        assert hashlib.sha256((folder / entry["name"]).read_bytes()).hexdigest() == entry["sha256"]
-    assert json.loads((folder / "manifest.json").read_text()) == published
+def digest(line):
+    return hashlib.sha256(line.encode()).hexdigest()[:8]
+
+
+def test_no_published_case_has_changed_or_gone(folder, data):
+    """Each release that adds cases stores a record of them: an id's hash, and its line's."""
+    records = [json.loads(path.read_text()) for path in data.glob("stored/vectors-cases-*.json")]
+    published = {f"{op}-{x}" for record in records for op in record for x in record[op].split()}
+    texts = [text for path in folder.glob("*.jsonl") for text in path.read_text().splitlines()]
+    today = {f"{json.loads(text)['id']}:{digest(text)}" for text in texts}
+    assert len(published) >= 2334
+    assert sorted(published - today) == []
+
+
+def test_each_file_begins_as_the_released_one(folder, data):
+    record = json.loads((data / "stored/vectors-cases-1.json").read_text())
+    released = json.loads((data / "stored/vectors-manifest-1.json").read_text())
+    checksums = {entry["name"]: entry["sha256"] for entry in released["files"]}
+    assert len(record) == 32
+    for op, cases in record.items():
+        start = (folder / f"{op}.jsonl").read_bytes().splitlines(True)[: len(cases.split())]
+        assert hashlib.sha256(b"".join(start)).hexdigest() == checksums[f"{op}.jsonl"]
+
+
+def test_the_manifest_describes_the_folder(folder, lines):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    others = (path for path in folder.iterdir() if path.name != "manifest.json")
+    checksums = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in others}
+    assert {entry["name"]: entry["sha256"] for entry in manifest["files"]} == checksums
+    assert manifest["cases"] == len(lines)
+
+
+def test_added_cases_disturb_neither_the_old_ones_nor_the_files_about_them(
+    cli, data, tmp_path, monkeypatch
+):
+    def check(answers):
+        known = data / "stored/known-failures-1.txt"
+        return cli("check", "--answers", answers, "--known-failures", known).out.splitlines()[-1]
+
+    stored, op = data / "stored/answers-1.jsonl", OPERATIONS["subside"]
+    old, fresh = (testing.cases("subside", seed=seed) for seed in (None, 1))
+    assert check(stored).startswith("PASS: 118 passed, 0 failed, 2 known")
+    first = op.batches[0]
+    added = Batch(first.draft, 9, [Draft(old[0].input, {"tie": True})], edition=2)
+    monkeypatch.setitem(OPERATIONS, "subside", replace(op, batches=[first, added]))
+    uncached = cases_of.__wrapped__
+    for module in "cases", "run":
+        monkeypatch.setattr(f"partition_ref.oracle.{module}.cases_of", uncached)
+    now = testing.cases("subside")
+    assert [case.line() for case in now[:120]] == [case.line() for case in old[:120]]
+    assert [case.id for case in testing.cases("subside", seed=1)] == [case.id for case in fresh]
+    assert check(stored) == "PASS: 118 passed, 0 failed, 2 known, 9 skipped"
+    # A file that answers one case of the new edition owes an answer to them all.
+    reply = json.dumps({"id": now[-1].id, **now[-1].answer.reply_json()})
+    (tmp_path / "newer").write_text(stored.read_text() + reply)
+    assert check(tmp_path / "newer") == "FAIL: 119 passed, 8 failed, 2 known, 0 skipped"
 
 
 def test_lines_follow_the_schema(folder, lines):
@@ -75,6 +127,7 @@ def test_reals_are_enclosed_and_rounded(lines):
         for line in lines
         if OPERATIONS[line["op"]].output == "real" and "output" in line["expected"]
     ]
+    assert len(reals) > 500
     for line in reals:
         low, high, double = line["expected"]["output"].values()
         assert Fraction(low) <= Fraction(high) <= Fraction(low) + abs(Fraction(low)) / 10**38
@@ -103,25 +156,48 @@ def test_errors_in_one_dimension_against_the_closed_form():
         testing.assert_answer(case, true, digits=60)
 
 
+class SlowPort(SlowTree):
+    """The slow tree, with its nodes as a port would give them. Rule 2's lack their later planes."""
+
+    def __init__(self, *arguments):
+        self.nodes = []
+        super().__init__(*arguments)
+        votes = (says for _, says in self.leaves)
+        self.nodes = [node or {"says": next(votes)} for node in self.nodes]
+
+    def grow(self, *arguments):
+        self.nodes.append(None)
+        super().grow(*arguments)
+
+    def step(self, *arguments):
+        if step := super().step(*arguments):
+            axis, (lower, *others), _ = step
+            t = lower.b[axis] if lower else next(filter(None, others)).a[axis]
+            closed = lower and lower.r[axis] >= 2
+            relation = "slice" if len(others) > 1 else "<=" if closed else "<"
+            self.nodes[-1] = {"relation": relation, "planes": [{"axis": axis, "threshold": t}]}
+        return step
+
+
 @pytest.mark.parametrize("name", RULES)
 def test_published_trees_against_the_slow_version(name):
-    for case in testing.cases([f"tree_{name}"])[::3]:
-        if not case.answer.error:
-            given = case.input
-            X = [list(map(Fraction, row)) for row in given["points"]]
-            costs = (
-                Fraction(given.get("prior_f", "1/2")),
-                list(map(Fraction, given.get("losses", "11"))),
-            )
-            slow = SlowTree(X, given["labels"], named_rule(name, given["parameters"]), *costs)
-            output = case.answer.outputs[0]
-            assert [node["says"] for node in output["nodes"] if "says" in node] == [
-                s for _, s in slow.leaves
-            ]
-            assert output["predictions"] == [
-                s for x in given["queries"] for b, s in slow.leaves if x in b
-            ]
-            testing.assert_answer(case, case.answer.reply_json()["output"], trees="allowed")
+    legal = [case for case in testing.cases([f"tree_{name}"])[::3] if not case.answer.error]
+    assert len(legal) >= 5
+    for case in legal:
+        given, ours = case.input, case.answer.outputs[0]
+        X = [list(map(Fraction, row)) for row in given["points"]]
+        costs = Fraction(given.get("prior_f", "1/2")), [*map(Fraction, given.get("losses", "11"))]
+        slow = SlowPort(X, given["labels"], named_rule(name, given["parameters"]), *costs)
+        predictions = [says for x in given["queries"] for box, says in slow.leaves if x in box]
+        assert ours["predictions"] == predictions
+        assert [x.get("says") for x in ours["nodes"]] == [x.get("says") for x in slow.nodes]
+        if all(len(node.get("planes", [])) < 2 for node in ours["nodes"]):
+            output = {"nodes": slow.nodes, "predictions": predictions}
+            testing.assert_answer(case, output)
+            testing.assert_answer(case, output, trees="allowed")
+            slow.nodes[-1] = {"says": "G" if slow.nodes[-1]["says"] == "F" else "F"}
+            with pytest.raises(AssertionError, match="must say"):
+                testing.assert_answer(case, output, trees="allowed")
 
 
 @pytest.mark.parametrize("name", WRONG)
@@ -152,7 +228,11 @@ def test_fresh_cases_and_selection():
     def ids(**options):
         return [case.id for case in testing.cases("subside", **options)]
 
-    assert ids(seed=1, count=5) == ids(seed=1, count=5) != ids(seed=2, count=5)
+    assert (
+        ids(seed=1, count=2)
+        == ["subside-d274bfebb076", "subside-be0d06ae1ff1"]
+        != ids(seed=2, count=2)
+    )
     assert (len(ids(count=7)), len(ids(seed=1))) == (7, 120)
     assert [case.id for case in testing.cases(ids=ids()[3:5])] == ids()[3:5]
     assert all("flat" in case.flags for case in testing.cases("subside", flags=["flat"]))
@@ -170,5 +250,6 @@ def test_the_command_keeps_off_other_peoples_files(cli, tmp_path):
     (tmp_path / "schema.json").write_text("mine")
     assert cli("vectors", "-o", tmp_path, "--count", 1).status == 2
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    wrote = f"Wrote {len(OPERATIONS)} cases"
     for _ in range(2):
-        assert cli("vectors", "-o", tmp_path / "v", "--count", 1).out.startswith("Wrote 32 cases")
+        assert cli("vectors", "-o", tmp_path / "v", "--count", 1).out.startswith(wrote)

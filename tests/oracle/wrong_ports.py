@@ -13,7 +13,7 @@ import partition_ref as pr
 from partition_ref import john
 from partition_ref.criteria.costs import Weighing
 from partition_ref.files.box_json import basic_box_from, box_from, measure_from
-from partition_ref.oracle.registry import OPERATIONS
+from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.rules.site import Site
 
 WRONG = {}

@@ -1,57 +1,120 @@
-"""Operations on boxes, measures and quantile cuts."""
+"""Operations on boxes and partitions."""
 
+from fractions import Fraction
+
+from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
-from partition_ref.criteria.costs import VOTES
-from partition_ref.cuts.cases import quantile_cut_cases
-from partition_ref.cuts.norm import norm as norm_of
-from partition_ref.files.box_json import basic_box_from, box_from, measure_from, partition_from
-from partition_ref.files.json_text import choice_member, member
-from partition_ref.measures.normal import Normal
-from partition_ref.oracle.operations.answer import Answer, Input
-from partition_ref.oracle.operations.samples import costs_from
-from partition_ref.risks.risk import risk_of_votes
+from partition_ref.errors import InputError
+from partition_ref.exact.draws import Draws
+from partition_ref.files.box_json import (
+    basic_box_from,
+    box_from,
+    box_json,
+    partition_from,
+)
+from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
+from partition_ref.oracle.operations.scene import Scene, is_on_face, shape_flags
+
+_ILLEGAL_MEMBERSHIPS = [
+    Draft({"box": {"a": [a], "b": ["1"], "r": [r]}, "point": x}, {})
+    for a, r, x in [
+        ("0", 4, ["0"]),
+        ("2", 3, ["0"]),
+        ("0", 3, ["0", "0"]),
+        ("0", 3, ["nan"]),
+        ("0", 3, ["inf"]),
+    ]
+]
 
 
-def membership(given: Input) -> Answer:
+def _membership(given: Input) -> Answer:
     return Answer([given["point"] in box_from(given["box"])])
 
 
-def subside(given: Input) -> Answer:
+def _subside(given: Input) -> Answer:
     return Answer([basic_box_from(given["candidate"]).is_subside_of(basic_box_from(given["base"]))])
 
 
-def box(given: Input) -> Answer:
+def _box(given: Input) -> Answer:
     box_from(given["box"])
     return Answer([True])
 
 
-def partition(given: Input) -> Answer:
+def _partition(given: Input) -> Answer:
     partition_from(given)
     return Answer([True])
 
 
-def mass(given: Input) -> Answer:
-    return Answer([measure_from(given["measure"])(box_from(given["box"]))])
+def _draft_membership(draws: Draws) -> Draft:
+    scene = Scene(draws)
+    box = scene.box()
+    x = scene.point_near(box)
+    if beside := scene.one_in(6):
+        x = (x[0] + Fraction(draws.choice([-1, 1]), 2 ** draws.choice([30, 50, 70])), *x[1:])
+    flags = {"on-face": is_on_face(x, box), "close-values": beside, **shape_flags(box)}
+    return Draft({"box": box, "point": x}, flags, (x in box, x in box.core))
 
 
-def normal_mass(given: Input) -> Answer:
-    return Answer([Normal(given["means"], given["variances"])(box_from(given["box"]))])
+def _draft_subside(draws: Draws) -> Draft:
+    scene = Scene(draws)
+    base = scene.basic_box()
+    candidate = scene.piece_near(base, lawful=scene.one_in(4))
+    broken = candidate.subside_verdict(base).broken
+    flags = {"one-condition": len(broken) == 1, "on-face": "i" not in broken, **shape_flags(base)}
+    return Draft({"candidate": candidate, "base": base}, flags, tuple(broken))
 
 
-def cut_cases(given: Input) -> Answer:
-    boxes = (box_from(given[key]) for key in ("parent", "first", "second"))
-    measure = measure_from(given["measure"])
-    return Answer([quantile_cut_cases(*boxes, axis=given["axis"], p=given["p"], measure=measure)])
+def _draft_box(draws: Draws) -> Draft:
+    scene = Scene(draws, least_dimension=2)
+    legal = scene.box()
+    added = scene.piece_near(legal.core, lawful=not scene.one_in(3))
+    if scene.one_in(10):
+        added = BasicBox(added.a, added.b, [0] * len(added.a))
+    pieces = list(dict.fromkeys(draws.shuffled([*legal.subsides, added])))
+    flags = {**shape_flags(legal.core), "subside": True}
+    given = {"box": {**box_json(legal.core), "subsides": pieces}}
+    return Draft(given, flags, (_fault(Box, legal.core, pieces), len(pieces) > 1))
 
 
-def norm(given: Input) -> Answer:
-    boxes = partition_from(given)
-    return Answer([norm_of(boxes, given["axis"], measure_from(given["measure"]))])
+def _draft_partition(draws: Draws) -> Draft:
+    """Most faults are one face that is taken twice or not at all."""
+    scene = Scene(draws)
+    domain = scene.box()
+    boxes = draws.shuffled(scene.partition(domain))
+    core, axis = boxes[0].core, draws.choice(scene.axes)
+    if changed := core.a[axis] < core.b[axis] and not scene.one_in(4):
+        codes = [r ^ draws.between(1, 2) if i == axis else r for i, r in enumerate(core.r)]
+        boxes[0] = Box(BasicBox(core.a, core.b, codes), boxes[0].subsides)
+    elif scene.one_in(2):
+        boxes[0] = Box(core)
+    flags = {"on-face": changed, **shape_flags(*boxes)}
+    return Draft({"boxes": boxes, "domain": domain}, flags, _fault(Partition, boxes, domain))
 
 
-def risk(given: Input) -> Answer:
-    leaves = member(given, "leaves", list)
-    boxes = Partition(box_from(member(leaf, "box", dict)) for leaf in leaves)
-    votes = zip(boxes, (choice_member(leaf, "says", VOTES) for leaf in leaves), strict=True)
-    F, G = measure_from(given["f"]), measure_from(given["g"])
-    return Answer([risk_of_votes(votes, F, G, costs_from(given))])
+def _fault(kind: type, *arguments: object) -> str | None:
+    try:
+        kind(*arguments)
+    except InputError as error:
+        return error.code
+    return None
+
+
+OPERATIONS = [
+    Operation(
+        "membership", "2.02", "Is the point in the box?", {"box": "box", "point": "numbers"},
+        "boolean", _membership, [Batch(_draft_membership, 200, _ILLEGAL_MEMBERSHIPS)],
+    ),
+    Operation(
+        "subside", "2.05", "Is the candidate a subside of the base?",
+        {"candidate": "box", "base": "box"}, "boolean", _subside, [Batch(_draft_subside, 120)],
+    ),
+    Operation(
+        "box", "2.06", "`true` if the pieces are a box; else an error",
+        {"box": "box"}, "legal", _box, [Batch(_draft_box, 100)],
+    ),
+    Operation(
+        "partition", "2.08", "`true` if the boxes partition the domain; else an error",
+        {"boxes": "boxes", "domain": "box"}, "legal", _partition, [Batch(_draft_partition, 100)],
+    ),
+]  # fmt: skip

@@ -1,28 +1,35 @@
-"""One golden vector."""
+"""The golden vectors as objects: what one case holds, and which cases there are."""
 
 import hashlib
 import math
 import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import zip_longest
 from typing import Any
 
 from partition_ref.boxes.region import Region
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.draws import Draws
 from partition_ref.exact.infinity import Infinity
-from partition_ref.exact.numbers import extended, rational
+from partition_ref.exact.numbers import extended, integer, rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.text import number_text
 from partition_ref.files.box_json import box_json, measure_json
 from partition_ref.files.json_text import json_line
 from partition_ref.measures.discrete import DiscreteMeasure
-from partition_ref.oracle.operations.answer import Answer, Input
-from partition_ref.oracle.operations.operation import Draft, Operation
+from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
+from partition_ref.oracle.operations import OPERATIONS, operation
 from partition_ref.samples.columns import nearest_double
 
 VECTOR_VERSION = 1
+MAX_FRESH_CASES = 10_000
+_DRAFTS_PER_CASE = 4
 
 FLAGS = {
     "atom": "several points, or some mass, at one value",
@@ -56,11 +63,12 @@ class Case:
     operation: Operation
     input: Input
     input_flags: frozenset[str] = frozenset()
+    edition: int = 1
 
     @staticmethod
-    def of(operation: Operation, draft: Draft) -> "Case":
+    def of(operation: Operation, draft: Draft, edition: int) -> "Case":
         flags = frozenset(flag for flag, applies in draft.flags.items() if applies)
-        return Case(operation, input_json(draft.input), flags)
+        return Case(operation, input_json(draft.input), flags, edition)
 
     @cached_property
     def id(self) -> str:
@@ -70,7 +78,10 @@ class Case:
 
     @cached_property
     def answer(self) -> Answer:
-        return self.operation.answer_or_error(self.input)
+        try:
+            return self.operation.answer(self.input)
+        except InputError as error:
+            return Answer(error=error.code)
 
     @cached_property
     def flags(self) -> tuple[str, ...]:
@@ -137,3 +148,86 @@ def _real_flags(real: Real) -> list[str]:
         "hard-to-round": abs(size / unit % 1 - Fraction(1, 2)) < Fraction(1, 256),
     }
     return [flag for flag in holds if holds[flag]]
+
+
+def cases(
+    operations: Iterable[str] = (),
+    *,
+    flags: Collection[str] = (),
+    ids: Collection[str] = (),
+    seed: int | None = None,
+    count: int | None = None,
+) -> list[Case]:
+    """The published cases, or with `seed` or `count` (per operation) fresh ones.
+
+    Each of `operations` (names or patterns such as "tree_*"), `flags` and `ids` keeps the cases
+    that match any of its entries.
+
+    >>> case = cases(["subside"], flags=["one-condition"])[0]
+    >>> sorted(case.input), case.answer.outputs
+    (['base', 'candidate'], [False])
+    """
+    flags, ids = _several(flags), _several(ids)
+    if unknown := set(flags) - set(FLAGS):
+        raise InputError(f"there is no flag {shown(min(unknown))}; there are {', '.join(FLAGS)}")
+    named = {operation_of(case_id) for case_id in ids}
+    chosen = [name for name in matching_operations(operations) if not ids or name in named]
+    found = [case for name in chosen for case in cases_of(name, seed, count)]
+    if ids and (absent := set(ids) - {case.id for case in found}):
+        raise InputError(
+            f"there is no case {shown(min(absent))} with this seed and count in these operations"
+        )
+    return [
+        case
+        for case in found
+        if (not ids or case.id in ids) and (not flags or set(flags) & set(case.flags))
+    ]
+
+
+def matching_operations(patterns: Iterable[str]) -> list[str]:
+    wanted = _several(patterns) or ["*"]
+    for pattern in wanted:
+        if not any(fnmatchcase(name, pattern) for name in OPERATIONS):
+            operation(pattern)
+    return [name for name in OPERATIONS if any(fnmatchcase(name, pattern) for pattern in wanted)]
+
+
+def operation_of(case_id: str) -> str:
+    return case_id.rpartition("-")[0]
+
+
+@lru_cache(maxsize=len(OPERATIONS))
+def cases_of(name: str, seed: int | None, count: int | None) -> tuple[Case, ...]:
+    """The published cases of one operation, oldest first; or with `seed` or `count`, fresh ones."""
+    op = operation(name)
+    if seed is None and count is None:
+        found: dict[str, Case] = {}
+        for batch in op.batches:
+            stream = f"published {name}" + f" {batch.edition}" * (batch.edition > 1)
+            by_hand = [Case.of(op, draft, batch.edition) for draft in batch.by_hand]
+            for case in (*by_hand, *_drawn(op, batch, Draws(0, stream))):
+                found.setdefault(case.id, case)
+        return tuple(found.values())
+    batch = op.batches[0]._replace(size=checked_count(count) or op.batches[0].size)
+    return tuple(_drawn(op, batch, Draws(seed or 0, f"fresh {name}")))
+
+
+def checked_count(count: int | None) -> int | None:
+    return None if count is None else integer(count, "`count`", 1, MAX_FRESH_CASES)
+
+
+def _drawn(op: Operation, batch: Batch, draws: Draws) -> list[Case]:
+    """Of many drafts, those that differ most: sort them by flags and outcome, and take turns."""
+    kinds: dict[object, list[Case]] = defaultdict(list)
+    seen = set()
+    for _ in range(_DRAFTS_PER_CASE * batch.size):
+        draft = batch.draft(draws)
+        case = Case.of(op, draft, batch.edition)
+        if case.id not in seen:
+            seen.add(case.id)
+            kinds[case.input_flags, draft.outcome].append(case)
+    return [case for turn in zip_longest(*kinds.values()) for case in turn if case][: batch.size]
+
+
+def _several(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

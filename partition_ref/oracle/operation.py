@@ -1,4 +1,4 @@
-"""The right answers to one input, and their two JSON forms.
+"""One thing that the oracle can be asked, and its right answers.
 
 An output is made of dicts, lists, booleans, integers, text and None, with these leaves besides:
 a `Fraction` or a `Real` for a computed number, a `Copied` for one taken from the input, and a
@@ -8,8 +8,10 @@ frozenset for names in any order.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.draws import Draws
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
 from partition_ref.exact.text import number_text
@@ -77,3 +79,52 @@ def _json(value: Any, real_json: Callable[[Real], Any]) -> Any:
         case list() | tuple():
             return [_json(entry, real_json) for entry in value]
     return value
+
+
+class Draft(NamedTuple):
+    """A would-be case: its input, the bugs that it hunts, and what else sets it apart."""
+
+    input: Input
+    flags: Mapping[str, object]
+    """Those with a true value apply."""
+    outcome: object = None
+
+
+class Batch(NamedTuple):
+    """Cases that were published together: those written `by_hand`, then `size` drawn ones.
+
+    A published batch never changes, since another size or draw would choose other cases. To add
+    cases, append a batch of a later `edition` than any that is released.
+    """
+
+    draft: Callable[[Draws], Draft]
+    size: int
+    by_hand: Sequence[Draft] = ()
+    edition: int = 1
+
+
+@dataclass(frozen=True)
+class Operation:
+    """`inputs` and `output` name types of the schema. A key that ends in "?" may be left out."""
+
+    name: str
+    clause: str
+    summary: str
+    inputs: Mapping[str, str]
+    output: str
+    solve: Callable[[Input], Answer]
+    batches: Sequence[Batch]
+    """Fresh cases are drawn as the first batch was."""
+    tree_fault: Callable[[Input, Any, bool], str | None] | None = None
+
+    def answer(self, given: Input) -> Answer:
+        """The right answers. Illegal input raises `InputError`."""
+        self.check_keys(given)
+        return self.solve(given)
+
+    def check_keys(self, given: Input) -> None:
+        required = {key for key in self.inputs if not key.endswith("?")}
+        if not required <= given.keys() <= {key.rstrip("?") for key in self.inputs}:
+            raise InputError(
+                f"{self.name} takes the keys {', '.join(self.inputs)}; not {shown(list(given))}"
+            )

@@ -1,15 +1,76 @@
-"""The JSON Schema of a vector's line, made from the registry."""
+"""The vectors as a folder: JSON Lines by operation, their schema, and a manifest of checksums."""
 
+import hashlib
+import json
 from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
-from partition_ref.oracle.registry import OPERATIONS
-from partition_ref.oracle.vectors.case import FLAGS, VECTOR_VERSION
+from partition_ref.errors import InputError
+from partition_ref.files.json_text import json_document, json_line
+from partition_ref.files.whole import PathLike, refuse_overwriting, write_whole
+from partition_ref.oracle.cases import FLAGS, VECTOR_VERSION, cases_of, checked_count
+from partition_ref.oracle.operations import OPERATIONS
+from partition_ref.progress import Progress
+
+_FORMAT = "partition-ref-vectors"
 
 Schema = dict[str, Any]
 
 
-def line_schema() -> Schema:
+def write_vectors(
+    folder: PathLike,
+    *,
+    seed: int | None = None,
+    count: int | None = None,
+    progress: Progress | None = None,
+) -> int:
+    """Write the published vectors, or fresh ones, and say how many there are.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_vectors(folder, count=1) == len(list(Path(folder).glob("*.jsonl")))
+    True
+    """
+    folder, count = Path(folder), checked_count(count)
+    _prepare(folder)
+    texts = {}
+    for name in OPERATIONS:
+        lines = (json_line(case.line()) + "\n" for case in cases_of(name, seed, count))
+        texts[f"{name}.jsonl"] = "".join(lines)
+        if progress:
+            progress(len(texts), len(OPERATIONS))
+    total = sum(text.count("\n") for text in texts.values())
+    texts["schema.json"] = json.dumps(_line_schema(), indent=1) + "\n"
+    files = [{"name": name, "sha256": _sha256(text)} for name, text in texts.items()]
+    manifest = {"format": _FORMAT, "version": VECTOR_VERSION, "seed": seed, "count": count}
+    texts["manifest.json"] = json_document({**manifest, "cases": total, "files": files})
+    # No file is put in place until every draft is on the disk.
+    with ExitStack() as drafts:
+        for name, text in texts.items():
+            file = drafts.enter_context(write_whole(folder / name))
+            file.write(text)
+            file.flush()
+    return total
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _prepare(folder: Path) -> None:
+    """Before the work. A project's own schema.json must not be lost to a mistyped folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    manifest = folder / "manifest.json"
+    is_ours = manifest.is_file() and _FORMAT.encode() in manifest.read_bytes()
+    for name in ("manifest.json", "schema.json", *(f"{op}.jsonl" for op in OPERATIONS)):
+        if not is_ours and (folder / name).exists():
+            raise InputError(f"{folder / name} is not of these vectors: choose another folder")
+        refuse_overwriting(folder / name)
+
+
+def _line_schema() -> Schema:
     line = _object(
         {
             "version": {"const": VECTOR_VERSION},

@@ -1,7 +1,4 @@
-"""Random boxes and measures on a grid so small that faces, ties and atoms are the rule.
-
-Published cases come from these draws, so their order must never change.
-"""
+"""Random boxes and measures on a grid so small that faces, ties and atoms are the rule."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,7 +7,7 @@ from itertools import pairwise
 
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box, NotABoxError
-from partition_ref.boxes.interval import Relation
+from partition_ref.boxes.interval import Interval, Relation
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.infinity import INF, End
 from partition_ref.exact.numbers import Point
@@ -87,9 +84,13 @@ class Scene:
         inside = [x for x in self.marks if box.a[axis] <= x <= box.b[axis]]
         t, sides = self.draws.choice(inside), self.draws.choice(_SIDES[: 2 if two_only else 3])
         try:
-            return [part for side in sides if (part := box.intersect(axis, side, t))]
+            parts = [part for side in sides if (part := box.intersect(axis, side, t))]
         except NotABoxError:
             return [box]
+        # The published draws pass over a part that is a box only once a piece is split in two.
+        cut = (x.narrowed(axis, Interval.where(side, t)) for x in box.pieces for side in sides)
+        pieces = [piece for part in parts for piece in part.pieces]
+        return parts if all(any(map(x.is_subset_of, pieces)) for x in cut if x) else [box]
 
     def partition(self, domain: Box) -> list[Box]:
         boxes = [domain]

@@ -1,7 +1,11 @@
-"""Whether one reply to one case is right, and if not, where it is wrong."""
+"""Whether one reply to one case is right, and if not, where it is wrong.
+
+Every comparison is in rationals.
+"""
 
 import json
 import math
+import sys
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,14 +13,63 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import rational
+from partition_ref.exact.numbers import integer, rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
 from partition_ref.exact.text import number_text
-from partition_ref.oracle.operations.answer import Copied
-from partition_ref.oracle.runner.level import Level, ulps_off
-from partition_ref.oracle.vectors.case import Case
+from partition_ref.oracle.cases import Case
+from partition_ref.oracle.operation import Copied
 from partition_ref.samples.columns import nearest_double
+
+MAX_CHECK_DIGITS = 1000
+
+
+@dataclass(frozen=True)
+class Level:
+    """Within `ulps` units of a double's last place, or one unit of the `digits`-th digit.
+
+    With neither, the number's nearest double must be the true value's.
+    """
+
+    ulps: int | None = None
+    digits: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.ulps is not None and self.digits is not None:
+            raise InputError("give `ulps` or `digits`, not both")
+        if self.ulps is not None:
+            object.__setattr__(self, "ulps", integer(self.ulps, "ulps", least=1, most=2**53))
+        if self.digits is not None:
+            object.__setattr__(self, "digits", integer(self.digits, "digits", 1, MAX_CHECK_DIGITS))
+
+    def accepts(self, given: Fraction, true: Real, is_double: bool) -> bool:
+        if self.digits is None and self.ulps is None:
+            return nearest_double(given) == float(true)
+        if is_double and given == float(true) and abs(given) < sys.float_info.min:
+            return True  # So far down, no double has the digits.
+        if self.digits is None:
+            tolerance = (self.ulps or 0) * _ulp(true)
+        elif true.exact == 0:
+            tolerance = Fraction(0)
+        else:
+            leading = abs(true).decimal(1, rounding="down").adjusted()
+            tolerance = Fraction(10) ** (leading + 1 - self.digits)
+        return given - tolerance <= true <= given + tolerance
+
+    def __str__(self) -> str:
+        if self.digits is None:
+            return "correctly rounded" if self.ulps is None else f"{self.ulps} ulps"
+        return f"{self.digits} digits"
+
+
+def _ulp(true: Real) -> Fraction:
+    """The gap between the two doubles on either side of a value."""
+    return Fraction(math.ulp(abs(true).double(rounding="down")))
+
+
+def _ulps_off(given: Fraction, true: Real) -> Fraction:
+    """An upper bound, close enough to report."""
+    return max(abs(given - end) for end in true.enclosure(25)) / _ulp(true)
 
 
 class Judgement(NamedTuple):
@@ -33,7 +86,9 @@ class Standard:
     trees: Literal["canonical", "allowed"] = "canonical"
     in_doubles: bool = False
 
-    def judge(self, case: Case, reply: Mapping[str, Any]) -> Judgement:
+    def judge(self, case: Case, reply: Mapping[str, Any] | None) -> Judgement:
+        if reply is None:
+            return Judgement("there is no answer")
         due, error = case.answer.error, reply.get("error")
         if due or error is not None:
             got = "an answer" if error is None else f"the error {shown(error)}"
@@ -84,7 +139,7 @@ class Standard:
                 None if is_right else f"{place} is {_spelled(given)}, not {number_text(exact)}"
             )
         true = Real.of(right)
-        error = ulps_off(value, true)
+        error = _ulps_off(value, true)
         if self.level.accepts(value, true, is_double):
             return Judgement(None, error)
         truth = decimal_text(true.decimal(max(20, (self.level.digits or 0) + 2)))

@@ -4,19 +4,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, get_args
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
 from partition_ref.exact.text import printable
 from partition_ref.files.json_text import json_document, json_line
-from partition_ref.oracle.runner.run import Result, Run, Status
+from partition_ref.oracle.run import Result, Run, Status
 
 Repeat = Callable[[str], str]
 """The command that runs just the case with this id."""
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
+_TAGS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def summary(run: Run, repeat: Repeat) -> dict[str, Any]:
@@ -72,31 +73,30 @@ def as_text(run: Run, repeat: Repeat) -> str:
 
 
 def as_junit(run: Run, repeat: Repeat) -> str:
-    root = ElementTree.Element("testsuites", name="partition-ref")
+    """A wrong answer is a `failure`, and a problem of the whole run is an `error`."""
+    root = Element("testsuites", name="partition-ref")
     for name, results in _by_operation(run):
-        counts = Counter(result.status for result in results)
-        suite = _suite(
-            root, name, len(results), counts["failed"], counts["skipped"] + counts["known"]
-        )
+        suite = SubElement(root, "testsuite", name=name)
         if worst := _worst(results):
-            properties = ElementTree.SubElement(suite, "properties")
-            ElementTree.SubElement(properties, "property", name="worst_ulps", value=worst)
+            SubElement(SubElement(suite, "properties"), "property", name="worst_ulps", value=worst)
         for result in results:
-            test = ElementTree.SubElement(suite, "testcase", classname=name, name=result.case.id)
-            if result.status != "passed":
-                tag = "failure" if result.status == "failed" else "skipped"
-                outcome = ElementTree.SubElement(test, tag, message=printable(result.note))
-                if result.status == "failed":
-                    outcome.text = "\n".join(_failure_lines(_failure(result, repeat))[1:])
+            test = SubElement(suite, "testcase", classname=name, name=result.case.id)
+            if result.status == "failed":
+                text = "\n".join(_failure_lines(_failure(result, repeat))[1:])
+                SubElement(test, "failure", message=printable(result.note)).text = text
+            elif result.status != "passed":
+                SubElement(test, "skipped", message=printable(result.note))
     if run.problems:
-        suite = _suite(root, "run", len(run.problems), len(run.problems), 0)
+        suite = SubElement(root, "testsuite", name="run")
         for number, problem in enumerate(run.problems, 1):
-            test = ElementTree.SubElement(
-                suite, "testcase", classname="run", name=f"problem {number}"
-            )
-            ElementTree.SubElement(test, "failure", message=printable(problem))
-    ElementTree.indent(root)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, "unicode") + "\n"
+            test = SubElement(suite, "testcase", classname="run", name=f"problem {number}")
+            SubElement(test, "error", message=printable(problem))
+    for element in (root, *root):
+        for count, tag in _TAGS.items():
+            element.set(count, str(len(list(element.iter(tag)))))
+    del root.attrib["skipped"]  # Jenkins's schema has it on a suite alone.
+    indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, "unicode") + "\n"
 
 
 WRITERS = {"text": as_text, "json": as_json, "junit": as_junit}
@@ -147,8 +147,3 @@ def _failure_lines(failure: dict[str, Any]) -> list[str]:
         f"  fault:  {printable(failure['fault'])}",
         f"  repeat: {printable(failure['repeat'])}",
     ]
-
-
-def _suite(root: ElementTree.Element, name: str, *counts: int) -> ElementTree.Element:
-    attributes = dict(zip(("tests", "failures", "skipped"), map(str, counts), strict=True))
-    return ElementTree.SubElement(root, "testsuite", {"name": name, **attributes})

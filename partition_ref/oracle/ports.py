@@ -1,32 +1,66 @@
-"""A port as a child process, which gets bounded time and memory and is never left running."""
+"""The two kinds of port: a running program, and a file of its answers."""
 
 import os
 import queue
 import signal
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO, Any, cast
 
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError, PartitionRefError, shown
 from partition_ref.exact.text import printable
-from partition_ref.files.json_text import json_line
-from partition_ref.oracle.runner.port import PortError
-from partition_ref.oracle.runner.protocol import (
-    MAX_LINE_BYTES,
+from partition_ref.files.json_text import json_line, member
+from partition_ref.files.place import located
+from partition_ref.files.whole import PathLike, read_text
+from partition_ref.oracle.cases import Case, operation_of
+from partition_ref.oracle.operations import operation
+from partition_ref.oracle.protocol import (
+    MAX_PROTOCOL_LINE_BYTES,
     PROTOCOL_VERSION,
-    Support,
+    Handshake,
     message_from,
 )
-from partition_ref.oracle.vectors.case import Case
 
 _STDERR_TAIL = 1000
 _GRACE_SECONDS = 1
 
 
+class PortError(PartitionRefError):
+    """A port hung, crashed or broke the protocol, so the run cannot go on."""
+
+
+class AnswerFile:
+    """What a port would have printed: its handshake, if any, and its replies in any order."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.replies: dict[str, Mapping[str, Any]] = {}
+        self._handshake: Handshake | None = None
+        for number, line in enumerate(read_text(path).split("\n"), 1):
+            with located(f"{path}, line {number}"):
+                if line.strip():
+                    self._take(message_from(line.encode()))
+
+    def handshake(self, digits: int) -> Handshake:
+        return self._handshake or Handshake(tuple(dict.fromkeys(map(operation_of, self.replies))))
+
+    def reply(self, case: Case) -> Mapping[str, Any] | None:
+        """None if the file has no answer to this case."""
+        return self.replies.get(case.id)
+
+    def _take(self, message: Mapping[str, Any]) -> None:
+        if "protocol" in message and not self.replies:
+            self._handshake = Handshake.from_json(message)
+        elif (case_id := member(message, "id", str)) in self.replies:
+            raise InputError(f"{shown(case_id)} is answered twice")
+        else:
+            operation(operation_of(case_id))
+            self.replies[case_id] = message
+
+
 class ProcessPort:
-    """Use it in a `with` block. The command runs without a shell."""
+    """A child process, run without a shell. It has bounded time, and ends with its `with`."""
 
     def __init__(self, command: Sequence[str], timeout: float) -> None:
         pipe = subprocess.PIPE
@@ -65,9 +99,9 @@ class ProcessPort:
             self._process.kill()
             self._process.wait()
 
-    def handshake(self, digits: int) -> Support:
+    def handshake(self, digits: int) -> Handshake:
         try:
-            return Support.from_json(self._ask({"protocol": PROTOCOL_VERSION, "digits": digits}))
+            return Handshake.from_json(self._ask({"protocol": PROTOCOL_VERSION, "digits": digits}))
         except InputError as error:
             raise self._failure(f"gave a bad handshake: {error}") from None
 
@@ -115,7 +149,7 @@ class ProcessPort:
                 with suppress(OSError):  # A port that has gone may have left a last line.
                     self._stdin.write(request)
                     self._stdin.flush()
-                self._replies.put(self._stdout.readline(MAX_LINE_BYTES + 1))
+                self._replies.put(self._stdout.readline(MAX_PROTOCOL_LINE_BYTES + 1))
 
     def _keep_last_words(self) -> None:
         with self._stderr:

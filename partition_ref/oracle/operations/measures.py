@@ -1,4 +1,4 @@
-"""Inputs for the operations that weigh boxes."""
+"""Operations that weigh boxes: masses, quantile cuts, norms and risks."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,28 +6,56 @@ from fractions import Fraction
 
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box, NotABoxError
+from partition_ref.boxes.partition import Partition
 from partition_ref.criteria.costs import VOTES
-from partition_ref.cuts.cases import quantile_cut_verdict
+from partition_ref.cuts.cases import quantile_cut_cases, quantile_cut_verdict
+from partition_ref.cuts.norm import norm
 from partition_ref.exact.draws import Draws
+from partition_ref.files.box_json import box_from, measure_from, partition_from
+from partition_ref.files.json_text import choice_member, member
 from partition_ref.measures.discrete import DiscreteMeasure
-from partition_ref.oracle.operations.operation import Draft
-from partition_ref.oracle.vectors.sample_drafts import draw_costs
-from partition_ref.oracle.vectors.scene import Scene, is_on_face, shape_flags
+from partition_ref.measures.normal import Normal
+from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
+from partition_ref.oracle.operations.scene import Scene, is_on_face, shape_flags
+from partition_ref.oracle.operations.splits import COST_KEYS, costs_from, draw_costs
+from partition_ref.risks.risk import risk_of_votes
 from partition_ref.trees.split import Plane, Split
 
-ILLEGAL_MASSES = [
-    Draft(
-        {
-            "box": BasicBox.unit_cube(1),
-            "measure": {"atoms": [{"at": [str(x)], "mass": m} for x, m in enumerate(masses)]},
-        },
-        {},
-    )
+_ILLEGAL_MASSES = [
+    Draft({"box": BasicBox.unit_cube(1), "measure": {"atoms": atoms}}, {})
     for masses in (["0.5", "0.25"], ["1.5", "-0.5"])
+    for atoms in [[{"at": [str(x)], "mass": mass} for x, mass in enumerate(masses)]]
 ]
 
 
-def mass(draws: Draws) -> Draft:
+def _mass(given: Input) -> Answer:
+    return Answer([measure_from(given["measure"])(box_from(given["box"]))])
+
+
+def _normal_mass(given: Input) -> Answer:
+    return Answer([Normal(given["means"], given["variances"])(box_from(given["box"]))])
+
+
+def _cut_cases(given: Input) -> Answer:
+    boxes = (box_from(given[key]) for key in ("parent", "first", "second"))
+    measure = measure_from(given["measure"])
+    return Answer([quantile_cut_cases(*boxes, axis=given["axis"], p=given["p"], measure=measure)])
+
+
+def _norm(given: Input) -> Answer:
+    boxes = partition_from(given)
+    return Answer([norm(boxes, given["axis"], measure_from(given["measure"]))])
+
+
+def _risk(given: Input) -> Answer:
+    leaves = member(given, "leaves", list)
+    boxes = Partition(box_from(member(leaf, "box", dict)) for leaf in leaves)
+    votes = zip(boxes, (choice_member(leaf, "says", VOTES) for leaf in leaves), strict=True)
+    F, G = measure_from(given["f"]), measure_from(given["g"])
+    return Answer([risk_of_votes(votes, F, G, costs_from(given))])
+
+
+def _draft_mass(draws: Draws) -> Draft:
     scene = Scene(draws)
     box = scene.box()
     measure = scene.measure_near([box])
@@ -36,7 +64,7 @@ def mass(draws: Draws) -> Draft:
     return Draft({"box": box, "measure": measure}, _flags(measure, [box]), outcome)
 
 
-def normal_mass(draws: Draws) -> Draft:
+def _draft_normal_mass(draws: Draws) -> Draft:
     scene = Scene(draws)
     box = Box(scene.basic_box())
     far = scene.one_in(2)
@@ -45,12 +73,10 @@ def normal_mass(draws: Draws) -> Draft:
     return Draft({"box": box, "means": means, "variances": variances}, shape_flags(box))
 
 
-def cut_cases(draws: Draws) -> Draft:
+def _draft_cut_cases(draws: Draws) -> Draft:
     scene = Scene(draws)
-    parent, axis = (
-        scene.box() if scene.one_in(3) else Box(scene.basic_box()),
-        draws.choice(scene.axes),
-    )
+    parent = scene.box() if scene.one_in(3) else Box(scene.basic_box())
+    axis = draws.choice(scene.axes)
     daughters = draws.shuffled(_daughters(scene, parent, axis))
     first, second = daughters[0], daughters[-1]
     measure = scene.measure_near([parent, first, second, scene.box()])
@@ -69,7 +95,7 @@ def cut_cases(draws: Draws) -> Draft:
     return Draft({**given, "measure": measure}, flags, (failed, mass_2 > mass_3))
 
 
-def norm(draws: Draws) -> Draft:
+def _draft_norm(draws: Draws) -> Draft:
     scene = Scene(draws)
     domain = Box(BasicBox.whole_space(len(scene.axes)))
     if scene.one_in(3):
@@ -80,7 +106,7 @@ def norm(draws: Draws) -> Draft:
     return Draft(given, _flags(measure, boxes), len(scene.axes))
 
 
-def risk(draws: Draws) -> Draft:
+def _draft_risk(draws: Draws) -> Draft:
     scene = Scene(draws)
     boxes = scene.partition(Box(BasicBox.whole_space(len(scene.axes))))
     leaves = [{"box": box, "says": draws.choice(VOTES)} for box in boxes]
@@ -118,3 +144,32 @@ def _daughters(scene: Scene, parent: Box, axis: int) -> Sequence[Box]:
 def _flags(measure: DiscreteMeasure, boxes: Sequence[Box]) -> dict[str, bool]:
     on_face = any(is_on_face(x, box) for x in measure.atoms for box in boxes)
     return {"atom": True, "on-face": on_face, **shape_flags(*boxes)}
+
+
+OPERATIONS = [
+    Operation(
+        "mass", "3.01", "The mass of the box", {"box": "box", "measure": "measure"},
+        "rational", _mass, [Batch(_draft_mass, 100, _ILLEGAL_MASSES)],
+    ),
+    Operation(
+        "normal_mass", "3.01", "The mass of the box under independent normal coordinates",
+        {"box": "box", "means": "numbers", "variances": "numbers"},
+        "real", _normal_mass, [Batch(_draft_normal_mass, 40)],
+    ),
+    Operation(
+        "cut_cases", "3.02", "Those of (3.03), (3.04) and (3.05) that hold",
+        {"parent": "box", "first": "box", "second": "box"}
+        | {"axis": "integer", "p": "number", "measure": "measure"},
+        "cases", _cut_cases, [Batch(_draft_cut_cases, 200)],
+    ),
+    Operation(
+        "norm", "3.06", "The norm of the partition on the axis",
+        {"boxes": "boxes", "domain": "box", "axis": "integer", "measure": "measure"},
+        "rational", _norm, [Batch(_draft_norm, 80)],
+    ),
+    Operation(
+        "risk", "2.35", "The risk of the leaves' votes, for the populations f and g",
+        {"leaves": "leaves", "f": "measure", "g": "measure", **COST_KEYS},
+        "rational", _risk, [Batch(_draft_risk, 60)],
+    ),
+]  # fmt: skip

@@ -1,0 +1,84 @@
+"""The lines that the runner and a port trade, and the oracle's own replies to them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import IO, Any
+
+from partition_ref.errors import InputError, PartitionRefError, shown
+from partition_ref.exact.numbers import integer
+from partition_ref.exact.rounding import MAX_DIGITS
+from partition_ref.files.json_text import member, parse_json
+from partition_ref.oracle.operation import ENCLOSURE_DIGITS
+from partition_ref.oracle.operations import OPERATIONS, operation
+
+PROTOCOL_VERSION = 1
+MAX_PROTOCOL_LINE_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Handshake:
+    """What a port says that it can do."""
+
+    operations: tuple[str, ...]
+    in_doubles: bool = False
+    checks_input: bool = True
+
+    @staticmethod
+    def from_json(hello: Mapping[str, Any]) -> "Handshake":
+        if (version := member(hello, "protocol", int)) != PROTOCOL_VERSION:
+            raise InputError(f"its protocol is {shown(version)}, not {PROTOCOL_VERSION}")
+        if (numbers := member(hello, "numbers", str, "exact")) not in ("exact", "float64"):
+            raise InputError(f"its numbers are {shown(numbers)}, not 'exact' or 'float64'")
+        names = tuple(operation(name).name for name in member(hello, "operations", list))
+        return Handshake(names, numbers == "float64", member(hello, "errors", bool, True))
+
+
+def message_from(line: bytes) -> dict[str, Any]:
+    """One line as a JSON object."""
+    if len(line) > MAX_PROTOCOL_LINE_BYTES:
+        raise InputError(
+            f"a line is over the limit of {MAX_PROTOCOL_LINE_BYTES:,} bytes", "past-limit"
+        )
+    text = line.decode("utf-8-sig", "replace").strip()
+    if not isinstance(message := parse_json(text, f"the line {shown(text)}"), dict):
+        raise InputError(f"the line {shown(text)} is no JSON object", "bad-json")
+    return message
+
+
+def replies(requests: IO[bytes]) -> Iterator[dict[str, Any]]:
+    """The oracle as a port: a line out for each line in, whatever that line holds.
+
+    Reals get the `digits` of the request, or else of the handshake, which is optional.
+    """
+    usual_digits, names = ENCLOSURE_DIGITS, list(OPERATIONS)
+    for line in _lines(requests):
+        case_id = None
+        try:
+            request = message_from(line)
+            case_id = _id_of(request)
+            digits = integer(request.get("digits", usual_digits), "digits", 1, MAX_DIGITS)
+            if "protocol" in request:
+                usual_digits = digits
+                yield {"protocol": PROTOCOL_VERSION, "operations": names, "numbers": "exact"}
+                continue
+            answer = operation(request.get("op")).answer(member(request, "input", dict))
+            expected = answer.expected_json(digits)
+            yield {"id": case_id, **answer.reply_json(digits), "expected": expected}
+        except PartitionRefError as error:
+            yield {"id": case_id, "error": error.code, "message": str(error)}
+
+
+def _id_of(request: dict[str, Any]) -> str | int | None:
+    case_id = request.get("id")
+    if case_id is None or isinstance(case_id, str):
+        return case_id
+    return integer(case_id, "an id that is not text", least=-(2**63), most=2**64)
+
+
+def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+    """Of a line that is too long, only the start is kept."""
+    while line := stream.readline(MAX_PROTOCOL_LINE_BYTES + 1):
+        rest = line
+        while len(rest) > MAX_PROTOCOL_LINE_BYTES and not rest.endswith(b"\n"):
+            rest = stream.readline(MAX_PROTOCOL_LINE_BYTES + 1)
+        yield line

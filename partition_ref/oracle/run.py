@@ -1,0 +1,131 @@
+"""One run of a port over some cases."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from partition_ref.errors import shown
+from partition_ref.oracle.cases import Case, cases, cases_of, matching_operations, operation_of
+from partition_ref.oracle.judge import Standard
+from partition_ref.oracle.operation import ENCLOSURE_DIGITS
+from partition_ref.oracle.operations import OPERATIONS
+from partition_ref.oracle.ports import AnswerFile, PortError, ProcessPort
+from partition_ref.oracle.protocol import Handshake
+from partition_ref.progress import Progress
+
+Status: TypeAlias = Literal["passed", "failed", "known", "skipped"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The arguments of `cases`."""
+
+    operations: Sequence[str] = ()
+    flags: Collection[str] = ()
+    ids: Collection[str] = ()
+    seed: int | None = None
+    count: int | None = None
+
+    def cases(self, supported: Collection[str]) -> list[Case]:
+        """Only the operations that a port has are worth drawing, unless others were asked for."""
+        names = matching_operations(self.operations)
+        if not self.operations and not self.ids:
+            names = [name for name in names if name in supported]
+        if not names:
+            return []
+        return cases(names, flags=self.flags, ids=self.ids, seed=self.seed, count=self.count)
+
+    def editions(self, ids: Collection[str]) -> dict[str, int]:
+        """The edition of each of those ids that a case has, selected or not."""
+        names = {operation_of(case_id) for case_id in ids} & set(OPERATIONS)
+        found = (case for name in names for case in cases_of(name, self.seed, self.count))
+        return {case.id: case.edition for case in found if case.id in ids}
+
+
+class Result(NamedTuple):
+    case: Case
+    status: Status
+    note: str | None = None
+    ulps: Fraction | None = None
+
+
+@dataclass
+class Run:
+    """`problems` fail the run as a whole: a crash, a stale id, an unexpected pass, no cases."""
+
+    standard: Standard
+    results: list[Result] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def having(self, status: Status) -> list[Result]:
+        return [result for result in self.results if result.status == status]
+
+    def record(self, case: Case, reply: Mapping[str, Any] | None, is_known: bool) -> None:
+        """Judge a reply, to a case that may be a known failure."""
+        fault, ulps = self.standard.judge(case, reply)
+        if is_known and not fault:
+            self.problems.append(f"{case.id} passes, but is listed as a known failure")
+        failed: Status = "known" if is_known else "failed"
+        self.results.append(Result(case, failed if fault else "passed", fault, ulps))
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems and not self.having("failed")
+
+
+def check(
+    port: AnswerFile | ProcessPort,
+    selection: Selection,
+    standard: Standard,
+    known_failures: Collection[str] = (),
+    progress: Progress | None = None,
+) -> Run:
+    """Put each selected case that the port supports to it, and judge its reply."""
+    run = Run(standard)
+    for stale in sorted(set(known_failures) - selection.editions(known_failures).keys()):
+        run.problems.append(f"no case has the known failure's id {shown(stale)}")
+    newest = math.inf
+    if isinstance(port, AnswerFile):
+        # A file can hold no answer to a case that was published after it was made.
+        answered = selection.editions(port.replies)
+        newest = max(answered.values(), default=1)
+        if strange := sorted(port.replies.keys() - answered.keys()):
+            run.problems.append(f"no case has the answered ids {shown(strange)}")
+    try:
+        handshake = port.handshake(max(ENCLOSURE_DIGITS, (standard.level.digits or 0) + 2))
+    except PortError as error:
+        run.problems.append(f"the run stopped at the handshake: {error}")
+        return run
+    run.standard = replace(standard, in_doubles=handshake.in_doubles)
+    chosen = selection.cases(handshake.operations)
+    for position, case in enumerate(chosen):
+        try:
+            if reason := _reason_to_skip(case, handshake, newest):
+                run.results.append(Result(case, "skipped", reason))
+            else:
+                run.record(case, port.reply(case), case.id in known_failures)
+        except PortError as error:
+            run.results.append(Result(case, "failed", "the run stopped here"))
+            run.results += (Result(x, "skipped", "the run stopped") for x in chosen[position + 1 :])
+            run.problems.append(f"the run stopped at {case.id}: {error}")
+            break
+        if progress:
+            progress(position + 1, len(chosen))
+    if len(run.having("skipped")) == len(run.results):
+        run.problems.append("no case was run: the port supports none of those selected")
+    return run
+
+
+def _reason_to_skip(case: Case, handshake: Handshake, newest_edition: float) -> str | None:
+    if case.operation.name not in handshake.operations:
+        return "the port lacks the operation"
+    if case.edition > newest_edition:
+        return "the file answers an older edition of the vectors"
+    if handshake.in_doubles and not case.doubles:
+        return "the port works in doubles, and an input is not exactly one"
+    # Without its errors, an operation that only checks legality could not fail.
+    if case.answer.error and not handshake.checks_input and case.operation.output != "legal":
+        return "the port does not check its input"
+    return None

@@ -1,1 +1,0 @@
-"""The conformance runner, and the server that speaks its other side."""
