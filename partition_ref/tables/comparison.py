@@ -149,7 +149,7 @@ def report_page(family: Family, findings: Sequence[Finding]) -> Page:
             str(found.line),
             *(value_text(found.parameters.get(key, "-")) for key in keys),
             found.quantity,
-            "NA" if found.printed is None else cell_text(found.printed),
+            _printed_text(found.printed),
             cell_text(found.reference),
             str(found.correct_digits),
             found.verdict,
@@ -158,6 +158,12 @@ def report_page(family: Family, findings: Sequence[Finding]) -> Page:
     )
     header = ["line", *keys, "quantity", "printed", "reference", "correct_digits", "verdict"]
     return Page(family, header, lines, len(findings), len(keys) + 1)
+
+
+def _printed_text(printed: Decimal | None) -> str:
+    if printed is None:
+        return "NA"
+    return "NaN" if printed.is_nan() else cell_text(printed)
 
 
 def _places_shown(claims: Sequence[Claim]) -> Iterator[int | None]:
@@ -200,10 +206,10 @@ def _finding(
             place = demand.finest
         elif demand is not None and demand.digits is not None:
             place = None if judge.lead is None else judge.lead - demand.digits + 1
-        correct = judge.printed_digits
-        if correct and not holds(last_place(printed)):
+        is_right, correct, own = holds(place), judge.printed_digits, last_place(printed)
+        if correct and not (is_right if place == own else holds(own)):
             correct = min(judge.correct_digits(), correct - 1)
-        return found(judge.reference, correct, "right" if holds(place) else "wrong")
+        return found(judge.reference, correct, "right" if is_right else "wrong")
     except (WorkLimitError, InputError) as error:
         if (mark := mark_for(error)).code != NOT_FINITE:
             return found(mark, 0, "work-limit")

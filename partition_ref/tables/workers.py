@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 
 from partition_ref.errors import InputError, WorkLimitError, missing_extra, shown
@@ -89,7 +90,10 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
         try:
             yield client.get_executor(pure=False), min(threads, MAX_WORKERS)
         except Exception as error:
-            if isinstance(error, distributed.KilledWorker) or client.status != "running":
+            # Besides `KilledWorker`, a loss at the wrong moment trips Dask's own code in many ways.
+            *_, (frame, _) = walk_tb(error.__traceback__)
+            is_dasks = frame.f_globals.get("__name__", "").startswith("distributed.")
+            if is_dasks or client.status != "running":
                 raise worker_lost() from None
             raise
 

@@ -87,6 +87,11 @@ def test_a_blank_cell_fails_the_comparison(cli, tmp_path):
     status, out, _ = cli("table", "--compare", path)
     assert (status, "1 right, 0 wrong, 1 missing" in out) == (1, True)
     assert cli("table", "--compare", path, "--skip-blanks").status == 0
+    path.write_text("p,n,distance,P\n1,inf,2,#NUM!\n1,inf,2,\n")
+    assert cli("table", "--compare", path, "--format", "csv").out.splitlines()[1:] == [
+        "2,1,inf,inf,2,probability,NaN,0.158655,0,wrong",
+        "3,1,inf,inf,2,probability,NA,0.158655,0,missing",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -156,6 +161,21 @@ def test_a_dask_run_ends_when_its_cluster_is_lost(lost, cli, cluster, tmp_path):
         status, _, err = cli(*ENDLESS, *address, "-o", tmp_path / "t.csv")
         stopped.result()
     assert (status, "a worker stopped" in err, "the same command resumes" in err) == (3, True, True)
+
+
+@pytest.mark.parametrize("fault", ["lost-result", "killed"])
+def test_a_loss_that_dask_reports_as_an_error_gives_no_traceback(fault, cli, cluster, monkeypatch):
+    """A worker can go just after its result came, and then Dask takes the result for an error."""
+    import distributed
+
+    async def result(future, raiseit):
+        killed = distributed.KilledWorker("task", None, 3)
+        return (type(killed), killed, None) if fault == "killed" else ["one", "two"]
+
+    address = with_a_worker(cluster)
+    monkeypatch.setattr(distributed.Future, "_result", result)
+    status, _, err = cli(*GRID, *address)
+    assert (status, "a worker stopped" in err) == (3, True)
 
 
 def test_a_closed_port_is_no_scheduler(cli, monkeypatch):
