@@ -54,7 +54,8 @@ def process_pool(workers: int) -> Iterator[Executor]:
     """
     context = multiprocessing.get_context("spawn")
     lifeline, our_end = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, initializer=_start_worker, initargs=(lifeline,))
+    with _interrupts_held():  # This starts Python's resource tracker, which lets Ctrl-C back in.
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (lifeline,))
     try:
         with _interrupts_held():
             for _ in range(workers):
@@ -133,11 +134,12 @@ def _logs_held() -> Iterator[None]:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Put off Ctrl-C. A process started meanwhile is deaf to it even while it imports."""
+    """Put off a terminal's signals. A process started meanwhile is deaf to them from the first."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    previous = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    held = [signal.SIGINT, signal.SIGHUP, signal.SIGQUIT]
+    previous = signal.pthread_sigmask(signal.SIG_BLOCK, held)
     try:
         yield
     finally:

@@ -216,7 +216,7 @@ def workers_of(process):
     ("stop", "status", "message"),
     [
         (lambda process: os.killpg(process.pid, signal.SIGINT), 130, "interrupted"),
-        (lambda process: process.send_signal(signal.SIGHUP), 130, "interrupted"),
+        (lambda process: os.killpg(process.pid, signal.SIGHUP), 130, "interrupted"),
         (lambda process: os.kill(workers_of(process)[0], signal.SIGKILL), 3, "a worker stopped"),
         (lambda process: process.kill(), -9, ""),
     ],
