@@ -5,6 +5,8 @@ shows it as its flag instead.
 """
 
 import reprlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class PartitionRefError(Exception):
@@ -66,3 +68,12 @@ class _Shortener(reprlib.Repr):
         return self.repr_str(str(value), level).strip("'")
 
     repr_Fraction = repr_Decimal
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put the place before the message of any `InputError` in the block, and keep its code."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}", error.code) from None

@@ -9,7 +9,7 @@ from partition_ref.errors import InputError, missing_extra, shown
 from partition_ref.exact.numbers import Number
 from partition_ref.rules.catalogue import SETTINGS, named_rule
 from partition_ref.rules.growth import fit
-from partition_ref.rules.node import Node
+from partition_ref.rules.node import GrownNode
 from partition_ref.rules.rule import Rule
 from partition_ref.samples.columns import Columns, read_columns
 from partition_ref.samples.labels import Label, read_labels
@@ -129,7 +129,7 @@ class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         named_rule(self.rule.name, given)  # Refuses a setting that the rule lacks.
         return replace(self.rule, **given)
 
-    def _shares(self, leaf: Node) -> tuple[float, float]:
+    def _shares(self, leaf: GrownNode) -> tuple[float, float]:
         for_f, for_g = self.tree_.weighing.sides(leaf.counts)
         shares = [float(x / (for_f + for_g)) if leaf.mass else 0.5 for x in (for_f, for_g)]
         won, lost = max(*shares, math.nextafter(0.5, 1)), min(shares)

@@ -14,14 +14,14 @@ from partition_ref.audits.walk import Gaps, Walk
 from partition_ref.criteria.criterion import CRITERIA, Criterion, TwoClassCriterion
 from partition_ref.criteria.scores import Gap
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import items
 from partition_ref.models.imported import ImportedTree, cannot_judge
 from partition_ref.models.sources import any_tree
 from partition_ref.progress import Progress
 from partition_ref.rules.tree import Tree
 from partition_ref.rules.verifier import Verification, verify
 from partition_ref.samples.columns import Column, Numbers, Rows, read_columns
-from partition_ref.samples.labels import Weights, one_column
+from partition_ref.samples.containers import read_vector
+from partition_ref.samples.labels import Weights
 
 
 def audit(
@@ -132,8 +132,10 @@ class _Judges:
         self._tree, self._precision = tree, tree.precision
         self.columns = read_features(tree, X, numbers)
         # Both judges read these, and an iterator can be read only once.
-        self._y = y if isinstance(y, str) else items(one_column(y), "y")
-        self._weights = None if sample_weight is None else items(sample_weight, "sample_weight")
+        self._y = y if isinstance(y, str) else read_vector(y, "y")
+        self._weights = (
+            None if sample_weight is None else read_vector(sample_weight, "sample_weight")
+        )
         rounds = numbers not in (None, "exact")
         sample = read_sample(tree, len(self.columns), self._y, self._weights, criterion, rounds)
         self.walk = Walk(tree, self.columns, sample.weights)

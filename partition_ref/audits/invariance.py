@@ -13,12 +13,13 @@ from itertools import pairwise
 from typing import Any
 
 from partition_ref.audits.assertions import fitting_function
-from partition_ref.audits.shrinking import Case, Table, plain, shrunk
+from partition_ref.audits.shrinking import Case, Table, shrunk, simplest
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import Number, items, rational
 from partition_ref.models.sources import any_tree
 from partition_ref.samples.columns import Rows
+from partition_ref.samples.containers import read_vector
 from partition_ref.samples.labels import Weights
 
 Variants = Callable[[Case], Iterable[tuple[Case, Table]]]
@@ -89,7 +90,7 @@ def assert_invariant_under_weight_scale(
     def variants(case: Case) -> Iterator[tuple[Case, Table]]:
         weights = case.sample_weight or [1] * len(case.X)
         for factor in factors:
-            scaled = [plain(Fraction(weight) * factor) for weight in weights]
+            scaled = [simplest(Fraction(weight) * factor) for weight in weights]
             yield replace(case, sample_weight=scaled), [*case.X, *case.queries]
 
     _assert_invariant(fit, Case.of(X, y, sample_weight, queries), variants, "the weights' scale")
@@ -134,7 +135,7 @@ def _behaviour(model: Any, points: Table) -> dict[str, list[Any]]:
 
 def _list(answers: Any) -> list[Any]:
     """An ensemble has a row of leaves for each point."""
-    listed = items(answers.tolist() if hasattr(answers, "tolist") else answers, "a model's answer")
+    listed = read_vector(answers, "a model's answer")
     return [tuple(x) if isinstance(x, list) else x for x in listed]
 
 

@@ -20,14 +20,13 @@ from partition_ref.samples.columns import (
     Numbers,
     Rows,
     read_columns,
-    without_missing,
 )
+from partition_ref.samples.containers import read_vector
 from partition_ref.samples.labels import (
     Classes,
     Label,
     Weights,
     in_order,
-    one_column,
     read_labels,
     read_weights,
 )
@@ -53,14 +52,12 @@ class TrainingSample(Responses):
 
 def read_features(tree: ImportedTree, X: Rows, numbers: Numbers | None) -> Columns:
     """The tree's columns of X."""
-    try:
-        columns = read_columns(X)
-    except InputError as error:
-        if error.code == "not-a-number" and (missing := without_missing(X)[1]):
-            row, column = min(missing)
-            raise cannot_judge([f"missing values, as in X[{row}][{column}]"]) from None
-        raise
-    return read_columns(columns.select(tree.names, tree.dimension), numbers)
+    columns = read_columns(X, missing=True).select(tree.names, tree.dimension)
+    for axis, column in enumerate(columns.columns):
+        if not column.is_usable:
+            row = column.values.index(None)
+            raise cannot_judge([f"missing values, as in X[{row}][{axis}]"])
+    return read_columns(columns, numbers)
 
 
 def read_sample(
@@ -72,7 +69,6 @@ def read_sample(
     as_doubles: bool,
 ) -> TrainingSample:
     """With `as_doubles`, weights and numeric responses are first rounded to doubles."""
-    y = one_column(y)
     given = read_weights(sample_weight, rows)
     weights = (
         _doubles(given, "sample_weight") if as_doubles and sample_weight is not None else given
@@ -80,7 +76,7 @@ def read_sample(
     if not criterion.has_classes:
         if tree.class_weight:
             raise cannot_judge(["class_weight under squared_error, which has no classes"])
-        values = point(y, "y", rows)
+        values = point(read_vector(y, "y"), "y", rows)
         responses, unit = _integers(_doubles(values, "y") if as_doubles else values, "y")
         scaled = _scaled_weights(tree, weights, sample_weight is None)
         return TrainingSample(scaled, responses, unit**2)

@@ -8,9 +8,9 @@ from fractions import Fraction
 from typing import Any
 
 from partition_ref.errors import InputError
-from partition_ref.exact.numbers import items
 from partition_ref.samples.columns import Rows, read_columns
-from partition_ref.samples.labels import Weights, one_column, read_weights
+from partition_ref.samples.containers import read_vector
+from partition_ref.samples.labels import Weights, read_weights
 
 MAX_SHRINKING_TRIALS = 1000
 
@@ -29,7 +29,7 @@ class Case:
     @staticmethod
     def of(X: Rows, y: Any, sample_weight: Weights = None, queries: Rows = None) -> Case:
         columns = read_columns(X)
-        responses = list(y) if isinstance(y, str) else items(one_column(y), "y")
+        responses = list(y) if isinstance(y, str) else read_vector(y, "y")
         if len(responses) != len(columns):
             raise InputError(
                 f"X has {len(columns)} rows, but y has {len(responses)}", "dimension-mismatch"
@@ -38,8 +38,8 @@ class Case:
         shape = columns.names, len(columns.columns)
         return Case(
             _table(columns),
-            [cell.item() if hasattr(cell, "item") else cell for cell in responses],
-            weights and list(map(plain, weights)),
+            responses,
+            weights and list(map(simplest, weights)),
             () if queries is None else _table(read_columns(queries).select(*shape)),
         )
 
@@ -83,7 +83,7 @@ class Case:
         return replace(self, X=list(map(change, self.X)), queries=list(map(change, self.queries)))
 
 
-def plain(value: Fraction) -> int | float | Fraction:
+def simplest(value: Fraction) -> int | float | Fraction:
     """The same number as an int, or else as a float if it is one."""
     if value.denominator == 1:
         return value.numerator

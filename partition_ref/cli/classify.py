@@ -3,7 +3,6 @@
 import argparse
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 from partition_ref.cli.options import (
@@ -25,6 +24,7 @@ from partition_ref.files.csv_text import csv_line
 from partition_ref.files.json_text import json_document
 from partition_ref.files.whole import refuse_overwriting
 from partition_ref.john.classifier import Classifier
+from partition_ref.john.distance import SquaredDistance
 from partition_ref.samples.labels import in_order
 from partition_ref.tables.cells import WORK_LIMIT
 from partition_ref.tables.table import checked_precision
@@ -37,7 +37,7 @@ MAX_POPULATIONS = 1000
 class _Answer:
     best: list[str]
     """The labels with the least z: more than one in a tie."""
-    scores: Sequence[Fraction]
+    scores: Sequence[SquaredDistance]
     levels: list[str]
 
 
@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
         for x in sample.X.points():
             verdict = classifier.classify(x)
             levels = [_rounded(level, arguments) for level in verdict.significance_levels]
-            found.append(_Answer([labels[i] for i in verdict.best], verdict.scores, levels))
+            found.append(_Answer([labels[i] for i in verdict.best], verdict.statistics, levels))
             if progress is not None:
                 progress(len(found), len(sample.X))
     answers: list[_Answer | None] = sample.lined_up(found, gap=None)
@@ -119,7 +119,7 @@ def _csv_rows(
         if answer is None:
             yield [""] * len(header)
         else:
-            scores = [_rounded(Real(score), arguments) for score in answer.scores]
+            scores = [_rounded(score, arguments) for score in answer.scores]
             yield [answer.best[0], " | ".join(answer.best[1:]), *scores, *answer.levels]
 
 
@@ -134,7 +134,7 @@ def _document(
         {
             "prediction": answer.best[0],
             "tied_with": answer.best[1:],
-            "z": list(map(fraction_text, answer.scores)),
+            "z": [fraction_text(z.fraction) for z in answer.scores],
             "levels": answer.levels,
         }
         if answer

@@ -27,7 +27,7 @@ from partition_ref.rules.tree import Tree
 from partition_ref.tables.axis import Axis
 from partition_ref.teaching import pictures
 from partition_ref.teaching.pictures.canvas import Picture, format_of, standard_style
-from partition_ref.teaching.pictures.john import MAX_VALUES
+from partition_ref.teaching.pictures.john import MAX_CURVE_VALUES
 
 _VIEW = ("data", "label", "axis", "at", "scale")
 _SETTING = ("p", "n", "n1", "n2", "distance", "distance_squared")
@@ -161,9 +161,9 @@ def _draw_without_file(kind: str, arguments: argparse.Namespace) -> Picture:
 
 
 def _values(name: str, text: str) -> list[End]:
-    values = list(islice(Axis.of(name, text), MAX_VALUES + 1))
-    if len(values) > MAX_VALUES:
-        raise InputError(f"--values gives over {MAX_VALUES} values", "past-limit")
+    values = list(islice(Axis.of(name, text), MAX_CURVE_VALUES + 1))
+    if len(values) > MAX_CURVE_VALUES:
+        raise InputError(f"--values gives over {MAX_CURVE_VALUES} values", "past-limit")
     return values
 
 

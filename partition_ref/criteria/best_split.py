@@ -13,6 +13,7 @@ from partition_ref.criteria.criterion import AID, Gini, KolmogorovSmirnov, Squar
 from partition_ref.criteria.scores import BestCuts, Sums
 from partition_ref.exact.numbers import Number, Point, point
 from partition_ref.samples.columns import Rows, read_columns
+from partition_ref.samples.containers import read_vector
 from partition_ref.samples.labels import (
     Classes,
     Label,
@@ -85,7 +86,9 @@ def squared_error(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts
     1/4
     """
     points = read_columns(X).points()
-    points, responses, weights = _weighted(points, point(y, "y", len(points)), sample_weight)
+    points, responses, weights = _weighted(
+        points, point(read_vector(y, "y"), "y", len(points)), sample_weight
+    )
     terms = [(weight, weight * value) for value, weight in zip(responses, weights, strict=True)]
     return SquaredError().best_cuts(points, terms)
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 
-from partition_ref.errors import InputError, shown
-from partition_ref.files.place import located
+from partition_ref.errors import InputError, located, shown
 from partition_ref.files.sample_csv import CsvOptions
 from partition_ref.files.sheet import DELIMITERS, Sheet, parse_sheet
 from partition_ref.files.sheet_columns import number_columns
@@ -43,14 +42,14 @@ def read_covariance(path: PathLike, features: Sequence[str], options: CsvOptions
     is_unnamed = bare is not None or (_are_placeholders(names) and not is_matched)
     order = _positions(str(path), names, features, is_unnamed)
     every_row = dict.fromkeys(names, range(len(names)))
-    rows = options.rounded(number_columns(sheet, every_row, options.decimal, gaps={})).points()
+    rows = options.rounded(number_columns(sheet, every_row, options.decimal, gaps={}))
     # The rows' names need no reading: no other order of the rows of a symmetric positive definite
     # matrix gives one, since the polar decomposition is unique.
     with located(f"{path}, counting rows and columns from 0"):
         whole = Covariance(rows)
     if order == list(range(len(names))):
         return whole
-    return Covariance([[rows[i][j] for j in order] for i in order])
+    return Covariance([[whole.rows[i][j] for j in order] for i in order])
 
 
 def _bare_matrix(text: str, path: str) -> Sheet | None:

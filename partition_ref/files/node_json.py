@@ -7,10 +7,9 @@ from typing import Any
 
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, located
 from partition_ref.exact.numbers import integer, point
 from partition_ref.files.json_text import choice_member, member, number_json, number_member
-from partition_ref.files.place import located
 from partition_ref.limits import MAX_COUNT
 from partition_ref.measures.empirical import Counts
 from partition_ref.rules.node import GrownNode, Record

@@ -12,10 +12,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from partition_ref.errors import InputError, shown
-from partition_ref.files.place import located
+from partition_ref.errors import InputError, located, shown
 from partition_ref.files.sheet_numbers import MISSING, TRUTH_VALUES, is_number
-from partition_ref.files.whole import PathLike, read_text
 
 MAX_TITLE_ROWS = 100
 
@@ -59,11 +57,6 @@ class Sheet:
     def place(self, row: int, name: str) -> str:
         line = self.lines[row]
         return f"{self.path}, row {self.position(row) + 1} (line {line}), column {shown(name)}"
-
-
-def read_sheet(path: PathLike, wanted: Sequence[str] = (), encoding: str = "utf-8") -> Sheet:
-    """The table in a file that has a header."""
-    return parse_sheet(read_text(path, encoding), str(path), wanted)
 
 
 def parse_sheet(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
-from partition_ref.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, located, shown
 from partition_ref.files import box_json
 from partition_ref.files.json_text import (
     check_version,
@@ -15,7 +15,6 @@ from partition_ref.files.json_text import (
     member,
     parse_json,
 )
-from partition_ref.files.place import located
 from partition_ref.files.tree_json import tree_from, tree_json
 from partition_ref.files.whole import PathLike, read_text, write_whole
 from partition_ref.measures.discrete import DiscreteMeasure

@@ -13,14 +13,13 @@ from typing import Any, Protocol, TypeAlias
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.functions import sqrt
 from partition_ref.exact.infinity import INF, Infinity
-from partition_ref.exact.numbers import Number, extended, integer, point, rational
+from partition_ref.exact.numbers import Number, extended, integer, rational
 from partition_ref.exact.real import Real
 from partition_ref.john.covariance import Covariance
 
 Size: TypeAlias = int | Infinity
 
 MAX_JOHN_DIMENSION = 10**12
-MAX_P = MAX_JOHN_DIMENSION  # The name that tables/axis.py imports.
 MAX_TRAINING_SIZE = 10**30
 MAX_MAHALANOBIS_DISTANCE = 1000
 
@@ -83,7 +82,7 @@ class Setting:
         """
         sigma = Covariance.of(covariance)
         p = sigma.dimension
-        squared = sigma.squared_distance(point(mean1, "mean1", p), point(mean2, "mean2", p))
+        squared = sigma.squared_distance(sigma.point(mean1, "mean1"), sigma.point(mean2, "mean2"))
         return Setting(p, n1, n2, n=n, distance_squared=squared)
 
     def swapped(self) -> Setting:

@@ -17,7 +17,6 @@ from partition_ref.samples.columns import (
     Rows,
     numbered_names,
     read_columns,
-    without_missing,
 )
 from partition_ref.samples.labels import Label
 from partition_ref.trees.routing import leaf_finder
@@ -138,21 +137,16 @@ class ImportedTree(DecisionTree[Node]):
 
     def routed(self, columns: Columns) -> Columns:
         """Values as the faces take them: a library that works in floats meets text as doubles."""
-        return read_columns(columns, "exact" if self.precision.numbers == "exact" else "float64")
+        numbers: Numbers = "exact" if self.precision.numbers == "exact" else "float64"
+        return read_columns(columns, numbers, missing=True)
 
     def points(self, X: Rows, numbers: Numbers | None = None) -> list[Point]:
         return self.routed(read_columns(X, numbers).select(self.names, self.dimension)).points()
 
     def apply(self, X: Rows) -> list[int]:
         """Each row's leaf, as a position in `nodes`. NaN goes where the library sends it."""
-        filled, missing = without_missing(X)
-        columns = self.routed(filled.select(self.names, self.dimension))
-        if filled.names and self.names:
-            axes = {filled.names.index(name): axis for axis, name in enumerate(self.names)}
-            missing = {(row, axes[column]) for row, column in missing if column in axes}
-        points = [list(x) for x in zip(*(x.sortable() for x in columns.columns), strict=True)]
-        for row, axis in missing:
-            points[row][axis] = None
+        columns = self.routed(read_columns(X, missing=True).select(self.names, self.dimension))
+        points = list(zip(*(column.values for column in columns.columns), strict=True))
         leaves: list[int] = []
         try:
             leaves += map(leaf_finder(self, len(points)), points)

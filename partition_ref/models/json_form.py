@@ -8,10 +8,9 @@ from fractions import Fraction
 from typing import Any
 
 from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, Costs
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError, located, shown
 from partition_ref.exact.numbers import integer, rational
 from partition_ref.files.json_text import check_version, choice_member, member, number_json
-from partition_ref.files.place import located
 from partition_ref.limits import MAX_AXES, MAX_COUNT
 from partition_ref.models.imported import (
     SIDES,

@@ -4,9 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, located
 from partition_ref.files.json_text import json_document, parse_json
-from partition_ref.files.place import located
 from partition_ref.files.store import from_document
 from partition_ref.files.whole import PathLike, read_text, write_whole
 from partition_ref.models.from_sklearn import from_sklearn

@@ -12,6 +12,7 @@ from partition_ref.files.json_text import json_line
 from partition_ref.oracle.cases import Case, cases, input_json
 from partition_ref.oracle.judge import Level, Standard
 from partition_ref.oracle.operations import operation
+from partition_ref.samples.containers import plain
 
 
 def assert_close(
@@ -57,7 +58,7 @@ def assert_answer(
     >>> assert_answer(case_of("john_error", p=2, n1=10, n2=10, distance=2), 0.171118, digits=6)
     """
     __tracebackhide__ = True
-    reply = {"output": output.tolist() if hasattr(output, "tolist") else output, "error": error}
+    reply = {"output": plain(output), "error": error}
     if fault := Standard(Level(ulps, digits), trees).judge(case, reply).fault:
         about = ", ".join([case.operation.clause, *case.flags])
         raise AssertionError(f"{case.id} ({about}): {fault}\n  input: {json_line(case.input)}")

@@ -9,10 +9,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO, Any, cast
 
-from partition_ref.errors import InputError, PartitionRefError, shown
+from partition_ref.errors import InputError, PartitionRefError, located, shown
 from partition_ref.exact.text import printable
 from partition_ref.files.json_text import json_line, member
-from partition_ref.files.place import located
 from partition_ref.files.whole import PathLike, read_text
 from partition_ref.oracle.cases import Case, operation_of
 from partition_ref.oracle.operations import operation

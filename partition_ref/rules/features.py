@@ -1,6 +1,6 @@
 """From a user's rows to the exact points that a tree's boxes are made of."""
 
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -12,6 +12,7 @@ from partition_ref.exact.numbers import Point
 from partition_ref.rules.fictitious import Coordinate, coordinate_name, lifted
 from partition_ref.rules.reading import Reading
 from partition_ref.samples.columns import Columns, Numbers, Rows, numbered_names, read_columns
+from partition_ref.samples.containers import row_count
 
 MAX_MEANINGS = 4096
 
@@ -56,7 +57,7 @@ class Features:
 
         `finder_for(count)` gives the function that finds the leaves of so many points.
         """
-        if isinstance(X, Sized) and not hasattr(X, "nnz") and len(X) == 0:
+        if row_count(X) == 0:
             return []
         columns = self._columns(X, numbers)
         leaf_at = finder_for(len(columns))

@@ -156,15 +156,6 @@ def read_point(values: Any, name: str, dimension: int, names: Names = None) -> P
         raise found.fault.error(message, found.fault.code) from None
 
 
-def without_missing(X: Rows) -> tuple[Columns, set[tuple[int, int]]]:
-    """X with 0 for each missing value, and the row and column of each."""
-    read = read_columns(X, missing=True)
-    columns = [(axis, c) for axis, c in enumerate(read.columns) if not c.is_usable]
-    gaps = {(row, axis) for axis, c in columns for row, x in enumerate(c.values) if x is None}
-    filled = (c if c.is_usable else Column([x or 0 for x in c.values]) for c in read.columns)
-    return Columns(tuple(filled), read.names), gaps
-
-
 def nearest_double(value: Value) -> float:
     """The correctly rounded double, or an infinity past the largest one."""
     try:

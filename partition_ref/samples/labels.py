@@ -27,7 +27,7 @@ class Classes:
         """The two classes of a sample. Unless it is named, F is the label that sorts first."""
         distinct = in_order(set(labels))
         if f_class is None and rest:
-            raise InputError("one class against the rest needs f_class to name that class")
+            raise InputError("one class against the rest needs `f_class` to name that class")
         if f_class is not None and f_class not in distinct:
             raise InputError(f"no row has the label {shown(f_class)}; there are {shown(distinct)}")
         if len(distinct) == 1:
@@ -41,7 +41,7 @@ class Classes:
         if len(distinct) > 2:
             raise InputError(
                 f"there are {len(distinct)} labels, {shown(distinct)}, but the rules take two. "
-                "For one class against the rest, give f_class and rest=True",
+                "For one class against the rest, give `f_class` and `rest=True`",
                 "not-two-classes",
             )
         return Classes(f, distinct[distinct[0] == f])
@@ -94,8 +94,3 @@ def read_weights(sample_weight: Weights, rows: int) -> Sequence[Fraction]:
     if min(weights) < 0 or not any(weights):
         raise InputError("sample weights must not be negative, nor all 0", "out-of-range")
     return weights
-
-
-def one_column(y: Any) -> Any:
-    """A response as a list, or as it is if it is a string of one letter per row."""
-    return y if isinstance(y, str) else read_vector(y, "y")

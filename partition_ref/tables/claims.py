@@ -6,9 +6,8 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError, located, shown
 from partition_ref.exact.rounding import MAX_DECIMAL_EXPONENT, MAX_DIGITS, ROUNDINGS, Rounding
-from partition_ref.files.place import located
 from partition_ref.files.sheet import Sheet
 from partition_ref.files.sheet_numbers import MISSING, CellReader, DecimalMark
 from partition_ref.tables.cells import NOT_FINITE, WORK_LIMIT

@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError, located, shown
 from partition_ref.files.json_text import check_version, parse_json
-from partition_ref.files.place import located
-from partition_ref.files.sheet import Sheet, read_sheet
+from partition_ref.files.sheet import Sheet, parse_sheet
 from partition_ref.files.whole import PathLike, read_text
 from partition_ref.tables.writers import JSON_LINES_VERSION
 
@@ -41,7 +40,7 @@ def read_table(path: PathLike, encoding: str = "utf-8") -> Sheet:
     elif "\0" not in text and 2 * sum(not re.search("[,;\t]", t) for _, t in filled) > len(filled):
         tables = [_spaced(filled)]
     else:
-        return read_sheet(path, encoding=encoding)
+        return parse_sheet(text, str(path))
     if len(tables) != 1:
         raise InputError(f"{path} holds {len(tables)} tables: give one to a file")
     return _sheet(str(path), tables[0])

@@ -7,7 +7,7 @@ from math import comb
 import pytest
 
 from partition_ref import john
-from partition_ref.errors import InputError, WorkLimitError
+from partition_ref.errors import InputError
 from partition_ref.john import Classifier, Covariance, Setting
 from partition_ref.john.simulation import confidence_interval
 from tests.john.reference import MP, agrees, mpf
@@ -106,7 +106,7 @@ def test_a_seed_fixes_the_counts_and_progress_is_reported():
     assert outcome == john.simulate(**options, seed=1)
     assert len({john.simulate(**options, seed=seed).errors for seed in range(4)}) > 1
     assert calls == [(256, 600), (512, 600), (600, 600)]
-    with pytest.raises(WorkLimitError):
+    with pytest.raises(InputError):
         john.simulate(p=10**6, n1=1, n2=1, distance=1, trials=11)
 
 

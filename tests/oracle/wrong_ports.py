@@ -213,7 +213,7 @@ def patched(operation, target, *replacement):
     return operation, port
 
 
-GLOBAL, LOCAL = "partition_ref.rules.global_cut.", "partition_ref.rules.local_cut."
+GLOBAL, LOCAL = "partition_ref.rules.quantile_cuts.", "partition_ref.rules.quantile_cuts."
 WRONG |= {
     "ties_to_f": patched(
         "tree_3", Weighing, "vote", lambda self, counts: "FG"[self.margin(counts) < 0]

@@ -122,7 +122,7 @@ def _daughters(scene: Scene, parent: Box, axis: int) -> Sequence[Box]:
     if kind == 0 and other != axis:
         planes = (Plane(i, parent.core.side(i).member()) for i in (axis, other))
         with suppress(NotABoxError):
-            return list(Split("<=", tuple(planes)).daughters(parent).values())
+            return list(Split.of("<=", tuple(planes)).daughters(parent).values())
     parts = scene.parts(parent, other if kind == 1 else axis, two_only=True)
     core = parts[0].core
     if kind == 2 and core.a[other] < core.b[other]:

@@ -110,7 +110,7 @@ def _leaves(rule: Rule, root: Site, nodes: list[Any], in_doubles: bool) -> list[
 
 def _in_doubles(split: Split) -> Split:
     planes = (Plane(axis, rational(nearest_double(t), "a threshold")) for axis, t in split.planes)
-    return Split(split.relation, tuple(planes))
+    return Split.of(split.relation, tuple(planes))
 
 
 def _draft(rule_name: str, draws: Draws) -> Draft:

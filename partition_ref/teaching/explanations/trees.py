@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import items, rational
+from partition_ref.exact.numbers import rational
 from partition_ref.rules.certificate import CAVEAT, AxisCertificate, Certificate
 from partition_ref.rules.node import GrownNode
 from partition_ref.rules.rule import Rule, as_rule
@@ -14,6 +14,7 @@ from partition_ref.rules.site import REASONS
 from partition_ref.rules.tree import Tree
 from partition_ref.rules.verifier import Verification
 from partition_ref.samples.columns import Numbers, Rows
+from partition_ref.samples.containers import named_values, read_vector
 from partition_ref.teaching.explanations.document import Block, Math, Name, Phrase, Table
 from partition_ref.teaching.explanations.nodes import node_in_tree, vote
 from partition_ref.teaching.explanations.notation import branch, counted, listed, number, ratio
@@ -87,16 +88,12 @@ def _summary(tree: Tree) -> Iterator[Block]:
 
 def _row(tree: Tree, point: Any) -> list[Any]:
     """A point's raw values in the tree's order. A mapping or a frame's row goes by name."""
-    names = tree.features.names
-    if isinstance(point, dict) or (names and _has_names(point)):
-        if missing := [name for name in tree.features.raw_names if name not in point]:
-            raise InputError(f"the point lacks the columns {shown(missing)}, which the tree needs")
-        return [point[name] for name in tree.features.raw_names]
-    return items(point, "point")
-
-
-def _has_names(point: Any) -> bool:
-    return hasattr(point, "keys") and all(isinstance(key, str) for key in list(point.keys()))
+    by_name = named_values(point) if tree.features.names or isinstance(point, dict) else None
+    if by_name is None:
+        return read_vector(point, "point")
+    if missing := [name for name in tree.features.raw_names if name not in by_name]:
+        raise InputError(f"the point lacks the columns {shown(missing)}, which the tree needs")
+    return [by_name[name] for name in tree.features.raw_names]
 
 
 def _path(tree: Tree, row: list[Any], numbers: Numbers | None) -> Iterator[Block]:

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_CURVE_VALUES = 500
-MAX_VALUES = MAX_CURVE_VALUES  # The name that cli/plot.py imports.
 
 _VALUES: dict[str, Sequence[Number]] = {
     "distance": [Fraction(i, 8) for i in range(41)],

@@ -15,6 +15,7 @@ from partition_ref.exact.numbers import Point
 from partition_ref.rules.reading import Reading
 from partition_ref.rules.tree import Tree
 from partition_ref.samples.columns import Numbers, Rows, numbered_names, read_columns
+from partition_ref.samples.containers import row_count
 from partition_ref.samples.labels import Classes, read_labels
 from partition_ref.teaching.pictures.style import (
     class_label,
@@ -140,7 +141,7 @@ def _votes(classes: Classes, y: Any, count: int) -> list[str | None]:
 def _has_sample(X: Rows, y: Any) -> bool:
     if X is None and y is not None:
         raise InputError("the labels y need their rows X")
-    if hasattr(X, "__len__") and not hasattr(X, "nnz") and len(X) > MAX_POINTS:
+    if (row_count(X) or 0) > MAX_POINTS:
         raise InputError(
             f"X has {len(X):,} rows, but a picture shows at most {MAX_POINTS:,}: give some of them",
             "past-limit",
