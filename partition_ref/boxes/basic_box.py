@@ -1,22 +1,110 @@
-"""Basic boxes (2.01)–(2.04)."""
+"""Basic boxes (2.01)–(2.04), and their unions as sets of points."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 from partition_ref.boxes.interval import FIRST_EDGE, LAST_EDGE, Interval
-from partition_ref.boxes.region import Region
 from partition_ref.boxes.subside import SubsideVerdict
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.infinity import INF, End
-from partition_ref.exact.numbers import Number, Point, extended, integer, items
+from partition_ref.exact.numbers import Number, Point, extended, integer, items, point
 from partition_ref.exact.text import fraction_text, number_text
 from partition_ref.limits import MAX_AXES
 
 _WHOLE_LINE = Interval(FIRST_EDGE, LAST_EDGE)
+
+
+def is_member(x: Point, box: BasicBox) -> bool:
+    """Whether x is in the set (2.02) that a triple (a, b, r) stands for."""
+    return all(
+        (r_i == 0 and a_i < x_i < b_i)
+        or (r_i == 1 and a_i <= x_i < b_i)
+        or (r_i == 2 and a_i < x_i <= b_i)
+        or (r_i == 3 and a_i <= x_i <= b_i)
+        for x_i, a_i, b_i, r_i in zip(x, box.a, box.b, box.r, strict=True)
+    )
+
+
+class Region(ABC):
+    """A union of basic boxes in ℝᵈ: a `BasicBox` or a `Box`. Its methods compare points.
+
+    >>> closed, opened = BasicBox([0], [1], [3]), BasicBox([0], [1], [0])
+    >>> opened.is_subset_of(closed), opened.same_set(closed), opened.is_disjoint_from(closed)
+    (True, False, False)
+    >>> closed.point_outside(opened), closed.common_point(opened)
+    ((Fraction(0, 1),), (Fraction(1, 2),))
+    """
+
+    @property
+    @abstractmethod
+    def pieces(self) -> tuple[BasicBox, ...]:
+        """The basic boxes whose union this is, the core first. They may overlap."""
+
+    @property
+    def axes(self) -> range:
+        """The axes of the space that this lies in."""
+        return range(len(self.pieces[0].a))
+
+    def __contains__(self, x: Iterable[Number]) -> bool:
+        exact = point(x, dimension=len(self.axes))
+        return any(is_member(exact, piece) for piece in self.pieces)
+
+    def holds(self, x: Point) -> bool:
+        """The fast path of `in`, for a point that is already exact."""
+        return any(piece.holds(x) for piece in self.pieces)
+
+    def disjoint_pieces(self) -> list[BasicBox]:
+        """The same set as non-empty basic boxes that do not overlap."""
+        pieces = self.pieces
+        return [part for i, piece in enumerate(pieces) for part in piece.without(pieces[:i])]
+
+    def point_outside(self, *others: Region) -> Point | None:
+        """A point of this set that is in none of the others, if there is one."""
+        covering = [piece for other in others for piece in self.comparable(other).pieces]
+        return next((part.member() for part in subtract(self.pieces, covering)), None)
+
+    def common_point(self, other: Region) -> Point | None:
+        """A point of both sets, if there is one."""
+        theirs = self.comparable(other).pieces
+        shared = (mine.overlap(piece) for mine in self.pieces for piece in theirs)
+        return next((part.member() for part in shared if part is not None), None)
+
+    def is_subset_of(self, other: Region) -> bool:
+        """Whether each point of this set is in the other."""
+        return self.point_outside(other) is None
+
+    def is_disjoint_from(self, other: Region) -> bool:
+        """Whether no point is in both."""
+        return self.common_point(other) is None
+
+    def same_set(self, other: Region) -> bool:
+        """Whether both hold the same points. `==` compares the pieces instead."""
+        return self.is_subset_of(other) and other.is_subset_of(self)
+
+    def comparable(self, other: object, name: str = "the other box") -> Region:
+        """`other`, once it is known to be a box in the same space."""
+        region = as_region(other, name)
+        if region.axes != self.axes:
+            raise InputError(
+                f"{name} has {len(region.axes)} axes, but must have {len(self.axes)}",
+                "dimension-mismatch",
+            )
+        return region
+
+    def checked_axis(self, axis: object) -> int:
+        """`axis`, once it is known to be one of this space's. Axes count from 0."""
+        return integer(axis, "axis", least=0, most=len(self.axes) - 1)
+
+
+def as_region(value: object, name: str) -> Region:
+    if not isinstance(value, Region):
+        raise InputTypeError(f"{name} is {shown(value)}, but must be a Box or a BasicBox")
+    return value
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -72,6 +160,11 @@ class BasicBox(Region):
         d = integer(dimension, "dimension", least=1, most=MAX_AXES)
         return BasicBox([0] * d, [1] * d, [3] * d)
 
+    @staticmethod
+    def of_sides(sides: Iterable[Interval]) -> BasicBox:
+        """The product of these intervals."""
+        return BasicBox(*zip(*((s.start.value, s.stop.value, s.code) for s in sides), strict=True))
+
     @property
     def pieces(self) -> tuple[BasicBox, ...]:
         return (self,)
@@ -85,7 +178,7 @@ class BasicBox(Region):
         return [(i, side) for i in self.axes if (side := self.side(i)) != _WHOLE_LINE]
 
     def holds(self, x: Point) -> bool:
-        """Membership (2.02): each coordinate is in its side."""
+        """The fast path of `is_member`: a tree's box is unbounded on most axes."""
         return all(side.holds(x[i]) for i, side in self._bounded_sides)
 
     @property
@@ -109,27 +202,27 @@ class BasicBox(Region):
         """
         return sum(a < b for a, b in zip(self.a, self.b, strict=True))
 
-    def subside_verdict(self, base: BasicBox) -> SubsideVerdict:
-        """Each condition of (2.05), for this basic box as a subside of `base`."""
+    def subside_verdict(self, base: BasicBox) -> SubsideVerdict[BasicBox]:
+        """Each condition of (2.05), for this basic box as a subside of `base`.
+
+        >>> square = BasicBox(a=(0, 0), b=(1, 1), r=(0, 0))
+        >>> BasicBox(a=(0, "1/4"), b=(0, "1/2"), r=(3, 3)).subside_verdict(square).conditions
+        {'i': True, 'ii': True, 'iii': False}
+        >>> BasicBox(a=(0, 0), b=(0, "1/2"), r=(3, 3)).is_subside_of(square)
+        True
+        """
         if not isinstance(self.comparable(base, "the base"), BasicBox):
             raise InputError("(2.05) defines subsides of a basic box: use the box's core")
         return SubsideVerdict(self, base)
 
     def is_subside_of(self, base: BasicBox) -> bool:
-        """Whether all three conditions of (2.05) hold.
-
-        >>> square = BasicBox(a=(0, 0), b=(1, 1), r=(0, 0))
-        >>> BasicBox(a=(0, 0), b=(0, "1/2"), r=(3, 3)).is_subside_of(square)
-        True
-        """
+        """Whether all three conditions of (2.05) hold."""
         return not self.subside_verdict(base).broken
 
     def closure(self) -> BasicBox:
         """The box with all its finite faces (2.07). The empty set is its own closure."""
-        if self.is_empty:
-            return self
-        closed = (Interval.coded(a, b, 3).code for a, b in zip(self.a, self.b, strict=True))
-        return BasicBox(self.a, self.b, closed)
+        closed = (Interval.coded(a, b, 3) for a, b in zip(self.a, self.b, strict=True))
+        return self if self.is_empty else BasicBox.of_sides(closed)
 
     def member(self) -> Point:
         """One point of a non-empty box."""
@@ -177,3 +270,13 @@ class BasicBox(Region):
     def __repr__(self) -> str:
         a, b = (tuple(map(fraction_text, ends)) for ends in (self.a, self.b))
         return f"BasicBox(a={a}, b={b}, r={self.r})"
+
+
+def narrow(parts: Iterable[BasicBox], axis: int, interval: Interval) -> list[BasicBox]:
+    """What is left of some basic boxes when the coordinate on `axis` must be in the interval."""
+    return [rest for part in parts if (rest := part.narrowed(axis, interval))]
+
+
+def subtract(parts: Iterable[BasicBox], others: Sequence[BasicBox]) -> list[BasicBox]:
+    """What is left of some basic boxes when the others are taken away."""
+    return [rest for part in parts for rest in part.without(others)]

@@ -1,15 +1,16 @@
-"""Boxes (2.06), (2.07): a basic box with some of its subsides."""
+"""Boxes (2.06), (2.07), and what it means for some of them to be a partition (2.08)."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 
-from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.basic_box import BasicBox, Region, as_region, narrow
 from partition_ref.boxes.convexity import ConvexityWitness, convexity_witness
 from partition_ref.boxes.interval import Interval, Relation
-from partition_ref.boxes.region import Region, as_region
+from partition_ref.boxes.search import BoxSearch, hull
 from partition_ref.boxes.subside import Face
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.infinity import End
@@ -18,7 +19,12 @@ from partition_ref.exact.text import number_text
 
 
 class NotABoxError(InputError):
-    """Some pieces break (2.05) or (2.06)."""
+    """Some pieces break (2.05) or (2.06), or a set cannot be written as a box at all.
+
+    >>> Box(BasicBox([0], [2], [0]), [BasicBox([1], [1], [3])])
+    Traceback (most recent call last):
+    partition_ref.boxes.box.NotABoxError: {1} is no subside of (0, 2): (2.05i) it lies in no ...
+    """
 
     code = "not-a-box"
 
@@ -88,20 +94,23 @@ class Box(Region):
     def intersect(self, axis: int, relation: Relation, threshold: Number) -> Box | None:
         """The part in a half-space or hyperplane, such as x₀ ≤ t; None if that is empty.
 
-        Each piece is cut on its own. Raises `NotABoxError` where what is left breaks (2.06).
+        Each piece is cut on its own. If what is left breaks (2.06), the same points are written
+        with other pieces. `NotABoxError` means that no way of writing them is a box.
 
         >>> print(Box(BasicBox.unit_cube(2)).intersect(0, ">", "1/4"))
         (0.25, 1] × [0, 1]
         """
         axis, t = self.checked_axis(axis), rational(threshold, "threshold")
-        interval = Interval.where(relation, t)
-        parts = [part for piece in self.pieces if (part := piece.narrowed(axis, interval))]
-        try:
-            return _box_of(parts) if parts else None
-        except NotABoxError as error:
-            raise NotABoxError(
-                f"the part of {self} with x{axis} {relation} {number_text(t)} is no box: {error}"
-            ) from None
+        if not (parts := narrow(self.pieces, axis, Interval.where(relation, t))):
+            return None
+        with suppress(NotABoxError):
+            return box_of_pieces(parts)
+        if pieces := BoxSearch().exactly(parts):
+            return Box(pieces[0], pieces[1:])
+        raise NotABoxError(
+            f"the part of {self} with x{axis} {relation} {number_text(t)} is no box: no core and "
+            f"subsides that meet (2.06) have the union {' ∪ '.join(map(str, parts))}"
+        )
 
     def convexity_witness(self) -> ConvexityWitness | None:
         """Two points of the box and one between them that it lacks; None if it is convex.
@@ -116,6 +125,7 @@ class Box(Region):
 
     @property
     def is_convex(self) -> bool:
+        """Whether there is no `convexity_witness`."""
         return self.convexity_witness() is None
 
     def __str__(self) -> str:
@@ -132,6 +142,7 @@ def as_box(value: object, name: str = "box") -> Box:
 
 
 def _check_subsides(core: BasicBox, subsides: Iterable[BasicBox]) -> None:
+    """(2.06): each is a subside of the core, and no face has two."""
     owners: dict[Face, BasicBox] = {}
     for subside in subsides:
         verdict = subside.subside_verdict(core)
@@ -147,11 +158,10 @@ def _check_subsides(core: BasicBox, subsides: Iterable[BasicBox]) -> None:
                 )
 
 
-def _box_of(parts: Sequence[BasicBox]) -> Box:
-    """The box with these pieces, the largest as its core.
+def box_of_pieces(parts: Sequence[BasicBox]) -> Box:
+    """The box with these pieces, the largest as its core. A refusal says nothing of their union.
 
-    A cut along a face can leave pieces that are no longer subsides although their union is
-    still a box. Only then are two pieces joined, where together they are one basic box.
+    While they break (2.06), two of them are joined where together they are one basic box.
     """
     pieces = list(parts)
     while True:
@@ -159,23 +169,17 @@ def _box_of(parts: Sequence[BasicBox]) -> Box:
         try:
             return Box(core, [piece for piece in pieces if piece != core])
         except NotABoxError:
-            joinable = (pair for pair in combinations(pieces, 2) if _is_basic_union(*pair))
+            joinable = (two for two in combinations(pieces, 2) if not hull(two).without(two))
             if (pair := next(joinable, None)) is None:
                 raise
             pieces.remove(pair[1])
-            pieces[pieces.index(pair[0])] = _hull(*pair)
+            pieces[pieces.index(pair[0])] = hull(pair)
 
 
-def _is_basic_union(first: BasicBox, second: BasicBox) -> bool:
-    return _hull(first, second).point_outside(first, second) is None
-
-
-def _hull(first: BasicBox, second: BasicBox) -> BasicBox:
-    """The least basic box that holds both."""
-    pairs = [(first.side(i), second.side(i)) for i in first.axes]
-    sides = [Interval(min(x.start, y.start), max(x.stop, y.stop)) for x, y in pairs]
-    return BasicBox(
-        a=[side.start.value for side in sides],
-        b=[side.stop.value for side in sides],
-        r=[side.code for side in sides],
+def is_partition(boxes: Sequence[Region], domain: Region) -> bool:
+    """(2.08): each point of the domain, and no other, is in just one of the boxes."""
+    return (
+        all(box.is_subset_of(domain) for box in boxes)
+        and all(first.is_disjoint_from(second) for first, second in combinations(boxes, 2))
+        and domain.point_outside(*boxes) is None
     )

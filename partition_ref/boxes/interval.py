@@ -76,6 +76,13 @@ class Interval(NamedTuple):
         """One number in a non-empty interval."""
         return between(self.start.value, self.stop.value)
 
+    def is_within(self, other: Interval) -> bool:
+        return other.start <= self.start and self.stop <= other.stop
+
+    def hull(self, other: Interval) -> Interval:
+        """The least interval that holds both."""
+        return Interval(min(self.start, other.start), max(self.stop, other.stop))
+
     def __and__(self, other: Interval) -> Interval:
         return Interval(max(self.start, other.start), min(self.stop, other.stop))
 

@@ -1,14 +1,11 @@
 """Subsides (2.05): the parts of a basic box's boundary that a box may add to it."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
+from partition_ref.exact.infinity import End
 from partition_ref.exact.text import number_text
-
-if TYPE_CHECKING:
-    from partition_ref.boxes.basic_box import BasicBox
 
 
 class Face(NamedTuple):
@@ -16,67 +13,65 @@ class Face(NamedTuple):
     end: Literal["lower", "upper"]
 
 
+class HasVertices(Protocol):
+    """All that (2.05) asks of a basic box: its lower and upper vertex."""
+
+    @property
+    def a(self) -> tuple[End, ...]: ...
+    @property
+    def b(self) -> tuple[End, ...]: ...
+
+
+Triple = TypeVar("Triple", bound=HasVertices)
+
+
+def subside_conditions(ends: Sequence[tuple[End, End, End, End]]) -> dict[str, bool]:
+    """(2.05), from aᵢ, a′ᵢ, b′ᵢ and bᵢ on each axis."""
+    return {
+        "i": any(a < b and (a_ == b_ == a or a_ == b_ == b) for a, a_, b_, b in ends),
+        "ii": all(a <= a_ <= b_ <= b for a, a_, b_, b in ends),
+        # A vertex takes either end on each axis (2.03), so a shared one is a shared end on each.
+        "iii": all(a_ in (a, b) or b_ in (a, b) for a, a_, b_, b in ends),
+    }
+
+
 @dataclass(frozen=True)
-class SubsideVerdict:
-    """The three conditions of (2.05), for `candidate` = (a′, b′, r′) and `base` = (a, b, r).
+class SubsideVerdict(Generic[Triple]):
+    """The three conditions of (2.05), for `candidate` = (a′, b′, r′) and `base` = (a, b, r)."""
 
-    >>> from partition_ref import BasicBox
-    >>> square = BasicBox(a=(0, 0), b=(1, 1), r=(0, 0))
-    >>> BasicBox(a=(0, "1/4"), b=(0, "1/2"), r=(3, 3)).subside_verdict(square).conditions
-    {'i': True, 'ii': True, 'iii': False}
-    """
-
-    candidate: BasicBox
-    base: BasicBox
-
-    @property
-    def faces(self) -> list[Face]:
-        """(i) needs one: an axis with aᵢ < bᵢ, and a′ᵢ = b′ᵢ = aᵢ or a′ᵢ = b′ᵢ = bᵢ."""
-        new, old = self.candidate, self.base
-        flat = [i for i in old.axes if old.a[i] < old.b[i] and new.a[i] == new.b[i]]
-        lower = [Face(i, "lower") for i in flat if new.a[i] == old.a[i]]
-        return lower + [Face(i, "upper") for i in flat if new.a[i] == old.b[i]]
-
-    @property
-    def overhanging_axes(self) -> list[int]:
-        """(ii) allows none: axes where aᵢ ≤ a′ᵢ ≤ b′ᵢ ≤ bᵢ fails."""
-        new, old = self.candidate, self.base
-        return [i for i in old.axes if not old.a[i] <= new.a[i] <= new.b[i] <= old.b[i]]
-
-    @property
-    def unanchored_axes(self) -> list[int]:
-        """(iii) allows none: a shared vertex is a shared end on every axis."""
-        new, old = self.candidate, self.base
-        return [i for i in old.axes if not {new.a[i], new.b[i]} & {old.a[i], old.b[i]}]
+    candidate: Triple
+    base: Triple
 
     @property
     def conditions(self) -> dict[str, bool]:
-        return {
-            "i": bool(self.faces),
-            "ii": not self.overhanging_axes,
-            "iii": not self.unanchored_axes,
-        }
+        return subside_conditions(self._ends())
 
     @property
     def broken(self) -> list[str]:
         return [label for label, holds in self.conditions.items() if not holds]
+
+    @property
+    def faces(self) -> list[Face]:
+        """The faces of the base that the candidate lies in. (i) asks for one."""
+        flat = [(i, a, a_, b) for i, (a, a_, b_, b) in enumerate(self._ends()) if a_ == b_]
+        lower = [Face(i, "lower") for i, a, x, b in flat if a == x < b]
+        return lower + [Face(i, "upper") for i, a, x, b in flat if a < x == b]
 
     def reason(self, label: str) -> str:
         """Why one condition holds or fails, with the numbers."""
         if label == "i":
             faces = " and ".join(f"the {end} face on axis {axis}" for axis, end in self.faces)
             return f"it lies in {faces or 'no face of the base'}"
-        if label == "ii":
-            if axes := self.overhanging_axes:
-                return f"it reaches outside the base: {self._ends(axes[0])}"
-            return "its ends are within the base's on every axis"
-        if axes := self.unanchored_axes:
-            return f"it shares no vertex with the base: {self._ends(axes[0])}"
-        return "it shares a vertex with the base"
+        holds, fails = {
+            "ii": ("its ends are within the base's on every axis", "it reaches outside the base"),
+            "iii": ("it shares a vertex with the base", "it shares no vertex with the base"),
+        }[label]
+        for i, ends in enumerate(self._ends()):
+            if not subside_conditions([ends])[label]:
+                a, a_, b_, b = map(number_text, ends)
+                own = f"on axis {i} its ends are {a_} and {b_}"
+                return f"{fails}: {own}, and the base's are {a} and {b}"
+        return holds
 
-    def _ends(self, axis: int) -> str:
-        new, old = (
-            f"{number_text(box.a[axis])} and {number_text(box.b[axis])}"
-            for box in (self.candidate, self.base)
-        )
-        return f"on axis {axis} its ends are {new}, and the base's are {old}"
+    def _ends(self) -> list[tuple[End, End, End, End]]:
+        return list(zip(self.base.a, self.candidate.a, self.candidate.b, self.base.b, strict=True))

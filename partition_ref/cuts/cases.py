@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from partition_ref.boxes.basic_box import Region
 from partition_ref.boxes.box import Box, as_box
-from partition_ref.boxes.region import Region
 from partition_ref.cuts.norm import width
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Number, Point, rational
@@ -21,12 +21,12 @@ _VECTORS = {"3.03b": "a", "3.03c": "b", "3.03d": "r"}
 
 
 def is_balanced(first: Fraction | int, second: Fraction | int, bound: Fraction) -> bool:
-    """(3.03e): neither daughter's mass is above the bound p H(B₁)."""
+    """(3.03e) for a scan, which has masses and no boxes: neither is above the bound p H(B₁)."""
     return first <= bound and second <= bound
 
 
 def heavier_is_narrower(mass_excess: Fraction | int, width_excess: Fraction | int) -> bool:
-    """(3.04e′), with either daughter as B₂, from how far one exceeds the other in each."""
+    """(3.04e′) for a scan, from how far one daughter exceeds the other in mass and in width."""
     return mass_excess * width_excess <= 0
 
 
@@ -46,23 +46,26 @@ class CutVerdict:
 
     @property
     def conditions(self) -> dict[str, bool]:
-        parent, second, third = self.boxes
-        (mass, mass_2, mass_3), (_, width_2, width_3) = self.masses, self.widths
+        """Each lettered condition of (3.03)–(3.05). H is a mass, and w is Hᵢ(b) − Hᵢ(a)."""
+        (B1, B2, B3), (H1, H2, H3), (_, w2, w3) = self.boxes, self.masses, self.widths
+        i, p = self.axis, self.p
+        others = [j for j in B1.axes if j != i]
         is_union, is_disjoint = self.union_fault is None, self.shared_point is None
         return {
             "3.03a": is_union and is_disjoint,
-            "3.03b": not self._other_axes_that_differ("a"),
-            "3.03c": not self._other_axes_that_differ("b"),
-            "3.03d": not self._other_axes_that_differ("r"),
-            "3.03e": is_balanced(mass_2, mass_3, self.p * mass),
-            "3.04e'": heavier_is_narrower(mass_2 - mass_3, width_2 - width_3),
-            "3.05a": is_union and (is_disjoint or second.same_set(third)),
-            "3.05b": parent.a[self.axis] == parent.b[self.axis],
+            "3.03b": all(B1.a[j] == B2.a[j] == B3.a[j] for j in others),
+            "3.03c": all(B1.b[j] == B2.b[j] == B3.b[j] for j in others),
+            "3.03d": all(B1.r[j] == B2.r[j] == B3.r[j] for j in others),
+            "3.03e": p * H1 >= H2 and p * H1 >= H3,
+            # Either daughter may be the paper's B₂.
+            "3.04e'": (H3 <= H2 and w3 >= w2) or (H2 <= H3 and w2 >= w3),
+            "3.05a": is_union and (is_disjoint or B2.same_set(B3)),
+            "3.05b": B1.a[i] == B1.b[i],
         }
 
     @property
     def cases(self) -> frozenset[str]:
-        """Those of "3.03", "3.04" and "3.05" whose conditions all hold."""
+        """Those of "3.03", "3.04" and "3.05" whose conditions all hold. (3.02) asks for one."""
         holds = self.conditions
         return frozenset(case for case, needs in CASES.items() if all(holds[c] for c in needs))
 
@@ -81,14 +84,11 @@ class CutVerdict:
             "3.05b": f"on axis {self.axis} the parent spans {self.boxes[0].core.side(self.axis)}",
         }[label]
 
-    def _other_axes_that_differ(self, vector: str) -> list[int]:
-        entries = zip(*(getattr(box, vector) for box in self.boxes), strict=True)
-        return [j for j, (x, y, z) in enumerate(entries) if j != self.axis and not x == y == z]
-
     def _vector_reason(self, vector: str) -> str:
-        for j in self._other_axes_that_differ(vector):
-            entries = ", ".join(number_text(getattr(box, vector)[j]) for box in self.boxes)
-            return f"on axis {j} the three boxes have {vector} = {entries}"
+        for j, entries in enumerate(zip(*(getattr(B, vector) for B in self.boxes), strict=True)):
+            if j != self.axis and len(set(entries)) > 1:
+                listed = ", ".join(map(number_text, entries))
+                return f"on axis {j} the three boxes have {vector} = {listed}"
         return f"the three boxes have the same {vector} on every other axis"
 
     def _union_reason(self) -> str:
@@ -131,6 +131,8 @@ def quantile_cut_cases(
     parent: Region, first: Region, second: Region, *, axis: int, p: Number, measure: Measure
 ) -> frozenset[str]:
     """Those of "3.03", "3.04" and "3.05" that hold. With none, this is no quantile cut (3.02).
+
+    The boxes are judged as written: (3.03d) reads r from their cores.
 
     >>> from partition_ref import BasicBox, DiscreteMeasure
     >>> H = DiscreteMeasure({(1,): "1/4", (2,): "3/4"})

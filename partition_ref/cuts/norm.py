@@ -3,13 +3,18 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
+from partition_ref.boxes.basic_box import Region
 from partition_ref.boxes.box import as_box
-from partition_ref.boxes.region import Region
 from partition_ref.measures.measure import Mass, Measure, as_measure
 
 
 def width(box: Region, axis: int, measure: Measure) -> Mass:
-    """Hᵢ(b(B)) − Hᵢ(a(B)): the mass of aᵢ < xᵢ ≤ bᵢ in all of space, whatever r says (3.06)."""
+    """Hᵢ(b(B)) − Hᵢ(a(B)): the mass of aᵢ < xᵢ ≤ bᵢ in all of space, whatever r says (3.06).
+
+    >>> from partition_ref import BasicBox, DiscreteMeasure
+    >>> width(BasicBox([1], [2], [1]), axis=0, measure=DiscreteMeasure({(1,): "1/4", (2,): "3/4"}))
+    Fraction(3, 4)
+    """
     box = as_box(as_measure(measure).space.comparable(box, "the box"))
     axis = box.checked_axis(axis)
     return measure.marginal(axis, box.b[axis]) - measure.marginal(axis, box.a[axis])

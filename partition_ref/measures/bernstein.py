@@ -20,8 +20,8 @@ from partition_ref.exact.numbers import Point
 Polynomial: TypeAlias = Mapping[tuple[int, ...], Fraction]
 """A coefficient for each tuple of exponents."""
 
-MAX_COEFFICIENTS = 4096
-MAX_SUBDIVISION_WORK = 200_000
+MAX_DENSITY_MONOMIALS = 4096
+MAX_DENSITY_SIGN_STEPS = 200_000
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class Patch:
     @staticmethod
     def of(polynomial: Polynomial, low: Point, high: Point) -> Patch:
         degrees = tuple(map(max, zip(*polynomial, strict=True)))
-        if prod(degree + 1 for degree in degrees) > MAX_COEFFICIENTS:
+        if prod(degree + 1 for degree in degrees) > MAX_DENSITY_MONOMIALS:
             raise InputError(
-                f"the degrees {degrees} span over {MAX_COEFFICIENTS:,} monomials", "past-limit"
+                f"the degrees {degrees} span over {MAX_DENSITY_MONOMIALS:,} monomials", "past-limit"
             )
         for axis, n in enumerate(degrees):
             polynomial = _along(polynomial, axis, n, _power_basis(n, low[axis], high[axis]))
@@ -75,7 +75,7 @@ def negative_point(whole: Patch) -> Point | None:
         if corner := patch.negative_corner():
             return corner
         work += len(patch.coefficients) * (max(patch.degrees) + 1) * (1 + depth // 16)
-        if work > MAX_SUBDIVISION_WORK:
+        if work > MAX_DENSITY_SIGN_STEPS:
             raise WorkLimitError(
                 "could not prove that the density is nowhere negative: it comes too close to 0. "
                 "Give it as a Mixture of simpler densities"

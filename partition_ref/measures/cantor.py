@@ -9,7 +9,7 @@ from partition_ref.exact.infinity import End, Infinity
 from partition_ref.exact.numbers import Point
 from partition_ref.measures.measure import Measure
 
-MAX_TERNARY_DIGITS = 20_000
+MAX_CANTOR_DIGITS = 20_000
 _DRAWN_DIGITS = 64
 
 
@@ -40,7 +40,7 @@ def _cantor_function(x: End) -> Fraction:
         return Fraction(x > 0)
     remainder, bits = x.numerator, 0
     first_met: dict[int, int] = {}
-    for length in range(MAX_TERNARY_DIGITS):
+    for length in range(MAX_CANTOR_DIGITS):
         if (start := first_met.setdefault(remainder, length)) < length:
             # The same tail y follows both places: C 2^start = head + y, C 2^length = bits + y.
             return Fraction(bits - (bits >> (length - start)), 2**length - 2**start)
@@ -49,5 +49,5 @@ def _cantor_function(x: End) -> Fraction:
         if digit == 1:
             return Fraction(bits, 2 ** (length + 1))
     raise WorkLimitError(
-        f"an end of the box has no 1 and no repeat in {MAX_TERNARY_DIGITS:,} ternary digits"
+        f"an end of the box has no 1 and no repeat in {MAX_CANTOR_DIGITS:,} ternary digits"
     )

@@ -11,8 +11,7 @@ from itertools import accumulate
 from types import MappingProxyType
 from typing import Any
 
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.boxes.region import Region
+from partition_ref.boxes.basic_box import BasicBox, Region
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import Number, Point, extended, point, rational
 from partition_ref.exact.text import fraction_text

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
-from partition_ref.boxes.region import Region
+from partition_ref.boxes.basic_box import Region
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Number, items, rational
 from partition_ref.exact.text import number_text

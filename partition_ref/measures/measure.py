@@ -11,24 +11,29 @@ from itertools import accumulate
 from math import lcm
 from typing import Any, TypeAlias
 
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.boxes.interval import FIRST_EDGE, Interval
-from partition_ref.boxes.region import Region
+from partition_ref.boxes.basic_box import BasicBox, Region, narrow
+from partition_ref.boxes.interval import Interval
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.draws import Draws
+from partition_ref.exact.infinity import INF
 from partition_ref.exact.numbers import Number, Point, extended, integer, items
 from partition_ref.exact.real import Real
 from partition_ref.exact.text import number_text
 
 Mass: TypeAlias = Fraction | Real
 
-MAX_DRAWS = 10**7
+MAX_DRAWN_POINTS = 10**7
 
 
 class Measure(ABC):
     """A probability measure. Call it on a box for that box's mass.
 
     A measure gives either `Fraction`s for all boxes or `Real`s for all: see `is_rational`.
+
+    >>> from partition_ref import Uniform
+    >>> H = Uniform(BasicBox([0], [4], [3]))
+    >>> print(H(BasicBox([1], [2], [0])), H.marginal(0, 3), len(H.sample(5, seed=0)))
+    1/4 3/4 5
     """
 
     dimension: int
@@ -56,15 +61,14 @@ class Measure(ABC):
 
     def marginal(self, axis: int, threshold: Number) -> Mass:
         """Hᵢ(t) = H{x : xᵢ ≤ t} (3.01), which is 0 at −∞ and 1 at ∞."""
-        t = extended(threshold, "threshold")
-        up_to_t = Interval.coded(FIRST_EDGE.value, t, 2)
-        below = self.space.narrowed(self.space.checked_axis(axis), up_to_t)
-        return self._zero if below is None else self.basic_mass(below)
+        up_to_t = Interval.coded(-INF, extended(threshold, "threshold"), r=2)
+        below = narrow([self.space], self.space.checked_axis(axis), up_to_t)
+        return sum(map(self.basic_mass, below), self._zero)
 
     def sample(self, size: int, seed: int) -> list[Point]:
-        """Independent points, the same for a given seed on every machine."""
+        """Pseudo-random rational points, the same for a given seed on every machine."""
         draws = Draws(seed, "sample")
-        return [self.draw(draws) for _ in range(integer(size, "size", least=0, most=MAX_DRAWS))]
+        return [self.draw(draws) for _ in range(integer(size, "size", 0, MAX_DRAWN_POINTS))]
 
     @cached_property
     def space(self) -> BasicBox:

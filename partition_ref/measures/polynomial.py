@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import prod
 
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.boxes.region import as_region
+from partition_ref.boxes.basic_box import BasicBox, as_region
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import Number, Point, integer, point, rational
@@ -13,7 +12,7 @@ from partition_ref.exact.text import number_text, point_text
 from partition_ref.measures.bernstein import Patch, Polynomial, negative_point
 from partition_ref.measures.measure import Measure
 
-MAX_DEGREE = 64
+MAX_DENSITY_DEGREE = 64
 _DRAWN_BITS = 64
 
 
@@ -102,7 +101,7 @@ def uniform_draw(draws: Draws) -> Fraction:
 
 def _exponents(powers: Iterable[int], dimension: int) -> tuple[int, ...]:
     exact = point(powers, f"the exponents {shown(powers)}", dimension)
-    return tuple(integer(power, "an exponent", least=0, most=MAX_DEGREE) for power in exact)
+    return tuple(integer(power, "an exponent", least=0, most=MAX_DENSITY_DEGREE) for power in exact)
 
 
 def _without_squares(polynomial: Polynomial) -> Polynomial:

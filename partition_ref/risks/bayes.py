@@ -8,7 +8,7 @@ from math import prod
 from typing import TypeAlias
 
 from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, Costs
+from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Vote
 from partition_ref.errors import InputError
 from partition_ref.exact.functions import log, normal_cdf, sqrt
 from partition_ref.exact.numbers import Number, point
@@ -22,6 +22,16 @@ from partition_ref.measures.product import Product
 
 Part: TypeAlias = tuple[Fraction, BasicBox]
 """A mass, spread evenly over a basic box of any dimension."""
+
+
+def bayes_rule(f: Fraction, g: Fraction, costs: Costs) -> Vote:
+    """(1.01) at a point where F and G have the densities f and g, with the costs of Section 5.
+
+    When π_F l_F = π_G l_G, it says F just where dF/dH > 1.
+    """
+    h = costs.prior_f * f + (1 - costs.prior_f) * g
+    dF_dH, dG_dH = f / h, g / h
+    return "F" if costs.f * dF_dH > costs.g * dG_dH else "G"
 
 
 def bayes_risk(
@@ -42,11 +52,11 @@ def bayes_risk(
         return _normal_risk(normal_f, normal_g, costs)
     # Parts that lie in different points, lines or planes never compete.
     rivals: dict[object, tuple[list[Part], list[Part]]] = defaultdict(lambda: ([], []))
-    for side, (cost, law) in enumerate([(costs.f, F), (costs.g, G)]):
+    for side, law in enumerate([F, G]):
         for mass, box in _even_parts(law):
             flat = tuple(a if a == b else None for a, b in zip(box.a, box.b, strict=True))
-            rivals[flat][side].append((cost * mass, box))
-    return sum((_common_mass(*pair) for pair in rivals.values()), Fraction(0))
+            rivals[flat][side].append((mass, box))
+    return sum((_risk_in_flat(*pair, costs) for pair in rivals.values()), Fraction(0))
 
 
 def _normal_risk(F: Normal, G: Normal, costs: Costs) -> Real:
@@ -88,12 +98,13 @@ def _side_by_side(parts: Sequence[Part]) -> Part:
     return prod((mass for mass, _ in parts), start=Fraction(1)), BasicBox(a, b, r)
 
 
-def _common_mass(f_parts: Sequence[Part], g_parts: Sequence[Part]) -> Fraction:
-    """∫ min(f, g), for parts that all lie in one flat and fill it out."""
+def _risk_in_flat(f_parts: Sequence[Part], g_parts: Sequence[Part], costs: Costs) -> Fraction:
+    """The rule's risk within one point, line or plane. It errs only where both laws have mass."""
     total = Fraction(0)
     for (f, f_box), (g, g_box) in product(_densities(f_parts), _densities(g_parts)):
         if (shared := f_box.overlap(g_box)) and shared.dimension == f_box.dimension:
-            total += min(f, g) * _volume(shared)
+            loss = costs.g * g if bayes_rule(f, g, costs) == "F" else costs.f * f
+            total += loss * _volume(shared)
     return total
 
 

@@ -19,7 +19,7 @@ from partition_ref.rules.friedman import ForcedFriedman, Friedman
 
 __all__ = ["F", "G", "bayes_risk", "ks_risk", "midpoint_risk", "sample_risks"]
 
-MAX_DEPTH = 12
+MAX_COSINE_DEPTH = 12
 
 _SQUARE = CosineLaw()
 _HEIGHT = PolynomialDensity(BasicBox.unit_cube(1), {(0,): "1/2", (1,): 1})
@@ -33,18 +33,18 @@ def ks_risk(depth: int) -> Fraction:
     >>> ks_risk(0), ks_risk(1), ks_risk(5)
     (Fraction(1, 2), Fraction(7, 16), Fraction(7, 16))
     """
-    n = _pieces(depth)
-    slabs = (_heights(Fraction(k, n), Fraction(k + 1, n)) for k in range(n))
+    n = _slices(depth)
+    slabs = (_height_mass(Fraction(k, n), Fraction(k + 1, n)) for k in range(n))
     return sum((min(Fraction(1, n), mass) for mass in slabs), Fraction(0)) / 2
 
 
 def midpoint_risk(depth: int) -> Real:
     """The risk of the best votes once every axis has been halved `depth` times.
 
-    >>> midpoint_risk(5).decimal(places=5)
-    Decimal('0.33...')
+    >>> midpoint_risk(5).decimal(places=4)
+    Decimal('0.3332')
     """
-    n = _pieces(depth)
+    n = _slices(depth)
     # The n² columns over the square take only n masses, n columns each.
     squares = (
         BasicBox((0, Fraction(j, n)), (Fraction(1, n), Fraction(j + 1, n)), (0, 0))
@@ -65,17 +65,21 @@ def bayes_risk() -> Real:
 def sample_risks(
     sizes: Iterable[int], *, repeats: int = 1, seed: int = 0
 ) -> dict[str, list[CurvePoint]]:
-    """The learning curves of (1.03) and (1.05) at their defaults, on the same seeded samples."""
+    """The learning curves of (1.03) and (1.05) at their defaults, on the same seeded samples.
+
+    >>> {name: curve[0].mean > bayes_risk() for name, curve in sample_risks([20]).items()}
+    {'1.03': True, '1.05': True}
+    """
     sizes = list(sizes)
     rules = Friedman(), ForcedFriedman()
     return {r.name: learning_curve(r, F, G, sizes, repeats=repeats, seed=seed) for r in rules}
 
 
-def _pieces(depth: int) -> int:
-    return 1 << integer(depth, "depth", least=0, most=MAX_DEPTH)
+def _slices(depth: int) -> int:
+    return 1 << integer(depth, "depth", least=0, most=MAX_COSINE_DEPTH)
 
 
-def _heights(low: Fraction, high: Fraction) -> Fraction:
+def _height_mass(low: Fraction, high: Fraction) -> Fraction:
     return _HEIGHT.basic_mass(BasicBox([low], [high], [3]))
 
 
@@ -84,7 +88,7 @@ def _column_errors(base: Real, n: int) -> Real:
     cube = Fraction(1, n**3)
 
     def g_wins(k: int) -> bool:
-        return base * _heights(Fraction(k, n), Fraction(k + 1, n)) >= cube
+        return base * _height_mass(Fraction(k, n), Fraction(k + 1, n)) >= cube
 
     saying_f = bisect_left(range(n), True, key=g_wins)
-    return base * _heights(Fraction(0), Fraction(saying_f, n)) + (n - saying_f) * cube
+    return base * _height_mass(Fraction(0), Fraction(saying_f, n)) + (n - saying_f) * cube

@@ -15,7 +15,13 @@ from partition_ref.exact.numbers import Number, Point, integer, items
 from partition_ref.exact.real import real_sum
 from partition_ref.exact.text import number_text
 from partition_ref.measures.discrete import DiscreteMeasure
-from partition_ref.measures.measure import MAX_DRAWS, Mass, Measure, as_measure, rational_mass
+from partition_ref.measures.measure import (
+    MAX_DRAWN_POINTS,
+    Mass,
+    Measure,
+    as_measure,
+    rational_mass,
+)
 from partition_ref.progress import Progress
 from partition_ref.rules.fictitious import lifted
 from partition_ref.rules.growth import fit
@@ -25,7 +31,7 @@ from partition_ref.rules.tree import Tree, as_tree
 from partition_ref.samples.columns import nearest_double
 
 MAX_ENUMERATED_SAMPLES = 100_000
-MAX_ENUMERATED_SIZE = 1000
+MAX_ENUMERATED_CLASS_SIZE = 1000
 
 
 class CurvePoint(NamedTuple):
@@ -68,8 +74,9 @@ def risk(
 
 
 def risk_of_votes(votes: Iterable[tuple[Box, Vote]], F: Measure, G: Measure, costs: Costs) -> Mass:
-    """(2.35) for the boxes of a partition, each with what it says."""
-    terms = [costs.g * G(box) if says == "F" else costs.f * F(box) for box, says in votes]
+    """(2.35) over a partition: π_F l_F F(B) where T = 0, and π_G l_G G(B) where T = 1."""
+    pi_F, pi_G, l_F, l_G = costs.prior_f, 1 - costs.prior_f, costs.loss_f, costs.loss_g
+    terms = [pi_F * l_F * F(B) if says == "G" else pi_G * l_G * G(B) for B, says in votes]
     return total_mass(terms) if F.is_rational and G.is_rational else real_sum(terms)
 
 
@@ -92,7 +99,7 @@ def expected_risk(
     """
     if not (isinstance(F, DiscreteMeasure) and isinstance(G, DiscreteMeasure)):
         raise InputTypeError("samples can be enumerated only from two DiscreteMeasures")
-    n_f, n_g = (integer(n, "a sample's size", 1, MAX_ENUMERATED_SIZE) for n in (n_f, n_g))
+    n_f, n_g = (integer(n, "a sample's size", 1, MAX_ENUMERATED_CLASS_SIZE) for n in (n_f, n_g))
     count = comb(len(F.atoms) + n_f - 1, n_f) * comb(len(G.atoms) + n_g - 1, n_g)
     if count > MAX_ENUMERATED_SAMPLES:
         raise WorkLimitError(
@@ -130,8 +137,8 @@ def learning_curve(
     """
     costs = Costs.of(prior_f, losses)
     as_measure(F, "F").space.comparable(as_measure(G, "G").space, "G")
-    sizes = [integer(n, "a sample's size", 2, MAX_DRAWS) for n in items(sizes, "sizes")]
-    repeats = integer(repeats, "repeats", least=1, most=MAX_DRAWS)
+    sizes = [integer(n, "a sample's size", 2, MAX_DRAWN_POINTS) for n in items(sizes, "sizes")]
+    repeats = integer(repeats, "repeats", least=1, most=MAX_DRAWN_POINTS)
 
     def one_risk(n: int, repeat: int) -> Mass:
         draws, n_f = Draws(seed, f"curve {n} {repeat}"), max(1, floor(costs.prior_f * n))

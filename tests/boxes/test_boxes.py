@@ -26,7 +26,8 @@ any_basic = dimensions.flatmap(lambda d: strategies.basic_boxes(d, empty=True))
 def test_membership_and_disjoint_pieces(region):
     pieces = region.disjoint_pieces()
     for x in grid(len(region.a)):
-        assert (x in region) == holds(region, x) == sum(holds(piece, x) for piece in pieces)
+        assert (x in region) == region.holds(x) == holds(region, x)
+        assert holds(region, x) == sum(holds(piece, x) for piece in pieces)
     assert not any(piece.is_empty for piece in pieces)
 
 

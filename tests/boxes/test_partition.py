@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import partition_ref as pr
 from partition_ref import strategies
+from partition_ref.boxes.box import is_partition
 from tests.helpers import basic, box, grid, holds, members, refused
 
 
@@ -28,12 +29,12 @@ def refinements(draw):
 @given(refinements(), st.lists(strategies.boxes(2), max_size=1), st.integers(0, 1))
 def test_a_partition_is_accepted_just_when_each_point_is_in_one_box(rounds, extra, removed):
     domain, boxes = rounds[0][0], rounds[-1][removed:] + extra
-    is_partition = all(sum(holds(b, x) for b in boxes) == holds(domain, x) for x in grid(2))
+    expected = all(sum(holds(b, x) for b in boxes) == holds(domain, x) for x in grid(2))
     try:
         partition, fault = pr.Partition(boxes, domain), None
     except pr.NotAPartitionError as error:
         partition, fault = None, error
-    assert (fault is None) == is_partition
+    assert (fault is None) == is_partition(boxes, domain) == expected
     if fault:
         count, inside = sum(holds(b, fault.witness) for b in boxes), holds(domain, fault.witness)
         kinds = {

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,10 @@ from hypothesis import strategies as st
 
 import partition_ref as pr
 from partition_ref import strategies
+from partition_ref.boxes.search import BoxSearch
+from partition_ref.cuts.cases import heavier_is_narrower, is_balanced
+from partition_ref.cuts.division import Division
+from tests.boxes.brute_force import Grid, check_cuts, cores
 from tests.helpers import basic, box, holds, members, refused
 
 levels = st.sampled_from([Fraction(1, 2), Fraction(2, 3), Fraction(9, 10)])
@@ -57,6 +62,9 @@ def test_each_condition_on_any_three_boxes(boxes, axis, p, measure):
         "3.05": c["3.05a"] and c["3.05b"],
     }
     assert verdict.conditions == c
+    (h1, h2, h3), (_, w2, w3) = verdict.masses, verdict.widths
+    assert is_balanced(h2, h3, p * h1) == c["3.03e"]
+    assert heavier_is_narrower(h2 - h3, w2 - w3) == c["3.04e'"]
     assert verdict.cases == {case for case, holds in cases.items() if holds}
 
 
@@ -93,14 +101,15 @@ def test_the_construction_finds_a_cut_whenever_a_plane_gives_one(whole, axis, p,
             except pr.NotABoxError:
                 continue
             possible |= cases(*parts) if all(parts) else set()
-    if not possible:
+    try:
+        cut = pr.quantile_cut(whole, axis=axis, p=p, measure=measure)
+    except pr.NoQuantileCutError:
         assert whole.subsides
-        with refused("no plane across axis", "no-quantile-cut"):
-            pr.quantile_cut(whole, axis=axis, p=p, measure=measure)
+        assert not possible
         return
-    cut = pr.quantile_cut(whole, axis=axis, p=p, measure=measure)
     assert cut.cases == cases(*cut.daughters) != set()
-    assert cut.daughters[0] == whole.intersect(axis, cut.relation, cut.threshold)
+    if cut.relation:
+        assert cut.daughters[0].same_set(whole.intersect(axis, cut.relation, cut.threshold))
     assert whole.subsides or ("3.03" in cut.cases) == ("3.03" in possible)
     assert pr.norm(set(cut.daughters), axis, measure) <= p * pr.norm([whole], axis, measure)
 
@@ -124,6 +133,69 @@ def test_the_box_with_no_quantile_cut():
     H = pr.DiscreteMeasure({(2, 0): 1})
     with refused("true of basic boxes", kind=pr.NoQuantileCutError):
         pr.quantile_cut(box("[0,2) [0,2]", "{2} [0,1]"), axis=0, p="3/4", measure=H)
+    # The shapes alone rule out every cut, so the mass may as well be spread along the subside.
+    spread = pr.Product([pr.DiscreteMeasure({(2,): 1}), pr.Uniform(basic("[0,1]"))])
+    with refused("no two boxes", "no-quantile-cut"):
+        pr.quantile_cut(box("[0,2) [0,2]", "{2} [0,1]"), axis=0, p="3/4", measure=spread)
+
+
+def test_the_brute_force_finds_a_cut_that_divides_a_plane():
+    pieces = [((1, 3), (1, 1), (1, 1)), ((1, 2), (0, 0), (1, 2)), ((1, 2), (2, 2), (1, 1))]
+    assert Grid(3, 2, 2).has_cut(pieces, {(2, 2, 1): 1}, Fraction(1, 2))
+
+
+def test_that_box_has_none_however_it_is_written():
+    grid, atoms = Grid(5, 5), {(8, 0): 1}
+    whole = grid.union([((0, 7), (0, 8)), ((8, 8), (0, 4))])
+    writings = [core for core in cores(grid.frame) if grid.is_box(whole, [core])]
+    assert len(writings) == 8
+    for core in writings:
+        # The brute force reads r from the first piece, and only the union from the rest.
+        assert not grid.has_cut([core, ((0, 7), (0, 8)), ((8, 8), (0, 4))], atoms, Fraction(9, 10))
+
+
+@pytest.mark.parametrize(
+    ("grid", "step"),
+    [(Grid(5, 5), 2), (Grid(5, 5, infinite=[(1, 0)]), 2), (Grid(3, 2, 2), 1)],
+    ids=["square", "infinite", "cube"],
+)
+def test_no_cut_is_claimed_only_where_brute_force_finds_none(grid, step):
+    assert check_cuts(grid, Random(1), 200, step)["no cut"] > 3
+
+
+@pytest.mark.parametrize(
+    ("pieces", "atom", "relation", "upper"),
+    [
+        # Cut on their own, the pieces of the upper daughter are no box.
+        (["(0,2) (0,2)", "[0,1] {0}", "[0,1] {2}"], (1, 1), "<", ["[1,2) (0,2)", "{1} [0,2]"]),
+        # Cut on its own, the upper daughter's core has the wrong r.
+        (["(0,2) (0,2)", "{2} [0,2]"], (2, 1), "<", ["{2} (0,2)", "{2} {0}", "{2} {2}"]),
+        # One subside must stay whole in the lower daughter.
+        (
+            ["(0,2) (0,1) (0,1)", "(0,1] {0} (0,1)", "(0,1] {1} (0,1]"],
+            (1, 0, "1/2"),
+            None,
+            ["[1,2) (0,1) (0,1)", "{1} {0} (0,1)"],
+        ),
+    ],
+)
+def test_cuts_that_no_plane_gives_piece_by_piece(pieces, atom, relation, upper):
+    whole, H = box(*pieces), pr.DiscreteMeasure({atom: 1})
+    cut = pr.quantile_cut(whole, axis=0, p="1/2", measure=H)
+    assert (cut.relation, cut.cases, cut.daughters[1]) == (relation, {"3.04"}, box(*upper))
+    assert ("divides the plane x0 = 1" in str(pr.explain(cut))) == (relation is None)
+
+
+@pytest.mark.parametrize(
+    ("height", "is_exhaustive"),
+    [(pr.DiscreteMeasure({("1/2",): 1}), True), (pr.Uniform(basic("[0,1]")), False)],
+)
+def test_cells_prove_nothing_about_a_plane_whose_mass_is_spread(height, is_exhaustive):
+    whole = box("(0,2) (0,1) (0,1)", "(0,1] {0} (0,1)", "(0,1] {1} (0,1]")
+    H = pr.Product([pr.DiscreteMeasure({(1, 0): 1}), height])
+    division = Division(whole, 0, Fraction(1), Fraction(1, 2), H, BoxSearch())
+    assert pr.quantile_cut_cases(whole, *division.daughters(), axis=0, p="1/2", measure=H)
+    assert division.is_exhaustive == is_exhaustive
 
 
 def test_continuous_measures():

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.basic_box import BasicBox, Region
 from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
-from partition_ref.boxes.region import Region
 from partition_ref.boxes.subside import SubsideVerdict
 from partition_ref.exact import numbers
 from partition_ref.exact.numbers import Number, Point
@@ -15,7 +14,7 @@ from partition_ref.teaching.explanations.notation import counted, interval, numb
 _ENDS_HELD = ("neither end", "the lower end", "the upper end", "both ends")
 
 
-def subside(verdict: SubsideVerdict) -> Iterator[Block]:
+def subside(verdict: SubsideVerdict[BasicBox]) -> Iterator[Block]:
     answer = " is no subside of " if verdict.broken else " is a subside of "
     yield region(verdict.candidate), answer, region(verdict.base), "."
     rows = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from partition_ref.boxes.region import Region
+from partition_ref.boxes.basic_box import Region
 from partition_ref.criteria.scores import BestCuts
 from partition_ref.cuts.cases import CASES, CutVerdict, quantile_cut_verdict
 from partition_ref.cuts.construction import QuantileCut
@@ -51,8 +51,9 @@ def quantile_cut(
     p: Number | None = None,
     measure: Measure | None = None,
 ) -> Iterator[Block]:
-    place = relation(f"x{cut.axis}", cut.relation, cut.threshold)
-    yield "The cut at ", place, f" satisfies {clauses(cut.cases)}."
+    place = relation(f"x{cut.axis}", cut.relation or "=", cut.threshold)
+    opening = "The cut at " if cut.relation else "The cut that divides the plane "
+    yield opening, place, f" satisfies {clauses(cut.cases)}."
     if box is not None and p is not None and measure is not None:
         verdict = quantile_cut_verdict(box, *cut.daughters, axis=cut.axis, p=p, measure=measure)
         yield from cut_verdict(verdict)

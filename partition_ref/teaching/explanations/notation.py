@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from partition_ref.boxes.basic_box import Region
 from partition_ref.boxes.interval import Interval
-from partition_ref.boxes.region import Region
 from partition_ref.exact.infinity import End, Infinity
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
