@@ -1,8 +1,4 @@
-"""The exercises of the two lessons. The package works out each answer when it marks one.
-
->>> print(mark("rho", "4/5"))
-Not yet. That is N/(N+1) for one sample. ρ² has such a factor for each of the two.
-"""
+"""The exercises of the two lessons. The package works out each answer when it marks one."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -25,7 +21,7 @@ from partition_ref.john.series import Series
 from partition_ref.john.setting import Setting, shrinkage
 from partition_ref.measures.discrete import DiscreteMeasure
 
-_MOST = 1000  # No count that is asked for comes near this.
+_LARGEST_COUNT = 1000  # No count that is asked for comes near this.
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,12 +46,20 @@ class Exercise:
 
 
 def question(name: str) -> str:
-    """The words of an exercise. `EXERCISES` has the names."""
+    """The words of an exercise. `EXERCISES` has the names.
+
+    >>> question("rho")
+    'What is ρ² when N₁ = 4 and N₂ = 9?'
+    """
     return _exercise(name).question
 
 
 def mark(name: str, answer: object) -> Mark:
-    """Whether an answer is right, with a hint if it is not. `...` or None is no answer yet."""
+    """Whether an answer is right, with a hint if it is not. `...` or None is no answer yet.
+
+    >>> mark("rho", "4/5")
+    Not yet. That is N/(N+1) for one sample. ρ² has such a factor for each of the two.
+    """
     exercise = _exercise(name)
     if answer is None or answer is Ellipsis:
         return Mark(False, "Not answered yet.")
@@ -86,13 +90,13 @@ def _subside(answer: object) -> str | None:
     return None if label in verdict.broken else f"(2.05{label}) holds: {verdict.reason(label)}."
 
 
-def _line() -> tuple[DiscreteMeasure, list[BasicBox]]:
+def _four_atoms() -> tuple[DiscreteMeasure, list[BasicBox]]:
     measure = DiscreteMeasure({(1,): "1/5", (2,): "2/5", (3,): "1/5", (4,): "1/5"})
     return measure, [BasicBox([a], [b], [2]) for a, b in [(0, 3), (0, 2), (2, 3)]]
 
 
 def _least_p(answer: object) -> str | None:
-    measure, (parent, lower, upper) = _line()
+    measure, (parent, lower, upper) = _four_atoms()
     p = _typed(answer)
     verdict = quantile_cut_verdict(parent, lower, upper, axis=0, p=p, measure=measure)
     if "3.03" not in verdict.cases:
@@ -103,7 +107,7 @@ def _least_p(answer: object) -> str | None:
 
 
 def _norm(answer: object) -> str | None:
-    measure, (_, *boxes) = _line()
+    measure, (_, *boxes) = _four_atoms()
     boxes.append(BasicBox([3], [4], [2]))
     value = _typed(answer)
     if value == norm(boxes, 0, measure):
@@ -155,7 +159,7 @@ def _score(answer: object) -> str | None:
 
 def _terms(answer: object) -> str | None:
     series = Series(Setting(p=2, n1=3, n2=3, distance=2), odd_only=True)
-    n = integer(answer, "the answer", least=0, most=_MOST)
+    n = integer(answer, "the answer", least=0, most=_LARGEST_COUNT)
     fewest = next(i for i in count() if series.tail_bound(i) < Fraction(1, 10**6))
     if n == fewest:
         return None
@@ -164,7 +168,7 @@ def _terms(answer: object) -> str | None:
 
 
 def _size(answer: object) -> str | None:
-    n, target = integer(answer, "the answer", least=1, most=_MOST), Fraction(18, 100)
+    n, target = integer(answer, "the answer", least=1, most=_LARGEST_COUNT), Fraction(18, 100)
     # The error falls as N grows, so N and N − 1 settle the matter.
     error, before = (error_probability(p=4, n1=i, n2=i, distance=2) for i in (n, max(n - 1, 1)))
     if error <= target < before:

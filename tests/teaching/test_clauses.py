@@ -94,13 +94,18 @@ def test_the_example_is_run_and_not_recited(capsys):
 
 
 def test_source_has_no_docstring_and_is_cut_short():
-    assert source_of("cuts.costs:Weighing.vote").splitlines() == [
-        "def vote(self, counts: Counts) -> Vote:",
-        '    return "F" if self.margin(counts) > 0 else "G"',
+    assert source_of("boxes.basic_box:BasicBox.is_subside_of").splitlines() == [
+        "def is_subside_of(self, base: BasicBox) -> bool:",
+        "    return not self.subside_verdict(base).broken",
     ]
     *lines, last = source_of("boxes.basic_box:BasicBox").splitlines()
     assert len(lines) == 40
     assert re.fullmatch(r"# … and \d+ more lines", last)
+
+
+def test_membership_is_shown_with_its_four_cases():
+    cases = re.findall(r"r_i == (\d) and a_i (\S+) x_i (\S+) b_i", str(explain_clause("2.02")))
+    assert cases == [("0", "<", "<"), ("1", "<=", "<"), ("2", "<", "<="), ("3", "<=", "<=")]
 
 
 def test_markdown_has_a_runnable_example_and_the_code():

@@ -64,8 +64,12 @@ class ClauseExplanation:
 
     def _page(self, heading: str, body: list[str]) -> str:
         body = body if self.entry.code else ["There is nothing here to compute."]
-        further = ", ".join([f"proofs_notes/{self.entry.note}.md", *self.see_also])
-        return "\n\n".join([heading, self.entry.text, *body, f"See also: {further}"])
+        others = [f"See also: {name}" for name in self.see_also]
+        note = (
+            "The notes are not installed with the package. In a copy of its repository, read\n"
+            f"proofs_notes/{self.entry.note}.md"
+        )
+        return "\n\n".join([heading, self.entry.text, *body, *others, note])
 
 
 def transcript(example: str) -> str:
