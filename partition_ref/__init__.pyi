@@ -16,20 +16,15 @@ from partition_ref.errors import (
     WorkLimitError,
 )
 from partition_ref.exact import functions as reals
-from partition_ref.exact.infinity import INF
-from partition_ref.exact.numbers import rational
+from partition_ref.exact.numbers import INF, rational
 from partition_ref.exact.real import Real
 from partition_ref.files.sample_csv import read_csv
 from partition_ref.files.store import load, save
-from partition_ref.measures.cantor import Cantor
-from partition_ref.measures.cosine import CosineLaw
-from partition_ref.measures.discrete import DiscreteMeasure
-from partition_ref.measures.empirical import EmpiricalMeasure, EmpiricalMixture
+from partition_ref.measures.combined import Mixture, Product
+from partition_ref.measures.discrete import DiscreteMeasure, EmpiricalMeasure, EmpiricalMixture
 from partition_ref.measures.measure import Measure
-from partition_ref.measures.mixture import Mixture
-from partition_ref.measures.normal import Normal
 from partition_ref.measures.polynomial import PolynomialDensity, Uniform
-from partition_ref.measures.product import Product
+from partition_ref.measures.populations import Cantor, CosineLaw, Normal
 from partition_ref.models.imported import CannotJudgeError
 from partition_ref.models.sources import export_tree, import_tree
 from partition_ref.risks import cosine_example

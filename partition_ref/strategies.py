@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box, NotABoxError
 from partition_ref.errors import missing_extra
-from partition_ref.exact.infinity import INF, End
-from partition_ref.exact.numbers import Point
+from partition_ref.exact.numbers import INF, End, Point
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.rules.catalogue import RULES
 from partition_ref.rules.rule import Rule

@@ -1,10 +1,10 @@
 """Helpers for the test suite of another implementation. See docs/porting.md and docs/audit.md."""
 
-from partition_ref.audits.assertions import assert_optimal
-from partition_ref.audits.invariance import (
+from partition_ref.audits.assertions import (
     assert_invariant_under_increasing_maps,
     assert_invariant_under_row_order,
     assert_invariant_under_weight_scale,
+    assert_optimal,
 )
 from partition_ref.models.probes import assert_same_leaves, probes
 from partition_ref.oracle.assertions import (

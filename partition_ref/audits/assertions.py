@@ -1,19 +1,31 @@
-"""For a library's test suite: assert that a tree is optimal, or fail with a small input."""
+"""For a library's test suite: assert that a tree is optimal, or invariant (4.01d).
 
-from collections.abc import Callable
+`fit` is an estimator, or a function of X and y as lists. It returns a model with `apply`,
+`predict` or both, or a tree's JSON form. Two models agree if they put the same rows together in
+leaves and, unless they are regression trees, predict the same for each.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from partition_ref.audits.auditor import audit
 from partition_ref.audits.report import Audit
 from partition_ref.audits.sample import read_features
-from partition_ref.audits.shrinking import Case, shrunk
+from partition_ref.audits.shrinking import Example, RowList, shrunk, simplest
 from partition_ref.audits.walk import Walk
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, InputTypeError, shown
+from partition_ref.exact.draws import Draws
+from partition_ref.exact.numbers import Number, items, rational
 from partition_ref.models.imported import ImportedTree
 from partition_ref.models.sources import any_tree
 from partition_ref.samples.columns import Rows, read_columns
+from partition_ref.samples.containers import read_vector
 from partition_ref.samples.labels import Weights
 
 
@@ -29,17 +41,17 @@ def assert_optimal(
     is_fitted = hasattr(tree, "tree_") or not (callable(tree) or hasattr(tree, "fit"))
     model = any_tree(tree) if is_fitted else None
     X = read_features(model, X, None) if isinstance(model, ImportedTree) else read_columns(X)
-    case = Case.of(X, y, sample_weight)
+    case = Example.of(X, y, sample_weight)
     model = model or any_tree(case.fitted(fitting_function(tree)))
     result: Any = audit(model, X, case.y, case.sample_weight, criterion=criterion)
     if result.ok:
         return
 
-    def audited(trial: Case) -> Any:
+    def audited(trial: Example) -> Any:
         regrown = trial.fitted(fitting_function(tree))
         return audit(regrown, trial.X, trial.y, trial.sample_weight, criterion=criterion)
 
-    def fails_alike(trial: Case) -> bool:
+    def fails_alike(trial: Example) -> bool:
         return bool(_kinds(result) & _kinds(audited(trial)))
 
     can_regrow = not is_fitted
@@ -72,3 +84,135 @@ def _kinds(result: Any) -> set[object]:
     if isinstance(result, Audit):
         return {(fault.kind, fault.cause) for fault in result.faults}
     return {fault.check for fault in result.faults}
+
+
+Variants = Callable[[Example], Iterable[tuple[Example, RowList]]]
+"""The changed samples, each with what has become of the first one's rows and queries."""
+
+_SHUFFLES = 3
+
+
+def assert_invariant_under_increasing_maps(
+    fit: Any,
+    X: Rows,
+    y: Any,
+    sample_weight: Weights = None,
+    *,
+    maps: Iterable[Callable[[Any], Any]] | None = None,
+    queries: Rows = None,
+) -> None:
+    """Fail if mapping every value changes the model at the sample's rows or at the `queries`.
+
+    By default the values are replaced by their ranks, and by a convex and a concave map of those.
+    """
+    __tracebackhide__ = True
+    given = None if maps is None else _some(maps, "maps")
+
+    def variants(case: Example) -> Iterator[tuple[Example, RowList]]:
+        size = len(case.X) + len(case.queries)
+        of_ranks = [lambda rank: rank, lambda rank: rank**3, lambda rank: (rank - size) ** 3]
+        base = case if given else case.ranked()
+        for change in given or of_ranks:
+            mapped = _mapped(base, change)
+            yield mapped, [*mapped.X, *mapped.queries]
+
+    _assert_invariant(fit, Example.of(X, y, sample_weight, queries), variants, "an increasing map")
+
+
+def assert_invariant_under_row_order(
+    fit: Any, X: Rows, y: Any, sample_weight: Weights = None, *, queries: Rows = None, seed: int = 0
+) -> None:
+    """Fail if reversing the rows, or one of a few seeded shuffles, changes the model."""
+    __tracebackhide__ = True
+
+    def variants(case: Example) -> Iterator[tuple[Example, RowList]]:
+        rows, draws = range(len(case.X)), Draws(seed, "row order")
+        for order in [rows[::-1], *(draws.shuffled(rows) for _ in range(_SHUFFLES))]:
+            yield case.with_rows(order), [*case.X, *case.queries]
+
+    _assert_invariant(fit, Example.of(X, y, sample_weight, queries), variants, "the rows' order")
+
+
+def assert_invariant_under_weight_scale(
+    fit: Any,
+    X: Rows,
+    y: Any,
+    sample_weight: Weights = None,
+    *,
+    scales: Iterable[Number] = (2, 3, 0.1),
+    queries: Rows = None,
+) -> None:
+    """Fail if multiplying every weight by one of the `scales` changes the model.
+
+    A product that floats would round is passed as a `Fraction`, so the ratios stay as they were.
+    """
+    __tracebackhide__ = True
+    factors = [rational(scale, "a scale") for scale in _some(scales, "scales")]
+    if min(factors) <= 0:
+        raise InputError("every scale must be positive", "out-of-range")
+
+    def variants(case: Example) -> Iterator[tuple[Example, RowList]]:
+        weights = case.sample_weight or [1] * len(case.X)
+        for factor in factors:
+            scaled = [simplest(Fraction(weight) * factor) for weight in weights]
+            yield replace(case, sample_weight=scaled), [*case.X, *case.queries]
+
+    _assert_invariant(fit, Example.of(X, y, sample_weight, queries), variants, "the weights' scale")
+
+
+def _assert_invariant(fit: Any, case: Example, variants: Variants, change: str) -> None:
+    __tracebackhide__ = True
+    difference = partial(_difference, fitting_function(fit), variants)
+    if difference(case):
+        case = shrunk(case, difference)
+        raise AssertionError(f"{change} changes the model:\n{case.source()}\n{difference(case)}")
+
+
+def _difference(fit: Callable[..., Any], variants: Variants, case: Example) -> str | None:
+    before = _behaviour(case.fitted(fit), [*case.X, *case.queries])
+    for variant, points in variants(case):
+        after = _behaviour(variant.fitted(fit), points)
+        for what, answers in before.items():
+            if answers != after[what]:
+                return (
+                    f"{variant.source('_changed')}\n"
+                    f"In the first order, the {what} are {answers} before and {after[what]} after."
+                )
+    return None
+
+
+def _behaviour(model: Any, points: RowList) -> dict[str, list[Any]]:
+    if isinstance(model, Mapping):
+        model = any_tree(model)
+    rows, answers = [list(point) for point in points], {}
+    if hasattr(model, "apply"):
+        # Leaves are numbered as they are met, since a library's own numbers are a convention.
+        numbers: dict[Any, int] = {}
+        answers["leaves"] = [numbers.setdefault(x, len(numbers)) for x in _list(model.apply(rows))]
+    is_regression_tree = answers and hasattr(model, "fit") and not hasattr(model, "classes_")
+    if hasattr(model, "predict") and not is_regression_tree:
+        answers["predictions"] = _list(model.predict(rows))
+    if not answers:
+        raise InputTypeError(f"fit returned {shown(model)}, which has neither apply nor predict")
+    return answers
+
+
+def _list(answers: Any) -> list[Any]:
+    """An ensemble has a row of leaves for each point."""
+    listed = read_vector(answers, "a model's answer")
+    return [tuple(x) if isinstance(x, list) else x for x in listed]
+
+
+def _mapped(case: Example, change: Callable[[Any], Any]) -> Example:
+    for level in case.levels():
+        for low, high in pairwise(level):
+            if not change(low) < change(high):
+                raise InputError(f"a map is not increasing from {shown(low)} to {shown(high)}")
+    mapped = case.with_values(lambda _, x: change(x))
+    return Example.of(mapped.X, mapped.y, mapped.sample_weight, mapped.queries or None)
+
+
+def _some(values: Iterable[Any], name: str) -> Sequence[Any]:
+    if not (listed := items(values, name)):
+        raise InputError(f"{name} is empty, so nothing would be tested")
+    return listed

@@ -5,18 +5,17 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from partition_ref.audits.judge import Judge, Judgement
+from partition_ref.audits.judge import Judge, NodeJudgement
 from partition_ref.audits.leaf_budget import is_spent, within_budget
-from partition_ref.audits.report import Audit
+from partition_ref.audits.report import Audit, NodeVerdict
 from partition_ref.audits.sample import read_features, read_sample
-from partition_ref.audits.verdict import NodeVerdict
 from partition_ref.audits.walk import Gaps, Walk
 from partition_ref.criteria.criterion import CRITERIA, Criterion, TwoClassCriterion
 from partition_ref.criteria.scores import Gap
 from partition_ref.errors import InputError, shown
+from partition_ref.exact.planning import Progress
 from partition_ref.models.imported import ImportedTree, cannot_judge
 from partition_ref.models.sources import any_tree
-from partition_ref.progress import Progress
 from partition_ref.rules.tree import Tree
 from partition_ref.rules.verifier import Verification, verify
 from partition_ref.samples.columns import Column, Numbers, Rows, read_columns
@@ -73,8 +72,8 @@ def audit_imported(
 ) -> Audit:
     """`audit`, for a tree that is known to be another library's."""
     judges = _Judges(tree, X, y, sample_weight, judged_criterion(tree, criterion), numbers)
-    given: dict[int, Judgement] = {}
-    seen: dict[int, Judgement] = {}
+    given: dict[int, NodeJudgement] = {}
+    seen: dict[int, NodeJudgement] = {}
     has_spent = is_spent(tree)
     for visit in judges.walk:
         given[visit.node.index] = judged = judges.as_given(visit)

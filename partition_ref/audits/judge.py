@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from partition_ref.audits.report import NodeVerdict, RawCut, VerdictKind
 from partition_ref.audits.sample import TrainingSample
 from partition_ref.audits.stopping import StoppingLimits
-from partition_ref.audits.verdict import NodeVerdict, RawCut, VerdictKind
 from partition_ref.audits.walk import Gaps, Visit, Walk
 from partition_ref.criteria.criterion import Criterion
 from partition_ref.criteria.scan import Order, Place, RunningSums, Sweep, gather
@@ -20,7 +20,7 @@ from partition_ref.trees.split import Exact
 _NOTHING = Fraction(0)
 
 
-class Judgement(NamedTuple):
+class NodeJudgement(NamedTuple):
     verdict: NodeVerdict
     gain: Fraction = _NOTHING
     weight: int = 0
@@ -46,19 +46,19 @@ class Judge:
     def limits(self) -> StoppingLimits:
         return StoppingLimits.of(self.stopping, len(self.sample.weights), sum(self.sample.weights))
 
-    def __call__(self, visit: Visit) -> Judgement:
+    def __call__(self, visit: Visit) -> NodeJudgement:
         if not visit.rows:
-            return Judgement(NodeVerdict(visit.node.index, "unreached", 0))
+            return NodeJudgement(NodeVerdict(visit.node.index, "unreached", 0))
         return self._fork(visit, visit.node.split.axis) if visit.node.split else self._leaf(visit)
 
-    def _fork(self, visit: Visit, axis: int) -> Judgement:
+    def _fork(self, visit: Visit, axis: int) -> NodeJudgement:
         index, size, rows = visit.node.index, visit.left_size, len(visit.rows)
         if size in (0, rows):
-            return Judgement(NodeVerdict(index, "empty-child", rows))
+            return NodeJudgement(NodeVerdict(index, "empty-child", rows))
         place, left_rows = (axis, size), visit.orders[axis][:size]
         cut = self.walk.cut(visit, place)
         if self.sample.is_pure(visit.rows):
-            return Judgement(NodeVerdict(index, "pure-split", rows, _cut=cut))
+            return NodeJudgement(NodeVerdict(index, "pure-split", rows, _cut=cut))
         scan, sums = self.criterion.scan(self.sample, visit.rows)
         left = sum(gather(self.sample.weights, left_rows))
         own = scan.merit(sums(left_rows)[-1], left)
@@ -79,19 +79,19 @@ class Judge:
         kind = "forbidden-split" if broken else kind
         scores = self.criterion.score_for(gain), self.criterion.score_for(best_gain)
         verdict = NodeVerdict(index, kind, rows, *scores, cut, self._cuts(visit, places), broken)
-        return Judgement(verdict, best_gain, scan.weight)
+        return NodeJudgement(verdict, best_gain, scan.weight)
 
-    def _leaf(self, visit: Visit) -> Judgement:
+    def _leaf(self, visit: Visit) -> NodeJudgement:
         verdict, criterion, rows = self._vote(visit), self.criterion, visit.rows
         if self.sample.is_pure(rows) or self.limits.stopping_node(visit.node.depth, len(rows)):
-            return Judgement(verdict)
+            return NodeJudgement(verdict)
         tolerance = self.impurity_tolerance
         if tolerance and criterion.impurity(self.sample, rows) <= tolerance:
-            return Judgement(verdict)
+            return NodeJudgement(verdict)
         scan, sums = criterion.scan(self.sample, rows)
         best, places = scan.best(self._sweeps(visit, sums, scan.weight))
         if not places:
-            return Judgement(verdict)
+            return NodeJudgement(verdict)
         gain = scan.gain(best)
         is_owed = gain * scan.weight > self.limits.owed_above_decrease
         verdict = replace(
@@ -101,7 +101,7 @@ class Judge:
             best_score=criterion.score_for(gain),
             _best_cuts=self._cuts(visit, places),
         )
-        return Judgement(verdict, gain, scan.weight)
+        return NodeJudgement(verdict, gain, scan.weight)
 
     def _vote(self, visit: Visit) -> NodeVerdict:
         sample, index, says, rows = self.sample, visit.node.index, visit.node.says, len(visit.rows)

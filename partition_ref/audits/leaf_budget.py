@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from partition_ref.audits.judge import Judgement, vote_kind
-from partition_ref.audits.verdict import NodeVerdict
+from partition_ref.audits.judge import NodeJudgement, vote_kind
+from partition_ref.audits.report import NodeVerdict
 from partition_ref.models.imported import ImportedTree
 
 
@@ -15,7 +15,7 @@ def is_spent(tree: ImportedTree) -> bool:
 
 
 def within_budget(
-    tree: ImportedTree, judgements: Mapping[int, Judgement]
+    tree: ImportedTree, judgements: Mapping[int, NodeJudgement]
 ) -> dict[int, NodeVerdict]:
     """The verdicts on a tree that has spent its leaves, from judgements in depth-first order."""
     verdicts = {node: judged.verdict for node, judged in judgements.items()}

@@ -13,6 +13,7 @@ from partition_ref.criteria.scan import Responses
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import point
 from partition_ref.files.spelling import matching_label
+from partition_ref.limits import MAX_AUDIT_WEIGHT_BITS
 from partition_ref.models.imported import ImportedTree, cannot_judge
 from partition_ref.samples.columns import (
     Column,
@@ -30,8 +31,6 @@ from partition_ref.samples.labels import (
     read_labels,
     read_weights,
 )
-
-MAX_SCALE_BITS = 20_000
 
 # How far a recorded total weight may be from the exact one. It can only refuse, never judge.
 _ROUNDING_OF_A_SUM = Fraction(1, 2**20)
@@ -166,9 +165,9 @@ def _integers(values: Sequence[Fraction], name: str) -> tuple[list[int], Fractio
     scale, longest = 1, max(value.numerator.bit_length() for value in values)
     for denominator in {value.denominator for value in values}:
         scale = lcm(scale, denominator)
-        if scale.bit_length() + longest > MAX_SCALE_BITS:
+        if scale.bit_length() + longest > MAX_AUDIT_WEIGHT_BITS:
             raise InputError(
-                f"over a common denominator, {name} would take over {MAX_SCALE_BITS:,} bits each",
+                f"over a common denominator, {name} would take over {MAX_AUDIT_WEIGHT_BITS:,} bits each",
                 "past-limit",
             )
     whole = [value.numerator * (scale // value.denominator) for value in values]

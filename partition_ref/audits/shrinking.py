@@ -12,22 +12,22 @@ from partition_ref.samples.columns import Rows, read_columns
 from partition_ref.samples.containers import read_vector
 from partition_ref.samples.labels import Weights, read_weights
 
-MAX_SHRINKING_TRIALS = 1000
+_MOST_SHRINKING_TRIALS = 1000
 
-Table = Sequence[Sequence[Any]]
+RowList = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
-class Case:
+class Example:
     """A sample in plain Python numbers, and any further points at which a model is asked."""
 
-    X: Table
+    X: RowList
     y: Sequence[Any]
     sample_weight: Sequence[Any] | None = None
-    queries: Table = ()
+    queries: RowList = ()
 
     @staticmethod
-    def of(X: Rows, y: Any, sample_weight: Weights = None, queries: Rows = None) -> Case:
+    def of(X: Rows, y: Any, sample_weight: Weights = None, queries: Rows = None) -> Example:
         columns = read_columns(X)
         responses = list(y) if isinstance(y, str) else read_vector(y, "y")
         if len(responses) != len(columns):
@@ -36,7 +36,7 @@ class Case:
             )
         weights = None if sample_weight is None else read_weights(sample_weight, len(columns))
         shape = columns.names, len(columns.columns)
-        return Case(
+        return Example(
             _table(columns),
             responses,
             weights and list(map(simplest, weights)),
@@ -50,26 +50,26 @@ class Case:
             return fit(X, y)
         return fit(X, y, sample_weight=list(self.sample_weight))
 
-    def with_rows(self, rows: Sequence[int]) -> Case:
+    def with_rows(self, rows: Sequence[int]) -> Example:
         X, y, weights = self.X, self.y, self.sample_weight
         kept = weights and [weights[i] for i in rows]
-        return Case([X[i] for i in rows], [y[i] for i in rows], kept, self.queries)
+        return Example([X[i] for i in rows], [y[i] for i in rows], kept, self.queries)
 
-    def with_values(self, change: Callable[[int, Any], Any]) -> Case:
+    def with_values(self, change: Callable[[int, Any], Any]) -> Example:
         """Each value replaced by `change(axis, value)`."""
         return self._each_row(lambda row: [change(axis, x) for axis, x in enumerate(row)])
 
-    def with_columns(self, axes: Sequence[int]) -> Case:
+    def with_columns(self, axes: Sequence[int]) -> Example:
         return self._each_row(lambda row: [row[axis] for axis in axes])
 
-    def with_queries(self, kept: Sequence[int]) -> Case:
+    def with_queries(self, kept: Sequence[int]) -> Example:
         return replace(self, queries=[self.queries[i] for i in kept])
 
     def levels(self) -> list[list[Any]]:
         """Each column's distinct values, rising."""
         return [sorted(set(column)) for column in zip(*self.X, *self.queries, strict=True)]
 
-    def ranked(self) -> Case:
+    def ranked(self) -> Example:
         ranks = [{x: rank for rank, x in enumerate(level)} for level in self.levels()]
         return self.with_values(lambda axis, x: ranks[axis][x])
 
@@ -79,7 +79,7 @@ class Case:
         text = "\n".join(f"{name}{suffix} = {value!r}" for name, value in parts.items())
         return "from fractions import Fraction\n" * ("Fraction(" in text) + text
 
-    def _each_row(self, change: Callable[[Sequence[Any]], Sequence[Any]]) -> Case:
+    def _each_row(self, change: Callable[[Sequence[Any]], Sequence[Any]]) -> Example:
         return replace(self, X=list(map(change, self.X)), queries=list(map(change, self.queries)))
 
 
@@ -90,23 +90,23 @@ def simplest(value: Fraction) -> int | float | Fraction:
     return float(value) if abs(value) < 2**53 and float(value) == value else value
 
 
-def shrunk(case: Case, fails: Callable[[Case], object]) -> Case:
+def shrunk(case: Example, fails: Callable[[Example], object]) -> Example:
     """Drop rows, queries and columns, then shorten numbers, until no such step still fails."""
     trials = 0
 
-    def still_fails(trial: Case) -> bool:
+    def still_fails(trial: Example) -> bool:
         nonlocal trials
         trials += 1
         try:
-            return trials <= MAX_SHRINKING_TRIALS and bool(fails(trial))
+            return trials <= _MOST_SHRINKING_TRIALS and bool(fails(trial))
         except Exception:  # A library may refuse a smaller sample, as one with a single class.
             return False
 
-    while trials < MAX_SHRINKING_TRIALS:
+    while trials < _MOST_SHRINKING_TRIALS:
         before = case
-        case = _fewer(case, lambda c: len(c.X), Case.with_rows, still_fails)
-        case = _fewer(case, lambda c: len(c.queries), Case.with_queries, still_fails)
-        case = _fewer(case, lambda c: len(c.X[0]), Case.with_columns, still_fails)
+        case = _fewer(case, lambda c: len(c.X), Example.with_rows, still_fails)
+        case = _fewer(case, lambda c: len(c.queries), Example.with_queries, still_fails)
+        case = _fewer(case, lambda c: len(c.X[0]), Example.with_columns, still_fails)
         case = next(filter(still_fails, _plainer(case)), case)
         if case is before:
             break
@@ -114,11 +114,11 @@ def shrunk(case: Case, fails: Callable[[Case], object]) -> Case:
 
 
 def _fewer(
-    case: Case,
-    count: Callable[[Case], int],
-    keeping: Callable[[Case, Sequence[int]], Case],
-    still_fails: Callable[[Case], bool],
-) -> Case:
+    case: Example,
+    count: Callable[[Example], int],
+    keeping: Callable[[Example, Sequence[int]], Example],
+    still_fails: Callable[[Example], bool],
+) -> Example:
     """Drop runs of members, the longest runs first."""
     run = count(case) // 2
     while run:
@@ -133,15 +133,15 @@ def _fewer(
     return case
 
 
-def _plainer(case: Case) -> Iterator[Case]:
-    def rounded(digits: int) -> Case:
+def _plainer(case: Example) -> Iterator[Example]:
+    def rounded(digits: int) -> Example:
         return case.with_values(lambda _, x: float(f"{x:.{digits}g}") if type(x) is float else x)
 
     trials = [replace(case, sample_weight=None), case.ranked(), *map(rounded, (1, 2, 3, 4, 6, 9))]
     return (trial for trial in trials if len(trial.source()) < len(case.source()))
 
 
-def _table(X: Rows) -> Table:
+def _table(X: Rows) -> RowList:
     """Floats stay floats, so that a library meets what it was given."""
     columns = (
         [x if isinstance(x, (int, float)) else Fraction(x) for x in column.values]

@@ -15,8 +15,7 @@ from partition_ref.boxes.partition import Partition
 from partition_ref.criteria.criterion import CRITERIA, Gini, SquaredError
 from partition_ref.cuts.cases import quantile_level
 from partition_ref.errors import InputError
-from partition_ref.exact.numbers import Number, integer
-from partition_ref.exact.text import fraction_text, printable
+from partition_ref.exact.numbers import Number, fraction_text, integer, printable
 from partition_ref.files.box_json import box_json
 from partition_ref.limits import MAX_COUNT
 from partition_ref.models.imported import ImportedTree

@@ -6,7 +6,7 @@ from itertools import compress, filterfalse
 from operator import gt
 from typing import Any, NamedTuple
 
-from partition_ref.audits.verdict import RawCut
+from partition_ref.audits.report import RawCut
 from partition_ref.criteria.scan import Order, Place, gather
 from partition_ref.models.imported import ImportedTree
 from partition_ref.samples.columns import Columns

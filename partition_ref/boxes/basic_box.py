@@ -11,9 +11,18 @@ from itertools import product
 from partition_ref.boxes.interval import FIRST_EDGE, LAST_EDGE, Interval
 from partition_ref.boxes.subside import SubsideVerdict
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.infinity import INF, End
-from partition_ref.exact.numbers import Number, Point, extended, integer, items, point
-from partition_ref.exact.text import fraction_text, number_text
+from partition_ref.exact.numbers import (
+    INF,
+    End,
+    Number,
+    Point,
+    extended,
+    fraction_text,
+    integer,
+    items,
+    number_text,
+    point,
+)
 from partition_ref.limits import MAX_AXES
 
 _WHOLE_LINE = Interval(FIRST_EDGE, LAST_EDGE)

@@ -11,11 +11,9 @@ from partition_ref.boxes.basic_box import BasicBox, Region, as_region, narrow
 from partition_ref.boxes.convexity import ConvexityWitness, convexity_witness
 from partition_ref.boxes.interval import Interval, Relation
 from partition_ref.boxes.search import BoxSearch, hull
-from partition_ref.boxes.subside import Face
+from partition_ref.boxes.subside import BoxFace
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.infinity import End
-from partition_ref.exact.numbers import Number, rational
-from partition_ref.exact.text import number_text
+from partition_ref.exact.numbers import End, Number, number_text, rational
 
 
 class NotABoxError(InputError):
@@ -143,7 +141,7 @@ def as_box(value: object, name: str = "box") -> Box:
 
 def _check_subsides(core: BasicBox, subsides: Iterable[BasicBox]) -> None:
     """(2.06): each is a subside of the core, and no face has two."""
-    owners: dict[Face, BasicBox] = {}
+    owners: dict[BoxFace, BasicBox] = {}
     for subside in subsides:
         verdict = subside.subside_verdict(core)
         if verdict.broken:

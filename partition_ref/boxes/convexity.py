@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.interval import Edge, Interval, ends_and_midpoints
-from partition_ref.exact.infinity import End, Infinity
-from partition_ref.exact.numbers import Point
-from partition_ref.exact.text import point_text
+from partition_ref.exact.numbers import End, Infinity, Point, point_text
 
 
 class ConvexityWitness(NamedTuple):

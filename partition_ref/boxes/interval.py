@@ -8,8 +8,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.infinity import INF, End, Infinity
-from partition_ref.exact.text import number_text
+from partition_ref.exact.numbers import INF, End, Infinity, number_text
 
 Relation: TypeAlias = Literal["<", "<=", "=", ">=", ">"]
 

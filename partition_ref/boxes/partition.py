@@ -13,8 +13,7 @@ from partition_ref.boxes.basic_box import BasicBox, Region
 from partition_ref.boxes.box import Box, as_box
 from partition_ref.boxes.interval import Interval
 from partition_ref.errors import InputError
-from partition_ref.exact.numbers import Number, Point, items, point
-from partition_ref.exact.text import point_text
+from partition_ref.exact.numbers import Number, Point, items, point, point_text
 
 _Block: TypeAlias = tuple[range, ...]
 

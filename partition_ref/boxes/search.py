@@ -7,10 +7,10 @@ from functools import reduce
 
 from partition_ref.boxes.basic_box import BasicBox, narrow, subtract
 from partition_ref.boxes.interval import Interval
-from partition_ref.boxes.subside import Face
+from partition_ref.boxes.subside import BoxFace
 from partition_ref.errors import WorkLimitError
 
-MAX_BOX_SEARCH_STEPS = 2_000_000
+_MOST_BOX_SEARCH_STEPS = 2_000_000
 
 
 @dataclass
@@ -35,7 +35,7 @@ class BoxSearch:
         It has this closure, and on some axes these r. None means that there is no such box.
         """
         maximal = self._maximal(part for piece in allowed if (part := piece.overlap(closure)))
-        stack: list[tuple[list[BasicBox], set[Face], Sequence[BasicBox]]] = []
+        stack: list[tuple[list[BasicBox], set[BoxFace], Sequence[BasicBox]]] = []
         for outer in maximal:
             core = BasicBox(closure.a, closure.b, [fixed_r.get(i, outer.r[i]) for i in outer.axes])
             if core.is_subset_of(outer):
@@ -71,9 +71,9 @@ class BoxSearch:
 
     def _spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > MAX_BOX_SEARCH_STEPS:
+        if self.steps > _MOST_BOX_SEARCH_STEPS:
             raise WorkLimitError(
-                f"{MAX_BOX_SEARCH_STEPS:,} steps did not settle whether the parts of this box can "
+                f"{_MOST_BOX_SEARCH_STEPS:,} steps did not settle whether the parts of this box can "
                 "be written as boxes (2.06). Try fewer subsides, or fewer atoms in one plane"
             )
 

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
-from partition_ref.exact.infinity import End
-from partition_ref.exact.text import number_text
+from partition_ref.exact.numbers import End, number_text
 
 
-class Face(NamedTuple):
+class BoxFace(NamedTuple):
     axis: int
     end: Literal["lower", "upper"]
 
@@ -51,11 +50,11 @@ class SubsideVerdict(Generic[Triple]):
         return [label for label, holds in self.conditions.items() if not holds]
 
     @property
-    def faces(self) -> list[Face]:
+    def faces(self) -> list[BoxFace]:
         """The faces of the base that the candidate lies in. (i) asks for one."""
         flat = [(i, a, a_, b) for i, (a, a_, b_, b) in enumerate(self._ends()) if a_ == b_]
-        lower = [Face(i, "lower") for i, a, x, b in flat if a == x < b]
-        return lower + [Face(i, "upper") for i, a, x, b in flat if a < x == b]
+        lower = [BoxFace(i, "lower") for i, a, x, b in flat if a == x < b]
+        return lower + [BoxFace(i, "upper") for i, a, x, b in flat if a < x == b]
 
     def reason(self, label: str) -> str:
         """Why one condition holds or fails, with the numbers."""

@@ -6,8 +6,13 @@ from typing import Any
 from partition_ref.audits.auditor import audit_imported, judged_criterion
 from partition_ref.audits.report import audit_json
 from partition_ref.audits.view import paper_view, view_json
-from partition_ref.cli.options import add_sample_options, csv_options, given_options, sample_in
-from partition_ref.cli.progress import progress_bar
+from partition_ref.cli.options import (
+    add_sample_options,
+    csv_options,
+    given_options,
+    progress_bar,
+    sample_in,
+)
 from partition_ref.criteria.criterion import CRITERIA
 from partition_ref.errors import InputError, shown
 from partition_ref.files.json_text import json_document

@@ -11,26 +11,24 @@ from partition_ref.cli.options import (
     csv_options,
     output_to,
     print_notes,
+    progress_bar,
     sample_in,
 )
-from partition_ref.cli.progress import progress_bar
 from partition_ref.errors import InputError, WorkLimitError, shown
-from partition_ref.exact.numbers import Point
+from partition_ref.exact.numbers import Point, fraction_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
-from partition_ref.exact.text import fraction_text
 from partition_ref.files.covariance_csv import read_covariance
-from partition_ref.files.csv_text import csv_line
 from partition_ref.files.json_text import json_document
-from partition_ref.files.whole import refuse_overwriting
+from partition_ref.files.whole import csv_line, refuse_overwriting
 from partition_ref.john.classifier import Classifier
 from partition_ref.john.distance import SquaredDistance
+from partition_ref.limits import MAX_POPULATIONS
 from partition_ref.samples.labels import in_order
 from partition_ref.tables.cells import WORK_LIMIT
 from partition_ref.tables.table import checked_precision
 
 JSON_VERSION = 1
-MAX_POPULATIONS = 1000
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,13 @@ from collections import Counter
 from functools import partial
 from unicodedata import normalize
 
-from partition_ref.cli.options import add_sample_options, csv_options, given_options, sample_in
-from partition_ref.cli.progress import progress_bar
+from partition_ref.cli.options import (
+    add_sample_options,
+    csv_options,
+    given_options,
+    progress_bar,
+    sample_in,
+)
 from partition_ref.errors import InputError, shown
 from partition_ref.files.json_text import json_document
 from partition_ref.files.sample_csv import CsvSample

@@ -10,8 +10,8 @@ from dataclasses import fields
 from typing import IO, Any
 
 from partition_ref.errors import InputError
-from partition_ref.files.sample_csv import CsvOptions, CsvSample, read_sample
-from partition_ref.files.sheet_columns import UnusableColumnsError
+from partition_ref.exact.planning import Progress
+from partition_ref.files.sample_csv import CsvOptions, CsvSample, UnusableColumnsError, read_sample
 from partition_ref.files.whole import write_whole
 from partition_ref.samples.columns import NUMBERS
 from partition_ref.tables.table import DEFAULT_DIGITS
@@ -89,3 +89,20 @@ def output_to(path: str | None) -> Iterator[IO[str]]:
     else:
         with write_whole(path) as file:
             yield file
+
+
+@contextmanager
+def progress_bar(unit: str) -> Iterator[Progress | None]:
+    """A `exact.planning(done, total)` callback, which draws only once the work has taken a second."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(unit=f" {unit}", delay=1, leave=False) as bar:
+
+        def report(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield report

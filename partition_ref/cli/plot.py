@@ -6,28 +6,28 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
+from partition_ref.boxes.basic_box import Region
 from partition_ref.boxes.partition import Partition
-from partition_ref.boxes.region import Region
 from partition_ref.cli.options import (
     add_sample_options,
     csv_options,
     given_options,
     print_notes,
+    progress_bar,
     sample_in,
 )
-from partition_ref.cli.progress import progress_bar
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.infinity import End
+from partition_ref.exact.numbers import End
 from partition_ref.files.spelling import respelled
 from partition_ref.files.store import load
 from partition_ref.files.whole import refuse_overwriting
-from partition_ref.measures.normal import Normal
+from partition_ref.limits import MAX_CURVE_VALUES
+from partition_ref.measures.populations import Normal
 from partition_ref.rules.catalogue import RULES, named_rule
 from partition_ref.rules.tree import Tree
 from partition_ref.tables.axis import Axis
 from partition_ref.teaching import pictures
 from partition_ref.teaching.pictures.canvas import Picture, format_of, standard_style
-from partition_ref.teaching.pictures.john import MAX_CURVE_VALUES
 
 _VIEW = ("data", "label", "axis", "at", "scale")
 _SETTING = ("p", "n", "n1", "n2", "distance", "distance_squared")

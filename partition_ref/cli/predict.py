@@ -4,9 +4,8 @@ import argparse
 
 from partition_ref.cli.options import add_sample_options, csv_options, output_to, sample_in
 from partition_ref.errors import InputError
-from partition_ref.files.csv_text import csv_line
 from partition_ref.files.store import load_tree
-from partition_ref.files.whole import refuse_overwriting
+from partition_ref.files.whole import csv_line, refuse_overwriting
 from partition_ref.rules.features import AmbiguousRowError
 
 

@@ -2,8 +2,7 @@
 
 import argparse
 
-from partition_ref.cli.options import add_seed_options
-from partition_ref.cli.progress import progress_bar
+from partition_ref.cli.options import add_seed_options, progress_bar
 from partition_ref.oracle.vectors import write_vectors
 
 

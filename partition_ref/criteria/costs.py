@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 from partition_ref.errors import InputError
-from partition_ref.exact.numbers import Number, point
-from partition_ref.exact.text import point_text
-from partition_ref.measures.empirical import Counts, prior
+from partition_ref.exact.numbers import Number, point, point_text
+from partition_ref.measures.discrete import Counts, prior
 
 Vote: TypeAlias = Literal["F", "G"]
 

@@ -8,8 +8,7 @@ from partition_ref.boxes.basic_box import Region
 from partition_ref.boxes.box import Box, as_box
 from partition_ref.cuts.norm import width
 from partition_ref.errors import InputError
-from partition_ref.exact.numbers import Number, Point, rational
-from partition_ref.exact.text import number_text, point_text
+from partition_ref.exact.numbers import Number, Point, number_text, point_text, rational
 from partition_ref.measures.measure import Measure, as_measure, rational_mass
 
 CASES = {
@@ -20,7 +19,7 @@ CASES = {
 _VECTORS = {"3.03b": "a", "3.03c": "b", "3.03d": "r"}
 
 
-def is_balanced(first: Fraction | int, second: Fraction | int, bound: Fraction) -> bool:
+def is_balanced(first: Fraction | int, second: Fraction | int, bound: Fraction | int) -> bool:
     """(3.03e) for a scan, which has masses and no boxes: neither is above the bound p H(B₁)."""
     return first <= bound and second <= bound
 

@@ -14,12 +14,10 @@ from partition_ref.boxes.search import BoxSearch
 from partition_ref.cuts.cases import quantile_cut_cases, quantile_level
 from partition_ref.cuts.division import Division
 from partition_ref.errors import InputError, WorkLimitError
-from partition_ref.exact.infinity import Infinity
-from partition_ref.exact.numbers import Number
-from partition_ref.exact.text import number_text
+from partition_ref.exact.numbers import Infinity, Number, number_text
 from partition_ref.measures.measure import Measure, as_measure, rational_mass
 
-MAX_MEDIAN_BISECTIONS = 200
+_MOST_MEDIAN_BISECTIONS = 200
 
 _SIDES: tuple[tuple[Relation, Relation], ...] = ("<=", ">"), ("<", ">=")
 
@@ -129,19 +127,19 @@ class _Search:
             yield atom
             return
         low, high = self.box.a[self.axis], self.box.b[self.axis]
-        for _ in range(MAX_MEDIAN_BISECTIONS):
+        for _ in range(_MOST_MEDIAN_BISECTIONS):
             t = between(low, high)
             if isinstance(low, Infinity) != isinstance(high, Infinity):
                 # Toward an infinite end the steps must grow.
                 t += abs(t) if isinstance(high, Infinity) else -abs(t)
             yield t
             low, high = (low, t) if self._excess("<=", t) >= 0 else (t, high)
-        yield between(low, high).limit_denominator(2 ** (MAX_MEDIAN_BISECTIONS // 4))
+        yield between(low, high).limit_denominator(2 ** (_MOST_MEDIAN_BISECTIONS // 4))
 
     def _beside_median(self) -> Iterator[Fraction]:
         """Where subsides spoil the cut at a median atom, the most even cuts are next to it."""
         if (atom := self._median_atom()) is not None:
-            for halvings, side in product(range(MAX_MEDIAN_BISECTIONS), (-1, 1)):
+            for halvings, side in product(range(_MOST_MEDIAN_BISECTIONS), (-1, 1)):
                 yield atom + Fraction(side, 2**halvings)
 
     def _is_discrete(self) -> bool:

@@ -12,8 +12,8 @@ from partition_ref.exact.ball import Ball
 from partition_ref.exact.closed_form import ClosedForm
 from partition_ref.exact.numbers import Number, rational
 from partition_ref.exact.real import Operand, Real
+from partition_ref.limits import MAX_GAMMA_ARGUMENT
 
-MAX_GAMMA_ARGUMENT = 20_000
 _CLOSED_FORM_UP_TO = 500  # Beyond this, a ratio of gammas is far cheaper to enclose.
 
 _ZERO, _HALF, _ONE = Fraction(0), Fraction(1, 2), Fraction(1)

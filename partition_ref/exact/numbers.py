@@ -1,21 +1,62 @@
-"""The one way in for numbers: whatever the type, the result is its exact value."""
+"""Exact numbers: the one way in, whatever their type, and the way out as text. Nothing rounds."""
+
+from __future__ import annotations
 
 import math
 import numbers
+import operator
 import re
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, SupportsFloat, TypeAlias
+from typing import Any, SupportsFloat, TypeAlias, cast
 
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.infinity import INF, End, Infinity
+from partition_ref.limits import MAX_NUMBER_EXPONENT, MAX_NUMBER_LENGTH
+
+
+@dataclass(frozen=True)
+class Infinity:
+    """Above every rational, or below every one. It has an order and no arithmetic.
+
+    >>> -INF < Fraction(10) ** 400 < INF
+    True
+    """
+
+    sign: int = 1
+
+    def __lt__(self, other: End | int) -> bool:
+        return self._compare(other, operator.lt)
+
+    def __le__(self, other: End | int) -> bool:
+        return self._compare(other, operator.le)
+
+    def __gt__(self, other: End | int) -> bool:
+        return self._compare(other, operator.gt)
+
+    def __ge__(self, other: End | int) -> bool:
+        return self._compare(other, operator.ge)
+
+    def __neg__(self) -> Infinity:
+        return Infinity(-self.sign)
+
+    def __repr__(self) -> str:
+        return "inf" if self.sign > 0 else "-inf"
+
+    def _compare(self, other: object, holds: Callable[[int, int], bool]) -> bool:
+        if isinstance(other, (Infinity, int, Fraction)):
+            return holds(self.sign, other.sign if isinstance(other, Infinity) else 0)
+        return cast(bool, NotImplemented)
+
+
+End: TypeAlias = Fraction | Infinity
+INF = Infinity()
+
 
 Number: TypeAlias = int | float | str | Fraction | Decimal | Infinity | SupportsFloat
 Point: TypeAlias = tuple[Fraction, ...]
 
-MAX_NUMBER_LENGTH = 100_000
-MAX_NUMBER_EXPONENT = 100_000
 
 # Those of Python, NumPy, mpmath, SymPy and gmpy2.
 _BINARY_FLOATS = ("float", "floating", "mpf", "Float", "mpfr")
@@ -174,3 +215,46 @@ def _past_limit(
     name: str, value: object, limit: str = f"an exponent of ±{MAX_NUMBER_EXPONENT:,}"
 ) -> InputError:
     return InputError(f"{name} is {shown(value)}, past the limit of {limit}", "past-limit")
+
+
+def fraction_text(value: End | int) -> str:
+    """A number as a ratio in lowest terms: the form that JSON files hold.
+
+    >>> fraction_text(Fraction(-7, 3)), fraction_text(Fraction(4))
+    ('-7/3', '4')
+    """
+    if isinstance(value, Infinity):
+        return repr(value)
+    # Through Decimal, because str() refuses an int of over 4,300 digits.
+    numerator = str(Decimal(value.numerator))
+    return numerator if value.denominator == 1 else f"{numerator}/{Decimal(value.denominator)}"
+
+
+def number_text(value: End | int) -> str:
+    """A number as a decimal if it has a finite one, else as a ratio: the form for people.
+
+    >>> number_text(Fraction(7, 4)), number_text(Fraction(1, 3))
+    ('1.75', '1/3')
+    """
+    if isinstance(value, Infinity) or value.denominator == 1:
+        return fraction_text(value)
+    places = value.denominator.bit_length()
+    scaled = Fraction(value) * 10**places
+    if scaled.denominator != 1:
+        return fraction_text(value)
+    sign, digits, _ = Decimal(scaled.numerator).as_tuple()
+    return f"{Decimal((sign, digits, -places)):f}".rstrip("0")
+
+
+def point_text(coordinates: Iterable[End | int]) -> str:
+    """A vector, in round brackets."""
+    return f"({', '.join(map(number_text, coordinates))})"
+
+
+def printable(text: object) -> str:
+    r"""A user's name or label with its control characters spelled out, fit for a terminal.
+
+    >>> print(printable("two\nlines"))
+    two\nlines
+    """
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))

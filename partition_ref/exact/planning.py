@@ -1,11 +1,12 @@
-"""Choosing a method and counting its work. Floats serve here, since no enclosure rests on them."""
+"""Choosing a method, and counting and reporting work. Floats serve: no enclosure rests on them."""
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeAlias, TypeVar
 
-MAX_SERIES_TERMS = 30_000
-MAX_SERIES_WORK = 5_000_000  # In the units of `work`, for a sum whose terms are sums themselves.
+Progress: TypeAlias = Callable[[int, int], None]
+"""Called with how much is done, and the total."""
+
 
 BOUND_BITS = 60  # An error bound needs few digits of its own.
 _CHEAP = 500  # Microseconds.

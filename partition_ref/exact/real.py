@@ -16,10 +16,8 @@ from partition_ref.errors import InputError, PartitionRefError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.closed_form import ClosedForm
 from partition_ref.exact.format_spec import formatted
-from partition_ref.exact.infinity import Infinity
-from partition_ref.exact.numbers import Number, extended, integer, rational
+from partition_ref.exact.numbers import Infinity, Number, extended, fraction_text, integer, rational
 from partition_ref.exact.rounding import OpenInterval, decimal_text
-from partition_ref.exact.text import fraction_text
 from partition_ref.exact.tightening import Enclosed, unsettled
 
 Operand: TypeAlias = "Real | Number"

@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias
 from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.numbers import integer
+from partition_ref.limits import MAX_DECIMAL_EXPONENT, MAX_DIGITS
 
 Rounding: TypeAlias = Literal["nearest", "down", "up"]
 # The number significand · base**exponent.
@@ -18,8 +19,6 @@ Rounded: TypeAlias = tuple[int, int]
 OpenInterval: TypeAlias = tuple[Fraction, Fraction]
 
 ROUNDINGS: tuple[Rounding, ...] = ("nearest", "down", "up")
-MAX_DIGITS = 10_000
-MAX_DECIMAL_EXPONENT = 10**17
 _LONGEST_WHOLE_BITS = 400_000  # Before the point, when rounding to a number of places.
 
 

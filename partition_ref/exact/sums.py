@@ -9,8 +9,9 @@ from itertools import count, islice
 
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.planning import BOUND_BITS, MAX_SERIES_TERMS, least_enough
+from partition_ref.exact.planning import BOUND_BITS, least_enough
 from partition_ref.exact.real import Real
+from partition_ref.limits import MAX_SERIES_TERMS
 
 _TOO_LONG = f"a series needs over {MAX_SERIES_TERMS:,} terms here"
 

@@ -14,7 +14,6 @@ from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.rounding import (
-    MAX_DIGITS,
     Grid,
     OpenInterval,
     Rounded,
@@ -22,10 +21,8 @@ from partition_ref.exact.rounding import (
     as_decimal,
     decimal_grid,
 )
+from partition_ref.limits import MAX_DIGITS, MAX_EXTRA_BITS
 
-# The bits tried beyond those of the answer, before it is refused. A longer answer than this gets
-# its own length again, since 1 + x + x²/2 is that close to a boundary when x fills the last place.
-MAX_EXTRA_BITS = 16_384
 EXTRA_BITS = (16, 64, 256, 1024, 4096)
 _LONGEST_FRACTION_DIGITS = 1_000_000
 _ROUGH_BITS = 64

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.basic_box import BasicBox, Region
 from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
-from partition_ref.boxes.region import Region
 from partition_ref.files.json_text import member, number_json, number_member
 from partition_ref.measures.discrete import DiscreteMeasure
 

@@ -5,9 +5,8 @@ from contextlib import suppress
 from itertools import chain
 
 from partition_ref.errors import InputError, located, shown
-from partition_ref.files.sample_csv import CsvOptions
+from partition_ref.files.sample_csv import CsvOptions, number_columns
 from partition_ref.files.sheet import DELIMITERS, Sheet, parse_sheet
-from partition_ref.files.sheet_columns import number_columns
 from partition_ref.files.sheet_numbers import is_number
 from partition_ref.files.whole import PathLike, read_text
 from partition_ref.john.covariance import Covariance

@@ -9,11 +9,8 @@ from itertools import accumulate
 from typing import Any, TypeVar
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.infinity import End
-from partition_ref.exact.numbers import MAX_NUMBER_LENGTH, parse_number, rational
-from partition_ref.exact.text import fraction_text
-
-MAX_JSON_NESTING = 64
+from partition_ref.exact.numbers import End, fraction_text, parse_number, rational
+from partition_ref.limits import MAX_JSON_NESTING, MAX_NUMBER_LENGTH
 
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?', re.DOTALL)
 _KINDS = {

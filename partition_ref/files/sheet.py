@@ -14,8 +14,7 @@ from typing import NamedTuple
 
 from partition_ref.errors import InputError, located, shown
 from partition_ref.files.sheet_numbers import MISSING, TRUTH_VALUES, is_number
-
-MAX_TITLE_ROWS = 100
+from partition_ref.limits import MAX_TITLE_ROWS
 
 DELIMITERS = "\t;, "
 ROW_NAMES = re.compile(r"|Unnamed: 0(\.\d+)?|[Rr]ow[._]?names?|\.\.\.1")

@@ -7,8 +7,7 @@ from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.infinity import Infinity
-from partition_ref.exact.numbers import parse_number
+from partition_ref.exact.numbers import Infinity, parse_number
 
 DecimalMark: TypeAlias = Literal[".", ","]
 

@@ -1,27 +1,30 @@
-"""A tree as JSON: what it was grown from and with. Its nodes are in `node_json`."""
+"""A tree as JSON. Its nodes are a flat list, depth first, so that no depth is too great."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, get_args
 
+from partition_ref.boxes.basic_box import BasicBox
+from partition_ref.boxes.box import Box
 from partition_ref.criteria.costs import Costs, Weighing
-from partition_ref.errors import InputError
-from partition_ref.exact.infinity import Infinity
-from partition_ref.exact.numbers import extended, integer, point
+from partition_ref.errors import InputError, located
+from partition_ref.exact.numbers import Infinity, extended, integer, point
 from partition_ref.files.json_text import choice_member, member, number_json, number_member
-from partition_ref.files.node_json import node_json, records_from
+from partition_ref.limits import MAX_COUNT
+from partition_ref.measures.discrete import Counts
 from partition_ref.rules.catalogue import named_rule
-from partition_ref.rules.features import Features
+from partition_ref.rules.features import ColumnReading, Features, FictitiousNeed
 from partition_ref.rules.fictitious import Linear, checked_coordinates
-from partition_ref.rules.node import build_nodes
-from partition_ref.rules.reading import FictitiousNeed, Reading
+from partition_ref.rules.growing import REASONS
+from partition_ref.rules.node import GrownNode, NodeRecord, build_nodes
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.rule3 import unsaved_schedule
 from partition_ref.rules.tree import Tree
 from partition_ref.samples.columns import NUMBERS, nearest_double
 from partition_ref.samples.labels import Classes, Label
-from partition_ref.trees.split import Plane
+from partition_ref.trees.split import Plane, Split
 
 
 def tree_json(tree: Tree) -> dict[str, Any]:
@@ -97,7 +100,7 @@ def rule_from(value: Mapping[str, Any]) -> Rule:
     return named_rule(member(value, "name", str), settings)
 
 
-def _column_json(name: str | None, reading: Reading) -> dict[str, Any]:
+def _column_json(name: str | None, reading: ColumnReading) -> dict[str, Any]:
     return {
         "name": name,
         "numbers": reading.numbers,
@@ -106,8 +109,8 @@ def _column_json(name: str | None, reading: Reading) -> dict[str, Any]:
     }
 
 
-def _reading_from(column: object, axis: int, marginals: Mapping[Plane, Fraction]) -> Reading:
-    return Reading(
+def _reading_from(column: object, axis: int, marginals: Mapping[Plane, Fraction]) -> ColumnReading:
+    return ColumnReading(
         numbers=choice_member(column, "numbers", NUMBERS),
         thresholds=tuple(sorted(t for i, t in marginals if i == axis)),
         twins=point(member(column, "twins", list), "twins"),
@@ -129,3 +132,84 @@ def _label_from(value: object) -> Label:
         return integer(member(value, "int", str), "a label")
     exact = extended(member(value, "float", str), "a label")
     return exact.sign * math.inf if isinstance(exact, Infinity) else nearest_double(exact)
+
+
+def split_json(split: Split) -> dict[str, Any]:
+    planes = [{"axis": axis, "threshold": number_json(t)} for axis, t in split.planes]
+    return {"relation": split.relation, "planes": planes}
+
+
+def split_from(value: object, dimension: int) -> Split:
+    def plane(entry: object) -> Plane:
+        axis = integer(member(entry, "axis", int), "axis", least=0, most=dimension - 1)
+        return Plane(axis, number_member(entry, "threshold"))
+
+    relation = choice_member(value, "relation", ("<=", "<", "slice"))
+    return Split.of(relation, list(map(plane, member(value, "planes", list))))
+
+
+def node_json(node: GrownNode, marginals: Mapping[Plane, Fraction]) -> dict[str, Any]:
+    entry = {"parent": node.parent, "f": node.counts.f, "g": node.counts.g, "says": node.says}
+    if (step := node.step) is None:
+        return entry
+    return {
+        **entry,
+        "children": list(node.children),
+        **split_json(step.split),
+        "marginals": [number_json(marginals[plane]) for plane in step.split.planes],
+        "reason": step.reason,
+        "shape": step.shape,
+        "cases": sorted(step.cases),
+    }
+
+
+def records_from(
+    nodes: Sequence[object], dimension: int
+) -> tuple[list[NodeRecord], dict[Plane, Fraction]]:
+    """The nodes with their boxes, and the marginal at each threshold."""
+    records: list[NodeRecord] = []
+    marginals: dict[Plane, Fraction] = {}
+    waiting: list[tuple[int | None, int, Box]] = [(None, 0, Box(BasicBox.whole_space(dimension)))]
+    for index, node in enumerate(nodes):
+        if not waiting:
+            raise InputError(f"the tree is complete before node {index}")
+        parent, region, box = waiting.pop()
+        with located(f"node {index}"):
+            counts = Counts(*(integer(member(node, c, int), c, 0, MAX_COUNT) for c in "fg"))
+            action = None
+            if member(node, "planes", list, None) is not None:
+                split = split_from(node, dimension)
+                action = split, choice_member(node, "reason", tuple(REASONS))
+                values = point(member(node, "marginals", list), "marginals", len(split.planes))
+                for plane, value in zip(split.planes, values, strict=True):
+                    if marginals.setdefault(plane, value) != value:
+                        raise InputError("its marginal differs from an earlier node's")
+                daughters = split.daughters(box)
+                if len(daughters) < 2 or not counts.total:
+                    raise InputError("its split divides nothing")
+                waiting += ((index, *daughter) for daughter in reversed(daughters.items()))
+        records.append(NodeRecord(parent, region, box, counts, action))
+    if waiting:
+        raise InputError("the list of nodes ends before the tree does")
+    _check_counts(records)
+    _check_marginals(marginals)
+    return records, marginals
+
+
+def _check_counts(records: Sequence[NodeRecord]) -> None:
+    if not min(records[0].counts):
+        raise InputError("the root must hold points of both classes")
+    unclaimed = [record.counts if record.action else Counts(0, 0) for record in records]
+    for parent, _, _, (f, g), _ in records:
+        if parent is not None:
+            unclaimed[parent] = Counts(unclaimed[parent].f - f, unclaimed[parent].g - g)
+    for index, counts in enumerate(unclaimed):
+        if any(counts):
+            raise InputError(f"node {index}'s counts are not the sums of its daughters'")
+
+
+def _check_marginals(marginals: Mapping[Plane, Fraction]) -> None:
+    neighbours = pairwise(sorted(marginals.items()))
+    rising = all(low <= high for (x, low), (y, high) in neighbours if x.axis == y.axis)
+    if not rising or not all(0 <= value <= 1 for value in marginals.values()):
+        raise InputError("the marginals are not those of a distribution function")

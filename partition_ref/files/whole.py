@@ -1,4 +1,4 @@
-"""Files that are written whole or not at all, and text that is read in one encoding."""
+"""Text in one encoding; files written whole or not at all; CSV in which text stays text."""
 
 import errno
 import os
@@ -6,7 +6,7 @@ import re
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeAlias
@@ -100,3 +100,24 @@ def refuse_overwriting(output: PathLike | None, *inputs: PathLike) -> None:
             tempfile.TemporaryFile(dir=_replaceable(output).parent).close()
         except OSError as error:
             raise OSError(error.errno, error.strerror, os.fspath(output)) from None
+
+
+# A plain number is a value, and signs with nothing to work on are no formula.
+_HARMLESS = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?|[-+=@/ ]+")
+_FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    """One row. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
+
+    >>> print(csv_line(["=1+1", "-1", "+", "a;b"]), end="")
+    '=1+1,-1,+,"a;b"
+    """
+    return ",".join(_cell(str(cell)) for cell in cells) + "\n"
+
+
+def _cell(text: str) -> str:
+    if _FORMULA_START.match(text) and not _HARMLESS.fullmatch(text):
+        text = "'" + text
+    # Some locales split at semicolons or tabs, which the csv module would leave bare.
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text

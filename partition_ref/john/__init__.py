@@ -7,13 +7,13 @@ Decimal('0.171118')
 """
 
 from partition_ref.john.bounds import (
+    chernoff_bound,
     concavity_bound,
     half_bound,
     rao_bound,
     scanned_rao_bound,
     simple_bound,
 )
-from partition_ref.john.chernoff import chernoff_bound
 from partition_ref.john.classifier import Classification, Classifier, significance_level
 from partition_ref.john.covariance import Covariance
 from partition_ref.john.definitions import (

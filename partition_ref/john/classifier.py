@@ -14,10 +14,9 @@ from partition_ref.exact.real import Real
 from partition_ref.john.covariance import Covariance
 from partition_ref.john.distance import SquaredDistance, Whitened
 from partition_ref.john.setting import Size, sample_size, shrinkage
+from partition_ref.limits import MAX_SIGNIFICANCE_DEGREES
 from partition_ref.samples.columns import read_point, read_points
 from partition_ref.samples.containers import Names, read_vector
-
-MAX_DEGREES_OF_FREEDOM = 100_000
 
 
 @dataclass(frozen=True)
@@ -147,7 +146,7 @@ def significance_level(score: Real | Number, p: Number) -> Real:
     >>> significance_level("5.991", 2).decimal(places=4)
     Decimal('0.0500')
     """
-    z, degrees = Real.of(score, "score"), integer(p, "p", 1, MAX_DEGREES_OF_FREEDOM)
+    z, degrees = Real.of(score, "score"), integer(p, "p", 1, MAX_SIGNIFICANCE_DEGREES)
     if z.sign() <= 0:
         return Real(1)
     odd = degrees % 2

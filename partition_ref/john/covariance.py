@@ -16,12 +16,9 @@ from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.numbers import Point
 from partition_ref.john.distance import SquaredDistance, Whitened
 from partition_ref.john.whitening import Integers, Whitening
+from partition_ref.limits import MAX_COVARIANCE_DIMENSION, MAX_COVARIANCE_ROW_BITS
 from partition_ref.samples.columns import Column, Columns, read_columns, read_point
 from partition_ref.samples.containers import Names, row_count
-
-MAX_COVARIANCE_DIMENSION = 200
-# In a row of Σ: over a common denominator, and at the precision that its condition calls for.
-MAX_COVARIANCE_ROW_BITS = 250_000
 
 _FIRST_PRECISION = 150
 # How far rounding can part two mirror entries, in units of √(σᵢᵢσⱼⱼ): 16 unit roundoffs.

@@ -4,17 +4,40 @@ The infinite sums here are slow, and are the judges of series.py and bounds.py. 
 are proved in proofs_notes/08 to 10. An angle is in radians, and w = η²/2.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from math import factorial
 
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.functions import cos, exp, gamma, gamma_ratio, normal_cdf, pi, sin, sqrt
-from partition_ref.exact.numbers import Number, integer
+from partition_ref.exact.numbers import Number, Point, integer
 from partition_ref.exact.real import Operand, Real, real_sum
 from partition_ref.exact.sums import geometric_tail, infinite_sum
-from partition_ref.john.setting import HALF, MAX_JOHN_DIMENSION, Setting
+from partition_ref.john.setting import HALF, Setting, Size, shrinkage
+from partition_ref.limits import MAX_JOHN_DIMENSION, MAX_TERM_INDEX
 
-MAX_TERM_INDEX = 10_000
+
+def score(x: Point, mean: Point, size: Size, sigma_inverse: Sequence[Point]) -> Fraction:
+    """zᵢ = Nᵢ/(Nᵢ+1) · (x̄ᵢ − x) Σ⁻¹ (x̄ᵢ − x)′, each side of (1.1)."""
+    d = [a - b for a, b in zip(mean, x, strict=True)]
+    axes = range(len(d))
+    return shrinkage(size) * sum(d[i] * sigma_inverse[i][j] * d[j] for i in axes for j in axes)
+
+
+def assigned(scores: Sequence[Fraction]) -> tuple[int, ...]:
+    """The populations whose zᵢ is least (5.1)."""
+    return tuple(i for i, z in enumerate(scores) if z == min(scores))
+
+
+def inverse(sigma: Sequence[Point]) -> list[Point]:
+    """Σ⁻¹, by Gauss–Jordan elimination. A positive definite Σ has no pivot of 0."""
+    p = len(sigma)
+    rows = [[*row, *(Fraction(i == j) for j in range(p))] for i, row in enumerate(sigma)]
+    for k in range(p):
+        rows[k] = [entry / rows[k][k] for entry in rows[k]]
+        for i in set(range(p)) - {k}:
+            rows[i] = [a - rows[i][k] * b for a, b in zip(rows[i], rows[k], strict=True)]
+    return [tuple(row[p:]) for row in rows]
 
 
 def half_gamma(n: int) -> Real:

@@ -12,16 +12,10 @@ from itertools import islice, pairwise
 
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import exp
-from partition_ref.exact.planning import (
-    BOUND_BITS,
-    MAX_SERIES_WORK,
-    cheapest,
-    least_enough,
-    log_poisson,
-    work,
-)
+from partition_ref.exact.planning import BOUND_BITS, cheapest, least_enough, log_poisson, work
 from partition_ref.exact.real import Real
 from partition_ref.john.series import too_long
+from partition_ref.limits import MAX_SERIES_WORK
 
 _LONGEST_WINDOW = 10**10
 

@@ -14,16 +14,10 @@ from partition_ref.john.asymptotic_series import AsymptoticSeries
 from partition_ref.john.contour import Contour
 from partition_ref.john.generating_function import FloatEstimate
 from partition_ref.john.power_series import PowerSeries
-from partition_ref.john.setting import (
-    ERROR_RANGE,
-    HALF,
-    MAX_TRAINING_SIZE,
-    Setting,
-    setting_from,
-    with_keywords,
-)
+from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, setting_from, with_keywords
+from partition_ref.limits import MAX_TRAINING_SIZE
 
-Plan: TypeAlias = PowerSeries | AsymptoticSeries | Contour
+Method: TypeAlias = PowerSeries | AsymptoticSeries | Contour
 
 
 @with_keywords
@@ -91,10 +85,10 @@ def checked_chance(value: Number, name: str) -> Fraction:
     return chance
 
 
-def cheapest_plan(setting: Setting, bits: int) -> Plan:
+def cheapest_plan(setting: Setting, bits: int) -> Method:
     """The method and the amount of work for about `bits` good bits. Any plan gives a true ball."""
     estimate = FloatEstimate.of(setting)
-    methods: tuple[type[Plan], ...] = (AsymptoticSeries, PowerSeries, Contour)
+    methods: tuple[type[Method], ...] = (AsymptoticSeries, PowerSeries, Contour)
     best = cheapest(method.plan(estimate, bits) for method in methods)
     if best is None:
         raise WorkLimitError(f"no method reaches {bits:,} bits here")

@@ -8,11 +8,11 @@ from partition_ref.exact.numbers import Number, integer
 from partition_ref.john.definitions import checked_index
 from partition_ref.john.series import too_long
 from partition_ref.john.setting import Setting
+from partition_ref.limits import MAX_QUADRATURE_DIGITS
 
-MAX_QUADRATURE_DIGITS = 100
 # Past these the integrand's peak is too narrow for the search that finds it.
-MAX_QUADRATURE_DIMENSION = 200
-MAX_QUADRATURE_ETA_SQUARED = 4000
+_MOST_QUADRATURE_DIMENSION = 200
+_MOST_QUADRATURE_ETA_SQUARED = 4000
 _SEARCH_POINTS = 200
 
 
@@ -46,8 +46,8 @@ def probability_by_quadrature(setting: Setting, digits: Number = 15) -> Unproved
     0.1711180324 (by quadrature, not proved)
     """
     mp, wanted = _context(setting, digits, "the integral (2.23)")
-    if setting.means_known or 2 * setting.w > MAX_QUADRATURE_ETA_SQUARED:
-        raise too_long(f"quadrature is offered up to η² = {MAX_QUADRATURE_ETA_SQUARED:,}")
+    if setting.means_known or 2 * setting.w > _MOST_QUADRATURE_ETA_SQUARED:
+        raise too_long(f"quadrature is offered up to η² = {_MOST_QUADRATURE_ETA_SQUARED:,}")
     p = setting.p
     eta, zeta = (mp.mpf(x.mpf(bits=mp.prec)) for x in (setting.eta, setting.zeta))
     constant = mp.gamma(p) / (mp.sqrt(mp.pi * 2 ** (p - 2)) * mp.gamma(mp.mpf(p - 1) / 2))
@@ -82,8 +82,8 @@ def _context(setting: Setting, digits: Number, what: str) -> tuple[Any, int]:
     import mpmath
 
     wanted = integer(digits, "digits", 1, MAX_QUADRATURE_DIGITS)
-    if setting.p_with_angle(what) > MAX_QUADRATURE_DIMENSION:
-        raise too_long(f"quadrature is offered up to p = {MAX_QUADRATURE_DIMENSION}")
+    if setting.p_with_angle(what) > _MOST_QUADRATURE_DIMENSION:
+        raise too_long(f"quadrature is offered up to p = {_MOST_QUADRATURE_DIMENSION}")
     context = mpmath.MPContext()
     context.dps = wanted + 10
     return context, wanted

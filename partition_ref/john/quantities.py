@@ -10,7 +10,7 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding
 from partition_ref.john import bounds, probability, series
-from partition_ref.john.chernoff import chernoff_bound
+from partition_ref.john.bounds import chernoff_bound
 from partition_ref.john.setting import Setting
 
 

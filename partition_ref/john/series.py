@@ -10,11 +10,10 @@ from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import cos, exp, pi, sin, sqrt
 from partition_ref.exact.numbers import Number, integer
-from partition_ref.exact.planning import MAX_SERIES_WORK, least_enough, log_poisson, work
+from partition_ref.exact.planning import least_enough, log_poisson, work
 from partition_ref.exact.real import Operand, Real, real_sum
 from partition_ref.exact.sums import Hypergeometric, infinite_sum, with_extra_bits
 from partition_ref.john.definitions import (
-    MAX_TERM_INDEX,
     checked_angle,
     checked_index,
     half_gamma,
@@ -22,6 +21,7 @@ from partition_ref.john.definitions import (
     series_tail,
 )
 from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, with_keywords
+from partition_ref.limits import MAX_SERIES_WORK, MAX_TERM_INDEX
 
 
 def angle_density(t: Operand, setting: Setting) -> Real:

@@ -12,16 +12,13 @@ from typing import Any, Protocol, TypeAlias
 
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.functions import sqrt
-from partition_ref.exact.infinity import INF, Infinity
-from partition_ref.exact.numbers import Number, extended, integer, rational
+from partition_ref.exact.numbers import INF, Infinity, Number, extended, integer, rational
 from partition_ref.exact.real import Real
 from partition_ref.john.covariance import Covariance
+from partition_ref.limits import MAX_JOHN_DIMENSION, MAX_MAHALANOBIS_DISTANCE, MAX_TRAINING_SIZE
 
 Size: TypeAlias = int | Infinity
 
-MAX_JOHN_DIMENSION = 10**12
-MAX_TRAINING_SIZE = 10**30
-MAX_MAHALANOBIS_DISTANCE = 1000
 
 HALF = Fraction(1, 2)
 # With Δ > 0, the error lies strictly between these.

@@ -8,13 +8,12 @@ from typing import Any
 
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.draws import Draws
+from partition_ref.exact.draws import SCALE_BITS, Draws, scaled_normal_draw
 from partition_ref.exact.elementary import log
-from partition_ref.exact.normal_draws import SCALE_BITS, scaled_normal_draw
 from partition_ref.exact.numbers import Number, integer, rational
 from partition_ref.john.setting import Setting, setting_from, shrinkage
+from partition_ref.limits import MAX_SIMULATED_COORDINATES
 
-MAX_SIMULATED_COORDINATES = 10**7  # p times the number of trials.
 _INTERVAL_STEPS = 10**8
 
 

@@ -16,12 +16,12 @@ from typing import TypeAlias
 
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.numbers import Point
+from partition_ref.limits import MAX_DENSITY_MONOMIALS
 
 Polynomial: TypeAlias = Mapping[tuple[int, ...], Fraction]
 """A coefficient for each tuple of exponents."""
 
-MAX_DENSITY_MONOMIALS = 4096
-MAX_DENSITY_SIGN_STEPS = 200_000
+_MOST_DENSITY_SIGN_STEPS = 200_000
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def negative_point(whole: Patch) -> Point | None:
         if corner := patch.negative_corner():
             return corner
         work += len(patch.coefficients) * (max(patch.degrees) + 1) * (1 + depth // 16)
-        if work > MAX_DENSITY_SIGN_STEPS:
+        if work > _MOST_DENSITY_SIGN_STEPS:
             raise WorkLimitError(
                 "could not prove that the density is nowhere negative: it comes too close to 0. "
                 "Give it as a Mixture of simpler densities"

@@ -15,14 +15,11 @@ from partition_ref.boxes.basic_box import BasicBox, Region, narrow
 from partition_ref.boxes.interval import Interval
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.infinity import INF
-from partition_ref.exact.numbers import Number, Point, extended, integer, items
+from partition_ref.exact.numbers import INF, Number, Point, extended, integer, items, number_text
 from partition_ref.exact.real import Real
-from partition_ref.exact.text import number_text
+from partition_ref.limits import MAX_DRAWN_POINTS
 
 Mass: TypeAlias = Fraction | Real
-
-MAX_DRAWN_POINTS = 10**7
 
 
 class Measure(ABC):

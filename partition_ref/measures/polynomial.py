@@ -7,12 +7,19 @@ from math import prod
 from partition_ref.boxes.basic_box import BasicBox, as_region
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.numbers import Number, Point, integer, point, rational
-from partition_ref.exact.text import number_text, point_text
+from partition_ref.exact.numbers import (
+    Number,
+    Point,
+    integer,
+    number_text,
+    point,
+    point_text,
+    rational,
+)
+from partition_ref.limits import MAX_DENSITY_DEGREE
 from partition_ref.measures.bernstein import Patch, Polynomial, negative_point
 from partition_ref.measures.measure import Measure
 
-MAX_DENSITY_DEGREE = 64
 _DRAWN_BITS = 64
 
 

@@ -8,8 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from partition_ref.criteria.costs import EVEN_PRIOR
 from partition_ref.errors import InputError
-from partition_ref.exact.numbers import Point
-from partition_ref.exact.text import printable
+from partition_ref.exact.numbers import Point, printable
 from partition_ref.models.precision import Precision
 from partition_ref.samples.columns import (
     Columns,
@@ -20,7 +19,7 @@ from partition_ref.samples.columns import (
 )
 from partition_ref.samples.labels import Label
 from partition_ref.trees.routing import leaf_finder
-from partition_ref.trees.split import Comparison, Exact, Face, Split
+from partition_ref.trees.split import Exact, Face, FaceRelation, Split
 from partition_ref.trees.tree import DecisionTree, Node
 
 Side: TypeAlias = Literal["left", "right"]
@@ -51,7 +50,7 @@ class Fork(NamedTuple):
     """A split as its library states it: go `left` if x[axis] is in `relation` to `threshold`."""
 
     axis: int
-    relation: Comparison
+    relation: FaceRelation
     threshold: Exact
     left: int
     right: int
@@ -69,7 +68,7 @@ class ForkNode(Node):
 
     split: Split
     axis: int
-    relation: Comparison
+    relation: FaceRelation
     threshold: Exact
     left: int
     right: int

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from partition_ref.samples.columns import Numbers, nearest_single
-from partition_ref.trees.split import Comparison, Exact, Face
+from partition_ref.trees.split import Exact, Face, FaceRelation
 
 _SINGLE_OVERFLOW = 2.0**128
 
@@ -23,7 +23,7 @@ class Precision:
     impurity_tolerance: Exact = Fraction(0)
     """A node with no more impurity than this counts as pure."""
 
-    def face(self, relation: Comparison, threshold: Exact) -> Face:
+    def face(self, relation: FaceRelation, threshold: Exact) -> Face:
         """Which doubles pass a test that the library makes after its cast.
 
         >>> Precision("float32").face("<=", 0.5)

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Collection
 from typing import Any, Literal
 
-from partition_ref.boxes.region import Region
+from partition_ref.boxes.basic_box import Region
 from partition_ref.errors import InputError, missing_extra
-from partition_ref.exact.numbers import Number
+from partition_ref.exact.numbers import Number, point_text
 from partition_ref.exact.real import Real
-from partition_ref.exact.text import point_text
 from partition_ref.files.json_text import json_line
 from partition_ref.oracle.cases import Case, cases, input_json
 from partition_ref.oracle.judge import Level, Standard

@@ -13,22 +13,20 @@ from functools import cached_property, lru_cache
 from itertools import zip_longest
 from typing import Any
 
-from partition_ref.boxes.region import Region
+from partition_ref.boxes.basic_box import Region
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.infinity import Infinity
-from partition_ref.exact.numbers import extended, integer, rational
+from partition_ref.exact.numbers import Infinity, extended, integer, number_text, rational
 from partition_ref.exact.real import Real
-from partition_ref.exact.text import number_text
 from partition_ref.files.box_json import box_json, measure_json
 from partition_ref.files.json_text import json_line
+from partition_ref.limits import MAX_FRESH_CASES
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
 from partition_ref.oracle.operations import OPERATIONS, operation
 from partition_ref.samples.columns import nearest_double
 
 VECTOR_VERSION = 1
-MAX_FRESH_CASES = 10_000
 _DRAFTS_PER_CASE = 4
 
 FLAGS = {

@@ -13,15 +13,13 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import integer, rational
+from partition_ref.exact.numbers import integer, number_text, rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
-from partition_ref.exact.text import number_text
+from partition_ref.limits import MAX_CHECK_DIGITS
 from partition_ref.oracle.cases import Case
 from partition_ref.oracle.operation import Copied
 from partition_ref.samples.columns import nearest_double
-
-MAX_CHECK_DIGITS = 1000
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.draws import Draws
+from partition_ref.exact.numbers import number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
-from partition_ref.exact.text import number_text
 
 Input: TypeAlias = Mapping[str, Any]
 

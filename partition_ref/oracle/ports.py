@@ -10,17 +10,13 @@ from contextlib import suppress
 from typing import IO, Any, cast
 
 from partition_ref.errors import InputError, PartitionRefError, located, shown
-from partition_ref.exact.text import printable
+from partition_ref.exact.numbers import printable
 from partition_ref.files.json_text import json_line, member
 from partition_ref.files.whole import PathLike, read_text
+from partition_ref.limits import MAX_PROTOCOL_LINE_BYTES
 from partition_ref.oracle.cases import Case, operation_of
 from partition_ref.oracle.operations import operation
-from partition_ref.oracle.protocol import (
-    MAX_PROTOCOL_LINE_BYTES,
-    PROTOCOL_VERSION,
-    Handshake,
-    message_from,
-)
+from partition_ref.oracle.protocol import PROTOCOL_VERSION, Handshake, message_from
 
 _STDERR_TAIL = 1000
 _GRACE_SECONDS = 1

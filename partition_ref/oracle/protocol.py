@@ -6,13 +6,12 @@ from typing import IO, Any
 
 from partition_ref.errors import InputError, PartitionRefError, shown
 from partition_ref.exact.numbers import integer
-from partition_ref.exact.rounding import MAX_DIGITS
 from partition_ref.files.json_text import member, parse_json
+from partition_ref.limits import MAX_DIGITS, MAX_PROTOCOL_LINE_BYTES
 from partition_ref.oracle.operation import ENCLOSURE_DIGITS
 from partition_ref.oracle.operations import OPERATIONS, operation
 
 PROTOCOL_VERSION = 1
-MAX_PROTOCOL_LINE_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from partition_ref.errors import shown
+from partition_ref.exact.planning import Progress
 from partition_ref.oracle.cases import Case, cases, cases_of, matching_operations, operation_of
 from partition_ref.oracle.judge import Standard
 from partition_ref.oracle.operation import ENCLOSURE_DIGITS
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.ports import AnswerFile, PortError, ProcessPort
 from partition_ref.oracle.protocol import Handshake
-from partition_ref.progress import Progress
 
 Status: TypeAlias = Literal["passed", "failed", "known", "skipped"]
 

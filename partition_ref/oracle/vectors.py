@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from partition_ref.errors import InputError
+from partition_ref.exact.planning import Progress
 from partition_ref.files.json_text import json_document, json_line
 from partition_ref.files.whole import PathLike, refuse_overwriting, write_whole
 from partition_ref.oracle.cases import FLAGS, VECTOR_VERSION, cases_of, checked_count
 from partition_ref.oracle.operations import OPERATIONS
-from partition_ref.progress import Progress
 
 _FORMAT = "partition-ref-vectors"
 

@@ -10,15 +10,13 @@ from typing import TypeAlias
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Vote
 from partition_ref.errors import InputError
-from partition_ref.exact.functions import log, normal_cdf, sqrt
+from partition_ref.exact.functions import normal_bayes_risk
 from partition_ref.exact.numbers import Number, point
-from partition_ref.exact.real import Real
+from partition_ref.measures.combined import Mixture, Product
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.measures.measure import Mass, Measure, as_measure
-from partition_ref.measures.mixture import Mixture
-from partition_ref.measures.normal import Normal, distance_squared
 from partition_ref.measures.polynomial import PolynomialDensity
-from partition_ref.measures.product import Product
+from partition_ref.measures.populations import Normal, distance_squared
 
 Part: TypeAlias = tuple[Fraction, BasicBox]
 """A mass, spread evenly over a basic box of any dimension."""
@@ -49,7 +47,7 @@ def bayes_risk(
     as_measure(F, "F").space.comparable(as_measure(G, "G").space, "G")
     normal_f, normal_g = _as_normal(F), _as_normal(G)
     if normal_f and normal_g and normal_f.variances == normal_g.variances:
-        return _normal_risk(normal_f, normal_g, costs)
+        return normal_bayes_risk(costs.f, costs.g, distance_squared(normal_f, normal_g))
     # Parts that lie in different points, lines or planes never compete.
     rivals: dict[object, tuple[list[Part], list[Part]]] = defaultdict(lambda: ([], []))
     for side, law in enumerate([F, G]):
@@ -57,15 +55,6 @@ def bayes_risk(
             flat = tuple(a if a == b else None for a, b in zip(box.a, box.b, strict=True))
             rivals[flat][side].append((mass, box))
     return sum((_risk_in_flat(*pair, costs) for pair in rivals.values()), Fraction(0))
-
-
-def _normal_risk(F: Normal, G: Normal, costs: Costs) -> Real:
-    """log(dF/dG) is normal, with variance Δ², and mean Δ²/2 under F and −Δ²/2 under G."""
-    if not (squared := distance_squared(F, G)):
-        return Real(min(costs.f, costs.g))
-    border, distance = log(costs.g / costs.f), sqrt(squared)
-    f_missed = normal_cdf((border - squared / 2) / distance)
-    return costs.f * f_missed + costs.g * normal_cdf((-border - squared / 2) / distance)
 
 
 def _as_normal(law: Measure) -> Normal | None:

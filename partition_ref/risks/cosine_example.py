@@ -11,15 +11,15 @@ from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.exact.functions import arctan, pi, sqrt
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real, real_sum
-from partition_ref.measures.cosine import CosineLaw
+from partition_ref.limits import MAX_COSINE_DEPTH
+from partition_ref.measures.combined import Product
 from partition_ref.measures.polynomial import PolynomialDensity, Uniform
-from partition_ref.measures.product import Product
+from partition_ref.measures.populations import CosineLaw
 from partition_ref.risks.risk import CurvePoint, learning_curve
 from partition_ref.rules.friedman import ForcedFriedman, Friedman
 
 __all__ = ["F", "G", "bayes_risk", "ks_risk", "midpoint_risk", "sample_risks"]
 
-MAX_COSINE_DEPTH = 12
 
 _SQUARE = CosineLaw()
 _HEIGHT = PolynomialDensity(BasicBox.unit_cube(1), {(0,): "1/2", (1,): 1})

@@ -11,27 +11,18 @@ from partition_ref.boxes.box import Box
 from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Vote
 from partition_ref.errors import InputError, InputTypeError, WorkLimitError
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.numbers import Number, Point, integer, items
+from partition_ref.exact.numbers import Number, Point, integer, items, number_text
+from partition_ref.exact.planning import Progress
 from partition_ref.exact.real import real_sum
-from partition_ref.exact.text import number_text
+from partition_ref.limits import MAX_DRAWN_POINTS, MAX_ENUMERATED_CLASS_SIZE, MAX_ENUMERATED_SAMPLES
 from partition_ref.measures.discrete import DiscreteMeasure
-from partition_ref.measures.measure import (
-    MAX_DRAWN_POINTS,
-    Mass,
-    Measure,
-    as_measure,
-    rational_mass,
-)
-from partition_ref.progress import Progress
+from partition_ref.measures.measure import Mass, Measure, as_measure, rational_mass
+from partition_ref.rules.features import ColumnReading
 from partition_ref.rules.fictitious import lifted
 from partition_ref.rules.growth import fit
-from partition_ref.rules.reading import Reading
 from partition_ref.rules.rule import Rule
 from partition_ref.rules.tree import Tree, as_tree
 from partition_ref.samples.columns import nearest_double
-
-MAX_ENUMERATED_SAMPLES = 100_000
-MAX_ENUMERATED_CLASS_SIZE = 1000
 
 
 class CurvePoint(NamedTuple):
@@ -184,7 +175,7 @@ def _on_all_axes(tree: Tree, law: Measure) -> Measure:
     return DiscreteMeasure([(lifted(x, coordinates), mass) for x, mass in law.atoms.items()])
 
 
-def _refuse_near_misses(atoms: Iterable[Fraction], reading: Reading) -> None:
+def _refuse_near_misses(atoms: Iterable[Fraction], reading: ColumnReading) -> None:
     """An atom that `predict` would round onto a threshold may be on its other side in a box."""
     exact = {*reading.thresholds, *reading.twins}
     for atom in atoms:

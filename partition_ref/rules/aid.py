@@ -8,10 +8,10 @@ from fractions import Fraction
 from partition_ref.criteria.criterion import AID
 from partition_ref.criteria.scores import aid_gain
 from partition_ref.exact.numbers import Number
-from partition_ref.rules.cell import Candidate
+from partition_ref.rules.box_sample import Candidate
+from partition_ref.rules.growing import Choice, GrowingNode, Reason
 from partition_ref.rules.quantile_cuts import first_possible, global_cuts, local_cuts, median_cut
 from partition_ref.rules.rule import Rule
-from partition_ref.rules.site import Choice, Reason, Site
 from partition_ref.trees.split import Split
 
 
@@ -22,27 +22,27 @@ class _AID(Rule):
     v: Number | None = None
 
     @abstractmethod
-    def forced_cuts(self, site: Site, axis: int) -> Iterable[Split]: ...
+    def forced_cuts(self, node: GrowingNode, axis: int) -> Iterable[Split]: ...
 
     @property
     def split_criterion(self) -> AID:
         return AID()
 
-    def choices(self, site: Site) -> Iterator[Choice]:
+    def choices(self, node: GrowingNode) -> Iterator[Choice]:
         # (1.07b): the AID cut whenever possible; otherwise cut the least recently cut axis.
-        mandated = (x for x in site.best_cuts(AID()) if _explained(site, x) >= site.parameters.v)
-        forced = (split for axis in site.oldest_axes for split in self.forced_cuts(site, axis))
-        reason: Reason = "weak" if site.has_criterion else "absent"
+        mandated = (x for x in node.best_cuts(AID()) if _explained(node, x) >= node.parameters.v)
+        forced = (split for axis in node.oldest_axes for split in self.forced_cuts(node, axis))
+        reason: Reason = "weak" if node.has_criterion else "absent"
         return first_possible(
             (Choice(cut.split, "best") for cut in mandated),
             (Choice(split, reason) for split in forced),
         )
 
 
-def _explained(site: Site, cut: Candidate) -> Fraction:
+def _explained(node: GrowingNode, cut: Candidate) -> Fraction:
     """The share of the whole sample's sum of squares, n_F n_G/n, that a cut takes away (1.06)."""
-    sample = site.cell.weighing.sizes
-    return aid_gain(cut.left, site.cell.counts) / Fraction(sample.f * sample.g, sample.total)
+    sample = node.sample.weighing.sizes
+    return aid_gain(cut.left, node.sample.counts) / Fraction(sample.f * sample.g, sample.total)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,8 +59,8 @@ class ForcedAID(_AID):
     title = "AID with forced cuts (1.07)"
     n_is_per_class = True
 
-    def forced_cuts(self, site: Site, axis: int) -> Iterable[Split]:
-        return [median_cut(site, axis)]
+    def forced_cuts(self, node: GrowingNode, axis: int) -> Iterable[Split]:
+        return [median_cut(node, axis)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,5 +82,5 @@ class Rule4(_AID):
     def uses_subsides(self) -> bool:
         return self.q2
 
-    def forced_cuts(self, site: Site, axis: int) -> Iterable[Split]:
-        return local_cuts(site, axis) if self.q2 else global_cuts(site, axis)
+    def forced_cuts(self, node: GrowingNode, axis: int) -> Iterable[Split]:
+        return local_cuts(node, axis) if self.q2 else global_cuts(node, axis)

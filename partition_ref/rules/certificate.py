@@ -10,8 +10,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from partition_ref.exact.functions import sqrt
+from partition_ref.exact.numbers import fraction_text, printable
 from partition_ref.exact.real import Real
-from partition_ref.exact.text import fraction_text, printable
 from partition_ref.rules.node import GrownNode
 from partition_ref.rules.tree import Tree, as_tree
 from partition_ref.trees.norms import splits_above

@@ -8,8 +8,7 @@ from operator import mul
 from typing import TypeAlias
 
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.numbers import Number, Point, items, point, rational
-from partition_ref.exact.text import number_text
+from partition_ref.exact.numbers import Number, Point, items, number_text, point, rational
 
 Coordinate: TypeAlias = Callable[[Point], Number]
 

@@ -6,9 +6,9 @@ from math import floor
 from typing import Literal
 
 from partition_ref.criteria.criterion import RULE_CRITERIA
+from partition_ref.rules.growing import Choice, GrowingNode
 from partition_ref.rules.quantile_cuts import median_cut, rank_cut
 from partition_ref.rules.rule import Rule
-from partition_ref.rules.site import Choice, Site
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +28,8 @@ class Friedman(Rule):
 
     criterion: Literal["stoller", "ks"] = "stoller"
 
-    def choices(self, site: Site) -> Iterator[Choice]:
-        for best in site.best_cuts(RULE_CRITERIA[self.criterion]):
+    def choices(self, node: GrowingNode) -> Iterator[Choice]:
+        for best in node.best_cuts(RULE_CRITERIA[self.criterion]):
             yield Choice(best.split, "best")
 
 
@@ -50,13 +50,13 @@ class ForcedFriedman(Rule):
     m: int | None = None
     criterion: Literal["stoller", "ks"] = "stoller"
 
-    def choices(self, site: Site) -> Iterator[Choice]:
-        if reason := site.forcing:
-            yield from (Choice(median_cut(site, axis), reason) for axis in site.oldest_axes)
+    def choices(self, node: GrowingNode) -> Iterator[Choice]:
+        if reason := node.forced_because:
+            yield from (Choice(median_cut(node, axis), reason) for axis in node.oldest_axes)
             return
         # (1.05b): the middle one of the quantiles 1 − p and p, and the Kolmogorov–Smirnov point.
-        highest = max(floor(site.parameters.p * site.size), (site.size + 1) // 2)
-        for best in site.best_cuts(RULE_CRITERIA[self.criterion]):
-            _, middle, _ = sorted([site.size - highest, highest, best.left.total])
-            split = rank_cut(site, best.axis, middle)
+        highest = max(floor(node.parameters.p * node.size), (node.size + 1) // 2)
+        for best in node.best_cuts(RULE_CRITERIA[self.criterion]):
+            _, middle, _ = sorted([node.size - highest, highest, best.left.total])
+            split = rank_cut(node, best.axis, middle)
             yield Choice(split, "best" if middle == best.left.total else "clamped")

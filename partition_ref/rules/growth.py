@@ -6,17 +6,15 @@ from typing import Any
 
 from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Weighing
 from partition_ref.exact.numbers import Number
-from partition_ref.measures.empirical import Counts
-from partition_ref.progress import Progress
-from partition_ref.rules.features import Features
+from partition_ref.exact.planning import Progress
+from partition_ref.measures.discrete import Counts
+from partition_ref.rules.features import ColumnReading, Features
 from partition_ref.rules.fictitious import Coordinate, checked_coordinates, lifted
-from partition_ref.rules.node import Record, build_nodes
-from partition_ref.rules.ranked_axis import RankedAxis
-from partition_ref.rules.ranked_cell import RankedSample
-from partition_ref.rules.reading import Reading
+from partition_ref.rules.growing import GrowingNode
+from partition_ref.rules.node import NodeRecord, build_nodes
+from partition_ref.rules.ranked import RankedAxis, RankedData
 from partition_ref.rules.rule import Rule, as_rule
 from partition_ref.rules.rule1 import Rule1
-from partition_ref.rules.site import Site
 from partition_ref.rules.tree import Tree
 from partition_ref.samples.columns import Column, Numbers, Rows, read_columns
 from partition_ref.samples.labels import Classes, Label, read_labels
@@ -40,7 +38,7 @@ def fit(
 
     F is `f_class`, or else the label that sorts first; with `rest`, G is all the others.
     `prior_f` may be "sample". `numbers` reads X as another program's floats would hold it.
-    `progress(done, total)` is called as the work goes on.
+    `exact.planning(done, total)` is called as the work goes on.
 
     >>> print(fit([[1], [2], [3], [4]], "aabb", Rule1(k=3)))
     Rule 1 (4.03) with k = 3, p = 9/10, m = 2
@@ -67,11 +65,13 @@ def fit(
         if progress:
             progress(0, sizes.total)
         axes.append(RankedAxis(column))
-    root = Site.root(parameters, RankedSample(axes, is_f, weighing).root(), len(axes))
+    root = GrowingNode.root(parameters, RankedData(axes, is_f, weighing).root(), len(axes))
     records, marginals = grow(rule, root, progress)
 
     readings = tuple(
-        Reading.learned(column, axes[i], (t for j, t in marginals if j == i), bool(coordinates))
+        ColumnReading.learned(
+            column, axes[i], (t for j, t in marginals if j == i), bool(coordinates)
+        )
         for i, column in enumerate(raw)
     )
     features = Features(sample.names, readings, coordinates)
@@ -80,24 +80,24 @@ def fit(
 
 
 def grow(
-    rule: Rule, root: Site, progress: Progress | None = None
-) -> tuple[list[Record], dict[Plane, Fraction]]:
+    rule: Rule, root: GrowingNode, progress: Progress | None = None
+) -> tuple[list[NodeRecord], dict[Plane, Fraction]]:
     """Take the rule's first choice at each node. Gives the nodes, and Ĥᵢ at each threshold."""
-    records: list[Record] = []
+    records: list[NodeRecord] = []
     marginals: dict[Plane, Fraction] = {}
-    waiting: list[tuple[int | None, Site]] = [(None, root)]
+    waiting: list[tuple[int | None, GrowingNode]] = [(None, root)]
     settled = 0
     while waiting:
-        parent, site = waiting.pop()
-        region = site.path[-1].region if site.path else 0
-        choice = None if site.is_final else next(rule.choices(site), None)
+        parent, node = waiting.pop()
+        region = node.path[-1].region if node.path else 0
+        choice = None if node.must_stop else next(rule.choices(node), None)
         action = choice and (choice.split, choice.reason)
-        records.append(Record(parent, region, site.box, site.cell.counts, action))
+        records.append(NodeRecord(parent, region, node.box, node.sample.counts, action))
         if choice is None:
-            settled += site.size
+            settled += node.size
         else:
-            marginals.update((plane, site.cell.marginal(*plane)) for plane in choice.split.planes)
-            waiting += ((len(records) - 1, x) for x in reversed(site.daughters(choice)))
+            marginals.update((plane, node.sample.marginal(*plane)) for plane in choice.split.planes)
+            waiting += ((len(records) - 1, x) for x in reversed(node.daughters(choice)))
         if progress:
             progress(settled, root.size)
     return records, marginals

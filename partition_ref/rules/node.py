@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.boxes.box import Box
 from partition_ref.criteria.costs import Vote, Weighing
-from partition_ref.measures.empirical import Counts
-from partition_ref.rules.site import Reason
+from partition_ref.measures.discrete import Counts
+from partition_ref.rules.growing import Reason
 from partition_ref.trees.norms import WeighedBoxes
 from partition_ref.trees.split import Plane, Split
 from partition_ref.trees.tree import Node
@@ -71,7 +71,7 @@ def tally(counts: Counts) -> str:
     return f"{counts.f} F, {counts.g} G"
 
 
-class Record(NamedTuple):
+class NodeRecord(NamedTuple):
     """What must be kept of a node. All the rest follows from a list of these, depth first."""
 
     parent: int | None
@@ -82,7 +82,10 @@ class Record(NamedTuple):
 
 
 def build_nodes(
-    records: Sequence[Record], marginals: Mapping[Plane, Fraction], weighing: Weighing, p: Fraction
+    records: Sequence[NodeRecord],
+    marginals: Mapping[Plane, Fraction],
+    weighing: Weighing,
+    p: Fraction,
 ) -> tuple[GrownNode, ...]:
     """Work out each node's vote and each step's labels."""
     children: list[list[int]] = [[] for _ in records]

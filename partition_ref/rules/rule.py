@@ -13,11 +13,9 @@ from typing import Any, ClassVar
 from partition_ref.criteria.criterion import RULE_CRITERIA, TwoClassCriterion
 from partition_ref.cuts.cases import quantile_level
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.numbers import Number, integer, rational
-from partition_ref.exact.text import number_text
-from partition_ref.rules.site import Choice, Parameters, Site
-
-MAX_EXPONENT_DENOMINATOR = 1000
+from partition_ref.exact.numbers import Number, integer, number_text, rational
+from partition_ref.limits import MAX_COUNT, MAX_EXPONENT_DENOMINATOR
+from partition_ref.rules.growing import Choice, GrowingNode, Parameters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +42,7 @@ class Rule(ABC):
                 object.__setattr__(self, field.name, _CHECKS[field.name](value))
 
     @abstractmethod
-    def choices(self, site: Site) -> Iterator[Choice]:
+    def choices(self, node: GrowingNode) -> Iterator[Choice]:
         """The steps allowed at a node that is not final, the canonical first. None make a leaf."""
 
     @property
@@ -124,8 +122,8 @@ def _one_of(name: str, *allowed: object) -> Callable[[object], object]:
 
 
 _CHECKS: dict[str, Callable[[Any], object]] = {
-    "k": lambda k: integer(k, "k", least=2, most=10**18),
-    "m": lambda m: integer(m, "m", least=0, most=10**18),
+    "k": lambda k: integer(k, "k", least=2, most=MAX_COUNT),
+    "m": lambda m: integer(m, "m", least=0, most=MAX_COUNT),
     "p": quantile_level,
     "v": lambda v: _share(v, "v"),
     "exponent": _exponent,

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from partition_ref.criteria.criterion import RULE_CRITERIA
+from partition_ref.rules.growing import Choice, GrowingNode, Reason
 from partition_ref.rules.quantile_cuts import global_cuts, local_cuts
 from partition_ref.rules.rule import Rule
-from partition_ref.rules.site import Choice, Reason, Site
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,22 +28,22 @@ class Rule1(Rule):
     m: int | None = None
     criterion: Literal["stoller", "ks"] = "stoller"
 
-    def choices(self, site: Site) -> Iterator[Choice]:
-        if reason := site.forcing:  # (4.03c)
-            for axis in site.oldest_axes:
-                yield from self._quantile_cuts(site, axis, reason)
+    def choices(self, node: GrowingNode) -> Iterator[Choice]:
+        if reason := node.forced_because:  # (4.03c)
+            for axis in node.oldest_axes:
+                yield from self._quantile_cuts(node, axis, reason)
             return
-        for best in site.best_cuts(RULE_CRITERIA[self.criterion]):  # (4.03e)
-            if min(best.left.total, site.size - best.left.total) >= site.parameters.k:
+        for best in node.best_cuts(RULE_CRITERIA[self.criterion]):  # (4.03e)
+            if min(best.left.total, node.size - best.left.total) >= node.parameters.k:
                 # Only a balanced cut is sure to be a quantile cut, so only it ends the wait.
-                resets = site.is_balanced(site.cell.weighing.weight(best.left))
+                resets = node.is_balanced(node.sample.weighing.weight(best.left))
                 yield Choice(best.split, "best", resets)
             else:
-                yield from self._quantile_cuts(site, best.axis, "small-side")
+                yield from self._quantile_cuts(node, best.axis, "small-side")
 
-    def _quantile_cuts(self, site: Site, axis: int, reason: Reason) -> Iterator[Choice]:
+    def _quantile_cuts(self, node: GrowingNode, axis: int, reason: Reason) -> Iterator[Choice]:
         cuts = local_cuts if self.uses_subsides else global_cuts  # (4.04) or (4.03d)
-        return (Choice(split, reason) for split in cuts(site, axis))
+        return (Choice(split, reason) for split in cuts(node, axis))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import integer, point
+from partition_ref.rules.growing import Choice, GrowingNode, Turn
 from partition_ref.rules.quantile_cuts import median_cut, rank_cut
 from partition_ref.rules.rule import Rule
-from partition_ref.rules.site import Choice, Site, Turn
 
 Schedule: TypeAlias = Callable[[tuple[Turn, ...], int], tuple[int, int] | None]
 
@@ -36,13 +36,13 @@ class Rule3(Rule):
         if not (self.schedule is None or callable(self.schedule)):
             raise InputTypeError(f"schedule is {shown(self.schedule)}, but must be a function")
 
-    def choices(self, site: Site) -> Iterator[Choice]:
+    def choices(self, node: GrowingNode) -> Iterator[Choice]:
         if self.schedule is None:
-            yield Choice(median_cut(site, site.depth % len(site.box.axes)), "schedule")
-        elif (planned := self.schedule(site.path, site.size)) is not None:
+            yield Choice(median_cut(node, node.depth % len(node.box.axes)), "schedule")
+        elif (planned := self.schedule(node.path, node.size)) is not None:
             axis, rank = point(planned, "the schedule's answer", dimension=2)
-            left = integer(rank, "the schedule's rank", least=1, most=site.size - 1)
-            yield Choice(rank_cut(site, site.box.checked_axis(axis), left), "schedule")
+            left = integer(rank, "the schedule's rank", least=1, most=node.size - 1)
+            yield Choice(rank_cut(node, node.box.checked_axis(axis), left), "schedule")
 
     def __eq__(self, other: object) -> bool:
         """A function cannot be saved or compared, so any two schedules of a user's count as one."""

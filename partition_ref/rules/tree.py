@@ -10,12 +10,11 @@ from functools import cached_property, partial
 from partition_ref.boxes.box import Box
 from partition_ref.criteria.costs import Costs, Vote, Weighing
 from partition_ref.errors import InputTypeError, shown
-from partition_ref.exact.numbers import Point
-from partition_ref.exact.text import fraction_text, number_text, printable
+from partition_ref.exact.numbers import Point, fraction_text, number_text, printable
 from partition_ref.rules.features import Features
-from partition_ref.rules.node import GrownNode, Record, build_nodes
+from partition_ref.rules.growing import Parameters
+from partition_ref.rules.node import GrownNode, NodeRecord, build_nodes
 from partition_ref.rules.rule import Rule
-from partition_ref.rules.site import Parameters
 from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.samples.labels import Classes, Label
 from partition_ref.trees.norms import WeighedBoxes
@@ -114,7 +113,7 @@ class Tree(DecisionTree[GrownNode]):
 
     def pruned(self, keeps_split: Callable[[GrownNode], bool]) -> Tree:
         """This tree with only some of its splits, and nothing below the others."""
-        records: list[Record] = []
+        records: list[NodeRecord] = []
         kept: dict[int | None, int | None] = {None: None}
         for node in self.nodes:
             if node.parent in kept:
@@ -122,7 +121,7 @@ class Tree(DecisionTree[GrownNode]):
                 if node.step and keeps_split(node):
                     kept[node.index], action = len(records), (node.step.split, node.step.reason)
                 records.append(
-                    Record(kept[node.parent], node.region, node.box, node.counts, action)
+                    NodeRecord(kept[node.parent], node.region, node.box, node.counts, action)
                 )
         planes = [plane for r in records if r.action for plane in r.action[0].planes]
         marginals = {plane: self.marginals[plane] for plane in planes}

@@ -10,16 +10,15 @@ from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import NotAPartitionError, Partition
 from partition_ref.cuts.cases import quantile_cut_cases
 from partition_ref.cuts.norm import norm
-from partition_ref.exact.numbers import Number
-from partition_ref.exact.text import fraction_text
+from partition_ref.exact.numbers import Number, fraction_text
+from partition_ref.exact.planning import Progress
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.measures.measure import rational_mass
-from partition_ref.progress import Progress
+from partition_ref.rules.box_sample import PlainSample
+from partition_ref.rules.growing import Choice, GrowingNode
 from partition_ref.rules.node import GrownNode, Step
-from partition_ref.rules.plain_cell import PlainCell
-from partition_ref.rules.replay import allows_leaf, place_among_choices, plain_cell, root_site
+from partition_ref.rules.replay import allows_leaf, growing_root, place_among_choices, plain_sample
 from partition_ref.rules.rule import Rule, as_rule
-from partition_ref.rules.site import Choice, Site
 from partition_ref.rules.tree import Tree, as_tree
 from partition_ref.samples.columns import Numbers, Rows
 
@@ -75,26 +74,26 @@ def verify(
     """
     own = as_tree(tree).rule
     rule = own if rule is None else as_rule(rule)
-    root = root_site(tree, X, y, numbers, rule)
+    root = growing_root(tree, X, y, numbers, rule)
     faults: list[Fault] = []
     norms = [Fraction(0) for _ in tree.axes]
     waiting, checked, is_canonical = [(tree.root, root)], 0, True
     while waiting:
-        node, site = waiting.pop()
-        cell = plain_cell(site)
-        found = list(_node_faults(tree, node, site))
-        rank, choice = _standing(rule, site, node.step)
+        node, growing = waiting.pop()
+        sample = plain_sample(growing)
+        found = list(_node_faults(tree, node, growing))
+        rank, choice = _standing(rule, growing, node.step)
         if rank is None:
             found.append(("rule", f"{rule.title} does not allow {_action(node.step)} here"))
         is_canonical &= rank == 0
         if node.step and choice:
             daughters = [tree.nodes[child] for child in node.children]
-            cells = [cell.within(daughter.box) for daughter in daughters]
-            found += _step_faults(tree, node, node.step, cell, cells)
-            for x, inside in zip(daughters[::-1], cells[::-1], strict=True):
-                waiting.append((x, site.daughter(choice, x.region, x.box, inside)))
+            samples = [sample.within(daughter.box) for daughter in daughters]
+            found += _step_faults(tree, node, node.step, sample, samples)
+            for x, inside in zip(daughters[::-1], samples[::-1], strict=True):
+                waiting.append((x, growing.daughter(choice, x.region, x.box, inside)))
         else:
-            measure = _MeasureWithin(cell)
+            measure = _MeasureWithin(sample)
             norms = [total + _term(node.box, i, measure) for i, total in enumerate(norms)]
         faults += (Fault(node.index, *fault) for fault in found)
         checked += 1
@@ -108,50 +107,50 @@ def verify(
 class _MeasureWithin(DiscreteMeasure):
     """Ĥₙ, for sets inside one box: only that box's points need to be looked at."""
 
-    def __init__(self, cell: PlainCell) -> None:
-        self._cell, self.dimension = cell, cell.measure.dimension
+    def __init__(self, sample: PlainSample) -> None:
+        self._sample, self.dimension = sample, sample.measure.dimension
 
     def basic_mass(self, piece: BasicBox) -> Fraction:
-        whole = self._cell.measure
-        f, g = self._cell.within(piece).counts
+        whole = self._sample.measure
+        f, g = self._sample.within(piece).counts
         return whole.prior_f * f / whole.f.size + (1 - whole.prior_f) * g / whole.g.size
 
     def marginal(self, axis: int, threshold: Number) -> Fraction:
-        return self._cell.measure.marginal(axis, threshold)
+        return self._sample.measure.marginal(axis, threshold)
 
 
 def _term(box: Box, axis: int, measure: _MeasureWithin) -> Fraction:
     return rational_mass(norm([box], axis, measure))
 
 
-def _node_faults(tree: Tree, node: GrownNode, site: Site) -> Iterator[tuple[str, str]]:
-    cell = plain_cell(site)
-    if node.box != site.box:
+def _node_faults(tree: Tree, node: GrownNode, growing: GrowingNode) -> Iterator[tuple[str, str]]:
+    sample = plain_sample(growing)
+    if node.box != growing.box:
         yield "partition", "the root's box is not the whole space (4.03a)"
-    if (node.counts, node.mass) != (cell.counts, _MeasureWithin(cell)(site.box)):
-        yield "counts", f"its box holds {cell.counts.f} F and {cell.counts.g} G (2.23)"
-    for_f = tree.costs.f * cell.counts.f / cell.measure.f.size
-    for_g = tree.costs.g * cell.counts.g / cell.measure.g.size
+    if (node.counts, node.mass) != (sample.counts, _MeasureWithin(sample)(growing.box)):
+        yield "counts", f"its box holds {sample.counts.f} F and {sample.counts.g} G (2.23)"
+    for_f = tree.costs.f * sample.counts.f / sample.measure.f.size
+    for_g = tree.costs.g * sample.counts.g / sample.measure.g.size
     if (node.says == "F", node.is_tied) != (for_f > for_g, for_f == for_g):
         sides = f"{fraction_text(for_f)} and {fraction_text(for_g)}"
         yield "vote", f"it says {node.says}, but the two sides of (5.01) are {sides}"
 
 
 def _step_faults(
-    tree: Tree, node: GrownNode, step: Step, cell: PlainCell, cells: Sequence[PlainCell]
+    tree: Tree, node: GrownNode, step: Step, sample: PlainSample, samples: Sequence[PlainSample]
 ) -> Iterator[tuple[str, str]]:
     daughters = [tree.nodes[child] for child in node.children]
-    boxes, measure, p = [d.box for d in daughters], _MeasureWithin(cell), tree.parameters.p
+    boxes, measure, p = [d.box for d in daughters], _MeasureWithin(sample), tree.parameters.p
     try:
         Partition(boxes, domain=node.box)
     except NotAPartitionError as error:
         yield "partition", str(error)
-    for daughter, inside in zip(daughters, cells, strict=True):
+    for daughter, inside in zip(daughters, samples, strict=True):
         if node.split != step.split or any(
             step.split.region(x) != daughter.region for x in inside.points
         ):
             yield "routing", f"the split does not send the points of node {daughter.index} there"
-    if any(tree.marginals.get(plane) != cell.marginal(*plane) for plane in step.split.planes):
+    if any(tree.marginals.get(plane) != sample.marginal(*plane) for plane in step.split.planes):
         yield "marginal", "the marginal (3.01) recorded at its threshold is not the sample's"
     cases: Iterable[str] = ()
     if len(boxes) == 2:
@@ -163,11 +162,13 @@ def _step_faults(
         yield "contraction", f"it is {'' if contracts else 'not '}contracting, against its label"
 
 
-def _standing(rule: Rule, site: Site, step: Step | None) -> tuple[int | None, Choice | None]:
+def _standing(
+    rule: Rule, growing: GrowingNode, step: Step | None
+) -> tuple[int | None, Choice | None]:
     """The rank of a step or a leaf, None if it is not allowed; and the choice to go on by."""
     if step is None:
-        return (0 if allows_leaf(rule, site) else None), None
-    return place_among_choices(rule, site, step) or (None, Choice(step.split, step.reason))
+        return (0 if allows_leaf(rule, growing) else None), None
+    return place_among_choices(rule, growing, step) or (None, Choice(step.split, step.reason))
 
 
 def _action(step: Step | None) -> str:

@@ -8,16 +8,15 @@ from typing import Any, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import parse_number, rational
+from partition_ref.limits import MAX_SAMPLE_VALUE_DIGITS
 from partition_ref.samples.containers import is_null, is_time, plain
 
 Value: TypeAlias = float | int | Decimal | Fraction
 
-# In a value's numerator, and in its denominator. Every long double is within it.
-MAX_SAMPLE_VALUE_DIGITS = 5_000
 _TOO_LONG: int = 10**MAX_SAMPLE_VALUE_DIGITS
 
 
-class Fault(NamedTuple):
+class CellFault(NamedTuple):
     """A reason why a value cannot be used: the end of a sentence about it, and the remedy."""
 
     reason: str
@@ -26,20 +25,20 @@ class Fault(NamedTuple):
     error: type[InputError] = InputError
 
 
-MISSING = Fault("which is a missing value", "Fill in each NaN or null, or leave out its row")
-INFINITE = Fault("but must be finite", "Replace it, or leave out its row", "not-finite")
-TEXT = Fault("which is not a number", "Code categories as numbers, or leave the column out")
-TIME = Fault(
+MISSING = CellFault("which is a missing value", "Fill in each NaN or null, or leave out its row")
+INFINITE = CellFault("but must be finite", "Replace it, or leave out its row", "not-finite")
+TEXT = CellFault("which is not a number", "Code categories as numbers, or leave the column out")
+TIME = CellFault(
     "which is a date or a duration",
     "Turn it into a number in a unit of your choice, such as days since a fixed date",
     error=InputTypeError,
 )
-INEXACT = Fault(
+INEXACT = CellFault(
     "which is not an exact number",
     "Each value in this argument must be a real number, or a string that spells a number",
     error=InputTypeError,
 )
-TOO_LONG = Fault(
+TOO_LONG = CellFault(
     f"past the limit of {MAX_SAMPLE_VALUE_DIGITS:,} digits in a numerator or a denominator",
     "Round it, or change its unit",
     "past-limit",
@@ -49,7 +48,7 @@ TOO_LONG = Fault(
 class UnusableCell(Exception):
     """The cell that stops a column from being read."""
 
-    def __init__(self, fault: Fault, row: int, cell: object) -> None:
+    def __init__(self, fault: CellFault, row: int, cell: object) -> None:
         self.fault, self.row, self.cell = fault, row, cell
 
     def message(self, place: str) -> str:

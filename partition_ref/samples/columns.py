@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeAlias
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Point
 from partition_ref.limits import MAX_AXES
-from partition_ref.samples.cells import Fault, UnusableCell, is_too_long, read_cells
+from partition_ref.samples.cells import CellFault, UnusableCell, is_too_long, read_cells
 from partition_ref.samples.cells import Value as Value
 from partition_ref.samples.containers import (
     Names,
@@ -194,7 +194,7 @@ def _matched(by_name: dict[str, Any], names: Names, name: str) -> dict[str, Any]
 
 def _read_table(names: Names, sources: Sequence[Any], missing: bool, name: str) -> Columns:
     columns = []
-    unusable: dict[Fault, dict[int, UnusableCell]] = {}
+    unusable: dict[CellFault, dict[int, UnusableCell]] = {}
     for axis, source in enumerate(sources):
         try:
             columns.append(_read_column(source, missing))
@@ -207,7 +207,7 @@ def _read_table(names: Names, sources: Sequence[Any], missing: bool, name: str) 
 
 
 def _complaints(
-    unusable: dict[Fault, dict[int, UnusableCell]], names: Names, name: str
+    unusable: dict[CellFault, dict[int, UnusableCell]], names: Names, name: str
 ) -> Iterator[str]:
     """For each kind of fault, every column that has it, and one cell as an example."""
     for by_axis in unusable.values():

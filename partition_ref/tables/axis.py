@@ -12,23 +12,22 @@ from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import Number, items, rational
-from partition_ref.exact.text import number_text
+from partition_ref.exact.numbers import Number, items, number_text, rational
 from partition_ref.tables.families import DEFAULT_FAMILY
-from partition_ref.tables.family import Family, Parameter, Value
+from partition_ref.tables.family import Family, Parameter, ParameterValue
 
 Values: TypeAlias = Number | Iterable[Number]
 """A number, text such as "1:5,10,inf", a `range`, or a sequence of these."""
 
 
-class Run(NamedTuple):
+class Progression(NamedTuple):
     """Equally spaced numbers, or a single value."""
 
-    first: Value
+    first: ParameterValue
     step: Fraction = Fraction(0)
     size: int = 1
 
-    def value(self, index: int) -> Value:
+    def value(self, index: int) -> ParameterValue:
         return self.first + index * self.step if isinstance(self.first, Fraction) else self.first
 
 
@@ -41,7 +40,7 @@ class Axis:
     """
 
     name: str
-    runs: tuple[Run, ...]
+    runs: tuple[Progression, ...]
 
     @staticmethod
     def of(name: str, values: object, family: Family = DEFAULT_FAMILY) -> Axis:
@@ -62,7 +61,7 @@ class Axis:
     def size(self) -> int:
         return self._starts[-1]
 
-    def __getitem__(self, index: int) -> Value:
+    def __getitem__(self, index: int) -> ParameterValue:
         position = bisect_right(self._starts, index) - 1
         return self.runs[position].value(index - self._starts[position])
 
@@ -74,19 +73,21 @@ class Axis:
         return list(accumulate((run.size for run in self.runs), initial=0))
 
 
-def _runs(parameter: Parameter, member: object) -> list[Run]:
+def _runs(parameter: Parameter, member: object) -> list[Progression]:
     if isinstance(member, range):
         size = -((member.start - member.stop) // member.step)
-        return [Run(Fraction(member.start), Fraction(member.step), size)] if size > 0 else []
+        return (
+            [Progression(Fraction(member.start), Fraction(member.step), size)] if size > 0 else []
+        )
     if isinstance(member, str):
         return [_run(parameter, part) for part in re.split("[,;]", member)]
-    return [Run(parameter.read(member))]
+    return [Progression(parameter.read(member))]
 
 
-def _run(parameter: Parameter, text: str) -> Run:
+def _run(parameter: Parameter, text: str) -> Progression:
     parts = text.split(":")
     if len(parts) == 1:
-        return Run(parameter.read(text))
+        return Progression(parameter.read(text))
     place = f"the range {shown(text.strip())} of {parameter.name}"
     if len(parts) > 3:
         raise InputError(f"{place} must be FIRST:LAST or FIRST:LAST:STEP", "bad-range")
@@ -100,4 +101,4 @@ def _run(parameter: Parameter, text: str) -> Run:
             "toward its last: write FIRST:LAST:STEP",
             "bad-range",
         )
-    return Run(first, step, (last - first) // step + 1)
+    return Progression(first, step, (last - first) // step + 1)

@@ -18,11 +18,11 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer
-from partition_ref.tables.workers import MAX_WORKERS, core_count, process_pool, worker_lost
+from partition_ref.tables.workers import MOST_WORKERS, core_count, process_pool, worker_lost
 from partition_ref.version import VERSION
 
 Job = TypeVar("Job")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 Workers: TypeAlias = int | Literal["auto"] | None
 
 # Clocks decide only where and when a job runs, never its result.
@@ -33,7 +33,7 @@ FULL_BATCH = 128
 LEAD_PER_WORKER = 4 * FULL_BATCH  # How far the work may run ahead of the oldest unfinished job.
 
 
-class InOrder(Generic[Result]):
+class InOrder(Generic[Output]):
     """Holds numbered results back until all those before them have come.
 
     >>> queue = InOrder()
@@ -43,9 +43,9 @@ class InOrder(Generic[Result]):
 
     def __init__(self) -> None:
         self.released = 0
-        self.held: dict[int, Result] = {}
+        self.held: dict[int, Output] = {}
 
-    def add(self, results: Iterable[tuple[int, Result]]) -> Iterator[tuple[int, Result]]:
+    def add(self, results: Iterable[tuple[int, Output]]) -> Iterator[tuple[int, Output]]:
         for number, result in results:
             if number >= self.released:
                 self.held[number] = result
@@ -57,16 +57,16 @@ class InOrder(Generic[Result]):
 def checked_workers(workers: object) -> Workers:
     if workers is None:
         return None
-    return "auto" if workers == "auto" else integer(workers, "workers", 1, MAX_WORKERS)
+    return "auto" if workers == "auto" else integer(workers, "workers", 1, MOST_WORKERS)
 
 
 def finished_batches(
-    function: Callable[[Job], Result],
+    function: Callable[[Job], Output],
     jobs: Iterator[tuple[int, Job]],
     count: int,
     workers: Workers,
     executor: Executor | None,
-) -> Generator[list[tuple[int, Result]], None, None]:
+) -> Generator[list[tuple[int, Output]], None, None]:
     """The results of `count` jobs with rising numbers, in the order in which they finish."""
     wanted = workers if isinstance(workers, int) else core_count()
     if executor is not None:
@@ -89,8 +89,8 @@ def finished_batches(
 
 
 def run_batch(
-    version: str, function: Callable[[Job], Result], batch: list[tuple[int, Job]]
-) -> list[tuple[int, Result]]:
+    version: str, function: Callable[[Job], Output], batch: list[tuple[int, Job]]
+) -> list[tuple[int, Output]]:
     """A worker's part: the first jobs of a batch, until time is up, so that none waits unsaved."""
     if version != VERSION:
         raise InputError(
@@ -121,12 +121,12 @@ class _CalledWhenUnpickled:
 
 
 def _spread(
-    function: Callable[[Job], Result],
+    function: Callable[[Job], Output],
     jobs: Iterator[tuple[int, Job]],
     workers: int,
     executor: Executor,
-) -> Iterator[list[tuple[int, Result]]]:
-    running: dict[Future[list[tuple[int, Result]]], list[tuple[int, Job]]] = {}
+) -> Iterator[list[tuple[int, Output]]]:
+    running: dict[Future[list[tuple[int, Output]]], list[tuple[int, Job]]] = {}
     ready: deque[tuple[int, Job]] = deque()  # Drawn from `jobs`, or sent back undone.
     size = 1
     try:
@@ -161,5 +161,5 @@ def _spread(
             future.cancel()
 
 
-def _failed(future: "Future[Result]") -> bool:
+def _failed(future: "Future[Output]") -> bool:
     return future.cancelled() or future.exception() is not None

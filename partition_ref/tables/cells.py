@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.rounding import Rounding, decimal_text
-from partition_ref.tables.family import Family, Value
+from partition_ref.tables.family import Family, ParameterValue
 
 WORK_LIMIT, NOT_FINITE = "work-limit", "not-finite"
 # The two columns of an enclosure: the ending of each one's name, and its rounding.
@@ -34,7 +34,7 @@ class Mark:
 Cell: TypeAlias = Decimal | Mark
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     """A quantity, and how it is rounded under this heading."""
 
     name: str
@@ -42,7 +42,7 @@ class Column(NamedTuple):
     rounding: Rounding
 
 
-class Row(dict[str, Value | Cell]):
+class Row(dict[str, ParameterValue | Cell]):
     """One line of a table by column, so that `pandas.DataFrame(tables.rows(table))` is the table.
 
     `parameters` and `cells` are its two halves.
@@ -51,17 +51,17 @@ class Row(dict[str, Value | Cell]):
     {'p': 2, 'probability': Decimal('0.171')}
     """
 
-    def __init__(self, parameters: dict[str, Value], cells: dict[str, Cell]) -> None:
+    def __init__(self, parameters: dict[str, ParameterValue], cells: dict[str, Cell]) -> None:
         super().__init__({**parameters, **cells})
         self.parameters, self.cells = parameters, cells
 
 
 def cells_at(
     family: Family,
-    columns: Sequence[Column],
+    columns: Sequence[TableColumn],
     digits: int | None,
     places: int | None,
-    point: Mapping[str, Value],
+    point: Mapping[str, ParameterValue],
 ) -> list[Cell]:
     """One row's cells. Each is by its own quantity's method, or else marked."""
     value = cache(lambda quantity: family.value(quantity, point))  # An enclosure's ends share one.

@@ -7,11 +7,12 @@ from functools import cache
 from typing import NamedTuple
 
 from partition_ref.errors import InputError, located, shown
-from partition_ref.exact.rounding import MAX_DECIMAL_EXPONENT, MAX_DIGITS, ROUNDINGS, Rounding
+from partition_ref.exact.rounding import ROUNDINGS, Rounding
 from partition_ref.files.sheet import Sheet
 from partition_ref.files.sheet_numbers import MISSING, CellReader, DecimalMark
+from partition_ref.limits import MAX_DECIMAL_EXPONENT, MAX_DIGITS
 from partition_ref.tables.cells import NOT_FINITE, WORK_LIMIT
-from partition_ref.tables.family import Parameter, Value
+from partition_ref.tables.family import Parameter, ParameterValue
 from partition_ref.tables.headings import Headings, Meaning
 
 _DASHES = {"-", "--", "---", "–", "—"}
@@ -31,7 +32,7 @@ class Claim(NamedTuple):
 
     line: int
     heading: str
-    parameters: dict[str, Value]
+    parameters: dict[str, ParameterValue]
     meaning: Meaning
     printed: Decimal | None  # None for a blank.
     rounding: Rounding | None
@@ -41,7 +42,7 @@ class Claim(NamedTuple):
 def claims_in(
     sheet: Sheet,
     headings: Headings,
-    given: Mapping[str, Value],
+    given: Mapping[str, ParameterValue],
     quantity: str,
     mark: DecimalMark | None,
 ) -> Iterator[Claim]:
@@ -90,7 +91,7 @@ def _filled_down(cells: Sequence[str]) -> list[str]:
     return filled
 
 
-def _value(parameter: Parameter, cell: str, read: CellReader) -> Value:
+def _value(parameter: Parameter, cell: str, read: CellReader) -> ParameterValue:
     if parameter.words:
         return parameter.read(cell)
     return parameter.read("inf" if _INFINITE.fullmatch(cell) else read(cell))

@@ -11,19 +11,19 @@ from typing import Literal
 
 from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.numbers import Number
+from partition_ref.exact.planning import Progress
 from partition_ref.exact.rounding import ROUNDINGS, Grid, Rounding, decimal_grid
 from partition_ref.files.sheet_numbers import DecimalMark
 from partition_ref.files.whole import PathLike
-from partition_ref.progress import Progress
+from partition_ref.limits import MAX_TABLE_CELLS
 from partition_ref.tables.batches import Workers, checked_workers, finished_batches
 from partition_ref.tables.cells import ENDS, NOT_FINITE, Cell, cell_text, mark_for
 from partition_ref.tables.claims import Claim, claims_in
 from partition_ref.tables.families import DEFAULT_FAMILY, named_family
-from partition_ref.tables.family import Family, Value, value_text
+from partition_ref.tables.family import Family, ParameterValue, value_text
 from partition_ref.tables.headings import Headings
-from partition_ref.tables.judging import Judge, Precision, last_place
+from partition_ref.tables.judging import ColumnPrecision, DigitJudge, last_place
 from partition_ref.tables.readers import read_table
-from partition_ref.tables.table import MAX_TABLE_CELLS
 from partition_ref.tables.writers import Page
 
 
@@ -38,7 +38,7 @@ class Finding:
     """
 
     line: int
-    parameters: dict[str, Value]
+    parameters: dict[str, ParameterValue]
     quantity: str
     printed: Decimal | None
     reference: Cell
@@ -173,7 +173,7 @@ def _places_shown(claims: Sequence[Claim]) -> Iterator[int | None]:
         if claim.printed and claim.printed.is_finite():
             columns[claim.heading, claim.meaning].add(claim.printed)
             columns[claim.meaning].add(claim.printed)
-    precision = cache(lambda column: Precision(columns[column]))
+    precision = cache(lambda column: ColumnPrecision(columns[column]))
     for claim in claims:
         own = claim.heading, claim.meaning
         column = own if len(columns[own]) > 1 else claim.meaning
@@ -194,8 +194,8 @@ def _finding(
         truth = family.value(quantity, point)
         if printed is None or printed.is_nan():
             verdict: Literal["missing", "wrong"] = "missing" if printed is None else "wrong"
-            return found(Judge(truth, Decimal(0)).reference, 0, verdict)
-        judge = Judge(truth, printed, last_place(printed) - place if printed and place else 0)
+            return found(DigitJudge(truth, Decimal(0)).reference, 0, verdict)
+        judge = DigitJudge(truth, printed, last_place(printed) - place if printed and place else 0)
 
         def holds(place: int | None) -> bool:
             if place is None:

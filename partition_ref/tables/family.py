@@ -7,15 +7,12 @@ from fractions import Fraction
 from typing import ClassVar, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.infinity import End
-from partition_ref.exact.numbers import extended
+from partition_ref.exact.numbers import End, extended, number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding
-from partition_ref.exact.text import number_text
+from partition_ref.limits import MAX_TABLE_PARAMETER_DIGITS
 
-MAX_TABLE_PARAMETER_DIGITS = 1000  # Above and below the line of a fraction.
-
-Value: TypeAlias = End | str
+ParameterValue: TypeAlias = End | str
 """An exact number, or one of a parameter's words."""
 
 _TOO_LONG = 10**MAX_TABLE_PARAMETER_DIGITS
@@ -36,7 +33,7 @@ class Parameter(NamedTuple):
     optional: bool = False
     stands_for: Sequence[str] = ()  # The parameters that this one sets at once.
 
-    def read(self, given: object) -> Value:
+    def read(self, given: object) -> ParameterValue:
         if not self.words:
             self.check(number_text(number := self.short(extended(given, self.name))), self.name)
             return number
@@ -75,7 +72,7 @@ class Family(ABC):
     caption: ClassVar[str | None] = None  # In LaTeX.
 
     @abstractmethod
-    def value(self, quantity: str, point: Mapping[str, Value]) -> Real:
+    def value(self, quantity: str, point: Mapping[str, ParameterValue]) -> Real:
         """One cell. An infinite one raises an `InputError` with the code "not-finite"."""
 
     def check_names(self, names: Collection[str]) -> None:
@@ -109,13 +106,13 @@ class Family(ABC):
             f"there is no quantity {shown(name)}; choose from {names}", "unknown-quantity"
         )
 
-    def spelled_out(self, point: Mapping[str, Value]) -> dict[str, Value]:
+    def spelled_out(self, point: Mapping[str, ParameterValue]) -> dict[str, ParameterValue]:
         """The values in the declared order, with one that stands for several given to each."""
         given = (parameter for parameter in self.parameters if parameter.name in point)
         return {name: point[p.name] for p in given for name in p.stands_for or [p.name]}
 
 
-def value_text(value: Value) -> str:
+def value_text(value: ParameterValue) -> str:
     return value if isinstance(value, str) else number_text(value)
 
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import IO
 
 from partition_ref.errors import InputError
-from partition_ref.exact.text import fraction_text
+from partition_ref.exact.numbers import fraction_text
 from partition_ref.files.json_text import json_line, parse_json
 from partition_ref.files.whole import PathLike, is_device
 from partition_ref.tables.cells import Cell, Mark

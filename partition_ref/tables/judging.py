@@ -6,7 +6,7 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_05UP, Context, Decimal
 
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.real import Real
-from partition_ref.exact.rounding import MAX_DIGITS
+from partition_ref.limits import MAX_DIGITS
 
 _LEAST_DIGITS = 6
 _SAMPLE_SIZE = 50
@@ -18,7 +18,7 @@ def last_place(number: Decimal) -> int:
     return int(number.as_tuple().exponent)
 
 
-class Precision:
+class ColumnPrecision:
     """The precision that a column shows, by its distinct numbers other than 0.
 
     A column may be rounded to places or to significant digits. So a cell is held to the coarser
@@ -48,7 +48,7 @@ class Precision:
         return min(own, places[len(places) // 10])  # A few longer cells do not set the standard.
 
 
-class Judge:
+class DigitJudge:
     """Sets one printed number beside the truth, by comparisons that are all exact.
 
     It works in decimals, since a far tail's fraction would have a million digits.

@@ -10,11 +10,11 @@ from functools import partial
 from typing import IO
 
 from partition_ref.errors import InputError
+from partition_ref.exact.planning import Progress
 from partition_ref.files.whole import PathLike, refuse_overwriting, write_whole
-from partition_ref.progress import Progress
 from partition_ref.tables.batches import InOrder, Workers, checked_workers, finished_batches
 from partition_ref.tables.cells import WORK_LIMIT, Cell, Mark, Row, cells_at
-from partition_ref.tables.family import Value, value_text
+from partition_ref.tables.family import ParameterValue, value_text
 from partition_ref.tables.journal import Journal, journal_beside
 from partition_ref.tables.table import Table
 from partition_ref.tables.writers import FORMATS, chosen_format, page_of
@@ -116,7 +116,7 @@ def _rows(
     family, names = table.family, [column.name for column in table.columns]
     queue: InOrder[list[Cell]] = InOrder()
 
-    def point(row: int) -> dict[str, Value]:
+    def point(row: int) -> dict[str, ParameterValue]:
         return family.spelled_out(table.parameters(row))
 
     def in_order(finished: Iterable[tuple[int, list[Cell]]]) -> Iterator[Row]:

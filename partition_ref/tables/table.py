@@ -8,14 +8,13 @@ from typing import Literal
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Number, items
 from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_grid
+from partition_ref.limits import MAX_PIVOT_COLUMNS, MAX_TABLE_CELLS
 from partition_ref.tables.axis import Axis, Values
-from partition_ref.tables.cells import ENDS, Column
+from partition_ref.tables.cells import ENDS, TableColumn
 from partition_ref.tables.families import DEFAULT_FAMILY, named_family
-from partition_ref.tables.family import Family, Value
+from partition_ref.tables.family import Family, ParameterValue
 
 DEFAULT_DIGITS = 20
-MAX_TABLE_CELLS = 10**7
-MAX_PIVOT_COLUMNS = 1000
 
 
 @dataclass(frozen=True, init=False)
@@ -36,7 +35,7 @@ class Table:
 
     family: Family
     axes: tuple[Axis, ...]
-    columns: tuple[Column, ...]
+    columns: tuple[TableColumn, ...]
     digits: int | None
     places: int | None
     rounding: str
@@ -85,7 +84,7 @@ class Table:
     def __len__(self) -> int:
         return prod(axis.size for axis in self.axes)
 
-    def parameters(self, row: int) -> dict[str, Value]:
+    def parameters(self, row: int) -> dict[str, ParameterValue]:
         """The value of each axis in one row, counted from 0."""
         values = {}
         for axis in reversed(self.axes):
@@ -112,14 +111,18 @@ def quantity_names(quantities: str | Iterable[str], family: Family = DEFAULT_FAM
 
 def _columns(
     family: Family, names: Iterable[str], rounding: Rounding | Literal["enclosure"]
-) -> tuple[Column, ...]:
+) -> tuple[TableColumn, ...]:
     if rounding == "enclosure":
-        return tuple(Column(name + end, name, way) for name in names for end, way in ENDS.items())
+        return tuple(
+            TableColumn(name + end, name, way) for name in names for end, way in ENDS.items()
+        )
     if rounding not in ROUNDINGS:
         raise InputError(
             f"`rounding` is {shown(rounding)}, but must be nearest, down, up or enclosure"
         )
-    return tuple(Column(name, name, family.quantity(name).outward or rounding) for name in names)
+    return tuple(
+        TableColumn(name, name, family.quantity(name).outward or rounding) for name in names
+    )
 
 
 def _checked_pivot(pivot: str, axes: dict[str, Axis]) -> str:

@@ -16,7 +16,7 @@ from typing import Any
 
 from partition_ref.errors import InputError, WorkLimitError, missing_extra, shown
 
-MAX_WORKERS = 61 if sys.platform == "win32" else 1024
+MOST_WORKERS = 61 if sys.platform == "win32" else 1024
 DASK_PATIENCE_SECONDS = 10  # For a scheduler to answer, or for a lost worker to be replaced.
 # A container's share of processor time, and the period that it is a share of: cgroups 2 and 1.
 QUOTA_FILES = [
@@ -35,7 +35,7 @@ def core_count() -> int:
             quota, period = (int(x) for path in paths for x in Path(path).read_text().split())
             if quota > 0:
                 cores = min(cores or 1, -(-quota // period))
-    return min(cores or 1, MAX_WORKERS)
+    return min(cores or 1, MOST_WORKERS)
 
 
 def worker_lost() -> WorkLimitError:
@@ -89,7 +89,7 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
         stack.callback(finished.set)
         threading.Thread(target=_watch, args=(client, finished), daemon=True).start()
         try:
-            yield client.get_executor(pure=False), min(threads, MAX_WORKERS)
+            yield client.get_executor(pure=False), min(threads, MOST_WORKERS)
         except Exception as error:
             # Besides `KilledWorker`, a loss at the wrong moment trips Dask's own code in many ways.
             *_, (frame, _) = walk_tb(error.__traceback__)

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from partition_ref.errors import InputError, shown
-from partition_ref.files.csv_text import csv_line
 from partition_ref.files.json_text import json_line
-from partition_ref.files.whole import PathLike
+from partition_ref.files.whole import PathLike, csv_line
 from partition_ref.tables.cells import Row, cell_text
 from partition_ref.tables.family import Family, value_text
 from partition_ref.tables.table import Table

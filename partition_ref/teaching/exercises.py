@@ -12,9 +12,8 @@ from partition_ref.criteria.scores import ks_distance, scored_gaps
 from partition_ref.cuts.cases import quantile_cut_verdict
 from partition_ref.cuts.norm import norm, width
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import integer, rational
+from partition_ref.exact.numbers import integer, number_text, rational
 from partition_ref.exact.rounding import decimal_text
-from partition_ref.exact.text import number_text
 from partition_ref.john.classifier import Classifier
 from partition_ref.john.probability import error_probability
 from partition_ref.john.series import Series
@@ -25,7 +24,7 @@ _LARGEST_COUNT = 1000  # No count that is asked for comes near this.
 
 
 @dataclass(frozen=True, repr=False)
-class Mark:
+class Marking:
     """A verdict on one answer. It is true if the answer is right."""
 
     is_right: bool
@@ -54,7 +53,7 @@ def question(name: str) -> str:
     return _exercise(name).question
 
 
-def mark(name: str, answer: object) -> Mark:
+def mark(name: str, answer: object) -> Marking:
     """Whether an answer is right, with a hint if it is not. `...` or None is no answer yet.
 
     >>> mark("rho", "4/5")
@@ -62,12 +61,12 @@ def mark(name: str, answer: object) -> Mark:
     """
     exercise = _exercise(name)
     if answer is None or answer is Ellipsis:
-        return Mark(False, "Not answered yet.")
+        return Marking(False, "Not answered yet.")
     try:
         hint = exercise.hint(answer)
     except InputError as error:
-        return Mark(False, f"That cannot be marked: {error}.")
-    return Mark(hint is None, "Right." if hint is None else f"Not yet. {hint}")
+        return Marking(False, f"That cannot be marked: {error}.")
+    return Marking(hint is None, "Right." if hint is None else f"Not yet. {hint}")
 
 
 def _exercise(name: str) -> Exercise:

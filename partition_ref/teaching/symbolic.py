@@ -18,11 +18,9 @@ import sympy
 from sympy import Expr, Integral, Sum, cos, erf, exp, factorial, gamma, oo, pi, sin, sqrt
 
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.infinity import Infinity
-from partition_ref.exact.numbers import integer
+from partition_ref.exact.numbers import Infinity, integer
 from partition_ref.john.setting import Setting
-
-MAX_SYMBOLIC_TERMS = 100
+from partition_ref.limits import MAX_SYMBOLIC_TERMS
 
 p = sympy.Symbol("p", integer=True, positive=True)
 n1, n2, r, chi_squared = sympy.symbols("N_1 N_2 r chi2", positive=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from partition_ref.boxes.box import Box
 from partition_ref.cuts.cases import CutVerdict, split_verdict
-from partition_ref.exact.infinity import Infinity
+from partition_ref.exact.numbers import Infinity
 from partition_ref.trees.split import Plane
 from partition_ref.trees.tree import DecisionTree
 

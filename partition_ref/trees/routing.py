@@ -10,20 +10,20 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from partition_ref.trees.split import Exact, Question, Row
+from partition_ref.trees.split import Exact, PartialPoint, Question
 from partition_ref.trees.tree import DecisionTree, Node
 
 _LONG_PATH = 32
 
 
-def leaf_finder(tree: DecisionTree[Any], points: int) -> Callable[[Row], int]:
+def leaf_finder(tree: DecisionTree[Any], points: int) -> Callable[[PartialPoint], int]:
     """A function from a point to its leaf's position, worth its making for so many points."""
     is_worth_it = tree.depth > _LONG_PATH and points * tree.depth > 4 * len(tree.nodes)
     shortcuts = (
         {path[0].index: _Shortcut(path) for path in _long_paths(tree)} if is_worth_it else {}
     )
 
-    def find(x: Row) -> int:
+    def find(x: PartialPoint) -> int:
         node: Node = tree.root
         while True:
             if node.index in shortcuts:
@@ -57,7 +57,7 @@ class _Shortcut:
             asked[node.split.axis].append((step, node.split.questions[0], below.region))
         self._exits = {axis: _Exits(steps, len(path) - 1) for axis, steps in asked.items()}
 
-    def last_node(self, x: Row) -> Node:
+    def last_node(self, x: PartialPoint) -> Node:
         """The last node of the path that a point at its top reaches."""
         return self._path[min(exits.step_of(x[axis]) for axis, exits in self._exits.items())]
 

@@ -14,11 +14,11 @@ from partition_ref.errors import InputError
 Exact: TypeAlias = float | Fraction
 """A finite number. A float stands for its binary value, and Python compares the two exactly."""
 
-Row: TypeAlias = Sequence[Exact | None]
+PartialPoint: TypeAlias = Sequence[Exact | None]
 """A point, with None for each missing value."""
 
-Comparison: TypeAlias = Literal["<", "<="]
-COMPARISONS: tuple[Comparison, ...] = ("<", "<=")
+FaceRelation: TypeAlias = Literal["<", "<="]
+COMPARISONS: tuple[FaceRelation, ...] = ("<", "<=")
 
 
 class Plane(NamedTuple):
@@ -32,7 +32,7 @@ Condition: TypeAlias = tuple[Plane, Relation]
 class Face(NamedTuple):
     """A place on an axis, known by what is on its left: the x < value, or the x ≤ value."""
 
-    relation: Comparison
+    relation: FaceRelation
     value: Exact
 
     def is_left(self, x: Exact) -> bool:
@@ -82,7 +82,7 @@ class Split:
 
     @staticmethod
     def cut(
-        axis: int, threshold: Exact, relation: Comparison = "<=", missing: int | None = None
+        axis: int, threshold: Exact, relation: FaceRelation = "<=", missing: int | None = None
     ) -> Split:
         """xᵢ ≤ t | xᵢ > t, or xᵢ < t | xᵢ ≥ t."""
         return Split((Question(axis, (Face(relation, threshold),), (0, 1), missing),))
@@ -145,7 +145,7 @@ class Split:
     def region_count(self) -> int:
         return 1 + max(region or 0 for q in self.questions for region in (*q.regions, q.missing))
 
-    def region(self, x: Row) -> int | None:
+    def region(self, x: PartialPoint) -> int | None:
         """The region of a point. None if that depends on a missing value that has no region."""
         for question in self.questions:
             if (value := x[question.axis]) is None:

@@ -15,7 +15,7 @@ from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point, integer
 from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.samples.labels import Label
-from partition_ref.trees.split import Exact, Row, Split
+from partition_ref.trees.split import Exact, PartialPoint, Split
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,7 +117,7 @@ class DecisionTree(ABC, Generic[AnyNode]):
         """The split that made a node. The root has none."""
         return None if node.parent is None else self.nodes[node.parent].split
 
-    def child_for(self, node: AnyNode, x: Row) -> AnyNode:
+    def child_for(self, node: AnyNode, x: PartialPoint) -> AnyNode:
         """The child to which a node that is no leaf sends an exact point."""
         region = node.split and node.split.region(x)
         for child in node.children:
@@ -125,7 +125,7 @@ class DecisionTree(ABC, Generic[AnyNode]):
                 return self.nodes[child]
         raise InputError(f"the point lacks a value that node {node.index} needs", "missing-value")
 
-    def leaf_at(self, x: Row) -> AnyNode:
+    def leaf_at(self, x: PartialPoint) -> AnyNode:
         """The leaf that an exact point reaches."""
         node = self.root
         while node.children:

@@ -5,14 +5,14 @@ from types import SimpleNamespace
 import pytest
 
 import partition_ref as pr
-from partition_ref.audits.assertions import assert_optimal
-from partition_ref.audits.auditor import audit
-from partition_ref.audits.invariance import (
+from partition_ref.audits.assertions import (
     assert_invariant_under_increasing_maps,
     assert_invariant_under_row_order,
     assert_invariant_under_weight_scale,
+    assert_optimal,
 )
-from partition_ref.audits.shrinking import MAX_SHRINKING_TRIALS, Case, shrunk
+from partition_ref.audits.auditor import audit
+from partition_ref.audits.shrinking import _MOST_SHRINKING_TRIALS, Example, shrunk
 from tests.audits.trees import bundled, classifier, column, form, greedy, regressor
 from tests.helpers import refused
 
@@ -138,6 +138,6 @@ def test_shrinking_survives_errors_and_stops_at_its_limit():
         calls.append(case)
         raise ValueError("too few rows")
 
-    case = Case(column(*range(600)), [0] * 600)
+    case = Example(column(*range(600)), [0] * 600)
     assert shrunk(case, fails) is case
-    assert len(calls) == MAX_SHRINKING_TRIALS
+    assert len(calls) == _MOST_SHRINKING_TRIALS

@@ -11,8 +11,8 @@ import pytest
 import partition_ref as pr
 from partition_ref.audits.auditor import audit
 from partition_ref.audits.report import short_text
-from partition_ref.audits.sample import MAX_SCALE_BITS
 from partition_ref.criteria.scores import Gap
+from partition_ref.limits import MAX_AUDIT_WEIGHT_BITS
 from partition_ref.models.imported import CannotJudgeError
 from tests.audits.trees import column, decreases, form, greedy, kinds
 from tests.helpers import refused
@@ -279,9 +279,11 @@ def test_bad_samples(keys, arguments, words):
 
 
 def test_the_limit_on_a_common_denominator():
-    assert audit(form("a"), column(0, 0), "ab", [1, Fraction(1, 2 ** (MAX_SCALE_BITS - 2))]).ok
+    assert audit(
+        form("a"), column(0, 0), "ab", [1, Fraction(1, 2 ** (MAX_AUDIT_WEIGHT_BITS - 2))]
+    ).ok
     with refused("20,000 bits", "past-limit"):
-        audit(form("a"), column(0, 0), "ab", [1, Fraction(1, 2 ** (MAX_SCALE_BITS - 1))])
+        audit(form("a"), column(0, 0), "ab", [1, Fraction(1, 2 ** (MAX_AUDIT_WEIGHT_BITS - 1))])
 
 
 def test_our_own_tree_goes_to_its_verifier():

@@ -63,6 +63,6 @@ def test_intersect_refuses_just_the_sets_that_are_no_boxes(grid):
 
 
 def test_a_search_that_is_cut_short_claims_nothing(monkeypatch):
-    monkeypatch.setattr(search, "MAX_BOX_SEARCH_STEPS", 10)
+    monkeypatch.setattr(search, "_MOST_BOX_SEARCH_STEPS", 10)
     with refused("did not settle", kind=pr.WorkLimitError):
         RAILED.intersect(0, ">=", 1)

@@ -1,8 +1,7 @@
 from bisect import bisect
 from statistics import NormalDist
 
-from partition_ref.exact.draws import Draws
-from partition_ref.exact.normal_draws import normal_draw
+from partition_ref.exact.draws import Draws, normal_draw
 
 
 def test_draws_follow_the_normal_law():

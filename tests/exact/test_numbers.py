@@ -12,9 +12,18 @@ from hypothesis import strategies as st
 from partition_ref.errors import InputError, InputTypeError, missing_extra, shown
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.functions import sqrt
-from partition_ref.exact.infinity import INF
-from partition_ref.exact.numbers import extended, integer, items, point, rational
-from partition_ref.exact.text import fraction_text, number_text, point_text, printable
+from partition_ref.exact.numbers import (
+    INF,
+    extended,
+    fraction_text,
+    integer,
+    items,
+    number_text,
+    point,
+    point_text,
+    printable,
+    rational,
+)
 from tests.helpers import refused
 
 TENTH_AS_DOUBLE = Fraction(3602879701896397, 2**55)

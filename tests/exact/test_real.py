@@ -16,8 +16,7 @@ from hypothesis import strategies as st
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import exp, log, normal_cdf, pi, sqrt
-from partition_ref.exact.infinity import INF
-from partition_ref.exact.numbers import rational
+from partition_ref.exact.numbers import INF, rational
 from partition_ref.exact.real import Real, real_max, real_sum
 from partition_ref.exact.rounding import Grid, decimal_text
 

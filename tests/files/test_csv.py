@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 
 import partition_ref as pr
-from partition_ref.files.csv_text import csv_line
 from partition_ref.files.sheet import read_sheet
+from partition_ref.files.whole import csv_line
 from tests.helpers import refused
 
 POINTS = [(Fraction(3, 2), 2), (Fraction(-1, 4), 1200)]

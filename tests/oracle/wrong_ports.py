@@ -14,7 +14,7 @@ from partition_ref import john
 from partition_ref.criteria.costs import Weighing
 from partition_ref.files.box_json import basic_box_from, box_from, measure_from
 from partition_ref.oracle.operations import OPERATIONS
-from partition_ref.rules.site import Site
+from partition_ref.rules.growing import GrowingNode
 
 WRONG = {}
 
@@ -225,10 +225,16 @@ WRONG |= {
     "no_guard_on_the_slab": patched("tree_2", LOCAL + "_slab_is_free", lambda *_: True),
     "slabs_never_split": patched("tree_2", LOCAL + "_slab_is_free", lambda *_: False),
     "k_points_are_a_leaf": patched(
-        "tree_1.05", Site, "is_final", property(lambda site: site.size <= site.parameters.k)
+        "tree_1.05",
+        GrowingNode,
+        "must_stop",
+        property(lambda growing: growing.size <= growing.parameters.k),
     ),
     "never_due": patched(
-        "tree_1", Site, "forcing", property(lambda site: None if site.has_criterion else "absent")
+        "tree_1",
+        GrowingNode,
+        "forced_because",
+        property(lambda growing: None if growing.has_criterion else "absent"),
     ),
 }
 

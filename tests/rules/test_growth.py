@@ -11,10 +11,9 @@ from partition_ref import strategies
 from partition_ref.criteria.costs import Costs, Weighing
 from partition_ref.criteria.criterion import AID, KolmogorovSmirnov, Stoller
 from partition_ref.exact.draws import Draws
-from partition_ref.measures.empirical import Counts
+from partition_ref.measures.discrete import Counts
 from partition_ref.rules.catalogue import RULES, named_rule
-from partition_ref.rules.ranked_axis import RankedAxis
-from partition_ref.rules.ranked_cell import RankedSample
+from partition_ref.rules.ranked import RankedAxis, RankedData
 from partition_ref.samples.columns import Column
 from tests.helpers import holds, refused
 from tests.rules.slow_tree import SlowTree
@@ -109,7 +108,7 @@ def test_skipping_blocks_loses_no_best_cut(seed):
     losses = (draws.between(1, 3), 2)
     weighing = Weighing(Costs.of(losses=losses), Counts(y.count("F"), y.count("G")))
     axes = [RankedAxis(Column(column)) for column in zip(*X, strict=True)]
-    cell = RankedSample(axes, bytes(label == "F" for label in y), weighing).root()
+    cell = RankedData(axes, bytes(label == "F" for label in y), weighing).root()
     for criterion, plain in [
         (Stoller(weighing.costs), pr.stoller(X, y, losses=losses)),
         (KolmogorovSmirnov(), pr.kolmogorov_smirnov(X, y)),

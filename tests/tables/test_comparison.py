@@ -9,7 +9,7 @@ from partition_ref import tables
 from partition_ref.exact.functions import sqrt
 from partition_ref.exact.real import Real
 from partition_ref.tables import judging
-from partition_ref.tables.judging import Judge
+from partition_ref.tables.judging import DigitJudge
 from tests.helpers import refused
 
 # At (2, 10, 10, 2) the error is 0.17111803237397156598, and (4.7) is 0.164559590733.
@@ -33,7 +33,7 @@ def compare(tmp_path):
 )
 def test_the_judge_agrees_with_fractions(truth, offset, last, place):
     printed = Decimal(round(truth / Fraction(10) ** last) + offset).scaleb(last)
-    judge, error = Judge(Real(truth), printed), Fraction(printed) - truth
+    judge, error = DigitJudge(Real(truth), printed), Fraction(printed) - truth
     for at in (last, place):
         unit = Fraction(10) ** at
         found = [judge.is_rounding(way, at) for way in ("nearest", "down", "up", "either")]
@@ -52,7 +52,7 @@ def test_the_judge_agrees_with_fractions(truth, offset, last, place):
 @pytest.mark.parametrize(("printed", "right"), [("1.4142136", True), ("1.4142135", False)])
 def test_a_cell_of_the_most_digits_is_still_judged(printed, right, monkeypatch):
     monkeypatch.setattr(judging, "MAX_DIGITS", 8)
-    assert Judge(sqrt(2), Decimal(printed)).is_rounding("nearest", -7) is right
+    assert DigitJudge(sqrt(2), Decimal(printed)).is_rounding("nearest", -7) is right
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from partition_ref import tables
-from partition_ref.exact.infinity import INF
+from partition_ref.exact.numbers import INF
 from partition_ref.tables.axis import Axis
 from tests.helpers import refused
 

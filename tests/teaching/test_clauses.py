@@ -7,9 +7,8 @@ from dataclasses import replace
 import pytest
 
 from partition_ref.teaching.clauses import ClauseExplanation, clause_list, explain_clause
-from partition_ref.teaching.clauses.catalogue import entries
+from partition_ref.teaching.clauses.catalogue import entries, find
 from partition_ref.teaching.clauses.explanation import source_of, transcript
-from partition_ref.teaching.clauses.lookup import find
 from tests.helpers import refused
 
 # The last number of each section, from the papers. Gordon and Olshen skip (4.06).

@@ -7,8 +7,7 @@ from operator import mul
 from typing import Any
 
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.infinity import INF, End
-from partition_ref.exact.numbers import extended
+from partition_ref.exact.numbers import INF, End, extended
 from partition_ref.exact.real import Real
 from partition_ref.john import (
     Classifier,

@@ -14,7 +14,7 @@ from partition_ref.exact.draws import Draws
 from partition_ref.files.box_json import box_from, measure_from, partition_from
 from partition_ref.files.json_text import choice_member, member
 from partition_ref.measures.discrete import DiscreteMeasure
-from partition_ref.measures.normal import Normal
+from partition_ref.measures.populations import Normal
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
 from partition_ref.oracle.operations.scene import Scene, is_on_face, shape_flags
 from partition_ref.oracle.operations.splits import COST_KEYS, costs_from, draw_costs

@@ -9,8 +9,7 @@ from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box, NotABoxError
 from partition_ref.boxes.interval import Interval, Relation
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.infinity import INF, End
-from partition_ref.exact.numbers import Point
+from partition_ref.exact.numbers import INF, End, Point
 from partition_ref.measures.discrete import DiscreteMeasure
 
 _SIDES: Sequence[Sequence[Relation]] = (("<=", ">"), ("<", ">="), ("<", "=", ">"))

@@ -8,18 +8,17 @@ from partition_ref.boxes.box import Box
 from partition_ref.criteria.costs import VOTES, Vote
 from partition_ref.errors import InputError
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.numbers import Point, point, rational
-from partition_ref.exact.text import point_text
+from partition_ref.exact.numbers import Point, point, point_text, rational
 from partition_ref.files.json_text import member
-from partition_ref.files.node_json import split_from
+from partition_ref.files.tree_json import split_from
 from partition_ref.oracle.operation import Answer, Batch, Copied, Draft, Input, Operation
 from partition_ref.oracle.operations import splits
+from partition_ref.rules.box_sample import PlainSample
 from partition_ref.rules.catalogue import RULES, named_rule
+from partition_ref.rules.growing import GrowingNode
 from partition_ref.rules.growth import fit
-from partition_ref.rules.plain_cell import PlainCell
 from partition_ref.rules.replay import allowed_choices, allows_leaf
 from partition_ref.rules.rule import Rule
-from partition_ref.rules.site import Site
 from partition_ref.samples.columns import nearest_double, read_columns
 from partition_ref.samples.labels import Classes, read_labels
 from partition_ref.trees.split import Plane, Split
@@ -33,26 +32,28 @@ def _tree(rule_name: str, given: Input) -> Answer:
     rule, root = _rule_and_root(rule_name, given)
     grown = fit(given["points"], splits.labels_from(given), rule, **splits.cost_options(given))
     nodes, choices = [], []
-    sites = {0: root}
+    states = {0: root}
     for node in grown.nodes:
-        site = sites.pop(node.index)
-        allowed = list(allowed_choices(rule, site))
+        growing = states.pop(node.index)
+        allowed = list(allowed_choices(rule, growing))
         choices.append([_split_output(x) for x in dict.fromkeys(c.split for c in allowed)])
         nodes.append(_split_output(node.step.split) if node.step else {"says": node.says})
         if allowed:
-            sites.update(zip(node.children, site.daughters(allowed[0]), strict=True))
+            states.update(zip(node.children, growing.daughters(allowed[0]), strict=True))
     predictions = [grown.leaf_at(x).says for x in _queries(given, root.box)]
     return Answer([{"nodes": nodes, "predictions": predictions}], choices=choices)
 
 
-def _rule_and_root(rule_name: str, given: Input) -> tuple[Rule, Site]:
+def _rule_and_root(rule_name: str, given: Input) -> tuple[Rule, GrowingNode]:
     """The rule, and the root from which it grows."""
     rule = named_rule(rule_name, member(given, "parameters", dict, {}))
     points = read_columns(member(given, "points", list)).points()
     labels = read_labels(splits.labels_from(given), len(points))
     is_f = Classes.among(labels, None).flags(labels)
-    cell = PlainCell.root(points, is_f, splits.costs_from(given))
-    return rule, Site.root(rule.parameters(len(points), len(points[0])), cell, len(points[0]))
+    sample = PlainSample.root(points, is_f, splits.costs_from(given))
+    return rule, GrowingNode.root(
+        rule.parameters(len(points), len(points[0])), sample, len(points[0])
+    )
 
 
 def _queries(given: Input, space: Box) -> list[Point]:
@@ -80,28 +81,34 @@ def tree_fault(rule_name: str, given: Input, output: Any, in_doubles: bool) -> s
     return None
 
 
-def _leaves(rule: Rule, root: Site, nodes: list[Any], in_doubles: bool) -> list[tuple[Box, Vote]]:
-    # One split can have two reasons that leave different axes waiting, so a node has several sites.
+def _leaves(
+    rule: Rule, root: GrowingNode, nodes: list[Any], in_doubles: bool
+) -> list[tuple[Box, Vote]]:
+    # One split can have two reasons that leave different axes waiting, so a node has several states.
     waiting, leaves = [[root]], []
     for index, node in enumerate(nodes):
         if not waiting:
             raise InputError(f"the tree is complete before node {index}")
-        sites = waiting.pop()
+        states = waiting.pop()
         if member(node, "planes", list, None) is None:
-            cell = sites[0].cell
-            if not all(allows_leaf(rule, site) for site in sites):
+            sample = states[0].sample
+            if not all(allows_leaf(rule, growing) for growing in states):
                 raise InputError(f"node {index} is a leaf, but {rule.title} cuts it")
-            if node.get("says") != (vote := cell.weighing.vote(cell.counts)):
+            if node.get("says") != (vote := sample.weighing.vote(sample.counts)):
                 raise InputError(f"node {index} must say {vote} (5.01)")
-            leaves.append((sites[0].box, vote))
+            leaves.append((states[0].box, vote))
             continue
         split = split_from(node, len(root.box.axes))
         split = _in_doubles(split) if in_doubles else split
-        allowed = ((site, choice) for site in sites for choice in allowed_choices(rule, site))
-        families = [site.daughters(choice) for site, choice in allowed if choice.split == split]
+        allowed = (
+            (growing, choice) for growing in states for choice in allowed_choices(rule, growing)
+        )
+        families = [
+            growing.daughters(choice) for growing, choice in allowed if choice.split == split
+        ]
         if not families:
             raise InputError(f"{rule.title} does not allow the split at node {index}")
-        distinct = {family[0].last: family for family in families}.values()
+        distinct = {family[0].last_reset: family for family in families}.values()
         waiting += reversed([list(sisters) for sisters in zip(*distinct, strict=True)])
     if waiting:
         raise InputError("the list of nodes ends before the tree does")

@@ -1,8 +1,7 @@
 """Every numbered clause of both papers: what it says, an example, and the code that does it."""
 
-from partition_ref.teaching.clauses.catalogue import PAPERS, entries
+from partition_ref.teaching.clauses.catalogue import PAPERS, entries, find, namesakes
 from partition_ref.teaching.clauses.explanation import ClauseExplanation
-from partition_ref.teaching.clauses.lookup import find, namesakes
 
 __all__ = ["ClauseExplanation", "clause_list", "explain_clause"]
 

@@ -17,27 +17,27 @@ from partition_ref.exact.real import Real
 from partition_ref.john.classifier import Classification
 from partition_ref.john.series import Series
 from partition_ref.john.setting import Setting
+from partition_ref.limits import MAX_COUNT
 from partition_ref.rules.certificate import Certificate
 from partition_ref.rules.node import GrownNode
 from partition_ref.rules.tree import Tree
 from partition_ref.rules.verifier import Verification
-from partition_ref.teaching.explanations import boxes, cuts, john, nodes, trees
+from partition_ref.teaching.explanations import boxes, john, trees
 from partition_ref.teaching.explanations.document import Block, Explanation
 
 __all__ = ["Explanation", "explain"]
 
-MAX_ROWS = 10**9
 
 _EXPLAINERS: dict[type, Callable[..., Iterable[Block]]] = {
     BasicBox: boxes.basic_box,
     Box: boxes.box,
     Partition: boxes.partition,
     SubsideVerdict: boxes.subside,
-    CutVerdict: cuts.cut_verdict,
-    QuantileCut: cuts.quantile_cut,
-    BestCuts: cuts.best_cuts,
+    CutVerdict: boxes.cut_verdict,
+    QuantileCut: boxes.quantile_cut,
+    BestCuts: boxes.best_cuts,
     Tree: trees.tree,
-    GrownNode: nodes.lone_node,
+    GrownNode: trees.lone_node,
     Certificate: trees.certificate,
     Verification: trees.verification,
     Classification: john.classification,
@@ -75,7 +75,9 @@ def explain(subject: object, /, *, rows: int = 20, **details: Any) -> Any:
     for kind, explainer in _EXPLAINERS.items():
         if isinstance(subject, kind):
             _check_details(subject, details, list(inspect.signature(explainer).parameters)[1:])
-            return Explanation.of(explainer(subject, **details), integer(rows, "rows", 1, MAX_ROWS))
+            return Explanation.of(
+                explainer(subject, **details), integer(rows, "rows", 1, MAX_COUNT)
+            )
     kinds = ", ".join(kind.__name__ for kind in _EXPLAINERS)
     raise InputTypeError(
         f'{shown(subject)} cannot be explained. Give a clause as text, such as "2.05", or one of '

@@ -1,4 +1,4 @@
-"""Why a set is a subside, what a box is made of, and which box holds a point (Section 2)."""
+"""Boxes, subsides, partitions and quantile cuts, condition by condition."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,10 +6,24 @@ from partition_ref.boxes.basic_box import BasicBox, Region
 from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
 from partition_ref.boxes.subside import SubsideVerdict
+from partition_ref.criteria.scores import BestCuts
+from partition_ref.cuts.cases import CASES, CutVerdict, quantile_cut_verdict
+from partition_ref.cuts.construction import QuantileCut
+from partition_ref.errors import InputError
 from partition_ref.exact import numbers
-from partition_ref.exact.numbers import Number, Point
-from partition_ref.teaching.explanations.document import Block, Phrase, Table
-from partition_ref.teaching.explanations.notation import counted, interval, number, region, vector
+from partition_ref.exact.numbers import Number, Point, number_text
+from partition_ref.measures.measure import Measure
+from partition_ref.teaching.explanations.document import Block, Math, Phrase, TextTable
+from partition_ref.teaching.explanations.notation import (
+    clauses,
+    counted,
+    interval,
+    number,
+    ratio,
+    region,
+    relation,
+    vector,
+)
 
 _ENDS_HELD = ("neither end", "the lower end", "the upper end", "both ends")
 
@@ -21,7 +35,7 @@ def subside(verdict: SubsideVerdict[BasicBox]) -> Iterator[Block]:
         (f"(2.05{label})", "holds" if holds else "fails", verdict.reason(label))
         for label, holds in verdict.conditions.items()
     ]
-    yield Table(("condition", "verdict", "why"), rows)
+    yield TextTable(("condition", "verdict", "why"), rows)
 
 
 def basic_box(
@@ -35,7 +49,7 @@ def basic_box(
         size = "empty" if box.is_empty else f"of dimension {box.dimension} (2.04)"
         yield region(box), f" is a basic box (2.01), {size}."
         rows = ((i, interval(box.side(i)), r, _ends_held(box, i)) for i, r in enumerate(box.r))
-        yield Table(("axis", "side", "r", "it holds"), rows, len(box.axes))
+        yield TextTable(("axis", "side", "r", "it holds"), rows, len(box.axes))
 
 
 def box(whole: Box, *, point: Iterable[Number] | None = None) -> Iterator[Block]:
@@ -47,7 +61,7 @@ def box(whole: Box, *, point: Iterable[Number] | None = None) -> Iterator[Block]
         (_piece_name(i), region(piece), _place_of(piece, whole))
         for i, piece in enumerate(whole.pieces)
     )
-    yield Table(("piece", "set", "place"), rows, len(whole.pieces))
+    yield TextTable(("piece", "set", "place"), rows, len(whole.pieces))
     yield "Its closure (2.07) is ", region(whole.closure()), "."
     witness = whole.convexity_witness()
     yield f"It is not convex: {witness}." if witness else "It is convex."
@@ -63,13 +77,13 @@ def partition(parts: Partition, *, point: Iterable[Number] | None = None) -> Ite
     boxes = counted(len(parts), "box", "boxes")
     yield "A partition (2.08) of ", region(parts.domain), f" into {boxes}."
     rows = ((i, region(member), member.dimension) for i, member in enumerate(parts))
-    yield Table(("box", "set", "dimension"), rows, len(parts))
+    yield TextTable(("box", "set", "dimension"), rows, len(parts))
 
 
 def _membership(whole: Region, x: Point) -> Iterator[Block]:
     yield vector(x), " is in " if x in whole else " is not in ", region(whole), "."
     rows = ((_piece_name(i), region(p), _why_held(p, x)) for i, p in enumerate(whole.pieces))
-    yield Table(("piece", "set", "(2.02)"), rows, len(whole.pieces))
+    yield TextTable(("piece", "set", "(2.02)"), rows, len(whole.pieces))
 
 
 def _why_held(piece: BasicBox, x: Point) -> Phrase:
@@ -92,3 +106,56 @@ def _place_of(piece: BasicBox, whole: Box) -> str:
     if piece == whole.core:
         return f"it has dimension {piece.dimension}"
     return piece.subside_verdict(whole.core).reason("i")
+
+
+_BOXES = [Math(f"B{i}", f"B_{i}") for i in (1, 2, 3)]
+
+
+def cut_verdict(verdict: CutVerdict) -> Iterator[Block]:
+    kind = f"{number_text(verdict.p)}-quantile cut on axis {verdict.axis}"
+    cases = verdict.cases
+    yield f"This is a {kind}, by {clauses(cases)}." if cases else f"This is no {kind} (3.02)."
+    boxes = zip(_BOXES, verdict.boxes, verdict.masses, verdict.widths, strict=True)
+    rows = [(name, region(box), number(mass), number(width)) for name, box, mass, width in boxes]
+    yield TextTable(("box", "set", "mass", "width"), rows)
+    yield from conditions(verdict)
+
+
+def conditions(verdict: CutVerdict) -> Iterator[Block]:
+    """Each lettered condition, and what follows for each of the three cases."""
+    holds = verdict.conditions
+    yield "Each condition:"
+    rows = [(f"({c})", "holds" if holds[c] else "fails", verdict.reason(c)) for c in holds]
+    yield TextTable(("condition", "verdict", "why"), rows)
+    for case, needs in CASES.items():
+        broken = [label for label in needs if not holds[label]]
+        yield f"Case ({case}) fails on {clauses(broken)}." if broken else f"Case ({case}) holds."
+
+
+def quantile_cut(
+    cut: QuantileCut,
+    *,
+    box: Region | None = None,
+    p: Number | None = None,
+    measure: Measure | None = None,
+) -> Iterator[Block]:
+    place = relation(f"x{cut.axis}", cut.relation or "=", cut.threshold)
+    opening = "The cut at " if cut.relation else "The cut that divides the plane "
+    yield opening, place, f" satisfies {clauses(cut.cases)}."
+    if box is not None and p is not None and measure is not None:
+        verdict = quantile_cut_verdict(box, *cut.daughters, axis=cut.axis, p=p, measure=measure)
+        yield from cut_verdict(verdict)
+    elif box is None and p is None and measure is None:
+        lower, upper = map(region, cut.daughters)
+        yield "Its daughters are ", lower, " and ", upper, "."
+        yield "Give box=, p= and measure= to see each condition with its numbers."
+    else:
+        raise InputError("to judge a cut, give all of box, p and measure")
+
+
+def best_cuts(best: BestCuts) -> Iterator[Block]:
+    yield "The best score is ", ratio(best.score), f", at {counted(len(best.cuts), 'cut')}."
+    rows = ((gap.axis, number(gap.last_left), number(gap.first_right)) for gap in best.cuts)
+    yield TextTable(("axis", "last on the left", "first on the right"), rows, len(best.cuts))
+    if len(best.cuts) > 1:
+        yield "The tie is exact. The rules take the first: the lowest axis, then the lowest value."

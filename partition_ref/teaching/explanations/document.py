@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeAlias
 
-from partition_ref.exact.text import printable
+from partition_ref.exact.numbers import printable
 
 _LONGEST_NAME = 60
 
@@ -38,7 +38,7 @@ Phrase: TypeAlias = "str | int | Math | Name | tuple[Phrase, ...]"
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """A table that may be long gives its `count`, and only the rows shown are worked out."""
 
     header: Sequence[Phrase]
@@ -46,7 +46,7 @@ class Table:
     count: int | None = None
 
 
-Block: TypeAlias = "Phrase | Table"
+Block: TypeAlias = "Phrase | TextTable"
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,7 +78,7 @@ class Explanation:
 
 
 def _cut_short(block: Block, most: int) -> Iterator[Block]:
-    if not isinstance(block, Table):
+    if not isinstance(block, TextTable):
         yield block
         return
     yield replace(block, rows=tuple(islice(block.rows, block.count and most)))
@@ -93,7 +93,7 @@ def _text(phrase: Phrase) -> str:
 
 
 def _text_block(block: Block) -> str:
-    if not isinstance(block, Table):
+    if not isinstance(block, TextTable):
         return _text(block)
     lines = [list(map(_text, row)) for row in (block.header, *block.rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
@@ -117,7 +117,7 @@ def _as_entities(characters: str, text: str) -> str:
 
 
 def _markdown_block(block: Block) -> str:
-    if not isinstance(block, Table):
+    if not isinstance(block, TextTable):
         return _markdown(block)
     rows = (block.header, [":--"] * len(block.header), *block.rows)
     return "\n".join(f"| {' | '.join(map(_markdown, row))} |" for row in rows)

@@ -11,10 +11,9 @@ from partition_ref.john.probability import error_probability
 from partition_ref.john.quantities import QUANTITIES
 from partition_ref.john.series import Series
 from partition_ref.john.setting import Setting
-from partition_ref.teaching.explanations.document import Block, Math, Phrase, Table
+from partition_ref.limits import MAX_EXPLAINED_TERMS
+from partition_ref.teaching.explanations.document import Block, Math, Phrase, TextTable
 from partition_ref.teaching.explanations.notation import listed, number, ratio, rounded
-
-MAX_EXPLAINED_TERMS = 500
 
 _SCORE = Math(
     "z = N/(N+1) (mean - x) Σ⁻¹ (mean - x)′",
@@ -38,7 +37,7 @@ def classification(verdict: Classification, *, digits: int = 6) -> Iterator[Bloc
         (i, ratio(z), rounded(significance_level(z, verdict.p), digits), "least" * (i in best))
         for i, z in enumerate(verdict.scores)
     )
-    yield Table(("population", "z", "level", ""), rows, len(verdict.scores))
+    yield TextTable(("population", "z", "level", ""), rows, len(verdict.scores))
     if verdict.tied:
         yield "Populations ", listed(best), " tie. The paper is silent, and the first is taken."
 
@@ -57,10 +56,10 @@ def setting(given: Setting, *, digits: int = 10) -> Iterator[Block]:
 
     # With both means known η is infinite.
     rows = [row(*x) for x in _PARAMETERS.items() if not (given.means_known and x[0] == "eta")]
-    yield Table(("clause", "parameter", "value"), rows)
+    yield TextTable(("clause", "parameter", "value"), rows)
     yield "The error among its bounds, rising. Each bound is rounded outward."
     rows = [row(name, QUANTITIES[name].summary) for name in _RISING]
-    yield Table(("clause", "quantity", "value"), rows)
+    yield TextTable(("clause", "quantity", "value"), rows)
 
 
 def series(expansion: Series, *, terms: int = 20, digits: int = 10) -> Iterator[Block]:
@@ -77,7 +76,7 @@ def series(expansion: Series, *, terms: int = 20, digits: int = 10) -> Iterator[
             tail = rounded(expansion.tail_bound(n + 1), 3, "up")
             yield n + 1, rounded(term, digits), rounded(total, digits), tail
 
-    yield Table(("terms", "last term", "sum", "tail bound"), rows())
+    yield TextTable(("terms", "last term", "sum", "tail bound"), rows())
 
 
 def real(value: Real, *, digits: int = 20) -> Iterator[Block]:

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from partition_ref.boxes.basic_box import Region
 from partition_ref.boxes.interval import Interval
-from partition_ref.exact.infinity import End, Infinity
-from partition_ref.exact.numbers import integer
+from partition_ref.exact.numbers import End, Infinity, fraction_text, integer, number_text
 from partition_ref.exact.real import Real
-from partition_ref.exact.rounding import MAX_DIGITS, Rounding, decimal_text
-from partition_ref.exact.text import fraction_text, number_text
+from partition_ref.exact.rounding import Rounding, decimal_text
+from partition_ref.limits import MAX_DIGITS
 from partition_ref.teaching.explanations.document import Math, Name, Phrase
 from partition_ref.trees.split import Split
 

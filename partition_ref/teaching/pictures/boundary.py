@@ -7,7 +7,7 @@ from itertools import pairwise, product
 from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.boxes.interval import Interval, between
-from partition_ref.exact.infinity import INF, End
+from partition_ref.exact.numbers import INF, End
 
 Spot: TypeAlias = tuple[End, End]
 Holder: TypeAlias = Literal["core", "subside", "none"]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from partition_ref.errors import InputError, InputTypeError, missing_extra, shown
 from partition_ref.files.whole import PathLike, write_whole
+from partition_ref.limits import MAX_PICTURE_PANELS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 Target: TypeAlias = "Axes | Iterable[Axes] | None"
 """A caller's own axes, one for each panel; or None for a new figure."""
 
-MAX_PANELS = 12
 DOTS_PER_INCH = 150
 
 # No date and no version, so that the same picture is the same bytes.
@@ -100,8 +100,10 @@ def canvas(ax: Target, size: tuple[float, float], panels: int = 1, across: int =
 
 def check_panels(count: int, subjects: str) -> None:
     """Refuse a picture with no panel, or with too many to read."""
-    if not 0 < count <= MAX_PANELS:
-        raise InputError(f"a picture shows 1 to {MAX_PANELS} {subjects}, not {count}", "past-limit")
+    if not 0 < count <= MAX_PICTURE_PANELS:
+        raise InputError(
+            f"a picture shows 1 to {MAX_PICTURE_PANELS} {subjects}, not {count}", "past-limit"
+        )
 
 
 def axes_given(ax: Any) -> tuple[Any, ...]:

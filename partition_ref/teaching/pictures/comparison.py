@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer, items
+from partition_ref.exact.planning import Progress
 from partition_ref.john.probability import mean_error_probability
 from partition_ref.john.setting import Setting
-from partition_ref.measures.normal import Normal, distance_squared
-from partition_ref.progress import Progress
+from partition_ref.limits import MAX_PICTURE_COORDINATES
+from partition_ref.measures.populations import Normal, distance_squared
 from partition_ref.risks.bayes import bayes_risk
 from partition_ref.risks.risk import learning_curve
 from partition_ref.rules.rule import Rule, as_rule
@@ -15,8 +16,6 @@ from partition_ref.rules.rule1 import Rule1
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas
 
-# Coordinates drawn, over all the sizes and repeats.
-MAX_COORDINATES = 5_000_000
 DEFAULT_SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000)
 
 
@@ -41,9 +40,9 @@ def two_papers(
         raise InputError("John's rule needs F and G to be Normal, with the same variances")
     counts = sorted({integer(n, "a sample's size", least=2) for n in items(sizes, "sizes")})
     repeats = integer(repeats, "repeats", least=1)
-    if not 0 < sum(counts) * repeats * F.dimension <= MAX_COORDINATES:
+    if not 0 < sum(counts) * repeats * F.dimension <= MAX_PICTURE_COORDINATES:
         raise InputError(
-            f"the sizes, times the repeats and the axes, must total 1 to {MAX_COORDINATES:,}",
+            f"the sizes, times the repeats and the axes, must total 1 to {MAX_PICTURE_COORDINATES:,}",
             "past-limit",
         )
     squared = distance_squared(F, G)

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 from partition_ref.criteria.scores import best_cuts, ks_distance
 from partition_ref.errors import InputError
-from partition_ref.exact.text import fraction_text
-from partition_ref.rules.cell import Profile
+from partition_ref.exact.numbers import fraction_text
+from partition_ref.rules.box_sample import AxisCounts
 from partition_ref.rules.node import GrownNode
-from partition_ref.rules.replay import cell_in, plain_cell, root_site
+from partition_ref.rules.replay import growing_root, plain_sample, sample_in_box
 from partition_ref.rules.tree import Tree, as_tree
 from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas, inches
 from partition_ref.teaching.pictures.scale import Scale
-from partition_ref.teaching.pictures.view import Axis, axis_of
+from partition_ref.teaching.pictures.view import AxisName, axis_of
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -31,7 +31,7 @@ def distributions(
     y: Any,
     *,
     node: GrownNode | int = 0,
-    axis: Axis | None = None,
+    axis: AxisName | None = None,
     numbers: Numbers | None = None,
     ax: Target = None,
 ) -> Picture:
@@ -40,19 +40,19 @@ def distributions(
     X and y are the training sample. By default the axis is the first with the greatest distance.
     """
     chosen, names = as_tree(tree).node(node), tree.axis_names
-    everyone = cell_in(tree.root, plain_cell(root_site(tree, X, y, numbers, tree.rule)))
-    cell = cell_in(chosen, everyone)
-    overall = best_cuts(cell.points, cell.terms, ks_distance) if min(cell.counts) else None
+    everyone = sample_in_box(tree.root, plain_sample(growing_root(tree, X, y, numbers, tree.rule)))
+    sample = sample_in_box(chosen, everyone)
+    overall = best_cuts(sample.points, sample.terms, ks_distance) if min(sample.counts) else None
     if overall is None:
         raise InputError(
             f"node #{chosen.index} has no distance (1.03b): it needs both classes, and two points "
-            f"that differ, and it has {cell.counts.f} F and {cell.counts.g} G"
+            f"that differ, and it has {sample.counts.f} F and {sample.counts.g} G"
         )
     i = overall.cuts[0].axis if axis is None else axis_of(axis, names)
-    best = best_cuts([x[i : i + 1] for x in cell.points], cell.terms, ks_distance)
+    best = best_cuts([x[i : i + 1] for x in sample.points], sample.terms, ks_distance)
     if best is None:
         raise InputError(f"the points of node #{chosen.index} all have one value on axis {i}")
-    picture, profile = canvas(ax, (6.6, 4.2)), cell.profile(i)
+    picture, profile = canvas(ax, (6.6, 4.2)), sample.profile(i)
     values = [profile.value(level) for level in profile.levels]
     scale, peaks = Scale.showing(values), [gap.last_left for gap in best.cuts]
     levels = {value: level for level, value in enumerate(values)}
@@ -75,15 +75,15 @@ def distributions(
         heading += "\n" + textwrap.shorten(f"{verb} on {', '.join(rivals)}", 70, placeholder=" …")
     style.title(picture.ax, heading)
     entries = [
-        (f, f"{style.class_label(tree.classes, 'F')} ({cell.counts.f:,})"),
-        (g, f"{style.class_label(tree.classes, 'G')} ({cell.counts.g:,})"),
+        (f, f"{style.class_label(tree.classes, 'F')} ({sample.counts.f:,})"),
+        (g, f"{style.class_label(tree.classes, 'G')} ({sample.counts.g:,})"),
         (peak, "greatest distance"),
     ]
     style.legend(picture, entries)
     return picture.settled()
 
 
-def _draw(ax: Axes, profile: Profile, scale: Scale, peaks: Sequence[int]) -> list[Artist]:
+def _draw(ax: Axes, profile: AxisCounts, scale: Scale, peaks: Sequence[int]) -> list[Artist]:
     from matplotlib.collections import PolyCollection
 
     counts = [profile.up_to(level) for level in profile.levels]

@@ -9,14 +9,14 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from partition_ref.errors import InputError, WorkLimitError, shown
-from partition_ref.exact.infinity import Infinity
-from partition_ref.exact.numbers import Number, items, rational
+from partition_ref.exact.numbers import Infinity, Number, items, rational
 from partition_ref.exact.rounding import decimal_text
 from partition_ref.john.definitions import conditional_error
 from partition_ref.john.probability import error_probability
 from partition_ref.john.quantities import QUANTITIES
 from partition_ref.john.series import angle_density
 from partition_ref.john.setting import Setting, setting_from
+from partition_ref.limits import MAX_CURVE_VALUES
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
-MAX_CURVE_VALUES = 500
 
 _VALUES: dict[str, Sequence[Number]] = {
     "distance": [Fraction(i, 8) for i in range(41)],

@@ -13,10 +13,10 @@ from partition_ref.exact.numbers import Point
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.boundary import Spot
 from partition_ref.teaching.pictures.canvas import Picture, inches
-from partition_ref.teaching.pictures.plane import Dot, Plane, Tile
+from partition_ref.teaching.pictures.plane import Dot, Drawing, Tile
 from partition_ref.teaching.pictures.scale import Scale
 from partition_ref.teaching.pictures.scene import Data, Stage
-from partition_ref.teaching.pictures.view import Axis, Slice, View
+from partition_ref.teaching.pictures.view import AxisName, Slice, View
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -29,7 +29,7 @@ def draw_stages(
     picture: Picture,
     stages: Sequence[Stage],
     data: Data,
-    axes: Iterable[Axis] | None,
+    axes: Iterable[AxisName] | None,
     at: Slice,
     to_scale: bool | None,
 ) -> Picture:
@@ -54,7 +54,7 @@ def draw_stages(
     across, up = (*scales, Scale.showing([Fraction(0)]))[:2]
     drawn: dict[str, Artist] = {}
     for panel, stage in zip(picture.panels, stages, strict=True):
-        plane = Plane(panel, across, up, drawn)
+        plane = Drawing(panel, across, up, drawn)
         tiles, strays = _tiles(stage, view, visible)
         plane.draw(tiles, strays, apart=len(stage.boxes) > 1)
         _label(plane, view, tiles)
@@ -86,7 +86,7 @@ def _tiles(
     return tiles, dots[None]
 
 
-def _label(plane: Plane, view: View, tiles: Sequence[Tile]) -> None:
+def _label(plane: Drawing, view: View, tiles: Sequence[Tile]) -> None:
     ax, names = plane.ax, ["", ""]
     ax.set_yticks([])
     sides = [(piece.across, piece.up) for tile in tiles for piece in tile.pieces]

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from partition_ref.boxes.basic_box import Region
 from partition_ref.boxes.box import as_box
 from partition_ref.boxes.partition import Partition
-from partition_ref.boxes.region import Region
 from partition_ref.errors import InputTypeError, shown
 from partition_ref.exact.numbers import integer, items
 from partition_ref.samples.columns import Numbers, Rows
 from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas, check_panels
 from partition_ref.teaching.pictures.panels import draw_stages
 from partition_ref.teaching.pictures.scene import Data, Stage, deepest_round, rounds_of, stage_of
-from partition_ref.teaching.pictures.view import Axis, Slice
+from partition_ref.teaching.pictures.view import AxisName, Slice
 from partition_ref.trees.tree import DecisionTree
 
 DEFAULT_PANELS = 6
@@ -25,7 +25,7 @@ def box(
     X: Rows = None,
     y: Any = None,
     *,
-    axes: Iterable[Axis] | None = None,
+    axes: Iterable[AxisName] | None = None,
     at: Slice = None,
     to_scale: bool | None = None,
     ax: Target = None,
@@ -42,7 +42,7 @@ def partition(
     X: Rows = None,
     y: Any = None,
     *,
-    axes: Iterable[Axis] | None = None,
+    axes: Iterable[AxisName] | None = None,
     at: Slice = None,
     depth: int | None = None,
     to_scale: bool | None = None,
@@ -73,7 +73,7 @@ def refinement(
     y: Any = None,
     *,
     rounds: Iterable[int] | None = None,
-    axes: Iterable[Axis] | None = None,
+    axes: Iterable[AxisName] | None = None,
     at: Slice = None,
     to_scale: bool | None = None,
     numbers: Numbers | None = None,

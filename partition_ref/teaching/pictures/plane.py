@@ -5,14 +5,80 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import nan
-from typing import TYPE_CHECKING, Any, NamedTuple
+from fractions import Fraction
+from itertools import product
+from math import hypot, nan
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from partition_ref.exact.numbers import End
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.boundary import Boundary, Rectangle, Spot, boundary
 from partition_ref.teaching.pictures.canvas import inches
-from partition_ref.teaching.pictures.frame import Frame, Place, Side
 from partition_ref.teaching.pictures.scale import Scale
+
+PagePoint: TypeAlias = tuple[float, float]
+
+_MOST_AVOIDED = 300
+
+
+class Extent(NamedTuple):
+    """A box's extent on one axis, with what it holds squeezed between `start` and `stop`."""
+
+    scale: Scale
+    low: End
+    high: End
+    start: float
+    stop: float
+    inches_per_unit: float
+
+    @staticmethod
+    def of(scale: Scale, ends: Sequence[End], panel_inches: float, inset_inches: float) -> Extent:
+        low, high, per_unit = min(ends), max(ends), panel_inches / scale.length
+        inset = min(inset_inches / per_unit, (scale(high) - scale(low)) / 4)
+        start = scale(low) + inset * isinstance(low, Fraction)
+        stop = scale(high) - inset * isinstance(high, Fraction)
+        return Extent(scale, low, high, start, stop, per_unit)
+
+    @property
+    def inches(self) -> float:
+        return (self.stop - self.start) * self.inches_per_unit
+
+    def place(self, value: End) -> float:
+        low, high = self.scale(self.low), self.scale(self.high)
+        share = (self.scale(value) - low) / (high - low) if low < high else 0
+        return self.start + share * (self.stop - self.start)
+
+    def centres(self, inches: float) -> list[float]:
+        """Places for the middle of something so long, the side's own middle first."""
+        spare = max(self.inches - inches, 0) / self.inches_per_unit
+        return [(self.start + self.stop) / 2 + spare * i / 7 for i in (0, -1, 1, -2, 2, -3, 3)]
+
+
+class Frame(NamedTuple):
+    across: Extent
+    up: Extent
+
+    def place(self, spot: Spot) -> PagePoint:
+        return self.across.place(spot[0]), self.up.place(spot[1])
+
+    def fits(self, width: float, height: float) -> bool:
+        return width <= self.across.inches and height <= self.up.inches
+
+    def clearest(self, width: float, height: float, dots: Sequence[PagePoint]) -> PagePoint:
+        """Where a label of this size, in inches, keeps furthest from the dots."""
+
+        def clearance(centre: PagePoint) -> float:
+            gaps = (
+                hypot(
+                    (x - centre[0]) * self.across.inches_per_unit / width,
+                    (y - centre[1]) * self.up.inches_per_unit / height,
+                )
+                for x, y in dots[:_MOST_AVOIDED]
+            )
+            return min([1.1, *gaps])
+
+        return max(product(self.across.centres(width), self.up.centres(height)), key=clearance)
+
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -55,7 +121,7 @@ class Tile(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plane:
+class Drawing:
     """One panel. `drawn` gathers an artist for each kind of mark, for the key."""
 
     ax: Axes
@@ -70,8 +136,8 @@ class Plane:
         outlines = [boundary(tile.pieces) for tile in tiles]
         # A box that is a line or a point stands in the gap, which must then be wider.
         inset = apart * size * (0.05 if all(found.areas for found in outlines) else 0.1)
-        areas: dict[str | None, list[tuple[Place, Place]]] = defaultdict(list)
-        marks: dict[str, list[Place]] = defaultdict(list)
+        areas: dict[str | None, list[tuple[PagePoint, PagePoint]]] = defaultdict(list)
+        marks: dict[str, list[PagePoint]] = defaultdict(list)
         for (x, y), vote in strays:
             marks[f"point {vote}"].append((self.across(x), self.up(y)))
         for tile, found in zip(tiles, outlines, strict=True):
@@ -96,10 +162,10 @@ class Plane:
         across = [edge.value for piece in tile.pieces for edge in piece.across]
         up = [edge.value for piece in tile.pieces for edge in piece.up]
         return Frame(
-            Side.of(self.across, across, width, inset), Side.of(self.up, up, height, inset)
+            Extent.of(self.across, across, width, inset), Extent.of(self.up, up, height, inset)
         )
 
-    def _mark(self, kind: str, places: Sequence[Place], size: float) -> None:
+    def _mark(self, kind: str, places: Sequence[PagePoint], size: float) -> None:
         from matplotlib.patheffects import withStroke
 
         xs, ys = zip(*places, strict=True)
@@ -108,7 +174,7 @@ class Plane:
             line.set_path_effects([withStroke(linewidth=5.6, foreground="#5b1a80")])
         self.drawn[kind] = line
 
-    def _fill(self, vote: str | None, rectangles: Sequence[tuple[Place, Place]]) -> None:
+    def _fill(self, vote: str | None, rectangles: Sequence[tuple[PagePoint, PagePoint]]) -> None:
         from matplotlib.patches import PathPatch
         from matplotlib.path import Path
 
@@ -139,7 +205,7 @@ class Plane:
             )
 
 
-def _marks(tile: Tile, found: Boundary, frame: Frame) -> Iterator[tuple[str, Place]]:
+def _marks(tile: Tile, found: Boundary, frame: Frame) -> Iterator[tuple[str, PagePoint]]:
     for start, stop, holder in found.edges:
         for place in frame.place(start), frame.place(stop), (nan, nan):  # NaN lifts the pen.
             yield f"{holder} edge", place

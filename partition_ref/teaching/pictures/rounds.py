@@ -4,25 +4,30 @@ from collections import Counter
 from collections.abc import Iterable
 
 from partition_ref.exact.numbers import integer, items
+from partition_ref.limits import MAX_PICTURE_ROUNDS
 from partition_ref.rules.certificate import certificate
 from partition_ref.rules.tree import Tree, as_tree
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas, check_panels
-from partition_ref.teaching.pictures.view import Axis, axis_of
+from partition_ref.teaching.pictures.view import AxisName, axis_of
 
-MAX_ROUNDS, DEFAULT_ROUNDS = 200, 30
+DEFAULT_ROUNDS = 30
 DEFAULT_PANELS = 4
 
 
 def norms(
-    tree: Tree, *, axes: Iterable[Axis] | None = None, depth: int | None = None, ax: Target = None
+    tree: Tree,
+    *,
+    axes: Iterable[AxisName] | None = None,
+    depth: int | None = None,
+    ax: Target = None,
 ) -> Picture:
     """The norm after each round, under the least of pᵐ + Ĥ(boxes with under m contracting steps).
 
     Each of `axes` has a panel: by default the four most cut, or as many as `ax` gives. The
     picture stops after `depth` rounds, 30 by default.
     """
-    wanted = DEFAULT_ROUNDS if depth is None else integer(depth, "depth", 0, MAX_ROUNDS)
+    wanted = DEFAULT_ROUNDS if depth is None else integer(depth, "depth", 0, MAX_PICTURE_ROUNDS)
     last = min(as_tree(tree).depth, wanted)
     if axes is None:
         steps = Counter(node.step.axis for node in tree.nodes if node.step)

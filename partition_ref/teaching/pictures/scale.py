@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, pairwise
 
-from partition_ref.exact.infinity import End, Infinity
+from partition_ref.exact.numbers import End, Infinity
 from partition_ref.teaching.pictures.style import INCHES_PER_CHARACTER, number_label
 
 # Shares of the whole axis: the room around what is shown, and the least side that can be seen.

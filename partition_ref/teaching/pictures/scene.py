@@ -12,7 +12,8 @@ from partition_ref.boxes.box import Box
 from partition_ref.boxes.partition import Partition
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point
-from partition_ref.rules.reading import Reading
+from partition_ref.limits import MAX_PICTURE_BOXES, MAX_PICTURE_POINTS
+from partition_ref.rules.features import ColumnReading
 from partition_ref.rules.tree import Tree
 from partition_ref.samples.columns import Numbers, Rows, numbered_names, read_columns
 from partition_ref.samples.containers import row_count
@@ -26,8 +27,6 @@ from partition_ref.teaching.pictures.style import (
 )
 from partition_ref.trees.tree import DecisionTree
 
-MAX_BOXES = 1000
-MAX_POINTS = 20_000
 # A tree is cut short before it passes either of these, unless a depth is given.
 LEGIBLE_BOXES, LEGIBLE_ROUNDS = 64, 20
 
@@ -62,7 +61,7 @@ class Data:
     votes: Sequence[str | None]
     names: Sequence[str]
     key: Sequence[tuple[str, str]] = ()
-    readings: Sequence[Reading] = ()
+    readings: Sequence[ColumnReading] = ()
 
     @staticmethod
     def of(X: Rows, y: Any, numbers: Numbers | None, dimension: int) -> Data:
@@ -141,17 +140,18 @@ def _votes(classes: Classes, y: Any, count: int) -> list[str | None]:
 def _has_sample(X: Rows, y: Any) -> bool:
     if X is None and y is not None:
         raise InputError("the labels y need their rows X")
-    if (row_count(X) or 0) > MAX_POINTS:
+    if (row_count(X) or 0) > MAX_PICTURE_POINTS:
         raise InputError(
-            f"X has {len(X):,} rows, but a picture shows at most {MAX_POINTS:,}: give some of them",
+            f"X has {len(X):,} rows, but a picture shows at most {MAX_PICTURE_POINTS:,}: give some of them",
             "past-limit",
         )
     return X is not None
 
 
 def _checked_count(boxes: int) -> int:
-    if boxes > MAX_BOXES:
+    if boxes > MAX_PICTURE_BOXES:
         raise InputError(
-            f"there are {boxes:,} boxes, but a picture shows at most {MAX_BOXES:,}", "past-limit"
+            f"there are {boxes:,} boxes, but a picture shows at most {MAX_PICTURE_BOXES:,}",
+            "past-limit",
         )
     return boxes

@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from partition_ref.exact.text import fraction_text, number_text, printable
+from partition_ref.exact.numbers import fraction_text, number_text, printable
 from partition_ref.models.imported import ImportedTree
 from partition_ref.rules.tree import Tree
 from partition_ref.samples.columns import nearest_double

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import integer
+from partition_ref.limits import MAX_PICTURE_LEVELS, MAX_PICTURE_TIPS
 from partition_ref.rules.node import GrownNode
 from partition_ref.rules.tree import Tree
 from partition_ref.teaching.pictures import style
@@ -26,7 +27,6 @@ from partition_ref.trees.tree import DecisionTree, Node
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MAX_TIPS, MAX_LEVELS = 150, 20
 # Unless a depth is given, a tree is cut short before it passes either of these.
 LEGIBLE_TIPS, LEGIBLE_LEVELS = 32, 6
 
@@ -116,9 +116,9 @@ def _levels(tree: DecisionTree[Any], top: Node, depth: int | None) -> list[list[
         tips += len(below) - sum(bool(node.children) for node in levels[-1])
         if not below or (depth is None and tips > LEGIBLE_TIPS):
             break
-        if tips > MAX_TIPS or len(levels) > MAX_LEVELS:
+        if tips > MAX_PICTURE_TIPS or len(levels) > MAX_PICTURE_LEVELS:
             raise InputError(
-                f"depth is {depth}, but a picture shows at most {MAX_LEVELS} levels and {MAX_TIPS} "
+                f"depth is {depth}, but a picture shows at most {MAX_PICTURE_LEVELS} levels and {MAX_PICTURE_TIPS} "
                 f"tips, which here is depth {len(levels) - 1}: start lower down for the rest",
                 "past-limit",
             )

@@ -7,18 +7,18 @@ from fractions import Fraction
 from statistics import median_low
 from typing import TypeAlias
 
+from partition_ref.boxes.basic_box import Region
 from partition_ref.boxes.interval import FIRST_EDGE, LAST_EDGE, Interval
-from partition_ref.boxes.region import Region
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Number, Point, integer, items, rational
-from partition_ref.rules.reading import Reading
+from partition_ref.rules.features import ColumnReading
 from partition_ref.samples.columns import read_columns
 from partition_ref.teaching.pictures.boundary import Rectangle
 from partition_ref.teaching.pictures.style import name_label, number_label
 
-Axis: TypeAlias = int | str
+AxisName: TypeAlias = int | str
 """An axis by its position, from 0, or by its column's name."""
-Slice: TypeAlias = Mapping[Axis, Number] | None
+Slice: TypeAlias = Mapping[AxisName, Number] | None
 
 _MOST_NAMED = 4
 
@@ -35,10 +35,10 @@ class View:
     def of(
         boxes: Sequence[Region],
         names: Sequence[str],
-        axes: Iterable[Axis] | None,
+        axes: Iterable[AxisName] | None,
         at: Slice,
         points: Sequence[Point],
-        readings: Sequence[Reading] = (),
+        readings: Sequence[ColumnReading] = (),
     ) -> "View":
         """By default, the two axes with the most ends, and a slice through the data's medians."""
         ends = Counter(
@@ -91,7 +91,7 @@ class View:
         return tuple(self.fixed.get(i, value) for i, value in enumerate(x))
 
 
-def axis_of(axis: Axis, names: Sequence[str]) -> int:
+def axis_of(axis: AxisName, names: Sequence[str]) -> int:
     if isinstance(axis, str) and axis in names:
         return names.index(axis)
     if isinstance(axis, str) and not axis.strip().isdecimal():
@@ -110,7 +110,7 @@ def _middle(boxes: Sequence[Region], axis: int, points: Sequence[Point]) -> Frac
     return median_low(box.pieces[0].side(axis).member() for box in boxes)
 
 
-def _read(value: Number, readings: Sequence[Reading]) -> Fraction:
+def _read(value: Number, readings: Sequence[ColumnReading]) -> Fraction:
     """A value as a tree would read it in that column, so that 0.1 and "0.1" are one slice."""
     exact = rational(value, "the slice's value")
     typed = read_columns([[value]]).columns[0].values[0]

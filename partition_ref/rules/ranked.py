@@ -1,4 +1,4 @@
-"""The points in a box as rows in each axis's order: the fast path, held to `PlainCell`."""
+"""The points in a box as integer ranks, sorted once: the fast path, held to `PlainSample`."""
 
 from __future__ import annotations
 
@@ -7,17 +7,56 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import accumulate, compress, islice, pairwise
+from itertools import accumulate, chain, compress, islice, pairwise
 from operator import ne
+from typing import Any
 
 from partition_ref.criteria.costs import Weighing
 from partition_ref.criteria.criterion import TwoClassCriterion
 from partition_ref.criteria.scan import gather
-from partition_ref.exact.infinity import End
-from partition_ref.measures.empirical import Counts
-from partition_ref.rules.cell import Candidate, Cell, Profile
-from partition_ref.rules.ranked_axis import RankedAxis
-from partition_ref.trees.split import Split
+from partition_ref.exact.numbers import End, Infinity
+from partition_ref.measures.discrete import Counts
+from partition_ref.rules.box_sample import AxisCounts, BoxSample, Candidate
+from partition_ref.samples.columns import Column
+from partition_ref.trees.split import Face, Split
+
+
+class RankedAxis:
+    """`order` lists the rows by rising value; `ranks[row]` numbers its value among the distinct."""
+
+    def __init__(self, column: Column) -> None:
+        values = column.sortable()
+        self._holds_doubles = column.numbers != "exact"
+        order = sorted(range(len(values)), key=list(values).__getitem__)
+        rising = gather(values, order)
+        is_new = bytes(map(ne, islice(rising, 1, None), rising))
+        distinct = compress(rising, chain([1], is_new))
+        self._distinct: Sequence[Any] = (
+            array("d", distinct) if self._holds_doubles else list(distinct)
+        )
+        self.order = array("I", order)
+        self.ranks = ranks = array("I", self.order)
+        for row, rank in zip(order, accumulate(is_new, initial=0), strict=True):
+            ranks[row] = rank
+        self.size = len(self._distinct)
+
+    @property
+    def has_ties(self) -> bool:
+        return self.size < len(self.order)
+
+    def value(self, rank: int) -> Fraction:
+        return Fraction(self._distinct[rank])
+
+    def ranks_up_to(self, threshold: End) -> int:
+        """How many distinct values are at or below an infinite end or a value of this column."""
+        if isinstance(threshold, Infinity):
+            return self.size if threshold.sign > 0 else 0
+        return bisect_right(self._distinct, float(threshold) if self._holds_doubles else threshold)
+
+    def ranks_left_of(self, face: Face) -> int:
+        """How many distinct values are on the left of a face at a value of this column."""
+        return self.ranks_up_to(Fraction(face.value)) - (face.relation == "<")
+
 
 # Bisecting for the end of each run of ties beats reading every rank once runs are this long.
 _LONG_RUN = 24
@@ -27,16 +66,16 @@ _CHOSEN = bytes([0, 0, 1, 1]).ljust(256), bytes([0, 1])
 _OTHERS = bytes([1, 1, 0, 0]).ljust(256), bytes([2, 3])
 
 
-class RankedSample:
-    """What all the cells of one tree share."""
+class RankedData:
+    """What all the boxes of one tree share."""
 
     def __init__(self, axes: Sequence[RankedAxis], is_f: bytes, weighing: Weighing) -> None:
         self.axes, self.is_f, self.weighing = axes, is_f, weighing
         self.flags = [bytes(gather(is_f, axis.order)) for axis in axes]
         self._running: dict[int, Sequence[int]] = {}
 
-    def root(self) -> RankedCell:
-        return RankedCell(self, [axis.order for axis in self.axes], self.flags)
+    def root(self) -> RankedSample:
+        return RankedSample(self, [axis.order for axis in self.axes], self.flags)
 
     def marginal(self, axis: int, threshold: End) -> Fraction:
         ranked = self.axes[axis]
@@ -52,18 +91,18 @@ class RankedSample:
         return self._running[axis]
 
 
-class RankedCell(Cell):
+class RankedSample(BoxSample):
     """`orders[i]` lists the box's rows by rising xᵢ, and `flags[i]` marks the F's among them."""
 
     def __init__(
-        self, sample: RankedSample, orders: Sequence[Sequence[int]], flags: Sequence[bytes]
+        self, data: RankedData, orders: Sequence[Sequence[int]], flags: Sequence[bytes]
     ) -> None:
-        self._sample, self._orders, self._flags = sample, orders, flags
-        self.weighing = sample.weighing
+        self._data, self._orders, self._flags = data, orders, flags
+        self.weighing = data.weighing
         self.counts = Counts(flags[0].count(1), flags[0].count(0))
 
-    def profile(self, axis: int) -> Profile:
-        ranked, order, flags = self._sample.axes[axis], self._orders[axis], self._flags[axis]
+    def profile(self, axis: int) -> AxisCounts:
+        ranked, order, flags = self._data.axes[axis], self._orders[axis], self._flags[axis]
         sizes = self._run_ends(ranked, order)
         f_counts: Sequence[int]
         if len(sizes) * _LONG_RUN < len(order):
@@ -76,13 +115,13 @@ class RankedCell(Cell):
         def value(level: int) -> Fraction:
             return ranked.value(ranked.ranks[order[sizes[level]]])
 
-        return Profile(value, sizes, f_counts, self.weighing)
+        return AxisCounts(value, sizes, f_counts, self.weighing)
 
     def marginal(self, axis: int, threshold: End) -> Fraction:
-        return self._sample.marginal(axis, threshold)
+        return self._data.marginal(axis, threshold)
 
     def has_candidates(self) -> bool:
-        by_axis = zip(self._sample.axes, self._orders, strict=True)
+        by_axis = zip(self._data.axes, self._orders, strict=True)
         return any(axis.ranks[order[0]] < axis.ranks[order[-1]] for axis, order in by_axis)
 
     def best_candidates(self, criterion: TwoClassCriterion) -> Iterator[Candidate]:
@@ -94,12 +133,12 @@ class RankedCell(Cell):
             level = first_right - 1
             yield Candidate(axis, profile(axis).value(level), profile(axis).up_to(level))
 
-    def divide(self, split: Split) -> list[RankedCell]:
-        cells, rest = [], self
+    def divide(self, split: Split) -> list[RankedSample]:
+        samples, rest = [], self
         for rows in self._rows_by_region(split)[:-1]:
             inside, rest = rest._separate(rows)
-            cells.append(inside)
-        return [*cells, rest]
+            samples.append(inside)
+        return [*samples, rest]
 
     @staticmethod
     def _run_ends(ranked: RankedAxis, order: Sequence[int]) -> Sequence[int]:
@@ -120,7 +159,7 @@ class RankedCell(Cell):
         regions: list[list[int]] = [[] for _ in range(split.region_count)]
         undecided = self._orders[split.axis]
         for asked, (axis, faces, answers, _) in enumerate(split.questions):
-            ranked = self._sample.axes[axis]
+            ranked = self._data.axes[axis]
             rank_of = ranked.ranks.__getitem__
             rows = sorted(undecided, key=rank_of) if asked else undecided
             ends = (bisect_left(rows, ranked.ranks_left_of(face), key=rank_of) for face in faces)
@@ -131,16 +170,16 @@ class RankedCell(Cell):
                     regions[region] += rows[start:stop]
         return regions
 
-    def _separate(self, rows: Sequence[int]) -> tuple[RankedCell, RankedCell]:
+    def _separate(self, rows: Sequence[int]) -> tuple[RankedSample, RankedSample]:
         """These rows and the others, each still in every axis's order."""
-        marks = bytearray(self._sample.is_f)
+        marks = bytearray(self._data.is_f)
         for row in rows:
             marks[row] += 2
         marked = [bytes(gather(marks, order)) for order in self._orders]
         return self._part(marked, *_CHOSEN), self._part(marked, *_OTHERS)
 
-    def _part(self, marked: Sequence[bytes], keep: bytes, unwanted: bytes) -> RankedCell:
+    def _part(self, marked: Sequence[bytes], keep: bytes, unwanted: bytes) -> RankedSample:
         masks = (marks.translate(keep) for marks in marked)
         orders = [array("I", kept) for kept in map(compress, self._orders, masks)]
         flags = [marks.translate(_IS_F, unwanted) for marks in marked]
-        return RankedCell(self._sample, orders, flags)
+        return RankedSample(self._data, orders, flags)

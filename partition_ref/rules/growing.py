@@ -13,7 +13,7 @@ from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box
 from partition_ref.criteria.criterion import TwoClassCriterion
 from partition_ref.cuts.cases import is_balanced
-from partition_ref.rules.cell import Candidate, Cell
+from partition_ref.rules.box_sample import BoxSample, Candidate
 from partition_ref.trees.split import Split
 
 Reason: TypeAlias = Literal["best", "clamped", "small-side", "due", "absent", "weak", "schedule"]
@@ -54,35 +54,43 @@ class Turn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Site:
-    """A box, its points, and per axis the depth of the last reset and the number of steps."""
+class GrowingNode:
+    """A box that a rule may yet divide, with its points and the steps that led to it."""
 
     parameters: Parameters
     box: Box
-    cell: Cell
+    sample: BoxSample
     path: tuple[Turn, ...]
-    last: tuple[int, ...]
-    cuts: tuple[int, ...]
+    last_reset: tuple[int, ...]
+    """For each axis, the depth since which it has waited for a cut."""
+    cut_counts: tuple[int, ...]
+    """For each axis, how many of the steps above this node were on it."""
 
     @staticmethod
-    def root(parameters: Parameters, cell: Cell, dimension: int) -> Site:
+    def root(parameters: Parameters, sample: BoxSample, dimension: int) -> GrowingNode:
         """ℝᵈ (4.03a)."""
         zeros = (0,) * dimension
-        return Site(parameters, Box(BasicBox.whole_space(dimension)), cell, (), zeros, zeros)
+        return GrowingNode(
+            parameters, Box(BasicBox.whole_space(dimension)), sample, (), zeros, zeros
+        )
 
-    def daughters(self, choice: Choice) -> list[Site]:
-        """The sites that a step makes, the lowest first."""
-        cells, boxes = self.cell.divide(choice.split), choice.split.daughters(self.box)
-        return [self.daughter(choice, region, box, cells[region]) for region, box in boxes.items()]
+    def daughters(self, choice: Choice) -> list[GrowingNode]:
+        """The nodes that a step makes, the lowest first."""
+        samples, boxes = self.sample.divide(choice.split), choice.split.daughters(self.box)
+        return [
+            self.daughter(choice, region, box, samples[region]) for region, box in boxes.items()
+        ]
 
-    def daughter(self, choice: Choice, region: int, box: Box, cell: Cell) -> Site:
+    def daughter(self, choice: Choice, region: int, box: Box, sample: BoxSample) -> GrowingNode:
         axis = choice.split.axis
-        last, cuts = list(self.last), list(self.cuts)
+        last, cuts = list(self.last_reset), list(self.cut_counts)
         cuts[axis] += 1
         if choice.resets:
             last[axis] = self.depth + 1
         path = (*self.path, Turn(axis, region))
-        return replace(self, box=box, cell=cell, path=path, last=tuple(last), cuts=tuple(cuts))
+        return replace(
+            self, box=box, sample=sample, path=path, last_reset=tuple(last), cut_counts=tuple(cuts)
+        )
 
     @property
     def depth(self) -> int:
@@ -91,7 +99,7 @@ class Site:
     @property
     def size(self) -> int:
         """#ₙ(B)."""
-        return self.cell.counts.total
+        return self.sample.counts.total
 
     @property
     def live_axes(self) -> list[int]:
@@ -99,7 +107,7 @@ class Site:
         return [i for i in self.box.axes if self.box.a[i] != self.box.b[i]]
 
     @property
-    def is_final(self) -> bool:
+    def must_stop(self) -> bool:
         """Under k points (4.03b), or a single point of space, which only (3.05) could cut."""
         return self.size < self.parameters.k or not self.live_axes
 
@@ -107,30 +115,30 @@ class Site:
     def oldest_axes(self) -> list[int]:
         """The live axes that were cut least recently."""
         live = self.live_axes
-        earliest = min(self.last[i] for i in live)
-        return [i for i in live if self.last[i] == earliest]
+        earliest = min(self.last_reset[i] for i in live)
+        return [i for i in live if self.last_reset[i] == earliest]
 
     @property
     def has_criterion(self) -> bool:
         """A criterion needs both classes, and two points that differ."""
-        return min(self.cell.counts) > 0 and self.cell.has_candidates()
+        return min(self.sample.counts) > 0 and self.sample.has_candidates()
 
     @property
-    def forcing(self) -> Reason | None:
+    def forced_because(self) -> Reason | None:
         """Why the oldest axis must be cut now, if it must (1.05b), (4.03c)."""
-        if self.depth - self.last[self.oldest_axes[0]] >= self.parameters.m:
+        if self.depth - self.last_reset[self.oldest_axes[0]] >= self.parameters.m:
             return "due"
         return None if self.has_criterion else "absent"
 
     def best_cuts(self, criterion: TwoClassCriterion) -> Iterable[Candidate]:
         """Every cut that is best by a criterion, at this sample's costs. None if it is absent."""
-        costed = criterion.with_costs(self.cell.weighing.costs)
-        return self.cell.best_candidates(costed) if self.has_criterion else ()
+        costed = criterion.with_costs(self.sample.weighing.costs)
+        return self.sample.best_candidates(costed) if self.has_criterion else ()
 
     @cached_property
     def weight(self) -> int:
         """The box's mass, in the whole units of `Weighing.weight`."""
-        return self.cell.weighing.weight(self.cell.counts)
+        return self.sample.weighing.weight(self.sample.counts)
 
     def is_balanced(self, left_weight: int) -> bool:
         """(3.03e), for a split in two with this weight on one side."""
