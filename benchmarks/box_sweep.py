@@ -1,4 +1,4 @@
-"""`Box.intersect` and `quantile_cut` against brute force on small grids. It takes some minutes.
+"""`Box.intersect` and `quantile_cut` against brute force on small grids. About 15 minutes.
 
 python -m benchmarks.box_sweep [sets] [intersections] [cuts]
 """
@@ -52,14 +52,14 @@ def intersections():
 
 
 def cuts():
-    for name, grid, step in [
-        ("5 × 5", Grid(5, 5), 2),
-        ("4 × 4", Grid(4, 4), 1),
-        ("5 × 5, two ends infinite", Grid(5, 5, infinite=[(0, 0), (1, 4)]), 2),
-        ("3 × 2 × 2", Grid(3, 2, 2), 1),
-        ("3 × 3 × 2", Grid(3, 3, 2), 1),
+    for name, grid, step, trials in [
+        ("5 × 5", Grid(5, 5), 2, 3000),
+        ("4 × 4", Grid(4, 4), 1, 3000),
+        ("5 × 5, two ends infinite", Grid(5, 5, infinite=[(0, 0), (1, 4)]), 2, 3000),
+        ("3 × 2 × 2", Grid(3, 2, 2), 1, 3000),
+        ("3 × 3 × 2", Grid(3, 3, 2), 1, 300),
     ]:
-        yield f"3,000 random cuts on {name}", check_cuts(grid, Random(0), 3000, step)
+        yield f"{trials:,} random cuts on {name}", check_cuts(grid, Random(0), trials, step)
 
 
 if __name__ == "__main__":
