@@ -10,7 +10,11 @@ from contextlib import contextmanager
 
 
 class PartitionRefError(Exception):
-    """The base of every error that this package raises on purpose."""
+    """The base of every error that this package raises on purpose.
+
+    >>> InputError("p is 0, but must be at least 1", "out-of-range").code
+    'out-of-range'
+    """
 
     code = "error"
 
@@ -21,7 +25,13 @@ class PartitionRefError(Exception):
 
 
 class InputError(PartitionRefError, ValueError):
-    """A value is malformed, out of range, or breaks a clause of a paper."""
+    """A value is malformed, out of range, or breaks a clause of a paper.
+
+    >>> from partition_ref import rational
+    >>> rational("two", "p")
+    Traceback (most recent call last):
+    partition_ref.errors.InputError: p is 'two', which is not a number
+    """
 
     code = "bad-input"
 
@@ -31,13 +41,23 @@ class InputTypeError(InputError, TypeError):
 
 
 class WorkLimitError(PartitionRefError, ArithmeticError):
-    """The answer was not settled within a stated limit, and is not guessed."""
+    """The answer was not settled within a stated limit, and is not guessed.
+
+    >>> from partition_ref.exact.functions import exp, log
+    >>> exp(log(2)) < 2
+    Traceback (most recent call last):
+    partition_ref.errors.WorkLimitError: a comparison is not settled ...
+    """
 
     code = "work-limit"
 
 
 class MissingExtraError(PartitionRefError, ImportError):
-    """An optional dependency is not installed."""
+    """An optional dependency is not installed.
+
+    >>> print(missing_extra("plot", "A picture"))
+    A picture needs the 'plot' extra. In a clone of partition-ref, run: pip install ".[plot]"
+    """
 
     code = "missing-extra"
 

@@ -22,6 +22,7 @@ BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 def run_python(block, names, page):
     test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
+    assert test.examples
     report = []
     result = doctest.DocTestRunner(optionflags=FLAGS).run(
         test, out=report.append, clear_globs=False
@@ -30,11 +31,18 @@ def run_python(block, names, page):
     names.update(test.globs)
 
 
+def status_shown(output):
+    """The exit status that a page's own output implies."""
+    if re.search(r"^partition-ref: (?!note)", output, re.MULTILINE):
+        return 2
+    return 1 if re.search(r"^FAIL|[1-9]\d* (faults?|wrong|missing)\b", output, re.MULTILINE) else 0
+
+
 def run_shell(block):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
-        if "node " in command and not shutil.which("node"):
-            continue
+    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE)
+    assert steps
+    for command, expected in steps:
         done = subprocess.run(
             command,
             shell=True,
@@ -47,7 +55,7 @@ def run_shell(block):
         assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), (
             f"$ {command}\n{done.stdout}"
         )
-        assert expected or not done.returncode
+        assert done.returncode == status_shown(expected), f"$ {command}\n{done.stdout}"
 
 
 @pytest.mark.parametrize(
@@ -57,12 +65,16 @@ def test_examples(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "docs", tmp_path / "docs")
     shutil.copy(ROOT / "partition_ref/teaching/iris.csv", tmp_path)
     monkeypatch.chdir(tmp_path)
-    names = {}
+    names, lacks_node = {}, False
     for kind, block in BLOCK.findall(page.read_text("utf-8")):
         if kind == "pycon":
             run_python(block, names, page)
+        elif "-- node " in block and not shutil.which("node"):
+            lacks_node = True
         else:
             run_shell(block)
+    if lacks_node:
+        pytest.skip("the other examples ran, but one needs Node.js")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

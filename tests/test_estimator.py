@@ -3,10 +3,10 @@ import sys
 from fractions import Fraction
 
 import pytest
-from partition_ref.rules.rank_cut import TiedRankError
 
 import partition_ref as pr
 from partition_ref.audits.auditor import audit
+from partition_ref.rules.quantile_cuts import TiedRankError
 from tests.helpers import refused
 
 pytest.importorskip("sklearn")

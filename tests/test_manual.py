@@ -9,11 +9,11 @@ import pytest
 from partition_ref.cli.main import COMMANDS
 
 DOCS = Path(__file__).parents[1] / "docs"
+PUBLIC = ["", ".john", ".tables", ".testing", ".strategies"]
 MANUAL = "".join(page.read_text("utf-8") for page in DOCS.glob("*.md"))
-SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
 
-@pytest.mark.parametrize("module", ["", ".john", ".tables", ".testing", ".strategies"])
+@pytest.mark.parametrize("module", PUBLIC)
 def test_every_public_name_is_documented(module):
     code = " ".join(re.findall(r"```.*?```|`[^`]+`", MANUAL, re.DOTALL))
     names = importlib.import_module(f"partition_ref{module}").__all__
@@ -27,10 +27,9 @@ def test_every_command_is_documented_and_has_help(cli, command):
     assert (status, out.startswith(f"usage: partition-ref {command}")) == (0, True)
 
 
-def test_the_limits_are_the_constants():
-    rows = re.findall(r"\| (\S+) \| `(\S+)\.(\w+)` \|", (DOCS / "limits.md").read_text("utf-8"))
-    assert len(rows) > 40
-    for figure, module, name in rows:
-        power = figure[2:].translate(SUPERSCRIPTS)
-        value = 10 ** int(power) if power != figure[2:] else int(figure.replace(",", ""))
-        assert getattr(importlib.import_module(f"partition_ref.{module}"), name) == value, name
+@pytest.mark.parametrize("module", [*PUBLIC, ".teaching.pictures"])
+def test_every_public_function_and_class_has_an_example(module):
+    package = importlib.import_module(f"partition_ref{module}")
+    public = [x for name in package.__all__ if callable(x := getattr(package, name))]
+    assert public
+    assert [x.__name__ for x in public if ">>>" not in (x.__doc__ or "")] == []

@@ -103,7 +103,7 @@ RULES = [
     (lambda: pr.fit(X, "F"), "X has 2 rows, but y has 1", LENGTH),
     (lambda: pr.fit(X, "FF"), "every label is 'F'", "not-two-classes"),
     (lambda: pr.fit(X * 2, "abcc"), "there are 3 labels, ['a', 'b', 'c']", "not-two-classes"),
-    (lambda: pr.fit(X, Y, rest=True), "one class against the rest needs f_class", TYPE),
+    (lambda: pr.fit(X, Y, rest=True), "one class against the rest needs `f_class`", TYPE),
     (lambda: pr.fit(X, Y, 3), "rule is 3", TYPE),
     (lambda: pr.fit(X, Y, fictitious=3), "fictitious is 3", TYPE),
     (lambda: pr.fit(X, Y, fictitious=[3]), "a fictitious coordinate is 3", TYPE),

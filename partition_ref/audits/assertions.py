@@ -36,6 +36,9 @@ def assert_optimal(
 
     Where the tree can be grown again, the sample is shrunk while that kind of fault remains.
     Otherwise the message has the rows of the smallest faulty node.
+
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> assert_optimal(DecisionTreeClassifier(), [[1], [2], [3]], "aab")
     """
     __tracebackhide__ = True
     is_fitted = hasattr(tree, "tree_") or not (callable(tree) or hasattr(tree, "fit"))
@@ -104,6 +107,9 @@ def assert_invariant_under_increasing_maps(
     """Fail if mapping every value changes the model at the sample's rows or at the `queries`.
 
     By default the values are replaced by their ranks, and by a convex and a concave map of those.
+
+    >>> from partition_ref import fit
+    >>> assert_invariant_under_increasing_maps(fit, [[1], [2], [4]], "aab")
     """
     __tracebackhide__ = True
     given = None if maps is None else _some(maps, "maps")
@@ -122,7 +128,11 @@ def assert_invariant_under_increasing_maps(
 def assert_invariant_under_row_order(
     fit: Any, X: Rows, y: Any, sample_weight: Weights = None, *, queries: Rows = None, seed: int = 0
 ) -> None:
-    """Fail if reversing the rows, or one of a few seeded shuffles, changes the model."""
+    """Fail if reversing the rows, or one of a few seeded shuffles, changes the model.
+
+    >>> from partition_ref import fit
+    >>> assert_invariant_under_row_order(fit, [[1], [2], [4]], "aab")
+    """
     __tracebackhide__ = True
 
     def variants(case: Example) -> Iterator[tuple[Example, RowList]]:
@@ -145,6 +155,9 @@ def assert_invariant_under_weight_scale(
     """Fail if multiplying every weight by one of the `scales` changes the model.
 
     A product that floats would round is passed as a `Fraction`, so the ratios stay as they were.
+
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> assert_invariant_under_weight_scale(DecisionTreeClassifier(), [[1], [2]], "ab")
     """
     __tracebackhide__ = True
     factors = [rational(scale, "a scale") for scale in _some(scales, "scales")]

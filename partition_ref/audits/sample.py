@@ -167,7 +167,7 @@ def _integers(values: Sequence[Fraction], name: str) -> tuple[list[int], Fractio
         scale = lcm(scale, denominator)
         if scale.bit_length() + longest > MAX_AUDIT_WEIGHT_BITS:
             raise InputError(
-                f"over a common denominator, {name} would take over {MAX_AUDIT_WEIGHT_BITS:,} bits each",
+                f"over a common denominator, {name} would take over {MAX_AUDIT_WEIGHT_BITS:,} bits",
                 "past-limit",
             )
     whole = [value.numerator * (scale // value.denominator) for value in values]

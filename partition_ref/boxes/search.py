@@ -73,7 +73,7 @@ class BoxSearch:
         self.steps += steps
         if self.steps > _MOST_BOX_SEARCH_STEPS:
             raise WorkLimitError(
-                f"{_MOST_BOX_SEARCH_STEPS:,} steps did not settle whether the parts of this box can "
+                f"{_MOST_BOX_SEARCH_STEPS:,} steps did not settle whether this box's parts can "
                 "be written as boxes (2.06). Try fewer subsides, or fewer atoms in one plane"
             )
 

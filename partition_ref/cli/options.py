@@ -93,7 +93,7 @@ def output_to(path: str | None) -> Iterator[IO[str]]:
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator[Progress | None]:
-    """A `exact.planning(done, total)` callback, which draws only once the work has taken a second."""
+    """A `progress(done, total)` callback. It draws on a terminal, once a second has passed."""
     if not sys.stderr.isatty():
         yield None
         return

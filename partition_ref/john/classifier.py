@@ -1,4 +1,4 @@
-"""John's rule for k populations, (1.1) and (5.1). `literal_rule` has it as he states it."""
+"""John's rule for k populations, (1.1) and (5.1). `definitions` has it as he states it."""
 
 from __future__ import annotations
 

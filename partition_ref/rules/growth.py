@@ -38,7 +38,7 @@ def fit(
 
     F is `f_class`, or else the label that sorts first; with `rest`, G is all the others.
     `prior_f` may be "sample". `numbers` reads X as another program's floats would hold it.
-    `exact.planning(done, total)` is called as the work goes on.
+    `progress(done, total)` is called as the work goes on.
 
     >>> print(fit([[1], [2], [3], [4]], "aabb", Rule1(k=3)))
     Rule 1 (4.03) with k = 3, p = 9/10, m = 2

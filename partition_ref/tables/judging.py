@@ -24,7 +24,7 @@ class ColumnPrecision:
     A column may be rounded to places or to significant digits. So a cell is held to the coarser
     of the two, as if a spreadsheet had dropped its trailing zeros.
 
-    >>> column = Precision(map(Decimal, ["0.171118", "2.86654e-7"]))
+    >>> column = ColumnPrecision(map(Decimal, ["0.171118", "2.86654e-7"]))
     >>> column.place_of(Decimal("0.5")), column.place_of(Decimal("0.0716"))
     (-6, -7)
     """
@@ -53,7 +53,7 @@ class DigitJudge:
 
     It works in decimals, since a far tail's fraction would have a million digits.
 
-    >>> judge = Judge(Real("2/3"), Decimal("0.6666"))
+    >>> judge = DigitJudge(Real("2/3"), Decimal("0.6666"))
     >>> judge.is_rounding("nearest", -4), judge.is_rounding("down", -4), judge.correct_digits()
     (False, True, 3)
     """

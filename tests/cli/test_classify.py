@@ -18,9 +18,10 @@ def classify(cli, tmp_path, monkeypatch):
     def run(*words, training=TRAINING, new="id,y,x\nfirst,1,2\n", sigma=SIGMA):
         for name, text in {"train.csv": training, "new.csv": new, "sigma.csv": sigma}.items():
             (tmp_path / name).write_text(text, encoding="utf-8")
-        files = ["train.csv", "new.csv", "--covariance", "sigma.csv"]
-        precision = [] if "--places" in words else ["--digits", 4]
-        return cli("classify", *files, "--label", "kind", *precision, *words)
+        usual = {"--covariance": "sigma.csv", "--label": "kind", "--digits": 4}
+        given = {*words, *["--digits"] * ("--places" in words)}
+        options = (word for pair in usual.items() if pair[0] not in given for word in pair)
+        return cli("classify", "train.csv", "new.csv", *options, *words)
 
     return run
 

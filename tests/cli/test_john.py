@@ -138,7 +138,9 @@ def test_a_simulation(cli):
     ],
 )
 def test_failures_print_a_message_and_no_result(cli, options, status, message):
-    outcome = cli(*CELL, *options)
+    words = (*CELL[1:], *options)
+    merged = dict(zip(words[::2], words[1::2], strict=True))
+    outcome = cli("john", *(word for pair in merged.items() for word in pair))
     assert (outcome.status, outcome.out) == (status, "")
     assert message in outcome.err
 

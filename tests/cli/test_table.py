@@ -164,7 +164,9 @@ def test_a_dask_run_ends_when_its_cluster_is_lost(lost, cli, cluster, tmp_path):
 
 
 @pytest.mark.parametrize("fault", ["lost-result", "killed"])
-def test_a_loss_that_dask_reports_as_an_error_gives_no_traceback(fault, cli, cluster, monkeypatch):
+def test_a_loss_that_dask_reports_as_an_error_gives_no_traceback(
+    fault, cli, cluster, monkeypatch, tmp_path
+):
     """A worker can go just after its result came, and then Dask takes the result for an error."""
     import distributed
 
@@ -174,8 +176,8 @@ def test_a_loss_that_dask_reports_as_an_error_gives_no_traceback(fault, cli, clu
 
     address = with_a_worker(cluster)
     monkeypatch.setattr(distributed.Future, "_result", result)
-    status, _, err = cli(*GRID, *address)
-    assert (status, "a worker stopped" in err) == (3, True)
+    status, _, err = cli(*GRID, *address, "-o", tmp_path / "t.csv")
+    assert (status, "a worker stopped" in err, "the same command resumes" in err) == (3, True, True)
 
 
 def test_a_closed_port_is_no_scheduler(cli, monkeypatch):

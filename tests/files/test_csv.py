@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 import partition_ref as pr
-from partition_ref.files.sheet import read_sheet
+from partition_ref.files.sheet import parse_sheet
 from partition_ref.files.whole import csv_line
 from tests.helpers import refused
 
@@ -91,7 +91,7 @@ def test_the_ways_out(read, tmp_path):
     assert read("a;kind\n1,200;u\n").X.points() == [(Fraction(6, 5),)]
     with refused("line 2 looks like data"):
         read("a\n1,5\n2,5\n", label=None)
-    assert read_sheet(tmp_path / "s.csv", ["a"]).columns == {"a": ("1,5", "2,5")}
+    assert parse_sheet("a\n1,5\n2,5\n", "s.csv", ["a"]).columns == {"a": ("1,5", "2,5")}
     assert read("0,1\n5,6\n", label=None).X.points() == [(5, 6)]
     assert read("a,kind\n0.1,u\n", numbers="float64").X.points() == [(Fraction(0.1),)]
     sample = read(

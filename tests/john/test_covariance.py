@@ -11,7 +11,7 @@ import pytest
 import sympy
 
 import partition_ref as pr
-from partition_ref.john import Classifier, Covariance, covariance, literal_rule, significance_level
+from partition_ref.john import Classifier, Covariance, covariance, definitions, significance_level
 from partition_ref.john.whitening import Whitening
 from tests.helpers import refused
 
@@ -47,11 +47,11 @@ def test_the_classifier_is_the_literal_rule(seed):
     nudge = draw.choice([0, Fraction(1, 2**100), Fraction(1, 2**900)])
     means.append([2 * c - m + nudge for c, m in zip(x, means[0], strict=True)])
     sizes = [3, draw.choice([1, pr.INF]), 3]
-    inverse = literal_rule.inverse(sigma)
+    inverse = definitions.inverse(sigma)
     assert sympy.Matrix(inverse) * sympy.Matrix(sigma) == sympy.eye(p)
-    scores = tuple(literal_rule.score(x, m, n, inverse) for m, n in zip(means, sizes, strict=True))
+    scores = tuple(definitions.score(x, m, n, inverse) for m, n in zip(means, sizes, strict=True))
     verdict = Classifier(means, sizes, sigma).classify(x)
-    assert verdict.best == literal_rule.assigned(scores)
+    assert verdict.best == definitions.assigned(scores)
     assert (verdict.statistics[0] < verdict.statistics[2]) == (scores[0] < scores[2])
     for z, exact in zip(verdict.statistics, scores, strict=True):
         assert z.decimal(60, rounding="up") == pr.Real(exact).decimal(60, rounding="up")

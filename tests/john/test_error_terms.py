@@ -13,7 +13,7 @@ import pytest
 
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.real import Real
-from partition_ref.john import Setting, asymptotic_series, chernoff, contour, power_series
+from partition_ref.john import Setting, asymptotic_series, bounds, contour, power_series
 from partition_ref.john.asymptotic_series import AsymptoticSeries
 from partition_ref.john.contour import Contour
 from partition_ref.john.generating_function import error_from_integral
@@ -223,9 +223,9 @@ def test_the_errors_of_the_nodes_add_up(monkeypatch):
 
 def test_chernoffs_bound_from_a_poor_point():
     _, _, eta, zeta = parameters(MIDDLE)
-    least = chernoff.chernoff_bound(MIDDLE).mpf(30)
+    least = bounds.chernoff_bound(MIDDLE).mpf(30)
     for t in (Fraction(-k, 20) for k in range(12)):
-        ball, value = chernoff.least_value(MIDDLE, t, 100), generating(MIDDLE, mpf(t))
+        ball, value = bounds.least_value(MIDDLE, t, 100), generating(MIDDLE, mpf(t))
         assert holds(ball, least)
         slope = MP.diff(lambda t: MP.log(generating(MIDDLE, t)), mpf(t))
         assert radius(ball) >= value * slope**2 / (2 * (12 + (eta**2 + zeta**2) / 8))
@@ -292,7 +292,7 @@ def test_newtons_series_at_full_length_and_with_rough_values():
         lambda: replace(GOOD, offset=-300, unit=-1000),
         lambda: PowerSeries(0, Fraction(2), 50),
         lambda: AsymptoticSeries(0, Fraction(1, 2), 50),
-        lambda: chernoff.least_value(MIDDLE, Fraction(-2), 50),
+        lambda: bounds.least_value(MIDDLE, Fraction(-2), 50),
         lambda: mean_of(16, lambda s: 1).by_window(17, 90, 50),
         lambda: mean_of(16, lambda s: 1).by_window(0, 5, 50),
     ],

@@ -187,7 +187,7 @@ def test_a_users_schedule_sees_only_the_path_and_the_size():
         (lambda: pr.fit([[0], [1]], [0, None]), "y[1] is None"),
         (lambda: pr.fit([[0], [1]], [0, float("nan")]), "y[1] is nan"),
         (lambda: pr.fit([[0], [1]], "FG", f_class="H"), "no row has the label 'H'"),
-        (lambda: pr.fit([[0], [1]], "FG", rest=True), "needs f_class"),
+        (lambda: pr.fit([[0], [1]], "FG", rest=True), "needs `f_class`"),
         (lambda: pr.fit([[0], [1]], "FG").predict([[0, 1]]), "X has 2 columns"),
     ],
 )

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 import partition_ref as pr
-from partition_ref.samples.columns import Column, Columns, read_columns, without_missing
+from partition_ref.samples.columns import Column, Columns, read_columns
 from partition_ref.samples.containers import named_values, row_count
 from partition_ref.samples.labels import read_labels, read_weights
 from tests.helpers import refused
@@ -79,7 +79,6 @@ def test_float32_is_known_in_every_library():
 def test_missing_values(table):
     assert values(table, missing=True) == [[BIG, None]]
     assert values(table, missing=True, numbers="float64") == [[2**53, None]]
-    assert without_missing(table)[1] == {(1, 0)}
     with refused("which is a missing value", "not-a-number") as caught:
         read_columns(table)
     assert "X[1][0]" in str(caught.value)

@@ -284,10 +284,13 @@ def test_names_stay_text():
     tree = pr.fit(X, y, pr.Friedman(k=5))
     with standard_style():
         labelled = [plot.tree(tree), plot.partition(tree, X, y), plot.distributions(tree, X, y)]
-        for picture in [*labelled, plot.box(basic("[0,1]"), X, y), plot.norms(tree)]:
+        labelled.append(plot.box(basic("[0,1]"), X, y))
+        for picture, words in [
+            *((x, [name, *labels]) for x in labelled),
+            (plot.norms(tree), [name]),
+        ]:
             text = " ".join(ElementTree.fromstring(picture.render("svg")).itertext())
-            assert name in text
-            assert all(label in text for label in labels) or "norm" in text
+            assert [word for word in words if word not in text] == []
 
 
 def test_a_failed_save_keeps_the_old_file(tmp_path):

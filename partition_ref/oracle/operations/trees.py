@@ -84,7 +84,7 @@ def tree_fault(rule_name: str, given: Input, output: Any, in_doubles: bool) -> s
 def _leaves(
     rule: Rule, root: GrowingNode, nodes: list[Any], in_doubles: bool
 ) -> list[tuple[Box, Vote]]:
-    # One split can have two reasons that leave different axes waiting, so a node has several states.
+    # One split can have two reasons that leave different axes waiting, so a node has many states.
     waiting, leaves = [[root]], []
     for index, node in enumerate(nodes):
         if not waiting:

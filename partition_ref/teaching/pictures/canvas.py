@@ -33,7 +33,12 @@ _METADATA: dict[str, dict[str, None]] = {
 
 @dataclass(frozen=True, repr=False)
 class Picture:
-    """A drawing, with matplotlib's `Axes` for each panel. A notebook shows it."""
+    """A drawing, with matplotlib's `Axes` for each panel. A notebook shows it.
+
+    >>> from partition_ref import BasicBox, plot
+    >>> plot.box(BasicBox.unit_cube(2)).render("png")[:4]
+    b'\\x89PNG'
+    """
 
     panels: tuple[Axes, ...]
     is_own: bool

@@ -34,6 +34,8 @@ def two_papers(
 
     F and G are normal with the same variances, and equally likely. Each tree is grown on its own
     seeded sample, half from each; John's error is the exact mean over all such samples.
+
+    >>> picture = two_papers(Normal([0]), Normal([2]), sizes=[10, 20], repeats=1)
     """
     rule = Rule1() if rule is None else as_rule(rule)
     if not (isinstance(F, Normal) and isinstance(G, Normal) and F.variances == G.variances):
@@ -42,7 +44,7 @@ def two_papers(
     repeats = integer(repeats, "repeats", least=1)
     if not 0 < sum(counts) * repeats * F.dimension <= MAX_PICTURE_COORDINATES:
         raise InputError(
-            f"the sizes, times the repeats and the axes, must total 1 to {MAX_PICTURE_COORDINATES:,}",
+            f"the sizes times the repeats and the axes must be 1 to {MAX_PICTURE_COORDINATES:,}",
             "past-limit",
         )
     squared = distance_squared(F, G)

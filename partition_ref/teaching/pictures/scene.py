@@ -142,7 +142,8 @@ def _has_sample(X: Rows, y: Any) -> bool:
         raise InputError("the labels y need their rows X")
     if (row_count(X) or 0) > MAX_PICTURE_POINTS:
         raise InputError(
-            f"X has {len(X):,} rows, but a picture shows at most {MAX_PICTURE_POINTS:,}: give some of them",
+            f"X has {len(X):,} rows, but a picture shows at most {MAX_PICTURE_POINTS:,}: "
+            "give some of them",
             "past-limit",
         )
     return X is not None

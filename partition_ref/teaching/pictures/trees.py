@@ -41,6 +41,9 @@ def tree(
     """A tree, grown or imported, with the condition above each branch.
 
     It starts from `node`, and goes `depth` levels down: by default, as far as can be read.
+
+    >>> from partition_ref import fit, iris
+    >>> picture = tree(fit(*iris()), depth=2)
     """
     if not isinstance(fitted, DecisionTree):
         raise InputTypeError(f"tree is {shown(fitted)}, but must come from fit or import_tree")
@@ -118,8 +121,9 @@ def _levels(tree: DecisionTree[Any], top: Node, depth: int | None) -> list[list[
             break
         if tips > MAX_PICTURE_TIPS or len(levels) > MAX_PICTURE_LEVELS:
             raise InputError(
-                f"depth is {depth}, but a picture shows at most {MAX_PICTURE_LEVELS} levels and {MAX_PICTURE_TIPS} "
-                f"tips, which here is depth {len(levels) - 1}: start lower down for the rest",
+                f"depth is {depth}, but a picture shows at most {MAX_PICTURE_LEVELS} levels and "
+                f"{MAX_PICTURE_TIPS} tips, which here is depth {len(levels) - 1}: start lower "
+                "down for the rest",
                 "past-limit",
             )
         levels.append(below)
