@@ -143,7 +143,10 @@ def test_text_by_hand():
 
 def test_long_numbers_ignore_the_digit_limit_and_the_decimal_context():
     value = Fraction(7**6000, 2**100)
-    with decimal.localcontext(decimal.Context(prec=3, traps=list(decimal.Context().flags))) as c:
+    strict = decimal.Context(prec=3)
+    for signal in strict.traps:
+        strict.traps[signal] = True
+    with decimal.localcontext(strict) as c:
         assert rational(fraction_text(value)) == rational(number_text(value)) == value
         assert not any(c.flags.values())
     assert len(shown(7**6000)) < 100
