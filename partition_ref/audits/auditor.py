@@ -139,7 +139,7 @@ class _Judges:
         sample = read_sample(tree, len(self.columns), self._y, self._weights, criterion, rounds)
         self.walk = Walk(tree, self.columns, sample.weights)
         criterion = criterion.with_costs(sample.costs) if sample.costs else criterion
-        gaps = Gaps(self.walk, self.walk.values)
+        gaps = Gaps(self.walk, self.walk.values, self.walk.values)
         self.as_given = Judge(tree.stopping, criterion, sample, self.walk, gaps)
 
     @cached_property

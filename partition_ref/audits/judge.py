@@ -78,7 +78,8 @@ class Judge:
             broken = "min_impurity_decrease"
         kind = "forbidden-split" if broken else kind
         scores = self.criterion.score_for(gain), self.criterion.score_for(best_gain)
-        verdict = NodeVerdict(index, kind, rows, *scores, cut, self._cuts(visit, places), broken)
+        best_cuts = (cut,) if kind == "best" else self._cuts(visit, places)
+        verdict = NodeVerdict(index, kind, rows, *scores, cut, best_cuts, broken)
         return NodeJudgement(verdict, best_gain, scan.weight)
 
     def _leaf(self, visit: Visit) -> NodeJudgement:

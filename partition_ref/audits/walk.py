@@ -12,17 +12,17 @@ from partition_ref.models.imported import ImportedTree
 from partition_ref.samples.columns import Columns
 from partition_ref.trees.tree import Node
 
+# Bisecting for the end of each run of ties beats reading every row once runs are this long.
+_LONG_RUN = 4
+
 
 class Visit(NamedTuple):
     node: Node
     orders: Sequence[Order]
     """The rows that reach the node, once for each axis."""
+    rows: Order
     left_size: int
     """How many of them its split sends left."""
-
-    @property
-    def rows(self) -> Order:
-        return self.orders[0]
 
 
 class Walk:
@@ -45,7 +45,7 @@ class Walk:
                 bisect = bisect_right if face.relation == "<=" else bisect_left
                 size = bisect(orders[axis], face.value, key=self._routed[axis].__getitem__)
                 waiting += _divided(orders, orders[axis][:size], orders[axis][size:])[::-1]
-            yield Visit(node, orders, size)
+            yield Visit(node, orders, orders[0], size)
 
     def cut(self, visit: Visit, place: Place) -> RawCut:
         axis, size = place
@@ -54,18 +54,13 @@ class Walk:
 
 
 class Gaps:
-    """Where a cut can pass: before each row whose value is beyond the reach of the one before.
-
-    Without `reaches`, a value reaches no further than itself.
-    """
+    """Where a cut can pass: before each row whose value is beyond the reach of the one before."""
 
     def __init__(
-        self,
-        walk: Walk,
-        values: Sequence[Sequence[Any]],
-        reaches: Sequence[Sequence[Any]] | None = None,
+        self, walk: Walk, values: Sequence[Sequence[Any]], reaches: Sequence[Sequence[Any]]
     ) -> None:
         self._values, self._reaches = values, reaches
+        self._distinct = [len(set(column)) for column in values]
         # An axis with no ties in the whole sample has none at any node.
         self.tied_axes = {
             axis
@@ -75,9 +70,19 @@ class Gaps:
 
     def among(self, axis: int, order: Order, sizes: range) -> list[int]:
         """Those of these numbers of rows that a cut can leave on its left."""
-        values = gather(self._values[axis], order)
-        reaches = values if self._reaches is None else gather(self._reaches[axis], order)
-        return list(compress(sizes, map(gt, values[sizes.start :], reaches[sizes.start - 1 :])))
+        values, reaches = self._values[axis], self._reaches[axis]
+        if len(order) < _LONG_RUN * self._distinct[axis]:
+            rising = gather(values, order)
+            before = rising if reaches is values else gather(reaches, order)
+            return list(compress(sizes, map(gt, rising[sizes.start :], before[sizes.start - 1 :])))
+        found, size, value_of = [], sizes.start - 1, values.__getitem__
+        while (
+            sizes
+            and (size := bisect_right(order, reaches[order[size]], size, key=value_of)) in sizes
+        ):
+            if values[order[size]] > reaches[order[size - 1]]:
+                found.append(size)
+        return found
 
 
 def _divided(orders: Sequence[Order], left: Order, right: Order) -> list[list[Order]]:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, chain, pairwise
+from math import isqrt
 from operator import itemgetter, mul
 from typing import Any, TypeAlias
 
@@ -57,6 +58,9 @@ class Scan(ABC):
         a, b, c, whole = self.a, self.b, self.c, self.weight
         squares, divides = self.squares, self.divides_by_sides
         best_top, best_bottom = bar
+        # No bottom is below W − 1, so an |s| below this cannot reach the bar.
+        too_small = best_top * (whole - 1 if divides else 1) // best_bottom
+        too_small = isqrt(too_small) if squares else too_small
         places: list[Place] = []
         for axis, (sums, lefts, cuts) in enumerate(sweeps):
             if len(cuts) > _FEW_CUTS:
@@ -64,6 +68,8 @@ class Scan(ABC):
             for cut in cuts:
                 left = lefts[cut]
                 s = a * sums[cut] - b * left - c if b else sums[cut]  # `merit`, without the call
+                if -too_small < s < too_small:
+                    continue
                 top = s * s if squares else abs(s)
                 bottom = left * (whole - left) if divides else 1
                 ours, theirs = top * best_bottom, best_top * bottom
@@ -217,7 +223,11 @@ class Responses:
 
 
 def _running(terms: dict[int, int]) -> RunningSums:
-    return lambda order: [0, *accumulate(gather(terms, order))]
+    def sums(order: Order) -> list[int]:
+        # `gather`, without the call. An `itemgetter` of one row gives no tuple.
+        return [0, *accumulate(itemgetter(*order)(terms))] if order[1:2] else [0, terms[order[0]]]
+
+    return sums
 
 
 def gather(table: Sequence[Any] | Mapping[int, Any], positions: Sequence[int]) -> Sequence[Any]:

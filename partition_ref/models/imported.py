@@ -62,7 +62,7 @@ class Leaf(NamedTuple):
     value: tuple[Exact, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class ForkNode(Node):
     """A node with the `Fork` that its library states. Its `split` has the casts folded in."""
 

@@ -18,7 +18,7 @@ from partition_ref.samples.labels import Label
 from partition_ref.trees.split import Exact, PartialPoint, Split
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Node:
     """One node. `index`, `parent` and `children` are positions in the tree's `nodes`."""
 
