@@ -25,7 +25,10 @@ from partition_ref.measures.discrete import DiscreteMeasure, EmpiricalMeasure, E
 from partition_ref.measures.measure import Measure
 from partition_ref.measures.polynomial import PolynomialDensity, Uniform
 from partition_ref.measures.populations import Cantor, CosineLaw, Normal
+from partition_ref.models.comparison import compare
 from partition_ref.models.imported import CannotJudgeError
+from partition_ref.models.model import Model
+from partition_ref.models.model_sources import export_model, import_model
 from partition_ref.models.sources import export_tree, import_tree
 from partition_ref.risks import cosine_example
 from partition_ref.risks.bayes import bayes_risk
@@ -64,6 +67,7 @@ __all__ = [
     "Measure",
     "MissingExtraError",
     "Mixture",
+    "Model",
     "NoQuantileCutError",
     "Normal",
     "NotABoxError",
@@ -85,12 +89,15 @@ __all__ = [
     "audit",
     "bayes_risk",
     "certificate",
+    "compare",
     "cosine_example",
     "expected_risk",
     "explain",
+    "export_model",
     "export_tree",
     "fit",
     "gini",
+    "import_model",
     "import_tree",
     "iris",
     "john",

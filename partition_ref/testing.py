@@ -1,4 +1,4 @@
-"""Helpers for the test suite of another implementation. See docs/porting.md and docs/audit.md."""
+"""Helpers for the test suite of another implementation. See porting, audit and models in docs/."""
 
 from partition_ref.audits.assertions import (
     assert_invariant_under_increasing_maps,
@@ -6,6 +6,7 @@ from partition_ref.audits.assertions import (
     assert_invariant_under_weight_scale,
     assert_optimal,
 )
+from partition_ref.models.predictions import assert_same_predictions
 from partition_ref.models.probes import assert_same_leaves, probes
 from partition_ref.oracle.assertions import (
     assert_answer,
@@ -25,6 +26,7 @@ __all__ = [
     "assert_invariant_under_weight_scale",
     "assert_optimal",
     "assert_same_leaves",
+    "assert_same_predictions",
     "assert_same_set",
     "case_of",
     "cases",

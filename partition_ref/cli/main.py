@@ -25,6 +25,8 @@ COMMANDS = {
     "predict": "send the rows of a CSV file to a tree's leaves",
     "show": "print a saved tree and its certificate",
     "audit": "judge each node of a tree in exact arithmetic",
+    "compare": "prove that two tree models are the same function, or show where they differ",
+    "probes": "write rows at every face of a tree model, with their expected outputs",
     "vectors": "write the golden test vectors",
     "check": "test another implementation against the vectors",
     "serve": "answer the oracle's protocol on standard input and output",

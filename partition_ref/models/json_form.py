@@ -43,12 +43,12 @@ def imported_from(document: Any) -> ImportedTree:
     """A key that it does not know is refused, since it might change what the tree should be."""
     choice_member(document, "format", [FORMAT])
     check_version(member(document, "version", int), VERSION)
-    _check_keys(document, _KEYS)
+    check_keys(document, _KEYS)
     numbers = choice_member(document, "numbers", NUMBERS)
     # Digits that name a float32 name another number as a double, so the tree must say which.
     says_which = numbers == "float32" or document.get("thresholds") is not None
     thresholds = choice_member(document, "thresholds", _widths(numbers)) if says_which else numbers
-    dimension, names = _features(member(document, "features", object))
+    dimension, names = features_from(member(document, "features", object))
     prior_f = member(document, "prior_f", object, EVEN_PRIOR)
     losses = member(document, "losses", list, UNIT_LOSSES)
     costs = Costs.of(EVEN_PRIOR if prior_f == "sample" else rational(prior_f, "prior_f"), losses)
@@ -64,9 +64,9 @@ def imported_from(document: Any) -> ImportedTree:
         criterion=member(document, "criterion", str, None),
         precision=precision,
         stopping=_stopping(member(document, "stopping", dict, {}), numbers),
-        classes=tuple(map(_label, member(document, "classes", list, []))),
+        classes=tuple(map(label_from, member(document, "classes", list, []))),
         class_weight=_class_weight(member(document, "class_weight", object, {}), numbers),
-        f_class=None if document.get("f_class") is None else _label(document["f_class"]),
+        f_class=None if document.get("f_class") is None else label_from(document["f_class"]),
         prior_f="sample" if prior_f == "sample" else costs.prior_f,
         losses=(costs.loss_f, costs.loss_g),
         rows=None if rows is None else integer(rows, "rows", 1, MAX_COUNT),
@@ -119,14 +119,14 @@ def _widths(numbers: Numbers) -> tuple[Numbers, ...]:
     return ("exact",) if numbers == "exact" else ("float64", "float32")
 
 
-def _check_keys(parent: object, known: Collection[str]) -> None:
+def check_keys(parent: object, known: Collection[str]) -> None:
     if not isinstance(parent, Mapping):
         raise InputError(f"{shown(parent)} should be an object")
     if unknown := [key for key in parent if key not in known]:
         raise InputError(f"the key {shown(unknown[0])} is not one of {', '.join(known)}")
 
 
-def _features(features: object) -> tuple[int, tuple[str, ...] | None]:
+def features_from(features: object) -> tuple[int, tuple[str, ...] | None]:
     if not isinstance(features, list):
         return integer(features, "features", least=1, most=MAX_AXES), None
     if not all(isinstance(name, str) for name in features) or len(set(features)) < len(features):
@@ -152,7 +152,7 @@ def _amount(value: object, name: str, numbers: Numbers) -> Exact:
     return amount
 
 
-def _label(value: Any) -> Label:
+def label_from(value: Any) -> Label:
     if isinstance(value, str):
         return value
     if not isinstance(value, (int, float, Decimal, Fraction)):
@@ -162,7 +162,7 @@ def _label(value: Any) -> Label:
 
 
 def _stopping(given: dict[str, Any], numbers: Numbers) -> Stopping:
-    _check_keys(given, [field.name for field in fields(Stopping)])
+    check_keys(given, [field.name for field in fields(Stopping)])
     values: dict[str, Any] = {
         key: integer(x, key, _LEAST_COUNTS[key], MAX_COUNT)
         if key in _LEAST_COUNTS
@@ -181,7 +181,7 @@ def _class_weight(given: Any, numbers: Numbers) -> Any:
         raise InputError(
             f"'class_weight' is {shown(given)}, but must be \"balanced\" or a weight per label"
         )
-    return tuple((_label(label), _amount(w, "a class weight", numbers)) for label, w in pairs)
+    return tuple((label_from(label), _amount(w, "a class weight", numbers)) for label, w in pairs)
 
 
 def _nodes(entries: list[Any], dimension: int, thresholds: Numbers) -> list[Fork | Leaf]:
@@ -193,9 +193,9 @@ def _nodes(entries: list[Any], dimension: int, thresholds: Numbers) -> list[Fork
 
 
 def _node(entry: Any, dimension: int, count: int, thresholds: Numbers) -> Fork | Leaf:
-    _check_keys(entry, (*Fork._fields, "says"))
+    check_keys(entry, (*Fork._fields, "says"))
     if all(entry.get(key) is None for key in Fork._fields):
-        return Leaf(None if entry.get("says") is None else _label(entry["says"]))
+        return Leaf(None if entry.get("says") is None else label_from(entry["says"]))
     left, right = (integer(member(entry, side, object), side, 0, count - 1) for side in SIDES)
     return Fork(
         integer(member(entry, "axis", object), "axis", 0, dimension - 1),

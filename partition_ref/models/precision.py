@@ -1,10 +1,13 @@
 """How a library holds its numbers, and the exact face that a split then has."""
 
+import math
 import struct
 from dataclasses import dataclass
 from fractions import Fraction
 
-from partition_ref.samples.columns import Numbers, nearest_single
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.numbers import Infinity, extended
+from partition_ref.samples.columns import Numbers, nearest_double, nearest_single
 from partition_ref.trees.split import Exact, Face, FaceRelation
 
 _SINGLE_OVERFLOW = 2.0**128
@@ -55,3 +58,27 @@ def next_single(x: float, direction: int) -> float:
     step = direction if x > 0 else -direction
     neighbour: float = struct.unpack("f", struct.pack("I", bits + step))[0]
     return neighbour
+
+
+def single_of(number: float | str | Fraction) -> float:
+    """The float32 nearest to a number or its digits, rounded once and not by way of a double."""
+    double = float(number)
+    near = nearest_single(double)
+    other = 2 * double - near
+    if near != double and math.isfinite(near) and nearest_single(other) == other:
+        # The double is halfway between two float32s, where the number itself may not be.
+        exact = Fraction(number)
+        return min(near, other, key=lambda x: abs(Fraction(x) - exact))
+    return near
+
+
+def float_from(value: object, name: str, width: Numbers = "float64") -> float:
+    """The float of this width that a user's number names. It may be an infinity."""
+    exact = extended(value, name)
+    if isinstance(exact, Infinity):
+        return math.inf if exact > 0 else -math.inf
+    near = nearest_double(exact)
+    held = single_of(exact) if width == "float32" and math.isfinite(near) else near
+    if math.isinf(held):
+        raise InputError(f"{name} is {shown(value)}, which is too large for a {width}")
+    return held

@@ -2,36 +2,33 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import Any
 
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import items
+from partition_ref.models import doubles
+from partition_ref.models.decision import Decision
+from partition_ref.models.doubles import Doubles
 from partition_ref.models.imported import ForkNode, ImportedTree
+from partition_ref.models.model import WIDTHS, Accepts, Model, Width
+from partition_ref.models.model_sources import tree_or_model
 from partition_ref.models.precision import next_single
 from partition_ref.models.sources import import_tree
+from partition_ref.models.witnesses import Row
 from partition_ref.samples.columns import nearest_double, nearest_single
-from partition_ref.trees.split import Face
+from partition_ref.samples.containers import plain
 
 _LARGEST_SINGLE = next_single(math.inf, -1)
 
 
-class _Span(NamedTuple):
-    """The values on one axis that reach a node: the doubles from `low` to `high`, and maybe NaN."""
-
-    low: float
-    high: float
-    has_nan: bool
-
-    def nearest(self, x: float) -> float:
-        return min(max(x, self.low), self.high) if self.low <= self.high else math.nan
-
-
-def probes(tree: Any, *, missing: bool = False) -> list[list[float]]:
+def probes(tree: Any, *, missing: bool = False, numbers: Width = "float64") -> list[list[float]]:
     """Rows of doubles on and beside each split's face, and at opposite corners of each leaf.
 
-    Any further split of a leaf parts its two corners. Each value is finite as the library holds
-    it. With `missing`, each split that has a side for NaN, and each leaf, also gets a row with NaN.
+    `tree` is a tree or a whole model. Any further split of a leaf parts its two corners. Each value
+    is finite as the library holds it, and a float32 if `numbers` says so. With `missing`, each
+    split that has a side for NaN, and each leaf, also gets a row with NaN.
 
     >>> fork = {"axis": 0, "relation": "<", "threshold": 1, "left": 1, "right": 2}
     >>> stump = {
@@ -41,31 +38,22 @@ def probes(tree: Any, *, missing: bool = False) -> list[list[float]]:
     >>> [x for (x,) in probes(stump) if abs(x - 1) < 1e-9]
     [0.9999999999999999, 1.0, 1.0000000000000002]
     """
-    imported = import_tree(tree)
-    is_single = imported.precision.numbers == "float32"
-    largest = _LARGEST_SINGLE if is_single else sys.float_info.max
+    if numbers not in WIDTHS:
+        raise InputError(f"`numbers` is {shown(numbers)}, but must be one of {WIDTHS}")
+    source = _tree_or_model(tree)
+    trees: Sequence[tuple[ImportedTree, Sequence[Decision | None]]]
+    if isinstance(source, Model):
+        trees, accepts = [(x, x.decisions) for x in source.trees], source.accepts
+    else:
+        trees, accepts = [(source, _decisions(source))], (Accepts(),) * source.dimension
+    held = {numbers, *(x.numbers for _, decisions in trees for x in decisions if x)}
+    is_single = "float32" in held or any(x.precision.numbers == "float32" for x, _ in trees)
+    wanted = Accepts(_LARGEST_SINGLE if is_single else sys.float_info.max, missing)
+    columns = [own.also(wanted).members() for own in accepts]
     # Libraries add up their input to look for NaN, and would warn if the corners overflowed.
-    far = 1e30 if is_single else 1e300
-    reaching = {0: [_Span(-largest, largest, missing)] * imported.dimension}
-    rows: dict[tuple[float, ...], None] = {}
-    for node in imported.depth_first:
-        if (spans := reaching.pop(node.index, None)) is None:
-            continue
-        row = [span.nearest(0.0) for span in spans]
-        if not isinstance(node, ForkNode):
-            for end in -far, far:
-                rows[tuple(span.nearest(end) for span in spans)] = None
-            gaps = (math.nan if span.has_nan else x for span, x in zip(spans, row, strict=True))
-            rows[tuple(gaps)] = None
-            continue
-        face, axis = imported.faces[node.index], node.axis
-        values = sorted(set(_around(imported, face, node)))
-        for value in [*values, math.nan] if missing and node.missing else values:
-            rows[(*row[:axis], value, *row[axis + 1 :])] = None
-        for child, span in zip(node.children, _divided(spans[axis], face, node), strict=True):
-            if span.low <= span.high or span.has_nan:
-                reaching[child] = [*spans[:axis], span, *spans[axis + 1 :]]
-    return [list(row) for row in rows]
+    far = nearest_single(1e30) if numbers == "float32" else 1e30 if is_single else 1e300
+    rows = (row for x, y in trees for row in _rows(x, y, columns, far, numbers == "float32"))
+    return [list(row) for row in dict.fromkeys(rows)] or [[0.0] * source.dimension]
 
 
 def assert_same_leaves(
@@ -74,6 +62,7 @@ def assert_same_leaves(
     """Fail unless `apply(rows)` gives each probe's leaf, as a position in the tree's nodes.
 
     If `apply` is itself a tree of cuts on single columns, that settles every row within ±10³⁰.
+    For a whole model, each row has a leaf in each tree, as in `Model.apply`.
 
     >>> leaf = {
     ...     "format": "partition-ref-imported-tree", "version": 1, "features": 1,
@@ -84,38 +73,90 @@ def assert_same_leaves(
     AssertionError: 1 of 3 probes go astray. This one belongs in leaf 0, but apply gives 1: ...
     """
     __tracebackhide__ = True
-    imported = import_tree(tree)
-    rows = probes(imported, missing=missing)
-    theirs = items(apply([list(row) for row in rows]), "the result of apply")
-    if len(theirs) != len(rows):
-        raise InputError(f"apply gave {len(theirs)} leaves for {len(rows)} rows")
-    wrong = [x for x in zip(rows, imported.apply(rows), theirs, strict=True) if x[1] != x[2]]
+    source = _tree_or_model(tree)
+    rows = probes(source, missing=missing)
+    theirs = answers(apply, rows, "apply", "leaves")
+    if isinstance(source, Model):
+        theirs = [tuple(flattened(leaves)) for leaves in theirs]
+    wrong = [x for x in zip(rows, source.apply(rows), theirs, strict=True) if x[1] != x[2]]
     if wrong:
         row, ours, other = wrong[0]
         raise AssertionError(
             f"{len(wrong)} of {len(rows)} probes go astray. This one belongs in leaf {ours}, but "
-            f"apply gives {other}:\nX = [{row}]".replace("nan", 'float("nan")')
+            f"apply gives {other}:\nX = [{Row(row)}]"
         )
 
 
-def _divided(span: _Span, face: Face, fork: ForkNode) -> tuple[_Span, _Span]:
-    last_left = nearest_double(face.value)
-    if not face.is_left(last_left):
-        last_left = math.nextafter(last_left, -math.inf)
-    first_right = math.nextafter(last_left, math.inf)
+def answers(
+    function: Callable[[list[list[float]]], Any], rows: list[list[float]], name: str, noun: str
+) -> list[Any]:
+    """What a user's function gives for a copy of the rows: one answer for each."""
+    given = items(plain(function([list(row) for row in rows])), f"the result of {name}")
+    if len(given) != len(rows):
+        raise InputError(f"{name} gave {len(given)} {noun} for {len(rows)} rows")
+    return given
+
+
+def flattened(answer: Any) -> list[Any]:
+    """One row's answer as a flat list, whether it came as a number, an array or nested lists."""
+    answer = plain(answer)
     return (
-        _Span(span.low, min(span.high, last_left), span.has_nan and fork.missing == "left"),
-        _Span(max(span.low, first_right), span.high, span.has_nan and fork.missing == "right"),
+        [y for x in answer for y in flattened(x)] if isinstance(answer, list | tuple) else [answer]
     )
 
 
-def _around(tree: ImportedTree, face: Face, fork: ForkNode) -> Iterator[float]:
-    """The face, the stated threshold and the float32s nearest to it, each with its neighbours."""
+def _tree_or_model(source: Any) -> ImportedTree | Model:
+    return import_tree(source) if hasattr(source, "splitter") else tree_or_model(source)
+
+
+def _decisions(tree: ImportedTree) -> list[Decision | None]:
+    return [
+        Decision(x.axis, x.relation, (x.threshold,), x.missing, tree.precision.numbers)
+        if isinstance(x, ForkNode)
+        else None
+        for x in tree.nodes
+    ]
+
+
+def _rows(
+    tree: ImportedTree,
+    decisions: Sequence[Decision | None],
+    columns: Sequence[Doubles],
+    far: float,
+    singles: bool,
+) -> Iterator[tuple[float, ...]]:
+    nearest = cache(partial(doubles.nearest, singles=singles))
+    reaching = {0: list(columns)}
+    for node in tree.depth_first:
+        if (spans := reaching.pop(node.index, None)) is None:
+            continue
+        row = [nearest(span, 0.0) for span in spans]
+        if (decision := decisions[node.index]) is None:
+            yield from (tuple(nearest(span, end) for span in spans) for end in (-far, far))
+            gaps = (doubles.holds(span, doubles.NAN) for span in spans)
+            yield tuple(math.nan if gap else x for gap, x in zip(gaps, row, strict=True))
+            continue
+        axis, sides = decision.axis, decision.sides()
+        around = _around(decision, sides[0])
+        values = sorted(set(map(nearest_single, around) if singles else around))
+        for value in [*values, math.nan] if decision.missing else values:
+            if doubles.holds(columns[axis], doubles.key_of(value)):
+                yield (*row[:axis], value, *row[axis + 1 :])
+        for child, side in zip(node.children, sides, strict=True):
+            span = doubles.meet(spans[axis], side)
+            if doubles.on_singles(span) if singles else span:
+                reaching[child] = [*spans[:axis], span, *spans[axis + 1 :]]
+
+
+def _around(decision: Decision, left: Doubles) -> Iterator[float]:
+    """The faces, the stated values and the float32s nearest to those, each with its neighbours."""
     largest = sys.float_info.max
-    centres = [max(-largest, min(nearest_double(x), largest)) for x in (face.value, fork.threshold)]
-    if math.isfinite(near := nearest_single(centres[1])):
+    faces = (face.value for face in decision.split(left).questions[0].faces)
+    stated = [max(-largest, min(nearest_double(x), largest)) for x in decision.values]
+    centres = [*map(float, faces), *stated]
+    for near in filter(math.isfinite, map(nearest_single, stated)):
         centres += next_single(near, -1), near, next_single(near, 1)
     for centre in centres:
-        for x in (math.nextafter(centre, -math.inf), centre, math.nextafter(centre, math.inf)):
-            if math.isfinite(nearest_single(x) if tree.precision.numbers == "float32" else x):
-                yield x
+        yield from (math.nextafter(centre, -math.inf), centre, math.nextafter(centre, math.inf))
+    if not decision.is_cut:  # Values that ports often take for some category.
+        yield from (-1.0, -0.5, 0.0, 2.0**31, 2.0**32, *(x + 0.5 for x in stated))

@@ -1,0 +1,76 @@
+"""`partition-ref compare`."""
+
+import argparse
+from typing import Any
+
+from partition_ref.cli.options import add_file_options, print_notes, progress_bar
+from partition_ref.errors import InputError, shown
+from partition_ref.files.sample_csv import CsvOptions
+from partition_ref.models.comparison import compare
+from partition_ref.models.data_csv import read_data
+from partition_ref.models.from_xgboost import ITERATIONS
+from partition_ref.models.model import WIDTHS
+from partition_ref.models.model_sources import import_model
+
+_STATUS = {True: 0, False: 1, None: 3}
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--numbers", choices=WIDTHS, default="float64", help="the values that a row may hold")
+    add("--iterations", choices=ITERATIONS, help="of an XGBoost model that was stopped early")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("a", help="a model of XGBoost, LightGBM or ONNX, or one in the JSON form")
+    add("b", help="another")
+    add_model_options(parser)
+    add("--no-missing", action="store_true", help="leave out the rows with NaN")
+    add(
+        "--range",
+        action="append",
+        default=[],
+        metavar="COLUMN=LOW:HIGH",
+        help="only these values of a column, by name or by number from 0 (repeatable)",
+    )
+    add("--data", metavar="FILE", help="count the rows of this CSV file on which they differ")
+    add("--drop", action="append", default=[], metavar="COLUMN", help="of the data (repeatable)")
+    add("--no-header", action="store_true", help="the data have none")
+    add("--numeric-header", action="store_true", help="their header only looks like data")
+    add_file_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    a, b = (import_model(x, iterations=arguments.iterations) for x in (arguments.a, arguments.b))
+    names, data = a.names or b.names, None
+    if arguments.data:
+        given = {key: x for key, x in vars(arguments).items() if key in CsvOptions.__annotations__}
+        options = CsvOptions(**given, drop_incomplete=False)
+        data, notes = read_data(arguments.data, options, names, a.dimension)
+        print_notes(f"{arguments.data}: {note}" for note in notes)
+    with progress_bar("trees") as progress:
+        result = compare(
+            a,
+            b,
+            numbers=arguments.numbers,
+            missing=not arguments.no_missing,
+            ranges=_ranges(arguments.range, names or ()),
+            data=data,
+            progress=progress,
+        )
+    print(result)
+    return _STATUS[result.same]
+
+
+def _ranges(texts: list[str], names: tuple[str, ...]) -> dict[str | int, Any]:
+    ranges: dict[str | int, Any] = {}
+    for text in texts:
+        name, _, ends = text.rpartition("=")
+        column = int(name) if name.isdecimal() and len(name) < 9 and name not in names else name
+        if not name or ends.count(":") != 1 or column in ranges:
+            raise InputError(
+                f"`range` is {shown(text)}, but must be COLUMN=LOW:HIGH, once a column"
+            )
+        ranges[column] = [end.strip() or None for end in ends.split(":")]
+    return ranges

@@ -1,0 +1,54 @@
+"""`partition-ref probes`."""
+
+import argparse
+
+from partition_ref.cli.compare import add_model_options
+from partition_ref.cli.options import output_to, progress_bar
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.real import Real
+from partition_ref.files.whole import csv_line, refuse_overwriting
+from partition_ref.models.links import Link
+from partition_ref.models.model import Model, Outcome
+from partition_ref.models.model_sources import import_model
+from partition_ref.models.probes import probes
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", help="a model of XGBoost, LightGBM or ONNX, or one in the JSON form")
+    add("-o", "--output", metavar="FILE", help="write the CSV here")
+    add("--missing", action="store_true", help="also write rows with NaN")
+    add_model_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    refuse_overwriting(arguments.output, arguments.model)
+    model = import_model(arguments.model, iterations=arguments.iterations)
+    rows = probes(model, missing=arguments.missing, numbers=arguments.numbers)
+    with output_to(arguments.output) as out, progress_bar("rows") as progress:
+        out.write(csv_line([*model.axis_names, *_headings(model)]))
+        for done, (row, keys) in enumerate(zip(rows, model.keys(rows), strict=True), 1):
+            out.write(csv_line([*row, *_expected(model, model.outcome(keys))]))
+            if progress:
+                progress(done, len(rows))
+    return 0
+
+
+def _headings(model: Model) -> list[str]:
+    ends = [f"_{output}" for output in range(len(model.base))] if len(model.base) > 1 else [""]
+    stems = ["expected_raw", *["expected_prediction"] * (model.link != Link())]
+    headings = [stem + end for stem in stems for end in ends]
+    headings += ["raw_tolerance", *["expected_class"] * bool(model.classes)]
+    if clashes := [name for name in model.axis_names if name in headings]:
+        raise InputError(f"the model's column {shown(clashes[0])} has the name of an output")
+    return headings
+
+
+def _expected(model: Model, outcome: Outcome) -> list[object]:
+    """Each output as its nearest double. The class is empty where rounding could change it."""
+    linked = model.link.of(outcome.raw) if model.link != Link() else []
+    cells: list[object] = [float(x) for x in (*map(Real, outcome.raw), *linked)]
+    cells.append(Real(max(model.errors(outcome.sizes))).decimal(2, rounding="up"))
+    if contenders := model.contenders(outcome):
+        cells.append("" if contenders[1:] else model.classes[contenders[0]])
+    return cells

@@ -1,0 +1,99 @@
+"""Why two trees give one row different values, in words."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+from partition_ref.exact.numbers import printable
+from partition_ref.models.decision import Decision
+from partition_ref.models.doubles import FIRST, double_of, holds
+from partition_ref.models.precision import next_single
+from partition_ref.models.tree_pair import Summand, TreePair
+from partition_ref.samples.columns import nearest_single
+
+Kind: TypeAlias = Literal[
+    "nan",
+    "zero",
+    "category",
+    "relation",
+    "cast",
+    "threshold",
+    "shape",
+    "leaf",
+    "base",
+    "link",
+    "class",
+]
+
+_REASONS: dict[Kind, str] = {
+    "nan": "NaN goes different ways",
+    "zero": "a value that counts as zero, or as missing, has a rule of its own in only one",
+    "category": "they read this value as different categories, or list different ones",
+    "relation": "one has < where the other has <=",
+    "cast": "a cast to float32, of the value or of the threshold, moves the face",
+    "threshold": "the thresholds differ",
+}
+
+
+def cause(pair: TreePair, keys: Sequence[int], names: Sequence[str]) -> tuple[Kind, str]:
+    """Follow the row down both trees, to the first nodes at which they disagree."""
+    a, b = pair.a, pair.b
+    if not (a.tree and b.tree):
+        side, alone = ("a", a) if a.tree else ("b", b)
+        return "shape", f"{side}'s tree {alone.number} has no partner in the other model"
+    i = j = 0
+    while True:
+        one, other = a.tree.decisions[i], b.tree.decisions[j]
+        where = f"a's {_node(a, i)} and b's {_node(b, j)}"
+        if not (one or other):
+            return "leaf", f"the leaves have different values: {where}"
+        if not (one and other and one.axis == other.axis):
+            return "shape", f"the trees ask different questions: {where}"
+        key, name = keys[one.axis], printable(names[one.axis])
+        (next_i, with_least_a), (next_j, with_least_b) = _way(a, i, key), _way(b, j, key)
+        if with_least_a != with_least_b:
+            kind = _kind(one, other, x := double_of(key))
+            answers = (
+                f"{side}'s {_node(tree, at)} takes {decision.text(name)} as "
+                f"{'true' if child == tree.tree.nodes[at].children[0] else 'false'}"
+                for side, tree, at, decision, child in (
+                    ("a", a, i, one, next_i),
+                    ("b", b, j, other, next_j),
+                )
+                if tree.tree
+            )
+            return kind, f"{_REASONS[kind]}. At {name} = {x}, {', and '.join(answers)}"
+        i, j = next_i, next_j
+
+
+def _node(summand: Summand, index: int) -> str:
+    assert summand.tree
+    noun = "node" if summand.tree.decisions[index] else "leaf"
+    return f"tree {summand.number}, {noun} {summand.tree.ids[index]}"
+
+
+def _way(summand: Summand, index: int, key: int) -> tuple[int, bool]:
+    """The child that a value goes to, and whether the least double goes there too."""
+    step = summand.steps()[index]
+    assert step
+    is_left = holds(step[1], key)
+    return step[3] if is_left else step[4], is_left == holds(step[1], FIRST)
+
+
+def _kind(one: Decision, other: Decision, x: float) -> Kind:
+    if math.isnan(x):
+        return "nan"
+    if one.band != other.band and any(b and b.low <= x <= b.high for b in (one.band, other.band)):
+        return "zero"
+    if not (one.is_cut and other.is_cut):
+        return "category"
+    s, t = sorted(float(decision.values[0]) for decision in (one, other))
+    if s == t:
+        held = {nearest_single(x) if d.numbers == "float32" else x for d in (one, other)}
+        return "relation" if held == {s} else "cast"
+    near_s, near_t = nearest_single(s), nearest_single(t)
+    # One threshold is the other as a float32, rounded either way.
+    is_rounded = (near_s == s and math.isfinite(s) and t < next_single(s, 1)) or (
+        near_t == t and math.isfinite(t) and s > next_single(t, -1)
+    )
+    return "cast" if is_rounded or near_s == near_t else "threshold"

@@ -1,0 +1,107 @@
+"""What a node of another library asks, as it states it, and the doubles that then go each way."""
+
+import math
+import sys
+from typing import Literal, NamedTuple, TypeAlias
+
+from partition_ref.errors import InputError, shown
+from partition_ref.models import doubles
+from partition_ref.models.doubles import FIRST, INFINITY, NAN, Doubles, double_of, key_of
+from partition_ref.models.imported import SIDES, Side
+from partition_ref.models.precision import Precision
+from partition_ref.samples.columns import Numbers, nearest_double
+from partition_ref.trees.split import Exact, Face, FaceRelation, Question, Split
+
+Relation: TypeAlias = Literal["<", "<=", "in", "floor in", "trunc in"]
+RELATIONS: tuple[Relation, ...] = ("<", "<=", "in", "floor in", "trunc in")
+
+_SINGLE = Precision("float32")
+
+
+class Band(NamedTuple):
+    """The doubles from `low` to `high` go to `side`, whatever the relation says."""
+
+    low: float
+    high: float
+    side: Side
+
+
+class Decision(NamedTuple):
+    """Go left if x[axis], held as `numbers`, is in `relation` to the `values`.
+
+    < and <= have one value, the threshold. The others have categories, among which they look for
+    x itself, for x rounded down, or for x rounded toward zero.
+    """
+
+    axis: int
+    relation: Relation
+    values: tuple[Exact, ...]
+    missing: Side | None
+    numbers: Numbers
+    band: Band | None = None
+
+    @property
+    def is_cut(self) -> bool:
+        return self.relation in ("<", "<=")
+
+    def sides(self) -> tuple[Doubles, Doubles]:
+        """The doubles that go left, and those that go right. NaN may go nowhere."""
+        if self.relation == "<" or self.relation == "<=":
+            edge = first_failing(self.relation, self.values[0], self.numbers)
+            left: Doubles = (FIRST, edge) if edge > FIRST else ()
+        else:
+            left = doubles.joined(map(self._category, self.values))
+        if self.band:
+            band = doubles.between(self.band.low, self.band.high)
+            outside = doubles.meet(left, doubles.complement(band))
+            left = doubles.union(outside, band) if self.band.side == "left" else outside
+        if self.missing == "left":
+            left = (*left[:-1], doubles.END) if left[-1:] == (NAN,) else left + doubles.ONLY_NAN
+        right = doubles.complement(left)
+        return left, right if self.missing else doubles.meet(right, doubles.NUMBERS)
+
+    def _category(self, value: Exact) -> tuple[int, int]:
+        def edge(relation: FaceRelation, threshold: Exact) -> int:
+            return first_failing(relation, threshold, self.numbers)
+
+        if self.relation == "in":
+            return edge("<", value), edge("<=", value)
+        if not 0 <= value < 2**31 or value % 1:
+            raise InputError(f"the category {shown(value)} is no whole number from 0 to 2³¹ - 1")
+        is_wide = value == 0 and self.relation == "trunc in"
+        return edge("<=", -1.0) if is_wide else edge("<", value), edge("<", value + 1)
+
+    def split(self, left: Doubles) -> Split:
+        """The exact faces of the doubles that go `left`."""
+        faces = tuple([_face(edge) for edge in left if FIRST < edge < NAN])
+        regions: tuple[int, ...] = (0, 1) if left[:1] == (FIRST,) else (1, 0)
+        if len(faces) != 1:
+            regions = (regions * (len(faces) + 1))[: len(faces) + 1]
+        missing = None if self.missing is None else SIDES.index(self.missing)
+        return Split((Question(self.axis, faces, regions, missing),))
+
+    def text(self, name: str) -> str:
+        """The question, as in `float32(age) <= 0.5`."""
+        x = f"float32({name})" if self.numbers == "float32" else name
+        if self.is_cut:
+            return f"{x} {self.relation} {self.values[0]}"
+        rounding = self.relation.removesuffix("in").strip()
+        return f"{f'{rounding}({x})' if rounding else x} in {shown(list(self.values))}"
+
+
+def first_failing(relation: FaceRelation, threshold: Exact, numbers: Numbers) -> int:
+    """The key of the least double that, held as `numbers`, is not in `relation` to `threshold`."""
+    if threshold != threshold:
+        raise InputError("a threshold is NaN")
+    if (relation, threshold) in (("<=", math.inf), ("<", -math.inf)):
+        return NAN if relation == "<=" else FIRST
+    face = _SINGLE.face(relation, threshold) if numbers == "float32" else Face(relation, threshold)
+    near = nearest_double(face.value)
+    return key_of(near) + face.is_left(near)
+
+
+def _face(edge: int) -> Face:
+    """A face just before a key. It stands on whichever neighbour has the shorter binary form."""
+    if FIRST + 1 < edge < INFINITY:
+        return Face("<=", double_of(edge - 1)) if edge % 2 else Face("<", double_of(edge))
+    return Face("<=", sys.float_info.max) if edge > 0 else Face("<", -sys.float_info.max)

@@ -1,0 +1,70 @@
+"""From a model's raw outputs to its predictions. Note 19 derives the allowances."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias
+
+from partition_ref.exact.functions import exp
+from partition_ref.exact.real import Real
+
+LinkName: TypeAlias = Literal["identity", "logistic", "softmax", "exp", "signed square", "step"]
+LINKS: tuple[LinkName, ...] = ("identity", "logistic", "softmax", "exp", "signed square", "step")
+
+_BEYOND_DOUBLES = Fraction(800)  # No double can show what exp does further from 0.
+_LINK_ROUNDINGS = 16  # What a library's own exp, sum and quotient are taken to lose, at most.
+
+
+class Link(NamedTuple):
+    """A function of `slope` times the raw outputs."""
+
+    name: LinkName = "identity"
+    slope: Fraction = Fraction(1)
+
+    def __str__(self) -> str:
+        return self.name if self.slope == 1 else f"{self.name} of {float(self.slope)} times"
+
+    def of(self, raw: Sequence[Fraction]) -> list[Real]:
+        scores = [self.slope * x for x in raw]
+        match self.name:
+            case "identity":
+                return list(map(Real, scores))
+            case "logistic":
+                return [1 / (1 + _exp(-x)) for x in scores]
+            case "softmax":
+                top = max(scores)
+                powers = [_exp(x - top) for x in scores]
+                total = sum(powers, Real(0))
+                return [power / total for power in powers]
+            case "exp":
+                return list(map(_exp, scores))
+            case "signed square":
+                return [Real(x * abs(x)) for x in scores]
+            case "step":
+                return [Real(int(x > 0)) for x in scores]
+
+    def allowances(
+        self, raw: Sequence[Fraction], errors: Sequence[Fraction], roundoff: Fraction
+    ) -> list[Real]:
+        """How far a library's predictions can be from `of(raw)`, if its sums have these errors."""
+        own = _LINK_ROUNDINGS * roundoff
+        pairs = [(abs(self.slope * x), self.slope * e) for x, e in zip(raw, errors, strict=True)]
+        match self.name:
+            case "identity":
+                return [Real(e) for _, e in pairs]
+            case "logistic":
+                return [Real(e / 4 + own) for _, e in pairs]
+            case "softmax":
+                return [Real(self.slope * max(errors) / 2 + own + len(raw) * roundoff)] * len(raw)
+            case "exp":
+                growths = (_exp(e) * (1 + own) - 1 for _, e in pairs)
+                # A float32 below its normal range has no relative precision.
+                floor = Fraction(1, 2**126)
+                return [y * g + floor for y, g in zip(self.of(raw), growths, strict=True)]
+            case "signed square":
+                return [Real((x + e) ** 2 * (1 + own) - x**2) for x, e in pairs]
+            case "step":
+                return [Real(int(x <= e)) for x, e in pairs]
+
+
+def _exp(x: Fraction) -> Real:
+    return exp(max(-_BEYOND_DOUBLES, min(x, _BEYOND_DOUBLES)))

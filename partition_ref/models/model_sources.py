@@ -1,0 +1,175 @@
+"""A model from wherever it comes: a fitted object, a dictionary or a file."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from partition_ref.errors import InputError, InputTypeError, located, shown
+from partition_ref.files.json_text import json_document, parse_json
+from partition_ref.files.whole import PathLike, write_whole
+from partition_ref.limits import MAX_MODEL_BYTES
+from partition_ref.models import json_form
+from partition_ref.models.from_lightgbm import lightgbm_model, lightgbm_object
+from partition_ref.models.from_xgboost import ITERATIONS, Iterations, xgboost_model, xgboost_object
+from partition_ref.models.imported import ImportedTree
+from partition_ref.models.model import Accepts, Model, unreadable
+from partition_ref.models.model_json import model_from, model_json
+from partition_ref.models.onnx_graph import onnx_model
+from partition_ref.models.sklearn_ensembles import kind_of, names_of, selected, sklearn_model
+from partition_ref.models.ubjson import is_ubjson, parse_ubjson
+
+_PICKLE, _ONNX = b"\x80", b"\x08"  # How such files start.
+
+
+def import_model(source: Any, *, iterations: Iterations | None = None) -> Model:
+    """Read a model of scikit-learn, XGBoost, LightGBM or ONNX, or the JSON form of any other.
+
+    `source` is a fitted object, a path, a file's bytes, or JSON as a dictionary. `iterations` says
+    whether an XGBoost model that was stopped early means its "best" iteration or "all".
+
+    >>> fork = {"axis": 0, "relation": "<", "threshold": 1, "left": 1, "right": 2}
+    >>> model = import_model({
+    ...     "format": "partition-ref-model", "version": 1, "features": 1, "numbers": "float64",
+    ...     "missing": False, "base": [10],
+    ...     "trees": [{"nodes": [fork, {"value": [0.5]}, {"value": [2]}]}],
+    ... })
+    >>> model.apply([[0], [1]]), model.raw([[0]])
+    ([(1,), (2,)], [(Fraction(21, 2),)])
+    """
+    if isinstance(model := tree_or_model(source, iterations), Model):
+        return model
+    raise InputError(
+        "this is one tree as the audit takes it, which has no outputs: write the model with "
+        "export_model, not export_tree"
+    )
+
+
+def export_model(source: Any, path: PathLike) -> None:
+    """Write whatever `import_model` takes in the JSON form, for the commands.
+
+    >>> from sklearn.ensemble import ExtraTreesClassifier
+    >>> forest = ExtraTreesClassifier(3).fit([[0], [1]], ["a", "b"])
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     export_model(forest, f"{folder}/forest.json")
+    ...     import_model(f"{folder}/forest.json") == import_model(forest)
+    True
+    """
+    text = json_document(model_json(import_model(source)))
+    with write_whole(path) as file:
+        file.write(text)
+
+
+def tree_or_model(source: Any, iterations: Iterations | None = None) -> Model | ImportedTree:
+    """A model, or else a lone tree in the audit's form."""
+    if iterations not in (None, *ITERATIONS):
+        raise InputError(f"`iterations` is {shown(iterations)}, but must be 'best' or 'all'")
+    if isinstance(source, (Model, ImportedTree)):
+        return source
+    if isinstance(source, (str, os.PathLike)):
+        with _loading(str(source)):
+            return _from_bytes(_contents(source), iterations)
+    if isinstance(source, (bytes, bytearray)):
+        with _loading("the model"):
+            return _from_bytes(bytes(source), iterations)
+    if isinstance(source, Mapping):
+        with _loading("the model"):
+            return _from_document(source, iterations)
+    return _from_object(source, iterations)
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    """The readers take a file's structure on trust, and whatever then fails is its damage."""
+    with located(f"cannot load {name}"):
+        try:
+            yield
+        except InputError:
+            raise
+        except LookupError as error:
+            message = f"it is damaged: an entry that it needs is absent ({error!s:.60})"
+            raise InputError(message, "damaged-model") from None
+        except (ValueError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+            message = f"it is damaged or cut short: {shown(str(error))}"
+            raise InputError(message, "damaged-model") from None
+
+
+def _contents(path: PathLike) -> bytes:
+    with open(path, "rb") as file:
+        is_huge = os.fstat(file.fileno()).st_size > MAX_MODEL_BYTES
+        if is_huge or len(data := file.read(MAX_MODEL_BYTES + 1)) > MAX_MODEL_BYTES:
+            raise InputError(f"it has over {MAX_MODEL_BYTES:,} bytes", "past-limit")
+    return data
+
+
+def _from_bytes(data: bytes, iterations: Iterations | None) -> Model | ImportedTree:
+    if data.startswith(_PICKLE):
+        raise InputError(
+            "it is a pickle, which could run any code. Load it yourself if you trust it, and pass "
+            "the object, or write it with export_model"
+        )
+    if data.startswith(_ONNX):
+        return onnx_model(data)
+    if is_ubjson(data):
+        return xgboost_model(parse_ubjson(data), iterations)
+    try:
+        text = data.decode("utf-8-sig").lstrip()
+    except UnicodeError:
+        text = ""
+    if text.startswith("tree"):
+        return lightgbm_model(text)
+    if not text.startswith("{"):
+        raise InputError(
+            "it is not ONNX, XGBoost's UBJSON, or UTF-8 text with XGBoost's JSON, LightGBM's model "
+            "or the JSON form of a model"
+        )
+    # XGBoost's files are large, and most of their numbers are never needed.
+    if '"learner_model_param"' in text:
+        return _from_document(json.loads(text, parse_float=str), iterations)
+    return _from_document(parse_json(text, "it"), iterations)
+
+
+def _from_document(document: Any, iterations: Iterations | None) -> Model | ImportedTree:
+    if "learner" in document:
+        return xgboost_model(document, iterations)
+    if "tree_info" in document:
+        raise InputError("it is LightGBM's dump_model: give the text that save_model writes")
+    if document.get("format") == json_form.FORMAT:
+        return json_form.imported_from(document)
+    return model_from(document)
+
+
+def _from_object(source: Any, iterations: Iterations | None) -> Model:
+    library, name = type(source).__module__.partition(".")[0], type(source).__name__
+    if library == "onnx" and name == "ModelProto":
+        with _loading("the model"):
+            return onnx_model(source)
+    if library == "xgboost" and name.startswith(("XGB", "Booster")):
+        return xgboost_object(source, iterations)
+    if library == "lightgbm" and name.startswith(("LGBM", "Booster")):
+        return lightgbm_object(source)
+    if kind_of(source) == "Pipeline":
+        return _from_pipeline(source, iterations)
+    if hasattr(source, "predict"):
+        return sklearn_model(source)
+    raise InputTypeError(
+        f"the model is {shown(source)}, but must be a fitted tree model, a path or the JSON form"
+    )
+
+
+def _from_pipeline(pipeline: Any, iterations: Iterations | None) -> Model:
+    model = _from_object(pipeline.steps[-1][1], iterations)
+    if not (steps := [x for _, x in pipeline.steps[:-1] if x not in (None, "passthrough")]):
+        return model
+    if model.codes:
+        raise unreadable("a pipeline before a model that gives its categories codes")
+    if not hasattr(steps[0], "n_features_in_"):
+        raise unreadable(f"a pipeline that starts with an unfitted {type(steps[0]).__name__}")
+    columns = list(range(steps[0].n_features_in_))
+    accepts = [Accepts()] * len(columns)
+    for step in steps:
+        columns = selected(step, columns, accepts)
+    return replace(model.reading(columns, accepts), names=names_of(steps[0]))

@@ -1,0 +1,93 @@
+"""Holding a port that cannot be read, such as generated C or SQL, to a model's exact outputs."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache, partial
+from numbers import Number
+from typing import Any, Literal
+
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.real import Real
+from partition_ref.models.links import Link
+from partition_ref.models.model import WIDTHS, Model, Outcome, Width
+from partition_ref.models.model_sources import import_model
+from partition_ref.models.probes import answers, flattened, probes
+from partition_ref.models.witnesses import Row
+
+_OUTPUTS = ("prediction", "raw", "class")
+
+
+def assert_same_predictions(
+    model: Any,
+    predict: Callable[[list[list[float]]], Any],
+    *,
+    output: Literal["prediction", "raw", "class"] = "prediction",
+    missing: bool = False,
+    numbers: Width = "float64",
+    sums: Width | None = None,
+) -> None:
+    """Fail unless `predict(rows)` agrees with the model on every probe, up to rounding.
+
+    It gives each row's "prediction" (values or probabilities), "raw" outputs or "class". `sums`
+    is the format in which it stores and adds the leaves, if that is not the model's own.
+
+    >>> from sklearn.tree import DecisionTreeRegressor
+    >>> tree = DecisionTreeRegressor().fit([[0], [1]], [10, 20])
+    >>> assert_same_predictions(tree, tree.predict)
+    >>> assert_same_predictions(tree, lambda rows: [10 if x <= 0.5 else 20 for (x,) in rows])
+    Traceback (most recent call last):
+    AssertionError: 3 of 15 probes differ. This one should give [10.0], but predict gives [20]: ...
+    """
+    __tracebackhide__ = True
+    if output not in _OUTPUTS or sums not in (None, *WIDTHS):
+        raise InputError(f"`output` must be one of {_OUTPUTS}, and `sums` one of {WIDTHS}")
+    exact = import_model(model)
+    if output == "class" and not exact.classes:
+        raise InputError("this model predicts no classes")
+    exact = replace(exact, sums=sums or exact.sums, link=Link() if output == "raw" else exact.link)
+    rows = probes(exact, missing=missing, numbers=numbers)
+    theirs, wrong = answers(predict, rows, "predict", "answers"), []
+    outcomes = list(map(exact.outcome, exact.keys(rows)))
+    if output == "class" and all(len(exact.contenders(x)) == len(exact.classes) for x in outcomes):
+        raise InputError("the classes are tied on every probe, so nothing would be tested")
+    fault = cache(partial(_class_fault if output == "class" else _value_fault, exact))
+    for row, outcome, answer in zip(rows, outcomes, theirs, strict=True):
+        given = flattened(list(answer.values()) if isinstance(answer, Mapping) else answer)
+        if expected := fault(outcome, tuple(given)):
+            wrong.append((row, expected, given))
+    if wrong:
+        row, expected, given = wrong[0]
+        raise AssertionError(
+            f"{len(wrong)} of {len(rows)} probes differ. This one should give {expected}, but "
+            f"predict gives {given}:\nX = [{Row(row)}]"
+        )
+
+
+def _class_fault(model: Model, outcome: Outcome, given: Sequence[Any]) -> list[Any] | None:
+    """The right answer, if the given one is wrong."""
+    allowed = [model.classes[i] for i in model.contenders(outcome)]
+    return None if len(given) == 1 and given[0] in allowed else allowed
+
+
+def _value_fault(model: Model, outcome: Outcome, given: Sequence[Any]) -> list[Any] | None:
+    expected = model.predictions(outcome)
+    if len(model.classes) == len(given) == 2 and len(expected) == 1:
+        ((second, allowance),) = expected
+        is_signed = model.link == Link() and not model.cutoff
+        first = -second if is_signed else 1 - second
+        expected.insert(0, (first, allowance + model.tie_width))
+    if len(given) != len(expected) or not all(isinstance(x, Number) for x in given):
+        raise InputError(
+            f"predict gave {shown(list(given))} for a row, but must give {len(expected)} "
+            'number(s). If it gives labels, say `output="class"`'
+        )
+    if all(_is_near(x, *pair) for x, pair in zip(given, expected, strict=True)):
+        return None
+    return [float(value) for value, _ in expected]
+
+
+def _is_near(given: Any, value: Real, allowance: Real) -> bool:
+    (low, high), most = value.enclosure(20), allowance.enclosure(5)[1]
+    return math.isfinite(given) and low - most <= Fraction(given) <= high + most

@@ -1,0 +1,205 @@
+"""scikit-learn's fitted trees and ensembles, and the steps of a pipeline that select columns."""
+
+import math
+import sys
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from partition_ref.errors import InputError
+from partition_ref.models.decision import Decision
+from partition_ref.models.from_sklearn import stated_nodes
+from partition_ref.models.imported import Leaf, Side
+from partition_ref.models.links import Link
+from partition_ref.models.model import Accepts, Model, unreadable
+from partition_ref.models.model_tree import Branch, TreeBuilder
+
+_LIBRARY = "scikit-learn"
+_LARGEST = math.nextafter(2.0**128 - 2.0**103, 0)  # The next double's float32 is infinite.
+_TREES = ("DecisionTree", "ExtraTree")
+_LINKS = {
+    "IdentityLink": Link(),
+    "LogLink": Link("exp"),
+    "LogitLink": Link("logistic"),
+    "HalfLogitLink": Link("logistic", Fraction(2)),
+    "MultinomialLogit": Link("softmax"),
+}
+
+
+def kind_of(estimator: Any) -> str:
+    """As in "RandomForest". Empty for any class but scikit-learn's own: it may predict anyhow."""
+    kind = type(estimator)
+    name = kind.__name__.removesuffix("Classifier").removesuffix("Regressor")
+    return name if kind.__module__.startswith("sklearn.") else ""
+
+
+def sklearn_model(estimator: Any) -> Model:
+    kind, name = kind_of(estimator), type(estimator).__name__
+    boosters = {"GradientBoosting": _boosting, "HistGradientBoosting": _histogram_boosting}
+    if kind not in (*_TREES, "RandomForest", "ExtraTrees", "Bagging", *boosters):
+        raise unreadable(f"a model of the kind {name}")
+    if not hasattr(estimator, "n_features_in_"):
+        raise InputError(f"this {name} has not been fitted")
+    if hasattr(estimator, "classes_") and getattr(estimator, "n_outputs_", 1) > 1:
+        raise unreadable("a classifier with several outputs")
+    classes = tuple(estimator.classes_.tolist()) if hasattr(estimator, "classes_") else ()
+    if len(classes) == 1:
+        raise unreadable("a classifier of one class")
+    parts = boosters.get(kind, _average)(estimator, TreeBuilder(estimator.n_features_in_))
+    return Model(library=_LIBRARY, names=names_of(estimator), classes=classes, **parts)
+
+
+def names_of(estimator: Any) -> tuple[str, ...] | None:
+    names = getattr(estimator, "feature_names_in_", None)
+    return None if names is None else tuple(names.tolist())
+
+
+def _add_tree(
+    builder: TreeBuilder,
+    tree: Any,
+    columns: Sequence[int],
+    places: Sequence[int | None] | None = None,
+    **role: Any,
+) -> None:
+    """`places` has, for each output, its place in a leaf, or None if the tree lacks that class."""
+    nodes = list(stated_nodes(tree.tree_))
+
+    def read(index: int) -> Branch | Leaf:
+        if not isinstance(node := nodes[index], Leaf):
+            axis, values = columns[node.axis], (node.threshold,)
+            decision = Decision(axis, "<=", values, node.missing, "float32")
+            return Branch(decision, node.left, node.right)
+        if places is None:
+            return node
+        return Leaf(None, tuple([0.0 if i is None else node.value[i] for i in places]))
+
+    builder.add(read, **role)
+
+
+def _average(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
+    trees, every = getattr(estimator, "estimators_", [estimator]), range(builder.dimension)
+    subsets = getattr(estimator, "estimators_features_", None)
+    count = len(getattr(estimator, "classes_", ()))
+    scored = range(count == 2, count)
+    used: set[int] = set()
+    for number, tree in enumerate(trees):
+        if kind_of(tree) not in _TREES:
+            raise unreadable(f"an ensemble of {type(tree).__name__}")
+        columns = every if subsets is None else subsets[number].tolist()
+        # The trees of an ensemble know the classes by number, and may have met only some.
+        met = range(count) if tree is estimator or not count else tree.classes_.tolist()
+        places = [met.index(c) if c in met else None for c in scored]
+        _add_tree(builder, tree, columns, places if count else None)
+        used.update(columns)
+    accepts = Accepts(_LARGEST, bool(trees[0]._support_missing_values([[math.nan]])))
+    return {
+        "trees": tuple(builder.trees),
+        "accepts": tuple(accepts if axis in used else Accepts() for axis in every),
+        "base": (Fraction(0),) * (len(scored) or trees[0].n_outputs_),
+        "scale": Fraction(1, len(trees)),
+        "cutoff": Fraction(count == 2, 2),
+    }
+
+
+def _boosting(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
+    import numpy
+
+    start = estimator.init_
+    is_constant = kind_of(start) == "Dummy" and start.strategy not in ("stratified", "uniform")
+    if not (is_constant or isinstance(start, str)):
+        raise unreadable(f"boosting that starts from a {type(start).__name__} (init)")
+    every, rate = range(builder.dimension), float(estimator.learning_rate)
+    for stage in estimator.estimators_:
+        for output, tree in enumerate(stage):
+            _add_tree(builder, tree, every, output=output, factor=rate)
+    base = estimator._raw_predict_init(numpy.zeros((1, builder.dimension)))
+    return {
+        "trees": tuple(builder.trees),
+        "accepts": (Accepts(_LARGEST, missing=False),) * builder.dimension,
+        "base": tuple(map(Fraction, base[0].tolist())),
+        "link": _link(estimator),
+    }
+
+
+def _link(estimator: Any) -> Link:
+    if (name := type(estimator._loss.link).__name__) not in _LINKS:
+        raise unreadable(f"the link {name}")
+    return _LINKS[name]
+
+
+def _histogram_boosting(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
+    every = range(builder.dimension)
+    flags = estimator.is_categorical_
+    coded = [] if flags is None else [axis for axis in every if flags[axis]]
+    found = estimator._preprocessor.named_transformers_["encoder"].categories_ if coded else []
+    labels = [tuple(x for x in known.tolist() if x == x and x is not None) for known in found]
+    if any(isinstance(x, int) and float(x) != x for known in labels for x in known):
+        raise unreadable("a category that is no double")
+    # A row cannot hold text, so it has the code of such a category.
+    codes = tuple(x if any(isinstance(label, str) for label in x) else None for x in labels)
+    values = [range(len(x)) if code else x for x, code in zip(labels, codes, strict=True)]
+    columns = [*coded, *(axis for axis in every if axis not in coded)]
+    for stage in estimator._predictors:
+        for output, predictor in enumerate(stage):
+            builder.add(_histogram_nodes(predictor, columns, values).__getitem__, output=output)
+    return {
+        "trees": tuple(builder.trees),
+        "accepts": tuple(Accepts(sys.float_info.max) if i in coded else Accepts() for i in every),
+        "base": tuple(map(Fraction, estimator._baseline_prediction.ravel().tolist())),
+        "link": _link(estimator),
+        "codes": codes if any(codes) else (),
+    }
+
+
+def _histogram_nodes(
+    predictor: Any, columns: Sequence[int], categories: Sequence[Sequence[Any]]
+) -> list[Branch | Leaf]:
+    fields = ("is_leaf", "value", "feature_idx", "num_threshold", "missing_go_to_left")
+    fields += ("left", "right", "is_categorical", "bitset_idx")  # type: ignore[assignment]
+    rows = zip(*(predictor.nodes[name].tolist() for name in fields), strict=True)
+    nodes: list[Branch | Leaf] = []
+    for is_leaf, value, column, threshold, missing_left, left, right, is_set, bitset in rows:
+        if is_leaf:
+            nodes.append(Leaf(None, (value,)))
+        elif is_set:
+            # An unknown value goes as NaN does, so list the categories that go the other way.
+            words = predictor.raw_left_cat_bitsets[bitset].tolist()
+            listed = tuple(
+                float(x)
+                for code, x in enumerate(categories[column])
+                if (words[code // 32] >> code % 32) % 2 != missing_left
+            )
+            decision = Decision(columns[column], "in", listed, "right", "float64")
+            nodes.append(Branch(decision, *((right, left) if missing_left else (left, right))))
+        else:
+            side: Side = "left" if missing_left else "right"
+            decision = Decision(columns[column], "<=", (threshold,), side, "float64")
+            nodes.append(Branch(decision, left, right))
+    return nodes
+
+
+def selected(step: Any, columns: list[int], accepts: list[Accepts]) -> list[int]:
+    """The columns that a step hands on. What it refuses is marked in `accepts`."""
+    kind = kind_of(step)
+    if step is None or isinstance(step, str):
+        return [] if step == "drop" else columns
+    if kind == "FunctionTransformer" and step.func is None and not step.validate:
+        return columns
+    if kind == "Pipeline":
+        for _, inner in step.steps:
+            columns = selected(inner, columns, accepts)
+        return columns
+    if kind == "ColumnTransformer" and not step.transformer_weights:
+        taken = step._transformer_to_input_indices
+        parts = (
+            (inner, [columns[i] for i in taken[name]]) for name, inner, _ in step.transformers_
+        )
+        return [x for inner, given in parts if given for x in selected(inner, given, accepts)]
+    if kind and hasattr(step, "get_support"):
+        from sklearn.utils import get_tags
+
+        if not get_tags(step).input_tags.allow_nan:
+            for column in columns:
+                accepts[column] = accepts[column].also(Accepts(sys.float_info.max, missing=False))
+        return [columns[i] for i in step.get_support(indices=True)]
+    raise unreadable(f"a pipeline with the step {type(step).__name__}, which changes values,")

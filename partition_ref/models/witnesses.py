@@ -1,0 +1,175 @@
+"""The search for rows on which two whole models differ by more than any rounding explains."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain, cycle, islice
+
+from partition_ref.limits import MAX_WITNESS_TRIALS
+from partition_ref.models import doubles
+from partition_ref.models.causes import Kind, cause
+from partition_ref.models.domain import Region
+from partition_ref.models.model import Model, Outcome
+from partition_ref.models.pairing import Pairing
+from partition_ref.models.tree_pair import Place, TreePair
+from partition_ref.samples.labels import Label
+
+_ENOUGH_TRIALS = 100
+_STARTS = 24
+_MOST_WITNESSES = 10
+
+
+class Row(list[float]):
+    """A list of doubles that prints as Python which makes it again."""
+
+    def __repr__(self) -> str:
+        return f"[{', '.join(repr(x) if x - x == 0 else f'float({str(x)!r})' for x in self)}]"
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A row, each model's exact raw outputs there, and why they differ."""
+
+    row: list[float]
+    a: tuple[Fraction, ...]
+    b: tuple[Fraction, ...]
+    kind: Kind
+    cause: str
+    classes: tuple[Label, Label] | None = None
+    """What the two predict, if they are sure to predict different classes."""
+
+    @property
+    def gap(self) -> Fraction:
+        return max(abs(x - y) for x, y in zip(self.a, self.b, strict=True))
+
+
+class Judge:
+    """Tells whether two models differ on a row. `labels` are each model's, by position."""
+
+    def __init__(self, pairing: Pairing, labels: Sequence[Sequence[Label]]) -> None:
+        self.pairing, self.a, self.b, self.labels = pairing, pairing.a, pairing.b, labels
+
+    def sums_differ(self, one: Outcome, other: Outcome) -> bool:
+        """Whether the exact raw outputs are further apart than storing the leaves explains."""
+        storage = self.pairing.storage
+        least = Fraction(storage.least * (len(self.a.trees) + 1), self.pairing.denominator)
+        slack = least + self.a.base_error + self.b.base_error
+        values = zip(one.raw, other.raw, one.sizes, other.sizes, strict=True)
+        return any(abs(x - y) > storage.share * (s + t) + slack for x, y, s, t in values)
+
+    def predictions_differ(self, one: Outcome, other: Outcome) -> bool:
+        """Whether the libraries' own predictions must differ, however they round."""
+        if self.a.link == self.b.link and not self.sums_differ(one, other):
+            return False
+        pairs = zip(self.a.predictions(one), self.b.predictions(other), strict=True)
+        # Enclosures, since two equal predictions could never be told equal by tightening.
+        ends = ((*x.enclosure(20), *y.enclosure(20), s + t) for (x, s), (y, t) in pairs)
+        return any(max(a - d, c - b) > e.enclosure(5)[1] for a, b, c, d, e in ends)
+
+    def classes(self, one: Outcome, other: Outcome) -> tuple[Label, Label] | None:
+        """The two predicted classes, if both are beyond doubt and they differ."""
+        match self.a.contenders(one), self.b.contenders(other):
+            case [i], [j] if self.labels[0][i] != self.labels[1][j]:
+                return self.labels[0][i], self.labels[1][j]
+        return None
+
+    def witness(self, row: Sequence[float]) -> Witness | None:
+        keys = list(map(doubles.key_of, row))
+        one, other = self.a.outcome(keys), self.b.outcome(keys)
+        if (classes := self.classes(one, other)) or self.predictions_differ(one, other):
+            return Witness(Row(row), one.raw, other.raw, *self._cause(keys, one, other), classes)
+        return None
+
+    def _cause(self, keys: Sequence[int], one: Outcome, other: Outcome) -> tuple[Kind, str]:
+        a, b, pairing = self.a, self.b, self.pairing
+        if a.link != b.link:
+            return "link", f"a's link is {a.link}, and b's is {b.link}"
+        if not self.sums_differ(one, other):
+            if self.labels[0] != self.labels[1]:
+                return "class", f"a's classes are {self.labels[0]}, and b's are {self.labels[1]}"
+            return "class", f"a changes class at the raw output {a.cutoff}, and b at {b.cutoff}"
+        output = max(range(len(one.raw)), key=lambda k: abs(one.raw[k] - other.raw[k]))
+        sign = 1 if one.raw[output] > other.raw[output] else -1
+        pairs = [pair for pair, survey in pairing.pairs[output] if survey.partings]
+        gaps = [sign * (pair.a.at(keys) - pair.b.at(keys)) for pair in pairs]
+        of_bases = sign * (a.base[output] - b.base[output]) * pairing.denominator
+        if not gaps or max(gaps) <= of_bases:
+            return "base", f"a starts from {float(a.base[output])}, b from {float(b.base[output])}"
+        return cause(pairs[gaps.index(max(gaps))], keys, a.names or b.axis_names)
+
+
+def find_witnesses(judge: Judge, given: Sequence[Sequence[float]]) -> tuple[Witness, ...]:
+    """The worst first. The `given` rows are tried as they are, and as rows to start from."""
+    domain = judge.pairing.domain
+    ordinary = domain.ordinary_rows([judge.a, judge.b])
+    starts = [*given, *islice(ordinary, _STARTS)]
+    found = list(filter(None, map(judge.witness, starts)))
+    if judge.a.classes:  # A class changes most easily where it is nearly tied.
+        starts = sorted(starts, key=lambda row: _lead(judge.a, row))[:4]
+    rows = chain.from_iterable(zip(cycle(starts), ordinary, strict=False))
+    regions = cycle(chain(_candidates(judge.pairing), [{}]))
+    for trial, region in enumerate(islice(regions, MAX_WITNESS_TRIALS)):
+        if found and trial >= _ENOUGH_TRIALS:
+            break
+        if witness := judge.witness(domain.moved(next(rows), region)):
+            found.append(witness)
+    return _chosen(found)
+
+
+def _lead(model: Model, row: Sequence[float]) -> Fraction:
+    raw = model.outcome(list(map(doubles.key_of, row))).raw
+    first, second = heapq.nlargest(2, raw if len(raw) > 1 else (*raw, model.cutoff))
+    return first - second
+
+
+def _candidates(pairing: Pairing) -> Iterator[Region]:
+    """Regions in which one pair of trees differs: from each sort of parting in turn."""
+    sorts: dict[Hashable, list[tuple[TreePair, Place]]] = defaultdict(list)
+    for pair, survey in pairing.unproved():
+        for place in survey.partings:
+            sorts[_sort(pair, place)].append((pair, place))
+
+    def regions(partings: list[tuple[TreePair, Place]]) -> Iterator[Region]:
+        partings.sort(key=lambda x: -x[0].reach(x[1].a, x[1].b))
+        return _in_turn(pair.mismatches(place, pairing.domain) for pair, place in partings)
+
+    return _in_turn(map(regions, sorts.values()))
+
+
+def _sort(pair: TreePair, place: Place) -> Hashable:
+    """Partings that probably have one cause are of one sort."""
+    if not (place.fork and pair.a.tree and pair.b.tree):
+        return None
+    one, other = pair.a.tree.decisions[place.fork[0]], pair.b.tree.decisions[place.fork[1]]
+    assert one
+    assert other
+    members = place.region[one.axis]
+    # Keys of float32s in their normal range end in 29 zero bits.
+    has_single = -members[0] % 2**29 < members[1] - members[0]
+    return one.relation, other.relation, members == doubles.ONLY_NAN, has_single, not one.band
+
+
+def _in_turn(sources: Iterable[Iterator[Region]]) -> Iterator[Region]:
+    """The first of each source, then the second of each, and so on."""
+    while True:
+        unfinished = []
+        for source in sources:
+            if (region := next(source, None)) is not None:
+                unfinished.append(source)
+                yield region
+        if not (sources := unfinished):
+            return
+
+
+def _chosen(found: Iterable[Witness]) -> tuple[Witness, ...]:
+    """The worst for each cause, and of those the worst few, with every kind and a class change."""
+    ranked = sorted(found, key=lambda x: -x.gap)
+    of_kinds = {(x.kind, not x.classes): x for x in reversed(ranked)}
+    of_causes = {x.cause: x for x in reversed(ranked)}
+    chosen = {id(x) for x in of_kinds.values()}
+    for witness in ranked:
+        if len(chosen) < _MOST_WITNESSES and of_causes[witness.cause] is witness:
+            chosen.add(id(witness))
+    return tuple(x for x in ranked if id(x) in chosen)

@@ -1,0 +1,272 @@
+"""Each reader against the real library, on probes at every face."""
+
+import json
+import math
+from fractions import Fraction
+
+import pytest
+
+import partition_ref as pr
+from partition_ref.models.doubles import key_of
+from partition_ref.testing import assert_same_leaves, assert_same_predictions, probes
+from tests.helpers import refused
+from tests.models.zoo import (
+    LGB,
+    MODELS,
+    XGB,
+    X,
+    Y,
+    converted,
+    fitted,
+    lightgbm,
+    np,
+    predicted,
+    run,
+    xgboost,
+)
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+# The converters fail on these, or add nodes that are refused.
+UNCONVERTED = {"boosting-exponential", "histogram-sets", "xgb-vector", "xgb-hinge", "lgb-each"}
+UNCONVERTED |= {"xgb-dart", "xgb-zero-missing"}
+
+
+def odd_rows(model):
+    """Ordinary rows, with each special value that the model takes in each column."""
+    special = [math.inf, -math.inf, 1e39, -1e39, 1e-36, -1e-36, -1e-50, -0.0, 5e-324, math.nan]
+    return [
+        [*row[:axis], x, *row[axis + 1 :]]
+        for row in X[:4].tolist()
+        for axis, accepts in enumerate(model.accepts)
+        for x in special
+        if abs(x) <= accepts.largest or (x != x and accepts.missing)
+    ]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_outputs_are_the_librarys(name):
+    estimator = fitted(name)
+    model = pr.import_model(estimator)
+    assert_same_predictions(model, lambda rows: predicted(estimator, rows), missing=True)
+    if hasattr(estimator, "classes_"):
+        label = lambda rows: estimator.predict(np.array(rows))  # noqa: E731
+        assert_same_predictions(model, label, output="class", missing=True)
+    rows = odd_rows(model)
+    ours = [[float(x) for x in model.link.of(raw)] for raw in model.raw(rows)]
+    theirs = predicted(estimator, rows)[:, -len(model.base) :]
+    assert theirs == pytest.approx(np.array(ours), abs=1e-5 if name[0] == "x" else 1e-12)
+
+
+@pytest.mark.parametrize("name", [x for x in MODELS if not x.startswith(("hist", "pipe", "bag"))])
+def test_leaves_are_the_librarys(name):
+    estimator = fitted(name)
+
+    def apply(rows):
+        rows = np.array(rows)
+        return estimator.predict(rows, pred_leaf=True) if name[0] == "l" else estimator.apply(rows)
+
+    assert_same_leaves(pr.import_model(estimator), apply, missing=True)
+
+
+@pytest.mark.parametrize("name", ["tree", "boosting", "histogram-sets", "pipeline", "bagging"])
+def test_a_value_is_refused_only_if_the_library_refuses_it(name):
+    model = pr.import_model(fitted(name))
+    for axis in range(4):
+        for x in (math.nan, math.inf, 2.0**128 - 2.0**103, 2.0**128 - 2.0**103 - 2.0**75):
+            row = [0.0] * axis + [x] + [0.0] * (3 - axis)
+            try:
+                predicted(fitted(name), [row])
+            except ValueError:
+                with refused("where the model's own library raises an error"):
+                    model.raw([row])
+            else:
+                assert model.raw([row])
+
+
+@pytest.mark.parametrize("name", ["lgb-sets", "lgb-zero-missing", "xgb-sets", "histogram"])
+def test_the_fast_path_is_the_trees_own_routing(name):
+    model = pr.import_model(fitted(name))
+    for row in probes(model, missing=True) + odd_rows(model):
+        point, keys = [None if x != x else x for x in row], list(map(key_of, row))
+        assert [t.leaf_of(keys) for t in model.trees] == [
+            t.leaf_at(point).index for t in model.trees
+        ]
+    assert isinstance(model.trees[0], pr.DecisionTree)
+
+
+def test_raw_is_the_exact_sum():
+    forest = fitted("forest")
+    exact = sum(Fraction(tree.predict(X[:1])[0]) for tree in forest.estimators_) / 3
+    assert pr.import_model(forest).raw(X[:1]) == [(exact,)]
+
+
+@pytest.mark.parametrize("name", [x for x in MODELS if x not in UNCONVERTED])
+def test_a_conversion_is_read_as_onnxruntime_runs_it_and_each_verdict_is_confirmed(name):
+    estimator, graph = fitted(name), converted(name)
+    model = pr.import_model(graph)
+    assert_same_predictions(model, lambda rows: run(graph, rows)[1], missing=True)
+    if model.classes:
+        assert_same_predictions(model, lambda rows: run(graph, rows)[0], output="class")
+    for options in {}, {"numbers": "float32", "missing": False}:
+        result = pr.compare(estimator, model, **options)
+        assert result.same is not None
+        if result.same:
+            rows = probes(pr.import_model(estimator), **(options or {"missing": True}))
+            assert predicted(estimator, rows) == pytest.approx(run(graph, rows)[1], abs=1e-5)
+            assert result.bound < 1e-5
+        for witness in result.witnesses:
+            labels, scores = run(graph, [witness.row])
+            gap = abs(predicted(estimator, [witness.row]) - scores).max()
+            assert witness.classes or gap > 1e-6
+            assert witness.gap <= result.bound
+            if witness.classes:
+                assert witness.classes == (estimator.predict([witness.row])[0], labels[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "only_on", "kind"),
+    [
+        ("forest", "nan", "nan"),
+        ("bagging-three", "nan", "nan"),
+        ("lgb", None, "cast"),
+        ("lgb-zero-missing", None, "zero"),
+        ("histogram-count", None, "link"),
+        ("lgb-steep", None, "link"),
+    ],
+)
+def test_what_the_converters_lose(name, only_on, kind):
+    result = pr.compare(fitted(name), converted(name))
+    assert (result.same, result.only_on) == (False, only_on)
+    assert kind in {witness.kind for witness in result.witnesses}
+
+
+@pytest.mark.parametrize("name", ["xgb", "xgb-two", "xgb-three", "xgb-count", "boosting-words"])
+def test_what_the_converters_keep(name):
+    assert pr.compare(fitted(name), converted(name)).same is True
+
+
+def test_a_double_input_is_not_cast():
+    graph = converted("forest", "float64")
+    result = pr.compare(fitted("forest"), graph, missing=False)
+    assert (result.only_on, result.witnesses[0].kind) == ("float64", "cast")
+    assert str(result).startswith("FAIL: the models differ only on rows with a double that is no")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_files_and_the_json_form_hold_the_same_model(name, tmp_path):
+    estimator = fitted(name)
+    pr.export_model(estimator, tmp_path / "own.json")
+    assert pr.import_model(tmp_path / "own.json") == pr.import_model(estimator)
+    if name[0] in "xl" and name != "xgb-zero-missing":
+        booster = estimator.get_booster() if name[0] == "x" else estimator.booster_
+        for file in ("m.json", "m.ubj") if name[0] == "x" else ("m.txt",):
+            booster.save_model(tmp_path / file)
+            result = pr.compare(estimator, tmp_path / file)
+            assert (result.same, result.bound) == (True, 0)
+
+
+def test_early_stopping(tmp_path):
+    options = {"n_estimators": 30, "learning_rate": 1.5}
+    held_out = [(X[200:], Y[200:])]
+    wrapper = xgboost.XGBRegressor(early_stopping_rounds=2, **XGB | options)
+    wrapper.fit(X[:200], Y[:200], eval_set=held_out, verbose=False).save_model(tmp_path / "m.json")
+    booster = wrapper.get_booster()
+    assert_same_predictions(wrapper, wrapper.predict)
+    assert_same_predictions(booster, lambda rows: booster.predict(xgboost.DMatrix(rows)))
+    with refused("stands for two functions", "ambiguous-model"):
+        pr.import_model(tmp_path / "m.json")
+    assert pr.compare(wrapper, tmp_path / "m.json", iterations="best")
+    assert pr.compare(wrapper, pr.import_model(tmp_path / "m.json", iterations="all")).same is False
+    stop = lightgbm.early_stopping(2, verbose=False)
+    light = lightgbm.LGBMRegressor(**LGB | options)
+    light.fit(X[:200], Y[:200], eval_set=held_out, callbacks=[stop])
+    assert len(pr.import_model(light).trees) == light.best_iteration_ < 30
+    assert_same_predictions(light, light.predict)
+
+
+@pytest.mark.parametrize("labels", [["u", "v", "w"], [30, 10, 20]])
+def test_a_frames_categories_are_recoded_as_the_library_does(labels):
+    pandas = pytest.importorskip("pandas")
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    column = pandas.Categorical(np.array(labels)[np.digitize(Y, [-0.5, 0.5])])
+    frame = pandas.DataFrame({"a b": X[:, 0], "c": column})
+    other = frame.assign(c=frame.c.cat.reorder_categories(sorted(labels, reverse=True)))
+    for estimator in (
+        xgboost.XGBRegressor(enable_categorical=True, **XGB),
+        lightgbm.LGBMRegressor(**LGB),
+        HistGradientBoostingRegressor(max_iter=3),
+    ):
+        raw = pr.import_model(estimator.fit(frame, Y)).raw(other[["c", "a b"]])
+        assert [float(x) for (x,) in raw] == pytest.approx(estimator.predict(other), abs=1e-5)
+
+
+def test_what_cannot_be_read_is_refused_by_name():
+    from sklearn import ensemble, linear_model, pipeline, preprocessing, tree
+
+    class Shifted(tree.DecisionTreeRegressor):
+        pass
+
+    line, stump = linear_model.LinearRegression(), tree.DecisionTreeRegressor(max_depth=1)
+    for estimator, words in [
+        (lightgbm.LGBMRegressor(linear_tree=True, **LGB), "linear leaves"),
+        (xgboost.XGBRegressor(booster="gblinear", n_estimators=1), "'gblinear'"),
+        (pipeline.make_pipeline(preprocessing.StandardScaler(), stump), "StandardScaler"),
+        (ensemble.AdaBoostRegressor(n_estimators=1), "AdaBoostRegressor"),
+        (ensemble.BaggingRegressor(line, 1), "an ensemble of LinearRegression"),
+        (ensemble.GradientBoostingRegressor(init=line, n_estimators=1), "(init)"),
+        (Shifted(max_depth=1), "Shifted"),
+    ]:
+        with refused(words, "unsupported-model"):
+            pr.import_model(estimator.fit(X, Y))
+    for unfitted in ensemble.ExtraTreesRegressor(), xgboost.XGBRegressor(), lightgbm.LGBMRanker():
+        with refused("has not been fitted"):
+            pr.import_model(unfitted)
+
+
+def files():
+    booster = fitted("xgb-sets").get_booster()
+    return {
+        "json": bytes(booster.save_raw("json")),
+        "ubj": bytes(booster.save_raw("ubj")),
+        "text": fitted("lgb-sets").booster_.model_to_string().encode(),
+        "onnx": converted("lgb-two").SerializeToString(),
+    }
+
+
+@pytest.mark.parametrize("kind", ["json", "ubj", "text", "onnx"])
+def test_a_damaged_file_gets_an_input_error(kind):
+    data, random = files()[kind], np.random.default_rng(0)
+    whole = pr.import_model(data)
+    for length in range(0, len(data), len(data) // 60):
+        try:
+            model = pr.import_model(data[:length])
+        except pr.InputError:
+            continue
+        assert (kind, model) == ("text", whole)  # Only what follows the trees was lost.
+    for place in random.integers(len(data), size=100):
+        try:
+            model = pr.import_model(data[:place] + random.bytes(1) + data[place + 1 :])
+        except pr.InputError:
+            continue
+        assert len(model.raw([[0.0] * model.dimension])) == 1
+
+
+def test_cycles_pickles_and_huge_files_are_refused(tmp_path):
+    document = json.loads(files()["json"])
+    document["learner"]["gradient_booster"]["model"]["trees"][1]["left_children"][1] = 0
+    with refused("node 0 of tree 1 is reached twice"):
+        pr.import_model(document)
+    with refused("is reached twice"):
+        pr.import_model(files()["text"].replace(b"left_child=", b"left_child=0 0 0 0 0 0 0\nx="))
+    with refused("it is a pickle"):
+        pr.import_model(b"\x80\x04K\x01.")
+    with refused("cut short"):
+        pr.import_model(b"{i\x01a[$d#L" + (2**60).to_bytes(8, "big"))
+    with refused("nests deeper"):
+        pr.import_model(b"{i\x01a" + b"[" * 999)
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(10**10)
+    with refused("over 250,000,000 bytes", "past-limit"):
+        pr.import_model(tmp_path / "huge")

@@ -1,0 +1,146 @@
+"""Small fitted models of each library, and how to run them for real."""
+
+import warnings
+from functools import cache
+
+import pytest
+
+np = pytest.importorskip("numpy")
+xgboost = pytest.importorskip("xgboost")
+lightgbm = pytest.importorskip("lightgbm")
+onnx = pytest.importorskip("onnx")
+onnxruntime = pytest.importorskip("onnxruntime")
+onnxmltools = pytest.importorskip("onnxmltools")
+skl2onnx = pytest.importorskip("skl2onnx")
+
+from sklearn import compose, ensemble, feature_selection, pipeline, tree  # noqa: E402
+
+_random = np.random.default_rng(0)
+X = _random.normal(size=(300, 4))
+X[:, 2] = _random.choice([0, 1, 2, 3, 5, 40], 300)
+X[_random.random(300) < 0.3, 1] = 0
+Y = X[:, 0] + (X[:, 1] == 0) + np.isin(X[:, 2], [0, 3, 40]) + X[:, 3] / 2 - 0.8
+GAPPY = np.where(_random.random(X.shape) < 0.1, np.nan, X)
+GAPPY[Y > 1.5, 3] = np.nan
+TARGETS = {
+    "value": Y,
+    "count": np.exp(Y / 2),
+    "two": (Y > 0) * 1,
+    "three": np.digitize(Y, [-0.5, 0.5]),
+    "words": np.array(["low", "mid", "top"])[np.digitize(Y, [-0.5, 0.5])],
+    "vector": np.c_[Y, X[:, 0]],
+}
+FOREST = {"n_estimators": 3, "max_depth": 3, "random_state": 0}
+HISTOGRAM = {"max_iter": 3, "max_depth": 3, "random_state": 0}
+XGB = FOREST | {"n_jobs": 1}
+XGB_SETS = XGB | {"enable_categorical": True, "feature_types": ["q", "q", "c", "q"]}
+LGB = XGB | {"verbose": -1, "min_data_per_group": 5, "cat_smooth": 1}
+SETS = {"categorical_feature": [2]}
+BAG = {"n_estimators": 3, "max_features": 3, "bootstrap_features": True, "random_state": 0}
+SAMPLED = {"boosting_type": "rf", "subsample": 0.6, "subsample_freq": 1}
+_picked = compose.ColumnTransformer([("a", "passthrough", [3, 0]), ("b", "passthrough", [2])])
+_best = feature_selection.SelectKBest(k=2)
+
+# Each: an estimator, its X, its target, and any arguments of `fit`.
+MODELS = {
+    "tree": (tree.DecisionTreeRegressor(max_depth=4, random_state=0), GAPPY, "value"),
+    "tree-words": (tree.DecisionTreeClassifier(max_depth=3, random_state=0), X, "words"),
+    "forest": (ensemble.RandomForestRegressor(**FOREST), X, "value"),
+    "forest-two": (ensemble.RandomForestClassifier(**FOREST), GAPPY, "two"),
+    "forest-vector": (ensemble.RandomForestRegressor(**FOREST), X, "vector"),
+    "extra-three": (ensemble.ExtraTreesClassifier(**FOREST), X, "three"),
+    "bagging": (ensemble.BaggingRegressor(tree.ExtraTreeRegressor(max_depth=3), **BAG), X, "value"),
+    "bagging-three": (
+        ensemble.BaggingClassifier(tree.DecisionTreeClassifier(max_depth=3), **BAG),
+        X,
+        "three",
+    ),
+    "boosting": (ensemble.GradientBoostingRegressor(**FOREST), X, "value"),
+    "boosting-two": (ensemble.GradientBoostingClassifier(**FOREST), X, "two"),
+    "boosting-exponential": (
+        ensemble.GradientBoostingClassifier(loss="exponential", init="zero", **FOREST),
+        X,
+        "two",
+    ),
+    "boosting-words": (ensemble.GradientBoostingClassifier(**FOREST), X, "words"),
+    "histogram": (ensemble.HistGradientBoostingRegressor(**HISTOGRAM), GAPPY, "value"),
+    "histogram-count": (
+        ensemble.HistGradientBoostingRegressor(loss="poisson", **HISTOGRAM),
+        X,
+        "count",
+    ),
+    "histogram-sets": (
+        ensemble.HistGradientBoostingClassifier(categorical_features=[2], **HISTOGRAM),
+        GAPPY * [1, 1, -0.5, 1],
+        "three",
+    ),
+    "pipeline": (
+        pipeline.make_pipeline(_picked, _best, ensemble.RandomForestClassifier(**FOREST)),
+        X,
+        "three",
+    ),
+    "xgb": (xgboost.XGBRegressor(**XGB), GAPPY, "value"),
+    "xgb-two": (xgboost.XGBClassifier(base_score=0.9, **XGB), GAPPY, "two"),
+    "xgb-three": (xgboost.XGBClassifier(**XGB), X, "three"),
+    "xgb-parallel": (xgboost.XGBClassifier(num_parallel_tree=2, **XGB), X, "three"),
+    "xgb-count": (xgboost.XGBRegressor(objective="count:poisson", **XGB), X, "count"),
+    "xgb-share": (xgboost.XGBRegressor(objective="reg:logistic", **XGB), X, "two"),
+    "xgb-hinge": (xgboost.XGBRegressor(objective="binary:hinge", **XGB), X, "two"),
+    "xgb-dart": (xgboost.XGBRegressor(booster="dart", rate_drop=0.6, **XGB), X, "value"),
+    "xgb-pruned": (xgboost.XGBRegressor(tree_method="exact", gamma=9, **XGB), X, "value"),
+    "xgb-sets": (xgboost.XGBRegressor(**XGB_SETS), GAPPY, "value"),
+    "xgb-zero-missing": (xgboost.XGBRegressor(missing=0, **XGB), X, "value"),
+    "xgb-vector": (xgboost.XGBRegressor(multi_strategy="multi_output_tree", **XGB), X, "vector"),
+    "lgb": (lightgbm.LGBMRegressor(**LGB), GAPPY, "value"),
+    "lgb-two": (lightgbm.LGBMClassifier(**LGB), X, "two"),
+    "lgb-steep": (lightgbm.LGBMClassifier(sigmoid=2, **LGB), X, "two"),
+    "lgb-words": (lightgbm.LGBMClassifier(**LGB), X, "words"),
+    "lgb-each": (lightgbm.LGBMClassifier(objective="multiclassova", **LGB), X, "three"),
+    "lgb-count": (lightgbm.LGBMRegressor(objective="poisson", **LGB), X, "count"),
+    "lgb-sqrt": (lightgbm.LGBMRegressor(reg_sqrt=True, **LGB), X, "value"),
+    "lgb-dart": (lightgbm.LGBMRegressor(boosting_type="dart", skip_drop=0, **LGB), X, "value"),
+    "lgb-forest": (lightgbm.LGBMRegressor(**SAMPLED, **LGB), X, "value"),
+    "lgb-zero-missing": (lightgbm.LGBMRegressor(zero_as_missing=True, **LGB), X, "value"),
+    "lgb-sets": (lightgbm.LGBMRegressor(**LGB), GAPPY, "value", SETS),
+    "lgb-one-leaf": (lightgbm.LGBMRegressor(min_child_samples=999, **LGB), X, "value"),
+}
+
+
+@cache
+def fitted(name):
+    estimator, rows, target, *arguments = MODELS[name]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return estimator.fit(rows, TARGETS[target], **dict(*arguments))
+
+
+@cache
+def converted(name, dtype="float32"):
+    model = fitted(name)
+    if not name.startswith(("xgb", "lgb")):
+        return skl2onnx.to_onnx(model, X[:1].astype(dtype))
+    convert = onnxmltools.convert_xgboost if name[0] == "x" else onnxmltools.convert_lightgbm
+    kind = onnxmltools.convert.common.data_types.FloatTensorType
+    return convert(model, initial_types=[("x", kind([None, 4]))])
+
+
+def predicted(model, rows):
+    """A fitted estimator's values or probabilities, a row for each row."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        method = getattr(model, "predict_proba", model.predict)
+        return method(np.array(rows)).reshape(len(rows), -1)
+
+
+def run(graph, rows):
+    """onnxruntime's labels, if there are any, and its scores."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    session = onnxruntime.InferenceSession(graph.SerializeToString(), options)
+    (given,) = session.get_inputs()
+    with np.errstate(over="ignore"):
+        held = np.array(rows).astype("float32" if "float" in given.type else "float64")
+    *labels, scores = session.run(None, {given.name: held})
+    if isinstance(scores, list):
+        scores = np.array([list(row.values()) for row in scores])
+    return labels[0].tolist() if labels else None, scores.reshape(len(rows), -1)
