@@ -1,5 +1,5 @@
 # The public names. Type checkers read this file, and __init__.py loads each name as it says.
-from partition_ref import john, tables
+from partition_ref import distributions, john, tables
 from partition_ref.audits.auditor import audit
 from partition_ref.audits.view import paper_view
 from partition_ref.boxes.basic_box import BasicBox
@@ -86,6 +86,7 @@ __all__ = [
     "bayes_risk",
     "certificate",
     "cosine_example",
+    "distributions",
     "expected_risk",
     "explain",
     "export_tree",

@@ -8,7 +8,7 @@ from math import isqrt
 
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.fixed_point import exponential
+from partition_ref.exact.fixed_point import exponential, logarithm
 
 # exp, sin and cos need their constant to as many bits as the argument has before the point.
 _LONGEST_ARGUMENT_BITS = 40_000
@@ -84,16 +84,16 @@ def whole_bits(x: Ball) -> int:
 
 
 def log(x: Ball) -> Ball:
-    """log x = 2 artanh((x − 1)/(x + 1)), once powers of 2 and square roots bring x near 1."""
+    """log x = k log 2 + log(x/2ᵏ), with k chosen to put the last argument in [1, 2)."""
     if x.sign <= 0:
         raise TooWide
-    bits, roots = x.bits, 2 + isqrt(x.bits) // 3
-    twos = x.magnitude if abs(x.magnitude) > 1 else 0
-    x = Ball.of(x.scaled(-twos), bits + 2 * roots + 8)
-    for _ in range(roots):
-        x = x.sqrt()
-    near_one = odd_series((x - 1) / (x + 1), 1, x.bits).scaled(roots + 1)
-    return Ball.of(near_one + log_two(x.bits) * twos, bits)
+    fine = x.bits + 24
+    shift = fine + 1 - x.mid.bit_length()
+    value, _, error = logarithm(x.mid << shift, 0, fine)
+    # |log x − log mid| ≤ radius/(mid − radius)
+    error += (x.radius << fine) // (x.mid - x.radius) + 1
+    twos = log_two(fine) * (x.exponent + fine - shift)
+    return Ball.of(Ball(value, error, -fine, fine) + twos, x.bits)
 
 
 def arctan(x: Ball) -> Ball:

@@ -4,6 +4,7 @@ Errors are distances in the plane, in those units. The proofs are in
 proofs_notes/12-proved-digits.md.
 """
 
+import math
 from functools import lru_cache
 from math import isqrt
 
@@ -88,3 +89,27 @@ def _terms_needed(smallness: int, bits: int) -> int:
         n += 1
         divisor = divisor * n << smallness
     return n
+
+
+def logarithm(x: int, y: int, bits: int) -> Disc:
+    """The principal log w of w = x + iy, where x ≥ 0 and 1 ≤ max(x, |y|) < 2.
+
+    For a guess g it is g + log(1 + r), with r = w·exp(−g) − 1. A poor guess costs only time.
+    """
+    if x < 0 or max(x, abs(y)).bit_length() != bits + 1:
+        raise TooWide
+    drop = max(0, bits - 52)
+    scale, near_x, near_y = 1 << (bits - drop), x >> drop, y >> drop
+    size = max(0, int(math.log(math.hypot(near_x, near_y) / scale) * scale)) << drop
+    angle = int(math.atan2(near_y, near_x) * scale) << drop
+    a, b, error = exponential(-size, -angle, bits)
+    a, b, error = ((x * a - y * b) >> bits) - (1 << bits), (x * b + y * a) >> bits, 3 * error + 2
+    smallness = bits - (abs(a) + abs(b) + error).bit_length()
+    if smallness < 2 or abs(angle) > 2 << bits:
+        raise TooWide
+    terms, c, d = bits // smallness, a, b
+    for n in range(1, terms + 1):
+        size, angle = size + c // n, angle + d // n
+        c, d = (d * b - c * a) >> bits, -(c * b + d * a) >> bits
+    # The slope of log(1 + r) is below 2, each term is within 4, and those left out are below 2.
+    return size, angle, 2 * error + 4 * terms + 2

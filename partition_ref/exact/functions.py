@@ -11,7 +11,7 @@ from partition_ref.exact import elementary, special
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.closed_form import ClosedForm
 from partition_ref.exact.numbers import Number, rational
-from partition_ref.exact.real import Operand, Real
+from partition_ref.exact.real import OneMinus, Operand, Real
 from partition_ref.limits import MAX_GAMMA_ARGUMENT
 
 _CLOSED_FORM_UP_TO = 500  # Beyond this, a ratio of gammas is far cheaper to enclose.
@@ -82,11 +82,16 @@ def log(x: Operand) -> Real:
         raise InputError(f"x is {shown(x)}, which has no real logarithm", "out-of-range")
     if value.exact == 1:
         return Real(0)
-    if value.exact is not None and abs(small := (value.exact - 1) / (value.exact + 1)) < 2**-20:
-        return Real.enclosed_by(
-            lambda bits: 2 * elementary.odd_series(Ball.of(small, bits), 1, bits)
-        )
+    if value.exact is not None or isinstance(value, OneMinus):
+        return Real.enclosed_by(_log_near_one, value, value - 1)
     return Real.enclosed_by(lambda _, ball: elementary.log(ball), value)
+
+
+def _log_near_one(bits: int, x: Ball, excess: Ball) -> Ball:
+    """log x, given x − 1 too: near 1 it is 2 artanh((x − 1)/(x + 1)), in which nothing cancels."""
+    if excess.magnitude > -8:
+        return elementary.log(x)
+    return 2 * elementary.odd_series(excess / (excess + 2), 1, bits)
 
 
 def arctan(x: Operand) -> Real:

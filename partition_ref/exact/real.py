@@ -248,6 +248,27 @@ class Real(Enclosed):
         return self._between if self.exact is None else (self.exact, self.exact)
 
 
+class OneMinus(Real):
+    """1 − small, for 0 < small < 1. It keeps `small`, so `1 − it` and its log lose nothing."""
+
+    __slots__ = ("small",)
+
+    small: Real
+
+    def __new__(cls, small: Real) -> OneMinus:
+        self = object.__new__(cls)
+        self.exact = self.form = self._known = None
+        self._enclose, self._operands = lambda _, ball: 1 - ball, (small,)
+        self._between, self.small = (Fraction(0), Fraction(1)), small
+        return self
+
+    def __add__(self, other: Operand) -> Real:
+        return (1 + Real.of(other)) - self.small
+
+    def __rsub__(self, other: Operand) -> Real:
+        return (Real.of(other) - 1) + self.small
+
+
 class DivisionByZeroError(InputError, ZeroDivisionError):
     """A divisor is exactly 0."""
 

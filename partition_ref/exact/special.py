@@ -1,13 +1,15 @@
-"""The normal distribution function and a ratio of gammas, as balls.
+"""The normal distribution function, log Γ and a ratio of gammas, as balls.
 
 The proofs are in proofs_notes/12-proved-digits.md.
 """
 
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import accumulate
 from math import comb
 
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.elementary import exp, pi, whole_bits
+from partition_ref.exact.elementary import exp, log, pi, whole_bits
 
 
 def normal_cdf(x: Ball) -> Ball:
@@ -105,3 +107,32 @@ def gauss_series(n: int, bits: int) -> Ball:
     # Term j is low by less than j, and the rest is at most term k times (k + x)/(x − 1).
     rest = (term + k) * (2 * k + n) // (n - 2) + 1
     return Ball(total, k * k // 2 + rest, -bits, bits)
+
+
+def log_gamma(x: Ball) -> Ball:
+    """log Γ(x) for x > 0, by Stirling's series, once Γ(x + 1) = xΓ(x) has made x large."""
+    if x.sign <= 0:
+        raise TooWide
+    bits = x.bits + 2 * x.bits.bit_length() + 8
+    large = bits // 4 + bits * bits // 4000  # The terms then fall below 2**−bits before they grow.
+    z, product = Ball.of(x, bits), Ball.of(1, bits)
+    for _ in range(large - z.fixed(0)[0] if z.magnitude < 64 else 0):
+        product, z = product * z, z + 1
+    total = (z - Fraction(1, 2)) * log(z) - z + log(2 * pi(bits) / (product * product)).scaled(-1)
+    power, step = 1 / z, -1 / (z * z)
+    for k, tangent in enumerate(_tangent_numbers(), 1):
+        term = (power * tangent / ((2 * k - 1) * (4**k - 1))).scaled(-2 * k)
+        if term.magnitude < -bits or k > large:
+            break
+        total, power = total + term, power * step
+    # The remainder is no larger than the first term left out.
+    return Ball.of(total.widened(term), x.bits)
+
+
+def _tangent_numbers() -> Iterator[int]:
+    """1, 2, 16, 272, ..., the odd derivatives of tan at 0, by Seidel's triangle."""
+    row = [0, 1]
+    while True:
+        yield row[-1]
+        for _ in range(2):
+            row = list(accumulate(reversed(row), initial=0))

@@ -58,6 +58,15 @@ class Enclosed:
                 number._known = (bits, ball)  # One assignment, so threads see a true pair.
         return balls[id(self)]
 
+    def tight_ball(self, bits: int) -> Ball:
+        """An enclosure with about this many good bits, however much cancels on the way."""
+        if self.exact is not None:
+            return Ball.of(self.exact, bits)
+        for ball in self._balls(bits):
+            if ball.radius << bits <= abs(ball.mid):
+                return Ball.of(ball, bits)
+        raise unsettled("an enclosure")
+
     def decimal(
         self,
         digits: int | None = None,

@@ -1,0 +1,176 @@
+"""The power of a χ², F or t test, and the noncentrality or the sample size that gives a power.
+
+That the power rises with both is shown in proofs_notes/16-noncentral-laws.md.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from partition_ref.distributions.law import Law, finite, parameter, probability
+from partition_ref.distributions.named import ChiSquare, F, f
+from partition_ref.distributions.student import Student, t
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.functions import sqrt
+from partition_ref.exact.guesses import guessing, roughly
+from partition_ref.exact.numbers import Number, integer
+from partition_ref.exact.real import Operand, Real
+from partition_ref.exact.roots import positive_root
+from partition_ref.limits import MAX_LAW_PARAMETER
+
+Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
+_Test: TypeAlias = ChiSquare | F | Student
+
+
+def power(law: Law, alpha: Operand = "0.05", alternative: Alternative | None = None) -> Real:
+    """The chance that a test of level `alpha` rejects, when its statistic has this law.
+
+    Under the null hypothesis the law is the same with nc = 0. A χ² or F test rejects large values.
+    A t test is "two-sided" unless `alternative` is "greater" or "less".
+
+    >>> power(f(3, 20, nc=12)).decimal(places=6)
+    Decimal('0.754586')
+    """
+    test, level = _one_sided(law, alternative), probability(alpha, "alpha")
+    return test.sf(_critical_value(test, level)) if test.nc else level
+
+
+def noncentrality(
+    law: Law, power: Operand, alpha: Operand = "0.05", alternative: Alternative | None = None
+) -> Real:
+    """The nc that gives this power to the test of a central law. For two sides it is positive.
+
+    >>> noncentrality(t(10), power="0.8").decimal(places=6)
+    Decimal('3.109968')
+    """
+    test, (level, wanted) = _one_sided(law, alternative), _level_and_power(alpha, power)
+    if test.nc:
+        raise InputError(f"`law` is {law}, but must have nc = 0", "out-of-range")
+    critical = _critical_value(test, level)
+    with guessing():
+        guess = 4 + abs(roughly(critical)) * (roughly(test.dfn) if isinstance(test, F) else 1)
+    # The smaller of the two chances keeps its digits.
+    side, target = (-1, 1 - wanted) if wanted.estimate() > 0.5 else (1, wanted)
+
+    def chance(nc: Real) -> Real:
+        shifted = replace(test, nc=parameter(nc, "the noncentrality"))
+        return shifted.sf(critical) if side > 0 else shifted.cdf(critical)
+
+    root = positive_root(chance, target, side > 0, guess, Decimal(1))
+    if not isinstance(law, Student):
+        return root
+    return sqrt(root) if isinstance(test, F) else -root if alternative == "less" else root
+
+
+def t_sample_size(
+    effect: Operand,
+    power: Operand,
+    alpha: Operand = "0.05",
+    groups: Number = 2,
+    alternative: Alternative = "two-sided",
+) -> int:
+    """The least size of each group at which a t test has this power.
+
+    `effect` is Cohen's d, the difference of the means over the standard deviation. One group
+    stands for a one-sample or a paired test.
+
+    >>> t_sample_size("0.5", power="0.8"), t_sample_size("0.5", power="0.8", groups=1)
+    (64, 34)
+    """
+    d, k = parameter(effect, "effect", signed=True), integer(groups, "groups", 1, 2)
+    if not d or d.sign() == {"greater": -1, "less": 1}.get(alternative):
+        raise InputError(
+            f"`effect` is {shown(effect)}, so no sample gives a {alternative!r} test more power "
+            "than its level",
+            "out-of-range",
+        )
+    return _least_size(
+        lambda n: t(k * (n - 1), d * sqrt(Fraction(n, k))), 2, alpha, power, alternative
+    )
+
+
+def f_sample_size(
+    effect: Operand,
+    dfn: Number,
+    power: Operand,
+    alpha: Operand = "0.05",
+    coefficients: Number | None = None,
+) -> int:
+    """The least number of rows N at which an F test of `dfn` constraints has this power.
+
+    `effect` is Cohen's f, so that nc = f²N. The full model has so many `coefficients`, its
+    intercept included; by default that is dfn + 1. Then dfd = N − coefficients.
+
+    >>> f_sample_size("0.25", dfn=3, power="0.8")
+    179
+    """
+    size, tested = parameter(effect, "effect"), integer(dfn, "dfn", 1, MAX_LAW_PARAMETER)
+    fitted = tested + 1 if coefficients is None else integer(coefficients, "coefficients", tested)
+    return _least_size(lambda n: f(tested, n - fitted, size**2 * n), fitted + 1, alpha, power, None)
+
+
+def anova_sample_size(
+    effect: Operand, groups: Number, power: Operand, alpha: Operand = "0.05"
+) -> int:
+    """The least size of each of equal groups at which a one-way ANOVA has this power.
+
+    `effect` is Cohen's f, the standard deviation of the groups' means over that within a group.
+
+    >>> anova_sample_size("0.25", groups=4, power="0.8")
+    45
+    """
+    k = integer(groups, "groups", 2)
+    return -(-f_sample_size(effect, k - 1, power, alpha) // k)
+
+
+def _one_sided(law: Law, alternative: Alternative | None) -> _Test:
+    """The law of a statistic whose large values the test rejects."""
+    if isinstance(law, Student):
+        if alternative not in (None, "two-sided", "greater", "less"):
+            raise InputError(
+                f"`alternative` is {shown(alternative)}, not 'two-sided', 'greater' or 'less'"
+            )
+        if alternative == "less":
+            return replace(law, nc=-law.nc)
+        return law if alternative == "greater" else law.square
+    if not isinstance(law, (ChiSquare, F)) or (isinstance(law, F) and law.nc2):
+        raise InputError(f"`law` is {law}, but must be chi2, t, or f with nc2 = 0")
+    if alternative not in (None, "greater"):
+        raise InputError(f"`alternative` is {shown(alternative)}, but only a t test has a choice")
+    return law
+
+
+def _critical_value(test: _Test, level: Real) -> Real:
+    return finite(replace(test, nc=Real(0)).isf(level))
+
+
+def _level_and_power(alpha: Operand, wanted: Operand) -> tuple[Real, Real]:
+    level, target = probability(alpha, "alpha"), probability(wanted, "power")
+    if target <= level:
+        raise InputError(
+            f"`power` is {shown(wanted)}, but must be above `alpha`, {shown(alpha)}", "out-of-range"
+        )
+    return level, target
+
+
+def _least_size(
+    law: Callable[[int], Law],
+    start: int,
+    alpha: Operand,
+    wanted: Operand,
+    alternative: Alternative | None,
+) -> int:
+    """By bisection, since the power rises with the size."""
+    level, target = _level_and_power(alpha, wanted)
+    low, high = start - 1, start
+    while power(law(high), level, alternative) < target:
+        if high > MAX_LAW_PARAMETER // 8:
+            raise InputError(f"the size is past the limit of {high:,}", "past-limit")
+        low, high = high, start + 4 * (high - start + 1)
+    while high - low > 1:
+        middle = (low + high) // 2
+        enough = power(law(middle), level, alternative) >= target
+        low, high = (low, middle) if enough else (middle, high)
+    return high

@@ -1,0 +1,135 @@
+"""The law of a quadratic form in normal variables, and the choice of a method for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from fractions import Fraction
+from math import prod
+from typing import TypeAlias, cast
+
+from partition_ref.distributions.contour import by_contour
+from partition_ref.distributions.form import Form, Term, merged
+from partition_ref.distributions.law import Law, parameter
+from partition_ref.distributions.rational_values import rational_density, rational_tail
+from partition_ref.distributions.series import by_series
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.ball import Ball
+from partition_ref.exact.functions import exp, log, sqrt
+from partition_ref.exact.guesses import guessing, roughly
+from partition_ref.exact.numbers import INF, Infinity
+from partition_ref.exact.real import Operand, Real, real_sum
+from partition_ref.limits import MAX_WEIGHTS
+from partition_ref.samples.containers import read_vector
+
+PerTerm: TypeAlias = "Operand | Iterable[Operand]"
+
+
+class QuadraticForm(Law):
+    """The law of Σ wⱼ χ²(dfⱼ, noncentralityⱼ) + sd·Z, with independent terms.
+
+    It is also called the generalized χ² law. Weights may have either sign, and degrees of freedom
+    need not be whole. One number stands for every term, and any number may be a `Real`.
+
+    >>> QuadraticForm([5, 1, "1/100"]).sf(300).decimal(digits=12)
+    Decimal('1.06378038193E-14')
+    >>> QuadraticForm([3, -1], df=2).sf(0)
+    Real(3/4)
+    """
+
+    def __init__(
+        self, weights: PerTerm, df: PerTerm = 1, noncentrality: PerTerm = 0, sd: Operand = 0
+    ) -> None:
+        columns = {
+            "weights": _column(weights, "weights", Real.of),
+            "df": _column(df, "df", parameter),
+            "noncentrality": _column(
+                noncentrality, "noncentrality", lambda x, name: parameter(x, name, zero=True)
+            ),
+        }
+        lengths = {name: len(x) for name, x in columns.items() if isinstance(x, list)}
+        if len(set(lengths.values())) > 1:
+            counts = ", ".join(f"{name} has {n:,}" for name, n in lengths.items())
+            raise InputError(f"the terms differ in number: {counts}", "dimension-mismatch")
+        count = max(lengths.values(), default=1)
+        rows = zip(
+            *(x if isinstance(x, list) else [x] * count for x in columns.values()), strict=True
+        )
+        self.form = Form(merged(Term(*row) for row in rows), Real.of(sd, "sd"))
+        if self.form.sd.sign() < 0:
+            raise InputError(f"sd is {shown(sd)}, but must not be negative", "out-of-range")
+        if not self.form.signs:
+            raise InputError("weights has no value other than 0, and sd is 0", "out-of-range")
+        self.support = (-INF if -1 in self.form.signs else 0, INF if 1 in self.form.signs else 0)
+
+    def __repr__(self) -> str:
+        weights, df, nc = (shown([str(term[i]) for term in self.form.terms[:7]]) for i in range(3))
+        return f"QuadraticForm({weights}, df={df}, noncentrality={nc}, sd={self.form.sd})"
+
+    def smaller_tail(self, x: Real) -> tuple[int, Real]:
+        return smaller_tail(self.form, x)
+
+    def rational_sf(self, x: Real) -> Fraction | None:
+        return None if x else rational_tail(self.form)
+
+    def _density(self, x: Real) -> Real | Infinity:
+        return density(self.form, x)
+
+    def _middle(self) -> tuple[Decimal, Decimal]:
+        mean, variance = self.form.mean_and_variance
+        return mean, variance.sqrt()
+
+
+def smaller_tail(form: Form, x: Real) -> tuple[int, Real]:
+    """The side of x that is away from the mean, and the chance of that side."""
+    with guessing():
+        side = 1 if roughly(x) > form.mean_and_variance[0] else -1
+    between = Fraction(0), Fraction(1)
+    return side, Real.enclosed_by(
+        lambda bits: _enclose(form, x, side, False, bits), between=between
+    )
+
+
+def density(form: Form, x: Real) -> Real | Infinity:
+    """The density of Q at a point of its support."""
+    if not (x or form.sd):
+        excess = (form.total_df - 2).sign()
+        if excess < 0 or (excess == 0 and len(form.signs) == 2):
+            return INF
+        if len(form.signs) == 1:
+            return Real(0) if excess else _density_at_the_end(form)
+        if (exact := rational_density(form)) is not None:
+            return Real(exact)
+    side = smaller_tail(form, x)[0]
+    return Real.enclosed_by(lambda bits: _enclose(form, x, side, True, bits))
+
+
+def _enclose(form: Form, x: Real, side: int, is_density: bool, bits: int) -> Ball:
+    return by_series(form, x, side, is_density, bits) or by_contour(form, x, side, is_density, bits)
+
+
+def _density_at_the_end(form: Form) -> Real:
+    """Π exp(−λ/2)/|2w|**(k/2), for weights of one sign whose k add up to 2."""
+    factors = [_power(2 * abs(w), k / 2) for w, k, _ in form.terms]
+    return exp(-real_sum(nc for _, _, nc in form.terms) / 2) / prod(factors, start=Real(1))
+
+
+def _power(base: Real, power: Real) -> Real:
+    if power.exact in (1, Fraction(1, 2)):
+        return base if power.exact == 1 else sqrt(base)
+    return exp(power * log(base))
+
+
+def _column(values: PerTerm, name: str, read: Callable[[Operand, str], Real]) -> Real | list[Real]:
+    if (
+        isinstance(values, str)
+        or not isinstance(values, Iterable)
+        or not getattr(values, "ndim", 1)
+    ):
+        return read(cast(Operand, values), name)
+    cells = read_vector(values, name)
+    if len(cells) > MAX_WEIGHTS:
+        raise InputError(
+            f"{name} has over {MAX_WEIGHTS:,} values, which is the limit", "past-limit"
+        )
+    return [read(cell, f"{name}[{i}]") for i, cell in enumerate(cells)]

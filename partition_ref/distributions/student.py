@@ -1,0 +1,104 @@
+"""Student's t, central or not, from the F law of its square and its opposite tail."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+from partition_ref.distributions.law import Law, finite, parameter
+from partition_ref.distributions.named import F
+from partition_ref.distributions.opposite_tail import OppositeTail
+from partition_ref.exact.ball import Ball
+from partition_ref.exact.elementary import exp
+from partition_ref.exact.functions import gamma_ratio, normal_cdf, normal_density, sqrt
+from partition_ref.exact.guesses import roughly
+from partition_ref.exact.numbers import INF
+from partition_ref.exact.real import Operand, Real
+from partition_ref.exact.special import log_gamma
+
+
+def t(df: Operand, nc: Operand = 0) -> Law:
+    """The law of (Z + nc)/√(χ²(df)/df). `nc` may have either sign, as in SciPy's `nct`.
+
+    >>> t(900, nc=22).cdf("-1.5").decimal(digits=10), t(1).cdf(1)
+    (Decimal('2.902122012E-122'), Real(3/4))
+    """
+    return Student(parameter(df, "df"), parameter(nc, "nc", signed=True))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Student(Law):
+    """The tails beyond x and −x add up to that of T² beyond x², and one of them is the smaller."""
+
+    df: Real
+    nc: Real
+    support = (-INF, INF)
+
+    def __repr__(self) -> str:
+        return f"t(df={self.df}, nc={self.nc})"
+
+    @property
+    def square(self) -> F:
+        """The law of T²."""
+        return F(Real(1), self.df, self.nc**2, Real(0))
+
+    def smaller_tail(self, x: Real) -> tuple[int, Real]:
+        outward, shift = x.sign(), abs(self.nc)
+        if not outward:
+            return -self.nc.sign() or 1, normal_cdf(-shift)
+        if not shift:
+            return outward, self.square.enclosed_tail(x**2, 1) / 2
+        opposite = Real.enclosed_by(OppositeTail(self.df, shift, abs(x), False).enclose)
+        if outward != self.nc.sign():
+            return outward, opposite.strictly_between(Fraction(0), Fraction(1, 2))
+        side, tail = self.square.smaller_tail(x**2)
+        value = _with_small_part(tail, -side * opposite, normal_cdf(-shift))
+        return side * outward, value.strictly_between(Fraction(0), Fraction(1))
+
+    def rational_sf(self, x: Real) -> Fraction | None:
+        if self.nc:
+            return None
+        both = self.square.rational_sf(x**2) if x else Fraction(1)
+        return both and (both / 2 if x > 0 else 1 - both / 2)
+
+    def _density(self, x: Real) -> Real:
+        if not x:
+            return normal_density(self.nc) * sqrt(2 / self.df) * _gamma_step(self.df / 2)
+        both = 2 * abs(x) * finite(self.square.pdf(x**2))
+        if not self.nc:
+            return both / 2
+        opposite = Real.enclosed_by(OppositeTail(self.df, abs(self.nc), abs(x), True).enclose)
+        if x.sign() != self.nc.sign():
+            return opposite
+        return _with_small_part(both, -opposite, normal_density(self.nc))
+
+    def _middle(self) -> tuple[Decimal, Decimal]:
+        df, nc = roughly(self.df), roughly(self.nc)
+        return nc, (1 + (1 + nc * nc) / (2 * df)).sqrt()
+
+    def _may_be_rational(self) -> bool:
+        return not self.nc and self.df.exact is not None and self.df.exact.denominator == 1
+
+
+def _with_small_part(main: Real, part: Real, bound: Real) -> Real:
+    """main + part, where |part| ≤ bound. The part is worked out only as far as it matters."""
+
+    def enclose(bits: int, value: Ball) -> Ball:
+        limit = bound.tight_ball(8)
+        useful = bits + 2 - max(0, value.magnitude - limit.magnitude)
+        return value + part.ball(max(useful, 16)) if useful > 0 else value.widened(limit)
+
+    return Real.enclosed_by(enclose, main)
+
+
+def _gamma_step(a: Real) -> Real:
+    """Γ(a + ½)/Γ(a)."""
+    if a.exact and a.exact.denominator <= 2:
+        return gamma_ratio(a.exact + Fraction(1, 2), a.exact)
+
+    def enclose(bits: int) -> Ball:
+        fine = a.tight_ball(bits + 64)  # log Γ has under 64 bits before the point.
+        return Ball.of(exp(log_gamma(fine + Fraction(1, 2)) - log_gamma(fine)), bits)
+
+    return Real.enclosed_by(enclose)
