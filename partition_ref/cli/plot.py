@@ -16,27 +16,31 @@ from partition_ref.cli.options import (
     progress_bar,
     sample_in,
 )
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError, located, shown
 from partition_ref.exact.numbers import End
+from partition_ref.files.json_text import parse_json
 from partition_ref.files.spelling import respelled
-from partition_ref.files.store import load
-from partition_ref.files.whole import refuse_overwriting
+from partition_ref.files.store import from_document
+from partition_ref.files.whole import read_text, refuse_overwriting
 from partition_ref.limits import MAX_CURVE_VALUES
 from partition_ref.measures.populations import Normal
+from partition_ref.models.imported import ImportedTree
+from partition_ref.models.sources import any_tree
 from partition_ref.rules.catalogue import RULES, named_rule
 from partition_ref.rules.tree import Tree
 from partition_ref.tables.axis import Axis
 from partition_ref.teaching import pictures
 from partition_ref.teaching.pictures.canvas import Picture, format_of, standard_style
+from partition_ref.trees.tree import DecisionTree
 
 _VIEW = ("data", "label", "axis", "at", "scale")
 _SETTING = ("p", "n", "n1", "n2", "distance", "distance_squared")
 # Each kind of picture: the kinds of file that it draws, and the options that it takes.
 _KINDS: dict[str, tuple[tuple[type, ...], tuple[str, ...]]] = {
-    "tree": ((Tree,), ("node", "depth")),
-    "partition": ((Tree, Partition), (*_VIEW, "depth")),
+    "tree": ((DecisionTree,), ("node", "depth")),
+    "partition": ((DecisionTree, Partition), (*_VIEW, "depth")),
     "box": ((Region,), _VIEW),
-    "refinement": ((Tree,), (*_VIEW, "rounds")),
+    "refinement": ((DecisionTree,), (*_VIEW, "rounds")),
     "distributions": ((Tree,), ("data", "label", "node", "axis")),
     "norms": ((Tree,), ("axis", "depth")),
     "john-bounds": ((), (*_SETTING, "against", "values")),
@@ -47,7 +51,7 @@ _KINDS: dict[str, tuple[tuple[type, ...], tuple[str, ...]]] = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", nargs="?", help="a saved tree, partition or box; John's pictures need none")
+    add("file", nargs="?", help="a tree, partition or box as JSON; John's pictures need none")
     add("-o", "--output", required=True, metavar="FILE", help="ends in .svg, .png or .pdf")
     add("--kind", choices=_KINDS, help="default: tree, partition or box, as the file holds")
     add = parser.add_argument_group("trees and boxes").add_argument
@@ -80,7 +84,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     is_svg = format_of(arguments.output) == "svg"
     refuse_overwriting(arguments.output, *filter(None, [arguments.file, arguments.data]))
-    subject = None if arguments.file is None else load(arguments.file)
+    subject = None if arguments.file is None else _load(arguments.file)
     kind = _kind(arguments, subject)
     with standard_style(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -94,6 +98,14 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _load(path: str) -> object:
+    document = parse_json(read_text(path), path)
+    if isinstance(document, dict) and document.get("format") == "partition-ref-imported-tree":
+        with located(path):
+            return any_tree(document)
+    return from_document(document, path)
+
+
 def _kind(arguments: argparse.Namespace, subject: object) -> str:
     """The kind of picture, once the file and the options are known to suit it."""
     suitable = [
@@ -103,7 +115,7 @@ def _kind(arguments: argparse.Namespace, subject: object) -> str:
     ]
     kind: str | None = arguments.kind or (None if subject is None else next(iter(suitable), None))
     if kind is None or kind not in suitable:
-        what = "without a file" if subject is None else f"of a {type(subject).__name__}"
+        what = "without a file" if subject is None else f"of this {type(subject).__name__}"
         choices = f"--kind {', '.join(suitable)}" if suitable else "none"
         raise InputError(f"the pictures {what} are: {choices}")
     for _, options in _KINDS.values():
@@ -177,6 +189,8 @@ def _sample(subject: Any, arguments: argparse.Namespace) -> dict[str, Any]:
     if isinstance(subject, Tree):
         names, dimension = subject.features.names, len(subject.features.readings)
         options, labels = {"numbers": arguments.numbers}, [subject.classes.f, subject.classes.g]
+    elif isinstance(subject, ImportedTree):
+        names, dimension, labels = subject.names, subject.dimension, list(subject.labels)
     else:
         dimension = len(getattr(subject, "domain", subject).axes)
     needs = {"names": names, "dimension": dimension, "known": list(map(str, labels))}

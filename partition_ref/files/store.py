@@ -75,7 +75,8 @@ def document_of(value: Stored) -> dict[str, Any]:
         if isinstance(value, kind):
             return {"format": name, "version": VERSION, **write(value)}
     raise InputTypeError(
-        f"{shown(value)} cannot be saved: trees, boxes, partitions and discrete measures can"
+        f"{shown(value)} cannot be saved: a tree from fit, a box, a partition or a discrete "
+        "measure can. Another library's tree is written by export_tree"
     )
 
 

@@ -90,7 +90,7 @@ def test_letters_that_the_font_lacks(cli):
     ("words", "message"),
     [
         ("", "without a file are: --kind john-bounds, angle, two-papers"),
-        ("tree.json --kind angle", "of a Tree are: --kind tree, partition,"),
+        ("tree.json --kind angle", "of this Tree are: --kind tree, partition,"),
         ("tree.json --data data.csv", "--data is for --kind partition, box,"),
         ("tree.json --kind partition --label kind", "--data, which is not given"),
         ("tree.json --kind partition --at 3", "must be AXIS=VALUE"),
@@ -135,3 +135,15 @@ def test_data_without_a_header(cli):
     words = ["--kind", "partition", "--data", "bare.csv", "--label", 4, "--no-header"]
     status, _, err = cli("plot", "tree.json", *words, "-o", "out.svg")
     assert (status, err) == (0, "partition-ref: note: bare.csv: '1' and '1.0' are one label\n")
+
+
+def test_an_imported_tree(cli):
+    fork = {"axis": 0, "relation": "<", "threshold": "7/2", "left": 1, "right": 2}
+    form = {"format": "partition-ref-imported-tree", "version": 1, "numbers": "exact"}
+    nodes = [fork, {"says": 0}, {"says": 1}]
+    pr.export_tree({**form, "features": ["$a$", "c"], "nodes": nodes}, "theirs.json")
+    assert {"$a$ < 3.5", "#2 → 1"} <= set(drawn(cli, "theirs.json"))
+    assert "point of G: 1" in drawn(cli, "theirs.json", "--kind", "partition", *DATA)
+    assert "Round 1 of 1: 2 boxes" in drawn(cli, "theirs.json", "--kind", "refinement")
+    status, _, message = cli("plot", "theirs.json", "--kind", "norms", "-o", "out.svg")
+    assert (status, "are: --kind tree, partition, refinement\n" in message) == (2, True)
