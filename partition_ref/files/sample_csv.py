@@ -180,7 +180,7 @@ def _features(
 
 
 class UnusableColumnsError(InputError):
-    """Columns hold text or lack values. `drop` and `drop_incomplete` would leave those out."""
+    """Columns hold text or row numbers, or lack values. `drop` and `drop_incomplete` mend it."""
 
     drop: Sequence[str] = ()
     drop_incomplete = False
@@ -215,6 +215,9 @@ def number_columns(
         more = f", as in {len(others):,} more row(s)" if others else ""
         message = f"the value is missing ({shown(sheet.column(name)[row])}){more}"
         faults[name] = row, InputError(message, "missing-value")
+    for name in filter(sheet.may_number_rows, optional if len(optional) > 1 else ()):
+        message = "it only numbers the rows. If it is a feature all the same, rename it"
+        faults[name] = 0, InputError(message, "row-numbers")
     values: dict[str, list[Value]] = {name: [] for name in rows}
     for name in rows:
         try:
@@ -227,7 +230,7 @@ def number_columns(
     lines = [f"{sheet.place(row, name)}: {fault}" for name, (row, fault) in faults.items()]
     # A column that is mostly missing is a smaller loss than its incomplete rows.
     hopeless = {name for name in gaps if 2 * len(gaps[name]) > len(sheet.lines)}
-    hopeless |= {name for name, (_, fault) in faults.items() if fault.code == "not-a-number"}
+    hopeless |= {name for name in faults if faults[name][1].code in ("not-a-number", "row-numbers")}
     drop = [name for name in optional if name in hopeless]
     incomplete = {row for name in gaps if name not in drop for row in gaps[name]}
     if len(incomplete) == len(sheet.lines):

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from partition_ref.errors import InputError, located, shown
@@ -17,8 +17,10 @@ from partition_ref.files.sheet_numbers import MISSING, TRUTH_VALUES, is_number
 from partition_ref.limits import MAX_TITLE_ROWS
 
 DELIMITERS = "\t;, "
-ROW_NAMES = re.compile(r"|Unnamed: 0(\.\d+)?|[Rr]ow[._]?names?|\.\.\.1")
+ROW_NAMES = re.compile(r"|Unnamed: 0(\.\d+)?|[Rr]ow[._]?names?|\.\.\.1|__index_level_\d+__")
 
+# What row numbers are called after R's read.csv, pandas' reset_index or polars' with_row_index.
+_FORMER_ROW_NAMES = re.compile(r"X(\.\d+)?|index|level_0")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 
 
@@ -42,12 +44,21 @@ class Sheet:
     notes: tuple[str, ...]
     empty_lines: Sequence[int] = ()
     """The lines of the rows whose cells are all empty. These rows are in no column."""
+    row_names: Sequence[str] = ()
 
     def column(self, name: str) -> Sequence[str]:
         if name not in self.columns:
             present = ", ".join(map(shown, islice(self.columns, 50)))
             raise InputError(f"{self.path} has no column {shown(name)}; it has {present}")
         return self.columns[name]
+
+    def may_number_rows(self, name: str) -> bool:
+        """Whether a leading column such as X counts the rows, or repeats their names."""
+        if name not in takewhile(_FORMER_ROW_NAMES.fullmatch, self.columns):
+            return False
+        cells = list(self.columns[name])
+        counts = ([str(first + i) for i in range(len(cells))] for first in (0, 1))
+        return cells in counts or cells == self.row_names
 
     def position(self, row: int) -> int:
         """Where a row of the columns stands among all the file's rows, from 0."""
@@ -85,8 +96,9 @@ def parse_sheet(
     else:
         header, *body = filled[titles:]
     if has_header is None and _looks_like_data(header.cells, filled[:titles], body, wanted):
+        line = next(row.line for row in filled if len(row.cells) == len(header.cells))
         raise InputError(
-            f"{path} seems to have no header: line {header.line} looks like data. Give "
+            f"{path} seems to have no header: line {line} looks like data. Give "
             "`no_header=True` to number the columns from 1, or `numeric_header=True` if that line "
             "does name them",
             "no-header",
@@ -104,7 +116,8 @@ def parse_sheet(
     # A blank line is a row only in a table of one column, where an empty cell looks no different.
     unfilled = (row for row in rows if row.line > header.line and not any(row.cells))
     empty = [line for line, cells in unfilled if len(cells) > 1 or len(names) == 1]
-    return Sheet(path, delimiter, named, [row.line for row in body], tuple(notes), empty)
+    row_names = [] if names[0] in named else [row.cells[0] for row in body]
+    return Sheet(path, delimiter, named, [row.line for row in body], tuple(notes), empty, row_names)
 
 
 def _folded(text: str) -> str:

@@ -7,7 +7,7 @@ from partition_ref.exact.numbers import rational
 from partition_ref.files.sheet import Sheet
 from partition_ref.files.sheet_numbers import TRUTH_VALUES, CellReader, DecimalMark
 from partition_ref.samples.columns import nearest_double
-from partition_ref.samples.labels import Label
+from partition_ref.samples.labels import Label, letters_of
 
 
 def matching_label(label: Label, known: Sequence[Label]) -> Label | None:
@@ -45,13 +45,13 @@ def label_column(
         try:
             first = spellings.setdefault(reader.value(label), label)
         except InputError:
-            words.setdefault(_letters(label), []).append(label)
+            words.setdefault(letters_of(label), []).append(label)
         else:
             if label != first and label not in known:
                 changes[label] = first
     notes = [f"{shown(new)} and {shown(old)} are one label" for old, new in changes.items()]
     # If all are alike, as the genotypes AA, Aa and aa are, they can only be meant to differ.
-    are_all_alike = len(set(map(_letters, labels))) == 1
+    are_all_alike = len(set(map(letters_of, labels))) == 1
     for alike in words.values():
         if len(alike) > 1 and (unknown := [label for label in alike if label not in known]):
             note = f"the labels {' and '.join(map(shown, alike))} differ only in case or spaces"
@@ -62,10 +62,6 @@ def label_column(
                 )
             notes.append(f"{note}, and are kept apart")
     return [changes.get(cell, cell) for cell in cells], notes
-
-
-def _letters(label: str) -> str:
-    return "".join(label.casefold().split())
 
 
 def _meaning(label: Label) -> object:

@@ -31,6 +31,8 @@ from partition_ref.measures.measure import (
     pairs_in,
     rational_mass,
 )
+from partition_ref.samples.columns import Rows, read_columns, read_points
+from partition_ref.samples.containers import is_frame
 
 
 class DiscreteMeasure(Measure):
@@ -120,7 +122,9 @@ class EmpiricalMeasure(DiscreteMeasure):
     Fraction(1, 3)
     """
 
-    def __init__(self, points: Iterable[Iterable[Number]]) -> None:
+    def __init__(self, points: Rows) -> None:
+        if is_frame(points):
+            points = read_columns(points, name="points").points()
         sample = items(points, "points")
         if not sample:
             raise InputError("an empirical measure (2.22) needs at least one point")
@@ -142,12 +146,10 @@ class EmpiricalMixture(DiscreteMeasure):
     (Fraction(5, 6), Counts(f=1, g=2), 3)
     """
 
-    def __init__(
-        self,
-        f_points: Iterable[Iterable[Number]],
-        g_points: Iterable[Iterable[Number]],
-        prior_f: Number = Fraction(1, 2),
-    ) -> None:
+    def __init__(self, f_points: Rows, g_points: Rows, prior_f: Number = Fraction(1, 2)) -> None:
+        if is_frame(f_points):  # G's columns are matched to F's by name.
+            f = read_columns(f_points, name="f_points")
+            g_points, _ = read_points(g_points, "g_points", len(f.columns), f.names)
         self.f, self.g = EmpiricalMeasure(f_points), EmpiricalMeasure(g_points)
         self.prior_f = prior(prior_f)
         parts = (self.prior_f, self.f), (1 - self.prior_f, self.g)

@@ -37,7 +37,7 @@ def plain(value: Any) -> Any:
 
 def read_vector(values: Any, name: str) -> list[Any]:
     """The values of a sequence, a series, or a table of one column, such as y or the weights."""
-    if _has(values, "columns"):
+    if is_frame(values):
         _, columns = table_columns(values, name)
         if len(columns) != 1:
             raise InputError(f"{name} has {len(columns)} columns, not one", "dimension-mismatch")
@@ -75,7 +75,7 @@ def row_count(table: Any) -> int | None:
 
 def named_values(row: Any) -> dict[str, Any] | None:
     """One row by column name, if it has names: a dict, a row of a frame, or a one-row frame."""
-    if _has(row, "columns"):
+    if is_frame(row):
         names, columns = table_columns(row, "the row")
         cells = [plain(column)[0] for column in columns] if row_count(row) == 1 else []
     elif _has(row, "keys"):
@@ -84,6 +84,10 @@ def named_values(row: Any) -> dict[str, Any] | None:
     else:
         return None
     return dict(zip(names, cells, strict=True)) if names and len(set(names)) == len(cells) else None
+
+
+def is_frame(table: object) -> bool:
+    return _has(table, "columns")
 
 
 def holds_float32(column: Any) -> bool:
@@ -116,7 +120,7 @@ def _element_type(value: Any) -> str:
 
 
 def _column_labels(table: Any) -> Sequence[Any] | None:
-    if _has(table, "columns"):
+    if is_frame(table):
         return list(table.column_names if _has(table, "column_names") else table.columns)
     is_records = _has(table, "dtype") and getattr(table, "ndim", None) == 1
     return getattr(table.dtype, "names", None) if is_records else None

@@ -37,6 +37,14 @@ class Classes:
             )
         f = distinct[0 if f_class is None else distinct.index(f_class)]
         if rest:
+            alike = [label for label in distinct if _gist(label) == _gist(f)]
+            # If all are alike, as the genotypes AA, Aa and aa are, they are meant to differ.
+            if 1 < len(alike) < len(distinct):
+                raise InputError(
+                    f"the labels {' and '.join(map(shown, alike))} differ only in spelling. Spell "
+                    "them alike, or rename one",
+                    "alike-labels",
+                )
             return Classes(f, f"not {f}", g_is_rest=True)
         if len(distinct) > 2:
             raise InputError(
@@ -65,8 +73,8 @@ def read_labels(y: Any, rows: int) -> list[Label]:
     for row, label in enumerate(labels):
         if not isinstance(label, (str, int, float)) or label != label:
             raise InputError(
-                f"y[{row}] is {shown(label)}, but a label must be text, an int or a float, and "
-                "not missing. Turn it into one, or leave out its row"
+                f"y[{row}] is {shown(label)} ({type(label).__name__}), but a label must be text, "
+                "an int or a float, and not missing. Turn it into one, or leave out its row"
             )
     for label in set(labels):
         if isinstance(label, int) and abs(label) > sys.float_info.max:
@@ -84,6 +92,19 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
         return sorted(as_text, key=rational)
     except InputError:
         return as_text
+
+
+def letters_of(label: str) -> str:
+    """A label without its case and its spaces."""
+    return "".join(label.casefold().split())
+
+
+def _gist(label: Label) -> Fraction | str:
+    """What is the same in two spellings of one label, such as 1 and 1.0, or a and A."""
+    try:
+        return rational(label)
+    except InputError:
+        return letters_of(str(label))
 
 
 def read_weights(sample_weight: Weights, rows: int) -> Sequence[Fraction]:

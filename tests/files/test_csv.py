@@ -218,3 +218,37 @@ def test_labels_that_differ_by_a_slip_are_named(read, slip):
     with refused("row 3 (line 4), column 'kind': the labels", "alike-labels") as caught:
         read(f"a,kind\n1,ill\n2,not ill\n3,{slip}\n4,not ill\n")
     assert {slip, "not ill"} <= set(str(caught.value).split("'"))
+
+
+ROW_NUMBERS = {
+    "R twice": ('"","X","a","kind"\n"1",1,5,"u"\n"2",2,3,"v"\n', ["X"]),
+    "R twice, with rows left out": ('"","X","a","kind"\n"4",4,5,"u"\n"9",9,3,"v"\n', ["X"]),
+    "R thrice, without row names": ('"X.1","X","a","kind"\n1,1,5,"u"\n2,2,3,"v"\n', ["X.1", "X"]),
+    "reset_index": ("index,a,kind\n0,5,u\n1,3,v\n", ["index"]),
+}
+
+
+@pytest.mark.parametrize("name", ROW_NUMBERS)
+def test_row_numbers_under_a_name_are_not_taken_for_a_feature(read, name):
+    text, drop = ROW_NUMBERS[name]
+    with refused(f"`drop={drop}`", "row-numbers"):
+        read(text)
+    assert read(text, drop=drop).X.points() == [(5,), (3,)]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("X,a,kind\n2,5,u\n1,3,v\n", ("X", "a")),
+        ("a,X,kind\n5,1,u\n3,2,v\n", ("a", "X")),
+        ("X,kind\n1,u\n2,v\n", ("X",)),
+        ('"a","kind","__index_level_0__"\n5,"u",7\n3,"v",2\n', ("a",)),
+    ],
+)
+def test_which_columns_that_look_like_row_numbers_are_features(read, text, names):
+    assert read(text).X.names == names
+
+
+def test_a_file_without_a_header_is_refused_at_its_first_row(read):
+    with refused("line 1 looks like data", "no-header"):
+        read("1,2,u\n2,3,u\n3,4,v\n", "3")

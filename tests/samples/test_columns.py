@@ -199,3 +199,26 @@ def test_a_stored_tree_may_have_a_longer_threshold(tmp_path):
     pr.save(pr.fit([[1], [777], [778], [779]], "aabb", pr.Rule1(k=3)), path)
     path.write_text(path.read_text().replace("777", "1" + "0" * 95_000))
     assert list(pr.load(path).marginals) == [(0, 10**95_000)]
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_empirical_measures_take_frames(frame):
+    f, g = frame({"a": [BIG], "b": [0.5]}), frame({"b": [2.0], "a": [1]})
+    assert pr.EmpiricalMeasure(f).atoms == {(BIG, 0.5): 1}
+    assert pr.EmpiricalMixture(f, g).atoms == {(BIG, 0.5): 0.5, (1, 2): 0.5}
+
+
+@pytest.mark.parametrize(("f", "slip"), [("ill", "Ill"), ("ill", "ill "), ("1", "1.0"), (1, "1")])
+def test_a_slip_of_the_one_class_does_not_join_the_rest(f, slip):
+    with refused(repr(slip), "alike-labels"):
+        pr.fit([[1], [2], [3]], [f, slip, "well"], f_class=f, rest=True)
+
+
+def test_labels_that_are_all_alike_are_meant_to_differ():
+    tree = pr.fit([[1], [2], [3]], ["AA", "Aa", "aa"], f_class="aa", rest=True)
+    assert tree.root.counts == (1, 2)
+
+
+def test_a_label_of_another_type_is_refused_with_its_type():
+    with refused("y[0] is 0 (Decimal), but"):
+        read_labels([Decimal(0)], 1)
