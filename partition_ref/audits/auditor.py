@@ -52,25 +52,10 @@ def audit(
     (0, 'not-best', Fraction(1, 3))
     """
     tree = any_tree(tree)
-    if not isinstance(tree, Tree):
-        return audit_imported(tree, X, y, sample_weight, criterion, numbers, progress)
-    if sample_weight is not None or criterion is not None:
-        raise InputError(
-            "one of our own trees is held to its rule: it takes no weights or criterion"
-        )
-    return verify(tree, X, y, numbers=numbers, progress=progress)
-
-
-def audit_imported(
-    tree: ImportedTree,
-    X: Rows,
-    y: Any,
-    sample_weight: Weights = None,
-    criterion: str | None = None,
-    numbers: Numbers | None = None,
-    progress: Progress | None = None,
-) -> Audit:
-    """`audit`, for a tree that is known to be another library's."""
+    if isinstance(tree, Tree):
+        if sample_weight is not None or criterion is not None:
+            raise InputError("a tree from fit is held to its rule: give no weights or criterion")
+        return verify(tree, X, y, numbers=numbers, progress=progress)
     judges = _Judges(tree, X, y, sample_weight, judged_criterion(tree, criterion), numbers)
     given: dict[int, NodeJudgement] = {}
     seen: dict[int, NodeJudgement] = {}
@@ -81,13 +66,13 @@ def audit_imported(
             seen[visit.node.index] = judges.as_seen(visit)
         if progress:
             progress(len(given), len(tree.nodes))
-    first, second = (
+    on_given, on_seen = (
         within_budget(tree, found) if has_spent else {i: f.verdict for i, f in found.items()}
         for found in (given, seen)
     )
     verdicts = (
-        judges.explained(verdict, second[node]) if (verdict := first[node]).is_fault else verdict
-        for node in range(len(tree.nodes))
+        judges.explained(verdict, on_seen[node]) if verdict.is_fault else verdict
+        for node, verdict in sorted(on_given.items())
     )
     columns = judges.columns
     return Audit(
@@ -138,9 +123,8 @@ class _Judges:
         rounds = numbers not in (None, "exact")
         sample = read_sample(tree, len(self.columns), self._y, self._weights, criterion, rounds)
         self.walk = Walk(tree, self.columns, sample.weights)
-        criterion = criterion.with_costs(sample.costs) if sample.costs else criterion
         gaps = Gaps(self.walk, self.walk.values, self.walk.values)
-        self.as_given = Judge(tree.stopping, criterion, sample, self.walk, gaps)
+        self.as_given = Judge(tree.stopping, sample.costed(criterion), sample, self.walk, gaps)
 
     @cached_property
     def as_seen(self) -> Judge:
@@ -152,10 +136,7 @@ class _Judges:
         if precision.numbers != "exact":
             rows = len(self.columns)
             sample = read_sample(self._tree, rows, self._y, self._weights, judge.criterion, True)
-            criterion = (
-                judge.criterion.with_costs(sample.costs) if sample.costs else judge.criterion
-            )
-            judge = replace(judge, sample=sample, criterion=criterion)
+            judge = replace(judge, sample=sample, criterion=sample.costed(judge.criterion))
         return replace(judge, gaps=gaps, impurity_tolerance=precision.impurity_tolerance)
 
     def explained(self, fault: NodeVerdict, as_seen: NodeVerdict) -> NodeVerdict:

@@ -15,13 +15,7 @@ from partition_ref.exact.numbers import point
 from partition_ref.files.spelling import matching_label
 from partition_ref.limits import MAX_AUDIT_WEIGHT_BITS
 from partition_ref.models.imported import ImportedTree, cannot_judge
-from partition_ref.samples.columns import (
-    Column,
-    Columns,
-    Numbers,
-    Rows,
-    read_columns,
-)
+from partition_ref.samples.columns import Column, Columns, Numbers, Rows, read_columns
 from partition_ref.samples.containers import read_vector
 from partition_ref.samples.labels import (
     Classes,
@@ -47,6 +41,9 @@ class TrainingSample(Responses):
     """For each label that the tree uses, its position in `classes`."""
     vote_factors: tuple[Fraction | int, ...] = ()
     """What a unit of each class's weight counts for in a vote."""
+
+    def costed(self, criterion: Criterion) -> Criterion:
+        return criterion.with_costs(self.costs) if self.costs else criterion
 
 
 def read_features(tree: ImportedTree, X: Rows, numbers: Numbers | None) -> Columns:
@@ -84,7 +81,10 @@ def read_sample(
     votes_by_costs = isinstance(CRITERIA.get(tree.criterion or criterion.name), TwoClassCriterion)
     if has_costs := votes_by_costs or isinstance(criterion, TwoClassCriterion):
         f_class = None if tree.f_class is None else classes[_position(tree.f_class, classes)]
-        two = Classes.among(labels, f_class) if len(classes) <= 2 else _too_many(classes)
+        if len(classes) > 2:
+            message = f"there are {len(classes)} labels, but (1.03b) and (5.02) take two"
+            raise InputError(message, "not-two-classes")
+        two = Classes.among(labels, f_class)
         classes = two.f, two.g
     responses = list(map({label: i for i, label in enumerate(classes)}.__getitem__, labels))
     if factors := _class_factors(tree, classes, responses):
@@ -109,12 +109,6 @@ def read_sample(
         if votes_by_costs:  # (5.01)
             vote_factors = costs.f / totals[0], costs.g / totals[1]
     return TrainingSample(scaled, responses, Fraction(1), classes, costs, numbers, vote_factors)
-
-
-def _too_many(classes: Sequence[Label]) -> Classes:
-    raise InputError(
-        f"there are {len(classes)} labels, but (1.03b) and (5.02) take two", "not-two-classes"
-    )
 
 
 def _class_factors(

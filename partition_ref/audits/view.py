@@ -151,9 +151,8 @@ def _contents(
     for node in tree.depth_first[:0:-1]:
         sizes[node.parent] += sizes[node.index]
         totals[node.parent] += totals[node.index]
-    return {i: sizes[i] for i in tree.boxes}, {
-        i: Fraction(totals[i], totals[0]) for i in tree.boxes
-    }
+    masses = {i: Fraction(totals[i], totals[0]) for i in tree.boxes}
+    return {i: sizes[i] for i in tree.boxes}, masses
 
 
 def view_json(view: PaperView) -> dict[str, Any]:

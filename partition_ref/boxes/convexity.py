@@ -28,7 +28,7 @@ def convexity_witness(
     """Search the segments between two pieces for one through a hole in their union's closure."""
     for (first, second), hole in product(combinations(pieces, 2), holes):
         sides = [(first.side(i), second.side(i), hole.side(i)) for i in hole.axes]
-        for share in _telling_shares(sides):
+        for share in _critical_shares(sides):
             met = [_blend(x, y, share) & target for x, y, target in sides]
             if not any(side.is_empty for side in met):
                 outside = tuple(side.member() for side in met)
@@ -38,7 +38,7 @@ def convexity_witness(
     return None
 
 
-def _telling_shares(sides: Sequence[tuple[Interval, Interval, Interval]]) -> list[Fraction]:
+def _critical_shares(sides: Sequence[tuple[Interval, Interval, Interval]]) -> list[Fraction]:
     """The s in (0, 1) where an end of (1 − s)X + sY passes an end of the hole, and one between."""
     shares = {Fraction(0), Fraction(1)}
     for x_side, y_side, target in sides:

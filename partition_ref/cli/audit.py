@@ -3,8 +3,8 @@
 import argparse
 from typing import Any
 
-from partition_ref.audits.auditor import audit_imported, judged_criterion
-from partition_ref.audits.report import audit_json
+from partition_ref.audits.auditor import audit, judged_criterion
+from partition_ref.audits.report import Audit, audit_json
 from partition_ref.audits.view import paper_view, view_json
 from partition_ref.cli.options import (
     add_sample_options,
@@ -60,7 +60,8 @@ def _audit(tree: ImportedTree, arguments: argparse.Namespace) -> bool:
     if arguments.view:
         view = paper_view(tree, X, y, weights, criterion=criterion, numbers=numbers, **levels)
     with progress_bar("nodes") as progress:
-        result = audit_imported(tree, X, y, weights, criterion, numbers, progress)
+        result = audit(tree, X, y, weights, criterion=criterion, numbers=numbers, progress=progress)
+    assert isinstance(result, Audit)
     if arguments.json:
         extra = view_json(view) if view else {}
         print(json_document({**_FORMAT, "ok": result.ok, **audit_json(result), **extra}), end="")

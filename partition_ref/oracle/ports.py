@@ -73,10 +73,10 @@ class ProcessPort:
             cast(IO[bytes], stream)
             for stream in (self._process.stdin, self._process.stdout, self._process.stderr)
         )
-        self._timeout, self._last_words = timeout, b""
+        self._timeout, self._stderr_tail = timeout, b""
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._listener = threading.Thread(target=self._keep_last_words, daemon=True)
+        self._listener = threading.Thread(target=self._keep_stderr_tail, daemon=True)
         self._listener.start()
         threading.Thread(target=self._trade_lines, daemon=True).start()
 
@@ -132,7 +132,9 @@ class ProcessPort:
         return None
 
     def _failure(self, what: str) -> PortError:
-        said = "\n    ".join(map(printable, self._last_words.decode(errors="replace").splitlines()))
+        said = "\n    ".join(
+            map(printable, self._stderr_tail.decode(errors="replace").splitlines())
+        )
         return PortError(
             f"the port {what}" + (f"\n  Its standard error ends:\n    {said}" if said else "")
         )
@@ -146,7 +148,7 @@ class ProcessPort:
                     self._stdin.flush()
                 self._replies.put(self._stdout.readline(MAX_PROTOCOL_LINE_BYTES + 1))
 
-    def _keep_last_words(self) -> None:
+    def _keep_stderr_tail(self) -> None:
         with self._stderr:
             while chunk := os.read(self._stderr.fileno(), 1 << 16):
-                self._last_words = (self._last_words + chunk)[-_STDERR_TAIL:]
+                self._stderr_tail = (self._stderr_tail + chunk)[-_STDERR_TAIL:]

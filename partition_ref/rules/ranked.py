@@ -72,7 +72,7 @@ class RankedData:
     def __init__(self, axes: Sequence[RankedAxis], is_f: bytes, weighing: Weighing) -> None:
         self.axes, self.is_f, self.weighing = axes, is_f, weighing
         self.flags = [bytes(gather(is_f, axis.order)) for axis in axes]
-        self._running: dict[int, Sequence[int]] = {}
+        self._f_counts: dict[int, Sequence[int]] = {}
 
     def root(self) -> RankedSample:
         return RankedSample(self, [axis.order for axis in self.axes], self.flags)
@@ -82,13 +82,10 @@ class RankedData:
         size = bisect_left(
             ranked.order, ranked.ranks_up_to(threshold), key=ranked.ranks.__getitem__
         )
-        f = self._f_counts(axis)[size]
+        if axis not in self._f_counts:
+            self._f_counts[axis] = array("I", accumulate(self.flags[axis], initial=0))
+        f = self._f_counts[axis][size]
         return self.weighing.mass(Counts(f, size - f))
-
-    def _f_counts(self, axis: int) -> Sequence[int]:
-        if axis not in self._running:
-            self._running[axis] = array("I", accumulate(self.flags[axis], initial=0))
-        return self._running[axis]
 
 
 class RankedSample(BoxSample):

@@ -82,7 +82,7 @@ def verify(
         node, growing = waiting.pop()
         sample = plain_sample(growing)
         found = list(_node_faults(tree, node, growing))
-        rank, choice = _standing(rule, growing, node.step)
+        rank, choice = _rank_and_choice(rule, growing, node.step)
         if rank is None:
             found.append(("rule", f"{rule.title} does not allow {_action(node.step)} here"))
         is_canonical &= rank == 0
@@ -94,7 +94,7 @@ def verify(
                 waiting.append((x, growing.daughter(choice, x.region, x.box, inside)))
         else:
             measure = _MeasureWithin(sample)
-            norms = [total + _term(node.box, i, measure) for i, total in enumerate(norms)]
+            norms = [total + _norm_term(node.box, i, measure) for i, total in enumerate(norms)]
         faults += (Fault(node.index, *fault) for fault in found)
         checked += 1
         if progress:
@@ -119,7 +119,7 @@ class _MeasureWithin(DiscreteMeasure):
         return self._sample.measure.marginal(axis, threshold)
 
 
-def _term(box: Box, axis: int, measure: _MeasureWithin) -> Fraction:
+def _norm_term(box: Box, axis: int, measure: _MeasureWithin) -> Fraction:
     return rational_mass(norm([box], axis, measure))
 
 
@@ -157,12 +157,12 @@ def _step_faults(
         cases = quantile_cut_cases(node.box, *boxes, axis=step.axis, p=p, measure=measure)
     if step.cases != frozenset(cases):
         yield "cases", f"it is labelled {sorted(step.cases)}, but satisfies {sorted(cases)}"
-    contracts = norm(boxes, step.axis, measure) <= p * _term(node.box, step.axis, measure)
+    contracts = norm(boxes, step.axis, measure) <= p * _norm_term(node.box, step.axis, measure)
     if step.is_contracting != contracts:
         yield "contraction", f"it is {'' if contracts else 'not '}contracting, against its label"
 
 
-def _standing(
+def _rank_and_choice(
     rule: Rule, growing: GrowingNode, step: Step | None
 ) -> tuple[int | None, Choice | None]:
     """The rank of a step or a leaf, None if it is not allowed; and the choice to go on by."""

@@ -62,8 +62,8 @@ def tree(
     return node_in_tree(fitted, chosen, X, y, numbers, as_rule(rule or fitted.rule))
 
 
-def certificate(shown_by: Certificate) -> Iterator[Block]:
-    names = shown_by.tree.axis_names
+def certificate(found: Certificate) -> Iterator[Block]:
+    names = found.tree.axis_names
     yield "On each axis the norm (3.06) is at most ", _FINITE_BOUND, ", for every m."
 
     def row(axis: AxisCertificate) -> tuple[Phrase, ...]:
@@ -72,8 +72,8 @@ def certificate(shown_by: Certificate) -> Iterator[Block]:
         return Name(names[axis.axis]), ratio(axis.norm), span, best.m, ratio(best.finite)
 
     header = ("axis", "norm", "contracting steps per leaf", "best m", "bound")
-    yield TextTable(header, map(row, shown_by.axes), len(names))
-    k, mass = shown_by.tree.parameters.k, ratio(shown_by.mass_above_k)
+    yield TextTable(header, map(row, found.axes), len(names))
+    k, mass = found.tree.parameters.k, ratio(found.mass_above_k)
     yield f"Leaves with over k = {k} points have mass ", mass, " (4.01c)."
     yield CAVEAT
 
@@ -96,7 +96,8 @@ def _summary(tree: Tree) -> Iterator[Block]:
     for reason, count in reasons.most_common():
         yield f"{counted(count, 'step')} [{reason}]: {REASONS[reason]}."
     rows = (
-        (f"#{x.index}", x.depth, _way_in(tree, x), x.tally, _outcome(tree, x)) for x in tree.nodes
+        (f"#{x.index}", x.depth, _branch_to(tree, x), x.tally, _outcome(tree, x))
+        for x in tree.nodes
     )
     yield TextTable(("node", "depth", "branch", "points", "outcome"), rows, len(tree.nodes))
 
@@ -124,7 +125,7 @@ def _path(tree: Tree, row: list[Any], numbers: Numbers | None) -> Iterator[Block
         planes = parent.step.split.planes if parent.step else ()
         values = listed(number(x[axis]) for axis, _ in planes)
         goes = f"#{child.index}"
-        return f"#{parent.index}", values, _way_in(tree, child), goes, child.tally
+        return f"#{parent.index}", values, _branch_to(tree, child), goes, child.tally
 
     if leaf.depth:
         rows = (line(*pair) for pair in pairwise(tree.lineage(leaf)))
@@ -132,7 +133,7 @@ def _path(tree: Tree, row: list[Any], numbers: Numbers | None) -> Iterator[Block
     yield from vote(tree, leaf)
 
 
-def _way_in(tree: Tree, node: GrownNode) -> Phrase:
+def _branch_to(tree: Tree, node: GrownNode) -> Phrase:
     split = tree.split_above(node)
     return branch(split, node.region, tree.axis_names) if split else "all"
 

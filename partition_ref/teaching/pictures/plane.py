@@ -16,9 +16,13 @@ from partition_ref.teaching.pictures.boundary import Boundary, Rectangle, Spot, 
 from partition_ref.teaching.pictures.canvas import inches
 from partition_ref.teaching.pictures.scale import Scale
 
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+
 PagePoint: TypeAlias = tuple[float, float]
 
-_MOST_AVOIDED = 300
+_MOST_AVOIDED = 300  # A name keeps clear of at most so many points.
 
 
 class Extent(NamedTuple):
@@ -79,10 +83,6 @@ class Frame(NamedTuple):
 
         return max(product(self.across.centres(width), self.up.centres(height)), key=clearance)
 
-
-if TYPE_CHECKING:
-    from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
 
 Dot = tuple[Spot, str | None]
 """A point of the data, and its class."""
