@@ -15,7 +15,7 @@ from math import prod
 from partition_ref.distributions.exponent import Exponent, ScaledTerm
 from partition_ref.distributions.form import Form, identity
 from partition_ref.distributions.saddle import Frame
-from partition_ref.exact.ball import Ball
+from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import exp, log
 from partition_ref.exact.real import Real
 
@@ -107,6 +107,8 @@ class Integrand:
         for weight, df, noncentrality in self.form.terms:
             twice = weight.tight_ball(fine).scaled(1)
             gap = 1 - c * twice
+            if gap.sign <= 0 or unit.sign <= 0:
+                raise TooWide
             m = noncentrality.tight_ball(fine).scaled(-1) / gap
             terms.append(ScaledTerm(twice * unit / gap, m, df.tight_ball(fine).scaled(-1)))
         if not self.density:

@@ -1,7 +1,7 @@
 """Proved upper bounds on the integrand, over arcs of confocal hyperbolas and ellipses.
 
-A point is z = cosh s · sin θ + i sinh s · cos θ. It is named by E = exp s and its tilt τ = tan(θ/2),
-as whole multiples of 1/UNIT, so that z is rational. The proofs are in
+A point is z = cosh s · sin θ + i sinh s · cos θ. It is named by E = exp s and its tilt
+τ = tan(θ/2), as whole multiples of 1/UNIT, so that z is rational. The proofs are in
 proofs_notes/15-quadratic-forms.md.
 """
 
@@ -66,7 +66,7 @@ class Landscape:
         return self._heights[arc]
 
     def cover(self, arc: Arc, ceiling: int) -> Iterator[int]:
-        """For each piece of the arc, a bound on log₂ ∫ |exp Φ| |dz| that is tight, or low enough."""
+        """For each piece of the arc, a bound on log₂ ∫ |exp Φ| |dz| that is tight or low."""
         pending = [arc]
         while pending:
             arc = pending.pop()
