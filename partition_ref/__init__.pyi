@@ -1,5 +1,5 @@
 # The public names. Type checkers read this file, and __init__.py loads each name as it says.
-from partition_ref import john, tables
+from partition_ref import distributions, john, tables
 from partition_ref.audits.auditor import audit
 from partition_ref.audits.view import paper_view
 from partition_ref.boxes.basic_box import BasicBox
@@ -91,6 +91,7 @@ __all__ = [
     "certificate",
     "compare",
     "cosine_example",
+    "distributions",
     "expected_risk",
     "explain",
     "export_model",
