@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.exact.numbers import printable
 from partition_ref.models.decision import Decision
@@ -50,20 +50,15 @@ def cause(pair: TreePair, keys: Sequence[int], names: Sequence[str]) -> tuple[Ki
         if not (one and other and one.axis == other.axis):
             return "shape", f"the trees ask different questions: {where}"
         key, name = keys[one.axis], printable(names[one.axis])
-        (next_i, with_least_a), (next_j, with_least_b) = _way(a, i, key), _way(b, j, key)
-        if with_least_a != with_least_b:
+        way_a, way_b = _way(a, i, key), _way(b, j, key)
+        if way_a.is_with_least != way_b.is_with_least:
             kind = _kind(one, other, x := double_of(key))
-            answers = (
-                f"{side}'s {_node(tree, at)} takes {decision.text(name)} as "
-                f"{'true' if child == tree.tree.nodes[at].children[0] else 'false'}"
-                for side, tree, at, decision, child in (
-                    ("a", a, i, one, next_i),
-                    ("b", b, j, other, next_j),
-                )
-                if tree.tree
+            return kind, (
+                f"{_REASONS[kind]}. At {name} = {x}, a's {_node(a, i)} takes {one.text(name)} as "
+                f"{way_a.is_left}, and b's {_node(b, j)} takes {other.text(name)} as "
+                f"{way_b.is_left}"
             )
-            return kind, f"{_REASONS[kind]}. At {name} = {x}, {', and '.join(answers)}"
-        i, j = next_i, next_j
+        i, j = way_a.child, way_b.child
 
 
 def _node(summand: Summand, index: int) -> str:
@@ -72,12 +67,18 @@ def _node(summand: Summand, index: int) -> str:
     return f"tree {summand.number}, {noun} {summand.tree.ids[index]}"
 
 
-def _way(summand: Summand, index: int, key: int) -> tuple[int, bool]:
-    """The child that a value goes to, and whether the least double goes there too."""
+class _Way(NamedTuple):
+    child: int
+    is_left: bool
+    is_with_least: bool
+    """Whether the least double goes the same way. Libraries differ on which way is left."""
+
+
+def _way(summand: Summand, index: int, key: int) -> _Way:
     step = summand.steps()[index]
     assert step
     is_left = holds(step[1], key)
-    return step[3] if is_left else step[4], is_left == holds(step[1], FIRST)
+    return _Way(step[3] if is_left else step[4], is_left, is_left == holds(step[1], FIRST))
 
 
 def _kind(one: Decision, other: Decision, x: float) -> Kind:

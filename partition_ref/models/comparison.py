@@ -108,7 +108,12 @@ def _only_on(pairing: Pairing) -> Limit | None:
     domain, unproved = pairing.domain, pairing.unproved()
 
     def is_proved(narrower: Domain) -> bool:
-        return narrower != domain and all(pair.proof(narrower) for pair, _ in unproved)
+        lacks_nan = not any(doubles.holds(x, doubles.NAN) for x in narrower.columns)
+        return narrower != domain and all(
+            (lacks_nan and all(doubles.ONLY_NAN in x.region.values() for x in survey.partings))
+            or pair.proof(narrower)
+            for pair, survey in unproved
+        )
 
     if is_proved(numbers := domain.without_nan()):
         return "nan"

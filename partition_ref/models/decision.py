@@ -6,7 +6,16 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, shown
 from partition_ref.models import doubles
-from partition_ref.models.doubles import FIRST, INFINITY, NAN, Doubles, double_of, key_of
+from partition_ref.models.doubles import (
+    END,
+    FIRST,
+    INFINITY,
+    NAN,
+    SINGLE_STEP,
+    Doubles,
+    double_of,
+    key_of,
+)
 from partition_ref.models.imported import SIDES, Side
 from partition_ref.models.precision import Precision
 from partition_ref.samples.columns import Numbers, nearest_double
@@ -48,6 +57,10 @@ class Decision(NamedTuple):
         """The doubles that go left, and those that go right. NaN may go nowhere."""
         if self.relation == "<" or self.relation == "<=":
             edge = first_failing(self.relation, self.values[0], self.numbers)
+            if FIRST < edge < NAN and self.missing and not self.band:  # Nearly every split.
+                if self.missing == "left":
+                    return (FIRST, edge, NAN, END), (edge, NAN)
+                return (FIRST, edge), (edge, END)
             left: Doubles = (FIRST, edge) if edge > FIRST else ()
         else:
             left = doubles.joined(map(self._category, self.values))
@@ -56,7 +69,7 @@ class Decision(NamedTuple):
             outside = doubles.meet(left, doubles.complement(band))
             left = doubles.union(outside, band) if self.band.side == "left" else outside
         if self.missing == "left":
-            left = (*left[:-1], doubles.END) if left[-1:] == (NAN,) else left + doubles.ONLY_NAN
+            left = (*left[:-1], END) if left[-1:] == (NAN,) else left + doubles.ONLY_NAN
         right = doubles.complement(left)
         return left, right if self.missing else doubles.meet(right, doubles.NUMBERS)
 
@@ -91,6 +104,13 @@ class Decision(NamedTuple):
 
 def first_failing(relation: FaceRelation, threshold: Exact, numbers: Numbers) -> int:
     """The key of the least double that, held as `numbers`, is not in `relation` to `threshold`."""
+    if isinstance(threshold, float) and doubles.has_even_singles(key := key_of(threshold)):
+        last = key - (relation == "<")
+        if numbers != "float32":
+            return last + 1
+        # The fast path of `Precision.face`: halfway to the next float32, with a tie to the even.
+        single = last // SINGLE_STEP
+        return single * SINGLE_STEP + SINGLE_STEP // 2 + 1 - single % 2
     if threshold != threshold:
         raise InputError("a threshold is NaN")
     if (relation, threshold) in (("<=", math.inf), ("<", -math.inf)):

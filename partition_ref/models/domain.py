@@ -42,14 +42,14 @@ class Domain:
     def holds(self, keys: Sequence[int]) -> bool:
         return all(map(doubles.holds, self.columns, keys))
 
-    def moved(self, row: Sequence[float], region: Region) -> list[float]:
-        """A row with only the values changed that the region forces: to float32s if it can."""
+    def moved(self, row: Sequence[float], region: Region, short: bool = True) -> list[float]:
+        """A row with only the values changed that the region forces: if `short`, to float32s."""
         row = list(row)
         for axis, members in region.items():
             if self.singles or not doubles.holds(members, doubles.key_of(row[axis])):
                 start = 0.0 if math.isnan(row[axis]) else row[axis]
                 near = doubles.nearest(members, nearest_single(start), singles=True)
-                is_usable = self.singles or math.isfinite(near)
+                is_usable = self.singles or (short and math.isfinite(near))
                 row[axis] = near if is_usable else doubles.nearest(members, start)
         return row
 

@@ -20,6 +20,12 @@ INFINITY = 0x7FF << 52
 FIRST, NAN, END = -INFINITY, INFINITY + 1, INFINITY + 2
 NUMBERS: Doubles = (FIRST, NAN)
 ONLY_NAN: Doubles = (NAN, END)
+SINGLE_STEP = 2**29
+
+
+def has_even_singles(key: int) -> bool:
+    """Whether a size is from 2⁻¹²⁵ to 2¹²⁷, where a float32 comes at each `SINGLE_STEP` of keys."""
+    return 898 << 52 <= abs(key) <= 1150 << 52
 
 
 def key_of(x: float) -> int:
@@ -91,7 +97,9 @@ def on_singles(members: Doubles) -> Doubles:
 
 def _single_from(key: int) -> int:
     """The least float32 that is not below a key."""
-    if key >= NAN:
+    if has_even_singles(key):
+        return key + -key % SINGLE_STEP
+    if key >= INFINITY or key == FIRST:
         return key
     near = nearest_single(x := double_of(key))
     return key_of(near if near >= x else next_single(near, 1))

@@ -8,7 +8,7 @@ from typing import Any
 
 from partition_ref.errors import InputError, shown
 from partition_ref.models.decision import Band, Decision
-from partition_ref.models.imported import Leaf, Side
+from partition_ref.models.imported import Side
 from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import (
     Accepts,
@@ -17,7 +17,7 @@ from partition_ref.models.model import (
     checked_outputs,
     unreadable,
 )
-from partition_ref.models.model_tree import Branch, TreeBuilder
+from partition_ref.models.model_tree import Stated, TreeBuilder
 from partition_ref.samples.columns import nearest_single
 
 _ZERO = nearest_single(1e-35)  # It takes any value up to this size for 0.
@@ -92,7 +92,7 @@ def _link(objective: str, options: list[str]) -> Link:
     return Link("signed square" if "sqrt" in settings else link, slope)
 
 
-def _reader(tree: dict[str, str]) -> Callable[[int], Branch | Leaf]:
+def _reader(tree: dict[str, str]) -> Callable[[int], Stated]:
     """A child below 0 is a leaf, numbered from -1 downward."""
     if int(tree.get("is_linear", 0)):
         raise unreadable("a tree with linear leaves (linear_tree)")
@@ -121,14 +121,14 @@ def _reader(tree: dict[str, str]) -> Callable[[int], Branch | Leaf]:
         for k in range(sets)
     }
 
-    def read(i: int) -> Branch | Leaf:
+    def read(i: int) -> Stated:
         if i < 0:
-            return Leaf(None, (leaves[~i],))
+            return [leaves[~i]]
         if kinds[i] & _CATEGORICAL:
             decision = Decision(axes[i], "trunc in", categories[thresholds[i]], "right", "float64")
         else:
             decision = _cut(axes[i], thresholds[i], kinds[i])
-        return Branch(decision, lefts[i], rights[i])
+        return (decision, lefts[i], rights[i])
 
     return read
 

@@ -32,7 +32,7 @@ def from_sklearn(estimator: Any) -> ImportedTree:
         criterion = type(criterion).__name__
     precision = Precision("float32", _feature_tolerance(), sys.float_info.epsilon)
     return ImportedTree(
-        nodes=linked_nodes(list(stated_nodes(estimator.tree_, classes)), precision),
+        nodes=linked_nodes(list(_nodes(estimator.tree_, classes)), precision),
         dimension=int(estimator.tree_.n_features),
         names=None if names is None else tuple(names.tolist()),
         # Friedman's improvement is a constant multiple of the fall in the sum of squares.
@@ -62,8 +62,8 @@ def _check_is_one_tree(estimator: Any) -> None:
         raise cannot_judge([f"multiple outputs (n_outputs_={estimator.n_outputs_})"])
 
 
-def stated_nodes(tree: Any, classes: tuple[Any, ...] = ()) -> Iterator[Fork | Leaf]:
-    """The nodes of an estimator's `tree_`."""
+def node_arrays(tree: Any) -> list[list[Any]]:
+    """The axes, thresholds, children, sides for NaN and values of an estimator's `tree_`."""
     arrays = (
         tree.feature,
         tree.threshold,
@@ -72,7 +72,11 @@ def stated_nodes(tree: Any, classes: tuple[Any, ...] = ()) -> Iterator[Fork | Le
         tree.missing_go_to_left,
         tree.value.reshape(tree.node_count, -1),
     )
-    rows = zip(*(array.tolist() for array in arrays), strict=True)
+    return [array.tolist() for array in arrays]
+
+
+def _nodes(tree: Any, classes: tuple[Any, ...]) -> Iterator[Fork | Leaf]:
+    rows = zip(*node_arrays(tree), strict=True)
     for axis, threshold, left, right, missing_left, value in rows:
         if left < 0:
             yield Leaf(classes[value.index(max(value))] if classes else None, tuple(value))

@@ -10,7 +10,7 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.functions import log
 from partition_ref.models.decision import Band, Decision, first_failing
 from partition_ref.models.doubles import double_of
-from partition_ref.models.imported import Leaf, Side
+from partition_ref.models.imported import Side
 from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import (
     ROUNDOFF,
@@ -20,7 +20,7 @@ from partition_ref.models.model import (
     checked_outputs,
     unreadable,
 )
-from partition_ref.models.model_tree import Branch, TreeBuilder
+from partition_ref.models.model_tree import Stated, TreeBuilder
 from partition_ref.models.precision import single_of
 from partition_ref.models.rows import Codes
 from partition_ref.models.ubjson import parse_ubjson
@@ -121,7 +121,7 @@ def _margin(score: float, link: LinkName) -> tuple[Fraction, Fraction]:
     return held, 4 * ROUNDOFF["float32"] * (magnified + abs(held))
 
 
-def _reader(tree: Any, missing: float) -> Callable[[int], Branch | Leaf]:
+def _reader(tree: Any, missing: float) -> Callable[[int], Stated]:
     lefts, rights, numbers = tree["left_children"], tree["right_children"], tree["split_conditions"]
     axes, defaults, kinds = tree["split_indices"], tree["default_left"], tree.get("split_type")
     width = int(tree["tree_param"].get("size_leaf_vector", 1))
@@ -134,12 +134,12 @@ def _reader(tree: Any, missing: float) -> Callable[[int], Branch | Leaf]:
         low, after = (first_failing(r, nearest_single(missing), "float32") for r in ("<", "<="))
         bands = {x: Band(double_of(low), double_of(after - 1), x) for x in ("left", "right")}
 
-    def read(i: int) -> Branch | Leaf:
+    def read(i: int) -> Stated:
         if i < 0:
             raise IndexError(i)
         if lefts[i] == -1:
             held = _part(tree["leaf_weights"], rights[i] * width, width) if width > 1 else None
-            return Leaf(None, tuple(map(single_of, held)) if held else (single_of(numbers[i]),))
+            return list(map(single_of, held or [numbers[i]]))
         is_set = bool(kinds and kinds[i])
         # Listed categories go to its right child, which is the left one here.
         side: Side = "left" if bool(defaults[i]) != is_set else "right"
@@ -148,11 +148,11 @@ def _reader(tree: Any, missing: float) -> Callable[[int], Branch | Leaf]:
             if max(listed, default=0) >= 2**24:
                 raise unreadable("a category past the whole numbers of a float32")
             decision = Decision(axes[i], "floor in", listed, side, "float32", bands.get(side))
-            return Branch(decision, rights[i], lefts[i])
+            return (decision, rights[i], lefts[i])
         decision = Decision(
             axes[i], "<", (single_of(numbers[i]),), side, "float32", bands.get(side)
         )
-        return Branch(decision, lefts[i], rights[i])
+        return (decision, lefts[i], rights[i])
 
     return read
 

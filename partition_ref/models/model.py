@@ -13,9 +13,8 @@ from partition_ref.exact.real import Real
 from partition_ref.limits import MAX_AXES, MAX_MODEL_OUTPUTS
 from partition_ref.models import doubles
 from partition_ref.models.doubles import Doubles
-from partition_ref.models.imported import Leaf
 from partition_ref.models.links import Link
-from partition_ref.models.model_tree import Branch, ModelTree, TreeBuilder
+from partition_ref.models.model_tree import ModelTree, Stated, TreeBuilder
 from partition_ref.models.rows import Codes, read_rows
 from partition_ref.samples.columns import Rows, numbered_names
 from partition_ref.samples.labels import Label
@@ -68,6 +67,8 @@ class Outcome(NamedTuple):
 
     raw: tuple[Fraction, ...]
     sizes: tuple[Fraction, ...]
+    leaves: tuple[int, ...]
+    """Its leaf's position in each tree."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -179,7 +180,7 @@ class Model:
             values = [values[leaves[tree]] for tree, values in terms]
             raw.append(base + Fraction(sum(values), self.denominator))
             sizes.append(abs(base) + Fraction(sum(map(abs, values)), self.denominator))
-        return Outcome(tuple(raw), tuple(sizes))
+        return Outcome(tuple(raw), tuple(sizes), tuple(leaves))
 
     def errors(self, sizes: Sequence[Fraction]) -> list[Fraction]:
         """How far the library's rounded sums can be from the exact ones, in any order (note 19)."""
@@ -229,11 +230,10 @@ class Model:
         builder = TreeBuilder(len(accepts))
         for tree in self.trees:
 
-            def read(index: int, tree: ModelTree = tree) -> Branch | Leaf:
-                if isinstance(node := tree.stated(index), Leaf):
+            def read(index: int, tree: ModelTree = tree) -> Stated:
+                if isinstance(node := tree.stated(index), list):
                     return node
-                moved = node.decision._replace(axis=columns[node.decision.axis])
-                return node._replace(decision=moved)
+                return node[0]._replace(axis=columns[node[0].axis]), *node[1:]
 
             builder.add(read, output=tree.output, factor=tree.factor, name=tree.ids.__getitem__)
         return replace(self, trees=tuple(builder.trees), accepts=tuple(accepts), names=None)

@@ -7,11 +7,11 @@ from partition_ref.errors import InputError, located
 from partition_ref.exact.numbers import integer, rational
 from partition_ref.files.json_text import check_version, choice_member, member, number_json
 from partition_ref.models.decision import RELATIONS, Band, Decision
-from partition_ref.models.imported import SIDES, Leaf
+from partition_ref.models.imported import SIDES
 from partition_ref.models.json_form import check_keys, features_from, label_from
 from partition_ref.models.links import LINKS, Link
 from partition_ref.models.model import WIDTHS, Accepts, Model, Width, unreadable
-from partition_ref.models.model_tree import Branch, ModelTree, TreeBuilder
+from partition_ref.models.model_tree import ModelTree, Stated, TreeBuilder
 from partition_ref.models.precision import float_from
 
 FORMAT = "partition-ref-model"
@@ -104,7 +104,7 @@ def _add_tree(
         raise InputError("'nodes' is empty, but needs at least a root")
     reached = set()
 
-    def read(index: int) -> Branch | Leaf:
+    def read(index: int) -> Stated:
         reached.add(index)
         entry = entries[index]
         with located(f"node {index}"):
@@ -113,10 +113,10 @@ def _add_tree(
             if "value" in entry:
                 check_keys(entry, ("id", "value"))
                 values = member(entry, "value", list)
-                return Leaf(None, tuple(float_from(x, "value", leaves) for x in values))
+                return [float_from(x, "value", leaves) for x in values]
             check_keys(entry, _BRANCH_KEYS)
             left, right = (integer(member(entry, x, object), x, 0, len(entries) - 1) for x in SIDES)
-            return Branch(_decision(entry, accepts, numbers, thresholds), left, right)
+            return (_decision(entry, accepts, numbers, thresholds), left, right)
 
     builder.add(
         read,
@@ -188,18 +188,19 @@ def model_json(model: Model) -> dict[str, Any]:
 def _tree_json(tree: ModelTree, numbers: str) -> dict[str, Any]:
     nodes = []
     for index, name in enumerate(tree.ids):
-        if isinstance(node := tree.stated(index), Leaf):
-            nodes.append({"id": name, "value": list(map(repr, node.value))})
+        if isinstance(node := tree.stated(index), list):
+            nodes.append({"id": name, "value": list(map(repr, node))})
             continue
-        axis, relation, values, missing, held, band = node.decision
+        decision, left, right = node
+        axis, relation, values, missing, held, band = decision
         texts = list(map(repr, values))
         members = {
             "id": name,
             "axis": axis,
             "relation": relation,
-            **({"threshold": texts[0]} if node.decision.is_cut else {"categories": texts}),
-            "left": node.left,
-            "right": node.right,
+            **({"threshold": texts[0]} if decision.is_cut else {"categories": texts}),
+            "left": left,
+            "right": right,
             "missing": missing,
             "numbers": None if held == numbers else held,
             "band": band and {"low": repr(band.low), "high": repr(band.high), "side": band.side},

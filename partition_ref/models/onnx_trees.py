@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from partition_ref.errors import InputError, shown
 from partition_ref.models.decision import Decision, Relation
-from partition_ref.models.imported import Leaf, Side
+from partition_ref.models.imported import Side
 from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import Accepts, Model, Width, checked_outputs, unreadable
-from partition_ref.models.model_tree import Branch, TreeBuilder
+from partition_ref.models.model_tree import Stated, TreeBuilder
 
 OPERATORS = ("TreeEnsembleRegressor", "TreeEnsembleClassifier", "TreeEnsemble")
 
@@ -84,6 +84,14 @@ def operator_model(
     cutoff = _checked_cutoff(trees, len(classes), base, transform) if classes else Fraction(0)
     if len(base) not in (0, outputs):
         raise unreadable(f"a list of {len(base)} base values for {outputs} outputs")
+    if outputs > 1 and not classes:
+        # Against the standard, onnxruntime swaps these two transforms, and may drop such a base.
+        if is_new and transform != b"NONE":
+            raise unreadable("SOFTMAX or LOGISTIC in version 5, which runtimes treat differently,")
+        if any(base) and _always_scored(trees) < outputs:
+            raise unreadable(
+                "a base for a target with no weight, which runtimes treat differently,"
+            )
     builder = TreeBuilder(dimension)
     for tree in trees:
         named = {output for weights in tree.leaves.values() for output in weights} or {0}
@@ -121,10 +129,14 @@ def _checked_cutoff(
             raise unreadable("a classifier of two classes that is not one sum on class id 0")
         return Fraction(least >= 0, 2)
     # onnxruntime passes over a class for which no leaf of the row has a weight.
-    always = (set.intersection(*map(set, tree.leaves.values())) for tree in trees)
-    if not base and least <= 0 and len(set().union(*always)) < classes:
+    if not base and least <= 0 and _always_scored(trees) < classes:
         raise unreadable("a classifier that may leave a class without a score")
     return Fraction(0)
+
+
+def _always_scored(trees: Sequence[_Tree]) -> int:
+    """How many outputs have a weight at every leaf of some tree."""
+    return len({x for tree in trees for x in set.intersection(*map(set, tree.leaves.values()))})
 
 
 def _old_trees(given: Mapping[str, Any], prefix: str) -> list[_Tree]:
@@ -201,13 +213,13 @@ def _next_set(members: Any) -> tuple[float, ...]:
     return tuple(values)
 
 
-def _reader(tree: _Tree, outputs: range, features: Features) -> Callable[[int], Branch | Leaf]:
+def _reader(tree: _Tree, outputs: range, features: Features) -> Callable[[int], Stated]:
     forks, leaves, columns = tree.forks, tree.leaves, dict(enumerate(features.columns))
 
-    def read(node: int) -> Branch | Leaf:
+    def read(node: int) -> Stated:
         if node in leaves:
             weights = leaves[node]
-            return Leaf(None, tuple([weights.get(output, 0.0) for output in outputs]))
+            return [weights.get(output, 0.0) for output in outputs]
         fork = forks[node]
         mode, column, values, tracks_true, true, false = (
             _chain(tree, fork) if fork.mode in (_EQUAL, _MEMBER) else fork
@@ -216,7 +228,7 @@ def _reader(tree: _Tree, outputs: range, features: Features) -> Callable[[int], 
         missing: Side = "left" if (tracks_true or mode == _UNEQUAL) != is_reversed else "right"
         axis, width = columns[column]
         decision = Decision(axis, relation, values, missing, width)
-        return Branch(decision, false, true) if is_reversed else Branch(decision, true, false)
+        return (decision, false, true) if is_reversed else (decision, true, false)
 
     return read
 

@@ -14,7 +14,7 @@ from partition_ref.models.doubles import key_of
 from partition_ref.models.model import ROUNDOFF, UNDERFLOW, Model
 from partition_ref.models.tree_pair import Summand, Survey, Tolerance, TreePair
 
-_SIGNATURE_ROWS = 16
+_SIGNATURE_ROWS = 12
 _PARTNERS_TRIED = 32
 _NOTHING = Summand(None, None, {0: 0})
 
@@ -26,10 +26,10 @@ class Pairing:
         self.a, self.b, self.domain = a, b, domain
         self.denominator = math.lcm(a.denominator, b.denominator)
         """All values are whole multiples of one over this."""
-        narrower = min(a.leaves, b.leaves)
-        # A converter multiplies a leaf by its weight in doubles, and then stores it.
-        share = ROUNDOFF[narrower] + 3 * ROUNDOFF["float64"]
-        self.storage = Tolerance(share, int(UNDERFLOW[narrower] * self.denominator))
+        self._narrower = min(a.leaves, b.leaves)
+        self.share = ROUNDOFF[self._narrower] + 3 * ROUNDOFF["float64"]
+        self.least = UNDERFLOW[self._narrower]
+        """Matching leaves differ by at most `share` of their size, or else about `least`."""
         total, done = sum(map(len, (*a.terms, *b.terms))), count(1)
 
         def finished(pair: TreePair, survey: Survey) -> tuple[TreePair, Survey]:
@@ -50,7 +50,7 @@ class Pairing:
 
     def bases_match(self) -> bool:
         a, b = self.a, self.b
-        share = self.storage.share if (a.leaves, a.scale) != (b.leaves, b.scale) else 0
+        share = self.share if (a.leaves, a.scale) != (b.leaves, b.scale) else 0
         # Two models that compute the base in the same way get the same number.
         computed = 0 if a.base_error and b.base_error else a.base_error + b.base_error
         pairs = zip(a.base, b.base, strict=True)
@@ -67,13 +67,15 @@ class Pairing:
         ]
 
     def _pair(self, x: Summand, y: Summand) -> TreePair:
-        is_stored_alike = (
-            x.tree
-            and y.tree
-            and (self.a.leaves, self.a.scale, x.tree.factor)
-            == (self.b.leaves, self.b.scale, y.tree.factor)
+        sides = (self.a, x.tree), (self.b, y.tree)
+        one, other = (
+            int(Fraction(tree.factor) * model.scale * self.denominator)
+            if tree and model.leaves == self._narrower
+            else 0
+            for model, tree in sides
         )
-        return TreePair(x, y, Tolerance(Fraction(0), 0) if is_stored_alike else self.storage)
+        # Where both store their leaves alike, storing explains nothing.
+        return TreePair(x, y, Tolerance(self._narrower, (0, 0) if one == other else (one, other)))
 
     def _paired(self, output: int) -> Iterator[tuple[TreePair, Survey]]:
         """Proved pairs by position, then by shape, then by values. Last come the unproved."""
@@ -122,8 +124,8 @@ class Pairing:
     def _signature(self, summand: Summand) -> tuple[int, int]:
         """A weighted sum of its values on some rows, and how far a matching tree's can be."""
         values = [summand.at(keys) * (2**20 + 3**i % 65_537) for i, keys in enumerate(self._rows)]
-        least = self.storage.least * _SIGNATURE_ROWS * 2**21
-        return sum(values), int(2 * self.storage.share * sum(map(abs, values))) + least
+        least = int(self.least * self.denominator) * _SIGNATURE_ROWS * 2**21
+        return sum(values), int(2 * self.share * sum(map(abs, values))) + least
 
 
 class _Lookalikes:

@@ -8,11 +8,11 @@ from typing import Any
 
 from partition_ref.errors import InputError
 from partition_ref.models.decision import Decision
-from partition_ref.models.from_sklearn import stated_nodes
-from partition_ref.models.imported import Leaf, Side
+from partition_ref.models.from_sklearn import node_arrays
+from partition_ref.models.imported import Side
 from partition_ref.models.links import Link
 from partition_ref.models.model import Accepts, Model, unreadable
-from partition_ref.models.model_tree import Branch, TreeBuilder
+from partition_ref.models.model_tree import Stated, TreeBuilder
 
 _LIBRARY = "scikit-learn"
 _LARGEST = math.nextafter(2.0**128 - 2.0**103, 0)  # The next double's float32 is infinite.
@@ -62,16 +62,18 @@ def _add_tree(
     **role: Any,
 ) -> None:
     """`places` has, for each output, its place in a leaf, or None if the tree lacks that class."""
-    nodes = list(stated_nodes(tree.tree_))
+    axes, thresholds, lefts, rights, missing_lefts, values = node_arrays(tree.tree_)
 
-    def read(index: int) -> Branch | Leaf:
-        if not isinstance(node := nodes[index], Leaf):
-            axis, values = columns[node.axis], (node.threshold,)
-            decision = Decision(axis, "<=", values, node.missing, "float32")
-            return Branch(decision, node.left, node.right)
-        if places is None:
-            return node
-        return Leaf(None, tuple([0.0 if i is None else node.value[i] for i in places]))
+    def read(i: int) -> Stated:
+        if lefts[i] < 0:
+            return (
+                values[i]
+                if places is None
+                else [0.0 if k is None else values[i][k] for k in places]
+            )
+        side: Side = "left" if missing_lefts[i] else "right"
+        decision = Decision(columns[axes[i]], "<=", (thresholds[i],), side, "float32")
+        return decision, lefts[i], rights[i]
 
     builder.add(read, **role)
 
@@ -153,14 +155,14 @@ def _histogram_boosting(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
 
 def _histogram_nodes(
     predictor: Any, columns: Sequence[int], categories: Sequence[Sequence[Any]]
-) -> list[Branch | Leaf]:
-    fields = ("is_leaf", "value", "feature_idx", "num_threshold", "missing_go_to_left")
-    fields += ("left", "right", "is_categorical", "bitset_idx")  # type: ignore[assignment]
+) -> list[Stated]:
+    fields = ["is_leaf", "value", "feature_idx", "num_threshold", "missing_go_to_left"]
+    fields += ["left", "right", "is_categorical", "bitset_idx"]
     rows = zip(*(predictor.nodes[name].tolist() for name in fields), strict=True)
-    nodes: list[Branch | Leaf] = []
+    nodes: list[Stated] = []
     for is_leaf, value, column, threshold, missing_left, left, right, is_set, bitset in rows:
         if is_leaf:
-            nodes.append(Leaf(None, (value,)))
+            nodes.append([value])
         elif is_set:
             # An unknown value goes as NaN does, so list the categories that go the other way.
             words = predictor.raw_left_cat_bitsets[bitset].tolist()
@@ -170,11 +172,11 @@ def _histogram_nodes(
                 if (words[code // 32] >> code % 32) % 2 != missing_left
             )
             decision = Decision(columns[column], "in", listed, "right", "float64")
-            nodes.append(Branch(decision, *((right, left) if missing_left else (left, right))))
+            nodes.append((decision, right, left) if missing_left else (decision, left, right))
         else:
             side: Side = "left" if missing_left else "right"
             decision = Decision(columns[column], "<=", (threshold,), side, "float64")
-            nodes.append(Branch(decision, left, right))
+            nodes.append((decision, left, right))
     return nodes
 
 

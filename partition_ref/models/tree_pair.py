@@ -1,7 +1,7 @@
 """Two trees, walked together: the proof that their leaves match, or the places where they part."""
 
+import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,20 +9,34 @@ from partition_ref.errors import WorkLimitError
 from partition_ref.limits import MAX_PAIR_STEPS
 from partition_ref.models.domain import Domain, Region
 from partition_ref.models.doubles import FIRST, meet, on_singles
+from partition_ref.models.model import Outcome, Width
 from partition_ref.models.model_tree import ModelTree, Step
 
 
 class Tolerance(NamedTuple):
-    """What storing a number explains: a `share` of its size, and a `least` amount."""
+    """What storing a leaf as a `width` explains: half a unit in its last place (note 19).
 
-    share: Fraction
-    least: int
+    For each side that stored its leaves so, `weights` has what they are then multiplied by.
+    """
+
+    width: Width
+    weights: tuple[int, int]
 
     def matches(self, x: int, y: int) -> bool:
         if x == y:
             return True
-        top, bottom = self.share.as_integer_ratio()
-        return (abs(x - y) - self.least) * bottom <= top * max(abs(x), abs(y))
+        if self.weights == (0, 0):
+            return False
+        # A converter first multiplies a leaf by its weight, which rounds twice in doubles.
+        excess = abs(x - y) - (max(abs(x), abs(y)) * 3 >> 53)
+        for value, weight in (y, self.weights[1]), (x, self.weights[0]):
+            if weight:
+                ulp = math.ulp(value / weight)  # The quotient is the leaf, and so is exact.
+                ulp = max(ulp * 2**29, 2**-149) if self.width == "float32" else ulp
+                top, bottom = ulp.as_integer_ratio()
+                if 2 * excess * bottom <= top * abs(weight):
+                    return True
+        return False
 
 
 class Summand:
@@ -38,11 +52,11 @@ class Summand:
     def steps(self, singles: bool = False) -> Sequence[Step | None]:
         return self._single_steps if singles else self.tree.steps if self.tree else [None]
 
-    def leaf_of(self, keys: Sequence[int]) -> int:
-        return self.tree.leaf_of(keys) if self.tree else 0
-
     def at(self, keys: Sequence[int]) -> int:
-        return self.values[self.leaf_of(keys)]
+        return self.values[self.tree.leaf_of(keys)] if self.tree else 0
+
+    def value_in(self, outcome: Outcome) -> int:
+        return 0 if self.number is None else self.values[outcome.leaves[self.number]]
 
     @cached_property
     def extremes(self) -> tuple[dict[int, int], dict[int, int]]:

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, cycle, islice
+from random import Random
 
 from partition_ref.limits import MAX_WITNESS_TRIALS
 from partition_ref.models import doubles
@@ -16,8 +17,8 @@ from partition_ref.models.pairing import Pairing
 from partition_ref.models.tree_pair import Place, TreePair
 from partition_ref.samples.labels import Label
 
-_ENOUGH_TRIALS = 100
-_STARTS = 24
+_ENOUGH_TRIALS = 50
+_STARTS = 12
 _MOST_WITNESSES = 10
 
 
@@ -53,11 +54,10 @@ class Judge:
 
     def sums_differ(self, one: Outcome, other: Outcome) -> bool:
         """Whether the exact raw outputs are further apart than storing the leaves explains."""
-        storage = self.pairing.storage
-        least = Fraction(storage.least * (len(self.a.trees) + 1), self.pairing.denominator)
+        share, least = self.pairing.share, self.pairing.least * (len(self.a.trees) + 1)
         slack = least + self.a.base_error + self.b.base_error
         values = zip(one.raw, other.raw, one.sizes, other.sizes, strict=True)
-        return any(abs(x - y) > storage.share * (s + t) + slack for x, y, s, t in values)
+        return any(abs(x - y) > share * (s + t) + slack for x, y, s, t in values)
 
     def predictions_differ(self, one: Outcome, other: Outcome) -> bool:
         """Whether the libraries' own predictions must differ, however they round."""
@@ -93,7 +93,7 @@ class Judge:
         output = max(range(len(one.raw)), key=lambda k: abs(one.raw[k] - other.raw[k]))
         sign = 1 if one.raw[output] > other.raw[output] else -1
         pairs = [pair for pair, survey in pairing.pairs[output] if survey.partings]
-        gaps = [sign * (pair.a.at(keys) - pair.b.at(keys)) for pair in pairs]
+        gaps = [sign * (x.a.value_in(one) - x.b.value_in(other)) for x in pairs]
         of_bases = sign * (a.base[output] - b.base[output]) * pairing.denominator
         if not gaps or max(gaps) <= of_bases:
             return "base", f"a starts from {float(a.base[output])}, b from {float(b.base[output])}"
@@ -109,11 +109,19 @@ def find_witnesses(judge: Judge, given: Sequence[Sequence[float]]) -> tuple[Witn
     if judge.a.classes:  # A class changes most easily where it is nearly tied.
         starts = sorted(starts, key=lambda row: _lead(judge.a, row))[:4]
     rows = chain.from_iterable(zip(cycle(starts), ordinary, strict=False))
-    regions = cycle(chain(_candidates(judge.pairing), [{}]))
-    for trial, region in enumerate(islice(regions, MAX_WITNESS_TRIALS)):
+    candidates, regions = _candidates(judge.pairing), [Region()]
+    row, draw = starts[0], Random(0).random
+    for trial in range(MAX_WITNESS_TRIALS):
         if found and trial >= _ENOUGH_TRIALS:
             break
-        if witness := judge.witness(domain.moved(next(rows), region)):
+        if (region := next(candidates, None)) is None:
+            region = regions[int(draw() * len(regions))]
+        else:
+            regions.append(region)
+        # Where trees cancel, a difference may lie only where regions meet, or at their very edge.
+        is_hard = trial >= _ENOUGH_TRIALS and draw() < 0.7
+        row = domain.moved(row if is_hard else next(rows), region, short=not is_hard)
+        if witness := judge.witness(row):
             found.append(witness)
     return _chosen(found)
 
@@ -146,8 +154,7 @@ def _sort(pair: TreePair, place: Place) -> Hashable:
     assert one
     assert other
     members = place.region[one.axis]
-    # Keys of float32s in their normal range end in 29 zero bits.
-    has_single = -members[0] % 2**29 < members[1] - members[0]
+    has_single = -members[0] % doubles.SINGLE_STEP < members[1] - members[0]
     return one.relation, other.relation, members == doubles.ONLY_NAN, has_single, not one.band
 
 
