@@ -3,13 +3,16 @@
 Coordinates come from a small grid of exact doubles, so ties and points on faces are the rule.
 """
 
+import sys
 from contextlib import suppress
 from fractions import Fraction
+from operator import mul, truediv
 from typing import Any, NamedTuple
 
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box, NotABoxError
-from partition_ref.errors import missing_extra
+from partition_ref.distributions.law import Law, finite
+from partition_ref.errors import InputError, missing_extra, shown
 from partition_ref.exact.numbers import INF, End, Point
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.rules.catalogue import RULES
@@ -25,6 +28,8 @@ __all__ = [
     "basic_boxes",
     "boxes",
     "john_parameters",
+    "law_parameters",
+    "law_points",
     "measures",
     "points",
     "rules",
@@ -173,6 +178,47 @@ def john_parameters(
     return st.fixed_dictionaries(
         {"p": up_to(1, max_p, 10), "n1": sizes, "n2": sizes, "distance": distances}
     )
+
+
+def law_parameters(law: str, largest: int = 10**6) -> st.SearchStrategy[dict[str, Any]]:
+    """Keywords for "chi2", "f", "beta", "t" or "QuadraticForm" in `distributions`, all doubles.
+
+    Most are small, and none is above `largest`. F and beta are singly noncentral.
+
+    >>> from hypothesis import find
+    >>> find(law_parameters("chi2"), lambda given: given["nc"] > 0)
+    {'df': 1.0, 'nc': 1.0}
+    """
+    whole = st.integers(1, min(30, largest)) | st.integers(1, largest)
+    positive = st.builds(truediv, whole, st.sampled_from([1, 2, 16]))
+    zero_or_more = st.just(0.0) | positive
+    signed = st.builds(mul, st.sampled_from([1, -1]), positive)
+    if law == "QuadraticForm":
+        terms = st.lists(st.tuples(signed, positive, zero_or_more), min_size=1, max_size=8)
+        keys = "weights", "df", "noncentrality"
+        columns = terms.map(
+            lambda rows: dict(zip(keys, map(list, zip(*rows, strict=True)), strict=True))
+        )
+        return st.builds(lambda given, sd: {**given, "sd": sd}, columns, zero_or_more)
+    shapes = {"chi2": ["df"], "f": ["dfn", "dfd"], "beta": ["a", "b"], "t": ["df"]}
+    if law not in shapes:
+        raise InputError(f"law is {shown(law)}, not one of {', '.join(shapes)} and QuadraticForm")
+    nc = zero_or_more | signed if law == "t" else zero_or_more
+    return st.fixed_dictionaries({**dict.fromkeys(shapes[law], positive), "nc": nc})
+
+
+@st.composite
+def law_points(draw: st.DrawFn, law: Law, depth: int = 300) -> float:
+    """Doubles from the middle of a law, and from both tails down to the chance 10**−depth.
+
+    >>> from hypothesis import find
+    >>> from partition_ref.distributions import chi2
+    >>> round(find(law_points(chi2(2)), lambda x: x > 100), 1)
+    101.3
+    """
+    quantile, decades = draw(st.sampled_from([law.isf, law.ppf])), draw(st.integers(0, depth))
+    x = finite(quantile(Fraction(1, max(2, 10**decades))))
+    return float(x) if abs(x) < sys.float_info.max else x.sign() * sys.float_info.max
 
 
 def _anchored(draw: st.DrawFn, a: End, b: End) -> tuple[End, End, int]:

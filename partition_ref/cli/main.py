@@ -19,8 +19,9 @@ from partition_ref.version import VERSION
 COMMANDS = {
     "demo": "run both papers on the bundled iris measurements",
     "john": "John's probability of error, to any number of proved digits",
+    "dist": "tails, quantiles and power of noncentral χ², F, beta and t, and of quadratic forms",
     "classify": "assign rows to populations by John's rule (5.1)",
-    "table": "make a table of John's probabilities, or check someone else's",
+    "table": "make a table of proved values, or check someone else's",
     "fit": "grow one of Gordon and Olshen's trees from a CSV file",
     "predict": "send the rows of a CSV file to a tree's leaves",
     "show": "print a saved tree and its certificate",
@@ -78,6 +79,8 @@ def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
         if name in chosen:  # Only the chosen command pays for its imports.
             module = importlib.import_module(f"partition_ref.cli.{name}")
             command.register("action", None, _OneValue)
+            # By itself argparse would take -1e-5, -1/2 or -1,2 for an option.
+            command._negative_number_matcher = re.compile(r"-([0-9.]|inf$)")
             module.configure(command)
             command.set_defaults(run=module.run)
     return parser

@@ -37,7 +37,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name, summary in _parameters().items():
         option = "--" + name.replace("_", "-")
         add(option, action="extend", nargs="+", metavar="VALUES", help=summary)
-    names = (x for f in FAMILIES.values() for x in (*(q.name for q in f.quantities), *f.groups))
+    named = (x for f in FAMILIES.values() for x in (*(q.name for q in f.quantities), *f.groups))
+    names = dict.fromkeys(named)
     cells = parser.add_argument_group("the cells")
     cells.add_argument(
         "--quantity",

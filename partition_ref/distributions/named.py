@@ -14,7 +14,7 @@ from partition_ref.distributions.rational_values import rational_tail
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.functions import exp
 from partition_ref.exact.guesses import roughly
-from partition_ref.exact.numbers import INF, Infinity
+from partition_ref.exact.numbers import INF, Infinity, extended
 from partition_ref.exact.real import Operand, Real
 
 _ZERO, _ONE = Real(0), Real(1)
@@ -30,13 +30,18 @@ def chi2(df: Operand, nc: Operand = 0) -> Law:
 
 
 def f(dfn: Operand, dfd: Operand, nc: Operand = 0, nc2: Operand = 0) -> Law:
-    """The law of (χ²(dfn, nc)/dfn)/(χ²(dfd, nc2)/dfd).
+    """The law of (χ²(dfn, nc)/dfn)/(χ²(dfd, nc2)/dfd). An infinite `dfd` makes the divisor 1.
 
     >>> f(5, 30, nc=28).cdf(18).decimal(digits=12), f(2, 4).sf(2)
     (Decimal('0.993005096050'), Real(1/4))
     """
-    dfs = parameter(dfn, "dfn"), parameter(dfd, "dfd")
-    return F(*dfs, parameter(nc, "nc", zero=True), parameter(nc2, "nc2", zero=True))
+    df, ncs = (
+        parameter(dfn, "dfn"),
+        (parameter(nc, "nc", zero=True), parameter(nc2, "nc2", zero=True)),
+    )
+    if not isinstance(dfd, Real) and extended(dfd, "dfd") == INF:
+        return MeanSquare(df, ncs[0])
+    return F(df, parameter(dfd, "dfd"), *ncs)
 
 
 def beta(a: Operand, b: Operand, nc: Operand = 0, nc2: Operand = 0) -> Law:
@@ -74,6 +79,16 @@ class ChiSquare(QuadraticForm):
 
     def __repr__(self) -> str:
         return f"chi2(df={self.df}, nc={self.nc})"
+
+
+class MeanSquare(ChiSquare):
+    """χ² over its degrees of freedom, which is F with an infinite denominator."""
+
+    def __post_init__(self) -> None:
+        self.form, self.support = Form((Term(1 / self.df, self.df, self.nc),), _ZERO), (0, INF)
+
+    def __repr__(self) -> str:
+        return f"f(dfn={self.df}, dfd=inf, nc={self.nc})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

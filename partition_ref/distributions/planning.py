@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from partition_ref.distributions.law import Law, finite, parameter, probability
 from partition_ref.distributions.named import ChiSquare, F, f
@@ -21,6 +21,7 @@ from partition_ref.exact.roots import positive_root
 from partition_ref.limits import MAX_LAW_PARAMETER
 
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
+ALTERNATIVES = get_args(Alternative)
 _Test: TypeAlias = ChiSquare | F | Student
 
 
@@ -128,7 +129,7 @@ def anova_sample_size(
 def _one_sided(law: Law, alternative: Alternative | None) -> _Test:
     """The law of a statistic whose large values the test rejects."""
     if isinstance(law, Student):
-        if alternative not in (None, "two-sided", "greater", "less"):
+        if alternative not in (None, *ALTERNATIVES):
             raise InputError(
                 f"`alternative` is {shown(alternative)}, not 'two-sided', 'greater' or 'less'"
             )

@@ -63,8 +63,9 @@ class QuadraticForm(Law):
         self.support = (-INF if -1 in self.form.signs else 0, INF if 1 in self.form.signs else 0)
 
     def __repr__(self) -> str:
-        weights, df, nc = (shown([str(term[i]) for term in self.form.terms[:7]]) for i in range(3))
-        return f"QuadraticForm({weights}, df={df}, noncentrality={nc}, sd={self.form.sd})"
+        terms = [f"{w}·χ²({k}{f', {nc}' if nc else ''})" for w, k, nc in self.form.terms[:6]]
+        terms += ["…"] * (len(self.form.terms) > 6) + [f"{self.form.sd}·Z"] * bool(self.form.sd)
+        return f"QuadraticForm({' + '.join(terms).replace('+ -', '- ')})"
 
     def smaller_tail(self, x: Real) -> tuple[int, Real]:
         return smaller_tail(self.form, x)

@@ -46,6 +46,8 @@ class Axis:
     def of(name: str, values: object, family: Family = DEFAULT_FAMILY) -> Axis:
         """The axis with these values, all of which the family's parameter can take."""
         parameter = family.parameter(name)
+        if parameter.is_list:
+            return Axis(name, (Progression(parameter.read(values)),))
         single = isinstance(values, (str, range)) or not isinstance(values, Iterable)
         members = [values] if single else items(values, name)
         runs = tuple(run for member in members for run in _runs(parameter, member))

@@ -92,7 +92,7 @@ def _filled_down(cells: Sequence[str]) -> list[str]:
 
 
 def _value(parameter: Parameter, cell: str, read: CellReader) -> ParameterValue:
-    if parameter.words:
+    if parameter.words or (parameter.is_list and cell.startswith("[")):
         return parameter.read(cell)
     return parameter.read("inf" if _INFINITE.fullmatch(cell) else read(cell))
 

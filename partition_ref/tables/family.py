@@ -1,19 +1,21 @@
 """What a function must declare to be tabulated. Each one is a small file in `families/`."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import End, extended, number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding
 from partition_ref.limits import MAX_TABLE_PARAMETER_DIGITS
+from partition_ref.samples.containers import read_vector
 
 ParameterValue: TypeAlias = End | str
-"""An exact number, or one of a parameter's words."""
+"""An exact number, one of a parameter's words, or the text of a list."""
 
 _TOO_LONG = 10**MAX_TABLE_PARAMETER_DIGITS
 
@@ -32,8 +34,12 @@ class Parameter(NamedTuple):
     aliases: Sequence[str] = ()
     optional: bool = False
     stands_for: Sequence[str] = ()  # The parameters that this one sets at once.
+    is_list: bool = False  # Then all its numbers are one value, which is written [5 1 0.01].
 
     def read(self, given: object) -> ParameterValue:
+        if self.is_list:
+            numbers = [self._replace(is_list=False).read(x) for x in list_members(given)]
+            return numbers[0] if len(numbers) == 1 else f"[{' '.join(map(value_text, numbers))}]"
         if not self.words:
             self.check(number_text(number := self.short(extended(given, self.name))), self.name)
             return number
@@ -85,6 +91,10 @@ class Family(ABC):
         """The columns of a table with these parameters: those asked for, or else the usual one."""
         return quantities or [self.quantities[0].name]
 
+    def captioned(self, quantities: Sequence[str]) -> str | None:
+        """The caption of a table of these quantities."""
+        return self.caption
+
     def revision(self, quantities: Collection[str], names: Collection[str]) -> str | None:
         """Goes into a journal's digest. Change it for any table whose cells are corrected."""
         return self.name
@@ -110,6 +120,15 @@ class Family(ABC):
         """The values in the declared order, with one that stands for several given to each."""
         given = (parameter for parameter in self.parameters if parameter.name in point)
         return {name: point[p.name] for p in given for name in p.stands_for or [p.name]}
+
+
+def list_members(given: object) -> list[Any]:
+    """The numbers of a list: a sequence, or text with commas or spaces between them."""
+    if isinstance(given, str):
+        return re.split(r"\s*[,;]\s*|\s+", given.strip().strip("[](),").strip())
+    if isinstance(given, Iterable):
+        return [x for member in read_vector(given, "a list") or [""] for x in list_members(member)]
+    return [given]
 
 
 def value_text(value: ParameterValue) -> str:

@@ -15,6 +15,7 @@ Lines: TypeAlias = list[tuple[int, list[str]]]
 """Rows of cells, each after its line in the file. The first is the header."""
 
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]+")
+_WORD = re.compile(r"\[[-0-9./ ]+\]|\S+")  # A list of numbers is one word.
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _BEGIN = re.compile(rf"\\begin\{{(?:tabular|longtable)\}}\s*(?:\[[^][]*\])?\s*{_GROUP}")
 _SPAN = re.compile(rf"\\multicolumn\{{([0-9]{{1,4}})\}}{_GROUP}")
@@ -102,9 +103,9 @@ def _plain(cell: str) -> str:
 
 def _spaced(lines: list[tuple[int, str]]) -> Lines:
     """Aligned text, NumPy's `savetxt` with its commented header, or R's `write.table`."""
-    rows = [(n, [word.strip('"') for word in line.lstrip("#").split()]) for n, line in lines]
+    rows = [(n, [word.strip('"') for word in _WORD.findall(line.lstrip("#"))]) for n, line in lines]
     width = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
-    numeric = (i for i, (_, cells) in enumerate(rows) if re.match("[0-9]", "".join(cells)))
+    numeric = (i for i, (_, cells) in enumerate(rows) if re.match(r"\[?-?[0-9]", "".join(cells)))
     (number, header), *body = rows[max(next(numeric, len(rows)) - 1, 0) :]
     return [(number, [""] * (len(header) == width - 1) + header), *body]
 

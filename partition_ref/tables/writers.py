@@ -55,7 +55,8 @@ def page_of(table: Table, rows: Iterator[Row]) -> Page:
         header = keys + [f"{across.name}={value_text(value)}" for value in across]
         length = len(table) // across.size * len(names)
     notes = {"rounding": table.rounding}
-    return Page(family, header, lines, length, len(keys), notes, family.caption)
+    caption = family.captioned(list(dict.fromkeys(column.quantity for column in table.columns)))
+    return Page(family, header, lines, length, len(keys), notes, caption)
 
 
 def _pivoted_lines(table: Table, rows: Iterator[Row], named: bool) -> Iterator[list[str]]:

@@ -8,6 +8,7 @@ from partition_ref.teaching.pictures.canvas import Picture
 from partition_ref.teaching.pictures.comparison import two_papers
 from partition_ref.teaching.pictures.distances import distributions
 from partition_ref.teaching.pictures.john import angle, john_bounds
+from partition_ref.teaching.pictures.laws import law
 from partition_ref.teaching.pictures.partitions import box, partition, refinement
 from partition_ref.teaching.pictures.rounds import norms
 from partition_ref.teaching.pictures.trees import tree
@@ -18,6 +19,7 @@ __all__ = [
     "box",
     "distributions",
     "john_bounds",
+    "law",
     "norms",
     "partition",
     "refinement",

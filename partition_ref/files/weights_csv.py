@@ -1,0 +1,66 @@
+"""The terms of a quadratic form from a file: bare weights, or columns named weight, df and nc."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import chain
+
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.numbers import rational
+from partition_ref.files.sample_csv import number_columns
+from partition_ref.files.sheet import DELIMITERS, Sheet, parse_sheet
+from partition_ref.files.sheet_numbers import DecimalMark, is_number
+from partition_ref.files.whole import PathLike, read_text
+
+_MEANINGS = {
+    "weight": "weights",
+    "weights": "weights",
+    "df": "df",
+    "nc": "nc",
+    "noncentrality": "nc",
+}
+
+
+def read_terms(
+    path: PathLike, encoding: str = "utf-8", decimal: DecimalMark | None = None
+) -> dict[str, list[Fraction]]:
+    """The "weights", and "df" and "nc" if the file has them."""
+    text, delimiters = read_text(path, encoding), DELIMITERS.replace(decimal or ".", "")
+    if bare := _bare_numbers(text, str(path), delimiters):
+        may_be_decimals = bare.delimiter == "," and len(bare.columns) == 2 and "." not in text
+        if may_be_decimals and not decimal:
+            raise InputError(
+                f'{path} may have decimal commas. Name its decimal mark with `decimal=","`, or '
+                'with `decimal="."` if its commas divide numbers',
+                "ambiguous-number",
+            )
+        if min(len(bare.columns), len(bare.lines)) > 1:
+            raise InputError(
+                f"{path} has several rows and columns but no header. Give one row or one column of "
+                "weights, or head the columns weight, df and nc"
+            )
+        return {"weights": list(chain(*_numbers(bare, list(bare.columns), decimal)))}
+    sheet = parse_sheet(text, str(path), has_header=True, delimiters=delimiters)
+    names = list(sheet.columns)
+    meanings = [_MEANINGS.get(name.lower(), "") for name in names]
+    if len(names) == 1 and not meanings[0] and not (names[0] != "0" and is_number(names[0])):
+        meanings = ["weights"]  # Under any name, such as R's x or pandas' 0.
+    if "" in meanings or "weights" not in meanings or len(set(meanings)) < len(names):
+        raise InputError(
+            f"{path} begins with {shown(names)}. It must hold only numbers, in one row or column; "
+            "or one named column; or a column weight, and perhaps df and nc"
+        )
+    return dict(zip(meanings, _numbers(sheet, names, decimal), strict=True))
+
+
+def _bare_numbers(text: str, path: str, delimiters: str) -> Sheet | None:
+    with suppress(InputError):
+        sheet = parse_sheet(text, path, has_header=False, delimiters=delimiters)
+        if all(map(is_number, chain(*sheet.columns.values()))):
+            return sheet
+    return None
+
+
+def _numbers(sheet: Sheet, names: Sequence[str], mark: DecimalMark | None) -> list[list[Fraction]]:
+    rows = number_columns(sheet, dict.fromkeys(names, range(len(sheet.lines))), mark, gaps={})
+    return [list(map(rational, column)) for column in zip(*rows.points(), strict=True)]

@@ -1,0 +1,245 @@
+"""Operations of the noncentral laws, with inputs of the kinds at which libraries break."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from math import isqrt
+from typing import Any
+
+from partition_ref import distributions
+from partition_ref.distributions.law import finite
+from partition_ref.exact.draws import Draws
+from partition_ref.exact.numbers import rational
+from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
+
+_EDITION = 2
+_CLAUSE = "john:2.17"  # His error is one tail of a quadratic form.
+_LAWS: dict[str, Callable[..., distributions.Law]] = {
+    "chi2": distributions.chi2,
+    "f": distributions.f,
+    "beta": distributions.beta,
+    "t": distributions.t,
+    "form": distributions.QuadraticForm,
+}
+_KEYS = {
+    "chi2": ("df", "nc"),
+    "f": ("dfn", "dfd", "nc"),
+    "beta": ("a", "b", "nc"),
+    "t": ("df", "nc"),
+    "form": ("weights", "df", "noncentrality", "sd"),
+    "f_doubly": ("dfn", "dfd", "nc", "nc2"),
+    "beta_doubly": ("a", "b", "nc", "nc2"),
+}
+_WORDS = {
+    "cdf": "Pr(X ≤ x)",
+    "sf": "Pr(X > x)",
+    "pdf": "The density",
+    "ppf": "The x with Pr(X ≤ x) = q",
+    "isf": "The x with Pr(X > x) = q",
+}
+_DEGREES: list[Any] = [
+    Fraction(1, 8),
+    Fraction(1, 2),
+    1,
+    1,
+    2,
+    3,
+    Fraction(7, 2),
+    10,
+    30,
+    301,
+    20_000,
+    10**7,
+]
+_NONCENTRALITIES: list[Any] = [
+    0,
+    0,
+    Fraction(1, 2**30),
+    Fraction(1, 2),
+    5,
+    28,
+    79,
+    81,
+    500,
+    3000,
+    10**5,
+    10**9,
+]
+_SHIFTS: list[Any] = [0, Fraction(1, 2**20), Fraction(1, 2), 3, 9, 22, Fraction(77, 2), 200]
+_DEVIATES: list[Any] = [Fraction(1, 8), 1, 3, 8, 15, 30, 45]
+
+# Inputs like those of public bug reports, the ends of the support, and illegal ones. Each row holds
+# the law's parameters and then x or q.
+_BY_HAND: dict[str, list[tuple[Any, ...]]] = {
+    "chi2_cdf": [(4, 500, 5), (3, 10**9, 10**9), (1, 0, 2.0**-900), (3, 2, 0), (0, 1, 1)],
+    "chi2_sf": [(1, 0, 1400), (1, 0, 1480), (2**-10, 0, 0.5), (3, 2, -1), (1, -1, 1)],
+    "chi2_pdf": [(2, 0, 0), (2, 3, 0), (3, 1, 0), (3, 1, -1), (6000, 6000, 12_000)],
+    "chi2_ppf": [(3, 2, 0), (3, 2, 1.5)],
+    "f_cdf": [(5, 30, 28, 18), (2, 4, 0, 2)],
+    "f_sf": [(1, 30, 0, 3), (10, 1, 0, 2**100), (2, 2, 0, 7)],
+    "f_ppf": [(2, 2, 0, 0.875), (7, 7, 0, 0.5)],
+    "beta_cdf": [(2 * 10**7, 2 * 10**7, 0, 0.4995), (2, 3, 0, 0.5), (0.5, 0.5, 0, 0.25)],
+    "beta_sf": [(2, 3, 1, 1), (2, 3, 1, 1 - 2**-53)],
+    "beta_pdf": [(1, 3, 0, 0), (2, 1, 4, 1)],
+    "beta_doubly_cdf": [(1.5, 1.5, 500, 400, 0.25), (3, 3, 50, 50, 0.5)],
+    "t_cdf": [(900, 22, -1.5), (20_000, 38.5, 2), (1, 0, 1), (8, 16, -1), (5, 3, 0)],
+    "t_sf": [(1, 0, 2**600), (30, -12, 1)],
+    "t_ppf": [(5, 0, 0.5), (1, 0, 0.75), (3, 0, 0.5 + 2**-50)],
+    "form_sf": [
+        ([5, 1, 0.01], [1] * 3, [0] * 3, 0, 300),
+        ([9, 4, 2, 1, 0.5, 0.25], [1] * 6, [0] * 6, 0, 700),
+        ([3, -1], [2, 3], [0, 4], 2, 59),
+        ([1, 1 + 2**-52], [1, 1], [0, 0], 0, 200),
+        ([3, -1], [2, 2], [0, 0], 0, 0),
+        ([2, 0, 2], [1] * 3, [0, 7, 1], 0, 9),
+    ],
+    "form_cdf": [
+        ([1, 2**-10], [1, 1], [0, 10**6], 0, 966),
+        ([1, -(2**-66)], [1, 1], [0, 0], 0, 0),
+        ([2, -1], [0.25, 0.25], [0, 0], 0, 0),
+    ],
+}  # fmt: skip
+
+
+def _solve(name: str, function: str, given: Input) -> Answer:
+    law = _LAWS[name.removesuffix("_doubly")](*(given[key] for key in _KEYS[name]))
+    return Answer([finite(getattr(law, function)(given[_argument(function)]))])
+
+
+def _argument(function: str) -> str:
+    return "q" if function in ("ppf", "isf") else "x"
+
+
+def _draft_of(name: str, function: str, row: tuple[Any, ...], outcome: object = None) -> Draft:
+    exact = [list(map(rational, x)) if isinstance(x, list) else rational(x) for x in row]
+    given = dict(zip((*_KEYS[name], _argument(function)), exact, strict=True))
+    sizes = (abs(x) for x in exact[:-1] if not isinstance(x, list))
+    return Draft(given, {"large-n": max(sizes) >= 1000}, outcome)
+
+
+def _draft(name: str, function: str, draws: Draws) -> Draft:
+    """A point some deviations to one side of the middle, or a level."""
+    side = draws.choice([-1, 1])
+    deviate = side * Fraction(draws.choice(_DEVIATES))
+    parameters, x = _DRAFTERS[name.removesuffix("_doubly")](draws, deviate, name.endswith("doubly"))
+    if _argument(function) == "q":
+        # The far levels are kept from laws whose quantile would be past the doubles.
+        flat = [k for x in parameters for k in (x if isinstance(x, list) else [x])]
+        is_heavy = any(0 < abs(k) < 2 for k in flat)
+        small = Fraction(1, 2 ** draws.choice([2, 7, 20] if is_heavy else [2, 20, 52, 200, 800]))
+        x = 1 - small if side > 0 and small.denominator < 2**53 else small
+    return _draft_of(name, function, (*parameters, x), side)
+
+
+def _chi2(draws: Draws, deviate: Fraction, _: bool) -> tuple[list[Any], Fraction]:
+    df, nc = draws.choice(_DEGREES), draws.choice(_NONCENTRALITIES)
+    return [df, nc], _short(_away(df, nc, deviate))
+
+
+def _f(draws: Draws, deviate: Fraction, doubly: bool) -> tuple[list[Any], Fraction]:
+    parameters, odds = _odds(draws, deviate, doubly)
+    return parameters, _short(odds * parameters[1] / parameters[0])
+
+
+def _beta(draws: Draws, deviate: Fraction, doubly: bool) -> tuple[list[Any], Fraction]:
+    (dfn, dfd, *rest), odds = _odds(draws, deviate, doubly)
+    x = _short(odds / (1 + odds), 52)
+    return [Fraction(dfn, 2), Fraction(dfd, 2), *rest], x
+
+
+def _odds(draws: Draws, deviate: Fraction, doubly: bool) -> tuple[list[Any], Fraction]:
+    dfn, dfd, nc = draws.choice(_DEGREES), draws.choice(_DEGREES), draws.choice(_NONCENTRALITIES)
+    nc2 = draws.choice(_NONCENTRALITIES[2:]) if doubly else 0
+    odds = _away(dfn, nc, deviate * 2 / 3) / _away(dfd, nc2, -deviate * 2 / 3)
+    return [dfn, dfd, nc, *[nc2] * doubly], odds
+
+
+def _t(draws: Draws, deviate: Fraction, _: bool) -> tuple[list[Any], Fraction]:
+    df, nc = draws.choice(_DEGREES), draws.choice(_SHIFTS) * draws.choice([-1, 1])
+    # Across 0 from the noncentrality, the usual series cancels.
+    x = -nc / Fraction(16) if abs(nc) < 40 and not draws.below(4) else nc + deviate
+    return [df, nc], _short(x * (1 + deviate**2 / df / 4))
+
+
+def _form(draws: Draws, deviate: Fraction, _: bool) -> tuple[list[Any], Fraction]:
+    count, signs = draws.choice([2, 3, 5, 12, 40]), draws.choice([[1], [1, 1, -1]])
+    weights = [
+        Fraction(draws.choice(signs) * draws.between(1, 64), 8 << j // 2) for j in range(count)
+    ]
+    if not draws.below(4):
+        weights[-1] = Fraction(-1, 2**55)  # As an eigenvalue routine gives a zero.
+    dfs = [draws.choice([1, 1, 1, 2, 5]) for _ in weights]
+    ncs = [draws.choice([0, 0, 0, Fraction(3, 2), 20]) for _ in weights]
+    terms = zip(weights, dfs, ncs, strict=True)
+    x = sum(w * _away(k, nc, deviate * (1 if w > 0 else -1)) for w, k, nc in terms)
+    return [weights, dfs, ncs, draws.choice([0, 0, 0, 2])], _short(Fraction(x))
+
+
+_DRAFTERS: dict[str, Callable[[Draws, Fraction, bool], tuple[list[Any], Fraction]]] = {
+    "chi2": _chi2, "f": _f, "beta": _beta, "t": _t, "form": _form,
+}  # fmt: skip
+
+
+def _away(df: Any, nc: Any, deviate: Fraction) -> Fraction:
+    """A positive value of χ²(df, nc) that is roughly so many deviations from its mean."""
+    mean = Fraction(df + nc)
+    spread = Fraction(isqrt(int(2 * (df + 2 * nc) * 2**20)), 2**10) / mean
+    return mean * (1 + abs(deviate) * spread / 2) ** (2 if deviate > 0 else -2)
+
+
+def _short(x: Fraction, bits: int = 24) -> Fraction:
+    """A double near x, with about this many bits."""
+    unit = Fraction(2) ** (x.numerator.bit_length() - x.denominator.bit_length() - bits)
+    return x // unit * unit
+
+
+def _law_operation(name: str, function: str, size: int) -> Operation:
+    rows = _BY_HAND.get(f"{name}_{function}", [])
+    by_hand = [_draft_of(name, function, row) for row in rows]
+    kinds = {key: "numbers" if name == "form" and key != "sd" else "number" for key in _KEYS[name]}
+    return Operation(
+        f"{name}_{function}", _CLAUSE, _WORDS[function], {**kinds, _argument(function): "number"},
+        "real", partial(_solve, name, function),
+        [Batch(partial(_draft, name, function), size, by_hand, _EDITION)],
+    )  # fmt: skip
+
+
+def _draft_marcum(draws: Draws) -> Draft:
+    m = rational(draws.choice(["1/2", "1", "1", "2", "10", "135", "8192"]))
+    a = rational(draws.choice([*_SHIFTS, 3000]))
+    deviate = draws.choice([-1, 1]) * Fraction(draws.choice(_DEVIATES))
+    b = Fraction(isqrt(int(_away(2 * m, a * a, deviate) * 2**20)), 2**10)
+    return Draft({"m": m, "a": a, "b": b}, {"large-n": max(m, a) >= 1000}, deviate > 0)
+
+
+def _draft_power(draws: Draws) -> Draft:
+    dfn, dfd = draws.choice([1, 1, 2, 3, 12, 100]), draws.choice([1, 2, 6, 20, 120, 10**5])
+    nc, bits = draws.choice([Fraction(1, 2), 5, 12, 40, 300]), draws.choice([3, 5, 7, 24])
+    given = {"dfn": dfn, "dfd": dfd, "nc": nc, "alpha": Fraction(1, 2**bits)}
+    return Draft({key: rational(x) for key, x in given.items()}, {"large-n": dfd >= 1000}, bits)
+
+
+def _power(given: Input) -> Answer:
+    law = distributions.f(given["dfn"], given["dfd"], given["nc"])
+    return Answer([distributions.power(law, given["alpha"])])
+
+
+OPERATIONS = [
+    *(
+        _law_operation(name, function, size)
+        for name in ("chi2", "f", "beta", "t")
+        for function, size in zip(_WORDS, (32, 32, 16, 12, 12), strict=True)
+    ),
+    *(_law_operation(f"{name}_doubly", way, 8) for name in ("f", "beta") for way in ("cdf", "sf")),
+    *(_law_operation("form", *pair) for pair in zip(_WORDS, (16, 16, 8, 4, 4), strict=True)),
+    Operation(
+        "marcum_q", _CLAUSE, "Marcum's Qₘ(a, b)", dict.fromkeys("mab", "number"), "real",
+        lambda given: Answer([distributions.marcum_q(**given)]),
+        [Batch(_draft_marcum, 24, edition=_EDITION)],
+    ),
+    Operation(
+        "f_power", _CLAUSE, "The power of the F test of level alpha",
+        dict.fromkeys(("dfn", "dfd", "nc", "alpha"), "number"), "real", _power,
+        [Batch(_draft_power, 16, edition=_EDITION)],
+    ),
+]  # fmt: skip

@@ -1,0 +1,214 @@
+"""The noncentral laws, quadratic forms and Marcum's Q, with the power of their tests."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, ClassVar
+
+from partition_ref import distributions
+from partition_ref.distributions.law import Law, finite, parameter, probability
+from partition_ref.distributions.planning import ALTERNATIVES
+from partition_ref.errors import InputError
+from partition_ref.exact.functions import log
+from partition_ref.exact.numbers import INF, Infinity, rational
+from partition_ref.exact.real import Real
+from partition_ref.tables.family import Family, Parameter, TableQuantity, list_members
+
+
+def _not_negative(text: str, name: str) -> Real:
+    return parameter(text, name, zero=True)
+
+
+def _signed(text: str, name: str) -> Real:
+    return parameter(text, name, signed=True)
+
+
+def _level(text: str, name: str) -> Real:
+    return probability(text, name, ends=True)
+
+
+_DF = Parameter("df", "the degrees of freedom", r"\nu", parameter, aliases=["ν"])
+_NC = Parameter("nc", "the noncentrality", r"\lambda", _not_negative, (), ["λ", "ncp"], True)
+_NC2 = Parameter("nc2", "that of the denominator", r"\lambda_2", _not_negative, optional=True)
+_POINTS = (
+    Parameter("x", "the point, for cdf, sf and pdf", "x", optional=True),
+    Parameter("q", "the probability, for ppf and isf", "q", _level, optional=True),
+)
+_TEST = (
+    Parameter("alpha", "the level of a test", r"\alpha", probability, (), ["α"], True),
+    Parameter("target", "the power that a noncentrality must give", "", probability, optional=True),
+)
+# Each quantity: the parameters that it takes besides the law's, and its words in a caption.
+_QUANTITIES = {
+    "cdf": ({"x"}, "the distribution function"),
+    "sf": ({"x"}, "the upper tail"),
+    "pdf": ({"x"}, "the density"),
+    "logcdf": ({"x"}, "the logarithm of the distribution function"),
+    "logsf": ({"x"}, "the logarithm of the upper tail"),
+    "logpdf": ({"x"}, "the logarithm of the density"),
+    "ppf": ({"q"}, "the quantiles"),
+    "isf": ({"q"}, "the upper critical values"),
+    "power": ({"alpha"}, "the power of the test"),
+    "miss": ({"alpha"}, "the chance that the test does not reject"),
+    "noncentrality": ({"alpha", "target"}, "the noncentrality that gives the target power"),
+}
+_ARGUMENTS = {"x", "q", "alpha", "target"}
+_WITH_TESTS = tuple(map(TableQuantity, _QUANTITIES))
+_WITHOUT_TESTS = tuple(x for x in _WITH_TESTS if "alpha" not in _QUANTITIES[x.name][0])
+
+
+class LawFamily(Family):
+    """The functions of one law. Which of x, q, alpha and target are given sets the usual column."""
+
+    quantities: ClassVar[Sequence[TableQuantity]] = _WITH_TESTS
+
+    @abstractmethod
+    def law(self, **parameters: Any) -> Law:
+        """The law with these parameters."""
+
+    def value(self, quantity: str, point: Mapping[str, Any]) -> Real:
+        return finite(self.extended_value(quantity, point))
+
+    def extended_value(self, quantity: str, point: Mapping[str, Any]) -> Real | Infinity:
+        """As `value`, but it may be infinite."""
+        self.chosen([quantity], point)
+        law = self.law(**{k: point[k] for k in point.keys() - _ARGUMENTS - {"alternative"}})
+        if "alpha" not in point:
+            (argument,) = (point[name] for name in _QUANTITIES[quantity][0])
+            value: Real | Infinity = getattr(law, quantity.removeprefix("log"))(argument)
+            if isinstance(value, Infinity) or not quantity.startswith("log"):
+                return value
+            return -INF if value.exact == 0 else log(value)
+        test = point["alpha"], point.get("alternative")
+        if quantity == "noncentrality":
+            return distributions.noncentrality(law, point["target"], *test)
+        power = distributions.power(law, *test)
+        return power if quantity == "power" else 1 - power
+
+    def check_names(self, names: Collection[str]) -> None:
+        super().check_names(names)
+        if not self._possible(names):
+            tests = ", or `alpha` for a test" if len(self.quantities) == len(_QUANTITIES) else ""
+            raise InputError(
+                f"give one of `x` for a tail or a density, or `q` for a quantile{tests}"
+            )
+        if "alternative" in names and "alpha" not in names:
+            raise InputError("`alternative` is for a test: give `alpha`")
+        if len({"nc", "phi", "target"}.intersection(names)) > 1:
+            raise InputError("give the noncentrality once, or else the `target` that it must meet")
+
+    def chosen(self, quantities: Sequence[str], names: Collection[str]) -> Sequence[str]:
+        possible = self._possible(names)
+        for quantity in quantities:
+            if quantity not in possible:
+                needs = " and ".join(f"`{name}`" for name in sorted(_QUANTITIES[quantity][0]))
+                raise InputError(f"the quantity {quantity} takes just {needs}")
+        return quantities or possible[:1]
+
+    def captioned(self, quantities: Sequence[str]) -> str:
+        return f"{self.caption}: {', and '.join(_QUANTITIES[name][1] for name in quantities)}"
+
+    def _possible(self, names: Collection[str]) -> list[str]:
+        given = _ARGUMENTS.intersection(names)
+        return [x.name for x in self.quantities if _QUANTITIES[x.name][0] == given]
+
+
+class Chi2(LawFamily):
+    name, caption = "chi2", r"The $\chi^2$ law"
+    parameters = (_DF, _NC, *_POINTS, *_TEST)
+
+    def law(self, **parameters: Any) -> Law:
+        return distributions.chi2(**parameters)
+
+
+class FisherF(LawFamily):
+    name, caption = "f", "The $F$ law"
+    parameters = (
+        *_TEST,
+        Parameter("dfn", "those of the numerator", r"\nu_1", parameter, aliases=["ν1", "df1"]),
+        Parameter(
+            "dfd",
+            "those of the denominator, or inf",
+            r"\nu_2",
+            lambda text, _: distributions.f(1, text),
+            aliases=["ν2", "df2"],
+        ),
+        _NC,
+        Parameter(
+            "phi", "√(nc/(dfn + 1)), as in power tables", r"\phi", _not_negative, (), "φ", True
+        ),
+        _NC2,
+        *_POINTS,
+    )
+
+    def law(self, **parameters: Any) -> Law:
+        if "phi" in parameters:
+            phi = _not_negative(parameters.pop("phi"), "phi")
+            parameters["nc"] = phi**2 * (parameter(parameters["dfn"], "dfn") + 1)
+        return distributions.f(**parameters)
+
+    def check_names(self, names: Collection[str]) -> None:
+        super().check_names(names)
+        if "alpha" in names and "nc2" in names:
+            raise InputError("a test takes no `nc2`")
+
+
+class BetaLaw(LawFamily):
+    name, caption, quantities = "beta", "The beta law", _WITHOUT_TESTS
+    parameters = (
+        Parameter("a", "the first shape, or Marcum's a", "a", parameter),
+        Parameter("b", "the second shape, or Marcum's b", "b", parameter),
+        *(_NC, _NC2, *_POINTS),
+    )
+
+    def law(self, **parameters: Any) -> Law:
+        return distributions.beta(**parameters)
+
+
+class StudentT(LawFamily):
+    name, caption = "t", "The $t$ law"
+    parameters = (
+        _DF,
+        _NC._replace(latex=r"\delta", check=_signed, aliases=["δ", "ncp"]),
+        *_POINTS,
+        *_TEST,
+        Parameter(
+            "alternative", "of a t test (default two-sided)", "", words=ALTERNATIVES, optional=True
+        ),
+    )
+
+    def law(self, **parameters: Any) -> Law:
+        return distributions.t(**parameters)
+
+
+class AnyForm(LawFamily):
+    name, caption, quantities = "form", "A quadratic form in normal variables", _WITHOUT_TESTS
+    parameters = (
+        Parameter("weights", "the weights of one quadratic form", "w", rational, is_list=True),
+        _DF._replace(optional=True, is_list=True),
+        _NC._replace(is_list=True),
+        Parameter("sd", "of a form's normal term", r"\sigma", _not_negative, (), "σ", True),
+        *_POINTS,
+    )
+
+    def law(self, **parameters: Any) -> Law:
+        for name in parameters.keys() - {"sd"}:
+            members = list_members(parameters[name])
+            parameters[name] = members if len(members) > 1 else members[0]
+        return distributions.QuadraticForm(noncentrality=parameters.pop("nc", 0), **parameters)
+
+
+class Marcum(Family):
+    name, caption = "marcum", "Marcum's $Q_m(a, b)$"
+    parameters = (
+        Parameter("m", "the order of Marcum's Q", "m", parameter),
+        Parameter("a", "the size of the signal", "a", _not_negative),
+        Parameter("b", "the threshold", "b", _not_negative),
+    )
+    quantities = (TableQuantity("marcum_q", latex="Q"), TableQuantity("marcum_p", latex="P"))
+
+    def value(self, quantity: str, point: Mapping[str, Any]) -> Real:
+        upper = distributions.marcum_q(**point)
+        return upper if quantity == "marcum_q" else 1 - upper
+
+
+LAW_FAMILIES = (Chi2(), FisherF(), BetaLaw(), StudentT(), AnyForm(), Marcum())

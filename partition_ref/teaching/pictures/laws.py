@@ -1,0 +1,85 @@
+"""A law's density, and its two tails on a logarithmic scale that goes past the doubles."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from partition_ref.distributions.law import Law, finite, probability
+from partition_ref.errors import InputError, InputTypeError, shown
+from partition_ref.exact.functions import log
+from partition_ref.exact.numbers import Infinity, Number
+from partition_ref.exact.real import Real
+from partition_ref.teaching.pictures import style
+from partition_ref.teaching.pictures.canvas import Picture, Target, canvas
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_POINTS = 80
+_BODY = Fraction(1, 200)  # The density is drawn between the quantiles this far from 0 and 1.
+_FARTHEST = Fraction(10) ** 100  # The x axis is in doubles, with room for matplotlib's margins.
+_LONGEST_TITLE = 60
+
+
+def law(law: Law, *, smallest: Number = "1e-30", ax: Target = None) -> Picture:
+    """The density, and beside it both tails down to the chance `smallest`, on a log scale.
+
+    >>> from partition_ref import distributions
+    >>> picture = law(distributions.chi2(df=4, nc=50), smallest="1e-1000")
+    """
+    if not isinstance(law, Law):
+        raise InputTypeError(f"law is {shown(law)}, but must be one from `distributions`")
+    least = probability(smallest, "smallest")
+    if least > _BODY:
+        raise InputError(
+            f"smallest is {shown(smallest)}, but must be at most 0.005", "out-of-range"
+        )
+    picture = canvas(ax, (4.4, 3.7), 2)
+    body, tails = picture.panels
+    across = _spread(law, Real(_BODY), body)
+    heights = [math.nan if isinstance(y := law.pdf(x), Infinity) else y.estimate() for x in across]
+    (density,) = body.plot(across, heights, color=style.INK, linewidth=1.6)
+    # A density that is infinite at an end of its support would flatten the rest.
+    body.set_ylim(0, 1.1 * max(y for y in heights[1:-1] if y == y))
+    across = sorted({*across, *_spread(law, least, tails)})
+    (lower,) = tails.plot(across, [_decades(law.cdf(x)) for x in across], color=style.BLUE)
+    (upper,) = tails.plot(across, [_decades(law.sf(x)) for x in across], "--", color=style.RED)
+    depth = -_decades(least)
+    tails.set_ylim(-depth, depth / 25)
+    ticks = [int(k) for k in tails.get_yticks() if -depth - 0.01 <= k <= 0 and k == int(k)]
+    tails.set_yticks(ticks, [f"1e{k}" if k else "1" for k in ticks], **style.PLAIN)
+    name = repr(law)
+    style.title(body, name if len(name) <= _LONGEST_TITLE else f"{name[: _LONGEST_TITLE - 1]}…")
+    style.label_axes(body, "x", "density")
+    style.label_axes(tails, "x", "chance, on a log scale")
+    style.legend(picture, [(density, "pdf"), (lower, "cdf: at most x"), (upper, "sf: more than x")])
+    return picture.settled()
+
+
+def _spread(law: Law, level: Real, ax: Axes) -> list[float]:
+    """Points between the two quantiles of this level, on a scale that suits them."""
+    low, high = _end(law, level, -1), _end(law, level, 1)
+    unit = max(abs(_end(law, Real("1/4"), side)) for side in (-1, 1))
+    shares = [i / _POINTS for i in range(_POINTS + 1)]
+    if max(-low, high) < 300 * unit:
+        return [low + (high - low) * share for share in shares]
+    if low > 0:
+        ax.set_xscale("log")
+        return [low ** (1 - share) * high**share for share in shares]
+    ax.set_xscale("asinh", linear_width=unit)
+    first, last = math.asinh(low / unit), math.asinh(high / unit)
+    return [unit * math.sinh(first + (last - first) * share) for share in shares]
+
+
+def _end(law: Law, level: Real, side: int) -> float:
+    """The quantile on this side, or the farthest point that the axis can show."""
+    tail, quantile = (law.sf, law.isf) if side > 0 else (law.cdf, law.ppf)
+    at_zero = law.support[side > 0] == 0
+    farthest = -side / _FARTHEST if at_zero else side * _FARTHEST
+    return float(farthest) if tail(farthest) > level else float(finite(quantile(level)))
+
+
+def _decades(chance: Real) -> float:
+    return math.nan if chance.exact == 0 else log(chance).estimate() / math.log(10)
