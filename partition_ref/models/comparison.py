@@ -1,6 +1,7 @@
 """Whether two models are the same function. Note 19 says what the answer proves."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -80,16 +81,16 @@ def _check_comparable(a: Model, b: Model) -> None:
     for noun, x, y in ("columns", a.dimension, b.dimension), ("outputs", len(a.base), len(b.base)):
         if x != y:
             raise InputError(f"a has {x} {noun}, but b has {y}", "dimension-mismatch")
-    if a.names and b.names:
-        # LightGBM stores a space in a name as an underscore.
-        ones, others = ([name.replace(" ", "_") for name in x.axis_names] for x in (a, b))
+    if a.names and b.names and a.names != b.names:
+        # LightGBM and the converters put underscores for some characters of a name.
+        ones, others = ([re.sub(r"\W", "_", name) for name in x.axis_names] for x in (a, b))
         for axis, (one, other) in enumerate(zip(ones, others, strict=True)):
-            if one != other:
+            if one != other or a.names[axis] in b.names[:axis] + b.names[axis + 1 :]:
                 raise InputError(
                     f"column {axis} is {shown(one)} in a, but {shown(other)} in b, so they do not "
                     "take the same rows"
                 )
-    if a.codes and b.codes and a.codes != b.codes:
+    if a.codes and b.codes and a.codes != b.codes and any(a.codes + b.codes):
         raise InputError(
             f"a's codes stand for the categories {shown(a.codes)}, but b's for {shown(b.codes)}"
         )
@@ -159,4 +160,4 @@ def _scope(a: Model, b: Model, domain: Domain, missing: bool, has_ranges: bool) 
     words += ["in the stated ranges"] * has_ranges
     if any(x.largest < math.inf for x in (*a.accepts, *b.accepts)):
         words.append("of a size that both take")
-    return f"{' '.join(words)}, {nan}" + ", categories as codes" * bool(a.codes or b.codes)
+    return f"{' '.join(words)}, {nan}" + ", categories as codes" * any(a.codes + b.codes)

@@ -42,31 +42,33 @@ class Domain:
     def holds(self, keys: Sequence[int]) -> bool:
         return all(map(doubles.holds, self.columns, keys))
 
-    def moved(self, row: Sequence[float], region: Region, short: bool = True) -> list[float]:
-        """A row with only the values changed that the region forces: if `short`, to float32s."""
+    def moved(self, row: Sequence[float], region: Region) -> list[float]:
+        """A row with only the values changed that the region forces: to float32s if it can."""
         row = list(row)
         for axis, members in region.items():
             if self.singles or not doubles.holds(members, doubles.key_of(row[axis])):
                 start = 0.0 if math.isnan(row[axis]) else row[axis]
                 near = doubles.nearest(members, nearest_single(start), singles=True)
-                is_usable = self.singles or (short and math.isfinite(near))
+                is_usable = self.singles or math.isfinite(near)
                 row[axis] = near if is_usable else doubles.nearest(members, start)
         return row
 
     def ordinary_rows(self, models: Sequence[Model]) -> Iterator[list[float]]:
         """Endless rows of short numbers, spread as the thresholds and categories are. Seeded."""
-        cuts: list[list[float]] = [[] for _ in self.columns]
-        categories: list[list[float]] = [[] for _ in self.columns]
+        cuts: list[list[Any]] = [[] for _ in self.columns]
+        categories: list[list[Any]] = [[] for _ in self.columns]
         for tree in (tree for model in models for tree in model.trees):
             for decision in filter(None, tree.decisions):
                 pool = cuts if decision.is_cut else categories
-                values = map(float, decision.values)
-                pool[decision.axis] += (x for x in values if abs(x) < _ORDINARY)
+                pool[decision.axis] += decision.values
+        cuts, categories = (
+            [[x for x in xs if abs(x) < _ORDINARY] for xs in pool] for pool in (cuts, categories)
+        )
         draw, whole = Random(0).random, dict(enumerate(self.columns))
 
         def value(cuts: Sequence[float], categories: Sequence[float]) -> float:
             if categories and (not cuts or draw() < 0.5):
-                return categories[int(draw() * len(categories))]
+                return float(categories[int(draw() * len(categories))])
             x, y = (cuts[int(draw() * len(cuts))] for _ in "xy") if cuts else (0.0, 0.0)
             spread = abs(x - y) or abs(x) or 1.0
             step = max(math.ulp(spread) * 2**46, 2.0**-149)

@@ -164,7 +164,7 @@ def _from_pipeline(pipeline: Any, iterations: Iterations | None) -> Model:
     model = _from_object(pipeline.steps[-1][1], iterations)
     if not (steps := [x for _, x in pipeline.steps[:-1] if x not in (None, "passthrough")]):
         return model
-    if model.codes:
+    if any(model.codes):
         raise unreadable("a pipeline before a model that gives its categories codes")
     if not hasattr(steps[0], "n_features_in_"):
         raise unreadable(f"a pipeline that starts with an unfitted {type(steps[0]).__name__}")

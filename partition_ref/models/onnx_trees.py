@@ -81,7 +81,7 @@ def operator_model(
     classes = tuple(texts or given["classlabels_int64s"]) if is_classifier else ()
     outputs = checked_outputs(1 if len(classes) == 2 else len(classes) or given["n_targets"])
     base = given.get("base_values") or []
-    cutoff = _checked_cutoff(trees, len(classes), base, transform) if classes else Fraction(0)
+    cutoff = _checked_cutoff(trees, len(classes), given) if classes else Fraction(0)
     if len(base) not in (0, outputs):
         raise unreadable(f"a list of {len(base)} base values for {outputs} outputs")
     if outputs > 1 and not classes:
@@ -116,16 +116,15 @@ def operator_model(
     )
 
 
-def _checked_cutoff(
-    trees: Sequence[_Tree], classes: int, base: Sequence[float], transform: bytes
-) -> Fraction:
+def _checked_cutoff(trees: Sequence[_Tree], classes: int, given: Mapping[str, Any]) -> Fraction:
     """Refuse a classifier whose label does not simply follow from its scores."""
     leaves = [weights for tree in trees for weights in tree.leaves.values()]
     if classes == 1 or not all(leaves):
         raise unreadable("a classifier with one class, or with a leaf that has no weight,")
-    least = min(min(weights.values()) for weights in leaves)
+    least, base = min(given["class_weights"]), given.get("base_values", ())
+    is_softmax = given.get("post_transform") == b"SOFTMAX"
     if classes == 2:
-        if len(base) > 1 or transform == b"SOFTMAX" or any(x.keys() != {0} for x in leaves):
+        if len(base) > 1 or is_softmax or any(x.keys() != {0} for x in leaves):
             raise unreadable("a classifier of two classes that is not one sum on class id 0")
         return Fraction(least >= 0, 2)
     # onnxruntime passes over a class for which no leaf of the row has a weight.
@@ -220,10 +219,9 @@ def _reader(tree: _Tree, outputs: range, features: Features) -> Callable[[int], 
         if node in leaves:
             weights = leaves[node]
             return [weights.get(output, 0.0) for output in outputs]
-        fork = forks[node]
-        mode, column, values, tracks_true, true, false = (
-            _chain(tree, fork) if fork.mode in (_EQUAL, _MEMBER) else fork
-        )
+        if (fork := forks[node]).mode in (_EQUAL, _MEMBER):
+            fork = _chain(tree, fork)
+        mode, column, values, tracks_true, true, false = fork
         relation, is_reversed = _MODES[mode]
         missing: Side = "left" if (tracks_true or mode == _UNEQUAL) != is_reversed else "right"
         axis, width = columns[column]
@@ -234,21 +232,41 @@ def _reader(tree: _Tree, outputs: range, features: Features) -> Callable[[int], 
 
 
 def _chain(tree: _Tree, first: _Fork) -> _Fork:
-    """Tests for equality on one column that lead to one node, as a single test of a set."""
-
-    def look(node: int) -> object:
-        return tree.leaves[node] if node in tree.leaves else tree.forks[node][1:3]
-
+    """Tests for equality on one column that have equal true branches, as one test of a set."""
     values, last = list(first.values), first
     for _ in tree.forks:
         later = tree.forks.get(last.false)
         if not later or later.mode not in (_EQUAL, _MEMBER) or later.column != first.column:
             break
-        if later.tracks_true and not first.tracks_true and look(later.true) == look(first.true):
-            # onnxruntime merges some such chains, and then forgets the later flag.
-            raise unreadable("a chain of BRANCH_EQ in which only a later node takes NaN")
-        if later.true != first.true:
+        look_equal, are_equal = _likeness(tree, first.true, later.true)
+        if not look_equal:
             break
+        if not are_equal or (later.tracks_true and not first.tracks_true):
+            raise unreadable("a chain of BRANCH_EQ that onnxruntime may merge wrongly")
         values += later.values
         last = later
     return first._replace(values=tuple(values), false=last.false)
+
+
+def _likeness(tree: _Tree, one: int, other: int) -> tuple[bool, bool]:
+    """Whether onnxruntime may take two subtrees for equal, and whether they are.
+
+    It looks at neither the flags for NaN, nor any more of a leaf than its first weight.
+    """
+    are_equal, waiting, met = True, [(one, other)], {}
+    for x, y in waiting:
+        if x == y or x in met:
+            are_equal &= y in (x, met.get(x))
+            continue
+        met[x] = y
+        if x in tree.leaves and y in tree.leaves:
+            if list(tree.leaves[x].values())[:1] != list(tree.leaves[y].values())[:1]:
+                return False, False
+            are_equal &= tree.leaves[x] == tree.leaves[y]
+            continue
+        s, t = tree.forks.get(x), tree.forks.get(y)
+        if not (s and t and (s.column, s.values) == (t.column, t.values)):
+            return False, False
+        are_equal &= (s.mode, s.tracks_true) == (t.mode, t.tracks_true)
+        waiting += (s.true, t.true), (s.false, t.false)
+    return True, are_equal

@@ -24,6 +24,7 @@ class Pairing:
 
     def __init__(self, a: Model, b: Model, domain: Domain, progress: Progress | None) -> None:
         self.a, self.b, self.domain = a, b, domain
+        self.ordinary = domain.ordinary_rows([a, b])
         self.denominator = math.lcm(a.denominator, b.denominator)
         """All values are whole multiples of one over this."""
         self._narrower = min(a.leaves, b.leaves)
@@ -114,12 +115,11 @@ class Pairing:
         yield from starmap(self._pair, zip_longest(rest, others, fillvalue=_NOTHING))
 
     def _shape(self, summand: Summand) -> Hashable:
-        return tuple(step and step[:2] for step in summand.steps(self.domain.singles))
+        return hash(tuple([step and step[:2] for step in summand.steps(self.domain.singles)]))
 
     @cached_property
     def _rows(self) -> list[list[int]]:
-        rows = islice(self.domain.ordinary_rows([self.a, self.b]), _SIGNATURE_ROWS)
-        return [list(map(key_of, row)) for row in rows]
+        return [list(map(key_of, row)) for row in islice(self.ordinary, _SIGNATURE_ROWS)]
 
     def _signature(self, summand: Summand) -> tuple[int, int]:
         """A weighted sum of its values on some rows, and how far a matching tree's can be."""

@@ -25,9 +25,12 @@ def read_rows(rows: Rows, names: Names, dimension: int, codes: Codes) -> list[tu
     columns: list[Any] = [column.values for column in table.columns]
     kinds = [str(getattr(column, "dtype", "")).lower() for column in columns]
     coded = [axis for axis, kind in enumerate(kinds) if kind.startswith(("categor", "enum"))]
-    if coded and codes:
+    if coded:
         if len(coded) != len(codes):
-            raise InputError(f"X has {len(coded)} category columns, and the model {len(codes)}")
+            raise InputError(
+                f"X has {len(coded)} category columns, but the model knows the labels of "
+                f"{len(codes)}: give the numbers that it takes in their place"
+            )
         for axis, labels in zip(coded, codes, strict=True):
             if labels is not None:
                 columns[axis] = _coded(plain(columns[axis]), labels, table.place(axis))

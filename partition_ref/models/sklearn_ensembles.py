@@ -149,7 +149,7 @@ def _histogram_boosting(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
         "accepts": tuple(Accepts(sys.float_info.max) if i in coded else Accepts() for i in every),
         "base": tuple(map(Fraction, estimator._baseline_prediction.ravel().tolist())),
         "link": _link(estimator),
-        "codes": codes if any(codes) else (),
+        "codes": codes,
     }
 
 

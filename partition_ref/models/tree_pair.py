@@ -25,18 +25,20 @@ class Tolerance(NamedTuple):
     def matches(self, x: int, y: int) -> bool:
         if x == y:
             return True
-        if self.weights == (0, 0):
-            return False
         # A converter first multiplies a leaf by its weight, which rounds twice in doubles.
-        excess = abs(x - y) - (max(abs(x), abs(y)) * 3 >> 53)
-        for value, weight in (y, self.weights[1]), (x, self.weights[0]):
-            if weight:
-                ulp = math.ulp(value / weight)  # The quotient is the leaf, and so is exact.
-                ulp = max(ulp * 2**29, 2**-149) if self.width == "float32" else ulp
-                top, bottom = ulp.as_integer_ratio()
-                if 2 * excess * bottom <= top * abs(weight):
-                    return True
-        return False
+        excess = abs(x - y) - (3 * abs(x) >> 53)
+        return self._explains(excess, y, self.weights[1]) or self._explains(
+            excess, x, self.weights[0]
+        )
+
+    def _explains(self, excess: int, value: int, weight: int) -> bool:
+        if not weight:
+            return False
+        ulp = math.ulp(value / weight)  # The quotient is the leaf, and so is exact.
+        if self.width == "float32":
+            ulp = ulp * 2**29 if ulp > 2**-178 else 2**-149
+        top, bottom = ulp.as_integer_ratio()
+        return 2 * excess * bottom <= top * abs(weight)
 
 
 class Summand:
@@ -64,8 +66,9 @@ class Summand:
         low, high = dict(self.values), dict(self.values)
         for index, step in reversed(list(enumerate(self.steps()))):
             if step:
-                low[index] = min(low[step[3]], low[step[4]])
-                high[index] = max(high[step[3]], high[step[4]])
+                i, j = step[3:]
+                low[index] = low[i] if low[i] < low[j] else low[j]
+                high[index] = high[i] if high[i] > high[j] else high[j]
         return low, high
 
 

@@ -1,6 +1,7 @@
 """The search for rows on which two whole models differ by more than any rounding explains."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from partition_ref.models.pairing import Pairing
 from partition_ref.models.tree_pair import Place, TreePair
 from partition_ref.samples.labels import Label
 
-_ENOUGH_TRIALS = 50
+_ENOUGH_TRIALS = 36
 _STARTS = 12
 _MOST_WITNESSES = 10
 
@@ -102,28 +103,39 @@ class Judge:
 
 def find_witnesses(judge: Judge, given: Sequence[Sequence[float]]) -> tuple[Witness, ...]:
     """The worst first. The `given` rows are tried as they are, and as rows to start from."""
-    domain = judge.pairing.domain
-    ordinary = domain.ordinary_rows([judge.a, judge.b])
+    domain, ordinary = judge.pairing.domain, judge.pairing.ordinary
     starts = [*given, *islice(ordinary, _STARTS)]
     found = list(filter(None, map(judge.witness, starts)))
     if judge.a.classes:  # A class changes most easily where it is nearly tied.
         starts = sorted(starts, key=lambda row: _lead(judge.a, row))[:4]
     rows = chain.from_iterable(zip(cycle(starts), ordinary, strict=False))
-    candidates, regions = _candidates(judge.pairing), [Region()]
-    row, draw = starts[0], Random(0).random
-    for trial in range(MAX_WITNESS_TRIALS):
-        if found and trial >= _ENOUGH_TRIALS:
-            break
-        if (region := next(candidates, None)) is None:
-            region = regions[int(draw() * len(regions))]
-        else:
-            regions.append(region)
-        # Where trees cancel, a difference may lie only where regions meet, or at their very edge.
-        is_hard = trial >= _ENOUGH_TRIALS and draw() < 0.7
-        row = domain.moved(row if is_hard else next(rows), region, short=not is_hard)
-        if witness := judge.witness(row):
-            found.append(witness)
+    regions = cycle(chain(_candidates(judge.pairing), [Region()]))
+    trials = map(domain.moved, rows, regions)
+    found += filter(None, map(judge.witness, islice(trials, _ENOUGH_TRIALS)))
+    if not found:
+        trials = chain.from_iterable(
+            zip(trials, _wandering(judge.pairing, starts[0]), strict=False)
+        )
+        found += islice(filter(None, map(judge.witness, islice(trials, MAX_WITNESS_TRIALS))), 1)
     return _chosen(found)
+
+
+def _wandering(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]]:
+    """A row that keeps jumping to a face: where trees cancel, a difference may lie only there."""
+    domain, draw = pairing.domain, Random(0).random
+    summands = (x for pair, _ in pairing.unproved() for x in (pair.a, pair.b))
+    splits = (step for x in summands for step in x.steps(domain.singles) if step)
+    keys = {(axis, key) for axis, left, *_ in splits for edge in left for key in (edge - 1, edge)}
+    faces = sorted(keys | {(axis, doubles.NAN) for axis, _ in keys})
+    row = list(row)
+    while True:
+        if faces:
+            axis, key = faces[int(draw() * len(faces))]
+            if doubles.holds(domain.columns[axis], key):
+                x = doubles.double_of(key)
+                below = doubles.nearest((doubles.FIRST, key + 1), math.inf, singles=True)
+                row[axis] = below if domain.singles and x == x else x
+        yield list(row)
 
 
 def _lead(model: Model, row: Sequence[float]) -> Fraction:

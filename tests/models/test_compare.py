@@ -170,7 +170,7 @@ EXCUSES = {"nan": [has_nan], "float64": [has_double], "nan or float64": [has_nan
 
 
 def test_compare_against_brute_force(seeds=range(240)):
-    verdicts, missed = {True: 0, False: 0, None: 0}, []
+    verdicts = {True: 0, False: 0, None: 0}
     for seed in seeds:
         random = Random(seed)
         ones = [random_tree(random) for _ in range(3)]
@@ -188,8 +188,7 @@ def test_compare_against_brute_force(seeds=range(240)):
         result = pr.compare(form(*ones), form(*others), **options)
         differing = {row: x for row, x in gaps(ones, others).items() if x and is_inside(row)}
         verdicts[result.same] += 1
-        assert result.same is None or result.same == (not differing), seed
-        missed += [seed] if differing and result.same is None else []
+        assert (result.same is False) == bool(differing), seed
         assert result.same or change != "none", seed
         assert result.bound >= max(map(abs, differing.values()), default=0), seed
         if result.only_on:
@@ -199,7 +198,6 @@ def test_compare_against_brute_force(seeds=range(240)):
             assert witness.a[0] - witness.b[0] == gap(ones, others, witness.row) != 0, seed
         assert sorted(x := [w.gap for w in result.witnesses], reverse=True) == x
     assert min(verdicts.values()) > 5
-    assert len(missed) <= verdicts[False] / 100, missed
 
 
 STUMP = cut(0, 1, 10, 20)
@@ -366,6 +364,7 @@ def test_a_file_of_format_version_1_still_opens(data, tmp_path):
         ({"numbers": "float32"}, "'thresholds' is missing"),
         ({"classes": [1, 2, 3]}, "3 classes do not fit 1 outputs"),
         ({"base": []}, "at least 1"),
+        ({"base": [0] * 1001}, "at most 1,000"),
         ({"root": {"surrogates": [{}]}}, "surrogate splits cannot be read exactly"),
         ({"root": {"missing": None}}, "'missing' is missing"),
         ({"root": {"left": 0}}, "reached twice"),

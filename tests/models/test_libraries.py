@@ -2,7 +2,9 @@
 
 import json
 import math
+import runpy
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -200,6 +202,19 @@ def test_a_frames_categories_are_recoded_as_the_library_does(labels):
     ):
         raw = pr.import_model(estimator.fit(frame, Y)).raw(other[["c", "a b"]])
         assert [float(x) for (x,) in raw] == pytest.approx(estimator.predict(other), abs=1e-5)
+
+
+def test_categories_that_the_model_has_no_labels_for_are_refused():
+    frame = pytest.importorskip("pandas").DataFrame(X).astype({2: "category"})
+    with refused("the model knows the labels of 0"):
+        pr.import_model(fitted("lgb-sets")).raw(frame)
+
+
+def test_the_table_in_the_docs_is_made_with_confirmed_witnesses():
+    docs = Path(__file__).parents[2] / "docs"
+    lines = runpy.run_path(str(docs / "make_converter_table.py"))["table"](trees=3).splitlines()
+    page = (docs / "models.md").read_text("utf-8")
+    assert [line for line in lines if "|".join(line.split("|")[:3]) not in page] == []
 
 
 def test_what_cannot_be_read_is_refused_by_name():

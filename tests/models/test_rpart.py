@@ -24,7 +24,12 @@ p <- as.matrix(predict(fit, x))
 write.table(matrix(sprintf("%.17g", p), nrow(p)), "p.csv", sep = ",", col.names = FALSE, row.names = FALSE)
 """
 
-pytestmark = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R, with rpart")
+
+@pytest.fixture(scope="module", autouse=True)
+def rpart():
+    command = ["Rscript", "-e", "library(rpart)"]
+    if not shutil.which("Rscript") or subprocess.run(command, capture_output=True).returncode:
+        pytest.skip("needs R, with rpart")
 
 
 def run_r(folder, code):
@@ -48,7 +53,7 @@ def test_the_exported_tree_predicts_as_rpart_does(tmp_path, target, control, mis
     assert done.returncode == 0, done.stderr
 
     def predict(rows):
-        # R reads decimals inexactly, and misreads subnormals even in hexadecimal.
+        # R can misread a decimal by a bit.
         cells = [[x.hex() if x == x else "NA" for x in row] for row in rows]
         (tmp_path / "rows.csv").write_text("".join(",".join(row) + "\n" for row in cells))
         assert run_r(tmp_path, fit + PREDICT).returncode == 0
