@@ -57,8 +57,8 @@ for estimator, convert in CASES:
     nodes = sum(len(tree.ids) for tree in result.models[0].trees)
     verdict = {True: "same", False: "different", None: "undecided"}[result.same]
     print(
-        f"| {type(estimator).__name__} | {nodes:,} | {verdict} | {converting:.2f} | {comparing:.2f} "
-        f"| {comparing / converting:.1f} | {1e6 * comparing / nodes:.0f} |",
+        f"| {type(estimator).__name__} | {nodes:,} | {verdict} | {converting:.2f} "
+        f"| {comparing:.2f} | {comparing / converting:.1f} | {1e6 * comparing / nodes:.0f} |",
         flush=True,
     )
     del result

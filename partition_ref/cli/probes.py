@@ -1,6 +1,7 @@
 """`partition-ref probes`."""
 
 import argparse
+from typing import Any
 
 from partition_ref.cli.compare import add_model_options
 from partition_ref.cli.options import output_to, progress_bar
@@ -11,6 +12,7 @@ from partition_ref.models.links import Link
 from partition_ref.models.model import Model, Outcome
 from partition_ref.models.model_sources import import_model
 from partition_ref.models.probes import probes
+from partition_ref.samples.columns import nearest_double
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,8 +48,8 @@ def _headings(model: Model) -> list[str]:
 
 def _expected(model: Model, outcome: Outcome) -> list[object]:
     """Each output as its nearest double. The class is empty where rounding could change it."""
-    linked = model.link.of(outcome.raw) if model.link != Link() else []
-    cells: list[object] = [float(x) for x in (*map(Real, outcome.raw), *linked)]
+    linked: list[Any] = model.link.of(outcome.raw) if model.link != Link() else []
+    cells: list[object] = [nearest_double(x) for x in (*outcome.raw, *linked)]
     cells.append(Real(max(model.errors(outcome.sizes))).decimal(2, rounding="up"))
     if contenders := model.contenders(outcome):
         cells.append("" if contenders[1:] else model.classes[contenders[0]])

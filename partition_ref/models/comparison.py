@@ -109,12 +109,18 @@ def _only_on(pairing: Pairing) -> Limit | None:
     domain, unproved = pairing.domain, pairing.unproved()
 
     def is_proved(narrower: Domain) -> bool:
+        if narrower == domain:
+            return False
         lacks_nan = not any(doubles.holds(x, doubles.NAN) for x in narrower.columns)
-        return narrower != domain and all(
+        if all(
             (lacks_nan and all(doubles.ONLY_NAN in x.region.values() for x in survey.partings))
             or pair.proof(narrower)
             for pair, survey in unproved
-        )
+        ):
+            return True
+        # Trees that differ and are out of order may have been given the wrong partners.
+        is_shuffled = any(pair.a.number != pair.b.number for pair, _ in unproved)
+        return is_shuffled and not Pairing(pairing.a, pairing.b, narrower, None).unproved()
 
     if is_proved(numbers := domain.without_nan()):
         return "nan"

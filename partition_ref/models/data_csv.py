@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 
+from partition_ref.errors import shown
 from partition_ref.files.sample_csv import CsvOptions, _features, _sheet, number_columns
 from partition_ref.files.sheet import spelled_as_wanted
 from partition_ref.files.sheet_numbers import MISSING
 from partition_ref.files.whole import PathLike
-from partition_ref.samples.columns import Column, Columns, nearest_double
+from partition_ref.samples.columns import Column, Columns, nearest_double, numbered_names
 
 _NO_NUMBER = dict.fromkeys(MISSING, math.nan) | {
     sign + word: float(sign + "inf")
@@ -36,4 +37,6 @@ def read_data(
         values = map(nearest_double, column.values)
         columns.append(Column([_NO_NUMBER[x] if x in _NO_NUMBER else next(values) for x in texts]))
     empty = [f"left out {len(sheet.empty_lines):,} empty row(s)"] if sheet.empty_lines else []
-    return Columns(tuple(columns)), [*sheet.notes, *empty]
+    is_by_place = not (names or options.no_header or tuple(features) == numbered_names(dimension))
+    order = [f"the models name no columns, so these are taken in order: {shown(features)}"]
+    return Columns(tuple(columns)), [*sheet.notes, *empty, *order * is_by_place]

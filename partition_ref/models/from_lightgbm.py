@@ -1,6 +1,7 @@
 """LightGBM's models, from the text that it saves."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
@@ -45,7 +46,7 @@ def lightgbm_object(source: Any) -> Model:
 
 
 def lightgbm_model(text: str) -> Model:
-    body, end, tail = text.replace("\r\n", "\n").partition("\nend of trees")
+    body, end, tail = re.sub("\r\n?", "\n", text).partition("\nend of trees")
     if not end or ("\nparameters:" in tail and "\nend of parameters" not in tail):
         raise InputError(
             "it is cut short: the line 'end of trees' or 'end of parameters' is absent"

@@ -253,7 +253,8 @@ def _likeness(tree: _Tree, one: int, other: int) -> tuple[bool, bool]:
 
     It looks at neither the flags for NaN, nor any more of a leaf than its first weight.
     """
-    are_equal, waiting, met = True, [(one, other)], {}
+    are_equal, waiting = True, [(one, other)]
+    met: dict[int, int] = {}
     for x, y in waiting:
         if x == y or x in met:
             are_equal &= y in (x, met.get(x))

@@ -15,6 +15,7 @@ from partition_ref.models.model import WIDTHS, Model, Outcome, Width
 from partition_ref.models.model_sources import import_model
 from partition_ref.models.probes import answers, flattened, probes
 from partition_ref.models.witnesses import Row
+from partition_ref.samples.columns import nearest_double
 
 _OUTPUTS = ("prediction", "raw", "class")
 
@@ -85,7 +86,7 @@ def _value_fault(model: Model, outcome: Outcome, given: Sequence[Any]) -> list[A
         )
     if all(_is_near(x, *pair) for x, pair in zip(given, expected, strict=True)):
         return None
-    return [float(value) for value, _ in expected]
+    return [nearest_double(value.enclosure(20)[0]) for value, _ in expected]
 
 
 def _is_near(given: Any, value: Real, allowance: Real) -> bool:

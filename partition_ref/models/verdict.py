@@ -126,7 +126,7 @@ def _witness(witness: Witness) -> Iterator[str]:
 
 
 def _outputs(raw: Sequence[Fraction]) -> str:
-    texts = ", ".join(str(Real(x).decimal(12)) if x else "0" for x in raw)
+    texts = ", ".join(str(Real(x).decimal(17)) if x else "0" for x in raw)
     return texts if len(raw) == 1 else f"[{texts}]"
 
 

@@ -113,10 +113,8 @@ def find_witnesses(judge: Judge, given: Sequence[Sequence[float]]) -> tuple[Witn
     trials = map(domain.moved, rows, regions)
     found += filter(None, map(judge.witness, islice(trials, _ENOUGH_TRIALS)))
     if not found:
-        trials = chain.from_iterable(
-            zip(trials, _wandering(judge.pairing, starts[0]), strict=False)
-        )
-        found += islice(filter(None, map(judge.witness, islice(trials, MAX_WITNESS_TRIALS))), 1)
+        both = chain.from_iterable(zip(trials, _wandering(judge.pairing, starts[0]), strict=False))
+        found += islice(filter(None, map(judge.witness, islice(both, MAX_WITNESS_TRIALS))), 1)
     return _chosen(found)
 
 

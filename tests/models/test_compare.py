@@ -169,9 +169,9 @@ DOMAINS = [
 EXCUSES = {"nan": [has_nan], "float64": [has_double], "nan or float64": [has_nan, has_double]}
 
 
-def test_compare_against_brute_force(seeds=range(240)):
+def test_compare_against_brute_force():
     verdicts = {True: 0, False: 0, None: 0}
-    for seed in seeds:
+    for seed in range(240):
         random = Random(seed)
         ones = [random_tree(random) for _ in range(3)]
         others = [recut(tree, random) if random.random() < 0.4 else tree for tree in ones]
@@ -255,6 +255,8 @@ def test_many_like_trees_in_another_order():
     calls = []
     assert pr.compare(form(*trees), form(*trees[::-1]), progress=lambda *x: calls.append(x))
     assert calls[-1] == (600, 600)
+    others = [[test | {"missing": "right"}, *leaves] for test, *leaves in trees[:9]]
+    assert pr.compare(form(*trees[:9]), form(*others[1:], others[0])).only_on == "nan"
 
 
 def test_links_and_classes():
@@ -412,6 +414,8 @@ def test_the_probes_command(cli, files):
         assert (raw, label) == (("2.0", "yes") if float(dose) > 0.1 else ("-1.0", "no"))
         assert float(prediction) == pytest.approx(1 / (1 + math.exp(-float(raw))), rel=1e-15)
     assert cli("probes", "a", "-o", "a").status == 2
+    (files / "huge").write_text(json.dumps(form(900, link="exp")))
+    assert ",900.0,inf," in cli("probes", "huge").out
 
 
 @given(

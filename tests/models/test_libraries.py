@@ -97,6 +97,27 @@ def test_the_fast_path_is_the_trees_own_routing(name):
     assert isinstance(model.trees[0], pr.DecisionTree)
 
 
+OBJECTIVES = """
+    reg:squaredlogerror reg:pseudohubererror reg:absoluteerror reg:quantileerror reg:gamma
+    reg:tweedie binary:logitraw rank:pairwise rank:ndcg rank:map survival:cox survival:aft
+    regression_l1 huber fair quantile mape gamma tweedie cross_entropy lambdarank rank_xendcg
+"""
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES.split())
+def test_every_other_objective(objective):
+    is_positive = any(word in objective for word in ("gamma", "survival"))
+    y, settings = (Y > 0) + 0.5 * is_positive, {"objective": objective, "max_depth": 2}
+    if ":" in objective:
+        data = xgboost.DMatrix(X, y, group=[300], label_lower_bound=y, label_upper_bound=y)
+        booster = xgboost.train(settings | {"quantile_alpha": [0.2, 0.7], "nthread": 1}, data, 2)
+        assert_same_predictions(booster, lambda rows: booster.predict(xgboost.DMatrix(rows)))
+    else:
+        data = lightgbm.Dataset(X, y, group=[300])
+        booster = lightgbm.train(settings | {"verbose": -1, "num_threads": 1}, data, 2)
+        assert_same_predictions(booster, lambda rows: booster.predict(np.array(rows)))
+
+
 def test_raw_is_the_exact_sum():
     forest = fitted("forest")
     exact = sum(Fraction(tree.predict(X[:1])[0]) for tree in forest.estimators_) / 3

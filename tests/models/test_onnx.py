@@ -122,8 +122,8 @@ def random_graph(random, version, dtype):
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize("version", [1, 3, 5])
-def test_random_operators_are_read_as_onnxruntime_runs_them(version, dtype, rounds=30):
-    read = 0
+def test_random_operators_are_read_as_onnxruntime_runs_them(version, dtype):
+    read, rounds = 0, 30
     for seed in [*range(rounds), 184, 331]:  # In the last two, onnxruntime merges a chain wrongly.
         made = random_graph(Random(seed), version, dtype)
         try:

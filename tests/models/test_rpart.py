@@ -18,10 +18,11 @@ d$two <- factor(ifelse(d$y > -3, 'y"es', "no")); d$three <- cut(d$y, 3)
 """
 PREDICT = """
 x <- read.csv("rows.csv", header = FALSE, colClasses = "character")
-x <- data.frame(u = as.numeric(x$V1), f = factor(letters[match(as.numeric(x$V2), 0:4)], letters[1:5]),
-                v = as.numeric(x$V3))
+f <- factor(letters[match(as.numeric(x$V2), 0:4)], letters[1:5])
+x <- data.frame(u = as.numeric(x$V1), f = f, v = as.numeric(x$V3))
 p <- as.matrix(predict(fit, x))
-write.table(matrix(sprintf("%.17g", p), nrow(p)), "p.csv", sep = ",", col.names = FALSE, row.names = FALSE)
+p <- matrix(sprintf("%.17g", p), nrow(p))
+write.table(p, "p.csv", sep = ",", col.names = FALSE, row.names = FALSE)
 """
 
 

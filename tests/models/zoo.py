@@ -89,6 +89,7 @@ MODELS = {
     "xgb-dart": (xgboost.XGBRegressor(booster="dart", rate_drop=0.6, **XGB), X, "value"),
     "xgb-pruned": (xgboost.XGBRegressor(tree_method="exact", gamma=9, **XGB), X, "value"),
     "xgb-sets": (xgboost.XGBRegressor(**XGB_SETS), GAPPY, "value"),
+    "xgb-sets-three": (xgboost.XGBClassifier(**XGB_SETS), GAPPY, "three"),
     "xgb-zero-missing": (xgboost.XGBRegressor(missing=0, **XGB), X, "value"),
     "xgb-vector": (xgboost.XGBRegressor(multi_strategy="multi_output_tree", **XGB), X, "vector"),
     "lgb": (lightgbm.LGBMRegressor(**LGB), GAPPY, "value"),
@@ -102,6 +103,7 @@ MODELS = {
     "lgb-forest": (lightgbm.LGBMRegressor(**SAMPLED, **LGB), X, "value"),
     "lgb-zero-missing": (lightgbm.LGBMRegressor(zero_as_missing=True, **LGB), X, "value"),
     "lgb-sets": (lightgbm.LGBMRegressor(**LGB), GAPPY, "value", SETS),
+    "lgb-sets-three": (lightgbm.LGBMClassifier(**LGB), GAPPY, "three", SETS),
     "lgb-one-leaf": (lightgbm.LGBMRegressor(min_child_samples=999, **LGB), X, "value"),
 }
 
