@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import partition_ref as pr
-from partition_ref import john, limits, reals, tables, testing
+from partition_ref import distributions, john, limits, reals, tables, testing
 from partition_ref.exact.sums import infinite_sum
 from partition_ref.files.json_text import parse_json
 from partition_ref.oracle.protocol import message_from
@@ -37,6 +37,11 @@ PAST = {
     "MAX_COUNT": lambda n: pr.Rule1(k=n),
     "MAX_JSON_NESTING": lambda n: parse_json("[" * n + "]" * n, "a file"),
     "MAX_AUDIT_WEIGHT_BITS": lambda n: pr.audit(form(None), *TWO, [1, 2**n]),
+    "MAX_WEIGHTS": lambda n: distributions.QuadraticForm([1] * n),
+    "MAX_LAW_PARAMETER": distributions.chi2,
+    "MAX_SADDLE_DIGITS": lambda n: float(distributions.chi2(1).cdf(f"1e{n}")),
+    "MAX_CONTOUR_WORK": lambda n: distributions.QuadraticForm([1, 2]).sf(9).decimal(10_000),
+    "MAX_ROOT_EXPONENT": lambda n: float(distributions.chi2("1e-6").ppf("1/2")),
     "MAX_JOHN_DIMENSION": lambda n: john.Setting(**CELL | {"p": n}),
     "MAX_TRAINING_SIZE": lambda n: john.Setting(**CELL | {"n": n}),
     "MAX_MAHALANOBIS_DISTANCE": lambda n: john.Setting(**CELL | {"distance": n}),

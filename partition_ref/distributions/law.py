@@ -72,9 +72,9 @@ class Law(ABC):
     def _middle(self) -> tuple[Decimal, Decimal]:
         """A typical value and its spread, for a first guess. On [0, 1] they are of the odds."""
 
-    def _may_be_rational(self) -> bool:
-        """Whether `rational_sf` can succeed away from 0."""
-        return False
+    def _rational_degree(self) -> Fraction | None:
+        """If `rational_sf` can succeed away from 0, about its degree in x."""
+        return None
 
     def _tail(self, x: Operand, side: int) -> Real:
         point = _point(x)
@@ -110,9 +110,9 @@ class Law(ABC):
             return self.enclosed_tail(place(r), side)
 
         root = positive_root(tail, level, side != sign, *self._first_guess(level, side, sign))
-        if level.exact and self._may_be_rational():
+        if level.exact and (degree := self._rational_degree()):
             upper = level.exact if side > 0 else 1 - level.exact
-            bits = 2 * upper.denominator.bit_length() + 128
+            bits = 2 * upper.denominator.bit_length() // degree + 128
             ends = root.ball(min(bits, _LONGEST_RATIONAL_QUANTILE_BITS)).ends()
             if self.rational_sf(candidate := place(Real(_simplest_between(*ends)))) == upper:
                 return candidate

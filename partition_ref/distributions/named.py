@@ -134,13 +134,14 @@ class _Ratio(Law):
             sum(2 * (k + 2 * nc) / (k + nc) ** 2 for k, nc in parts)
         ).sqrt()
 
-    def _may_be_rational(self) -> bool:
-        dfs = [df.exact for df in (self.dfn, self.dfd) if df.exact]
-        if len(dfs) < 2 or None in (self.nc.exact, self.nc2.exact):
-            return False
-        if self.nc or self.nc2:
-            return dfs[0] == dfs[1] and self.nc == self.nc2
-        return dfs[0] == dfs[1] or any(df % 2 == 0 for df in dfs) or all(df % 2 == 1 for df in dfs)
+    def _rational_degree(self) -> Fraction | None:
+        m, n = self.dfn.exact, self.dfd.exact
+        if not (m and n) or None in (self.nc.exact, self.nc2.exact):
+            return None
+        has_closed_form = m % 2 == 0 or n % 2 == 0 or m % 2 == n % 2 == 1
+        if (m == n and self.nc == self.nc2) or (has_closed_form and not (self.nc or self.nc2)):
+            return (m + n) / 2 - 1 if m + n > 2 else Fraction(1)
+        return None
 
 
 class F(_Ratio):

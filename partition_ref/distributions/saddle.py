@@ -41,7 +41,9 @@ def _search(form: Form, point: Real, side: int, bits: int) -> Frame | None:
     r = abs(x - side * mean) / total_variance + 1 / total_variance.sqrt()
     low, high, stride = Decimal(0), Decimal("inf"), Decimal(2)
     resolution = Decimal(10) ** (8 - getcontext().prec)
-    while low < high * (1 - resolution * (1 + closeness * r)):
+    farthest = 1 / (100 * resolution * closeness)  # Past this, t cannot be told from its limit.
+    while low < min(farthest, high * (1 - resolution * (1 + closeness * low))):
+        r = min(r, farthest)
         t = r / (1 + closeness * r)
         slope, curvature = variance * t - x - 1 / t, variance + 1 / (t * t)
         for w, k, nc in terms:

@@ -77,8 +77,9 @@ class Student(Law):
         df, nc = roughly(self.df), roughly(self.nc)
         return nc, (1 + (1 + nc * nc) / (2 * df)).sqrt()
 
-    def _may_be_rational(self) -> bool:
-        return not self.nc and self.df.exact is not None and self.df.exact.denominator == 1
+    def _rational_degree(self) -> Fraction | None:
+        df = self.df.exact
+        return df if df and df.denominator == 1 and not self.nc else None
 
 
 def _with_small_part(main: Real, part: Real, bound: Real) -> Real:

@@ -1,5 +1,6 @@
 """The terms of a quadratic form from a file: bare weights, or columns named weight, df and nc."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -9,7 +10,7 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import rational
 from partition_ref.files.sample_csv import number_columns
 from partition_ref.files.sheet import DELIMITERS, Sheet, parse_sheet
-from partition_ref.files.sheet_numbers import DecimalMark, is_number
+from partition_ref.files.sheet_numbers import MISSING, DecimalMark, is_number
 from partition_ref.files.whole import PathLike, read_text
 
 _MEANINGS = {
@@ -19,6 +20,7 @@ _MEANINGS = {
     "nc": "nc",
     "noncentrality": "nc",
 }
+_NO_NAMES = MISSING | {"inf", "Inf"}
 
 
 def read_terms(
@@ -43,7 +45,7 @@ def read_terms(
     sheet = parse_sheet(text, str(path), has_header=True, delimiters=delimiters)
     names = list(sheet.columns)
     meanings = [_MEANINGS.get(name.lower(), "") for name in names]
-    if len(names) == 1 and not meanings[0] and not (names[0] != "0" and is_number(names[0])):
+    if meanings == [""] and re.fullmatch(r"0|[^\W\d].*", names[0]) and names[0] not in _NO_NAMES:
         meanings = ["weights"]  # Under any name, such as R's x or pandas' 0.
     if "" in meanings or "weights" not in meanings or len(set(meanings)) < len(names):
         raise InputError(

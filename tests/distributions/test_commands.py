@@ -1,0 +1,179 @@
+"""`dist`, and the laws in tables, pictures, strategies and the oracle."""
+
+import json
+import math
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import partition_ref as pr
+from partition_ref import distributions, strategies, tables, testing
+
+SKAT = "1.06378038193e-14\n"  # From reported-tails.jsonl.
+
+
+@pytest.mark.parametrize(
+    ("words", "out"),
+    [
+        ("form --weights 5,1,1/100 --sf 300 --digits 12", SKAT),
+        ("form --weights -5,-1,-1e-2 --df 1,1,1 --cdf -3e2 --digits 12", SKAT),
+        ("t --df 900 --nc 22 --cdf -1.5 --digits 6", "2.90212e-122\n"),
+        ("chi2 --df 2 --sf 4,6 1e6 --log --places 3", "-2.000\n-3.000\n-500000.000\n"),
+        ("chi2 --df 2 --cdf -1 --log", "-inf\n"),
+        ("chi2 --df 1 --pdf 0", "inf\n"),
+        ("f --dfn 2 --dfd 2 --isf 0.125 --places 1", "7.0\n"),
+        ("f --dfn 2 --dfd 2 --sf 2 --digits 2 --rounding up", "0.34\n"),
+        ("marcum --m 1 --a 0 --b 2 --digits 5", "0.13534\n"),
+        ("t --df 9 --power --places 2", "0.05\n"),
+        ("chi2 --df 1 --target 0.8 --places 3", "7.849\n"),
+        ("t --effect 0.8 --target 0.8", "26 in each group\n"),
+        ("f --effect 0.4 --groups 2 --target 0.8", "26 in each group\n"),
+    ],
+)
+def test_dist(cli, words, out):
+    assert cli("dist", *words.split()) == (0, out, "")
+
+
+def test_dist_as_json(cli):
+    out = cli("dist", "beta", "--a", 2, "--b", 1, "--cdf", "1/2", "--places", 2, "--json").out
+    assert json.loads(out) == {"version": 1, "law": "beta", "values": [{"x": "1/2", "cdf": "0.25"}]}
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("chi2 --df 1", "say what to find"),
+        ("chi2 --cdf 1", "give --df"),
+        ("chi2 --df 1 --dfn 2 --cdf 1", "chi2 takes no --dfn"),
+        ("chi2 --df 1 --alpha 0.1 --cdf 1", "--alpha is for --power"),
+        ("chi2 --df 1 --ppf 0.5 --log", "--log is for"),
+        ("chi2 --df 1 --nc 2 --target 0.8", "give the noncentrality once"),
+        ("beta --a 1 --b 1 --power", "beta takes no --alpha"),
+        ("form --weights 1,2 --df 1,2,3 --sf 1", "weights has 2, df has 3"),
+        ("form --weights 1,,2 --sf 1", "weights[1] is ''"),
+        ("marcum --m 1 --a 1 --b 1 --cdf 1", "marcum takes just"),
+        ("f --effect 1 --target 0.8", "give --groups"),
+        ("t --effect 1 --target 0.8 --df 3", "takes no --df"),
+    ],
+)
+def test_dist_refuses(cli, words, message):
+    status, out, err = cli("dist", *words.split())
+    assert (status, out, message in err) == (2, "", True), err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "5.000000000000000000e+00\n1\n0.01\n",
+        "5,1,0.01",
+        "5 1 0.01\n",
+        "\ufeffWeight\r\n5\r\n1\r\n0.01\r\n",
+        '"","x"\n"1",5\n"2",1\n"3",0.01\n',
+        ",0\n0,5\n1,1\n2,0.01\n",
+        "weight;df;nc\n5;1;0\n1;0,5;0\n1;0,5;0\n0,01;1;0\n",
+        "5\n1\n0,01\n",
+    ],
+)
+def test_weights_from_a_file_as_people_save_it(cli, tmp_path, text):
+    (path := tmp_path / "weights.csv").write_text(text, "utf-8", newline="")
+    assert cli("dist", "form", "--weights-file", path, "--sf", 300, "--digits", 12).out == SKAT
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("0,5\n1,25\n", "may have decimal commas"),
+        ("0.5,1\n0.25,2\n", "no header"),
+        ("weight,dof\n1,2\n", "'dof'"),
+        ("5\n1\nNA\n", "must hold only numbers"),
+        ("NA\n5\n1\n", "must hold only numbers"),
+        ("weight,df\n1,\n", "line 2"),
+        ("", "empty"),
+    ],
+)
+def test_a_doubtful_file_of_weights_is_refused(cli, tmp_path, text, message):
+    (path := tmp_path / "weights.csv").write_text(text)
+    status, _, err = cli("dist", "form", "--weights-file", path, "--sf", 1)
+    assert (status, message in err) == (2, True), err
+
+
+def test_a_classical_power_table(cli):
+    words = "--family f --alpha 0.05 --dfn 3 --dfd 6,inf --phi 1:2 --pivot phi --places 6"
+    lines = cli("table", *words.split(), "--format", "csv").out.splitlines()
+    assert lines[0] == "alpha,dfn,dfd,quantity,phi=1,phi=2"
+    finite = [stats.ncf.sf(stats.f.isf(0.05, 3, 6), 3, 6, nc) for nc in (4, 16)]
+    infinite = [stats.ncx2.sf(stats.chi2.isf(0.05, 3), 3, nc) for nc in (4, 16)]
+    expected = [[f"{value:.6f}" for value in row] for row in (finite, infinite)]
+    assert [line.split(",")[4:] for line in lines[1:]] == expected
+    latex = cli("table", *words.split(), "--format", "latex").out
+    assert r"\caption{The $F$ law: the power of the test}" in latex
+
+
+@pytest.mark.parametrize("ending", ["csv", "txt", "md", "tex", "jsonl"])
+def test_a_table_of_a_form_is_read_back_and_judged(cli, tmp_path, ending):
+    path = tmp_path / f"form.{ending}"
+    words = "table --family form --weights -3,1 --df 2 --x -6,2 --quantity cdf,pdf --places 5"
+    assert cli(*words.split(), "-o", path).status == 0
+    assert cli("table", "--family", "form", "--compare", path).out.endswith("4 right, 0 wrong\n")
+    right = f"{0.75 * math.exp(-1):.5f}"
+    path.write_text(path.read_text().replace(right, right[:-1] + "0"))
+    assert cli("table", "--family", "form", "--compare", path).out.endswith("3 right, 1 wrong\n")
+
+
+def test_tables_by_workers_with_infinite_cells():
+    table = tables.Table(family="chi2", df=[1, 2], x=0, quantities="pdf,logsf", places=1)
+    cells = [list(map(str, row.cells.values())) for row in tables.rows(table, workers=2)]
+    assert cells == [["not-finite", "0.0"], ["0.5", "0.0"]]
+    (row,) = tables.rows(
+        tables.Table(family="marcum", m=1, a=0, b=2, quantities="marcum_p", places=4)
+    )
+    assert row["marcum_p"] == Decimal("0.8647")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("chi2 --df 1", "give one of --x"),
+        ("chi2 --df 1 --x 1 --q 0.5", "give one of --x"),
+        ("chi2 --df 1 --x 1 --quantity ppf", "takes just --q"),
+        ("f --dfn 1 --dfd 0:2 --x 1", "dfd is"),
+        ("f --dfn 1 --dfd 2 --nc 1 --phi 1 --alpha 0.1", "noncentrality once"),
+    ],
+)
+def test_a_table_is_refused_before_any_work(cli, words, message):
+    status, out, err = cli("table", "--family", *words.split())
+    assert (status, out, message in err) == (2, "", True), err
+
+
+def test_the_picture_goes_past_the_doubles(cli, tmp_path):
+    body, tails = pr.plot.law(distributions.chi2(2), smallest="1e-2000").panels
+    x, density = body.lines[0].get_data()
+    assert density == pytest.approx([math.exp(-v / 2) / 2 for v in x])
+    x, decades = tails.lines[1].get_data()
+    assert decades == pytest.approx([-v / 2 / math.log(10) for v in x], abs=1e-9)
+    assert min(decades) == pytest.approx(-2000)
+    assert cli("dist", "t", "--df", 1, "--plot", tmp_path / "t.svg").status == 0
+    assert "1e-30" in (tmp_path / "t.svg").read_text()
+
+
+@settings(max_examples=15)
+@given(st.sampled_from(["chi2", "f", "beta", "t", "QuadraticForm"]), st.data())
+def test_the_strategies_give_legal_laws_and_points_in_them(name, data):
+    law = getattr(distributions, name)(**data.draw(strategies.law_parameters(name, largest=1000)))
+    x = data.draw(strategies.law_points(law, depth=30))
+    assert law.support[0] <= pr.rational(x) <= law.support[1]
+    assert float(law.cdf(x)) + float(law.sf(x)) == pytest.approx(1)
+
+
+def test_the_vectors_catch_a_tail_by_subtraction_and_pass_the_truth():
+    cases = [case for case in testing.cases(["chi2_sf"]) if case.doubles and not case.answer.error]
+    agree = wrong = 0
+    for case in cases:
+        df, nc, x = (float(pr.rational(case.input[key])) for key in ("df", "nc", "x"))
+        law, truth = stats.ncx2(df, nc), float(case.answer.outputs[0])
+        agree += law.sf(x) == pytest.approx(truth, rel=1e-6, abs=0)
+        wrong += 1 - law.cdf(x) != pytest.approx(truth, rel=1e-6, abs=0)
+    assert (agree > 0.8 * len(cases), wrong >= 8) == (True, True)

@@ -1,0 +1,153 @@
+"""Containment at 2 to 30 bits against Arb, where a weak bound shows; and each bound by itself."""
+
+import random
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
+
+import mpmath
+import pytest
+from laws_random import KINDS, misses, random_case, reference
+
+from partition_ref import reals
+from partition_ref.distributions import QuadraticForm, opposite_tail, path, quadratic_form
+from partition_ref.distributions.contour import by_contour
+from partition_ref.distributions.integrand import Integrand
+from partition_ref.distributions.landscape import UNIT, Arc, Landscape
+from partition_ref.distributions.saddle import saddle_frame
+from partition_ref.exact import fixed_point, special
+from partition_ref.exact.ball import Ball, TooWide
+from partition_ref.exact.extrapolation import extrapolated_sum
+from partition_ref.exact.numbers import rational
+from partition_ref.exact.real import Real
+
+MP = mpmath.MPContext()
+MP.dps = 60
+
+
+def holds(ball, value):
+    low, high = ball.ends()
+    return low <= rational(value) <= high
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("series", [True, False], ids=["usual", "no series"])
+def test_every_precision_holds_arbs_value(kind, series, monkeypatch):
+    if not series:
+        monkeypatch.setattr(quadratic_form, "by_series", lambda *_: None)
+        monkeypatch.setattr(opposite_tail.OppositeTail, "_by_series", lambda *_: None)
+    draw, balls = random.Random(f"{kind} {series}"), 0
+    for _ in range(12):
+        law, function, x, method = random_case(draw, kind, top=2)
+        value, truth = partial(getattr(law, function), x), reference(method)
+        for bits in (draw.randint(2, 8), draw.randint(9, 30), 110):
+            assert not misses(value, truth, bits), (law, function, x, bits)
+        ball = value().ball(24)
+        balls += ball.radius << 12 < ball.mid
+    assert balls >= 11  # Wide balls would hold anything.
+
+
+@pytest.mark.parametrize("strip", path._STRIPS)
+@pytest.mark.parametrize("slack", [0, 12])
+def test_every_strip_is_true_even_with_too_few_nodes(strip, slack, monkeypatch):
+    """With a coarse step the trapezoid's own error is large, and only its bound covers it."""
+    nodes = path._Strip._nodes
+    monkeypatch.setattr(path, "_STRIPS", (strip,))
+    monkeypatch.setattr(path._Strip, "_nodes", lambda s, end, peak: nodes(s, end, peak - slack))
+    form = QuadraticForm([3, -1], df=2).form
+    x = 5 if strip[1] > 0 else -5 if strip[1] < 0 else 0
+    truth = 3 * MP.exp(MP.mpf(-5) / 6) / 4 if x > 0 else MP.exp(MP.mpf(x) / 2) / 4
+    for bits in (14, 20, 30):
+        assert holds(by_contour(form, Real(x), 1 if x > 0 else -1, False, bits), truth)
+
+
+def integrand_and_exponent(draw):
+    count = draw.randint(1, 30)
+    weights = [Fraction(draw.randint(-99, 99) or 1, 10 ** draw.randint(0, 3)) for _ in range(count)]
+    df = [draw.choice([1, 1, 2, Fraction(1, 3), 40]) for _ in weights]
+    nc = [draw.choice([0, 3, 500]) for _ in weights]
+    form, x = QuadraticForm([1, *weights], [1, *df], [0, *nc], draw.choice([0, 2])).form, 50
+    frame = saddle_frame(form, Real(x), 1, 30)
+    c, unit = (MP.mpf(v.numerator) / v.denominator for v in frame[:2])
+    terms = [[number.mpf(60) for number in term] for term in form.terms]
+
+    def log_integrand(t):
+        parts = (
+            MP.mpf(nc) * w * t / (1 - 2 * t * w) - MP.log(1 - 2 * t * w) * k / 2
+            for w, k, nc in terms
+        )
+        return MP.fsum(parts) + (form.sd.exact.numerator * t) ** 2 / 2 - t * x - MP.log(t)
+
+    return Integrand(
+        form, Real(x), frame, False
+    ), lambda z: log_integrand(c + unit * z) - log_integrand(c)
+
+
+def point(e, tilt):
+    s, theta = MP.log(MP.mpf(e) / UNIT), 2 * MP.atan(MP.mpf(tilt) / UNIT)
+    return MP.mpc(MP.cosh(s) * MP.sin(theta), MP.sinh(s) * MP.cos(theta))
+
+
+def lower_sum(exponent, points):
+    """log₂ of about ∫ |exp Φ| |dz| along the points, and rather less."""
+    sizes = [MP.exp(exponent(z).real) for z in points]
+    steps = zip(pairwise(sizes), pairwise(points), strict=True)
+    return MP.log(MP.fsum(min(ends) * abs(b - a) for ends, (a, b) in steps), 2)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_exponent_its_branch_and_its_bounds(seed):
+    draw = random.Random(seed)
+    integrand, exponent = integrand_and_exponent(draw)
+    landscape, phi = Landscape(integrand), integrand.rough
+    e, tilt = UNIT * draw.choice([3, 9, 500]), draw.choice([-9, -4, 4, 9]) * UNIT // 12
+    real, imag, error = phi.at(*Arc(e, e, tilt, tilt).apex(phi.bits), 2)
+    assert abs(MP.mpc(real, imag) - exponent(point(e, tilt)) * 2**phi.bits) <= error < 2**90
+    for first, second, start, stop in (Arc(e // 3, e, tilt, tilt), Arc(e, e, 0, tilt)):
+        shares = [MP.mpf(i) / 40 for i in range(41)]
+        points = [point(first + (second - first) * s, start + (stop - start) * s) for s in shares]
+        bounds = list(landscape.cover(Arc(first, second, start, stop), 10**9))
+        assert lower_sum(exponent, points) <= path._log2_of_sum(bounds)
+    tilt = max(-UNIT // 3, min(UNIT // 3, tilt))
+    ray = [point(e, tilt) + 1j * (1.3**k - 1) / 64 for k in range(80)]
+    assert lower_sum(exponent, ray) <= landscape.remainder(e, tilt)
+
+
+@pytest.mark.parametrize("bits", [8, 12, 30, 60, 190])
+def test_the_complex_logarithm(bits):
+    draw, one, found = random.Random(bits), 1 << bits, 0
+    for _ in range(200):
+        large, other = draw.randrange(one, 2 * one), draw.randrange(2 * one)
+        x, y = draw.choice([(large, other), (other, large), (other, -large), (large, 0)])
+        try:
+            real, imag, error = fixed_point.logarithm(x, y, bits)
+        except TooWide:
+            continue
+        assert abs(MP.mpc(real, imag) - MP.log(MP.mpc(x, y) / one) * one) <= error
+        found += 1
+    assert found > 100 or bits == 8
+
+
+@pytest.mark.parametrize("x", ["1/1000", "1/2", "1", "7/3", "50", "1e15"])
+def test_log_gamma(x):
+    x = Fraction(x)
+    truth = MP.loggamma(MP.mpf(x.numerator) / x.denominator)
+    assert all(holds(special.log_gamma(Ball.of(x, bits)), truth) for bits in (6, 12, 30, 150))
+    ball = special.log_gamma(Ball.of(x, 150))
+    assert ball.radius.bit_length() + ball.exponent < max(0, ball.magnitude) - 135
+
+
+@pytest.mark.parametrize("power", ["1/1000", "1", "5"])
+@pytest.mark.parametrize("bits", [2, 6, 20, 100])
+def test_extrapolation_with_coefficients_as_large_as_allowed(power, bits):
+    """fₙ = r₀ⁿ/(1 − qⁿ/4) has cₖ = 4⁻ᵏ."""
+    p, h = Real(power), Real("1/3")
+
+    def terms(count, precision):
+        values = (reals.exp(-p * h * n) / (1 - reals.exp(-h * n) / 4) for n in range(count))
+        return [value.ball(precision) for value in values]
+
+    truth = MP.fsum(4.0**-k / -MP.expm1(-(MP.mpf(p.mpf(60)) + k) / 3) for k in range(110))
+    ball = extrapolated_sum(terms, p, h, Ball.of(1, 60), bits)
+    assert holds(ball, truth)
+    assert ball.radius.bit_length() + ball.exponent < 4 - bits

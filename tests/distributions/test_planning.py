@@ -1,0 +1,86 @@
+"""Power, noncentrality and sample sizes, against SciPy, closed forms and Cohen's tables."""
+
+import math
+from fractions import Fraction
+
+import pytest
+from scipy import stats
+
+from partition_ref import distributions, reals
+from partition_ref.distributions import beta, chi2, f, noncentrality, power, t
+from tests.helpers import refused
+
+
+def scipy_t_power(df, nc, alternative):
+    critical = stats.t.isf(0.025 if alternative == "two-sided" else 0.05, df)
+    upper, lower = stats.nct.sf(critical, df, nc), stats.nct.sf(critical, df, -nc)
+    return {"two-sided": upper + lower, "greater": upper, "less": lower}[alternative]
+
+
+@pytest.mark.parametrize("alternative", ["two-sided", "greater", "less"])
+def test_the_power_of_a_t_test_and_its_inverse(alternative):
+    assert float(power(t(9, 1.5), alternative=alternative)) == pytest.approx(
+        scipy_t_power(9, 1.5, alternative), rel=1e-9
+    )
+    nc = float(noncentrality(t(9), "0.9", alternative=alternative))
+    assert scipy_t_power(9, nc, alternative) == pytest.approx(0.9, rel=1e-9)
+
+
+def test_an_f_test_with_two_error_degrees_is_elementary():
+    """The chance of a miss is (1 − α) exp(−nc(1 − x)/2), where x^(dfn/2) = 1 − α."""
+    alpha, miss = Fraction(1, 100), Fraction(1, 10**50)
+    gap = 1 - reals.exp(reals.log(1 - alpha) * 2 / 5)
+    nc = 2 * reals.log((1 - alpha) / miss) / gap
+    assert noncentrality(f(5, 2), 1 - miss, alpha).decimal(30) == nc.decimal(30)
+    by_hand = (1 - alpha) * reals.exp(-5 * 10**7 * gap)
+    assert (1 - power(f(5, 2, 10**8), alpha)).decimal(30) == by_hand.decimal(30)
+
+
+def test_the_power_of_a_chi_square_test():
+    assert float(power(chi2(4, 9), "0.01")) == pytest.approx(
+        stats.ncx2.sf(stats.chi2.isf(0.01, 4), 4, 9), rel=1e-9
+    )
+    assert power(f(4, "inf", 9), "0.01").decimal(20) == power(chi2(4, 9), "0.01").decimal(20)
+    assert power(chi2(4), "0.01").exact == Fraction(1, 100)
+
+
+@pytest.mark.parametrize(
+    ("effect", "groups", "alternative"),
+    [(0.3, 2, "two-sided"), (-0.8, 1, "less"), (0.02, 2, "greater"), (9, 2, "two-sided")],
+)
+def test_a_t_sample_size_is_the_least(effect, groups, alternative):
+    n = distributions.t_sample_size(effect, "0.9", groups=groups, alternative=alternative)
+    at, before = (
+        scipy_t_power(groups * (m - 1), effect * math.sqrt(m / groups), alternative) if m > 1 else 0
+        for m in (n, n - 1)
+    )
+    assert before < 0.9 < at
+
+
+def test_f_sample_sizes():
+    # Cohen, "A power primer" (1992), Table 2: a medium effect, at level 0.05 and power 0.8.
+    assert distributions.anova_sample_size("0.25", 2, "0.8") == 64
+    n = distributions.f_sample_size("0.2", 3, "0.95", "0.01", coefficients=12)
+    powers = [stats.ncf.sf(stats.f.isf(0.01, 3, m - 12), 3, m - 12, 0.04 * m) for m in (n - 1, n)]
+    assert powers[0] < 0.95 < powers[1]
+
+
+@pytest.mark.parametrize(
+    ("ask", "words"),
+    [
+        (lambda: power(beta(1, 2, 3)), "must be chi2, t, or f"),
+        (lambda: power(f(1, 2, 3, 4)), "with nc2 = 0"),
+        (lambda: power(chi2(1, 2), 1), "alpha is 1"),
+        (lambda: power(chi2(1, 2), alternative="less"), "only a t test"),
+        (lambda: power(t(1, 2), alternative="up"), "'up'"),
+        (lambda: noncentrality(chi2(1, 2), "0.8"), "must have nc = 0"),
+        (lambda: noncentrality(chi2(1), "0.05"), "must be above `alpha`"),
+        (lambda: distributions.t_sample_size(0, "0.8"), "no sample gives"),
+        (lambda: distributions.t_sample_size(1, "0.8", alternative="less"), "no sample gives"),
+        (lambda: distributions.t_sample_size(1, 80), "power is 80"),
+        (lambda: distributions.f_sample_size("1e-20", 1, "0.8"), "past the limit"),
+    ],
+)
+def test_refusals(ask, words):
+    with refused(words):
+        ask()
