@@ -1,5 +1,5 @@
 # The public names. Type checkers read this file, and __init__.py loads each name as it says.
-from partition_ref import john, tables
+from partition_ref import john, lda, tables
 from partition_ref.audits.auditor import audit
 from partition_ref.audits.view import paper_view
 from partition_ref.boxes.basic_box import BasicBox
@@ -95,6 +95,7 @@ __all__ = [
     "iris",
     "john",
     "kolmogorov_smirnov",
+    "lda",
     "learning_curve",
     "load",
     "norm",

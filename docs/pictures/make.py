@@ -30,6 +30,8 @@ def pictures():
     yield "norms", plot.norms(pr.fit(sample, "F" * 500 + "G" * 500, rule))
     yield "john-bounds", plot.john_bounds(p=4, n1=5, n2=5)
     yield "angle", plot.angle(p=4, n1=3, n2=3, distance="3/2")
+    yield "lda-by-features", plot.lda_by_features(n=15, distance=3)
+    yield "lda-by-size", plot.lda_by_size(p=20, distance=2)
     yield "two-papers", plot.two_papers(F, G, repeats=8)
 
 

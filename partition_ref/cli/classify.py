@@ -1,4 +1,4 @@
-"""`partition-ref classify`: John's rule (5.1), from CSV files."""
+"""`partition-ref classify`: LDA, the nearest centroid or John's rule (5.1), from CSV files."""
 
 import argparse
 from collections.abc import Iterator, Sequence
@@ -21,8 +21,14 @@ from partition_ref.exact.rounding import decimal_text
 from partition_ref.files.covariance_csv import read_covariance
 from partition_ref.files.json_text import json_document
 from partition_ref.files.whole import csv_line, refuse_overwriting
-from partition_ref.john.classifier import Classifier
-from partition_ref.john.distance import SquaredDistance
+from partition_ref.john.classifier import Classification, Classifier
+from partition_ref.lda.classifier import (
+    PRIORS,
+    LinearDiscriminant,
+    NearestCentroid,
+    Verdict,
+    pooled_covariance,
+)
 from partition_ref.limits import MAX_POPULATIONS
 from partition_ref.samples.labels import in_order
 from partition_ref.tables.cells import WORK_LIMIT
@@ -30,12 +36,14 @@ from partition_ref.tables.table import checked_precision
 
 JSON_VERSION = 1
 
+Rule = Classifier | NearestCentroid
+
 
 @dataclass(frozen=True)
 class _Answer:
     best: list[str]
-    """The labels with the least z: more than one in a tie."""
-    scores: Sequence[SquaredDistance]
+    """The best labels: more than one in a tie."""
+    verdict: Classification | Verdict
     levels: list[str]
 
 
@@ -44,7 +52,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("training", help="a CSV or TSV file of samples from the populations")
     add("data", help="a file of rows to assign; columns are matched by name")
     add("--label", required=True, metavar="COLUMN", help="the column that names the population")
-    add("--covariance", required=True, metavar="FILE", help="the known dispersion matrix")
+    add("--covariance", metavar="FILE", help="the known dispersion matrix (default: estimate it)")
+    add(
+        "--rule",
+        choices=["linear", "john", "nearest-centroid"],
+        help="default: john with --covariance, and else linear, which is LDA",
+    )
+    add("--priors", choices=PRIORS, help="of the linear rule: equal (the default), or by sizes")
     add_precision_options(parser)
     add("-o", "--output", metavar="FILE", help="write the result here")
     add("--json", action="store_true", help="JSON in place of CSV, with the exact means and z")
@@ -53,7 +67,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     arguments.digits, arguments.places = checked_precision(arguments.digits, arguments.places)
-    refuse_overwriting(arguments.output, arguments.training, arguments.data, arguments.covariance)
+    arguments.rule = arguments.rule or ("linear" if arguments.covariance is None else "john")
+    if arguments.priors and arguments.rule != "linear":
+        raise InputError("--priors is for --rule linear")
+    if arguments.covariance is not None and arguments.rule == "nearest-centroid":
+        raise InputError("--rule nearest-centroid takes no --covariance")
+    inputs = filter(None, [arguments.training, arguments.data, arguments.covariance])
+    refuse_overwriting(arguments.output, *inputs)
     features, labels, classifier = _train(arguments)
     options = csv_options(arguments, drop=())  # Those are columns of the training file.
     sample = sample_in(arguments.data, options, names=features, dimension=len(features))
@@ -61,8 +81,10 @@ def run(arguments: argparse.Namespace) -> int:
     with progress_bar("rows") as progress:
         for x in sample.X.points():
             verdict = classifier.classify(x)
-            levels = [_rounded(level, arguments) for level in verdict.significance_levels]
-            found.append(_Answer([labels[i] for i in verdict.best], verdict.statistics, levels))
+            levels = []
+            if isinstance(verdict, Classification) and _has_levels(arguments):
+                levels = [_rounded(level, arguments) for level in verdict.significance_levels]
+            found.append(_Answer([labels[i] for i in verdict.best], verdict, levels))
             if progress is not None:
                 progress(len(found), len(sample.X))
     answers: list[_Answer | None] = sample.lined_up(found, gap=None)
@@ -82,7 +104,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], Classifier]:
+def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], Rule]:
     """The features, the populations' labels in order, and the rule."""
     label, options = arguments.label, csv_options(arguments)
     sample = sample_in(arguments.training, options, label)
@@ -96,8 +118,25 @@ def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], Cla
         )
     for name, x in zip(sample.y, sample.X.points(), strict=True):
         samples[name].append(x)
-    covariance = read_covariance(arguments.covariance, features, options)
-    return features, list(samples), Classifier.from_samples(list(samples.values()), covariance)
+    groups = list(samples.values())
+    if arguments.rule == "nearest-centroid":
+        return features, list(samples), NearestCentroid(groups)
+    if arguments.covariance is None:
+        covariance = pooled_covariance(groups)
+    else:
+        covariance = read_covariance(arguments.covariance, features, options)
+    if arguments.rule == "john":
+        return features, list(samples), Classifier.from_samples(groups, covariance)
+    return (
+        features,
+        list(samples),
+        LinearDiscriminant(groups, covariance, arguments.priors or "equal"),
+    )
+
+
+def _has_levels(arguments: argparse.Namespace) -> bool:
+    """Only John's statistics are χ², and only if Σ is known."""
+    return arguments.rule == "john" and arguments.covariance is not None
 
 
 def _rounded(value: Real, arguments: argparse.Namespace) -> str:
@@ -111,18 +150,19 @@ def _csv_rows(
     labels: list[str], answers: list[_Answer | None], arguments: argparse.Namespace
 ) -> Iterator[list[str]]:
     header = ["prediction", "tied_with"]
-    header += [f"{quantity}_{label}" for quantity in ("z", "level") for label in labels]
+    quantities = ["z", "level"] if _has_levels(arguments) else ["z"]
+    header += [f"{quantity}_{label}" for quantity in quantities for label in labels]
     yield header
     for answer in answers:
         if answer is None:
             yield [""] * len(header)
         else:
-            scores = [_rounded(score, arguments) for score in answer.scores]
+            scores = [_rounded(score, arguments) for score in answer.verdict.statistics]
             yield [answer.best[0], " | ".join(answer.best[1:]), *scores, *answer.levels]
 
 
 def _document(
-    features: Sequence[str], labels: list[str], rule: Classifier, answers: list[_Answer | None]
+    features: Sequence[str], labels: list[str], rule: Rule, answers: list[_Answer | None]
 ) -> dict[str, Any]:
     populations = [
         {"label": label, "size": size, "mean": list(map(fraction_text, mean))}
@@ -132,7 +172,7 @@ def _document(
         {
             "prediction": answer.best[0],
             "tied_with": answer.best[1:],
-            "z": [fraction_text(z.fraction) for z in answer.scores],
+            "z": list(map(fraction_text, answer.verdict.scores)),
             "levels": answer.levels,
         }
         if answer

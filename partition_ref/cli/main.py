@@ -19,7 +19,8 @@ from partition_ref.version import VERSION
 COMMANDS = {
     "demo": "run both papers on the bundled iris measurements",
     "john": "John's probability of error, to any number of proved digits",
-    "classify": "assign rows to populations by John's rule (5.1)",
+    "lda": "the exact error of LDA or the nearest centroid, and the sample size that it needs",
+    "classify": "assign rows to populations by LDA, the nearest centroid or John's rule (5.1)",
     "table": "make a table of John's probabilities, or check someone else's",
     "fit": "grow one of Gordon and Olshen's trees from a CSV file",
     "predict": "send the rows of a CSV file to a tree's leaves",

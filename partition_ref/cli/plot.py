@@ -41,8 +41,13 @@ _KINDS: dict[str, tuple[tuple[type, ...], tuple[str, ...]]] = {
     "norms": ((Tree,), ("axis", "depth")),
     "john-bounds": ((), (*_SETTING, "against", "values")),
     "angle": ((), _SETTING),
+    "lda-by-features": ((), (*_SETTING[1:], "values")),
+    "lda-by-size": ((), ("p", "distance", "distance_squared", "values")),
     "two-papers": ((), ("mean", "rule", "sizes", "repeats", "seed")),
 }
+
+# What varies in the pictures that leave no choice.
+_AGAINST = {"angle": None, "lda-by-features": "p", "lda-by-size": "n"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +64,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--node", help="the node to start from, or to draw the distributions of (default: 0)")
     add("--depth", help="how many levels or rounds to draw (default: as many as can be read)")
     add("--rounds", metavar="J,J,...", help="the rounds of a refinement")
-    add = parser.add_argument_group("john-bounds and angle").add_argument
+    add = parser.add_argument_group(
+        "john-bounds, angle, lda-by-features and lda-by-size"
+    ).add_argument
     add("--p", help="the dimension")
     add("--n1", help="the size of the sample from x's own population")
     add("--n2", help="the size of the other sample")
@@ -150,13 +157,16 @@ def _draw_without_file(kind: str, arguments: argparse.Namespace) -> Picture:
         raise InputError("give both --n1 and --n2, or else --n alone")
     known = {name.rstrip("12").removesuffix("_squared") for name in setting}
     missing = [name for name in ("distance", "p", "n") if name not in known]
-    against = None if kind == "angle" else arguments.against or [*missing, "distance"][0]
+    against = _AGAINST.get(kind, arguments.against or [*missing, "distance"][0])
     if set(missing) - {against}:
         needs = "all" if kind == "angle" else "the two that do not vary"
         raise InputError(f"--kind {kind} needs {needs} of --p, --n and --distance")
     if against is None:
         return pictures.angle(**setting)
     values = None if arguments.values is None else _values(against, arguments.values)
+    if kind != "john-bounds":
+        draw: Callable[..., Picture] = getattr(pictures, kind.replace("-", "_"))
+        return draw(values=values, **setting)
     return pictures.john_bounds(against=against, values=values, **setting)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -106,14 +107,8 @@ class Classifier:
     def from_samples(samples: object, covariance: object) -> Classifier:
         """The rule trained on one table of rows for each population, with Σ known."""
         sigma = Covariance.of(covariance)
-        means, sizes, names = [], [], sigma.names
-        for i, sample in enumerate(items(samples, "samples")):
-            rows, names = read_points(sample, f"samples[{i}]", sigma.dimension, names)
-            if not rows:
-                raise InputError(f"samples[{i}] has no rows, so it has no mean", "out-of-range")
-            means.append([sum(column) / Fraction(len(rows)) for column in zip(*rows, strict=True)])
-            sizes.append(len(rows))
-        rule = Classifier(means, sizes, sigma)
+        groups, names = read_samples(samples, sigma.dimension, sigma.names)
+        rule = Classifier(list(map(mean_of, groups)), list(map(len, groups)), sigma)
         object.__setattr__(rule, "_names", names)
         return rule
 
@@ -138,6 +133,24 @@ class Classifier:
     @cached_property
     def _whitened_means(self) -> tuple[Whitened, ...]:
         return tuple(map(self.covariance.whitened, self.means))
+
+
+def read_samples(
+    samples: object, dimension: int | None, names: Names
+) -> tuple[list[Sequence[Point]], Names]:
+    """The rows of each population's table, with the same columns in all, and their names."""
+    groups: list[Sequence[Point]] = []
+    for i, sample in enumerate(items(samples, "samples")):
+        rows, names = read_points(sample, f"samples[{i}]", dimension, names)
+        if not rows:
+            raise InputError(f"samples[{i}] has no rows, so it has no mean", "out-of-range")
+        groups.append(rows)
+        dimension = len(rows[0])
+    return groups, names
+
+
+def mean_of(rows: Sequence[Point]) -> Point:
+    return tuple(sum(column) / Fraction(len(rows)) for column in zip(*rows, strict=True))
 
 
 def significance_level(score: Real | Number, p: Number) -> Real:

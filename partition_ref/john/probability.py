@@ -1,5 +1,6 @@
 """John's probability of error, by whichever proved method is cheapest, and what follows from it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -135,12 +136,18 @@ def least_size(
         if not start.distance_squared:
             reason = "at distance 0 the error is 1/2 at every size, which is above the target"
         return LeastSize(None, limit, reason)
-    too_few, enough = 0, 1
-    while error(enough) > goal:
+    size = first_size(lambda n: error(n) <= goal, 1)
+    return LeastSize(size, error(size))
+
+
+def first_size(suffices: Callable[[int], bool], start: int) -> int:
+    """The least size from `start` up that suffices, given that every larger one does too."""
+    too_few, enough = start - 1, start
+    while not suffices(enough):
         if enough == MAX_TRAINING_SIZE:
             raise WorkLimitError("the target is reached only at a size past the limit of 10^30")
         too_few, enough = enough, min(MAX_TRAINING_SIZE, 4 * enough)
     while enough - too_few > 1:
         middle = (too_few + enough) // 2
-        too_few, enough = (middle, enough) if error(middle) > goal else (too_few, middle)
-    return LeastSize(enough, error(enough))
+        too_few, enough = (too_few, middle) if suffices(middle) else (middle, enough)
+    return enough

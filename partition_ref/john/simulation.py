@@ -11,6 +11,7 @@ from partition_ref.exact.ball import Ball
 from partition_ref.exact.draws import SCALE_BITS, Draws, scaled_normal_draw
 from partition_ref.exact.elementary import log
 from partition_ref.exact.numbers import Number, integer, rational
+from partition_ref.exact.planning import Progress
 from partition_ref.john.setting import Setting, setting_from, shrinkage
 from partition_ref.limits import MAX_SIMULATED_COORDINATES
 
@@ -42,7 +43,7 @@ def simulate(
     trials: Number = 10_000,
     seed: int = 0,
     confidence: Number = "0.99",
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     **keywords: Any,
 ) -> Simulation:
     """Draw two sample means and an x from the first population, and count the times z₁ > z₂.
@@ -54,19 +55,25 @@ def simulate(
     >>> low < 0.171118 < high
     True
     """
-    setting = setting_from(setting, keywords)
-    count, level = integer(trials, "trials", 1), rational(confidence, "confidence")
-    if not 0 < level < 1:
-        raise InputError(
-            f"confidence is {shown(confidence)}, but must be between 0 and 1", "out-of-range"
-        )
+    setting, count = setting_from(setting, keywords), integer(trials, "trials", 1)
     if count * setting.p > MAX_SIMULATED_COORDINATES:
         raise InputError(
             f"p × trials is past the limit of {MAX_SIMULATED_COORDINATES:,}", "past-limit"
         )
-    trial, errors = _trial(setting, Draws(seed, "john")), 0
+    return run_trials(_trial(setting, Draws(seed, "john")), count, confidence, progress)
+
+
+def run_trials(
+    errs: Callable[[], bool], count: int, confidence: Number, progress: Progress | None
+) -> Simulation:
+    """Count the errors in so many independent trials."""
+    level, errors = rational(confidence, "confidence"), 0
+    if not 0 < level < 1:
+        raise InputError(
+            f"confidence is {shown(confidence)}, but must be between 0 and 1", "out-of-range"
+        )
     for done in range(1, count + 1):
-        errors += trial()
+        errors += errs()
         if progress and (done % 256 == 0 or done == count):
             progress(done, count)
     return Simulation(errors, count, level, confidence_interval(errors, count, level))

@@ -123,7 +123,7 @@ def read_columns(
 
 
 def read_points(
-    rows: Rows, name: str, dimension: int, names: Names = None
+    rows: Rows, name: str, dimension: int | None, names: Names = None
 ) -> tuple[list[Point], Names]:
     """The rows of a matrix, which may have none, and the names of their coordinates.
 
@@ -133,7 +133,7 @@ def read_points(
     if own_names:
         matched = _matched(dict(zip(own_names, sources, strict=True)), names, name)
         own_names, sources = tuple(matched), list(matched.values())
-    if len(sources) != dimension and (sources or row_count(rows)):
+    if dimension not in (None, len(sources)) and (sources or row_count(rows)):
         raise InputError(
             f"{name} has {len(sources)} columns, but must have {dimension}", "dimension-mismatch"
         )

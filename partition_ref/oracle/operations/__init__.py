@@ -6,10 +6,12 @@ Published cases come from those draws, so their order must never change.
 
 from partition_ref.errors import InputError, shown
 from partition_ref.oracle.operation import Operation
-from partition_ref.oracle.operations import boxes, john, measures, splits, trees
+from partition_ref.oracle.operations import boxes, john, lda, measures, splits, trees
 
 OPERATIONS: dict[str, Operation] = {
-    op.name: op for module in (boxes, measures, splits, trees, john) for op in module.OPERATIONS
+    op.name: op
+    for module in (boxes, measures, splits, trees, john, lda)
+    for op in module.OPERATIONS
 }
 
 

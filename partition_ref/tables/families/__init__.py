@@ -2,10 +2,11 @@
 
 from partition_ref.errors import InputError, shown
 from partition_ref.tables.families.john import John
+from partition_ref.tables.families.lda import Lda
 from partition_ref.tables.family import Family
 
 DEFAULT_FAMILY: Family = John()
-FAMILIES = {family.name: family for family in [DEFAULT_FAMILY]}
+FAMILIES = {family.name: family for family in [DEFAULT_FAMILY, Lda()]}
 
 
 def named_family(name: str) -> Family:

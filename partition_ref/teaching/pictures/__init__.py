@@ -8,6 +8,7 @@ from partition_ref.teaching.pictures.canvas import Picture
 from partition_ref.teaching.pictures.comparison import two_papers
 from partition_ref.teaching.pictures.distances import distributions
 from partition_ref.teaching.pictures.john import angle, john_bounds
+from partition_ref.teaching.pictures.lda import lda_by_features, lda_by_size
 from partition_ref.teaching.pictures.partitions import box, partition, refinement
 from partition_ref.teaching.pictures.rounds import norms
 from partition_ref.teaching.pictures.trees import tree
@@ -18,6 +19,8 @@ __all__ = [
     "box",
     "distributions",
     "john_bounds",
+    "lda_by_features",
+    "lda_by_size",
     "norms",
     "partition",
     "refinement",

@@ -81,7 +81,7 @@ def john_bounds(
         entries.append((picture.ax.plot(across, curves[name], **look)[0], words))
     picture.ax.set_ylim(max(_FLOOR, min(0, *curves["rao_bound"])) - 0.03, 0.53)
     picture.ax.axhline(0, color="#d0d0d0", linewidth=0.6, zorder=0)
-    style.title(picture.ax, f"John's error at {_numbers(settings[0], against)}")
+    style.title(picture.ax, f"John's error at {setting_label(settings[0], against)}")
     for panel, name in zip(picture.panels, ["probability", "P less the bound"], strict=False):
         style.label_axes(panel, _AXIS_NAMES[against], name)
         if against == "n":
@@ -123,7 +123,7 @@ def angle(setting: Setting | None = None, *, ax: Target = None, **keywords: Any)
             [i * math.pi / 4 for i in ticks], [labels[i] for i in ticks], **style.PLAIN
         )
     style.label_axes(panel, "the angle t between u and its mean, in radians", "density")
-    style.title(panel, f"The angle at {_numbers(setting)}")
+    style.title(panel, f"The angle at {setting_label(setting)}")
     error = decimal_text(error_probability(setting).decimal(4))
     entries = [
         (curve, "φ(t), whose area is 1"),
@@ -164,7 +164,7 @@ def _varied(
     return setting_from(None, keywords | changes)
 
 
-def _numbers(setting: Setting, but: str = "") -> str:
+def setting_label(setting: Setting, but: str = "") -> str:
     def text(value: int | Fraction | Infinity) -> str:
         return "∞" if isinstance(value, Infinity) else style.number_label(Fraction(value))
 

@@ -1,0 +1,178 @@
+"""Fisher's linear discriminant and the nearest centroid for k groups, exact on rational data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain, combinations_with_replacement
+from math import lcm
+from operator import mul
+
+from partition_ref.errors import InputError, located, shown
+from partition_ref.exact.functions import log
+from partition_ref.exact.numbers import INF, Point, rational
+from partition_ref.exact.real import Real
+from partition_ref.john.classifier import Classifier, mean_of, read_samples
+from partition_ref.john.covariance import Covariance
+from partition_ref.john.distance import SquaredDistance
+from partition_ref.lda.design import one_of
+from partition_ref.limits import MAX_COVARIANCE_DIMENSION
+from partition_ref.samples.columns import read_point, read_points
+from partition_ref.samples.containers import Names, read_vector
+
+PRIORS = ("equal", "sizes")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A point's squared distance from each group's mean, and every group that is `best` for it.
+
+    >>> verdict = NearestCentroid([[(0,)], [(2,)]]).classify([1])
+    >>> verdict.best, verdict.population, verdict.tied, verdict.scores
+    ((0, 1), 0, True, (Fraction(1, 1), Fraction(1, 1)))
+    """
+
+    statistics: tuple[Real, ...]
+    best: tuple[int, ...]
+
+    @property
+    def scores(self) -> tuple[Fraction, ...]:
+        """The squared distances as fractions, worked out when first asked for."""
+        return tuple(
+            z.fraction if isinstance(z, SquaredDistance) else rational(z) for z in self.statistics
+        )
+
+    @property
+    def population(self) -> int:
+        """The group assigned, counting from 0. Of tied groups it is the first."""
+        return self.best[0]
+
+    @property
+    def tied(self) -> bool:
+        """Whether several groups are best."""
+        return len(self.best) > 1
+
+
+class NearestCentroid:
+    """Assign x to the group whose mean is nearest. It takes one table of rows for each group.
+
+    >>> NearestCentroid([[(0, 0), (2, 0)], [(4, 3)]]).predict([(2, 1), (3, 3)])
+    [0, 1]
+    """
+
+    def __init__(self, samples: object) -> None:
+        self._train(*_read_groups(samples))
+
+    def _train(self, groups: Sequence[Sequence[Point]], names: Names) -> None:
+        self.means, self.sizes = tuple(map(mean_of, groups)), tuple(map(len, groups))
+        self._names = names
+
+    def classify(self, x: object) -> Verdict:
+        """The distances of one point, and what they decide."""
+        return self._classify(read_point(x, "x", len(self.means[0]), self._names))
+
+    def predict(self, rows: object) -> list[int]:
+        """The group assigned to each row."""
+        points, _ = read_points(rows, "rows", len(self.means[0]), self._names)
+        return [self._classify(x).population for x in points]
+
+    def _classify(self, x: Point) -> Verdict:
+        squares = [sum((a - b) ** 2 for a, b in zip(x, mean, strict=True)) for mean in self.means]
+        least = min(squares)
+        best = tuple(i for i, square in enumerate(squares) if square == least)
+        return Verdict(tuple(map(Real, squares)), best)
+
+
+class LinearDiscriminant(NearestCentroid):
+    """Assign x to the group with the least (x − x̄ᵢ) S⁻¹ (x − x̄ᵢ)′ − 2 log πᵢ.
+
+    S is the pooled estimate, unless a `covariance` is given. The `priors` πᵢ are "equal", or
+    "sizes" for the groups' shares of the rows, or a positive weight for each group.
+
+    >>> rule = LinearDiscriminant([[(0, 0), (2, 0), (1, 3)], [(4, 3), (6, 3)]])
+    >>> rule.classify((3, 2)).scores, rule.predict([(3, 2), (2, 2)])
+    ((Fraction(7, 2), Fraction(7, 2)), [0, 0])
+    """
+
+    def __init__(
+        self, samples: object, covariance: object = None, priors: object = "equal"
+    ) -> None:
+        if covariance is None:
+            groups, names = _read_groups(samples)
+            self.covariance = _pooled(groups)
+        else:
+            self.covariance = Covariance.of(covariance)
+            groups, names = _read_groups(samples, self.covariance.dimension, self.covariance.names)
+        self._train(groups, names)
+        self.priors = _priors(priors, self.sizes)
+        # With the means taken as known, John's statistics are the plain distances.
+        self._distances = Classifier(self.means, [INF] * len(groups), self.covariance)
+
+    def _classify(self, x: Point) -> Verdict:
+        squares, priors = self._distances.classify(x).statistics, self.priors
+        best = [0]
+        for i in range(1, len(squares)):
+            ours, theirs = squares[i], squares[best[0]]
+            if priors[i] == priors[best[0]]:
+                order = -1 if ours < theirs else int(ours != theirs)
+            else:  # No tie, since the log of a rational other than 1 is irrational.
+                order = (ours - theirs - 2 * log(priors[i] / priors[best[0]])).sign()
+            if order <= 0:
+                best = [i] if order else [*best, i]
+        return Verdict(squares, tuple(best))
+
+
+def pooled_covariance(samples: object) -> Covariance:
+    """The sums of products about each group's own mean, over the number of rows less of groups.
+
+    >>> pooled_covariance([[(0,), (2,)], [(4,), (5,), (9,)]]).rows
+    ((Fraction(16, 3),),)
+    """
+    return _pooled(_read_groups(samples)[0])
+
+
+def _pooled(groups: Sequence[Sequence[Point]]) -> Covariance:
+    p, degrees = len(groups[0][0]), sum(map(len, groups)) - len(groups)
+    if p > MAX_COVARIANCE_DIMENSION:
+        raise InputError(
+            f"Σ of {p:,} features is past the limit of {MAX_COVARIANCE_DIMENSION}", "past-limit"
+        )
+    if degrees < p:
+        raise InputError(
+            f"an estimate of Σ for {p} feature(s) in {len(groups):,} groups needs "
+            f"{p + len(groups):,} rows, not {degrees + len(groups):,}",
+            "not-positive-definite",
+        )
+    # Each column is put over one denominator, so that the long sums are of integers.
+    columns = list(zip(*chain(*groups), strict=True))
+    units = [lcm(*{x.denominator for x in column}) for column in columns]
+    whole = [[int(x * unit) for x in column] for column, unit in zip(columns, units, strict=True)]
+    means = [(len(rows), mean_of(rows)) for rows in groups]
+    sigma = [[Fraction(0)] * p for _ in range(p)]
+    for i, j in combinations_with_replacement(range(p), 2):
+        products = Fraction(sum(map(mul, whole[i], whole[j])), units[i] * units[j])
+        between = sum(size * mean[i] * mean[j] for size, mean in means)
+        sigma[i][j] = sigma[j][i] = (products - between) / degrees
+    with located("the pooled estimate of Σ"):
+        return Covariance(sigma)
+
+
+def _read_groups(
+    samples: object, dimension: int | None = None, names: Names = None
+) -> tuple[list[Sequence[Point]], Names]:
+    groups, names = read_samples(samples, dimension, names)
+    if len(groups) < 2:
+        raise InputError(f"a rule needs two or more groups, not {len(groups)}", "out-of-range")
+    return groups, names
+
+
+def _priors(priors: object, sizes: Sequence[int]) -> tuple[Fraction, ...]:
+    if isinstance(priors, str):
+        by_size = one_of(priors, "priors", PRIORS) == "sizes"
+        priors = sizes if by_size else [1] * len(sizes)
+    weights = [rational(x, f"priors[{i}]") for i, x in enumerate(read_vector(priors, "priors"))]
+    if len(weights) != len(sizes) or min(weights) <= 0:
+        raise InputError(
+            f"`priors` is {shown(priors)}, but must be {len(sizes):,} positive weights",
+            "out-of-range",
+        )
+    return tuple(weight / sum(weights) for weight in weights)

@@ -1,0 +1,141 @@
+"""The exact error of each rule, for one population and over both."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from partition_ref import john
+from partition_ref.errors import InputError
+from partition_ref.exact.functions import log, normal_cdf, sqrt
+from partition_ref.exact.numbers import Number
+from partition_ref.exact.real import Operand, Real
+from partition_ref.john.probability import checked_chance
+from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, setting_from
+from partition_ref.lda.design import Design, reciprocal
+from partition_ref.lda.series import Series
+
+_ANY_CHANCE = (Fraction(0), Fraction(1))
+
+
+def error_probability(
+    setting: Setting | None = None,
+    *,
+    rule: str = "linear",
+    covariance: str = "estimated",
+    cutoff: Operand = 0,
+    **keywords: Any,
+) -> Real:
+    """The chance that an x from the first population is misassigned, over all training samples.
+
+    It takes a `john.Setting`, or its keywords: p, n1 and n2 (or n), and distance (or
+    distance_squared). The "linear" `rule` assigns x to the first population when
+    (x − (x̄₁ + x̄₂)/2) S⁻¹ (x̄₁ − x̄₂)′ is at least `cutoff`; the other rule is "john". S is
+    "estimated" by pooling, or "known". With "pseudo-inverse" the estimate may be singular, and the
+    true Σ is then taken to be a multiple of I. The defaults are Fisher's LDA.
+
+    >>> error_probability(p=20, n=15, distance=2).decimal(places=3)
+    Decimal('0.331')
+    >>> error_probability(p=20, n=15, distance=2, covariance="known").decimal(places=3)
+    Decimal('0.223')
+    """
+    return error_of(Design.of(setting_from(setting, keywords), rule, covariance, cutoff))
+
+
+def overall_error(
+    setting: Setting | None = None,
+    *,
+    rule: str = "linear",
+    covariance: str = "estimated",
+    prior: Number = HALF,
+    cutoff: Operand | None = None,
+    **keywords: Any,
+) -> Real:
+    """The chance of an error, when x is from the first population with chance `prior`.
+
+    Unless a `cutoff` is given, the linear rule takes the one that the prior implies.
+
+    >>> overall_error(p=3, n1=5, n2=20, distance=2, covariance="known", prior="0.1").decimal(3)
+    Decimal('0.0890')
+    """
+    weight = checked_chance(prior, "prior")
+    cutoff = chosen_cutoff(rule, weight, cutoff)
+    design = Design.of(setting_from(setting, keywords), rule, covariance, cutoff)
+    first = error_of(design)
+    if not design.setting.distance_squared:
+        # The populations are one, so the two errors add up to 1.
+        return 1 - weight + (2 * weight - 1) * first
+    if design.setting.n1 == design.setting.n2 and not design.has_cutoff:
+        return first
+    return weight * first + (1 - weight) * error_of(design.swapped())
+
+
+def prior_cutoff(prior: Number) -> Real:
+    """log(π₂/π₁), the best cutoff when x is from the first population with chance π₁ = `prior`.
+
+    >>> prior_cutoff("0.1").decimal(places=4), prior_cutoff("1/2")
+    (Decimal('2.1972'), Real(0))
+    """
+    weight = checked_chance(prior, "prior")
+    if weight in (0, 1):
+        raise InputError(f"`prior` is {weight}, so the cutoff is infinite", "not-finite")
+    return log((1 - weight) / weight)
+
+
+def bayes_risk(
+    *, distance: Number | None = None, distance_squared: Number | None = None, prior: Number = HALF
+) -> Real:
+    """The least overall error of any rule. It needs both means and Σ, and is the same at every p.
+
+    >>> bayes_risk(distance=2, prior="0.1").decimal(places=5)
+    Decimal('0.07006')
+    """
+    setting = Setting(1, 1, 1, distance=distance, distance_squared=distance_squared)
+    return john.bayes_error(setting, prior=prior)
+
+
+def chosen_cutoff(rule: str, prior: Number, cutoff: Operand | None) -> Operand:
+    """The cutoff that is given, or else the prior's. John's rule takes no account of a prior."""
+    if cutoff is not None:
+        return cutoff
+    return prior_cutoff(prior) if rule == "linear" else 0
+
+
+def error_of(design: Design) -> Real:
+    """The error for an x from the first population."""
+    setting, n = design.setting, design.degrees
+    if n and design.has_cutoff:
+        raise InputError(
+            "with an estimated Σ, only cutoff 0 has an exact error here, and unequal priors imply "
+            'another. Use `simulate`, or `cutoff=0`, or `covariance="known"`',
+            "no-exact-form",
+        )
+    # With equal sizes and no cutoff, the linear rule is John's.
+    is_johns = design.rule == "john" or (setting.n1 == setting.n2 and not design.has_cutoff)
+    # At p = 1 the estimate is a positive number, which changes no sign.
+    if n is None or setting.p == 1:
+        return john.error_probability(setting) if is_johns else _linear_error(design)
+    if is_johns and not setting.distance_squared:
+        return Real(HALF)
+    series = Series(setting.p, n, design.standard_form())
+    return Real.enclosed_by(series.ball, between=ERROR_RANGE if is_johns else _ANY_CHANCE)
+
+
+def _linear_error(design: Design) -> Real:
+    """With Σ known, the statistic is a difference of two noncentral χ² (Section 1 of the note)."""
+    from partition_ref.distributions import QuadraticForm
+
+    setting, cutoff = design.setting, design.cutoff
+    if setting.means_known:
+        if not setting.distance_squared:
+            return Real(1 if cutoff > 0 else 0 if cutoff < 0 else HALF)
+        return normal_cdf((cutoff - setting.distance_squared / 2) / setting.distance)
+    first, second = reciprocal(setting.n1), reciprocal(setting.n2)
+    a_squared, g = first + second, (second - first) / 2
+    ab = sqrt(a_squared * (1 + a_squared / 4))
+    weights = [(g + ab) / 2, (g - ab) / 2]
+    noncentralities = [
+        setting.distance_squared * (ab + half) ** 2 / (2 * a_squared * ab * (ab + shift))
+        for half, shift in ((a_squared / 2, g), (-a_squared / 2, -g))
+    ]
+    return QuadraticForm(weights, df=setting.p, noncentrality=noncentralities).cdf(cutoff)

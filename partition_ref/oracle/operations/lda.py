@@ -1,0 +1,101 @@
+"""Operations of LDA and the nearest centroid. They are all of the second edition."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+
+from partition_ref import lda
+from partition_ref.exact.draws import Draws
+from partition_ref.exact.numbers import rational
+from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
+
+_SETTING = dict.fromkeys(("p", "n1", "n2", "distance"), "number")
+_SIZES = [2, 3, 5, 10, 20, 50, 1000, 10**6]
+
+
+def _error(rule: str, covariance: str, given: Input) -> Answer:
+    return Answer([lda.error_probability(rule=rule, covariance=covariance, **given)])
+
+
+def _classify(train: Callable[[object], lda.NearestCentroid], given: Input) -> Answer:
+    verdict = train(given["samples"]).classify(given["point"])
+    return Answer([{"scores": list(verdict.scores), "population": i} for i in verdict.best])
+
+
+def _draft_of(*values: object) -> Draft:
+    given = {key: rational(x) for key, x in zip([*_SETTING, "cutoff"], values, strict=False)}
+    flags = {
+        "large-n": max(given["n1"], given["n2"]) >= 1000,
+        "large-p": given["p"] >= 100,
+        "unequal-sizes": given["n1"] != given["n2"],
+    }
+    return Draft(given, flags)
+
+
+def _draft_error(covariance: str, draws: Draws) -> Draft:
+    sizes = _SIZES[:5] if covariance == "pseudo-inverse" else _SIZES
+    n1 = draws.choice(sizes)
+    n2 = n1 if draws.below(2) else draws.choice(sizes)
+    n, distance = n1 + n2 - 2, Fraction(draws.between(1, 24), 4)
+    if covariance == "known":
+        p, cutoff = draws.choice([1, 2, 3, 10, 100]), Fraction(draws.between(-4, 4), 2)
+        return _draft_of(p, n1, n2, distance, cutoff)
+    if covariance == "pseudo-inverse":
+        return _draft_of(n + draws.choice([1, 2, 3, n, 100]), n1, n2, distance)
+    # The error peaks at p = n.
+    return _draft_of(min(n, 1000, draws.choice([1, 2, 3, 10, n - 1, n])), n1, n2, distance)
+
+
+def _draft_classify(draws: Draws) -> Draft:
+    p = draws.between(1, 3)
+
+    def rows(count: int) -> list[list[Fraction]]:
+        return [[Fraction(draws.between(-6, 6), 2) for _ in range(p)] for _ in range(count)]
+
+    (x,), samples = rows(1), [rows(draws.between(p + 1, 5)) for _ in range(draws.between(2, 3))]
+    if is_tied := not draws.below(4):
+        # The first sample's mirror image in x is just as far from it.
+        samples[1:] = [[[2 * c - a for c, a in zip(x, row, strict=True)] for row in samples[0]]]
+    flags = {"tie": is_tied, "unequal-sizes": len(set(map(len, samples))) > 1}
+    return Draft({"samples": samples, "point": x}, flags, p)
+
+
+_LDA_BY_HAND = [
+    _draft_of(*row)
+    for row in [
+        (20, 15, 15, 2),
+        (3, 10, 10, 0),
+        (3, 5, 20, 0),  # Not ½: the rule leans toward the larger sample.
+        (2, 2, 2, 12),  # With so poor an estimate, the error is still large.
+        (4, 50, 50, 20),
+        (19, 10, 10, 2),  # The estimate is singular.
+    ]
+]
+
+OPERATIONS = [
+    *(
+        Operation(
+            f"lda_{name}", "note:17", summary,
+            _SETTING | ({"cutoff": "number"} if covariance == "known" else {}),
+            "real", partial(_error, rule, covariance),
+            [Batch(partial(_draft_error, covariance), 30, by_hand, edition=2)],
+        )
+        for name, rule, covariance, by_hand, summary in [
+            ("error", "linear", "estimated", _LDA_BY_HAND, "The error of LDA, with cutoff 0"),
+            ("john_error", "john", "estimated", [], "The error of John's rule with a pooled Σ"),
+            ("pseudo_inverse_error", "linear", "pseudo-inverse", [], "LDA's, with a singular Σ"),
+            ("known_error", "linear", "known", [], "The linear rule's, with Σ known and a cutoff"),
+        ]
+    ),
+    *(
+        Operation(
+            f"lda_{name}", "note:17", summary, {"samples": "samples", "point": "numbers"},
+            "classification", partial(_classify, train), [Batch(_draft_classify, 30, edition=2)],
+        )
+        for name, train, summary in [
+            ("classify", lda.LinearDiscriminant,
+             "Each squared distance under the pooled Σ, and a population with the least"),
+            ("nearest_centroid", lda.NearestCentroid, "The same, with Σ = I"),
+        ]
+    ),
+]  # fmt: skip
