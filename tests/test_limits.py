@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import partition_ref as pr
-from partition_ref import john, limits, reals, tables, testing
+from partition_ref import john, lda, limits, reals, tables, testing
 from partition_ref.exact.sums import infinite_sum
 from partition_ref.files.json_text import parse_json
 from partition_ref.oracle.protocol import message_from
@@ -46,6 +46,9 @@ PAST = {
     "MAX_SIGNIFICANCE_DEGREES": lambda n: john.significance_level(1, n),
     "MAX_SIMULATED_COORDINATES": lambda n: john.simulate(**CELL | {"p": 1}, trials=n),
     "MAX_QUADRATURE_DIGITS": lambda n: john.probability_by_quadrature(john.Setting(**CELL), n),
+    "MAX_LDA_WORK": lambda n: float(lda.error_probability(**CELL | {"distance": 1000})),
+    "MAX_LDA_TRIALS": lambda n: lda.simulate(**CELL, trials=n),
+    "MAX_PLANNED_FEATURES": lambda n: lda.best_features([1] * n, n=10),
     "MAX_DENSITY_DEGREE": lambda n: pr.PolynomialDensity(UNIT(1), {(n,): n + 1}),
     "MAX_DENSITY_MONOMIALS": lambda n: pr.PolynomialDensity(UNIT(2), {(64, 63): 65 * 64}),
     "MAX_DRAWN_POINTS": lambda n: COIN.sample(n, seed=0),

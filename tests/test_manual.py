@@ -9,7 +9,7 @@ import pytest
 from partition_ref.cli.main import COMMANDS
 
 DOCS = Path(__file__).parents[1] / "docs"
-PUBLIC = ["", ".john", ".tables", ".testing", ".strategies"]
+PUBLIC = ["", ".john", ".lda", ".tables", ".testing", ".strategies"]
 MANUAL = "".join(page.read_text("utf-8") for page in DOCS.glob("*.md"))
 
 

@@ -123,7 +123,7 @@ def _errors(given: dict[str, Any]) -> Answers:
 
 
 def _simulation(trials: str, given: dict[str, Any]) -> Answers:
-    seeded = given | {"seed": integer(given.get("seed", 0), "seed")}
+    seeded: dict[str, Any] = given | {"seed": integer(given.get("seed", 0), "seed")}
     with progress_bar("trials") as progress:
         outcome = lda.simulate(trials=trials, progress=progress, **seeded)
     return {

@@ -6,12 +6,22 @@ The proofs are Sections 2 and 4 of proofs_notes/17-lda.md.
 import math
 from fractions import Fraction
 
+from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.elementary import exp
-from partition_ref.exact.planning import BOUND_BITS
+from partition_ref.exact.planning import BOUND_BITS, least_enough, log_poisson, work
 from partition_ref.exact.real import Real
 from partition_ref.exact.special import gamma_step
 from partition_ref.exact.sums import Hypergeometric
+from partition_ref.limits import MAX_LDA_WORK
+
+
+def check_work(steps: float) -> None:
+    if steps > MAX_LDA_WORK:
+        raise WorkLimitError(
+            "the series for an estimated Σ is past its work limit here: "
+            "ask for fewer digits, or `simulate`"
+        )
 
 
 def turning_law(p: int, n: int) -> list[tuple[int, int]]:
@@ -70,7 +80,11 @@ def mean_inverse_length(q: int, w: Real, bits: int) -> Ball:
     fine = bits + 2 * bits.bit_length()
     if (w.ball(BOUND_BITS) - 2 * (q + fine)).sign > 0:
         return inverse_length_expansion(q, w.ball(fine), fine)
-    series = Hypergeometric(((q - 1, q),), w).total().ball(fine)
+    # The terms fall off like Poisson's weights with mean w.
+    mean, floor = max(w.estimate(), 1e-300), -fine * math.log(2)
+    terms = least_enough(lambda k: log_poisson(k, mean) < floor, int(mean) + 2) or MAX_LDA_WORK
+    check_work(10 * work(terms, fine))
+    series = Hypergeometric(((q - 1, q),), w).enclose(terms, fine)
     return series * exp(-w.ball(fine)) / (gamma_step(q - 1, fine) * Ball.of(2, fine).sqrt())
 
 

@@ -30,7 +30,7 @@ def least_size(
     pseudo-inverse has an error, which can rise, so each of those sizes is tried.
 
     >>> least_size(p=20, distance=2, target="0.2")
-    LeastSize(size=62, error=Real(≈0.199...), reason=None)
+    LeastSize(size=59, error=Real(≈0.199...), reason=None)
     """
     start = Setting(p, 1, 1, distance=distance, distance_squared=distance_squared)
     one_of(covariance, "covariance", COVARIANCES)
@@ -87,7 +87,7 @@ def best_features(
     taken. With an "estimated" Σ the counts end at N₁ + N₂ − 2, past which there is no rule.
 
     >>> best_features([f"1/{i * i}" for i in range(1, 11)], n=20).count
-    3
+    2
     """
     given = items(gains, "gains")
     _check_count(len(given), "the number of `gains` is")

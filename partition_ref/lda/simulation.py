@@ -7,7 +7,7 @@ the same at every p and size. Decimal arithmetic rounds alike on every machine.
 from __future__ import annotations
 
 from collections.abc import Callable
-from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
+from decimal import ROUND_HALF_EVEN, Context, Decimal, InvalidOperation, localcontext
 from typing import Any
 
 from partition_ref.errors import InputError
@@ -25,7 +25,7 @@ from partition_ref.limits import MAX_LDA_TRIALS
 
 # A χ² on 10³⁰ degrees of freedom spends 30 digits, and a draw has 20.
 _DIGITS = 60
-_CONTEXT = Context(_DIGITS, ROUND_HALF_EVEN, -(10**8), 10**8, traps=[])
+_CONTEXT = Context(_DIGITS, ROUND_HALF_EVEN, -(10**8), 10**8, traps=[InvalidOperation])
 
 
 def simulate(

@@ -1,0 +1,77 @@
+from fractions import Fraction
+
+import pytest
+
+from partition_ref import lda
+from tests.helpers import refused
+
+SAMPLES = [[(0, 0), (2, 0), (1, 3)], [(4, 3), (6, 3)]]
+
+
+@pytest.mark.parametrize("name", ["iris", "breast_cancer"])
+def test_the_rules_agree_with_scikit_learn(name):
+    datasets = pytest.importorskip("sklearn.datasets")
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+    from sklearn.neighbors import NearestCentroid
+
+    X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+    groups = [X[y == label] for label in sorted(set(y))]
+    even = [1 / len(groups)] * len(groups)
+    for ours, theirs in [
+        (lda.LinearDiscriminant(groups), LinearDiscriminantAnalysis(priors=even)),
+        (lda.LinearDiscriminant(groups, priors="sizes"), LinearDiscriminantAnalysis()),
+        (lda.NearestCentroid(groups), NearestCentroid()),
+    ]:
+        assert ours.predict(X) == list(theirs.fit(X, y).predict(X))
+
+
+def test_by_hand():
+    # The sums of products are [[2, 0], [0, 6]] and [[2, 0], [0, 0]], on 3 degrees of freedom.
+    assert lda.pooled_covariance(SAMPLES).rows == ((Fraction(4, 3), 0), (0, 2))
+    verdict = lda.LinearDiscriminant(SAMPLES).classify((3, 2))
+    assert (verdict.scores, verdict.best, verdict.tied) == ((Fraction(7, 2),) * 2, (0, 1), True)
+    assert lda.LinearDiscriminant(SAMPLES, [[1, 0], [0, 1]]).classify((0, 0)).scores == (2, 34)
+    assert lda.NearestCentroid(SAMPLES).classify((0, 0)).scores == (2, 34)
+
+
+def test_a_prior_breaks_a_tie_however_slight():
+    for priors, best in [("sizes", (0,)), ([10**40, 10**40 + 1], (1,)), ([3, 3], (0, 1))]:
+        assert lda.LinearDiscriminant(SAMPLES, priors=priors).classify((3, 2)).best == best
+
+
+def test_a_prior_moves_the_boundary_by_its_log():
+    # With Σ = 1 and means 0 and 2, z₀ − z₁ = 4x − 4, which is 2 log 2 at x = 1.34657….
+    rule = lda.LinearDiscriminant([[[0]], [[2]], [[9]]], [[1]], [2, 1, 2])
+    assert rule.predict([["1.3465"], ["1.3466"], [8]]) == [0, 1, 2]
+
+
+def test_the_nearest_centroid_takes_any_number_of_features():
+    assert lda.NearestCentroid([[[0] * 500], [[1] * 500]]).predict([["0.6"] * 500]) == [1]
+
+
+def test_columns_are_matched_by_name():
+    pandas = pytest.importorskip("pandas")
+    first, second = (pandas.DataFrame(rows, columns=["a", "b"]) for rows in SAMPLES)
+    for rule in (lda.LinearDiscriminant, lda.NearestCentroid):
+        named = rule([first, second[["b", "a"]]])
+        assert named.means == ((1, 1), (5, 3))
+        assert named.predict(pandas.DataFrame({"b": [0], "a": [6]})) == [1]
+
+
+@pytest.mark.parametrize(
+    ("samples", "priors", "words"),
+    [
+        (SAMPLES[:1], "equal", "two or more groups"),
+        ([SAMPLES[0], []], "equal", "samples[1] has no rows"),
+        ([SAMPLES[0], [(1,)]], "equal", "samples[1] has 1 columns"),
+        ([[(0, 0), (1, 2)], [(3, 3)]], "equal", "needs 4 rows, not 3"),
+        ([[(0, 0), (1, 2)], [(3, 3), (4, 5)]], "equal", "the pooled estimate of Σ: the leading 2"),
+        ([[[0] * 201], [[1] * 201]], "equal", "past the limit of 200"),
+        (SAMPLES, [1, 0], "2 positive weights"),
+        (SAMPLES, [1], "2 positive weights"),
+        (SAMPLES, "flat", "one of equal, sizes"),
+    ],
+)
+def test_refusals(samples, priors, words):
+    with refused(words):
+        lda.LinearDiscriminant(samples, priors=priors)

@@ -1,0 +1,104 @@
+import json
+import math
+
+import pytest
+
+from partition_ref import lda, plot, testing
+
+CELL = ["--p", 10, "--n", 10, "--distance", 2]
+
+
+def test_the_error(cli):
+    assert cli("lda", *CELL, "--digits", 12) == (0, "0.284821987620\n", "")
+    assert cli("lda", *CELL, "--digits", 3, "--rounding", "down").out == "0.284\n"
+    answer = json.loads(cli("lda", *CELL, "--places", 4, "--approximations", "--json").out)
+    assert (answer["given"]["p"], answer["probability"]) == ("10", "0.2848")
+    assert {"okamoto_approximation", "deev-raudys_approximation"} < answer.keys()
+
+
+def test_a_prior(cli):
+    words = "--p 3 --n1 5 --n2 20 --distance 2 --covariance known --cutoff 1.5 --prior 0.1"
+    answer = json.loads(cli("lda", *words.split(), "--places", 5, "--json").out)
+    assert (answer["probability"], answer["bayes_error"]) == ("0.45568", "0.07006")
+    mean = 0.1 * 0.45568 + 0.9 * float(answer["reverse_probability"])
+    assert float(answer["mean_probability"]) == pytest.approx(mean, abs=1e-5)
+
+
+def test_planning(cli):
+    found = cli("lda", "--p", 10, "--distance", 2, "--target", "0.285", "--places", 4)
+    assert found.out.split() == ["least_size", "10", "probability", "0.2848"]
+    assert "none" in cli("lda", "--p", 10, "--distance", 2, "--margin", 0).out
+    found = cli("lda", "--gains", "1, 0, 3, 0", "--n", 10, "--places", 4)
+    assert found.out.split() == ["best_features", "3", "mean_probability", "0.1917"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([*CELL, "--target", "0.3"], "--target takes no --n"),
+        ([*CELL, "--approximations", "--rule", "john"], "--approximations takes no --rule"),
+        ([*CELL, "--seed", 1], "--seed is for --simulate"),
+        ([*CELL, "--prior", "0.1"], "Use --simulate, or --cutoff 0"),
+        (CELL[2:], "give --p"),
+        (CELL[:4], "give either --distance"),
+    ],
+)
+def test_refusals(cli, words, message):
+    status, out, err = cli("lda", *words)
+    assert (status, out, message in err) == (2, "", True)
+
+
+def test_a_table_is_made_and_checked(cli, data, tmp_path):
+    words = "--family lda --p 10,19 --n 10 --distance 2 --covariance pseudo-inverse --places 6"
+    out = cli("table", *words.split(), "--format", "csv", "--workers", 1).out
+    assert [line.split(",")[-1] for line in out.split()] == ["probability", "0.284822", "0.404127"]
+    lines = (data / "discriminants.csv").read_text().splitlines()
+    (tmp_path / "t.csv").write_text("\n".join([lines[0], lines[12], lines[55], lines[-1]]))
+    found = cli("table", "--family", "lda", "--compare", tmp_path / "t.csv", "--workers", 1)
+    assert (found.status, "3 right, 0 wrong" in found.out) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "row"),
+    [
+        ([], "a,b,3.50,3.50"),
+        (["--priors", "sizes"], "a,,3.50,3.50"),
+        (["--rule", "john"], "b,,2.62,2.33"),  # 3/4 and 2/3 of those, with no χ² levels.
+        (["--rule", "nearest-centroid"], "a,b,5.00,5.00"),
+    ],
+)
+def test_classify_estimates_the_covariance(cli, tmp_path, words, row):
+    files = [tmp_path / "training.csv", tmp_path / "new.csv"]
+    files[0].write_text("x,y,group\n0,0,a\n2,0,a\n1,3,a\n4,3,b\n6,3,b\n")
+    files[1].write_text("y,x\n2,3\n")
+    found = cli("classify", *files, "--label", "group", "--places", 2, *words)
+    assert found.out.split() == ["prediction,tied_with,z_a,z_b", row]
+    answer = json.loads(cli("classify", *files, "--label", "group", "--json", *words).out)
+    assert answer["rows"][0]["prediction"] == row[0]
+
+
+def test_the_vectors_are_of_a_later_edition_and_catch_johns_number():
+    assert {case.edition for case in testing.cases("lda_*")} == {2}
+    case = testing.case_of("lda_error", p=10, n1=10, n2=10, distance=2)
+    testing.assert_answer(case, 0.284821987620, digits=11)
+    with pytest.raises(AssertionError):
+        testing.assert_answer(
+            case, lda.error_probability(**case.input, covariance="known"), digits=3
+        )
+
+
+def test_the_pictures(cli, tmp_path):
+    pytest.importorskip("matplotlib")
+    solid, dotted, known, bayes = plot.lda_by_features(
+        n=10, distance=2, values=[3, 18, 19]
+    ).ax.lines
+    assert list(solid.get_ydata()) == pytest.approx([0.19172, 0.41932, math.nan], 1e-4, nan_ok=True)
+    assert dotted.get_ydata()[2] == pytest.approx(0.40413, 1e-4)
+    assert bayes.get_ydata()[0] < known.get_ydata()[0] < solid.get_ydata()[0]
+    solid, known, _ = plot.lda_by_size(p=2, distance=2, values=[10, 1000]).ax.lines
+    assert (solid.get_ydata()[0], known.get_ydata()[0]) == pytest.approx((0.17824, 0.17112), 1e-4)
+    for kind, fixed in (("lda-by-features", "--n"), ("lda-by-size", "--p")):
+        words = ["plot", "--kind", kind, "--distance", 2, "-o", tmp_path / f"{kind}.svg"]
+        assert cli(*words).status == 2
+        assert cli(*words, fixed, 4, "--values", "2:5").status == 0
+        assert "Bayes risk" in words[-1].read_text("utf-8")
