@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from partition_ref import john
+from partition_ref.distributions import QuadraticForm
 from partition_ref.errors import InputError
 from partition_ref.exact.functions import log, normal_cdf, sqrt
 from partition_ref.exact.numbers import Number
@@ -123,8 +124,6 @@ def error_of(design: Design) -> Real:
 
 def _linear_error(design: Design) -> Real:
     """With Σ known, the statistic is a difference of two noncentral χ² (Section 1 of the note)."""
-    from partition_ref.distributions import QuadraticForm
-
     setting, cutoff = design.setting, design.cutoff
     if setting.means_known:
         if not setting.distance_squared:
