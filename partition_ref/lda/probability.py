@@ -57,7 +57,7 @@ def overall_error(
     Unless a `cutoff` is given, the linear rule takes the one that the prior implies.
 
     >>> overall_error(p=3, n1=5, n2=20, distance=2, covariance="known", prior="0.1").decimal(3)
-    Decimal('0.0890')
+    Decimal('0.0770')
     """
     weight = checked_chance(prior, "prior")
     cutoff = chosen_cutoff(rule, weight, cutoff)

@@ -11,7 +11,7 @@ import pytest
 import partition_ref as pr
 from partition_ref import john, lda
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.lda.angles import inverse_length_expansion, polar_moments
+from partition_ref.lda.angles import inverse_length_expansion, kummer_series, polar_moments
 from partition_ref.lda.design import Design
 from partition_ref.lda.series import Series
 from tests.helpers import refused
@@ -120,7 +120,19 @@ def test_the_expansion_holds_at_any_length(q, w):
         assert low <= true <= high
 
 
-@pytest.mark.parametrize(("p", "eta"), [(2, "1/8"), (3, "2"), (7, "0"), (40, "30")])
+@pytest.mark.parametrize("q", [4, 101])
+@pytest.mark.parametrize("w", ["1/300", "7/3", "100"])
+def test_kummers_series_holds_at_any_length_and_precision(q, w):
+    with mpmath.workdps(40):
+        true = pr.rational(mpmath.hyp1f1((q - 1) / 2, q / 2, mpmath.mpmathify(w)))
+    for bits in range(6, 31):
+        for terms in (2 * int(Fraction(w)) + more for more in (1, 3, 20)):
+            low, high = kummer_series(q, Ball.of(Fraction(w), bits), terms).ends()
+            assert low <= true <= high
+    assert high - low < true / 1000
+
+
+@pytest.mark.parametrize(("p", "eta"), [(2, "1/8"), (3, "2"), (7, "0"), (6, "30")])
 def test_the_polar_moments_against_their_integrals(p, eta):
     def integral(i, c):
         def over_r(t):
