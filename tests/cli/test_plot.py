@@ -89,7 +89,7 @@ def test_letters_that_the_font_lacks(cli):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("", "without a file are: --kind john-bounds, angle, two-papers"),
+        ("", "without a file are: --kind john-bounds, angle, lda-by-features, lda-by-size"),
         ("tree.json --kind angle", "of a Tree are: --kind tree, partition,"),
         ("tree.json --data data.csv", "--data is for --kind partition, box,"),
         ("tree.json --kind partition --label kind", "--data, which is not given"),

@@ -107,7 +107,7 @@ def test_its_parameters_are_checked():
         tables.Table(family="powers", x=1, k="1:2:0.5")
 
 
-def test_only_johns_own_file_imports_his_package():
+def test_only_the_families_import_johns_package():
     sources = Path(tables.__file__).parent.rglob("*.py")
     users = [x.name for x in sources if re.search(r"partition_ref\.john", x.read_text("utf-8"))]
-    assert users == ["john.py"]
+    assert users == ["john.py", "lda.py"]
