@@ -83,29 +83,31 @@ def mean_inverse_length(q: int, w: Real, bits: int) -> Ball:
     mean, floor = max(w.estimate(), 1e-300), -fine * math.log(2)
     terms = least_enough(lambda k: log_poisson(k, mean) < floor, int(mean) + 2) or MAX_LDA_WORK
     check_work(10 * work(terms, fine))
-    series = kummer_series(q, w.ball(fine), terms)
+    series = kummer_series(q, w, terms, fine)
     return series * exp(-w.ball(fine)) / (gamma_step(q - 1, fine) * Ball.of(2, fine).sqrt())
 
 
-def kummer_series(q: int, w: Ball, terms: int) -> Ball:
+def kummer_series(q: int, w: Real, terms: int, bits: int) -> Ball:
     """₁F₁((q − 1)/2; q/2; w) for w ≥ 0, between a sum rounded down and a sum rounded up."""
-    bits = w.bits
-    mid, radius = w.fixed(-bits)
+    least, most = w.ball(bits).ends() if w.exact is None else (w.exact, w.exact)
 
-    def signed_sum(sign: int, x: int) -> tuple[Ball, Ball]:
+    def signed_sum(sign: int, x: Fraction) -> tuple[Ball, Ball]:
         """The sum and the next term, times the sign. Floors round a negative number outward."""
+        top, bottom = x.as_integer_ratio()
+        twos = (bottom & -bottom).bit_length() - 1  # A shift is far cheaper than a long division.
+        odd = bottom >> twos
         total, term, exponent = 0, sign << bits, -bits
         for k in range(terms):
             total += term
-            term = (term * x * (q - 1 + 2 * k) >> bits) // ((q + 2 * k) * (k + 1))
+            term = (term * (top * (q - 1 + 2 * k)) >> twos) // (odd * (q + 2 * k) * (k + 1))
             if total.bit_length() > 3 * bits:  # The sum grows like eʷ, and needs few of its bits.
                 total, term, exponent = total >> bits, term >> bits, exponent + bits
         return Ball(total, 0, exponent, bits), Ball(term, 0, exponent, bits)
 
-    low, _ = signed_sum(1, max(0, mid - radius))
-    high, following = (-x for x in signed_sum(-1, mid + radius))
+    low, _ = signed_sum(1, max(Fraction(0), least))
+    high, following = (-x for x in signed_sum(-1, most))
     # No later ratio of terms is above w/(terms + 1).
-    if (room := 1 - w / (terms + 1)).sign <= 0:
+    if (room := 1 - most / (terms + 1)) <= 0:
         raise TooWide
     return low.widened(high - low + following / room)
 

@@ -98,10 +98,13 @@ class Series:
         terms = least_enough(enough, 1, math.isqrt(MAX_LDA_WORK)) or MAX_LDA_WORK
         check_work(work(terms**2, depth))
         reach = self._reach(terms)
-        # The terms alternate, and their errors add up to about exp(x²/2) at this x.
-        fine = depth + int(0.73 * (reach + 1.42 * zeta) ** 2) + 2 * terms.bit_length() + 8
+        # The terms alternate, and magnify an error by about exp(x²/2) at x = L + ζ. An error that
+        # doubles with each layer makes that L + ζ√2.
+        fine = depth + 2 * terms.bit_length() + 8
         if skew := self._skew(reach):
-            fine += terms + max(skew.gains(terms)).bit_length()
+            fine += int(0.73 * (reach + zeta) ** 2) + terms + max(skew.gains(terms)).bit_length()
+        else:
+            fine += int(0.73 * (reach + 1.42 * zeta) ** 2)
         start = work(20 * terms, fine + bits_lost(self.p, self.form.eta, terms))
         check_work(start + work(terms**2, fine))
         return terms, fine

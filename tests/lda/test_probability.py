@@ -127,8 +127,9 @@ def test_kummers_series_holds_at_any_length_and_precision(q, w):
         true = pr.rational(mpmath.hyp1f1((q - 1) / 2, q / 2, mpmath.mpmathify(w)))
     for bits in range(6, 31):
         for terms in (2 * int(Fraction(w)) + more for more in (1, 3, 20)):
-            low, high = kummer_series(q, Ball.of(Fraction(w), bits), terms).ends()
-            assert low <= true <= high
+            for given in (pr.Real(w), pr.Real.enclosed_by(lambda _, x: x, pr.Real(w))):
+                low, high = kummer_series(q, given, terms, bits).ends()
+                assert low <= true <= high
     assert high - low < true / 1000
 
 
