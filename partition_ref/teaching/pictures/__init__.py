@@ -8,6 +8,7 @@ from partition_ref.teaching.pictures.canvas import Picture
 from partition_ref.teaching.pictures.comparison import two_papers
 from partition_ref.teaching.pictures.distances import distributions
 from partition_ref.teaching.pictures.john import angle, john_bounds
+from partition_ref.teaching.pictures.laws import law
 from partition_ref.teaching.pictures.lda import lda_by_features, lda_by_size
 from partition_ref.teaching.pictures.partitions import box, partition, refinement
 from partition_ref.teaching.pictures.rounds import norms
@@ -19,6 +20,7 @@ __all__ = [
     "box",
     "distributions",
     "john_bounds",
+    "law",
     "lda_by_features",
     "lda_by_size",
     "norms",
