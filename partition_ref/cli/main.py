@@ -19,8 +19,9 @@ from partition_ref.version import VERSION
 COMMANDS = {
     "demo": "run both papers on the bundled iris measurements",
     "john": "John's probability of error, to any number of proved digits",
+    "lda": "the exact error of LDA or the nearest centroid, and the sample size that it needs",
     "dist": "tails, quantiles and power of noncentral χ², F, beta and t, and of quadratic forms",
-    "classify": "assign rows to populations by John's rule (5.1)",
+    "classify": "assign rows to populations by LDA, the nearest centroid or John's rule (5.1)",
     "table": "make a table of proved values, or check someone else's",
     "fit": "grow one of Gordon and Olshen's trees from a CSV file",
     "predict": "send the rows of a CSV file to a tree's leaves",

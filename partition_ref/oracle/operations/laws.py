@@ -13,7 +13,7 @@ from partition_ref.exact.numbers import rational
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
 
 _EDITION = 2
-_CLAUSE = "john:2.17"  # His error is one tail of a quadratic form.
+_CLAUSE = "note:16"
 _LAWS: dict[str, Callable[..., distributions.Law]] = {
     "chi2": distributions.chi2,
     "f": distributions.f,

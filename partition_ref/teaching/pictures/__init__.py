@@ -9,6 +9,7 @@ from partition_ref.teaching.pictures.comparison import two_papers
 from partition_ref.teaching.pictures.distances import distributions
 from partition_ref.teaching.pictures.john import angle, john_bounds
 from partition_ref.teaching.pictures.laws import law
+from partition_ref.teaching.pictures.lda import lda_by_features, lda_by_size
 from partition_ref.teaching.pictures.partitions import box, partition, refinement
 from partition_ref.teaching.pictures.rounds import norms
 from partition_ref.teaching.pictures.trees import tree
@@ -20,6 +21,8 @@ __all__ = [
     "distributions",
     "john_bounds",
     "law",
+    "lda_by_features",
+    "lda_by_size",
     "norms",
     "partition",
     "refinement",

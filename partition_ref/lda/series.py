@@ -1,0 +1,121 @@
+"""The error with an estimated Σ and no cutoff: the mean of Φ(−X), by Taylor's series for Φ.
+
+X = A cos α + ζ sin t sin α ξ, where A = κ‖u‖ + ζ cos t. The series and its remainder are (2) and
+(3) of proofs_notes/17-lda.md.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from partition_ref.exact.ball import Ball
+from partition_ref.exact.elementary import pi
+from partition_ref.exact.numbers import rational
+from partition_ref.exact.planning import BOUND_BITS, least_enough, work
+from partition_ref.lda.angles import bits_lost, check_work, polar_moments, turning_moments
+from partition_ref.lda.design import StandardForm
+from partition_ref.lda.layers import Layer, Skew, cosine_layers
+from partition_ref.limits import MAX_LDA_WORK
+
+
+@dataclass(frozen=True)
+class Series:
+    """Pr(u S⁻¹ (κu + v)′ < 0) in p ≥ 2 dimensions, where S has n degrees of freedom."""
+
+    p: int
+    n: int
+    form: StandardForm
+
+    def ball(self, bits: int) -> Ball:
+        """The error, to about `bits` good bits."""
+        return Ball.of(self.enclose(*self.plan(bits)), bits)
+
+    def enclose(self, terms: int, bits: int) -> Ball:
+        """The error, from so many powers of X at this precision. Any plan gives a true ball."""
+        reach, zeta = self._reach(terms), self.form.zeta.ball(bits)
+        samples = self._sample_layers(terms, reach, bits)
+        turnings = cosine_layers(Layer.of(turning_moments(self.p, self.n, terms, bits), bits))
+        total, square = Ball.of(0, bits), zeta * zeta
+        for m, sample, turning in zip(reversed(range(terms)), samples, turnings, strict=True):
+            later = total * square * (2 * m + 1) / ((2 * m + 2) * (self.p - 1 + 2 * m))
+            total = _sum_of_layer(m, sample.times(turning, bits), reach, bits) - later
+        total = (total * reach).widened(self.remainder(terms))
+        return Fraction(1, 2) - total / (2 * pi(bits)).sqrt()
+
+    def remainder(self, terms: int) -> Ball:
+        """A bound on the mean of |X|^q/(2ᴶ J! q), at J = `terms` and q = 2J + 1."""
+        eta, zeta, kappa = (x.ball(BOUND_BITS) for x in self.form[:3])
+        q = 2 * terms + 1
+        norm = abs(kappa * eta + zeta) + abs(kappa) * (math.isqrt(self.p + q) + 1)
+        return (norm**q / (math.factorial(terms) * q)).scaled(-terms)
+
+    def _reach(self, terms: int) -> int:
+        """An integer L such that the mean of |A|^q is at most L^q, for q ≤ 2 · terms."""
+        eta, zeta, kappa = (x.ball(BOUND_BITS) for x in self.form[:3])
+        bound = abs(kappa) * (eta + math.isqrt(self.p + 2 * terms) + 1) + zeta
+        return max(1, (sum(bound.fixed(-8)) + 255) >> 8)
+
+    def _sample_layers(self, terms: int, reach: int, bits: int) -> Iterator[Layer]:
+        """The table of the means of (A/L)²ᵏ⁺¹ sin²ᵐt."""
+        cosines, lengths = polar_moments(self.p, self.form.eta, terms, bits)
+        eta, zeta, kappa, _ = self.form
+        along = zeta.ball(bits) / reach
+        if skew := self._skew(reach):
+            sigma, outward = (kappa * eta + 2 * zeta).ball(bits) / reach, kappa.ball(bits) / reach
+            zeroth = [sigma * x for x in cosines]
+            first = [outward * y + along * x for x, y in zip(cosines, lengths, strict=True)]
+            return skew.layers(Layer.of(zeroth, bits), Layer.of(first, bits))
+        powers, square = [along], along * along
+        while len(powers) < terms:
+            powers.append(powers[-1] * square)
+        scales = Layer.of(powers, bits)
+        return (layer.times(scales, bits) for layer in cosine_layers(Layer.of(cosines, bits)))
+
+    def _skew(self, reach: int) -> Skew | None:
+        """Only the linear rule has κ ≠ 0, and for it these three numbers are rational."""
+        eta, zeta, kappa, _ = self.form
+        if kappa.exact == 0:
+            return None
+        sigma = kappa * eta + 2 * zeta
+        numbers = (sigma / reach) ** 2, zeta / sigma if sigma else 0, (kappa / reach) ** 2
+        return Skew(self.p, *map(rational, numbers))
+
+    def plan(self, bits: int) -> tuple[int, int]:
+        """The terms and the precision for `bits` good bits."""
+        eta, zeta, kappa = (x.estimate() for x in self.form[:3])
+        centre = abs(kappa * eta + zeta)
+        # The error is seldom far below Φ(−‖κu + ζe‖), and Φ(−x) is about 2**(−0.72x²).
+        depth = bits + 8 + int(0.73 * (centre + abs(kappa) * math.sqrt(self.p)) ** 2)
+
+        def enough(terms: int) -> bool:
+            norm = max(1e-9, centre + abs(kappa) * (math.sqrt(self.p + 2 * terms + 1) + 1))
+            size = (2 * terms + 1) * math.log2(norm) - math.lgamma(terms + 1) / math.log(2)
+            return size - terms < -depth
+
+        terms = least_enough(enough, 1, math.isqrt(MAX_LDA_WORK)) or MAX_LDA_WORK
+        check_work(work(terms**2, depth))
+        reach = self._reach(terms)
+        # The terms alternate, and magnify an error by about exp(x²/2) at x = L + ζ. An error that
+        # doubles with each layer makes that L + ζ√2.
+        fine = depth + 2 * terms.bit_length() + 8
+        if skew := self._skew(reach):
+            fine += int(0.73 * (reach + zeta) ** 2) + terms + max(skew.gains(terms)).bit_length()
+        else:
+            fine += int(0.73 * (reach + 1.42 * zeta) ** 2)
+        start = work(20 * terms, fine + bits_lost(self.p, self.form.eta, terms))
+        check_work(start + work(terms**2, fine))
+        return terms, fine
+
+
+def _sum_of_layer(m: int, layer: Layer, reach: int, bits: int) -> Ball:
+    """Σₖ (−L²)ᵏ (2m+1)(2m+3)···(2m+2k−1)/(2k+1)! times entry k, by Horner's rule."""
+    total = error = 0
+    square, slip = reach * reach, layer.error + 2  # Each of the two floors loses less than 1.
+    for k in reversed(range(len(layer.means))):
+        top, bottom = square * (2 * m + 2 * k + 1), (2 * k + 2) * (2 * k + 3)
+        total = layer.means[k] - total * top // bottom
+        error = slip + error * top // bottom
+    return Ball(total, error, -bits, bits)
