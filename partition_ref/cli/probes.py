@@ -29,8 +29,9 @@ def run(arguments: argparse.Namespace) -> int:
     rows = probes(model, missing=arguments.missing, numbers=arguments.numbers)
     with output_to(arguments.output) as out, progress_bar("rows") as progress:
         out.write(csv_line([*model.axis_names, *_headings(model)]))
-        for done, (row, keys) in enumerate(zip(rows, model.keys(rows), strict=True), 1):
-            out.write(csv_line([*row, *_expected(model, model.outcome(keys))]))
+        outcomes = model.outcomes(model.keys(rows))
+        for done, (row, outcome) in enumerate(zip(rows, outcomes, strict=True), 1):
+            out.write(csv_line([*row, *_expected(model, outcome)]))
             if progress:
                 progress(done, len(rows))
     return 0

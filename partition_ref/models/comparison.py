@@ -143,8 +143,8 @@ def _data_keys(a: Model, b: Model, data: Rows, domain: Domain) -> list[list[int]
 def _counted(judge: Judge, rows: Sequence[list[int]]) -> tuple[RowCounts, list[list[float]]]:
     """The counts, and some rows of the domain for the search: first those that differ."""
     differing, changing = [], []
-    for number, keys in enumerate(rows):
-        one, other = judge.a.outcome(keys), judge.b.outcome(keys)
+    outcomes = zip(judge.a.outcomes(rows), judge.b.outcomes(rows), strict=True)
+    for number, (one, other) in enumerate(outcomes):
         if changes := judge.classes(one, other):
             changing.append(number)
         is_linked_apart = judge.a.link != judge.b.link and judge.predictions_differ(one, other)

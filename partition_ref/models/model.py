@@ -1,10 +1,11 @@
 """Another library's ensemble, as an exact function of doubles."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, shown
@@ -26,6 +27,7 @@ ROUNDOFF = {"float64": Fraction(1, 2**53), "float32": Fraction(1, 2**24)}
 UNDERFLOW = {"float64": Fraction(1, 2**1075), "float32": Fraction(1, 2**150)}
 """The most that it changes a smaller number."""
 
+_BATCH = 64
 _FURTHER_ROUNDINGS = 8  # Beside one for each tree: the products, the quotients and a last cast.
 
 
@@ -136,7 +138,7 @@ class Model:
 
     def raw(self, X: Rows) -> list[tuple[Fraction, ...]]:
         """For each row, the exact outputs before the link, with nothing rounded."""
-        return [self.outcome(keys).raw for keys in self.keys(X)]
+        return [outcome.raw for outcome in self.outcomes(self.keys(X))]
 
     def keys(self, X: Rows) -> Iterator[list[int]]:
         """Each row as the keys of its doubles. A value that the library refuses is refused."""
@@ -173,14 +175,19 @@ class Model:
                     )
         return terms
 
-    def outcome(self, keys: Sequence[int]) -> Outcome:
-        leaves = [tree.leaf_of(keys) for tree in self.trees]
-        raw, sizes = [], []
-        for base, terms in zip(self.base, self.terms, strict=True):
-            values = [values[leaves[tree]] for tree, values in terms]
-            raw.append(base + Fraction(sum(values), self.denominator))
-            sizes.append(abs(base) + Fraction(sum(map(abs, values)), self.denominator))
-        return Outcome(tuple(raw), tuple(sizes), tuple(leaves))
+    def outcomes(self, rows: Iterable[Sequence[int]]) -> Iterator[Outcome]:
+        """At rows of keys. They go through each tree in batches, while it is in the cache."""
+        rows, unit = iter(rows), Fraction(1, self.denominator)
+        while batch := list(islice(rows, _BATCH)):
+            leaves = [list(map(tree.leaf_of, batch)) for tree in self.trees]
+            added = [[[x[i] for i in leaves[tree]] for tree, x in terms] for terms in self.terms]
+            for row in range(len(batch)):
+                raw, sizes = [], []
+                for base, columns in zip(self.base, added, strict=True):
+                    values = [column[row] for column in columns]
+                    raw.append(base + sum(values) * unit)
+                    sizes.append(abs(base) + sum(map(abs, values)) * unit)
+                yield Outcome(tuple(raw), tuple(sizes), tuple([x[row] for x in leaves]))
 
     def errors(self, sizes: Sequence[Fraction]) -> list[Fraction]:
         """How far the library's rounded sums can be from the exact ones, in any order (note 19)."""

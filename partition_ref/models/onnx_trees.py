@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, shown
 from partition_ref.models.decision import Decision, Relation
@@ -44,13 +44,8 @@ class Features(NamedTuple):
     width: Width
 
 
-class _Fork(NamedTuple):
-    mode: bytes
-    column: int
-    values: tuple[float, ...]
-    tracks_true: bool
-    true: int
-    false: int
+_Fork: TypeAlias = tuple[bytes, int, tuple[float, ...], bool, int, int]
+"""A node's mode, column and values, whether NaN counts as true, and its true and false children."""
 
 
 class _Tree(NamedTuple):
@@ -151,14 +146,14 @@ def _old_trees(given: Mapping[str, Any], prefix: str) -> list[_Tree]:
     for number, group in groupby(rows, key=lambda row: row[0]):
         nodes = list(group)
         forks = {
-            node: _Fork(mode, column, (value,), flag == 1, true, false)
+            node: (mode, column, (value,), flag == 1, true, false)
             for _, node, mode, column, value, true, false, flag in nodes
             if mode != b"LEAF"
         }
         leaves = {row[1]: weights[number, row[1]] for row in nodes if row[2] == b"LEAF"}
         if number in trees or len(forks.keys() | leaves.keys()) < len(nodes):
             raise InputError(f"the nodes of tree {number} are scattered, or one is listed twice")
-        if any(fork.mode == _MEMBER for fork in forks.values()):
+        if _MEMBER in (fork[0] for fork in forks.values()):
             raise unreadable("BRANCH_MEMBER before version 5")
         trees[number] = _Tree(nodes[0][1], forks, leaves)
     return list(trees.values())
@@ -187,7 +182,7 @@ def _new_trees(given: Mapping[str, Any]) -> list[_Tree]:
         if min(true, false) < 0:
             raise IndexError(min(true, false))
         children = ~true if true_leaf else true, ~false if false_leaf else false
-        forks[node] = _Fork(modes[mode], column, values, flag == 1, *children)
+        forks[node] = modes[mode], column, values, flag == 1, *children
     weights = list(zip(given["leaf_targetids"], given["leaf_weights"], strict=True))
     trees = []
     for root in given["tree_roots"]:
@@ -197,7 +192,7 @@ def _new_trees(given: Mapping[str, Any]) -> list[_Tree]:
                 leaves[node] = dict([weights[~node]])
             elif node not in own:
                 own[node] = fork = forks.pop(node)
-                waiting += fork.true, fork.false
+                waiting += fork[4:]
         trees.append(_Tree(root, own, leaves))
     return trees
 
@@ -219,9 +214,9 @@ def _reader(tree: _Tree, outputs: range, features: Features) -> Callable[[int], 
         if node in leaves:
             weights = leaves[node]
             return [weights.get(output, 0.0) for output in outputs]
-        if (fork := forks[node]).mode in (_EQUAL, _MEMBER):
-            fork = _chain(tree, fork)
-        mode, column, values, tracks_true, true, false = fork
+        mode, column, values, tracks_true, true, false = forks[node]
+        if mode in (_EQUAL, _MEMBER):
+            values, false = _chain(tree, forks[node])
         relation, is_reversed = _MODES[mode]
         missing: Side = "left" if (tracks_true or mode == _UNEQUAL) != is_reversed else "right"
         axis, width = columns[column]
@@ -231,21 +226,22 @@ def _reader(tree: _Tree, outputs: range, features: Features) -> Callable[[int], 
     return read
 
 
-def _chain(tree: _Tree, first: _Fork) -> _Fork:
-    """Tests for equality on one column that have equal true branches, as one test of a set."""
-    values, last = list(first.values), first
-    for _ in tree.forks:
-        later = tree.forks.get(last.false)
-        if not later or later.mode not in (_EQUAL, _MEMBER) or later.column != first.column:
+def _chain(tree: _Tree, first: _Fork) -> tuple[tuple[float, ...], int]:
+    """Merge tests for equality with equal true branches: all their values, and what follows."""
+    _, column, values, tracks_true, true, false = first
+    for _node in tree.forks:
+        if false not in tree.forks:
             break
-        look_equal, are_equal = _likeness(tree, first.true, later.true)
+        mode, later_column, more, later_tracks, later_true, later_false = tree.forks[false]
+        if mode not in (_EQUAL, _MEMBER) or later_column != column:
+            break
+        look_equal, are_equal = _likeness(tree, true, later_true)
         if not look_equal:
             break
-        if not are_equal or (later.tracks_true and not first.tracks_true):
+        if not are_equal or (later_tracks and not tracks_true):
             raise unreadable("a chain of BRANCH_EQ that onnxruntime may merge wrongly")
-        values += later.values
-        last = later
-    return first._replace(values=tuple(values), false=last.false)
+        values, false = values + more, later_false
+    return values, false
 
 
 def _likeness(tree: _Tree, one: int, other: int) -> tuple[bool, bool]:
@@ -266,8 +262,8 @@ def _likeness(tree: _Tree, one: int, other: int) -> tuple[bool, bool]:
             are_equal &= tree.leaves[x] == tree.leaves[y]
             continue
         s, t = tree.forks.get(x), tree.forks.get(y)
-        if not (s and t and (s.column, s.values) == (t.column, t.values)):
+        if not (s and t and s[1:3] == t[1:3]):
             return False, False
-        are_equal &= (s.mode, s.tracks_true) == (t.mode, t.tracks_true)
-        waiting += (s.true, t.true), (s.false, t.false)
+        are_equal &= s[:4] == t[:4]
+        waiting += zip(s[4:], t[4:], strict=True)
     return True, are_equal

@@ -50,7 +50,7 @@ def assert_same_predictions(
     exact = replace(exact, sums=sums or exact.sums, link=Link() if output == "raw" else exact.link)
     rows = probes(exact, missing=missing, numbers=numbers)
     theirs, wrong = answers(predict, rows, "predict", "answers"), []
-    outcomes = [exact.outcome(keys)._replace(leaves=()) for keys in exact.keys(rows)]
+    outcomes = [outcome._replace(leaves=()) for outcome in exact.outcomes(exact.keys(rows))]
     if output == "class" and all(len(exact.contenders(x)) == len(exact.classes) for x in outcomes):
         raise InputError("the classes are tied on every probe, so nothing would be tested")
     fault = cache(partial(_class_fault if output == "class" else _value_fault, exact))

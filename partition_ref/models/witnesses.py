@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, cycle, islice
+from itertools import chain, cycle, islice, tee
 from random import Random
 
 from partition_ref.limits import MAX_WITNESS_TRIALS
@@ -76,12 +76,14 @@ class Judge:
                 return self.labels[0][i], self.labels[1][j]
         return None
 
-    def witness(self, row: Sequence[float]) -> Witness | None:
-        keys = list(map(doubles.key_of, row))
-        one, other = self.a.outcome(keys), self.b.outcome(keys)
-        if (classes := self.classes(one, other)) or self.predictions_differ(one, other):
-            return Witness(Row(row), one.raw, other.raw, *self._cause(keys, one, other), classes)
-        return None
+    def witnesses(self, rows: Iterable[Sequence[float]]) -> Iterator[Witness]:
+        """Those of the rows that are witnesses."""
+        rows, *copies = tee(rows, 3)
+        outcomes = map(_outcomes, (self.a, self.b), copies)
+        for row, one, other in zip(rows, *outcomes, strict=True):
+            if (classes := self.classes(one, other)) or self.predictions_differ(one, other):
+                why = self._cause(list(map(doubles.key_of, row)), one, other)
+                yield Witness(Row(row), one.raw, other.raw, *why, classes)
 
     def _cause(self, keys: Sequence[int], one: Outcome, other: Outcome) -> tuple[Kind, str]:
         a, b, pairing = self.a, self.b, self.pairing
@@ -105,16 +107,16 @@ def find_witnesses(judge: Judge, given: Sequence[Sequence[float]]) -> tuple[Witn
     """The worst first. The `given` rows are tried as they are, and as rows to start from."""
     domain, ordinary = judge.pairing.domain, judge.pairing.ordinary
     starts = [*given, *islice(ordinary, _STARTS)]
-    found = list(filter(None, map(judge.witness, starts)))
+    found = list(judge.witnesses(starts))
     if judge.a.classes:  # A class changes most easily where it is nearly tied.
         starts = sorted(starts, key=lambda row: _lead(judge.a, row))[:4]
     rows = chain.from_iterable(zip(cycle(starts), ordinary, strict=False))
     regions = cycle(chain(_candidates(judge.pairing), [Region()]))
     trials = map(domain.moved, rows, regions)
-    found += filter(None, map(judge.witness, islice(trials, _ENOUGH_TRIALS)))
+    found += judge.witnesses(islice(trials, _ENOUGH_TRIALS))
     if not found:
         both = chain.from_iterable(zip(trials, _wandering(judge.pairing, starts[0]), strict=False))
-        found += islice(filter(None, map(judge.witness, islice(both, MAX_WITNESS_TRIALS))), 1)
+        found += islice(judge.witnesses(islice(both, MAX_WITNESS_TRIALS)), 1)
     return _chosen(found)
 
 
@@ -136,8 +138,12 @@ def _wandering(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]]:
         yield list(row)
 
 
+def _outcomes(model: Model, rows: Iterable[Sequence[float]]) -> Iterator[Outcome]:
+    return model.outcomes(list(map(doubles.key_of, row)) for row in rows)
+
+
 def _lead(model: Model, row: Sequence[float]) -> Fraction:
-    raw = model.outcome(list(map(doubles.key_of, row))).raw
+    raw = next(_outcomes(model, [row])).raw
     first, second = heapq.nlargest(2, raw if len(raw) > 1 else (*raw, model.cutoff))
     return first - second
 
