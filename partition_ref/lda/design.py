@@ -66,6 +66,11 @@ class Design:
         return self.cutoff.exact != 0
 
     @property
+    def has_exact_error(self) -> bool:
+        """An estimated Σ with a cutoff has only a simulation."""
+        return self.degrees is None or not self.has_cutoff
+
+    @property
     def degrees(self) -> int | None:
         """n = N₁ + N₂ − 2, or None if Σ is known, as it is from an infinite sample."""
         n1, n2 = self.setting.n1, self.setting.n2

@@ -105,7 +105,7 @@ def chosen_cutoff(rule: str, prior: Number, cutoff: Operand | None) -> Operand:
 def error_of(design: Design) -> Real:
     """The error for an x from the first population."""
     setting, n = design.setting, design.degrees
-    if n and design.has_cutoff:
+    if not design.has_exact_error:
         raise InputError(
             "with an estimated Σ, only cutoff 0 has an exact error here, and unequal priors imply "
             'another. Use `simulate`, or `cutoff=0`, or `covariance="known"`',

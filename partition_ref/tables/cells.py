@@ -10,14 +10,14 @@ from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.rounding import Rounding, decimal_text
 from partition_ref.tables.family import Family, ParameterValue
 
-WORK_LIMIT, NOT_FINITE = "work-limit", "not-finite"
+WORK_LIMIT, NOT_FINITE, UNDEFINED = "work-limit", "not-finite", "undefined"
 # The two columns of an enclosure: the ending of each one's name, and its rounding.
 ENDS: dict[str, Rounding] = {"_low": "down", "_high": "up"}
 
 
 @dataclass(frozen=True)
 class Mark:
-    """Stands in a cell that has no number. `code` is "work-limit" or "not-finite".
+    """Stands in a cell that has no number. `code` is "work-limit", "not-finite" or "undefined".
 
     >>> from partition_ref import tables
     >>> next(tables.rows(tables.Table(p=1, n="inf", distance=2, quantities="eta")))["eta"].code
@@ -78,8 +78,8 @@ def mark_for(error: WorkLimitError | InputError) -> Mark:
     """The mark of a cell whose work ended in this error. One that is not the cell's is raised."""
     if isinstance(error, WorkLimitError):
         return Mark(WORK_LIMIT, str(error))
-    if error.code == NOT_FINITE:
-        return Mark(NOT_FINITE, str(error))
+    if error.code in (NOT_FINITE, UNDEFINED):
+        return Mark(error.code, str(error))
     raise error
 
 

@@ -11,14 +11,14 @@ from partition_ref.exact.rounding import ROUNDINGS, Rounding
 from partition_ref.files.sheet import Sheet
 from partition_ref.files.sheet_numbers import MISSING, CellReader, DecimalMark
 from partition_ref.limits import MAX_DECIMAL_EXPONENT, MAX_DIGITS
-from partition_ref.tables.cells import NOT_FINITE, WORK_LIMIT
+from partition_ref.tables.cells import NOT_FINITE, UNDEFINED, WORK_LIMIT
 from partition_ref.tables.family import Parameter, ParameterValue
 from partition_ref.tables.headings import Headings, Meaning
 
 _DASHES = {"-", "--", "---", "–", "—"}
 _BLANKS = MISSING | _DASHES | {WORK_LIMIT}
 _NOT_A_NUMBER = re.compile(
-    rf"[-+]?(?:nan|inf|infinity)|#NUM!|#DIV/0!|#VALUE!|{NOT_FINITE}", re.IGNORECASE
+    rf"[-+]?(?:nan|inf|infinity)|#NUM!|#DIV/0!|#VALUE!|{NOT_FINITE}|{UNDEFINED}", re.IGNORECASE
 )
 # These zeros are not places: they are what an underflow prints.
 _EXACT_ZERO = re.compile(r"[-+]?0[.,]?0*[eEdD][-+]?0+")

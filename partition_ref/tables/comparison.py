@@ -17,7 +17,7 @@ from partition_ref.files.sheet_numbers import DecimalMark
 from partition_ref.files.whole import PathLike
 from partition_ref.limits import MAX_TABLE_CELLS
 from partition_ref.tables.batches import Workers, checked_workers, finished_batches
-from partition_ref.tables.cells import ENDS, NOT_FINITE, Cell, cell_text, mark_for
+from partition_ref.tables.cells import ENDS, WORK_LIMIT, Cell, cell_text, mark_for
 from partition_ref.tables.claims import Claim, claims_in
 from partition_ref.tables.families import DEFAULT_FAMILY, named_family
 from partition_ref.tables.family import Family, ParameterValue, value_text
@@ -211,7 +211,7 @@ def _finding(
             correct = min(judge.correct_digits(), correct - 1)
         return found(judge.reference, correct, "right" if is_right else "wrong")
     except (WorkLimitError, InputError) as error:
-        if (mark := mark_for(error)).code != NOT_FINITE:
+        if (mark := mark_for(error)).code == WORK_LIMIT:
             return found(mark, 0, "work-limit")
         return found(mark, 0, "right" if printed is None or printed.is_nan() else "wrong")
 

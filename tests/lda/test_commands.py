@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from partition_ref import lda, plot, testing
+from partition_ref import lda, plot, tables, testing
 
 CELL = ["--p", 10, "--n", 10, "--distance", 2]
 
@@ -56,6 +56,36 @@ def test_a_table_is_made_and_checked(cli, data, tmp_path):
     (tmp_path / "t.csv").write_text("\n".join([lines[0], lines[12], lines[55], lines[-1]]))
     found = cli("table", "--family", "lda", "--compare", tmp_path / "t.csv", "--workers", 1)
     assert (found.status, "3 right, 0 wrong" in found.out) == (0, True)
+
+
+@pytest.mark.parametrize("name", ["t.txt", "t.csv", "t.jsonl", "t.md", "t.tex"])
+def test_a_cell_with_no_rule_is_marked_and_the_rest_are_made(cli, tmp_path, name):
+    table = ["table", "--family", "lda", "--workers", 1]
+    words = ["--p", "10,19", "--n", "1,10", "--distance", 2, "--places", 6]
+    path = tmp_path / name
+    assert cli(*table, *words, "-o", path).status == 0
+    text = path.read_text("utf-8")
+    assert (text.count("undefined"), text.count("0.284822")) == (3, 1)
+    assert ("populations: the error for the first population}" in text) == (name == "t.tex")
+    assert "4 right, 0 wrong" in cli(*table, "--compare", path).out
+    path.write_text(text.replace("undefined", "0.5", 1).replace("0.284822", "undefined"), "utf-8")
+    assert "2 right, 2 wrong" in cli(*table, "--compare", path).out
+
+
+def test_an_error_with_no_exact_form_is_neither_undefined_nor_judged(tmp_path):
+    cell = {"family": "lda", "p": 10, "n": 10, "distance": 2, "places": 6}
+    table = tables.Table(**cell, rule="linear,john", cutoff="0,1")
+    for _ in range(2):  # The second run reads the journal.
+        cells = [str(row["probability"]) for row in tables.rows(table, journal=tmp_path / "j")]
+        assert cells == ["0.284822", "work-limit", "0.284822", "undefined"]
+    (path := tmp_path / "t.csv").write_text("cutoff,P\n1,0.35\n")
+    assert tables.compare(path, **cell).findings[0].verdict == "work-limit"
+
+
+def test_a_certain_prior_sends_every_point_to_its_population():
+    names = "probability,reverse_probability,mean_probability"
+    table = tables.Table(family="lda", p=2, n=10, distance=2, prior="0,1", quantities=names)
+    assert [list(row.cells.values()) for row in tables.rows(table)] == [[1, 0, 0], [0, 1, 0]]
 
 
 @pytest.mark.parametrize(
