@@ -98,16 +98,22 @@ class Series:
         terms = least_enough(enough, 1, math.isqrt(MAX_LDA_WORK)) or MAX_LDA_WORK
         check_work(work(terms**2, depth))
         reach = self._reach(terms)
-        # The terms alternate, and magnify an error by about exp(x²/2) at x = L + ζ. An error that
+        # The terms alternate, and are as large as those of exp(x²/2) at x = L + ζ. An error that
         # doubles with each layer makes that L + ζ√2.
         fine = depth + 2 * terms.bit_length() + 8
         if skew := self._skew(reach):
-            fine += int(0.73 * (reach + zeta) ** 2) + terms + max(skew.gains(terms)).bit_length()
+            fine += _largest_term(reach + zeta, terms) + terms + max(skew.gains(terms)).bit_length()
         else:
-            fine += int(0.73 * (reach + 1.42 * zeta) ** 2)
+            fine += _largest_term(reach + 1.42 * zeta, terms)
         start = work(20 * terms, fine + bits_lost(self.p, self.form.eta, terms))
         check_work(start + work(terms**2, fine))
         return terms, fine
+
+
+def _largest_term(x: float, terms: int) -> int:
+    """About how many bits the largest of the first `terms` terms of exp(x²/2) has."""
+    peak = min(x * x / 2, terms)
+    return int((peak * math.log(x * x / 2) - math.lgamma(peak + 1)) / math.log(2))
 
 
 def _sum_of_layer(m: int, layer: Layer, reach: int, bits: int) -> Ball:

@@ -75,6 +75,66 @@ def test_unequal_sizes_against_a_quadrature(cell):
     assert float(found) == pytest.approx(by_quadrature(*cell), abs=1e-10)
 
 
+def by_inversion(p, n1, n2, distance, nodes=20):
+    """Given c = cos α, the statistic is κc‖u‖² + u·v, with the mean of v turned by α.
+
+    Its transform is inverted at some c, and the odd polynomial through those is averaged.
+    """
+    mp = mpmath.mp.clone()
+    mp.dps = 40
+    n, a = n1 + n2 - 2, mp.sqrt(mp.one / n1 + mp.one / n2)
+    b = mp.sqrt(1 + a * a / 4)
+    rho = (mp.one / n2 - mp.one / n1) / (2 * a * b)
+    eta, root = distance / a, mp.sqrt(1 - rho**2)
+    kappa, zeta = rho / root, (distance / (2 * b) - rho * eta) / root
+
+    def integrand(c, s):
+        t = mp.mpc(-0.3, mp.sinh(s) / 2)
+        q, square = 1 - 2 * t * kappa * c - t * t, eta**2 + 2 * t * eta * zeta * c + (t * zeta) ** 2
+        return -(mp.exp((square / q - eta**2) / 2) / (q ** (p / 2) * t)).real * mp.cosh(s) / 2
+
+    def moment(k):
+        laws = [(n - p + 2, p - 1)] if n >= p else [(n, p - n), (p - n + 2, n - 1)]
+        return mp.fprod(mp.beta((i + k) / 2, j / 2) / mp.beta(i / 2, j / 2) for i, j in laws)
+
+    cosines, powers = mp.linspace(0.1, 1, nodes), range(1, 2 * nodes, 2)
+    midpoints = [(i + 0.5) / 32 for i in range(320)]
+    values = [mp.fsum(integrand(c, s) for s in midpoints) / (32 * mp.pi) - 0.5 for c in cosines]
+    polynomial = mp.lu_solve([[c**k for k in powers] for c in cosines], values)
+    return pr.rational(0.5 + mp.fdot(polynomial, map(moment, powers)))
+
+
+@pytest.mark.parametrize("cell", [(10, 20, 4, 2), (7, 1, 8, 3), (12, 3, 4, 2)])
+def test_unequal_sizes_against_an_inverted_transform(cell):
+    setting = john.Setting(*cell[:3], distance=cell[3])
+    found = lda.error_probability(setting, covariance="pseudo-inverse").decimal(30)
+    assert abs(Fraction(found) - by_inversion(*cell)) < Fraction(1, 10**27)
+
+
+@pytest.mark.parametrize("cell", [(2, 1, 3, 1), (10, 20, 4, 2), (10, 4, 20, 5), (30, 5, 5, 3)])
+def test_an_estimate_raises_the_error_of_johns_rule(cell):
+    setting = john.Setting(*cell[:3], distance=cell[3])
+    found = lda.error_probability(setting, rule="john", covariance="pseudo-inverse")
+    assert found > john.error_probability(setting)
+
+
+def test_lda_can_err_less_than_john_for_the_larger_sample():
+    setting = john.Setting(10, 20, 4, distance=2)
+    assert lda.error_probability(setting) < john.error_probability(setting)
+
+
+@pytest.mark.parametrize("cell", [(10, 5, 1000, 12), (10, 1000, 5, 12), (2, 20, 20, 20)])
+def test_the_first_plan_gives_the_bits_that_were_asked_for(cell):
+    series = series_of("linear", *cell)
+    low, high = series.enclose(*series.plan(90)).ends()
+    assert high - low < low / 2**90
+
+
+def test_a_small_sample_at_a_large_distance_is_within_the_work_limit():
+    terms, _ = series_of("linear", 1000, 12, 10**4, 40).plan(90)
+    assert terms > 1000
+
+
 def short_cells():
     """Each series with its true value. On 10⁵⁰ degrees of freedom, Σ is as good as known."""
     for cell in CELLS:

@@ -1,4 +1,7 @@
-"""The error of LDA beside John's and the Bayes risk, by the number of features and by size."""
+"""The error of LDA beside John's and the Bayes risk, by the number of features and by size.
+
+Where the estimate is singular, the curve is for a true Σ that is a multiple of I.
+"""
 
 from __future__ import annotations
 
