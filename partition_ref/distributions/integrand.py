@@ -90,12 +90,11 @@ class Integrand:
     @cached_property
     def _nearest_terms(self) -> tuple[int, int] | None:
         """For some terms with Σκ = K > 1, the bits of their greatest 1/|a| and of K/(K − 1)."""
-        total = Ball.of(0, _ROUGH_BITS)
+        total, far = Ball.of(0, _ROUGH_BITS), 0
         for a, _, kappa in sorted(self._rough[2], key=lambda term: -term.a.magnitude):
-            total += kappa
+            total, far = total + kappa, max(far, (1 / a).magnitude)
             if (total - Fraction(5, 4)).sign > 0:
-                # A ball of a that is narrow has every member above 2**(magnitude − 2) in size.
-                return 2 - a.magnitude, 3
+                return far, 3
         if not self.is_algebraic:
             return None
         return self.farthest, (1 + 1 / self.power.tight_ball(16)).magnitude

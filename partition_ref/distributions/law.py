@@ -122,7 +122,7 @@ class Law(ABC):
         """For the size of the quantile, and how far off it may be as a share."""
         with guessing():
             middle, spread = self._middle()
-            deviate = (-2 * roughly(log(level).ball(24))).sqrt() - Decimal("1.1")
+            deviate = (-2 * roughly(log(level))).sqrt() - Decimal("1.1")
             if self.support == (-INF, INF):
                 guess = max(sign * (middle + side * deviate * spread), spread / 4)
             else:
@@ -140,6 +140,10 @@ def parameter(value: Operand, name: str, zero: bool = False, signed: bool = Fals
     if not -MAX_LAW_PARAMETER <= size <= MAX_LAW_PARAMETER:
         raise InputError(
             f"{name} is {shown(value)}, past the limit of {MAX_LAW_PARAMETER:,}", "past-limit"
+        )
+    if not (zero or signed) and size * MAX_LAW_PARAMETER < 1:
+        raise InputError(
+            f"{name} is {shown(value)}, below the limit of 1/{MAX_LAW_PARAMETER:,}", "past-limit"
         )
     return number
 

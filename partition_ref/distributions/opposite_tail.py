@@ -59,8 +59,10 @@ class OppositeTail:
         """The rule in log S. Its integrand is positive and log-concave."""
         power = self.df + int(self.density)
         step, relative_error = _step(power, bits)
-        if bits * (bits / 100) ** 2.3 * 1000 > MAX_CONTOUR_WORK:
-            raise WorkLimitError(f"the integral needs over {MAX_CONTOUR_WORK:,} steps")
+        if bits * (bits / 100) ** 2.3 * (1 if self.density else 10) > MAX_CONTOUR_WORK:
+            raise WorkLimitError(
+                f"the integral needs over {MAX_CONTOUR_WORK:,} steps: ask for fewer digits"
+            )
         fine = bits + 2 * bits.bit_length()
         total, _ = _march(self._values(peak, 0, step, fine + sizes), bits, None)
         # Up to this S, the integrand's power series is known to converge quickly.

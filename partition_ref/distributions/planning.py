@@ -56,7 +56,7 @@ def noncentrality(
     side, target = (-1, 1 - wanted) if wanted.estimate() > 0.5 else (1, wanted)
 
     def chance(nc: Real) -> Real:
-        shifted = replace(test, nc=parameter(nc, "the noncentrality"))
+        shifted = replace(test, nc=nc)
         return shifted.sf(critical) if side > 0 else shifted.cdf(critical)
 
     root = positive_root(chance, target, side > 0, guess, Decimal(1))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
-from math import prod
 from typing import TypeAlias, cast
 
 from partition_ref.distributions.contour import by_contour
@@ -15,7 +14,7 @@ from partition_ref.distributions.rational_values import rational_density, ration
 from partition_ref.distributions.series import by_series
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.functions import exp, log, sqrt
+from partition_ref.exact.functions import exp, log
 from partition_ref.exact.guesses import guessing, roughly
 from partition_ref.exact.numbers import INF, Infinity
 from partition_ref.exact.real import Operand, Real, real_sum
@@ -97,10 +96,12 @@ def density(form: Form, x: Real) -> Real | Infinity:
         excess = (form.total_df - 2).sign()
         if excess < 0 or (excess == 0 and len(form.signs) == 2):
             return INF
-        if len(form.signs) == 1:
-            return Real(0) if excess else _density_at_the_end(form)
+        if len(form.signs) == 1 and excess:
+            return Real(0)
         if (exact := rational_density(form)) is not None:
             return Real(exact)
+        if len(form.signs) == 1:
+            return _density_at_the_end(form)
     side = smaller_tail(form, x)[0]
     return Real.enclosed_by(lambda bits: _enclose(form, x, side, True, bits))
 
@@ -111,14 +112,7 @@ def _enclose(form: Form, x: Real, side: int, is_density: bool, bits: int) -> Bal
 
 def _density_at_the_end(form: Form) -> Real:
     """Π exp(−λ/2)/|2w|**(k/2), for weights of one sign whose k add up to 2."""
-    factors = [_power(2 * abs(w), k / 2) for w, k, _ in form.terms]
-    return exp(-real_sum(nc for _, _, nc in form.terms) / 2) / prod(factors, start=Real(1))
-
-
-def _power(base: Real, power: Real) -> Real:
-    if power.exact in (1, Fraction(1, 2)):
-        return base if power.exact == 1 else sqrt(base)
-    return exp(power * log(base))
+    return exp(-real_sum(nc + k * log(2 * abs(w)) for w, k, nc in form.terms) / 2)
 
 
 def _column(values: PerTerm, name: str, read: Callable[[Operand, str], Real]) -> Real | list[Real]:

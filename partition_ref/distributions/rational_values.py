@@ -37,8 +37,10 @@ def rational_tail(form: Form) -> Fraction | None:
 
 
 def rational_density(form: Form) -> Fraction | None:
-    """The density at 0, which must be finite, if it is seen to be rational."""
+    """The density at 0, which must be finite and not 0, if it is seen to be rational."""
     terms = _central_terms(form)
+    if terms and len(form.signs) == 1:
+        return _rational_product([(1 / abs(2 * w), kappa) for w, kappa in terms])
     found = (_residues(terms, side, density=True) for side in _sides_with_poles(terms))
     return next((value for value in found if value is not None), None)
 

@@ -108,6 +108,8 @@ class Mixture:
         past_the_middle = self._steps().top > a + 1 if b is None else x * (a + b + 2) > a + 1
         if b and past_the_middle and (swapped := Mixture(b, a, 1 - x, _ZERO).lower(bits)):
             return swapped
+        if not _is_short(self._steps(), central._poisson(_ZERO), bits):
+            return None
         lost = max(0, -self._first_step(8).magnitude) if past_the_middle else 0
         value = central.lower(bits + lost + 16) if lost <= 4 * bits else None
         return value and 1 - value
@@ -139,17 +141,22 @@ def _log_gamma(x: Fraction, bits: int) -> Ball:
     return log_gamma(Ball.of(x, bits))
 
 
+def _room(outer: _Ratio, inner: _Ratio, n: int, diagonal: bool) -> Fraction:
+    """One less the greatest ratio, from n on, of uₙwₙ and of uₙ."""
+    greatest = outer.greatest_from(n)
+    both = greatest * inner.greatest_from(n)
+    return 1 - (both if diagonal else max(both, greatest))
+
+
+def _is_short(outer: _Ratio, inner: _Ratio, bits: int, diagonal: bool = False) -> bool:
+    """Whether the terms fall quickly by the time that they have cost what the contour would."""
+    longest = 2500 + bits * bits // 8
+    return _room(outer, inner, longest, diagonal) * longest >= bits
+
+
 def _nested_sum(outer: _Ratio, inner: _Ratio, bits: int, diagonal: bool = False) -> Ball | None:
     """Σ uₙ (w₀ + ··· + wₙ), or Σ uₙwₙ if `diagonal`, with u₀ = w₀ = 1. None if it is too long."""
-
-    def room(n: int) -> Fraction:
-        """One less the greatest ratio, from n on, of uₙwₙ and of uₙ."""
-        greatest = outer.greatest_from(n)
-        both = greatest * inner.greatest_from(n)
-        return 1 - (both if diagonal else max(both, greatest))
-
-    longest = 2500 + bits * bits // 8  # So many terms cost about what the contour does.
-    if room(longest) * longest < bits:
+    if not _is_short(outer, inner, bits, diagonal):
         return None
     p, q, r, s = outer.whole_numbers()
     e, f, g, h = inner.whole_numbers()
@@ -166,7 +173,10 @@ def _nested_sum(outer: _Ratio, inner: _Ratio, bits: int, diagonal: bool = False)
             high_term = high_term * carry // r + high_product
             low, high = low + low_term, high + high_term
             p, r, e, g = p + q, r + s, e + f, g + h
-        if -high_term <= low >> bits + _GUARD_BITS and (left := room(n)) > 0:
+        if (
+            -high_term <= low >> bits + _GUARD_BITS
+            and (left := _room(outer, inner, n, diagonal)) > 0
+        ):
             break
         if (excess := low.bit_length() - fine - 1) > 64:
             low_product, low_term, low = low_product >> excess, low_term >> excess, low >> excess

@@ -265,6 +265,9 @@ class OneMinus(Real):
     def __add__(self, other: Operand) -> Real:
         return (1 + Real.of(other)) - self.small
 
+    def __sub__(self, other: Operand) -> Real:
+        return (1 - Real.of(other)) - self.small
+
     def __rsub__(self, other: Operand) -> Real:
         return (Real.of(other) - 1) + self.small
 

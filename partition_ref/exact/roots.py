@@ -52,7 +52,7 @@ def positive_root(
 
     def enclose(bits: int) -> Ball:
         nonlocal known
-        with guessing(bits * 3 // 10 + 12):
+        with guessing(bits * 31 // 100 + 12):
             tolerance = Decimal(2) ** -bits
             trials = list(known or [attempt(guess, _ROUGH_BITS, tolerance)])
             while True:

@@ -135,7 +135,8 @@ class Enclosed:
         """A float near the value, to plan work by. Unlike a rounding, it is had at a tie too."""
         for ball in self._balls(48):
             if ball.radius << 16 <= abs(ball.mid) or ball.magnitude < -32:
-                return math.ldexp(ball.mid, ball.exponent)
+                short = Ball.of(ball, _ROUGH_BITS)
+                return math.ldexp(short.mid, short.exponent)
         raise unsettled("an enclosure")
 
     def __float__(self) -> float:

@@ -32,6 +32,7 @@ from partition_ref.exact.real import Real
         (lambda: chi2(2).pdf(0), "1/2"),
         (lambda: chi2(3).pdf(0), "0"),
         (lambda: QuadraticForm([1, 4]).pdf(0), "1/4"),
+        (lambda: QuadraticForm([8, "1/2"], ["1/2", "3/2"]).pdf(0), "1/2"),
         (lambda: QuadraticForm([1, -3], df=2).pdf(0), "1/8"),
         (lambda: beta(1, 3).pdf(0), "3"),
         (lambda: beta(2, 1).pdf(1), "2"),
@@ -105,3 +106,23 @@ def test_a_quantiles_neighbours_are_on_either_side(law, q):
     assert law.cdf(low) < q < law.cdf(high)
     low, high = law.isf(q).enclosure(20)
     assert law.sf(low) > q > law.sf(high)
+
+
+def test_a_quantile_to_thousands_of_digits():
+    assert chi2(2).isf("0.05").decimal(3500) == (2 * reals.log(20)).decimal(3500)
+
+
+def test_a_level_that_is_a_real():
+    assert chi2(2).ppf(1 - reals.exp(-100)).decimal(20) == 200
+    assert chi2(2).ppf(1 - reals.exp("-1e-30")).decimal(20) == Fraction(2, 10**30)
+    huge = reals.sqrt(2) * reals.exp(300)
+    assert chi2(2).isf(reals.exp(huge + 1 - huge - 4)).decimal(20) == 6
+
+
+def test_the_density_at_the_end_of_the_support():
+    by_hand = reals.exp(-2) / reals.sqrt(12)
+    assert QuadraticForm([1, 3], noncentrality=[4, 0]).pdf(0).decimal(30) == by_hand.decimal(30)
+
+
+def test_chances_near_one_compare_by_their_complements():
+    assert chi2(2).cdf(200_000) < chi2(2).cdf(200_001)

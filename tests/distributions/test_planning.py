@@ -78,9 +78,15 @@ def test_f_sample_sizes():
         (lambda: distributions.t_sample_size(0, "0.8"), "no sample gives"),
         (lambda: distributions.t_sample_size(1, "0.8", alternative="less"), "no sample gives"),
         (lambda: distributions.t_sample_size(1, 80), "power is 80"),
-        (lambda: distributions.f_sample_size("1e-20", 1, "0.8"), "past the limit"),
+        (lambda: distributions.f_sample_size("1e-12", 1, "0.8"), "past the limit"),
     ],
 )
 def test_refusals(ask, words):
     with refused(words):
         ask()
+
+
+def test_a_noncentrality_whose_square_is_past_the_limit_on_parameters():
+    """With one degree of freedom and so large a δ, the power is Pr(|Z| < δ/critical)."""
+    nc = float(noncentrality(t(1), "0.8", "1e-8"))
+    assert nc == pytest.approx(stats.norm.isf(0.1) * 2e8 / math.pi, rel=1e-9)

@@ -86,6 +86,9 @@ def test_johns_error_is_a_tail_of_a_form(p, n1, n2, distance):
 def test_a_thousand_digits():
     assert same(chi2(1, 49).sf(400), Phi(-13) + Phi(-27), 1000)
     assert same(t(2, 3).cdf(-4), Phi(-3) - 4 / sqrt(18) * exp("-1/2") * Phi(-12 / sqrt(18)), 1000)
+    slope = 1 / sqrt(3)  # For two degrees of freedom, the derivative of the tail above.
+    density = 2 * exp("-1/3") * (Phi(slope) * Fraction(4, 3) + slope * phi(slope)) / sqrt(27)
+    assert same(t(2, 1).pdf(1), density, 600)
     by_hand = (3 * exp("-7/6") - exp("-7/2")) / 2
     assert same(QuadraticForm([3, 1], df=2).sf(7), by_hand, 200)
 
@@ -112,7 +115,6 @@ def test_many_eigenvalues_with_their_rounding_noise():
         (QuadraticForm([], sd=3), stats.norm(scale=3)),
         (QuadraticForm([1, -1], df=2), stats.laplace(scale=2)),
     ],
-    ids=repr,
 )
 def test_scipys_conventions(ours, theirs):
     for name in ("cdf", "sf", "pdf", "ppf", "isf"):
@@ -161,6 +163,7 @@ def test_the_callers_decimal_context_is_neither_used_nor_changed():
         (lambda: chi2(1, -1), "nc is -1, but must not be negative"),
         (lambda: chi2(float("nan")), "df is nan"),
         (lambda: f(1, -2), "dfd is -2"),
+        (lambda: t("1e-100"), "below the limit"),
         (lambda: f(1, 2, nc2=-1), "nc2 is -1"),
         (lambda: beta(1, "x"), "b is 'x'"),
         (lambda: t("inf"), "df is inf, but must be finite"),

@@ -94,7 +94,8 @@ def test_raos_bound_for_large_samples():
 @given(settings_within(st.one_of(st.floats(-30, 1), st.floats(-1, 1.2))))
 def test_the_bounds_are_in_order(setting):
     assume(not setting.means_known)
-    chain = [f(setting).decimal(15) for f in (*LOWER, john.error_probability, john.half_bound)]
+    bounds = (*LOWER, john.error_probability, john.half_bound)
+    chain = [f(setting).decimal(places=32) for f in bounds]  # Some are too small for digits.
     assert chain == sorted(chain)
 
 

@@ -65,7 +65,7 @@ def test_lists_and_ranges_are_exact(given, values):
         ({"quantities": "risk"}, "no quantity", "unknown-quantity"),
         ({"quantities": "rho", "prior": "1/4"}, "`prior` is for", None),
         ({"size": 3}, "'size' is not one of p, n, n1", None),
-        ({"family": "lda"}, "must be one of john", None),
+        ({"family": "qda"}, "must be one of john", None),
     ],
 )
 def test_a_bad_request_is_refused_before_any_work(change, words, code):
