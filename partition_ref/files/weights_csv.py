@@ -1,6 +1,5 @@
 """The terms of a quadratic form from a file: bare weights, or columns named weight, df and nc."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -20,7 +19,6 @@ _MEANINGS = {
     "nc": "nc",
     "noncentrality": "nc",
 }
-_NO_NAMES = MISSING | {"inf", "Inf"}
 
 
 def read_terms(
@@ -28,9 +26,8 @@ def read_terms(
 ) -> dict[str, list[Fraction]]:
     """The "weights", and "df" and "nc" if the file has them."""
     text, delimiters = read_text(path, encoding), DELIMITERS.replace(decimal or ".", "")
-    if bare := _bare_numbers(text, str(path), delimiters):
-        may_be_decimals = bare.delimiter == "," and len(bare.columns) == 2 and "." not in text
-        if may_be_decimals and not decimal:
+    if bare := _without_header(text, str(path), delimiters):
+        if bare.delimiter == "," and len(bare.columns) == 2 and "." not in text and not decimal:
             raise InputError(
                 f'{path} may have decimal commas. Name its decimal mark with `decimal=","`, or '
                 'with `decimal="."` if its commas divide numbers',
@@ -43,26 +40,45 @@ def read_terms(
             )
         return {"weights": list(chain(*_numbers(bare, list(bare.columns), decimal)))}
     sheet = parse_sheet(text, str(path), has_header=True, delimiters=delimiters)
-    names = list(sheet.columns)
+    # A column of remarks is passed over. One of numbers may be a misspelt df.
+    names = [
+        name
+        for name, cells in sheet.columns.items()
+        if name.lower() in _MEANINGS or any(map(is_number, cells))
+    ]
     meanings = [_MEANINGS.get(name.lower(), "") for name in names]
-    if meanings == [""] and re.fullmatch(r"0|[^\W\d].*", names[0]) and names[0] not in _NO_NAMES:
-        meanings = ["weights"]  # Under any name, such as R's x or pandas' 0.
+    if meanings == [""] and _is_a_name(names[0]):
+        meanings = ["weights"]
     if "" in meanings or "weights" not in meanings or len(set(meanings)) < len(names):
         raise InputError(
-            f"{path} begins with {shown(names)}. It must hold only numbers, in one row or column; "
-            "or one named column; or a column weight, and perhaps df and nc"
+            f"{path} begins with {shown(list(sheet.columns))}. It must hold only numbers, in one "
+            "row or column; or one named column; or a column weight, and perhaps df and nc"
         )
     return dict(zip(meanings, _numbers(sheet, names, decimal), strict=True))
 
 
-def _bare_numbers(text: str, path: str, delimiters: str) -> Sheet | None:
+def _without_header(text: str, path: str, delimiters: str) -> Sheet | None:
     with suppress(InputError):
         sheet = parse_sheet(text, path, has_header=False, delimiters=delimiters)
-        if all(map(is_number, chain(*sheet.columns.values()))):
+        if all(is_number(cells[0]) for cells in sheet.columns.values()):
             return sheet
     return None
 
 
+def _is_a_name(heading: str) -> bool:
+    """Such as R's x or pandas' 0, and not a first weight that is missing or mistyped."""
+    is_a_value = heading in MISSING or heading.lower() == "inf"
+    has_a_number = any(map(is_number, heading.split()))
+    return heading == "0" or (heading[0].isalpha() and not is_a_value and not has_a_number)
+
+
 def _numbers(sheet: Sheet, names: Sequence[str], mark: DecimalMark | None) -> list[list[Fraction]]:
+    gaps = [line for line in sheet.empty_lines if line < sheet.lines[-1]]
+    if gaps and len(sheet.columns) == 1:
+        raise InputError(
+            f"{sheet.path}, line {gaps[0]} is empty, so a weight may be missing: fill it or "
+            "delete it",
+            "missing-value",
+        )
     rows = number_columns(sheet, dict.fromkeys(names, range(len(sheet.lines))), mark, gaps={})
     return [list(map(rational, column)) for column in zip(*rows.points(), strict=True)]

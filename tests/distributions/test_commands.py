@@ -74,7 +74,8 @@ def test_dist_refuses(cli, words, message):
         '"","x"\n"1",5\n"2",1\n"3",0.01\n',
         ",0\n0,5\n1,1\n2,0.01\n",
         "weight;df;nc\n5;1;0\n1;0,5;0\n1;0,5;0\n0,01;1;0\n",
-        "5\n1\n0,01\n",
+        "5\n1\n0,01\n\n",
+        "weight,gene\n5,a\n1,b\n0.01,c\n",
     ],
 )
 def test_weights_from_a_file_as_people_save_it(cli, tmp_path, text):
@@ -88,7 +89,9 @@ def test_weights_from_a_file_as_people_save_it(cli, tmp_path, text):
         ("0,5\n1,25\n", "may have decimal commas"),
         ("0.5,1\n0.25,2\n", "no header"),
         ("weight,dof\n1,2\n", "'dof'"),
-        ("5\n1\nNA\n", "must hold only numbers"),
+        ("5\n1\nNA\n", "line 3"),
+        ('x\n5\n""\n1\n', "line 3 is empty"),
+        ("about 5\n1\n", "must hold only numbers"),
         ("NA\n5\n1\n", "must hold only numbers"),
         ("weight,df\n1,\n", "line 2"),
         ("", "empty"),
