@@ -106,7 +106,7 @@ def _spaced(lines: list[tuple[int, str]]) -> Lines:
     rows = [(n, [word.strip('"') for word in _WORD.findall(line.lstrip("#"))]) for n, line in lines]
     width = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
     numeric = (i for i, (_, cells) in enumerate(rows) if re.match(r"\[?-?[0-9]", "".join(cells)))
-    (number, header), *body = rows[max(next(numeric, len(rows)) - 1, 0) :]
+    (number, header), *body = rows[max(next(numeric, 0) - 1, 0) :]
     return [(number, [""] * (len(header) == width - 1) + header), *body]
 
 

@@ -10,8 +10,9 @@ import pytest
 from laws_random import KINDS, misses, random_case, reference
 
 from partition_ref import reals
-from partition_ref.distributions import QuadraticForm, opposite_tail, path, quadratic_form
+from partition_ref.distributions import QuadraticForm, opposite_tail, path, quadratic_form, series
 from partition_ref.distributions.contour import by_contour
+from partition_ref.distributions.exponent import Exponent, ScaledTerm
 from partition_ref.distributions.integrand import Integrand
 from partition_ref.distributions.landscape import UNIT, Arc, Landscape
 from partition_ref.distributions.saddle import saddle_frame
@@ -31,12 +32,12 @@ def holds(ball, value):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("series", [True, False], ids=["usual", "no series"])
-def test_every_precision_holds_arbs_value(kind, series, monkeypatch):
-    if not series:
+@pytest.mark.parametrize("has_series", [True, False], ids=["usual", "no series"])
+def test_every_precision_holds_arbs_value(kind, has_series, monkeypatch):
+    if not has_series:
         monkeypatch.setattr(quadratic_form, "by_series", lambda *_: None)
         monkeypatch.setattr(opposite_tail.OppositeTail, "_by_series", lambda *_: None)
-    draw, balls = random.Random(f"{kind} {series}"), 0
+    draw, balls = random.Random(f"{kind} {has_series}"), 0
     for _ in range(12):
         law, function, x, method = random_case(draw, kind, top=2)
         value, truth = partial(getattr(law, function), x), reference(method)
@@ -48,17 +49,57 @@ def test_every_precision_holds_arbs_value(kind, series, monkeypatch):
 
 
 @pytest.mark.parametrize("strip", path._STRIPS)
-@pytest.mark.parametrize("slack", [0, 12])
-def test_every_strip_is_true_even_with_too_few_nodes(strip, slack, monkeypatch):
-    """With a coarse step the trapezoid's own error is large, and only its bound covers it."""
+@pytest.mark.parametrize("flaw", ["coarse", "short"])
+def test_every_strip_is_true_when_it_is_badly_planned(strip, flaw, monkeypatch):
+    """The trapezoid's own error is then far above the rounding, and only its bound covers it."""
     nodes = path._Strip._nodes
     monkeypatch.setattr(path, "_STRIPS", (strip,))
-    monkeypatch.setattr(path._Strip, "_nodes", lambda s, end, peak: nodes(s, end, peak - slack))
-    form = QuadraticForm([3, -1], df=2).form
-    x = 5 if strip[1] > 0 else -5 if strip[1] < 0 else 0
+    if flaw == "coarse":
+        monkeypatch.setattr(path._Strip, "_nodes", lambda *given: nodes(*given) // 3)
+    else:
+        monkeypatch.setattr(path._Strip, "_may_end_at", lambda _, end: end >= 9 * UNIT)
+    law, x = QuadraticForm([3, -1], df=2), 5 * (strip[1] > 0) - 5 * (strip[1] < 0)
     truth = 3 * MP.exp(MP.mpf(-5) / 6) / 4 if x > 0 else MP.exp(MP.mpf(x) / 2) / 4
-    for bits in (14, 20, 30):
-        assert holds(by_contour(form, Real(x), 1 if x > 0 else -1, False, bits), truth)
+    if not x:  # Without a drift there are no caps, so take a tail that dies by its many degrees.
+        law, x, truth = QuadraticForm(1, df=40), 60, MP.gammainc(20, 30, regularized=True)
+    ball = by_contour(law.form, Real(x), 1 if x > 0 else -1, False, 90)
+    assert holds(ball, truth)
+    if strip in ((0, 4, 9), (-9, -4, 0)):  # These suit the law, so their bounds are not idle.
+        assert not holds(Ball(ball.mid, ball.radius >> 24, ball.exponent, 99), truth)
+
+
+def test_the_rise_on_a_ray_past_a_strong_singularity():
+    zero, a, m = (Ball.of(x, 99) for x in (0, Fraction(1, 2), 500))
+    phi = Exponent(zero, zero, [ScaledTerm(a, m, zero)], [], 64)
+    # At z = 4 + 2i, m/(1 − az) has the real part −250, and far above it 0.
+    assert 250 <= phi.rise(4 << 64, 2 << 64) <= 251
+    assert phi.rise(1 << 64, 2 << 64) <= 1
+
+
+def test_the_tail_of_a_slow_series(monkeypatch):
+    monkeypatch.setattr(series, "_GUARD_BITS", 8)
+    ratio = Fraction(98, 100)
+    geometric = series._Ratio(ratio, ratio, Fraction(1))
+    for bits in (4, 10, 30):
+        assert holds(
+            series._nested_sum(geometric, geometric, bits), 1 / (1 - ratio) / (1 - ratio**2)
+        )
+        assert holds(series._nested_sum(geometric, geometric, bits, True), 1 / (1 - ratio**2))
+
+
+def test_the_opposite_tail_with_a_coarse_step(monkeypatch):
+    step = opposite_tail._step
+    monkeypatch.setattr(opposite_tail, "_step", lambda power, bits: step(power, bits // 4))
+    monkeypatch.setattr(opposite_tail.OppositeTail, "_by_series", lambda *_: None)
+    slope = 1 / MP.sqrt(3)
+    truth = MP.ncdf(-1) - slope * MP.exp(MP.mpf(-1) / 3) * MP.ncdf(-slope)
+    assert holds(opposite_tail.OppositeTail(Real(2), Real(1), Real(1), False).enclose(60), truth)
+
+
+def test_a_march_bounds_what_it_leaves_out():
+    values = (Ball.of(Fraction(9, 10) ** n, 60) for n in range(999))
+    total, finished = opposite_tail._march(values, 10, None)
+    assert (finished, holds(total, 10)) == (True, True)
 
 
 def integrand_and_exponent(draw):

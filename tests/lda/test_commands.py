@@ -132,3 +132,9 @@ def test_the_pictures(cli, tmp_path):
         assert cli(*words).status == 2
         assert cli(*words, fixed, 4, "--values", "2:5").status == 0
         assert "Bayes risk" in words[-1].read_text("utf-8")
+
+
+def test_a_text_table_that_starts_with_a_word_is_judged(cli, tmp_path):
+    words = "table --family lda --covariance estimated,known --p 2 --n 10 --distance 2"
+    assert cli(*words.split(), "-o", path := tmp_path / "table.txt").status == 0
+    assert cli("table", "--family", "lda", "--compare", path).out.endswith("2 right, 0 wrong\n")
