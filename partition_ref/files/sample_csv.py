@@ -108,9 +108,9 @@ def read_sample(
     even if they look like missing values or like each other.
     """
     labelled = [] if label is None else [label]
-    sheet = _sheet(path, options, [*(names or ()), *also, *labelled])
+    sheet = read_sheet(path, options, [*(names or ()), *also, *labelled])
     excluded = [*labelled, *also, *spelled_as_wanted(list(options.drop), list(sheet.columns))]
-    features = _features(sheet, excluded, names, dimension, options.no_header)
+    features = feature_names(sheet, excluded, names, dimension, options.no_header)
     marks = dict.fromkeys([*features, *also], MISSING)
     marks |= dict.fromkeys(labelled, MISSING.difference(known))
     gaps = {
@@ -140,7 +140,7 @@ def _rows_without(sheet: Sheet, *gaps: Sequence[int]) -> list[int]:
     return sorted(set(range(len(sheet.lines))).difference(*gaps))
 
 
-def _sheet(path: PathLike, options: CsvOptions, wanted: Sequence[str]) -> Sheet:
+def read_sheet(path: PathLike, options: CsvOptions, wanted: Sequence[str]) -> Sheet:
     text, delimiters = read_text(path, options.encoding), DELIMITERS
     if options.no_header and options.decimal == "," and '"' not in text:
         delimiters = delimiters.replace(",", "")  # Nothing else could show that 1,5 is one cell.
@@ -148,7 +148,7 @@ def _sheet(path: PathLike, options: CsvOptions, wanted: Sequence[str]) -> Sheet:
     return parse_sheet(text, str(path), wanted, has_header=has_header, delimiters=delimiters)
 
 
-def _features(
+def feature_names(
     sheet: Sheet,
     excluded: Collection[str],
     names: Sequence[str] | None,

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from partition_ref.errors import shown
-from partition_ref.files.sample_csv import CsvOptions, _features, _sheet, number_columns
+from partition_ref.files.sample_csv import CsvOptions, feature_names, number_columns, read_sheet
 from partition_ref.files.sheet import spelled_as_wanted
 from partition_ref.files.sheet_numbers import MISSING
 from partition_ref.files.whole import PathLike
@@ -21,12 +21,12 @@ def read_data(
     path: PathLike, options: CsvOptions, names: Sequence[str] | None, dimension: int
 ) -> tuple[Columns, list[str]]:
     """The model's columns in its order, as doubles, and notes on what was passed over."""
-    sheet = _sheet(path, options, names or ())
+    sheet = read_sheet(path, options, names or ())
     dropped = spelled_as_wanted(list(options.drop), list(sheet.columns))
     # LightGBM stores a space in a name as an underscore.
     spelled = {name.replace(" ", "_"): name for name in sheet.columns}
     names = names and [x if x in sheet.columns else spelled.get(x, x) for x in names]
-    features = _features(sheet, dropped, names, dimension, options.no_header)
+    features = feature_names(sheet, dropped, names, dimension, options.no_header)
     cells = {name: sheet.column(name) for name in features}
     present = {
         name: [i for i, x in enumerate(cells[name]) if x not in _NO_NUMBER] for name in cells
