@@ -4,6 +4,7 @@ python benchmarks/laws_random.py [COUNT] [SEED]
 """
 
 import random
+import signal
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -19,7 +20,7 @@ from partition_ref.exact.ball import TooWide
 from partition_ref.exact.real import Real
 
 KINDS = ("chi2", "f", "beta", "t", "positive form", "signed form")
-_PEER_BITS = 120
+_PEER_BITS, _PEER_SECONDS = 120, 1
 
 
 def number(draw: random.Random, lowest: float, highest: float) -> Fraction:
@@ -102,21 +103,31 @@ def misses(value: Callable[[], Real], truth: tuple[Fraction, Fraction], bits: in
     return high < truth[0] or truth[1] < low
 
 
+def _give_up(*_: object) -> None:
+    raise ArithmeticError("the peer is too slow")
+
+
 def main(count: int = 5000, seed: int = 1) -> None:
     draw, tally, judged = random.Random(seed), Counter(), 0
+    signal.signal(signal.SIGVTALRM, _give_up)
     while judged < count:
         kind = KINDS[judged % len(KINDS)]
         law, function, x, method = random_case(draw, kind)
         value, few = partial(getattr(law, function), x), draw.randint(2, 30)
         low, high = value().enclosure(30)
         try:
+            signal.setitimer(signal.ITIMER_VIRTUAL, _PEER_SECONDS)
             truth = reference(method)
-        except ArithmeticError:
+        except (ArithmeticError, SystemError):  # Arb's integrator wraps the first in the second.
             tally[kind, "that the peer could not do"] += 1
             continue
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         is_wrong = high < truth[0] or truth[1] < low or misses(value, truth, few)
         tally[kind, "wrong" if is_wrong else "right"] += 1
         judged += 1
+        if not judged % 500:
+            print(f"{judged:,} judged", file=sys.stderr)
         if is_wrong:
             print(f"wrong: {law}.{function}({x}), at 30 digits or at {few} bits", flush=True)
     for (kind, verdict), cases in sorted(tally.items()):

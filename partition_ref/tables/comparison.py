@@ -135,7 +135,7 @@ def compare(
     if demand is None and (short := sum(map(_is_only_short, findings))):
         notes.append(
             f"{short:,} wrong cell(s) may only be short: each is judged at the precision that its "
-            "column shows, and a column of bare zeros as exact. `digits` or `places` sets another"
+            "column shows, and a column of bare zeros as exact. Or state the digits or places"
         )
     return Comparison(findings, tuple(notes))
 

@@ -49,7 +49,7 @@ def test_no_published_case_has_changed_or_gone(folder, data):
     published = {f"{op}-{x}" for record in records for op in record for x in record[op].split()}
     texts = [text for path in folder.glob("*.jsonl") for text in path.read_text().splitlines()]
     today = {f"{json.loads(text)['id']}:{digest(text)}" for text in texts}
-    assert len(published) >= 2334
+    assert len(published) >= 3108
     assert sorted(published - today) == []
 
 
