@@ -97,7 +97,7 @@ def _check_comparable(a: Model, b: Model) -> None:
 
 
 def _labels(model: Model, other: Model) -> list[Label]:
-    """A file that only numbers its classes has the other's labels, unless those are numbers too."""
+    """A file that only numbers its classes has the other's labels, unless those are its numbers."""
     borrows = not model.has_labels and len(model.classes) == len(other.classes)
     return list(
         other.classes if borrows and {*other.classes} != {*model.classes} else model.classes
@@ -142,18 +142,23 @@ def _data_keys(a: Model, b: Model, data: Rows, domain: Domain) -> list[list[int]
 
 def _counted(judge: Judge, rows: Sequence[list[int]]) -> tuple[RowCounts, list[list[float]]]:
     """The counts, and some rows of the domain for the search: first those that differ."""
-    differing, changing = [], []
+    differing, changing, tied = [], [], []
     outcomes = zip(judge.a.outcomes(rows), judge.b.outcomes(rows), strict=True)
     for number, (one, other) in enumerate(outcomes):
         if changes := judge.classes(one, other):
             changing.append(number)
+        elif judge.is_nearly_tied(one, other):
+            tied.append(number)
         is_linked_apart = judge.a.link != judge.b.link and judge.predictions_differ(one, other)
         if changes or is_linked_apart or judge.sums_differ(one, other):
             differing.append(number)
     inside = [judge.pairing.domain.holds(keys) for keys in rows]
     order = (i for i in dict.fromkeys([*changing, *differing, *range(len(rows))]) if inside[i])
     starts = [list(map(doubles.double_of, rows[i])) for i in islice(order, _DATA_STARTS)]
-    return RowCounts(len(rows), tuple(differing), tuple(changing), inside.count(False)), starts
+    counts = RowCounts(
+        len(rows), tuple(differing), tuple(changing), tuple(tied), inside.count(False)
+    )
+    return counts, starts
 
 
 def _scope(a: Model, b: Model, domain: Domain, missing: bool, has_ranges: bool) -> str:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -39,18 +38,21 @@ def lightgbm_object(source: Any) -> Model:
         return lightgbm_model(source.model_to_string())
     if not source.__sklearn_is_fitted__():
         raise InputError(f"this {type(source).__name__} has not been fitted")
+    if str(source.get_params().get("pred_early_stop")).lower() in ("true", "+"):
+        raise unreadable("an estimator that may stop adding trees at any row (pred_early_stop)")
     model = lightgbm_model(source.booster_.model_to_string())
-    if model.classes and hasattr(source, "classes_"):
-        return replace(model, classes=tuple(source.classes_.tolist()), has_labels=True)
+    # With a function for its objective, a classifier predicts raw outputs.
+    if hasattr(source, "classes_") and not callable(source.objective_):
+        return model.as_classifier(source.classes_.tolist())
     return model
 
 
 def lightgbm_model(text: str) -> Model:
     body, end, tail = re.sub("\r\n?", "\n", text).partition("\nend of trees")
-    if not end or ("\nparameters:" in tail and "\nend of parameters" not in tail):
-        raise InputError(
-            "it is cut short: the line 'end of trees' or 'end of parameters' is absent"
-        )
+    # Python's last line has the categories' labels, which must not be lost.
+    rest, has_codes, codes = tail.partition("\npandas_categorical:")
+    if not (end and (has_codes or rest.rstrip().endswith("\nend of parameters"))):
+        raise InputError("it is cut short: its last line is not one that LightGBM ends with")
     header, *trees = map(_fields, body.split("\nTree="))
     if "tree_sizes" in header and len(header["tree_sizes"].split()) != len(trees):
         raise InputError("it has not the number of trees that it declares")
@@ -63,7 +65,7 @@ def lightgbm_model(text: str) -> Model:
         builder.add(_reader(tree), root, output=number % outputs, name=lambda i: max(i, ~i))
     objective, *options = header.get("objective", "").split() or ["custom"]
     names = tuple(header["feature_names"].strip(" ").split(" "))
-    labels = json.loads(tail.partition("\npandas_categorical:")[2].strip() or "null")
+    labels = json.loads(codes) if has_codes else None
     count = {"binary": 2, "multiclass": outputs, "multiclassova": outputs}.get(objective, 0)
     return Model(
         library="LightGBM",

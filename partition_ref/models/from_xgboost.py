@@ -48,7 +48,8 @@ def xgboost_object(source: Any, iterations: Iterations | None) -> Model:
         raise InputError(f"this {type(source).__name__} has not been fitted")
     document = parse_ubjson(bytes(source.get_booster().save_raw("ubj")))
     missing = math.nan if source.missing is None else float(source.missing)
-    return xgboost_model(document, iterations or "best", missing)
+    model = xgboost_model(document, iterations or "best", missing)
+    return model.as_classifier(model.classes or (0, 1)) if hasattr(source, "classes_") else model
 
 
 def xgboost_model(document: Any, iterations: Iterations | None, missing: float = math.nan) -> Model:

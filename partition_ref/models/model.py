@@ -229,6 +229,17 @@ class Model:
         """A library may choose among rounded probabilities, which can tie for scores this close."""
         return 32 * ROUNDOFF[self.sums] / self.link.slope
 
+    def as_classifier(self, labels: Sequence[Label]) -> "Model":
+        """This booster in a classifier, which takes any lone prediction for a probability."""
+        model = self
+        if not self.classes:
+            if len(self.base) > 1:
+                return self
+            if self.link.name not in ("identity", "logistic"):
+                raise unreadable(f"a classifier whose link is {self.link}")
+            model = replace(self, cutoff=Fraction(self.link == Link(), 2))
+        return replace(model, classes=tuple(labels), has_labels=True)
+
     def reading(self, columns: Sequence[int], accepts: Sequence[Accepts]) -> "Model":
         """This model behind a step that takes wider rows, and hands it these `columns` of them."""
         accepts = list(accepts)

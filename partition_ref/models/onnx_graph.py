@@ -1,5 +1,6 @@
 """An ONNX graph, followed from its inputs to its outputs. Any node that is not known is refused."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -10,9 +11,10 @@ from partition_ref.exact.functions import log
 from partition_ref.models.links import Link
 from partition_ref.models.model import Model, Width, checked_dimension, unreadable
 from partition_ref.models.onnx_trees import OPERATORS, Features, operator_model
+from partition_ref.samples.labels import Label
 
 _WIDTHS: dict[int, Width] = {1: "float32", 11: "float64"}
-_INT64, _STRING = 7, 8
+_LABEL_TYPES = {int: 7, str: 8}
 _ML_OPERATORS = (*OPERATORS, "ZipMap", "ArrayFeatureExtractor")
 
 
@@ -26,6 +28,8 @@ class _Scores(NamedTuple):
 
     model: Model
     is_scaled: bool = False
+    labels: tuple[Label, ...] = ()
+    """Their keys, if they are a map."""
 
 
 class _Stack(NamedTuple):
@@ -35,10 +39,10 @@ class _Stack(NamedTuple):
 
 
 class _Winner(NamedTuple):
-    """A classifier's choice: its label, or else the label's position."""
+    """A classifier's choice: one of the `labels`, or if there are none, its position."""
 
     model: Model
-    is_label: bool = True
+    labels: tuple[Label, ...] = ()
 
 
 def onnx_model(source: Any) -> Model:
@@ -93,11 +97,12 @@ def _input(entry: Any, first: int) -> Features:
 
 def _only_model(outputs: Sequence[Any]) -> Model:
     """A graph may give one model's scores, its label, or both."""
-    known = [x for x in outputs if isinstance(x, _Scores) or getattr(x, "is_label", False)]
-    if not known or len(known) < len(outputs) or any(x.model is not known[0].model for x in known):
+    known = [x for x in outputs if isinstance(x, _Scores) or (isinstance(x, _Winner) and x.labels)]
+    labels = {x.labels for x in known if x.labels}
+    if len(known) < len(outputs) or len({id(x.model) for x in known}) != 1 or len(labels) > 1:
         raise unreadable("a graph whose outputs are not one model's scores and label")
     model: Model = known[0].model
-    return model
+    return replace(model, classes=labels.pop()) if labels else model
 
 
 def _results(node: Any, inputs: Sequence[Any], dimension: int) -> Sequence[Any]:
@@ -117,7 +122,7 @@ def _results(node: Any, inputs: Sequence[Any], dimension: int) -> Sequence[Any]:
         match inputs:
             case [Features() as features] if operator in OPERATORS:
                 model = operator_model(operator, given, has_doubles, features, dimension)
-                return [_Winner(model), _Scores(model)] if model.classes else [_Scores(model)]
+                return [_Winner(model, model.classes)] * bool(model.classes) + [_Scores(model)]
             case [] if operator == "Constant":
                 result = given.get("value")
             case [only] if operator == "Identity":
@@ -157,7 +162,8 @@ def _on_scores(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -
             return scores._replace(model=replace(model, sums="float32")) if is_narrower else scores
         case "ZipMap", []:
             texts = [label.decode() for label in given.get("classlabels_strings", ())]
-            return scores if tuple(texts or given["classlabels_int64s"]) == model.classes else None
+            labels = tuple(texts or given["classlabels_int64s"])
+            return scores._replace(labels=labels) if len(labels) == len(model.classes) else None
         case "Exp" | "Sigmoid", [] if is_sum:
             link = Link("exp" if operator == "Exp" else "logistic")
             return scores._replace(model=replace(model, link=link))
@@ -168,7 +174,7 @@ def _on_scores(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -
         case "ArgMax", [] if given.get("axis") == 1 and model.classes:
             # Two logistic scores cross at 0, wherever the operator's own label changes.
             if model.link == Link() or not model.cutoff:
-                return _Winner(model, is_label=False)
+                return _Winner(model)
     return None
 
 
@@ -181,9 +187,11 @@ def _scaled(scores: _Scores, times: Fraction) -> _Scores | None:
     if model.link == Link():
         base = tuple(times * x for x in model.base)
         return _Scores(replace(model, base=base, scale=times * model.scale), is_scaled=True)
-    if model.link == Link("exp") and times > 0:
-        base = tuple(Fraction(float(x + log(times))) for x in model.base)
-        return _Scores(replace(model, base=base), is_scaled=True)
+    if model.link == Link("exp") and times > 0 and not any(model.base):
+        # The factor's logarithm is the base. It is irrational, so it is held with its doubt.
+        start = float(log(times))
+        base, doubt = (Fraction(start),) * len(model.base), Fraction(math.ulp(start))
+        return _Scores(replace(model, base=base, base_error=doubt), is_scaled=True)
     return None
 
 
@@ -208,16 +216,16 @@ def _merged(models: Sequence[Model], scale: Fraction) -> _Scores | None:
         return None
     if any(any(x.base) for x in models) or len(set(map(id, trees))) < len(trees):
         return None
-    return _Scores(replace(first, trees=trees, scale=scale, sums=min(x.sums for x in models)), True)
+    merged = replace(first, trees=trees, scale=scale, sums=min(x.sums for x in models))
+    return _Scores(merged, is_scaled=scale != 1)
 
 
 def _on_winner(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
     match operator, inputs:
-        case "ArrayFeatureExtractor", [_Constant(labels, 1), _Winner(model, False)]:
-            return _Winner(model) if tuple(labels) == model.classes else None
-        case "Cast", [_Winner(model, True) as winner]:
-            is_text = isinstance(model.classes[0], str)
-            return winner if given["to"] == (_STRING if is_text else _INT64) else None
+        case "ArrayFeatureExtractor", [_Constant(labels, 1), _Winner(model, ())]:
+            return _Winner(model, tuple(labels)) if len(labels) == len(model.classes) else None
+        case "Cast", [_Winner(_, [label, *_]) as winner]:
+            return winner if given["to"] == _LABEL_TYPES.get(type(label)) else None
         case "Reshape", [_Winner() as winner, _Constant([-1] | [-1, 1], 1)]:
             return winner
     return None

@@ -52,8 +52,8 @@ class Pairing:
     def bases_match(self) -> bool:
         a, b = self.a, self.b
         share = self.share if (a.leaves, a.scale) != (b.leaves, b.scale) else 0
-        # Two models that compute the base in the same way get the same number.
-        computed = 0 if a.base_error and b.base_error else a.base_error + b.base_error
+        # Two models that compute the base in the same way get the same number, and doubt.
+        computed = abs(a.base_error - b.base_error)
         pairs = zip(a.base, b.base, strict=True)
         return all(abs(x - y) <= share * max(abs(x), abs(y)) + computed for x, y in pairs)
 

@@ -55,7 +55,7 @@ def assert_same_predictions(
         raise InputError("the classes are tied on every probe, so nothing would be tested")
     fault = cache(partial(_class_fault if output == "class" else _value_fault, exact))
     for row, outcome, answer in zip(rows, outcomes, theirs, strict=True):
-        given = flattened(list(answer.values()) if isinstance(answer, Mapping) else answer)
+        given = flattened(_by_class(exact, answer) if isinstance(answer, Mapping) else answer)
         if expected := fault(outcome, tuple(given)):
             wrong.append((row, expected, given))
     if wrong:
@@ -64,6 +64,11 @@ def assert_same_predictions(
             f"{len(wrong)} of {len(rows)} probes differ. This one should give {expected}, but "
             f"predict gives {given}:\nX = [{Row(row)}]"
         )
+
+
+def _by_class(model: Model, answer: Mapping[Any, Any]) -> list[Any]:
+    """A map's values in the order of the classes, if those are its keys."""
+    return [answer[key] for key in (model.classes if {*answer} == {*model.classes} else answer)]
 
 
 def _class_fault(model: Model, outcome: Outcome, given: Sequence[Any]) -> list[Any] | None:

@@ -81,6 +81,8 @@ def _add_tree(
 def _average(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
     trees, every = getattr(estimator, "estimators_", [estimator]), range(builder.dimension)
     subsets = getattr(estimator, "estimators_features_", None)
+    if subsets is not None and estimator.n_estimators != len(trees):
+        raise unreadable(f"bagging that divides {len(trees)} trees by another n_estimators")
     count = len(getattr(estimator, "classes_", ()))
     scored = range(count == 2, count)
     used: set[int] = set()

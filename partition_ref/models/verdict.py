@@ -27,6 +27,8 @@ class RowCounts(NamedTuple):
     rows: int
     differing: tuple[int, ...]
     changing_class: tuple[int, ...]
+    nearly_tied: tuple[int, ...]
+    """Rounding may decide the class of these, so the libraries may differ on them too."""
     outside: int
     """How many are not among the rows compared. They are counted like the others."""
 
@@ -71,6 +73,9 @@ class Comparison:
         )
         if a.classes and b.classes:
             yield self._classes()
+            if a.has_labels != b.has_labels and {*a.classes} != {*b.classes}:
+                side, labels = ("b", a.classes) if a.has_labels else ("a", b.classes)
+                yield f"{side} only numbers its classes. They are taken to be {shown([*labels])}."
         elif a.classes or b.classes:
             yield f"Only {'a' if a.classes else 'b'} predicts classes, so they are not compared."
         if self.data:
@@ -108,12 +113,16 @@ class Comparison:
             if len(a.base) == 1
             else f"a's two largest raw outputs are within {_up(2 * margin)} of each other"
         )
+        if len(a.base) > 1 and a.link.name == "logistic":
+            where += ", or are so far from 0 that their probabilities round alike"
         return f"The predicted class can change only where {where}." + f" {found}" * (not self.same)
 
 
 def _counts(data: RowCounts, has_classes: bool) -> str:
     text = f"Of the data's {data.rows:,} rows, {len(data.differing):,} get different outputs"
     text += f", and {len(data.changing_class):,} a different class" * has_classes
+    if data.nearly_tied:
+        text += f". In {len(data.nearly_tied):,} others, rounding may decide a near tie of classes"
     return text + f". {data.outside:,} are outside what was compared" * bool(data.outside) + "."
 
 

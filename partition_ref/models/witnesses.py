@@ -76,6 +76,10 @@ class Judge:
                 return self.labels[0][i], self.labels[1][j]
         return None
 
+    def is_nearly_tied(self, one: Outcome, other: Outcome) -> bool:
+        """Whether both predict classes, and rounding may decide the class of either."""
+        return len(self.a.contenders(one)) * len(self.b.contenders(other)) > 1
+
     def witnesses(self, rows: Iterable[Sequence[float]]) -> Iterator[Witness]:
         """Those of the rows that are witnesses."""
         rows, *copies = tee(rows, 3)

@@ -271,7 +271,7 @@ def test_links_and_classes():
     assert pr.compare(model, scores((4, 1, 1), (0, 2, 1))).same is None
     result = pr.compare(model, scores((4, 0, 0), (0, 1, 2)), data=[[0, 0], [2, 0], [math.nan, 0]])
     assert {w.classes for w in result.class_changes} == {("b", "c")}
-    assert result.data == (3, (0, 1, 2), (1,), 0)
+    assert result.data == (3, (0, 1, 2), (1,), (), 0)
     assert "two largest raw outputs are within 2.01 of each other" in str(result)
 
 
@@ -334,6 +334,13 @@ def test_a_port_is_held_to_the_whole_model():
         assert_same_predictions(form(0.1), lambda rows: ["a"] * len(rows))
     with refused("nothing would be tested"):
         assert_same_predictions(form(0, classes=[0, 1]), port(1), output="class")
+
+
+def test_a_ports_map_is_read_by_its_keys():
+    model = form(0.25, classes=["no", "yes"], cutoff=0.5)
+    assert_same_predictions(model, lambda rows: [{"yes": 0.25, "no": 0.75}] * len(rows))
+    with pytest.raises(AssertionError, match="should give"):
+        assert_same_predictions(model, lambda rows: [{"yes": 0.75, "no": 0.25}] * len(rows))
 
 
 def test_digits_are_rounded_to_a_float32_once():

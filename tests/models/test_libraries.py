@@ -3,6 +3,7 @@
 import json
 import math
 import runpy
+from copy import deepcopy
 from fractions import Fraction
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from tests.models.zoo import (
     np,
     predicted,
     run,
+    skl2onnx,
     xgboost,
 )
 
@@ -169,6 +171,58 @@ def test_what_the_converters_keep(name):
     assert pr.compare(fitted(name), converted(name)).same is True
 
 
+@pytest.mark.parametrize("zipmap", [True, False])
+@pytest.mark.parametrize("labels", [["z", "a"], [9, -1, 4]])
+def test_bagging_gets_its_labels_after_the_mean(labels, zipmap):
+    bagging = deepcopy(fitted("bagging-three")).fit(X, np.resize(labels, len(X)))
+    graph = skl2onnx.to_onnx(bagging, X[:1].astype("float32"), options={"zipmap": zipmap})
+    assert_same_predictions(graph, lambda rows: run(graph, rows)[0], output="class")
+    assert pr.compare(bagging, graph, missing=False).same is True
+
+
+def test_only_a_booster_is_given_the_others_labels():
+    estimator, graph = fitted("xgb-two"), deepcopy(converted("xgb-two"))
+    (labels,) = (x for x in graph.graph.node[0].attribute if x.name == "classlabels_int64s")
+    labels.ints[:] = [6, 5]
+    (witness, *_) = pr.compare(estimator, graph).witnesses
+    assert witness.classes == (*estimator.predict([witness.row]), *run(graph, [witness.row])[0])
+    result = pr.compare(estimator.get_booster(), graph)
+    assert result.same is True
+    assert "a only numbers its classes. They are taken to be [6, 5]." in str(result)
+
+
+@pytest.mark.parametrize("objective", ["binary:logitraw", "reg:logistic", "cross_entropy", "l2"])
+def test_a_classifier_has_classes_whatever_its_objective(objective):
+    kind, options = (
+        (xgboost.XGBClassifier, XGB) if ":" in objective else (lightgbm.LGBMClassifier, LGB)
+    )
+    estimator = kind(objective=objective, learning_rate=0.4, **options).fit(X, (Y > 0) * 1)
+    assert_same_predictions(estimator, lambda rows: predicted(estimator, rows))
+    assert_same_predictions(
+        estimator, lambda rows: estimator.predict(np.array(rows)), output="class"
+    )
+
+
+def test_rows_whose_class_rounding_decides_are_counted():
+    forest = deepcopy(fitted("forest-two")).set_params(
+        n_estimators=20, max_depth=None, max_samples=9
+    )
+    graph = skl2onnx.to_onnx(forest.fit(X, np.arange(len(X)) % 2), X[:1].astype("float32"))
+    result = pr.compare(forest, graph, missing=False, data=X)
+    votes = sum(tree.predict(X) for tree in forest.estimators_)
+    differing = np.flatnonzero(forest.predict(X) != run(graph, X)[0])
+    assert (result.same, result.data.nearly_tied) == (True, tuple(np.flatnonzero(votes == 10)))
+    assert set() < set(differing) <= set(result.data.nearly_tied)
+    assert f"In {sum(votes == 10)} others, rounding may decide" in str(result)
+
+
+def test_settings_that_change_predictions_after_fitting_are_refused():
+    with refused("pred_early_stop"):
+        pr.import_model(deepcopy(fitted("lgb-two")).set_params(pred_early_stop=True))
+    with refused("divides 3 trees by another n_estimators"):
+        pr.import_model(deepcopy(fitted("bagging")).set_params(n_estimators=5))
+
+
 def test_a_double_input_is_not_cast():
     graph = converted("forest", "float64")
     result = pr.compare(fitted("forest"), graph, missing=False)
@@ -274,19 +328,24 @@ def files():
 @pytest.mark.parametrize("kind", ["json", "ubj", "text", "onnx"])
 def test_a_damaged_file_gets_an_input_error(kind):
     data, random = files()[kind], np.random.default_rng(0)
-    whole = pr.import_model(data)
-    for length in range(0, len(data), len(data) // 60):
-        try:
-            model = pr.import_model(data[:length])
-        except pr.InputError:
-            continue
-        assert (kind, model) == ("text", whole)  # Only what follows the trees was lost.
+    for length in range(0, len(data) - 30, len(data) // 60):
+        with refused("cannot load the model"):
+            pr.import_model(data[:length])
     for place in random.integers(len(data), size=100):
         try:
             model = pr.import_model(data[:place] + random.bytes(1) + data[place + 1 :])
         except pr.InputError:
             continue
         assert len(model.raw([[0.0] * model.dimension])) == 1
+
+
+def test_lightgbms_text_may_end_only_where_a_writer_ends_it():
+    text = files()["text"]
+    before, _ = text.split(b"pandas_categorical:")  # As R and the command line write it.
+    assert pr.import_model(before) == pr.import_model(text)
+    for cut in text.split(b"parameters:")[0], before + b"pandas", before + b"pandas_categorical:":
+        with refused("cut short"):
+            pr.import_model(cut)
 
 
 def test_cycles_pickles_and_huge_files_are_refused(tmp_path):

@@ -4,6 +4,7 @@ import dataclasses
 import math
 import re
 import sys
+from fractions import Fraction
 from random import Random
 
 import pytest
@@ -153,12 +154,30 @@ def test_a_label_that_changes_at_one_half_is_found():
     assert run(made, [witness.row])[0] == [0]
 
 
-def test_a_sum_split_among_operators_is_one_model():
+def test_a_factor_after_exp_is_a_base_with_its_doubt():
+    def tripled(**changes):
+        made = stump(after=["Exp"], **changes)
+        made.graph.node[-1].output[0] = "power"
+        made.graph.node.append(helper.make_node("Mul", ["power", "three"], ["y"]))
+        made.graph.initializer.append(helper.make_tensor("three", 1, [], [3]))
+        return made
+
+    model = pr.import_model(made := tripled())
+    log_3 = Fraction("1.098612288668109691395245236922525704647")
+    assert abs(model.base[0] - log_3) < model.base_error < 1e-15
+    assert_same_predictions(model, lambda rows: run(made, rows)[1])
+    with refused("the ONNX node 'Mul'"):
+        pr.import_model(tripled(base_values=[-1.0]))
+
+
+@pytest.mark.parametrize("name", ["lgb", "lgb-forest"])
+def test_a_sum_split_among_operators_is_one_model(name):
     kind = onnxmltools.convert.common.data_types.FloatTensorType
     parts = onnxmltools.convert_lightgbm(
-        fitted("lgb"), initial_types=[("x", kind([None, 4]))], split=2
+        fitted(name), initial_types=[("x", kind([None, 4]))], split=2
     )
-    assert pr.compare(parts, converted("lgb")).same is True
+    assert_same_predictions(parts, lambda rows: run(parts, rows)[1])
+    assert pr.compare(parts, converted(name)).same is True
 
 
 def test_an_input_for_each_column_gives_the_names():
