@@ -22,6 +22,7 @@ from tests.models.zoo import (
     converted,
     fitted,
     lightgbm,
+    need_a_current_runtime,
     np,
     predicted,
     run,
@@ -286,6 +287,7 @@ def test_categories_that_the_model_has_no_labels_for_are_refused():
 
 
 def test_the_table_in_the_docs_is_made_with_confirmed_witnesses():
+    need_a_current_runtime()
     docs = Path(__file__).parents[2] / "docs"
     lines = runpy.run_path(str(docs / "make_converter_table.py"))["table"](trees=3).splitlines()
     page = (docs / "models.md").read_text("utf-8")

@@ -117,7 +117,13 @@ def fitted(name):
 
 
 @cache
+def need_a_current_runtime():
+    """Older ones, such as the last for Python 3.10, run some graphs otherwise than we read them."""
+    pytest.importorskip("onnxruntime", minversion="1.26")
+
+
 def converted(name, dtype="float32"):
+    need_a_current_runtime()
     model = fitted(name)
     if not name.startswith(("xgb", "lgb")):
         return skl2onnx.to_onnx(model, X[:1].astype(dtype))
@@ -136,6 +142,7 @@ def predicted(model, rows):
 
 def run(graph, rows):
     """onnxruntime's labels, if there are any, and its scores."""
+    need_a_current_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = onnxruntime.InferenceSession(graph.SerializeToString(), options)
