@@ -49,7 +49,10 @@ def compare(
     >>> compare(a, b, ranges={0: (3, None)}).same
     True
     """
-    a, b = (import_model(source, iterations=iterations) for source in (a, b))
+    # `iterations` settles what a file means, and must not change what an object predicts.
+    a, b = (
+        import_model(x, iterations=None if hasattr(x, "predict") else iterations) for x in (a, b)
+    )
     _check_comparable(a, b)
     domain = stated_domain([a, b], numbers, missing, ranges)
     rows = [] if data is None else _data_keys(a, b, data, domain)

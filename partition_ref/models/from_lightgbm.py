@@ -35,6 +35,10 @@ _LINKS = {name: link for link, names in _OBJECTIVES.items() for name in names.sp
 def lightgbm_object(source: Any) -> Model:
     """Like `predict`, this stops at the best iteration."""
     if hasattr(source, "model_to_string"):
+        # The text has six digits of it. Unless kept for training, a Booster is its text read back.
+        slope = float(source.params.get("sigmoid") or 1)
+        if hasattr(source, "train_set") and float(f"{slope:.6g}") != slope:
+            raise unreadable("a Booster kept for training, whose sigmoid has over six digits,")
         return lightgbm_model(source.model_to_string())
     if not source.__sklearn_is_fitted__():
         raise InputError(f"this {type(source).__name__} has not been fitted")

@@ -142,7 +142,7 @@ def _on_features(operator: str, inputs: Sequence[Any], given: Mapping[str, Any])
             width = _WIDTHS[given["to"]]
             return Features(tuple((axis, min(was, width)) for axis, was in columns), width)
         case "ArrayFeatureExtractor" | "Gather", [Features(columns, width), _Constant(chosen, 1)]:
-            if operator != "Gather" or is_across:
+            if is_across if operator == "Gather" else min(chosen) >= 0:
                 return Features(tuple(columns[i] for i in chosen), width)
         case "Concat", [Features(_, width), *_] if is_across:
             if all(isinstance(x, Features) for x in inputs):
@@ -173,7 +173,7 @@ def _on_scores(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -
             return scores if len(shape) == 2 else _Stack((model,))
         case "ArgMax", [] if given.get("axis") == 1 and model.classes:
             # Two logistic scores cross at 0, wherever the operator's own label changes.
-            if model.link == Link() or not model.cutoff:
+            if (model.link == Link() or not model.cutoff) and not given.get("select_last_index"):
                 return _Winner(model)
     return None
 

@@ -119,7 +119,7 @@ def _checked_cutoff(trees: Sequence[_Tree], classes: int, given: Mapping[str, An
     least, base = min(given["class_weights"]), given.get("base_values", ())
     is_softmax = given.get("post_transform") == b"SOFTMAX"
     if classes == 2:
-        if len(base) > 1 or is_softmax or any(x.keys() != {0} for x in leaves):
+        if len(base) > 1 or is_softmax or any(given["class_ids"]):
             raise unreadable("a classifier of two classes that is not one sum on class id 0")
         return Fraction(least >= 0, 2)
     # onnxruntime passes over a class for which no leaf of the row has a weight.
@@ -153,6 +153,9 @@ def _old_trees(given: Mapping[str, Any], prefix: str) -> list[_Tree]:
         leaves = {row[1]: weights[number, row[1]] for row in nodes if row[2] == b"LEAF"}
         if number in trees or len(forks.keys() | leaves.keys()) < len(nodes):
             raise InputError(f"the nodes of tree {number} are scattered, or one is listed twice")
+        # With one target, onnxruntime takes the value of such a leaf for its weight.
+        if any(row[4] and not leaves[row[1]] for row in nodes if row[2] == b"LEAF"):
+            raise unreadable("a leaf that has a value in nodes_values but no weight")
         if _MEMBER in (fork[0] for fork in forks.values()):
             raise unreadable("BRANCH_MEMBER before version 5")
         trees[number] = _Tree(nodes[0][1], forks, leaves)

@@ -16,6 +16,7 @@ from partition_ref.models.model_tree import Stated, TreeBuilder
 
 _LIBRARY = "scikit-learn"
 _LARGEST = math.nextafter(2.0**128 - 2.0**103, 0)  # The next double's float32 is infinite.
+_SHARES_ROUNDING = 1e-9  # Past this, shares were edited: fitting leaves their sum far nearer to 1.
 _TREES = ("DecisionTree", "ExtraTree")
 _LINKS = {
     "IdentityLink": Link(),
@@ -90,8 +91,13 @@ def _average(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
         if kind_of(tree) not in _TREES:
             raise unreadable(f"an ensemble of {type(tree).__name__}")
         columns = every if subsets is None else subsets[number].tolist()
-        # The trees of an ensemble know the classes by number, and may have met only some.
-        met = range(count) if tree is estimator or not count else tree.classes_.tolist()
+        # A tree's shares go by position. In bagging it may lack some classes, and numbers the rest.
+        met = tree.classes_.tolist() if count and tree.n_classes_ != count else range(count)
+        if len(met) != count and subsets is None:
+            raise unreadable("a forest whose trees have different numbers of classes")
+        # Only the second of two shares is kept, so it must settle the first.
+        if count == 2 and abs(tree.tree_.value.sum(axis=2) - 1).max() > _SHARES_ROUNDING:
+            raise unreadable("a tree whose shares of the two classes do not add up to 1")
         places = [met.index(c) if c in met else None for c in scored]
         _add_tree(builder, tree, columns, places if count else None)
         used.update(columns)
@@ -201,8 +207,11 @@ def selected(step: Any, columns: list[int], accepts: list[Accepts]) -> list[int]
         return [x for inner, given in parts if given for x in selected(inner, given, accepts)]
     if kind and hasattr(step, "get_support"):
         from sklearn.utils import get_tags
+        from sklearn.utils._set_output import _get_output_config
 
-        if not get_tags(step).input_tags.allow_nan:
+        # A selector that gives frames does not check the values of a frame.
+        is_checking = _get_output_config("transform", step)["dense"] == "default"
+        if is_checking and not get_tags(step).input_tags.allow_nan:
             for column in columns:
                 accepts[column] = accepts[column].also(Accepts(sys.float_info.max, missing=False))
         return [columns[i] for i in step.get_support(indices=True)]

@@ -224,6 +224,41 @@ def test_settings_that_change_predictions_after_fitting_are_refused():
         pr.import_model(deepcopy(fitted("bagging")).set_params(n_estimators=5))
 
 
+def test_a_forest_adds_its_trees_shares_by_position():
+    forest = deepcopy(fitted("forest-two"))
+    forest.estimators_[0].fit(X, (Y > 0) + 1)
+    assert_same_predictions(forest, forest.predict_proba)
+    forest.estimators_[0].tree_.value[:, 0, 0] *= 9
+    with refused("do not add up to 1"):
+        pr.import_model(forest)
+    forest.estimators_[0].fit(X, np.zeros(len(X)))
+    with refused("different numbers of classes"):
+        pr.import_model(forest)
+
+
+def test_a_selector_that_gives_frames_lets_nan_through():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame(X)
+    model = deepcopy(fitted("pipeline"))[1:].set_output(transform="pandas").fit(frame, Y > 0)
+    graph = skl2onnx.to_onnx(model, X[:1].astype("float32"))
+    result = pr.compare(model, graph)
+    assert (result.same, result.only_on) == (False, "nan")
+    rows = [result.witnesses[0].row]
+    assert abs(model.predict_proba(pandas.DataFrame(rows)) - run(graph, rows)[1]).max() > 0.01
+
+
+def test_a_sigmoid_that_the_text_rounds():
+    settings = {"objective": "binary", "sigmoid": 1 / 3, "verbose": -1, "num_threads": 1}
+    saved, kept = (
+        lightgbm.train(settings, lightgbm.Dataset(X, Y > 0), 2, keep_training_booster=keep)
+        for keep in (False, True)
+    )
+    assert_same_predictions(saved, lambda rows: saved.predict(np.array(rows)))
+    assert (saved.predict(X) != kept.predict(X)).any()
+    with refused("sigmoid has over six digits"):
+        pr.import_model(kept)
+
+
 def test_a_double_input_is_not_cast():
     graph = converted("forest", "float64")
     result = pr.compare(fitted("forest"), graph, missing=False)
@@ -255,7 +290,9 @@ def test_early_stopping(tmp_path):
     with refused("stands for two functions", "ambiguous-model"):
         pr.import_model(tmp_path / "m.json")
     assert pr.compare(wrapper, tmp_path / "m.json", iterations="best")
-    assert pr.compare(wrapper, pr.import_model(tmp_path / "m.json", iterations="all")).same is False
+    for source, iterations in (wrapper, "all"), (booster, "best"):
+        (witness, *_) = pr.compare(source, tmp_path / "m.json", iterations=iterations).witnesses
+        assert wrapper.predict([witness.row]) != booster.predict(xgboost.DMatrix([witness.row]))
     stop = lightgbm.early_stopping(2, verbose=False)
     light = lightgbm.LGBMRegressor(**LGB | options)
     light.fit(X[:200], Y[:200], eval_set=held_out, callbacks=[stop])

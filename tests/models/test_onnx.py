@@ -217,6 +217,35 @@ def test_refusals(changes, words):
         pr.import_model(stump(**changes))
 
 
+def test_a_weight_that_is_absent_or_on_no_leaf_is_refused_where_it_counts():
+    lone = {"target_treeids": [0], "target_nodeids": [1], "target_ids": [0]}
+    assert_same_predictions(made := stump([1.0], **lone), lambda rows: run(made, rows)[1])
+    valued = stump([1.0], nodes_values=[0.5, 0.0, 9.0], **lone)
+    assert run(valued, [[1, 1]])[1].tolist() == [[9]]
+    with refused("a value in nodes_values but no weight"):
+        pr.import_model(valued)
+    stray = {"class_treeids": [0, 0, 0], "class_nodeids": [1, 2, 0], "class_ids": [0, 0, 1]}
+    inner = stump([0.25, 0.75, 1.0], [7, 3], **stray)
+    assert run(inner, [[0, 0]])[1].tolist() == [[-0.25, 0.25]]
+    with refused("two classes that is not one sum"):
+        pr.import_model(inner)
+
+
+def test_a_negative_column_and_a_tie_for_the_last_class_are_refused():
+    made = stump()
+    made.graph.node[0].input[0] = "chosen"
+    pick = helper.make_node("ArrayFeatureExtractor", ["x", "i"], ["chosen"], domain="ai.onnx.ml")
+    made.graph.node.insert(0, pick)
+    made.graph.initializer.append(helper.make_tensor("i", 7, [1], [-1]))
+    with refused("the ONNX node 'ArrayFeatureExtractor'"):
+        pr.import_model(made)
+    made = converted("bagging-three")
+    (node,) = (x for x in made.graph.node if x.op_type == "ArgMax")
+    node.attribute.append(helper.make_attribute("select_last_index", 1))
+    with refused("the ONNX node 'ArgMax'"):
+        pr.import_model(made)
+
+
 def test_without_the_extra_the_message_has_the_install_line(monkeypatch):
     data = stump().SerializeToString()
     monkeypatch.setitem(sys.modules, "onnx", None)
