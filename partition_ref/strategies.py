@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 from partition_ref.boxes.basic_box import BasicBox
 from partition_ref.boxes.box import Box, NotABoxError
 from partition_ref.distributions.law import Law, finite
-from partition_ref.errors import InputError, missing_extra, shown
-from partition_ref.exact.numbers import INF, End, Point
+from partition_ref.errors import InputError, InputTypeError, missing_extra, shown
+from partition_ref.exact.numbers import INF, End, Point, integer
+from partition_ref.limits import MAX_LAW_PARAMETER
 from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.rules.catalogue import RULES
 from partition_ref.rules.rule import Rule
@@ -189,6 +190,7 @@ def law_parameters(law: str, largest: int = 10**6) -> st.SearchStrategy[dict[str
     >>> find(law_parameters("chi2"), lambda given: given["nc"] > 0)
     {'df': 1.0, 'nc': 1.0}
     """
+    largest = integer(largest, "largest", 1, MAX_LAW_PARAMETER)
     whole = st.integers(1, min(30, largest)) | st.integers(1, largest)
     positive = st.builds(truediv, whole, st.sampled_from([1, 2, 16]))
     zero_or_more = st.just(0.0) | positive
@@ -216,6 +218,9 @@ def law_points(draw: st.DrawFn, law: Law, depth: int = 300) -> float:
     >>> round(find(law_points(chi2(2)), lambda x: x > 100), 1)
     101.3
     """
+    if not isinstance(law, Law):
+        raise InputTypeError(f"law is {shown(law)}, but must be one from `distributions`")
+    depth = integer(depth, "depth", 0)
     quantile, decades = draw(st.sampled_from([law.isf, law.ppf])), draw(st.integers(0, depth))
     x = finite(quantile(Fraction(1, max(2, 10**decades))))
     return float(x) if abs(x) < sys.float_info.max else x.sign() * sys.float_info.max

@@ -16,7 +16,7 @@ from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import ROUNDINGS, decimal_text
 from partition_ref.files.weights_csv import read_terms
 from partition_ref.files.whole import refuse_overwriting
-from partition_ref.tables.families.laws import LAW_FAMILIES, LawFamily
+from partition_ref.tables.families.laws import LAW_FAMILIES, LawFamily, check_target
 from partition_ref.tables.family import list_members
 from partition_ref.tables.table import checked_precision
 
@@ -47,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name in sorted(_PARAMETERS.keys() - set(_TEST)):
         add(f"--{name}", help=_PARAMETERS[name])
     add("--weights-file", metavar="FILE", help="weights alone, or columns weight, df and nc")
-    group = parser.add_argument_group("what to find", "Each takes one value, or several.")
+    group = parser.add_argument_group("what to find", "X and Q may each be several values.")
     task = group.add_mutually_exclusive_group()
     for name, (argument, summary) in _FUNCTIONS.items():
         task.add_argument(
@@ -119,6 +119,8 @@ def _values(
         quantity = "log" * arguments.log + asked
         places = [{_FUNCTIONS[asked][0]: x} for x in list_members(getattr(arguments, asked))]
     elif arguments.power or "target" in given:
+        if all(parameter.name != "alpha" for parameter in family.parameters):
+            raise InputError("--power and --target are for chi2, f and t")
         quantity, given = "power" if arguments.power else "noncentrality", {"alpha": "0.05"} | given
     else:
         raise InputError(f"say what to find: --{', --'.join(_FUNCTIONS)}, --power or --target")
@@ -143,6 +145,7 @@ def _sample_size(law: str, given: dict[str, Any]) -> tuple[str, int]:
     """What is counted, and the least count that has the power."""
     if law not in ("t", "f") or "target" not in given:
         raise InputError("--effect is for t or f, with the power as --target")
+    check_target(given["target"], given.get("alpha", "0.05"))
     options = {"power" if name == "target" else name: value for name, value in given.items()}
     usual = "effect", "power", "alpha"
     if law == "t":
@@ -164,6 +167,8 @@ def _plot(arguments: argparse.Namespace, given: dict[str, Any]) -> int:
     family = _FAMILIES[arguments.law]
     if not isinstance(family, LawFamily):
         raise InputError("--plot is for a law: Marcum's Q is the sf of chi2 at b²")
+    if arguments.json:
+        raise InputError("--plot prints nothing, so it takes no --json")
     format_of(arguments.plot)
     refuse_overwriting(arguments.plot, *filter(None, [arguments.weights_file]))
     _refuse_others("--plot", given, *_PARAMETERS.keys() - set(_TEST))

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from decimal import Decimal
 from fractions import Fraction
 
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.functions import log
 from partition_ref.exact.guesses import guessing, roughly
 from partition_ref.exact.numbers import INF, Infinity, extended
@@ -132,7 +132,7 @@ class Law(ABC):
 
 def parameter(value: Operand, name: str, zero: bool = False, signed: bool = False) -> Real:
     """A parameter that must be positive, unless it may be `zero` too, or is `signed`."""
-    number = Real.of(value, name)
+    number = Real.of(_single(value, name), name)
     if not signed and number.sign() < (0 if zero else 1):
         need = "not be negative" if zero else "be positive"
         raise InputError(f"{name} is {shown(value)}, but must {need}", "out-of-range")
@@ -150,7 +150,7 @@ def parameter(value: Operand, name: str, zero: bool = False, signed: bool = Fals
 
 def probability(value: Operand, name: str, ends: bool = False) -> Real:
     """A number strictly between 0 and 1, or with `ends` one of those too."""
-    number = Real.of(value, name)
+    number = Real.of(_single(value, name), name)
     if min(number.sign(), (1 - number).sign()) < (0 if ends else 1):
         span = "from 0 to 1" if ends else "strictly between 0 and 1"
         raise InputError(f"{name} is {shown(value)}, but must be {span}", "out-of-range")
@@ -158,8 +158,15 @@ def probability(value: Operand, name: str, ends: bool = False) -> Real:
 
 
 def _point(x: Operand) -> Real | Infinity:
-    value = x if isinstance(x, Real) else extended(x, "x")
+    value = x if isinstance(x, Real) else extended(_single(x, "x"), "x")
     return value if isinstance(value, Infinity) else Real(value)
+
+
+def _single(value: Operand, name: str) -> Operand:
+    """SciPy's functions take arrays, so say that these do not."""
+    if isinstance(value, (list, tuple, range)) or getattr(value, "ndim", 0) > 0:
+        raise InputTypeError(f"{name} is a sequence, but must be one number: call once for each")
+    return value
 
 
 def _simplest_between(low: Fraction, high: Fraction) -> Fraction:

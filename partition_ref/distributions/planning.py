@@ -23,6 +23,7 @@ from partition_ref.limits import MAX_LAW_PARAMETER
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
 ALTERNATIVES = get_args(Alternative)
 _Test: TypeAlias = ChiSquare | F | Student
+_LARGEST_SIZE = MAX_LAW_PARAMETER // 10  # The search may pass it fourfold, with two groups.
 
 
 def power(law: Law, alpha: Operand = "0.05", alternative: Alternative | None = None) -> Real:
@@ -49,6 +50,8 @@ def noncentrality(
     test, (level, wanted) = _one_sided(law, alternative), _level_and_power(alpha, power)
     if test.nc:
         raise InputError(f"`law` is {law}, but must have nc = 0", "out-of-range")
+    if wanted == level:
+        return Real(0)
     critical = _critical_value(test, level)
     with guessing():
         guess = 4 + abs(roughly(critical)) * (roughly(test.dfn) if isinstance(test, F) else 1)
@@ -149,9 +152,10 @@ def _critical_value(test: _Test, level: Real) -> Real:
 
 def _level_and_power(alpha: Operand, wanted: Operand) -> tuple[Real, Real]:
     level, target = probability(alpha, "alpha"), probability(wanted, "power")
-    if target <= level:
+    if target < level:
         raise InputError(
-            f"`power` is {shown(wanted)}, but must be above `alpha`, {shown(alpha)}", "out-of-range"
+            f"`power` is {shown(wanted)}, but must be at least `alpha`, {shown(alpha)}",
+            "out-of-range",
         )
     return level, target
 
@@ -167,8 +171,8 @@ def _least_size(
     level, target = _level_and_power(alpha, wanted)
     low, high = start - 1, start
     while power(law(high), level, alternative) < target:
-        if high > MAX_LAW_PARAMETER // 8:
-            raise InputError(f"the size is past the limit of {high:,}", "past-limit")
+        if high > _LARGEST_SIZE:
+            raise InputError(f"the size is past the limit of {_LARGEST_SIZE:,}", "past-limit")
         low, high = high, start + 4 * (high - start + 1)
     while high - low > 1:
         middle = (low + high) // 2

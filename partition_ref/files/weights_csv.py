@@ -39,6 +39,8 @@ def read_terms(
                 "weights, or head the columns weight, df and nc"
             )
         return {"weights": list(chain(*_numbers(bare, list(bare.columns), decimal)))}
+    if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
+        raise InputError(f"{path} holds a list in brackets: save the numbers alone")
     sheet = parse_sheet(text, str(path), has_header=True, delimiters=delimiters)
     # A column of remarks is passed over. One of numbers may be a misspelt df.
     names = [
@@ -66,7 +68,8 @@ def _without_header(text: str, path: str, delimiters: str) -> Sheet | None:
 
 
 def _is_a_name(heading: str) -> bool:
-    """Such as R's x or pandas' 0, and not a first weight that is missing or mistyped."""
+    """Such as R's x, pandas' 0 or NumPy's # w, and not a weight that is missing or mistyped."""
+    heading = heading.removeprefix("# ")
     is_a_value = heading in MISSING or heading.lower() == "inf"
     has_a_number = any(map(is_number, heading.split()))
     return heading == "0" or (heading[0].isalpha() and not is_a_value and not has_a_number)

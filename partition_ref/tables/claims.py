@@ -18,8 +18,9 @@ from partition_ref.tables.headings import Headings, Meaning
 _DASHES = {"-", "--", "---", "–", "—"}
 _BLANKS = MISSING | _DASHES | {WORK_LIMIT}
 _NOT_A_NUMBER = re.compile(
-    rf"[-+]?(?:nan|inf|infinity)|#NUM!|#DIV/0!|#VALUE!|{NOT_FINITE}|{UNDEFINED}", re.IGNORECASE
+    rf"[-+]?nan|#NUM!|#DIV/0!|#VALUE!|{NOT_FINITE}|{UNDEFINED}", re.IGNORECASE
 )
+_INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
 # These zeros are not places: they are what an underflow prints.
 _EXACT_ZERO = re.compile(r"[-+]?0[.,]?0*[eEdD][-+]?0+")
 _INFINITE = re.compile(r"\+?(?:inf|infinity|∞|oo)", re.IGNORECASE)
@@ -37,6 +38,7 @@ class Claim(NamedTuple):
     printed: Decimal | None  # None for a blank.
     rounding: Rounding | None
     exactly_zero: bool
+    marked_infinite: bool  # By our own mark, which has no sign.
 
 
 def claims_in(
@@ -78,7 +80,10 @@ def claims_in(
                 if (cell := sheet.column(name)[row]) not in _DASHES or name not in across:
                     point = family.spelled_out({**where, **across.get(name, {})})
                     printed, is_zero = _printed(cell, read), bool(_EXACT_ZERO.fullmatch(cell))
-                    yield Claim(line, name, point, own or meaning, printed, rounding, is_zero)
+                    marked = cell.lower() == NOT_FINITE
+                    yield Claim(
+                        line, name, point, own or meaning, printed, rounding, is_zero, marked
+                    )
         except InputError as error:
             raise InputError(f"{sheet.place(row, name)}: {error}", error.code) from None
 
@@ -114,6 +119,8 @@ def _printed(cell: str, read: CellReader) -> Decimal | None:
     """The number with exactly the digits that the cell prints."""
     if _NOT_A_NUMBER.fullmatch(cell):
         return Decimal("NaN")  # No blank, but what a failed computation prints.
+    if _INFINITY.fullmatch(cell):
+        return Decimal(cell)
     if cell in _BLANKS:
         return None
     text, power = _parts(cell)

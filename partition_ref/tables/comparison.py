@@ -10,14 +10,14 @@ from functools import cache, partial
 from typing import Literal
 
 from partition_ref.errors import InputError, WorkLimitError, shown
-from partition_ref.exact.numbers import Number
+from partition_ref.exact.numbers import Infinity, Number
 from partition_ref.exact.planning import Progress
 from partition_ref.exact.rounding import ROUNDINGS, Grid, Rounding, decimal_grid
 from partition_ref.files.sheet_numbers import DecimalMark
 from partition_ref.files.whole import PathLike
 from partition_ref.limits import MAX_TABLE_CELLS
 from partition_ref.tables.batches import Workers, checked_workers, finished_batches
-from partition_ref.tables.cells import ENDS, WORK_LIMIT, Cell, cell_text, mark_for
+from partition_ref.tables.cells import ENDS, NOT_FINITE, WORK_LIMIT, Cell, Mark, cell_text, mark_for
 from partition_ref.tables.claims import Claim, claims_in
 from partition_ref.tables.families import DEFAULT_FAMILY, named_family
 from partition_ref.tables.family import Family, ParameterValue, value_text
@@ -163,7 +163,7 @@ def report_page(family: Family, findings: Sequence[Finding]) -> Page:
 def _printed_text(printed: Decimal | None) -> str:
     if printed is None:
         return "NA"
-    return "NaN" if printed.is_nan() else cell_text(printed)
+    return cell_text(printed) if printed.is_finite() else str(printed)
 
 
 def _places_shown(claims: Sequence[Claim]) -> Iterator[int | None]:
@@ -186,13 +186,17 @@ def _places_shown(claims: Sequence[Claim]) -> Iterator[int | None]:
 def _finding(
     family: Family, rounding: str, demand: Grid | None, job: tuple[Claim, int | None]
 ) -> Finding:
-    (line, _, point, (quantity, end), printed, stated, _), place = job
+    (line, _, point, (quantity, end), printed, stated, _, marked_infinite), place = job
     name = quantity + "".join(ending for ending, way in ENDS.items() if way == end)
     found = partial(Finding, line, point, name, printed)
     ways = [end] if end else [stated or rounding, family.quantity(quantity).outward]
     try:
-        truth = family.value(quantity, point)
-        if printed is None or printed.is_nan():
+        truth = family.extended_value(quantity, point)
+        if isinstance(truth, Infinity):
+            agrees = printed is None or marked_infinite or printed == Decimal(str(truth))
+            infinite = Mark(NOT_FINITE, f"the value is {truth}")
+            return found(infinite, 0, "right" if agrees else "wrong")
+        if printed is None or not printed.is_finite():
             verdict: Literal["missing", "wrong"] = "missing" if printed is None else "wrong"
             return found(DigitJudge(truth, Decimal(0)).reference, 0, verdict)
         judge = DigitJudge(truth, printed, last_place(printed) - place if printed and place else 0)
@@ -213,11 +217,11 @@ def _finding(
     except (WorkLimitError, InputError) as error:
         if (mark := mark_for(error)).code == WORK_LIMIT:
             return found(mark, 0, "work-limit")
-        return found(mark, 0, "right" if printed is None or printed.is_nan() else "wrong")
+        return found(mark, 0, "wrong" if printed is not None and printed.is_finite() else "right")
 
 
 def _is_only_short(found: Finding) -> bool:
     """Whether a wrong cell has no wrong digit of its own."""
-    if found.verdict != "wrong" or found.printed is None or found.printed.is_nan():
+    if found.verdict != "wrong" or found.printed is None or not found.printed.is_finite():
         return False
     return not found.printed or found.correct_digits == len(found.printed.as_tuple().digits)

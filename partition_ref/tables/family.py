@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.numbers import End, extended, number_text
+from partition_ref.exact.numbers import End, Infinity, extended, number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding
 from partition_ref.limits import MAX_TABLE_PARAMETER_DIGITS
@@ -81,6 +81,10 @@ class Family(ABC):
     def value(self, quantity: str, point: Mapping[str, ParameterValue]) -> Real:
         """One cell. An infinite one raises an `InputError` with the code "not-finite"."""
 
+    def extended_value(self, quantity: str, point: Mapping[str, ParameterValue]) -> Real | Infinity:
+        """As `value`, but a family that knows the sign of an infinite cell returns it."""
+        return self.value(quantity, point)
+
     def check_names(self, names: Collection[str]) -> None:
         """Refuse parameters that do not make exactly one point."""
         for parameter in self.parameters:
@@ -102,7 +106,7 @@ class Family(ABC):
     def parameter(self, name: str) -> Parameter:
         known = {parameter.name: parameter for parameter in self.parameters}
         if name not in known:
-            raise InputTypeError(f"{shown(name)} is not {_one_of(known)}")
+            raise InputTypeError(f"{shown(name)} is not {_one_of(known)}: `family` is {self.name}")
         return known[name]
 
     def quantity(self, name: str) -> TableQuantity:

@@ -100,6 +100,8 @@ class Headings:
 
     def _check(self, sheet: Sheet, known: set[str]) -> None:
         present = f"{sheet.path} has the columns {', '.join(map(shown, list(sheet.columns)[:20]))}"
+        if not self.values and (bare := next(filter(is_number, self.unknown), None)):
+            present += f" (if {bare} is a parameter's value, head its column NAME={bare})"
         for heading in self.values or [""]:
             across = self.across.get(heading, ("",))[0]
             if across in known:

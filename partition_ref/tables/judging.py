@@ -34,8 +34,8 @@ class ColumnPrecision:
         self._shapes = shapes[:: len(shapes) // _SAMPLE_SIZE + 1]
 
     def place_of(self, cell: Decimal) -> int | None:
-        """The power of ten at which to judge a cell; None if it must be exactly 0, or is NaN."""
-        if cell.is_nan():
+        """The power of ten at which to judge a cell; None if it must be exactly 0, or no number."""
+        if not cell.is_finite():
             return None
         own = last_place(cell)
         if not cell:

@@ -98,6 +98,8 @@ def _latex(page: Page) -> Iterator[str]:
     def cell(text: str) -> str:
         if number := _NUMBER.fullmatch(text):
             return f"${number[1]}\\times10^{{{number[2]}}}$" if number[2] else f"${text}$"
+        if text.startswith("["):  # Bare, a list would be the option of the \\ or rule before it.
+            return f"{{{text}}}"
         return f"${symbols[text]}$" if symbols.get(text) else text.replace("_", " ")
 
     def line(cells: Iterable[str]) -> str:

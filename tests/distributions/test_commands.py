@@ -51,7 +51,13 @@ def test_dist_as_json(cli):
         ("chi2 --df 1 --alpha 0.1 --cdf 1", "--alpha is for --power"),
         ("chi2 --df 1 --ppf 0.5 --log", "--log is for"),
         ("chi2 --df 1 --nc 2 --target 0.8", "give the noncentrality once"),
-        ("beta --a 1 --b 1 --power", "beta takes no --alpha"),
+        ("beta --a 1 --b 1 --power", "are for chi2, f and t"),
+        ("chi2 --df 1 --target 0.01", "--target is below --alpha"),
+        ("t --effect 1 --target 0.01", "--target is below --alpha"),
+        ("t --effect 1 --target 80", "target is '80'"),
+        ("t --df 1 --plot t.svg --json", "takes no --json"),
+        ("form --weights 1e-120 --plot t.svg", "cannot be drawn"),
+        ("form --weights 1e120 --plot t.svg", "cannot be drawn"),
         ("form --weights 1,2 --df 1,2,3 --sf 1", "weights has 2, df has 3"),
         ("form --weights 1,,2 --sf 1", "weights[1] is ''"),
         ("marcum --m 1 --a 1 --b 1 --cdf 1", "marcum takes just"),
@@ -69,6 +75,7 @@ def test_dist_refuses(cli, words, message):
     [
         "5.000000000000000000e+00\n1\n0.01\n",
         "5,1,0.01",
+        "# eigenvalues\n5\n1\n0.01\n",
         "5 1 0.01\n",
         "\ufeffWeight\r\n5\r\n1\r\n0.01\r\n",
         '"","x"\n"1",5\n"2",1\n"3",0.01\n',
@@ -94,6 +101,8 @@ def test_weights_from_a_file_as_people_save_it(cli, tmp_path, text):
         ("about 5\n1\n", "must hold only numbers"),
         ("NA\n5\n1\n", "must hold only numbers"),
         ("weight,df\n1,\n", "line 2"),
+        ("# 5\n1\n", "must hold only numbers"),
+        ("[5, 1]\n", "in brackets"),
         ("", "empty"),
     ],
 )
@@ -124,6 +133,46 @@ def test_a_table_of_a_form_is_read_back_and_judged(cli, tmp_path, ending):
     right = f"{0.75 * math.exp(-1):.5f}"
     path.write_text(path.read_text().replace(right, right[:-1] + "0"))
     assert cli("table", "--family", "form", "--compare", path).out.endswith("3 right, 1 wrong\n")
+
+
+def test_no_latex_row_begins_with_what_latex_takes_for_an_option(cli):
+    out = cli("table", "--family", "form", "--weights", "1,2", "--x", "1,2", "--format=latex").out
+    assert [line[:7] for line in out.splitlines() if "[" in line] == ["{[1 2]}"] * 2
+
+
+def test_a_cell_without_a_value_does_not_end_the_table():
+    table = tables.Table(family="chi2", df=1, alpha="0.05", target="0.01,0.05,0.8", places=2)
+    cells = [str(row["noncentrality"]) for row in tables.rows(table)]
+    assert cells == ["undefined", "0.00", "7.85"]  # (1.960 + 0.842)²
+    table = tables.Table(family="f", dfn=2, dfd=5, alpha="0.05", phi="1e9,0", places=2)
+    assert [str(row["power"]) for row in tables.rows(table)] == ["work-limit", "0.05"]
+
+
+@pytest.mark.parametrize(
+    ("q", "cell", "verdict"),
+    [
+        (0, "-inf", "right"),
+        (1, "Inf", "right"),
+        (0, "not-finite", "right"),
+        (0, "inf", "wrong"),
+        (1, "-Infinity", "wrong"),
+        (0, "nan", "wrong"),
+        (1, "1e308", "wrong"),
+        (0.5, "inf", "wrong"),
+    ],
+)
+def test_an_infinite_cell_is_judged_with_its_sign(cli, tmp_path, q, cell, verdict):
+    (path := tmp_path / "theirs.csv").write_text(f"df,q,ppf\n3,{q},{cell}\n")
+    status, out, _ = cli("table", "--family", "t", "--compare", path)
+    assert (status, out.splitlines()[1].split()[-1]) == (int(verdict == "wrong"), verdict)
+
+
+def test_headings_as_pandas_writes_them(cli, tmp_path):
+    path = tmp_path / "theirs.csv"
+    path.write_text(f"weights,noncentrality,x,sf\n1,3,5,{stats.ncx2.sf(5, 1, 3):.6f}\n")
+    assert tables.compare(path, family="form").ok
+    path.write_text("df,0.5,2\n2,0.221,0.632\n")
+    assert "head its column NAME=0.5" in cli("table", "--family", "chi2", "--compare", path).err
 
 
 def test_tables_by_workers_with_infinite_cells():
@@ -160,6 +209,31 @@ def test_the_picture_goes_past_the_doubles(cli, tmp_path):
     assert min(decades) == pytest.approx(-2000)
     assert cli("dist", "t", "--df", 1, "--plot", tmp_path / "t.svg").status == 0
     assert "1e-30" in (tmp_path / "t.svg").read_text()
+
+
+@pytest.mark.parametrize("law", [distributions.beta(0.5, 0.5), distributions.QuadraticForm(-0.1)])
+def test_a_tail_is_drawn_down_to_the_end_of_the_support(law):
+    x, decades = pr.plot.law(law).panels[1].lines[1].get_xydata()[-1]
+    assert (x, decades < -29.99) == (pytest.approx(law.support[1]), True)
+
+
+def test_heavy_tails_do_not_make_the_picture_miss_the_peak():
+    drawn = pr.plot.law(distributions.t(1, 1)).panels[0].lines[0].get_ydata()
+    assert max(drawn) == pytest.approx(max(stats.nct.pdf([0.5, 0.6, 0.7, 0.8], 1, 1)), rel=0.01)
+
+
+def test_a_title_rounds_a_double():
+    body = pr.plot.law(distributions.chi2(2.1)).panels[0]
+    assert body.get_title("left") == "chi2(df=2.1, nc=0)"
+
+
+def test_an_array_or_a_bad_bound_is_refused_by_name():
+    law = distributions.chi2(2)
+    for function in (law.sf, law.ppf, distributions.t):
+        with pytest.raises(pr.InputError, match="must be one number"):
+            function(stats.norm.cdf([0, 1]))
+    with pytest.raises(pr.InputError, match="largest is 0"):
+        strategies.law_parameters("t", largest=0)
 
 
 @settings(max_examples=15)

@@ -74,7 +74,7 @@ def test_f_sample_sizes():
         (lambda: power(chi2(1, 2), alternative="less"), "only a t test"),
         (lambda: power(t(1, 2), alternative="up"), "'up'"),
         (lambda: noncentrality(chi2(1, 2), "0.8"), "must have nc = 0"),
-        (lambda: noncentrality(chi2(1), "0.05"), "must be above `alpha`"),
+        (lambda: noncentrality(chi2(1), "0.04"), "must be at least `alpha`"),
         (lambda: distributions.t_sample_size(0, "0.8"), "no sample gives"),
         (lambda: distributions.t_sample_size(1, "0.8", alternative="less"), "no sample gives"),
         (lambda: distributions.t_sample_size(1, 80), "power is 80"),

@@ -7,10 +7,12 @@ from typing import Any, ClassVar
 from partition_ref import distributions
 from partition_ref.distributions.law import Law, finite, parameter, probability
 from partition_ref.distributions.planning import ALTERNATIVES
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.functions import log
 from partition_ref.exact.numbers import INF, Infinity, rational
-from partition_ref.exact.real import Real
+from partition_ref.exact.real import Operand, Real
+from partition_ref.limits import MAX_LAW_PARAMETER
+from partition_ref.tables.cells import UNDEFINED
 from partition_ref.tables.family import Family, Parameter, TableQuantity, list_members
 
 
@@ -28,7 +30,9 @@ def _level(text: str, name: str) -> Real:
 
 _DF = Parameter("df", "the degrees of freedom", r"\nu", parameter, aliases=["ν"])
 _NC = Parameter("nc", "the noncentrality", r"\lambda", _not_negative, (), ["λ", "ncp"], True)
-_NC2 = Parameter("nc2", "that of the denominator", r"\lambda_2", _not_negative, optional=True)
+_NC2 = Parameter(
+    "nc2", "the denominator's noncentrality", r"\lambda_2", _not_negative, optional=True
+)
 _POINTS = (
     Parameter("x", "the point, for cdf, sf and pdf", "x", optional=True),
     Parameter("q", "the probability, for ppf and isf", "q", _level, optional=True),
@@ -56,6 +60,12 @@ _WITH_TESTS = tuple(map(TableQuantity, _QUANTITIES))
 _WITHOUT_TESTS = tuple(x for x in _WITH_TESTS if "alpha" not in _QUANTITIES[x.name][0])
 
 
+def check_target(target: Operand, alpha: Operand) -> None:
+    """Refuse, by the names of the options, a power that no test has."""
+    if probability(target, "target") < probability(alpha, "alpha"):
+        raise InputError("`target` is below `alpha`, which is the least power of a test", UNDEFINED)
+
+
 class LawFamily(Family):
     """The functions of one law. Which of x, q, alpha and target are given sets the usual column."""
 
@@ -69,7 +79,6 @@ class LawFamily(Family):
         return finite(self.extended_value(quantity, point))
 
     def extended_value(self, quantity: str, point: Mapping[str, Any]) -> Real | Infinity:
-        """As `value`, but it may be infinite."""
         self.chosen([quantity], point)
         law = self.law(**{k: point[k] for k in point.keys() - _ARGUMENTS - {"alternative"}})
         if "alpha" not in point:
@@ -80,6 +89,7 @@ class LawFamily(Family):
             return -INF if value.exact == 0 else log(value)
         test = point["alpha"], point.get("alternative")
         if quantity == "noncentrality":
+            check_target(point["target"], point["alpha"])
             return distributions.noncentrality(law, point["target"], *test)
         power = distributions.power(law, *test)
         return power if quantity == "power" else 1 - power
@@ -101,7 +111,8 @@ class LawFamily(Family):
         for quantity in quantities:
             if quantity not in possible:
                 needs = " and ".join(f"`{name}`" for name in sorted(_QUANTITIES[quantity][0]))
-                raise InputError(f"the quantity {quantity} takes just {needs}")
+                hint = " (as a parameter, its name is nc)" * (quantity == "noncentrality")
+                raise InputError(f"the quantity {quantity} takes just {needs}{hint}")
         return quantities or possible[:1]
 
     def captioned(self, quantities: Sequence[str]) -> str:
@@ -124,10 +135,10 @@ class FisherF(LawFamily):
     name, caption = "f", "The $F$ law"
     parameters = (
         *_TEST,
-        Parameter("dfn", "those of the numerator", r"\nu_1", parameter, aliases=["ν1", "df1"]),
+        Parameter("dfn", "the numerator's df", r"\nu_1", parameter, aliases=["ν1", "df1"]),
         Parameter(
             "dfd",
-            "those of the denominator, or inf",
+            "the denominator's df, or inf",
             r"\nu_2",
             lambda text, _: distributions.f(1, text),
             aliases=["ν2", "df2"],
@@ -144,6 +155,8 @@ class FisherF(LawFamily):
         if "phi" in parameters:
             phi = _not_negative(parameters.pop("phi"), "phi")
             parameters["nc"] = phi**2 * (parameter(parameters["dfn"], "dfn") + 1)
+            if parameters["nc"] > MAX_LAW_PARAMETER:
+                raise WorkLimitError(f"phi²·(dfn + 1) is past the limit of {MAX_LAW_PARAMETER:,}")
         return distributions.f(**parameters)
 
     def check_names(self, names: Collection[str]) -> None:
@@ -185,7 +198,7 @@ class AnyForm(LawFamily):
     parameters = (
         Parameter("weights", "the weights of one quadratic form", "w", rational, is_list=True),
         _DF._replace(optional=True, is_list=True),
-        _NC._replace(is_list=True),
+        _NC._replace(is_list=True, aliases=[*_NC.aliases, "noncentrality"]),
         Parameter("sd", "of a form's normal term", r"\sigma", _not_negative, (), "σ", True),
         *_POINTS,
     )

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+from collections.abc import Callable
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -21,6 +23,7 @@ _POINTS = 80
 _BODY = Fraction(1, 200)  # The density is drawn between the quantiles this far from 0 and 1.
 _FARTHEST = Fraction(10) ** 100  # The x axis is in doubles, with room for matplotlib's margins.
 _LONGEST_TITLE = 60
+_LONG_NUMBER = re.compile(r"[0-9./]{12,}(?:e[-+]?[0-9]+)?")
 
 
 def law(law: Law, *, smallest: Number = "1e-30", ax: Target = None) -> Picture:
@@ -36,39 +39,57 @@ def law(law: Law, *, smallest: Number = "1e-30", ax: Target = None) -> Picture:
         raise InputError(
             f"smallest is {shown(smallest)}, but must be at most 0.005", "out-of-range"
         )
+    middle = _end(law, Real(_BODY), -1), _end(law, Real(_BODY), 1)
+    if middle[0] >= middle[1]:
+        raise InputError(
+            f"{_name(law)} cannot be drawn: 99% of it is past 1e100, within 1e-100 of 0, or "
+            "between two doubles",
+            "out-of-range",
+        )
     picture = canvas(ax, (4.4, 3.7), 2)
     body, tails = picture.panels
-    across = _spread(law, Real(_BODY), body)
+    across = _spread(law, *middle, body, widest=15)
     heights = [math.nan if isinstance(y := law.pdf(x), Infinity) else y.estimate() for x in across]
     (density,) = body.plot(across, heights, color=style.INK, linewidth=1.6)
     # A density that is infinite at an end of its support would flatten the rest.
     body.set_ylim(0, 1.1 * max(y for y in heights[1:-1] if y == y))
-    across = sorted({*across, *_spread(law, least, tails)})
-    (lower,) = tails.plot(across, [_decades(law.cdf(x)) for x in across], color=style.BLUE)
-    (upper,) = tails.plot(across, [_decades(law.sf(x)) for x in across], "--", color=style.RED)
+    across = sorted({*across, *_spread(law, _end(law, least, -1), _end(law, least, 1), tails)})
     depth = -_decades(least)
+
+    def curve(tail: Callable[[float], Real]) -> list[float]:
+        """A chance of 0 is put below the axis, so that the line falls to the end of the support."""
+        return [-2 * depth if p.exact == 0 else _decades(p) for p in map(tail, across)]
+
+    (lower,) = tails.plot(across, curve(law.cdf), color=style.BLUE)
+    (upper,) = tails.plot(across, curve(law.sf), "--", color=style.RED)
     tails.set_ylim(-depth, depth / 25)
     ticks = [int(k) for k in tails.get_yticks() if -depth - 0.01 <= k <= 0 and k == int(k)]
     tails.set_yticks(ticks, [f"1e{k}" if k else "1" for k in ticks], **style.PLAIN)
-    name = repr(law)
-    style.title(body, name if len(name) <= _LONGEST_TITLE else f"{name[: _LONGEST_TITLE - 1]}…")
+    style.title(body, _name(law))
     style.label_axes(body, "x", "density")
     style.label_axes(tails, "x", "chance, on a log scale")
     style.legend(picture, [(density, "pdf"), (lower, "cdf: at most x"), (upper, "sf: more than x")])
     return picture.settled()
 
 
-def _spread(law: Law, level: Real, ax: Axes) -> list[float]:
-    """Points between the two quantiles of this level, on a scale that suits them."""
-    low, high = _end(law, level, -1), _end(law, level, 1)
+def _name(law: Law) -> str:
+    """Its repr, with long numbers rounded: a double's fraction would fill the title."""
+    name = _LONG_NUMBER.sub(lambda x: f"{Real(x[0]).decimal(6).normalize():g}", repr(law))
+    return name if len(name) <= _LONGEST_TITLE else f"{name[: _LONGEST_TITLE - 1]}…"
+
+
+def _spread(law: Law, low: float, high: float, ax: Axes, widest: int = 300) -> list[float]:
+    """Points from low to high, on a linear scale if they are within `widest` quartiles of 0."""
     unit = max(abs(_end(law, Real("1/4"), side)) for side in (-1, 1))
     shares = [i / _POINTS for i in range(_POINTS + 1)]
-    if max(-low, high) < 300 * unit:
-        return [low + (high - low) * share for share in shares]
+    if max(-low, high) < widest * unit:
+        ax.locator_params("x", nbins=5)
+        return [low * (1 - share) + high * share for share in shares]
     if low > 0:
         ax.set_xscale("log")
         return [low ** (1 - share) * high**share for share in shares]
     ax.set_xscale("asinh", linear_width=unit)
+    ax.locator_params("x", numticks=5)
     first, last = math.asinh(low / unit), math.asinh(high / unit)
     return [unit * math.sinh(first + (last - first) * share) for share in shares]
 
@@ -82,4 +103,4 @@ def _end(law: Law, level: Real, side: int) -> float:
 
 
 def _decades(chance: Real) -> float:
-    return math.nan if chance.exact == 0 else log(chance).estimate() / math.log(10)
+    return log(chance).estimate() / math.log(10)
