@@ -83,7 +83,7 @@ def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
             module = importlib.import_module(f"partition_ref.cli.{name}")
             command.register("action", None, _OneValue)
             # By itself argparse would take -1e-5, -1/2 or -1,2 for an option.
-            command._negative_number_matcher = re.compile(r"-([0-9.]|inf$)")
+            command._negative_number_matcher = re.compile(r"-([0-9.]|inf\b)")
             module.configure(command)
             command.set_defaults(run=module.run)
     return parser

@@ -24,6 +24,7 @@ SKAT = "1.06378038193e-14\n"  # From reported-tails.jsonl.
         ("chi2 --df 2 --sf 4,6 1e6 --log --places 3", "-2.000\n-3.000\n-500000.000\n"),
         ("chi2 --df 2 --cdf -1 --log", "-inf\n"),
         ("chi2 --df 1 --pdf 0", "inf\n"),
+        ("t --df 1 --cdf -inf,1 --places 2", "0.00\n0.75\n"),
         ("f --dfn 2 --dfd 2 --isf 0.125 --places 1", "7.0\n"),
         ("f --dfn 2 --dfd 2 --sf 2 --digits 2 --rounding up", "0.34\n"),
         ("marcum --m 1 --a 0 --b 2 --digits 5", "0.13534\n"),
