@@ -14,7 +14,7 @@ from math import prod
 
 from partition_ref.distributions.exponent import Exponent, ScaledTerm
 from partition_ref.distributions.form import Form, identity
-from partition_ref.distributions.saddle import Frame
+from partition_ref.distributions.saddle import SaddleFrame
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import exp, log
 from partition_ref.exact.real import Real
@@ -27,7 +27,7 @@ _ONE, _TWO = Real(1), Real(2)
 class Integrand:
     """Φ and the factor before the integral, at any precision."""
 
-    def __init__(self, form: Form, x: Real, frame: Frame, density: bool) -> None:
+    def __init__(self, form: Form, x: Real, frame: SaddleFrame, density: bool) -> None:
         self.form, self.x, self.frame, self.density = form, x, frame, density
         self.is_algebraic = not (x or form.sd)  # Then v = ℓ = 0, and exp Φ falls like a power.
         self._dfs = [term.df for term in form.terms] + [_TWO] * (not density)

@@ -11,7 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import count, islice
 
-from partition_ref.distributions.series import Mixture
+from partition_ref.distributions.series import PoissonMixture
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import cos_sin, exp, log, pi
@@ -51,8 +51,8 @@ class OppositeTail:
         if not (df and shift_squared and x_squared):
             return None
         rest = df / 2, x_squared / (x_squared + df), shift_squared / 2
-        even = Mixture(Fraction(1, 2), *rest).upper(bits)
-        odd = even and Mixture(Fraction(1), *rest).upper(bits, halves=True)
+        even = PoissonMixture(Fraction(1, 2), *rest).upper(bits)
+        odd = even and PoissonMixture(Fraction(1), *rest).upper(bits, halves=True)
         return even and odd and (even - odd).scaled(-1)
 
     def _by_trapezoid(self, peak: Fraction, bits: int, sizes: int) -> Ball:

@@ -11,7 +11,7 @@ from partition_ref.exact.real import Real
 from partition_ref.limits import MAX_SADDLE_DIGITS
 
 
-class Frame(NamedTuple):
+class SaddleFrame(NamedTuple):
     """The change of variable t = centre + unit·z, which leaves no singularity in |z| < 1."""
 
     centre: Fraction
@@ -19,7 +19,7 @@ class Frame(NamedTuple):
     lost_bits: int  # What cancels in K(centre) − centre·x, and in each 1 − 2w·centre.
 
 
-def saddle_frame(form: Form, x: Real, side: int, bits: int) -> Frame:
+def saddle_frame(form: Form, x: Real, side: int, bits: int) -> SaddleFrame:
     """The frame at the saddle of K(t) − tx − log|t| that has the sign `side`."""
     digits = 30
     while digits <= MAX_SADDLE_DIGITS:
@@ -30,7 +30,7 @@ def saddle_frame(form: Form, x: Real, side: int, bits: int) -> Frame:
     raise WorkLimitError(f"x is so far out that its saddle needs over {MAX_SADDLE_DIGITS:,} digits")
 
 
-def _search(form: Form, point: Real, side: int, bits: int) -> Frame | None:
+def _search(form: Form, point: Real, side: int, bits: int) -> SaddleFrame | None:
     """Bisection on the tail of side·Q, or None if the block's precision is too low for it."""
     terms = [(side * roughly(w), roughly(k), roughly(nc)) for w, k, nc in form.terms]
     x, variance = side * roughly(point), roughly(form.sd) ** 2
@@ -58,7 +58,7 @@ def _search(form: Form, point: Real, side: int, bits: int) -> Frame | None:
             unit = min(unit, 1 / closeness - t if closeness else t) * Decimal("0.99")
             sizes = abs(t * x) + variance * t * t + sum(k + nc + 1 for _, k, nc in terms)
             lost = bits_before_point((1 + sizes) * (1 + closeness * r) ** 2 * t / unit)
-            return Frame(side * Fraction(t), Fraction(unit), lost + 16)
+            return SaddleFrame(side * Fraction(t), Fraction(unit), lost + 16)
         if low and high.is_finite():
             r = (low * high).sqrt()
         else:

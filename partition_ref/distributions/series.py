@@ -30,10 +30,10 @@ def by_series(form: Form, x: Real, side: int, density: bool, bits: int) -> Ball 
     exact.sort(key=lambda term: -term[2])
     w, a, mean = exact[0]
     if len(exact) == 1:
-        mixture, scale = Mixture(a, None, x.exact / (2 * w), mean), 2 * abs(w)
+        mixture, scale = PoissonMixture(a, None, x.exact / (2 * w), mean), 2 * abs(w)
     elif len(exact) == 2 and not x and not exact[1][2]:
         other, b, _ = exact[1]
-        mixture, scale = Mixture(a, b, other / (other - w), mean), 2 * abs(w - other)
+        mixture, scale = PoissonMixture(a, b, other / (other - w), mean), 2 * abs(w - other)
     else:
         return None
     if density:
@@ -47,7 +47,7 @@ def by_series(form: Form, x: Real, side: int, density: bool, bits: int) -> Ball 
     return 1 - other_tail if other_tail and (1 - other_tail).magnitude > -32 else None
 
 
-class _Ratio(NamedTuple):
+class _TermRatio(NamedTuple):
     """Term n + 1 over term n of a positive series, (top + slope·n)/(bottom + n). It is monotone."""
 
     top: Fraction
@@ -64,7 +64,7 @@ class _Ratio(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Mixture:
+class PoissonMixture:
     """Σ pⱼ Iₓ(a + j, b) with Poisson weights pⱼ of this mean. If b is None, P(a + j, x) for Iₓ.
 
     Each step of j lowers the incomplete function by Dⱼ, whose ratios are rational.
@@ -106,7 +106,7 @@ class Mixture:
         a, b, x = self.a, self.b, self.x
         central = replace(self, mean=_ZERO)
         past_the_middle = self._steps().top > a + 1 if b is None else x * (a + b + 2) > a + 1
-        if b and past_the_middle and (swapped := Mixture(b, a, 1 - x, _ZERO).lower(bits)):
+        if b and past_the_middle and (swapped := PoissonMixture(b, a, 1 - x, _ZERO).lower(bits)):
             return swapped
         if not _is_short(self._steps(), central._poisson(_ZERO), bits):
             return None
@@ -114,13 +114,13 @@ class Mixture:
         value = central.lower(bits + lost + 16) if lost <= 4 * bits else None
         return value and 1 - value
 
-    def _steps(self) -> _Ratio:
+    def _steps(self) -> _TermRatio:
         if self.b is None:
-            return _Ratio(self.x, _ZERO, self.a + 1)
-        return _Ratio(self.x * (self.a + self.b), self.x, self.a + 1)
+            return _TermRatio(self.x, _ZERO, self.a + 1)
+        return _TermRatio(self.x * (self.a + self.b), self.x, self.a + 1)
 
-    def _poisson(self, start: Fraction) -> _Ratio:
-        return _Ratio(self.mean, _ZERO, start + 1)
+    def _poisson(self, start: Fraction) -> _TermRatio:
+        return _TermRatio(self.mean, _ZERO, start + 1)
 
     def _first_step(self, bits: int) -> Ball:
         """D₀, which is xᵃe⁻ˣ/Γ(a + 1), or xᵃ(1 − x)ᵇ Γ(a + b)/(Γ(a + 1)Γ(b))."""
@@ -141,20 +141,22 @@ def _log_gamma(x: Fraction, bits: int) -> Ball:
     return log_gamma(Ball.of(x, bits))
 
 
-def _room(outer: _Ratio, inner: _Ratio, n: int, diagonal: bool) -> Fraction:
+def _room(outer: _TermRatio, inner: _TermRatio, n: int, diagonal: bool) -> Fraction:
     """One less the greatest ratio, from n on, of uₙwₙ and of uₙ."""
     greatest = outer.greatest_from(n)
     both = greatest * inner.greatest_from(n)
     return 1 - (both if diagonal else max(both, greatest))
 
 
-def _is_short(outer: _Ratio, inner: _Ratio, bits: int, diagonal: bool = False) -> bool:
+def _is_short(outer: _TermRatio, inner: _TermRatio, bits: int, diagonal: bool = False) -> bool:
     """Whether the terms fall quickly by the time that they have cost what the contour would."""
     longest = 2500 + bits * bits // 8
     return _room(outer, inner, longest, diagonal) * longest >= bits
 
 
-def _nested_sum(outer: _Ratio, inner: _Ratio, bits: int, diagonal: bool = False) -> Ball | None:
+def _nested_sum(
+    outer: _TermRatio, inner: _TermRatio, bits: int, diagonal: bool = False
+) -> Ball | None:
     """Σ uₙ (w₀ + ··· + wₙ), or Σ uₙwₙ if `diagonal`, with u₀ = w₀ = 1. None if it is too long."""
     if not _is_short(outer, inner, bits, diagonal):
         return None

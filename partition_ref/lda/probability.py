@@ -14,7 +14,7 @@ from partition_ref.exact.real import Operand, Real
 from partition_ref.john.probability import checked_chance
 from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, setting_from
 from partition_ref.lda.design import Design, reciprocal
-from partition_ref.lda.series import Series
+from partition_ref.lda.series import ErrorSeries
 
 _ANY_CHANCE = (Fraction(0), Fraction(1))
 
@@ -118,7 +118,7 @@ def error_of(design: Design) -> Real:
         return john.error_probability(setting) if is_johns else _linear_error(design)
     if is_johns and not setting.distance_squared:
         return Real(HALF)
-    series = Series(setting.p, n, design.standard_form())
+    series = ErrorSeries(setting.p, n, design.standard_form())
     return Real.enclosed_by(series.ball, between=ERROR_RANGE if is_johns else _ANY_CHANCE)
 
 

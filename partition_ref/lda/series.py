@@ -22,7 +22,7 @@ from partition_ref.limits import MAX_LDA_WORK
 
 
 @dataclass(frozen=True)
-class Series:
+class ErrorSeries:
     """Pr(u S⁻¹ (κu + v)′ < 0) in p ≥ 2 dimensions, where S has n degrees of freedom."""
 
     p: int

@@ -16,7 +16,7 @@ from partition_ref.models.model import Model, Width
 from partition_ref.models.model_sources import import_model
 from partition_ref.models.pairing import Pairing
 from partition_ref.models.verdict import Comparison, Limit, RowCounts
-from partition_ref.models.witnesses import Judge, find_witnesses
+from partition_ref.models.witnesses import RowJudge, find_witnesses
 from partition_ref.samples.columns import Rows, nearest_single
 from partition_ref.samples.labels import Label
 
@@ -57,7 +57,7 @@ def compare(
     domain = stated_domain([a, b], numbers, missing, ranges)
     rows = [] if data is None else _data_keys(a, b, data, domain)
     pairing, labels = Pairing(a, b, domain, progress), (_labels(a, b), _labels(b, a))
-    judge, bound = Judge(pairing, labels), pairing.bound()
+    judge, bound = RowJudge(pairing, labels), pairing.bound()
     is_read_alike = a.link == b.link and (
         not (a.classes and b.classes) or (labels[0] == labels[1] and a.cutoff == b.cutoff)
     )
@@ -143,7 +143,7 @@ def _data_keys(a: Model, b: Model, data: Rows, domain: Domain) -> list[list[int]
     return rows
 
 
-def _counted(judge: Judge, rows: Sequence[list[int]]) -> tuple[RowCounts, list[list[float]]]:
+def _counted(judge: RowJudge, rows: Sequence[list[int]]) -> tuple[RowCounts, list[list[float]]]:
     """The counts, and some rows of the domain for the search: first those that differ."""
     differing, changing, tied = [], [], []
     outcomes = zip(judge.a.outcomes(rows), judge.b.outcomes(rows), strict=True)

@@ -57,7 +57,7 @@ class Accepts(NamedTuple):
         return doubles.union(numbers, doubles.ONLY_NAN) if self.missing else numbers
 
 
-class Term(NamedTuple):
+class TreeTerm(NamedTuple):
     """What one tree adds to one output: for each leaf, a whole number of some unit."""
 
     tree: int
@@ -160,9 +160,9 @@ class Model:
         return Fraction(math.ulp(least)).denominator * of_factors * self.scale.denominator
 
     @cached_property
-    def terms(self) -> list[list[Term]]:
+    def terms(self) -> list[list[TreeTerm]]:
         """For each output, the trees that add anything to it."""
-        terms: list[list[Term]] = [[] for _ in self.base]
+        terms: list[list[TreeTerm]] = [[] for _ in self.base]
         for number, tree in enumerate(self.trees):
             times = int(Fraction(tree.factor) * self.scale * self.denominator)
             for output, column in enumerate(
@@ -171,7 +171,7 @@ class Model:
                 if times and any(column):
                     values = [n * times // d for n, d in map(float.as_integer_ratio, column)]
                     terms[output].append(
-                        Term(number, dict(zip(tree.leaf_values, values, strict=True)))
+                        TreeTerm(number, dict(zip(tree.leaf_values, values, strict=True)))
                     )
         return terms
 

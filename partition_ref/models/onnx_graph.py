@@ -10,7 +10,7 @@ from partition_ref.errors import InputError, missing_extra, shown
 from partition_ref.exact.functions import log
 from partition_ref.models.links import Link
 from partition_ref.models.model import Model, Width, checked_dimension, unreadable
-from partition_ref.models.onnx_trees import OPERATORS, Features, operator_model
+from partition_ref.models.onnx_trees import OPERATORS, GraphColumns, operator_model
 from partition_ref.samples.labels import Label
 
 _WIDTHS: dict[int, Width] = {1: "float32", 11: "float64"}
@@ -85,14 +85,14 @@ def _constant(tensor: Any) -> _Constant:
     return _Constant(array.ravel().tolist(), array.ndim)
 
 
-def _input(entry: Any, first: int) -> Features:
+def _input(entry: Any, first: int) -> GraphColumns:
     tensor = entry.type.tensor_type
     if tensor.elem_type not in _WIDTHS or len(tensor.shape.dim) != 2:
         raise unreadable(f"the input {shown(entry.name)}, which is no matrix of floats or doubles,")
     if not (count := tensor.shape.dim[1].dim_value):
         raise InputError(f"the input {shown(entry.name)} must declare its number of columns")
     width = _WIDTHS[tensor.elem_type]
-    return Features(tuple((first + i, width) for i in range(checked_dimension(count))), width)
+    return GraphColumns(tuple((first + i, width) for i in range(checked_dimension(count))), width)
 
 
 def _only_model(outputs: Sequence[Any]) -> Model:
@@ -120,7 +120,7 @@ def _results(node: Any, inputs: Sequence[Any], dimension: int) -> Sequence[Any]:
     result = None
     if node.domain in (("ai.onnx.ml",) if operator in _ML_OPERATORS else ("", "ai.onnx")):
         match inputs:
-            case [Features() as features] if operator in OPERATORS:
+            case [GraphColumns() as features] if operator in OPERATORS:
                 model = operator_model(operator, given, has_doubles, features, dimension)
                 return [_Winner(model, model.classes)] * bool(model.classes) + [_Scores(model)]
             case [] if operator == "Constant":
@@ -138,16 +138,19 @@ def _results(node: Any, inputs: Sequence[Any], dimension: int) -> Sequence[Any]:
 def _on_features(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
     is_across = given.get("axis") in (1, -1)
     match operator, inputs:
-        case "Cast", [Features(columns, _)] if given["to"] in _WIDTHS:
+        case "Cast", [GraphColumns(columns, _)] if given["to"] in _WIDTHS:
             width = _WIDTHS[given["to"]]
-            return Features(tuple((axis, min(was, width)) for axis, was in columns), width)
-        case "ArrayFeatureExtractor" | "Gather", [Features(columns, width), _Constant(chosen, 1)]:
+            return GraphColumns(tuple((axis, min(was, width)) for axis, was in columns), width)
+        case "ArrayFeatureExtractor" | "Gather", [
+            GraphColumns(columns, width),
+            _Constant(chosen, 1),
+        ]:
             if is_across if operator == "Gather" else min(chosen) >= 0:
-                return Features(tuple(columns[i] for i in chosen), width)
-        case "Concat", [Features(_, width), *_] if is_across:
-            if all(isinstance(x, Features) for x in inputs):
+                return GraphColumns(tuple(columns[i] for i in chosen), width)
+        case "Concat", [GraphColumns(_, width), *_] if is_across:
+            if all(isinstance(x, GraphColumns) for x in inputs):
                 checked_dimension(sum(len(x.columns) for x in inputs))
-                return Features(tuple(column for x in inputs for column in x.columns), width)
+                return GraphColumns(tuple(column for x in inputs for column in x.columns), width)
     return None
 
 

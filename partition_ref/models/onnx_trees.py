@@ -37,7 +37,7 @@ _LINKS: dict[bytes, LinkName] = {
 _EXACT_MEMBERS = frozenset(range(31))
 
 
-class Features(NamedTuple):
+class GraphColumns(NamedTuple):
     """Columns of the graph's input, each with the narrowest format that it has been through."""
 
     columns: tuple[tuple[int, Width], ...]
@@ -56,7 +56,11 @@ class _Tree(NamedTuple):
 
 
 def operator_model(
-    operator: str, given: Mapping[str, Any], has_doubles: bool, features: Features, dimension: int
+    operator: str,
+    given: Mapping[str, Any],
+    has_doubles: bool,
+    features: GraphColumns,
+    dimension: int,
 ) -> Model:
     """`given` has the attributes as lists. `has_doubles` says that the weights are doubles."""
     is_classifier, is_new = operator == "TreeEnsembleClassifier", operator == "TreeEnsemble"
@@ -210,7 +214,7 @@ def _next_set(members: Any) -> tuple[float, ...]:
     return tuple(values)
 
 
-def _reader(tree: _Tree, outputs: range, features: Features) -> Callable[[int], Stated]:
+def _reader(tree: _Tree, outputs: range, features: GraphColumns) -> Callable[[int], Stated]:
     forks, leaves, columns = tree.forks, tree.leaves, dict(enumerate(features.columns))
 
     def read(node: int) -> Stated:

@@ -14,7 +14,7 @@ from partition_ref.models.links import Link
 from partition_ref.models.model import WIDTHS, Model, Outcome, Width
 from partition_ref.models.model_sources import import_model
 from partition_ref.models.probes import answers, flattened, probes
-from partition_ref.models.witnesses import Row
+from partition_ref.models.witnesses import PastableRow
 from partition_ref.samples.columns import nearest_double
 
 _OUTPUTS = ("prediction", "raw", "class")
@@ -62,7 +62,7 @@ def assert_same_predictions(
         row, expected, given = wrong[0]
         raise AssertionError(
             f"{len(wrong)} of {len(rows)} probes differ. This one should give {expected}, but "
-            f"predict gives {given}:\nX = [{Row(row)}]"
+            f"predict gives {given}:\nX = [{PastableRow(row)}]"
         )
 
 

@@ -16,7 +16,7 @@ from partition_ref.models.model import WIDTHS, Accepts, Model, Width
 from partition_ref.models.model_sources import tree_or_model
 from partition_ref.models.precision import next_single
 from partition_ref.models.sources import import_tree
-from partition_ref.models.witnesses import Row
+from partition_ref.models.witnesses import PastableRow
 from partition_ref.samples.columns import nearest_double, nearest_single
 from partition_ref.samples.containers import plain
 
@@ -83,7 +83,7 @@ def assert_same_leaves(
         row, ours, other = wrong[0]
         raise AssertionError(
             f"{len(wrong)} of {len(rows)} probes go astray. This one belongs in leaf {ours}, but "
-            f"apply gives {other}:\nX = [{Row(row)}]"
+            f"apply gives {other}:\nX = [{PastableRow(row)}]"
         )
 
 

@@ -23,7 +23,7 @@ _STARTS = 12
 _MOST_WITNESSES = 10
 
 
-class Row(list[float]):
+class PastableRow(list[float]):
     """A list of doubles that prints as Python which makes it again."""
 
     def __repr__(self) -> str:
@@ -47,7 +47,7 @@ class Witness:
         return max(abs(x - y) for x, y in zip(self.a, self.b, strict=True))
 
 
-class Judge:
+class RowJudge:
     """Tells whether two models differ on a row. `labels` are each model's, by position."""
 
     def __init__(self, pairing: Pairing, labels: Sequence[Sequence[Label]]) -> None:
@@ -87,7 +87,7 @@ class Judge:
         for row, one, other in zip(rows, *outcomes, strict=True):
             if (classes := self.classes(one, other)) or self.predictions_differ(one, other):
                 why = self._cause(list(map(doubles.key_of, row)), one, other)
-                yield Witness(Row(row), one.raw, other.raw, *why, classes)
+                yield Witness(PastableRow(row), one.raw, other.raw, *why, classes)
 
     def _cause(self, keys: Sequence[int], one: Outcome, other: Outcome) -> tuple[Kind, str]:
         a, b, pairing = self.a, self.b, self.pairing
@@ -107,7 +107,7 @@ class Judge:
         return cause(pairs[gaps.index(max(gaps))], keys, a.names or b.axis_names)
 
 
-def find_witnesses(judge: Judge, given: Sequence[Sequence[float]]) -> tuple[Witness, ...]:
+def find_witnesses(judge: RowJudge, given: Sequence[Sequence[float]]) -> tuple[Witness, ...]:
     """The worst first. The `given` rows are tried as they are, and as rows to start from."""
     domain, ordinary = judge.pairing.domain, judge.pairing.ordinary
     starts = [*given, *islice(ordinary, _STARTS)]

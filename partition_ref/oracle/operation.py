@@ -5,7 +5,6 @@ a `Fraction` or a `Real` for a computed number, a `Copied` for one taken from th
 frozenset for names in any order.
 """
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,6 +15,7 @@ from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
+from partition_ref.samples.columns import nearest_double
 
 Input: TypeAlias = Mapping[str, Any]
 
@@ -48,7 +48,7 @@ class Answer:
             return {
                 "low": decimal_text(low.decimal(digits, rounding="down")),
                 "high": decimal_text(high.decimal(digits, rounding="up")),
-                "double": repr(_nearest_double(real)),
+                "double": repr(nearest_double(real)),
             }
 
         outputs = _json(self.outputs, enclosed)
@@ -63,13 +63,6 @@ class Answer:
         if self.error:
             return {"error": self.error}
         return {"output": _json(self.outputs[0], lambda real: decimal_text(real.decimal(digits)))}
-
-
-def _nearest_double(real: Real) -> float:
-    try:
-        return float(real)
-    except OverflowError:
-        return real.sign() * math.inf
 
 
 def _json(value: Any, real_json: Callable[[Real], Any]) -> Any:

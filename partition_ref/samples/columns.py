@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Point
@@ -23,6 +23,9 @@ from partition_ref.samples.containers import (
     row_count,
     table_columns,
 )
+
+if TYPE_CHECKING:
+    from partition_ref.exact.real import Real
 
 Numbers: TypeAlias = Literal["exact", "float64", "float32"]
 Rows: TypeAlias = Any
@@ -156,7 +159,7 @@ def read_point(values: Any, name: str, dimension: int, names: Names = None) -> P
         raise found.fault.error(message, found.fault.code) from None
 
 
-def nearest_double(value: Value) -> float:
+def nearest_double(value: "Value | Real") -> float:
     """The correctly rounded double, or an infinity past the largest one."""
     try:
         return float(value)

@@ -79,7 +79,7 @@ def test_the_rise_on_a_ray_past_a_strong_singularity():
 def test_the_tail_of_a_slow_series(monkeypatch):
     monkeypatch.setattr(series, "_GUARD_BITS", 8)
     ratio = Fraction(98, 100)
-    geometric = series._Ratio(ratio, ratio, Fraction(1))
+    geometric = series._TermRatio(ratio, ratio, Fraction(1))
     for bits in (4, 10, 30):
         assert holds(
             series._nested_sum(geometric, geometric, bits), 1 / (1 - ratio) / (1 - ratio**2)

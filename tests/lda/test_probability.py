@@ -13,7 +13,7 @@ from partition_ref import john, lda
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.lda.angles import inverse_length_expansion, kummer_series, polar_moments
 from partition_ref.lda.design import Design
-from partition_ref.lda.series import Series
+from partition_ref.lda.series import ErrorSeries
 from tests.helpers import refused
 
 # Summed with Arb by another series, in Gegenbauer polynomials; or integrated, if Σ is known.
@@ -23,7 +23,7 @@ UNEQUAL = [(4, 3, 9, 2), (4, 9, 3, 2), (5, 2, 5, 1), (6, 1, 8, 3), (4, 5, 20, 0)
 
 def series_of(rule, p, n1, n2, distance, n=None):
     design = Design.of(john.Setting(p, n1, n2, distance=distance), rule, "pseudo-inverse")
-    return Series(design.setting.p, n or design.degrees, design.standard_form())
+    return ErrorSeries(design.setting.p, n or design.degrees, design.standard_form())
 
 
 def by_quadrature(p, n1, n2, distance):

@@ -62,11 +62,7 @@ def john_bounds(
     """
     if against not in tuple(_VALUES):
         raise InputError(f"against is {shown(against)}, but must be 'distance', 'p' or 'n'")
-    given = items(_VALUES[against] if values is None else values, "values")
-    if not 2 <= len(given) <= MAX_CURVE_VALUES:
-        raise InputError(
-            f"a curve takes 2 to {MAX_CURVE_VALUES} values, not {len(given)}", "past-limit"
-        )
+    given = curve_values(_VALUES[against] if values is None else values)
     places = sorted(rational(value, against) for value in given)
     settings = [_varied(setting, keywords, against, value) for value in places]
     picture = canvas(ax, (4.2, 3.9), 2 if ax is None or axes_given(ax)[1:] else 1)
@@ -131,6 +127,16 @@ def angle(setting: Setting | None = None, *, ax: Target = None, **keywords: Any)
     ]
     style.legend(picture, entries)
     return picture.settled()
+
+
+def curve_values(values: Iterable[Number]) -> list[Number]:
+    """The values along a curve, if they are neither too few nor too many."""
+    given = items(values, "values")
+    if not 2 <= len(given) <= MAX_CURVE_VALUES:
+        raise InputError(
+            f"a curve takes 2 to {MAX_CURVE_VALUES} values, not {len(given)}", "past-limit"
+        )
+    return given
 
 
 def _height(name: str, setting: Setting) -> float:

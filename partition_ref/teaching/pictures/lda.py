@@ -10,13 +10,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from partition_ref import john, lda
-from partition_ref.errors import InputError
-from partition_ref.exact.numbers import Number, integer, items, rational
+from partition_ref.exact.numbers import Number, integer, rational
 from partition_ref.john.setting import Setting
-from partition_ref.limits import MAX_CURVE_VALUES, MAX_TRAINING_SIZE
+from partition_ref.limits import MAX_TRAINING_SIZE
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas
-from partition_ref.teaching.pictures.john import setting_label
+from partition_ref.teaching.pictures.john import curve_values, setting_label
 
 _CURVES: dict[str, dict[str, Any]] = {
     "LDA": {"color": style.RED, "linewidth": 2.5},
@@ -62,12 +61,7 @@ def lda_by_size(
 
 
 def _places(values: Iterable[Number], name: str) -> list[int]:
-    given = items(values, "values")
-    if not 2 <= len(given) <= MAX_CURVE_VALUES:
-        raise InputError(
-            f"a curve takes 2 to {MAX_CURVE_VALUES} values, not {len(given)}", "past-limit"
-        )
-    return sorted(integer(value, name, 1) for value in given)
+    return sorted(integer(value, name, 1) for value in curve_values(values))
 
 
 def _draw(
