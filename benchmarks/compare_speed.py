@@ -1,4 +1,4 @@
-"""Reading and comparing two models, as a ratio to the time that their converter takes for one.
+"""Reading, running and comparing two models, as a ratio to the time that their converter takes.
 
 python benchmarks/compare_speed.py [TREES]
 """
@@ -7,12 +7,15 @@ import sys
 import time
 
 import numpy as np
-import onnxmltools
-import skl2onnx
+from converters import converted
 from lightgbm import LGBMRegressor
-from onnxmltools.convert.common.data_types import FloatTensorType
-from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
-from xgboost import XGBRegressor
+from sklearn.base import is_classifier
+from sklearn.ensemble import (
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from xgboost import XGBClassifier, XGBRegressor
 
 import partition_ref as pr
 from partition_ref.files.progress import progress_bar
@@ -23,37 +26,34 @@ X = random.normal(size=(3000, 20))
 y = X[:, 0] * X[:, 1] + X[:, 2:].sum(axis=1) + random.normal(size=len(X))
 SIZE = {"n_estimators": TREES, "max_depth": 6, "random_state": 0}
 BOOSTED = SIZE | {"learning_rate": 10 / TREES}
-TYPES = [("x", FloatTensorType([None, 20]))]
 
 
-def from_sklearn(model):
-    return skl2onnx.to_onnx(model, X[:1].astype("float32"))
+def least_time(function, *arguments, **options):
+    """The best of three runs, so that neither side pays for its imports; and the result."""
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        result = function(*arguments, **options)
+        times.append(time.process_time() - start)
+    return min(times), result
 
 
-CASES = [
-    (RandomForestRegressor(max_features=2, **SIZE), from_sklearn),
-    (GradientBoostingRegressor(max_features=2, **BOOSTED), from_sklearn),
-    (
-        XGBRegressor(n_jobs=1, **BOOSTED),
-        lambda model: onnxmltools.convert_xgboost(model, initial_types=TYPES),
-    ),
-    (
-        LGBMRegressor(num_leaves=64, min_child_samples=2, n_jobs=1, verbose=-1, **BOOSTED),
-        lambda model: onnxmltools.convert_lightgbm(model, initial_types=TYPES),
-    ),
+MODELS = [
+    RandomForestRegressor(max_features=2, **SIZE),
+    RandomForestClassifier(max_features=2, **SIZE),
+    GradientBoostingRegressor(max_features=2, **BOOSTED),
+    XGBRegressor(n_jobs=1, **BOOSTED),
+    XGBClassifier(n_jobs=1, **BOOSTED),
+    LGBMRegressor(num_leaves=64, min_child_samples=2, n_jobs=1, verbose=-1, **BOOSTED),
 ]
 
-print("| Model | Nodes | Verdict | Convert, s | Read and compare, s | Ratio | µs a node |")
+print("| Model | Nodes | Verdict | Convert, s | Compare, s | Ratio | µs a node |")
 print("|---|---|---|---|---|---|---|")
-for estimator, convert in CASES:
-    estimator.fit(X, y)
-    start = time.process_time()
-    graph = convert(estimator)
-    converting = time.process_time() - start
+for estimator in MODELS:
+    estimator.fit(X, (y > 0) * 1 if is_classifier(estimator) else y)
+    converting, graph = least_time(converted, estimator)
     with progress_bar("trees") as progress:
-        start = time.process_time()
-        result = pr.compare(estimator, graph, progress=progress)
-        comparing = time.process_time() - start
+        comparing, result = least_time(pr.compare, estimator, graph, progress=progress)
     nodes = sum(len(tree.ids) for tree in result.models[0].trees)
     verdict = {True: "same", False: "different", None: "undecided"}[result.same]
     print(

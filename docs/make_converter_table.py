@@ -60,7 +60,7 @@ def confirmed_gap(model, session, witness):
     scores = list(scores[0].values()) if isinstance(scores, list) else scores
     own = getattr(model, "predict_proba", model.predict)(np.array([witness.row]))
     gap = np.abs(np.ravel(own) - np.ravel(scores)).max()
-    assert gap > 1e-6 * np.abs(own).max(), witness
+    assert witness.classes or gap > 1e-6 * np.abs(own).max(), witness
     if witness.classes:
         assert witness.classes == (model.predict([witness.row])[0], labels[0][0]), witness
     return gap

@@ -1,16 +1,19 @@
 """The audit of one tree: judge every node exactly, and ask of each fault what would excuse it."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from typing import Any
 
 from partition_ref.audits.judge import Excuses, Judge
 from partition_ref.audits.leaf_budget import spare_leaves, within_budget
 from partition_ref.audits.pruning import pruned
 from partition_ref.audits.report import Audit
 from partition_ref.audits.rounding import UNIT_ROUNDOFF
+from partition_ref.audits.routing import LibraryRouting
 from partition_ref.audits.sample import TrainingSample, is_sum_of_children, other_weights
-from partition_ref.audits.stored import LeafValue, StoredNumbers
+from partition_ref.audits.stored import LeafSteps, StoredNumbers
 from partition_ref.audits.verdicts import SOUND, NodeVerdict, NumberVerdict, Verdicts
 from partition_ref.audits.walk import Visit, Walk
 from partition_ref.criteria.amounts import NOTHING
@@ -20,6 +23,8 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.planning import Progress
 from partition_ref.models.imported import ImportedTree, cannot_judge
 from partition_ref.samples.columns import Columns
+
+_NOT_OF_SUMS = ("wrong-count", "nan-threshold", "empty-child", "forbidden-split")
 
 
 def judged_criterion(tree: ImportedTree, criterion: str | None) -> Criterion:
@@ -36,6 +41,9 @@ def judged_criterion(tree: ImportedTree, criterion: str | None) -> Criterion:
         for what in ("min_impurity_decrease", "max_leaf_nodes", "ccp_alpha", "several outputs"):
             if asked[what]:
                 reasons.append(f"{what} under the criterion {criterion}, which is no impurity")
+    numbers = tree.precision.numbers
+    if not (reasons or all(x.is_cut and not x.band and x.numbers == numbers for x in tree.forks)):
+        reasons.append("a split by categories, or with its own 'band' or 'numbers'")
     if tree.splitter.monotonic_cst and len(tree.outputs) > 1:
         reasons.append("monotonic_cst with several outputs")
     if reasons:
@@ -50,27 +58,34 @@ def audit_tree(
     criterion: Criterion,
     strict: bool,
     progress: Progress | None = None,
-    leaf_value: LeafValue | None = None,
-    shrinks: bool = False,
+    leaf_steps: LeafSteps | None = None,
+    first_impurity: Fraction | None = None,
+    estimator: Any = None,
 ) -> Audit:
-    """`leaf_value` and `shrinks` are for a stage of boosting."""
+    """`leaf_steps` is for a stage of boosting, and `first_impurity` for any after the first.
+
+    `estimator` is the library's own tree, to whose `apply` the routing is held.
+    """
     criterion = criterion.with_costs(sample.costs) if sample.costs else criterion
-    walk = Walk(tree, columns, sample, criterion)
+    walk = Walk(tree, columns, sample, criterion, first_impurity)
+    routing = None if estimator is None else LibraryRouting(estimator, columns)
     if walk.constraints and max(map(len, sample.classes), default=0) > 2:
         raise cannot_judge(["monotonic_cst with more than two classes"])
     # What a tree stores, it has worked out by its own criterion.
     is_own = tree.criterion in (None, criterion.name)
-    numbers = StoredNumbers(walk, leaf_value) if is_own else None
+    numbers = StoredNumbers(walk, leaf_steps) if is_own else None
 
     def visits() -> Iterator[Visit]:
         for done, visit in enumerate(walk, 1):
+            if routing and not visit.children:
+                routing.check(visit.index, visit.part.rows)
             if numbers:
                 numbers.judge(visit)
             yield visit
             if progress:
                 progress(done, len(tree.entries))
 
-    judge = cache(lambda excuses: Judge(walk, excuses, shrinks))
+    judge = cache(lambda excuses: Judge(walk, excuses, first_impurity is not None))
     is_whole = spare_leaves(tree) <= 0 or tree.stopping.ccp_alpha
     verdicts = (_judged_as_a_whole if is_whole else _judged_one_by_one)(judge, visits())
     findings = sorted(numbers.findings, key=lambda finding: finding.node) if numbers else []
@@ -80,13 +95,31 @@ def audit_tree(
         tuple(map(verdicts.__getitem__, range(len(verdicts)))),
         tuple(findings),
         strict,
-        (*_unjudged(tree, is_own), *_drowned(walk, verdicts)),
+        tuple(_unjudged(tree, is_own)),
         columns.names or tree.axis_names,
         tuple(column.numbers for column in columns.columns),
+        routing.library if routing else None,
     )
     if isinstance(criterion, AbsoluteError) and any(tree.splitter.monotonic_cst):
         _check_medians(walk, result)
-    return result
+    return _with_light_rows(walk, result)
+
+
+def _with_light_rows(walk: Walk, result: Audit) -> Audit:
+    """Where the library's sums can lose a row's weight altogether, a fault is of precision."""
+    faults = [x for x in result.findings if x.cause == "search" and x.kind not in _NOT_OF_SUMS]
+    if not (faults and walk.root_losses.weights):
+        return result
+    light: set[int] = set()
+    for visit in walk:  # A node's numbers are worked out while it is a side of its parent.
+        if walk.has_light_rows(visit):
+            light |= {visit.index, *(child.index for child in visit.children)}
+    lost = {id(x) for x in faults if x.node in light}
+    return replace(
+        result,
+        nodes=tuple(x._replace(cause="precision") if id(x) in lost else x for x in result.nodes),
+        stored=tuple(x._replace(cause="precision") if id(x) in lost else x for x in result.stored),
+    )
 
 
 Judges = Callable[[Excuses], Judge]
@@ -115,8 +148,11 @@ def _judged_as_a_whole(judge: Judges, visits: Iterator[Visit]) -> Verdicts:
 def _whole_tree(judge: Judge, visits: Iterator[Visit]) -> Verdicts:
     walk, tree = judge.walk, judge.walk.tree
     verdicts, decreases, leaves = {}, {}, {}
+    large = []
     for visit in visits:
         verdicts[visit.index] = verdict = judge(visit)
+        if visit.large[-1] is visit.part:
+            large.append(visit)
         gain = verdict.raw_score if visit.children else verdict.raw_best_score
         decreases[visit.index] = (gain or NOTHING).number * visit.part.weight
         if (
@@ -126,15 +162,19 @@ def _whole_tree(judge: Judge, visits: Iterator[Visit]) -> Verdicts:
         ):
             leaves[visit.index] = visit
     slack = 2 * walk.root_losses.of_decrease(walk.whole.weight) if judge.is_lenient else Fraction(0)
+
+    def excused(bound: Fraction) -> Fraction:
+        return min(judge.allowance(visit, bound, visit.part.weight) for visit in large)
+
     if spare_leaves(tree) <= 0:
-        verdicts = within_budget(tree, verdicts, decreases, slack)
+        verdicts = within_budget(tree, verdicts, decreases, excused(slack))
     if not tree.stopping.ccp_alpha:
         return verdicts
     if slack:  # The library adds up the impurities of a branch's leaves (Theorem 18.5).
         assert isinstance(judge.criterion, ImpurityCriterion)
         loss = Fraction(judge.criterion.impurity(walk.whole).estimate()) * walk.whole.weight
         slack += Fraction(8 * len(walk.whole.rows) * UNIT_ROUNDOFF) * loss
-    return pruned(judge, verdicts, decreases, leaves, slack)
+    return pruned(judge, verdicts, decreases, leaves, excused(slack))
 
 
 def _with_cause(
@@ -175,16 +215,6 @@ def _check_weights(
     rows = len(sample.weights.counts)
     if all(is_sum_of_children(tree, node, "weight", rows) for node in range(len(tree.entries))):
         raise other_weights(sample.weights)
-
-
-def _drowned(walk: Walk, verdicts: Verdicts) -> Iterator[str]:
-    """A pass should not hide that the bound on rounding is wide enough to explain a poor tree."""
-    is_excused = any(verdict.cause == "rounding" for verdict in verdicts.values())
-    bound = walk.root_losses.of_decrease(1)  # It is 0 where the root's impurity would overflow.
-    if is_excused and bound and isinstance(walk.criterion, ImpurityCriterion):
-        impurity = walk.criterion.impurity(walk.whole).estimate()
-        if 0 < impurity < 1000 * bound:
-            yield "the splits that rounding explains, as it may pass 0.1% of the root's impurity"
 
 
 def _unjudged(tree: ImportedTree, is_own_criterion: bool) -> Iterator[str]:

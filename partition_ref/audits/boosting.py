@@ -12,15 +12,18 @@ from numbers import Integral
 from typing import Any
 
 from partition_ref.audits.forests import Member
+from partition_ref.audits.materiality import Yardstick
 from partition_ref.audits.rounding import sum_error
 from partition_ref.audits.sample import RowWeights
-from partition_ref.audits.stored import LeafValue, Range
+from partition_ref.audits.stored import LeafSteps, Range
 from partition_ref.criteria.amounts import Quotient
-from partition_ref.criteria.cart import quantiles
+from partition_ref.criteria.cart import SquaredError, numeric_responses, quantiles
 from partition_ref.criteria.responses import Multiples, Part
 from partition_ref.criteria.scan import gather
 from partition_ref.exact.numbers import point
+from partition_ref.limits import MAX_AUDIT_WEIGHT_BITS
 from partition_ref.models.imported import cannot_judge
+from partition_ref.models.programs import release
 from partition_ref.samples.columns import Column, Columns, nearest_double, read_columns
 
 _HALF = Fraction(1, 2)
@@ -46,6 +49,7 @@ def boosting_members(
     y = np.array(list(map(nearest_double, point(gather(outputs[0], rows), "y"))))
     doubles = np.array([nearest_double(count * weights.unit) for count in weights.counts])
     loss, raw = deepcopy(model._loss), model._raw_predict_init(X)
+    variances: dict[int, Fraction] = {}
     for stage, (trees, bag) in enumerate(
         zip(model.estimators_, _bags(model, len(rows)), strict=True)
     ):
@@ -54,15 +58,23 @@ def boosting_members(
         gradients = -loss.gradient(y_true=y, raw_prediction=raw).reshape(raw.shape)
         for k, tree in enumerate(trees):
             target = y == k if len(trees) > 1 else y
-            value = _leaf_value(model, loss, target, raw[:, k], gradients[:, k])
-            yield Member(
-                tree, columns, [gradients[:, k].tolist()], weights.times(bag), value, stage > 0
-            )
+            value = _leaf_steps(model, loss, target, raw[:, k], gradients[:, k], weights.unit)
+            responses = gradients[:, k].tolist()
+            yield Member(tree, columns, [responses], weights.times(bag), value, variances.get(k))
+            if not stage:
+                variances[k] = _variance(responses, weights)
             raw[:, k] += model.learning_rate * tree.tree_.value[tree.tree_.apply(X), 0, 0]
         if not np.isfinite(raw).all() and stage + 1 < len(model.estimators_):
             raise cannot_judge(
                 [f"the stages after stage {stage}, whose predictions are not finite"]
             )
+
+
+def _variance(gradients: list[float], weights: RowWeights) -> Fraction:
+    criterion = SquaredError()
+    responses = numeric_responses(criterion, weights.counts, [gradients], MAX_AUDIT_WEIGHT_BITS)
+    rows = [row for row, weight in enumerate(weights.counts) if weight]
+    return Yardstick(criterion).impurity(responses.part(rows))
 
 
 def _training_rows(model: Any, y: Sequence[Any]) -> list[int]:
@@ -104,7 +116,9 @@ def _seed(model: Any, parameter: str) -> Any:
     return model.random_state
 
 
-def _leaf_value(model: Any, loss: Any, y: Any, raw: Any, gradient: Any) -> LeafValue | None:
+def _leaf_steps(
+    model: Any, loss: Any, y: Any, raw: Any, gradient: Any, unit: Fraction
+) -> LeafSteps | None:
     """Friedman's (2001) line search. Under squared error it leaves the tree's own mean."""
     if model.loss == "squared_error":
         return None
@@ -112,17 +126,24 @@ def _leaf_value(model: Any, loss: Any, y: Any, raw: Any, gradient: Any) -> LeafV
         chance, classes = y - gradient, model.n_trees_per_iteration_
         curvature = chance * (1 - chance) if model.loss == "log_loss" else abs(gradient)
         factor = Fraction(classes - 1, classes) or Fraction(1)
-        return partial(_newton_step, factor, Multiples.of(curvature.tolist(), "a curvature"))
+        is_summed = release("sklearn") >= (1, 10)  # It takes sums for means, and clears the forks.
+        curvatures = Multiples.of(curvature.tolist(), "a curvature")
+        return LeafSteps(
+            partial(_newton_step, factor, curvatures, unit if is_summed else None), is_summed
+        )
     residuals = Multiples.of((y - raw).tolist(), "a residual")
     level = Fraction(model.alpha) if model.loss == "quantile" else _HALF
     delta = Fraction(loss.closs.delta) if model.loss == "huber" else Fraction(0)
-    return partial(_quantile_step, level, delta, residuals)
+    return LeafSteps(partial(_quantile_step, level, delta, residuals), False)
 
 
-def _newton_step(factor: Fraction, curvature: Multiples, part: Part, is_lenient: bool) -> Range:
+def _newton_step(
+    factor: Fraction, curvature: Multiples, unit: Fraction | None, part: Part, is_lenient: bool
+) -> Range:
+    """With the `unit` of the weights, it is the sum of the curvatures that must not be flat."""
     responses, rows, weight, (slope,) = part
     bend = sum(responses.weights[row] * curvature.counts[row] for row in rows) * curvature.unit
-    if bend < _FLAT * weight:
+    if bend * unit <= _FLAT if unit else bend < _FLAT * weight:
         return _range(Fraction(0), Fraction(0))
     sizes = sum(map(abs, gather(responses.products[0], rows)))
     error = Fraction(4 * sum_error(len(rows))) * sizes if is_lenient else 0

@@ -18,8 +18,9 @@ from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.planning import Progress
 from partition_ref.files.progress import progress_bar
-from partition_ref.models.from_sklearn import from_sklearn, outputs_of
+from partition_ref.models.from_sklearn import CATEGORY_SPLITS, from_sklearn, outputs_of
 from partition_ref.models.imported import Stopping, cannot_judge
+from partition_ref.models.sklearn_nodes import check_understood
 from partition_ref.samples.columns import Numbers, Rows, read_columns
 from partition_ref.samples.labels import Label, Weights, numbered, read_outputs
 
@@ -102,7 +103,14 @@ def audit_ensemble(
         unjudged["the first prediction and the gradients, which are the library's own"] = None
     if getattr(model, "bootstrap", False) or hasattr(model, "estimators_features_"):
         unjudged["whether the rows were drawn fairly"] = None
-    return EnsembleAudit(audits[0].criterion, tuple(audits), strict, tuple(unjudged))
+    return EnsembleAudit(
+        audits[0].criterion, tuple(audits), strict, tuple(unjudged), audits[0].library
+    )
+
+
+def refuse_categories(model: Any) -> None:
+    if getattr(model, "is_categorical_", None) is not None:
+        raise cannot_judge([CATEGORY_SPLITS])
 
 
 def _kind_of(model: Any) -> Members:
@@ -112,6 +120,9 @@ def _kind_of(model: Any) -> Members:
         raise cannot_judge([f"{name}: it knows forests, extra trees, bagging and GradientBoosting"])
     if not len(getattr(model, "estimators_", ())):
         raise InputError(f"this {name} has not been fitted")
+    check_understood(model)
+    refuse_categories(model)
+    refuse_categories(getattr(model.estimators_, "flat", model.estimators_)[0])
     if kinds[0] is forest_members and not hasattr(first := model.estimators_[0], "tree_"):
         raise cannot_judge([f"a {name} of {type(first).__name__}, which is no tree"])
     return kinds[0]
@@ -146,8 +157,9 @@ def _audited(
         sample,
         judged,
         strict,
-        leaf_value=member.leaf_value,
-        shrinks=member.shrinks,
+        leaf_steps=member.leaf_steps,
+        first_impurity=member.first_impurity,
+        estimator=estimator,
     )
     return replace(done, nodes=tuple(_in_labels(x, plan.labels[0]) for x in done.nodes))
 

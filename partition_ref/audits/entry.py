@@ -3,7 +3,7 @@
 from typing import Any
 
 from partition_ref.audits.auditor import audit_tree, judged_criterion
-from partition_ref.audits.ensembles import audit_ensemble, is_ensemble
+from partition_ref.audits.ensembles import audit_ensemble, is_ensemble, refuse_categories
 from partition_ref.audits.report import Audit, EnsembleAudit
 from partition_ref.audits.sample import RowWeights, read_features, read_sample
 from partition_ref.errors import InputError
@@ -13,6 +13,7 @@ from partition_ref.models.sources import any_tree
 from partition_ref.rules.tree import Tree
 from partition_ref.rules.verifier import Verification, verify
 from partition_ref.samples.columns import Numbers, Rows
+from partition_ref.samples.containers import is_sparse
 from partition_ref.samples.labels import Weights, read_outputs
 
 
@@ -49,11 +50,13 @@ def audit(
     >>> fault.node, fault.kind, fault.shortfall
     (0, 'not-best', Fraction(1, 3))
     """
+    X = X.toarray() if is_sparse(X) else X  # To scikit-learn an absent entry is 0.
     if is_ensemble(tree):
         return audit_ensemble(
             tree, X, y, sample_weight, criterion, numbers, strict, workers, progress
         )
-    is_estimator, tree = hasattr(tree, "tree_"), any_tree(tree)
+    refuse_categories(tree)
+    estimator, tree = tree if hasattr(tree, "tree_") else None, any_tree(tree)
     if isinstance(tree, Tree):
         if sample_weight is not None or criterion is not None:
             raise InputError("a tree from fit is held to its rule: give no weights or criterion")
@@ -62,9 +65,9 @@ def audit(
     weights = RowWeights.of(sample_weight, len(columns), numbers)
     try:
         sample = read_sample(tree, read_outputs(y, len(columns)), weights, judged, numbers)
-        return audit_tree(tree, columns, sample, judged, strict, progress)
+        return audit_tree(tree, columns, sample, judged, strict, progress, estimator=estimator)
     except InputError as error:
-        if error.code != "other-sample" or not is_estimator:
+        if error.code != "other-sample" or estimator is None:
             raise
         advice = "If it is a member of a forest, audit the whole forest"
         raise InputError(f"{error}. {advice}", error.code) from None

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from partition_ref.audits.sample import RowWeights, class_factors, other_weights
-from partition_ref.audits.stored import LeafValue
+from partition_ref.audits.stored import LeafSteps
 from partition_ref.models.from_sklearn import outputs_of
 from partition_ref.models.imported import cannot_judge
 from partition_ref.samples.columns import Columns, numbered_names
@@ -18,8 +19,9 @@ class Member(NamedTuple):
     columns: Columns
     outputs: Sequence[Sequence[Any]]
     weights: RowWeights
-    leaf_value: LeafValue | None = None
-    shrinks: bool = False
+    leaf_steps: LeafSteps | None = None
+    first_impurity: Fraction | None = None
+    """In a later stage of boosting, the variance of the first stage's gradients."""
 
 
 def forest_members(

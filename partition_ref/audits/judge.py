@@ -17,7 +17,8 @@ from partition_ref.criteria.node_scans import NodeScan, Sieve
 from partition_ref.models.imported import Leaf
 
 Excuses: TypeAlias = Literal["nothing", "rounding", "precision"]
-"""Each takes in those before. "precision" is what the library cannot see in the data."""
+"""Each level includes those before it. "rounding" allows only as much as does not matter.
+"precision" allows all that rounding can explain, and what the library cannot see in the data."""
 
 
 class Judge:
@@ -124,9 +125,8 @@ class Judge:
             return None
         if self._purity:
             measure = self.criterion if isinstance(self.criterion, ImpurityCriterion) else Gini()
-            if measure.impurity(part).number <= self._purity + Fraction(
-                self._impurity_error(visit)
-            ):
+            most = self.allowance(visit, self._purity + Fraction(self._impurity_error(visit)), 1)
+            if measure.impurity(part).number <= most:
                 return None
         return self.walk.scan(self.walk.lanes(visit, self.walk.axes))
 
@@ -137,8 +137,7 @@ class Judge:
         """Every cut that would not be at fault here. There is none if none is owed."""
         if not (best := self.best_at_leaf(visit, scan)):
             return []
-        losses = self._losses(visit)
-        slack = Fraction(losses.shortfall if losses else 0)
+        slack = self._shortfall(visit)
         least = scan.gain(best[0]).number - slack
         allowed = self._cuts(visit, scan.lanes, False, scan.rivals(best[0], slack))
         return [at for at in allowed if scan.is_scored(at) and scan.gain(at).number >= least]
@@ -147,7 +146,7 @@ class Judge:
         """Whether a leaf must take a cut. Rounding never excuses a leaf of mixed classes."""
         decrease, limit = gain.number * visit.part.weight, self.limits.decrease
         if self.is_lenient and not self.criterion.has_classes:
-            decrease, limit = decrease - Losses.of_decrease(*visit.above), self._decrease
+            decrease, limit = decrease - self._decrease_error(visit), self._decrease
         return decrease > 0 and decrease >= limit.owed
 
     def _may_miss_every_cut(self, visit: Visit) -> bool:
@@ -231,8 +230,21 @@ class Judge:
         return losses.of_side(visit.part.weight, whole)
 
     def _is_near(self, visit: Visit, gain: Amount, best_gain: Amount) -> bool:
+        return self.is_lenient and best_gain.number - gain.number <= self._shortfall(visit)
+
+    def _shortfall(self, visit: Visit) -> Fraction:
+        """By how much a cut may miss the best gain (Theorem 18.4)."""
         losses = self._losses(visit)
-        return losses is not None and best_gain.number - gain.number <= Fraction(losses.shortfall)
+        return self.allowance(visit, Fraction(losses.shortfall if losses else 0), 1)
+
+    def _decrease_error(self, visit: Visit) -> Fraction:
+        """By how much the node's weight times its gain may be off (Theorem 18.5)."""
+        return self.allowance(visit, Losses.of_decrease(*visit.above), visit.part.weight)
+
+    def allowance(self, visit: Visit, bound: Fraction, weight: int) -> Fraction:
+        """As much of a bound on a gain times a `weight` as this level excuses."""
+        negligible = bound and not self._is_as_seen and self.walk.yardstick.negligible(visit.large)
+        return min(bound, negligible.gain * weight) if negligible else bound
 
     def _may_seem_mixed(self, visit: Visit) -> bool:
         """Whether inexact sums may have given a pure node an impurity above the tolerance."""
@@ -249,5 +261,5 @@ class Judge:
         """Whether a cut meets `min_impurity_decrease`, or may seem to."""
         decrease = gain.number * visit.part.weight
         if self.is_lenient:
-            decrease += Losses.of_decrease(*visit.above) + self._decrease_tolerance
+            decrease += self._decrease_error(visit) + self._decrease_tolerance
         return decrease >= self._decrease.allowed

@@ -16,7 +16,7 @@ from partition_ref.criteria.amounts import Score
 from partition_ref.criteria.cart import ImpurityCriterion
 from partition_ref.errors import WorkLimitError
 from partition_ref.limits import MAX_REGROWN_NODES
-from partition_ref.models.imported import Fork
+from partition_ref.models.fork import Fork
 
 
 class Branch(NamedTuple):

@@ -23,6 +23,8 @@ class Outcome(ABC):
     strict: bool
     unjudged: tuple[str, ...]
     """What about the growth could not be judged, and why."""
+    library: str | None
+    """The library and version to whose `apply` the routing was held. None for the JSON form."""
 
     @property
     @abstractmethod
@@ -102,6 +104,7 @@ class Audit(Outcome):
     names: tuple[str, ...]
     numbers: tuple[Numbers, ...]
     """How each column was given."""
+    library: str | None
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -133,6 +136,7 @@ class EnsembleAudit(Outcome):
     members: tuple[Audit, ...]
     strict: bool
     unjudged: tuple[str, ...]
+    library: str | None
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

@@ -17,7 +17,8 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import point
 from partition_ref.files.spelling import matching_label
 from partition_ref.limits import MAX_AUDIT_WEIGHT_BITS
-from partition_ref.models.imported import ClassWeight, Fork, ImportedTree, cannot_judge
+from partition_ref.models.fork import Fork
+from partition_ref.models.imported import ClassWeight, ImportedTree, cannot_judge
 from partition_ref.samples.columns import Column, Columns, Numbers, Rows, read_columns
 from partition_ref.samples.labels import (
     Classes,

@@ -8,7 +8,7 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from partition_ref.audits.rounding import UNIT_ROUNDOFF
 from partition_ref.audits.verdicts import Cause, NumberKind, NumberVerdict
@@ -18,24 +18,30 @@ from partition_ref.criteria.amounts import Amount, Quotient
 from partition_ref.criteria.responses import Part
 from partition_ref.criteria.scan import gather
 from partition_ref.errors import InputError
-from partition_ref.models.imported import Fork
+from partition_ref.models.fork import Fork
 from partition_ref.samples.columns import nearest_double
 from partition_ref.trees.split import Exact
 
 Range: TypeAlias = tuple[Quotient, Quotient]
 """The least and the greatest right value."""
 
-LeafValue: TypeAlias = Callable[[Part, bool], Range]
-"""A boosted leaf's range; or if asked, one that holds whatever rounding can make of it."""
-
 _HALF = Fraction(1, 2)
+
+
+class LeafSteps(NamedTuple):
+    """What boosting's line search leaves in a tree in place of its means."""
+
+    of_leaf: Callable[[Part, bool], Range]
+    """A leaf's range; or if asked, one that holds whatever rounding can make of it."""
+    clears_forks: bool
+    """Whether it sets the value of every other node to 0, as scikit-learn does from 1.10."""
 
 
 class StoredNumbers:
     """Collects `findings` over the visits to a tree's nodes."""
 
-    def __init__(self, walk: Walk, leaf_value: LeafValue | None) -> None:
-        self._walk, self._criterion, self._leaf_value = walk, walk.criterion, leaf_value
+    def __init__(self, walk: Walk, leaf_steps: LeafSteps | None) -> None:
+        self._walk, self._criterion, self._leaf_steps = walk, walk.criterion, leaf_steps
         tree, sample = walk.tree, walk.sample
         self._stored, self._is_exact = tree.stored, walk.rounding is None
         self._weight_unit = sample.weights.unit.as_integer_ratio()
@@ -46,15 +52,15 @@ class StoredNumbers:
             for label in tree.outputs[output].classes
         ]
         is_one_mean = isinstance(self._criterion, cart.SquaredError) and len(tree.outputs) == 1
-        self._is_plain = is_one_mean and not (self._is_exact or walk.constraints or leaf_value)
+        self._is_plain = is_one_mean and not (self._is_exact or walk.constraints or leaf_steps)
         self.findings: list[NumberVerdict] = []
         if sample.classes and not self._classes and any(x.value for x in tree.stored):
             raise InputError("a node's 'value' holds shares, so the tree must list its 'classes'")
 
     def judge(self, visit: Visit) -> None:
         entry, part = self._walk.tree.entries[visit.index], visit.part
-        if isinstance(entry, Fork) and entry.threshold != entry.threshold:
-            self._report(visit, "nan-threshold", "search", entry.threshold, None)
+        if isinstance(entry, Fork) and entry.values[0] != entry.values[0]:
+            self._report(visit, "nan-threshold", "search", entry.values[0], None)
         if not self._stored or (self._is_plain and self._is_plainly_right(visit)):
             return
         value, impurity, rows, weight = self._stored[visit.index]
@@ -84,7 +90,10 @@ class StoredNumbers:
         spread = count > 1 and weight * sum(gather(responses.squares, rows)) - total * total
         miss = abs(impurity - spread * top * top / (weight * bottom) ** 2)
         return (
-            (not miss or (losses.sums > 0 and miss <= losses.steps))
+            (
+                not miss
+                or (losses.sums > 0 and miss <= losses.steps and not self._matters(visit, miss))
+            )
             and values[0] == total * top / (weight * bottom)
             and stored_weight
             == self._held(Quotient(weight * self._weight_unit[0], self._weight_unit[1]))
@@ -103,7 +112,7 @@ class StoredNumbers:
             self._report(visit, "wrong-value", cause, value, (low, high), place)
 
     def _value_error(self, visit: Visit) -> float:
-        if self._leaf_value and not visit.children:
+        if self._leaf_steps and not visit.children:
             return 0.0
         error = self._walk.losses(visit).values + visit.bounds.error
         # Under constraints, one share is worked out as 1 less the other.
@@ -112,8 +121,10 @@ class StoredNumbers:
     def _ranges(self, visit: Visit, is_lenient: bool) -> list[Range]:
         """If lenient, a median is any value that inexact sums of weights may take for one."""
         part, (top, bottom) = visit.part, self._unit
-        if self._leaf_value and not visit.children:
-            return [self._leaf_value(part, is_lenient)]
+        if self._leaf_steps and not visit.children:
+            return [self._leaf_steps.of_leaf(part, is_lenient)]
+        if self._leaf_steps and self._leaf_steps.clears_forks:
+            return [(Quotient(0, 1),) * 2]
         if self._classes:
             shares = [Quotient(part.sums[i].get(c, 0), part.weight) for i, c in self._classes]
             ranges = [(share, share) for share in shares]
@@ -163,10 +174,21 @@ class StoredNumbers:
         if not rounding:
             is_irrational = not isinstance(right, Quotient) and right.number.exact is None
             return None if is_irrational and nearest_double(impurity) == held else "search"
-        if (miss := abs(impurity - held)) <= losses.steps + sys.float_info.min:
+        if (miss := abs(impurity - held)) <= sys.float_info.min:
+            return None
+        if not miss <= losses.steps:
+            cause: Cause | None = _cause(miss, losses.of_side(part.weight, whole))
+        else:
             is_exact = not losses.sums and rounding.is_impurity_exact(part, right)
-            return "search" if is_exact and miss > sys.float_info.min else None
-        return _cause(miss, losses.of_side(part.weight, whole))
+            cause = "search" if is_exact else None
+        return "precision" if cause != "search" and self._matters(visit, miss) else cause
+
+    def _matters(self, visit: Visit, miss: float) -> bool:
+        """Whether an error in a stored impurity is too large to excuse."""
+        if not (negligible := self._walk.yardstick.negligible(visit.large)):
+            return False
+        (top, bottom), (most_top, most_bottom) = miss.as_integer_ratio(), negligible.stored_loss
+        return top * visit.part.weight * most_bottom > most_top * bottom
 
     def _held(self, amount: Amount) -> Any:
         """An exact library holds a rational as it is. Anything else is held as a double."""

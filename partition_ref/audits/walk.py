@@ -6,9 +6,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import filterfalse
 from random import Random
 
+from partition_ref.audits.materiality import LARGE_NODE, Yardstick
 from partition_ref.audits.monotonic import Bounds, Constraints
 from partition_ref.audits.rounding import NO_LOSSES, Losses, Rounding
 from partition_ref.audits.sample import TrainingSample
@@ -17,8 +19,10 @@ from partition_ref.criteria.criterion import Criterion
 from partition_ref.criteria.lanes import MISSING, Lanes, gappy_axes, levels_of, sorted_rows
 from partition_ref.criteria.node_scans import NodeScan
 from partition_ref.criteria.responses import Part
+from partition_ref.criteria.scan import gather
 from partition_ref.errors import InputError
-from partition_ref.models.imported import Fork, ImportedTree
+from partition_ref.models.fork import Fork
+from partition_ref.models.imported import ImportedTree
 from partition_ref.samples.columns import Columns
 
 _ROWS_FOR_ARRAYS = 1000
@@ -31,6 +35,8 @@ class Visit:
     bounds: Bounds
     above: tuple[Losses, int]
     """The parent's losses and weight, for a library works out a node's impurity there."""
+    large: tuple[Part, ...]
+    """The large nodes on the way here, from the root on, by which this one is measured."""
     index: int = 0
     losses: Losses | None = None
     """Its own, once `Walk.losses` has been asked."""
@@ -46,9 +52,16 @@ class Walk:
     """The visits to a tree's nodes, depth first, by the rows of positive weight."""
 
     def __init__(
-        self, tree: ImportedTree, columns: Columns, sample: TrainingSample, criterion: Criterion
+        self,
+        tree: ImportedTree,
+        columns: Columns,
+        sample: TrainingSample,
+        criterion: Criterion,
+        first_impurity: Fraction | None = None,
     ) -> None:
+        """`first_impurity` is for a later stage of boosting: that of the first stage's root."""
         self.tree, self.sample, self.criterion = tree, sample, criterion
+        self.yardstick = Yardstick(criterion, first_impurity)
         self.levels, self.axes = list(map(levels_of, columns.columns)), range(tree.dimension)
         self._held = list(map(tree.precision.all_held, self.levels))
         self._gappy = gappy_axes(columns)
@@ -62,6 +75,7 @@ class Walk:
         # Among equal values, rows in the order of their labels would let many non-cuts look good.
         Random(0).shuffle(rows)
         self.whole = sample.responses.part(rows)
+        self._large_weight = -(-self.whole.weight // LARGE_NODE)
         self._arrays = None
         if tree.splitter.tries_every_cut and len(rows) >= _ROWS_FOR_ARRAYS:
             with suppress(ImportError):
@@ -72,7 +86,9 @@ class Walk:
 
     def __iter__(self) -> Iterator[Visit]:
         entries, losses = self.tree.entries, self.root_losses
-        waiting = [Visit(self.whole, 0, Bounds(), (losses, self.whole.weight), 0, losses)]
+        waiting = [
+            Visit(self.whole, 0, Bounds(), (losses, self.whole.weight), (self.whole,), 0, losses)
+        ]
         if self._arrays:
             waiting[0].order = self._arrays.sorted_rows(self.levels, self.whole.rows)
         elif self.tree.splitter.tries_every_cut:  # Then each column is sorted only once.
@@ -111,6 +127,11 @@ class Walk:
             visit.losses = rounding.at(visit.part) if rounding else NO_LOSSES
         return visit.losses
 
+    def has_light_rows(self, visit: Visit) -> bool:
+        """Whether a side of this node could be too light for the bounds on rounding to hold."""
+        least = Fraction(2 * self.losses(visit).weights) * visit.part.weight
+        return bool(least) and min(gather(self.sample.responses.weights, visit.part.rows)) < least
+
     def children(
         self, visit: Visit, axis: int, left: Sequence[int], right: Sequence[int]
     ) -> tuple[Visit, Visit]:
@@ -124,11 +145,17 @@ class Walk:
         lower = upper = visit.bounds
         if self.constraints:
             lower, upper = self.constraints.below(visit.bounds, axis, sides, losses)
-        return Visit(sides[0], depth, lower, above), Visit(sides[1], depth, upper, above)
+        one, other = (
+            (*visit.large, side) if side.weight >= self._large_weight else visit.large
+            for side in sides
+        )
+        return Visit(sides[0], depth, lower, above, one), Visit(
+            sides[1], depth, upper, above, other
+        )
 
     def _divide(self, visit: Visit, fork: Fork) -> tuple[Visit, Visit]:
         """By the library's own test, which keeps the order of the values."""
-        axis, relation, threshold, _, _, missing_side = fork
+        axis, relation, (threshold,), _, _, missing_side, _, _ = fork
         axes, lane = ((axis,), 0) if visit.order is None else (self.axes, axis)
         visit.lanes = lanes = self.lanes(visit, axes)
         order, levels = lanes.lane(lane), self.levels[axis]

@@ -33,6 +33,8 @@ class Wording:
 
     def __call__(self, finding: Finding) -> str:
         parts = self._node(finding) if isinstance(finding, NodeVerdict) else [_number(finding)]
+        if finding.cause == "precision":
+            parts.append(f"Precision was lost: {self._loss(finding)}.")
         head = f"node {finding.node} ({counted(finding.rows, 'row')}), {finding.kind}:"
         return " ".join(filter(None, [head, *parts, _CAUSES.get(finding.cause or "")]))
 
@@ -44,8 +46,6 @@ class Wording:
             parts.append(f"It says {printable(verdict.says)}; {outcome}.")
         if verdict.cause == "search":
             parts.append("It is wrong on the data as the library sees it, too.")
-        elif verdict.cause == "precision":
-            parts.append(f"Precision was lost: {self._loss(verdict)}.")
         return parts
 
     def _split(self, verdict: NodeVerdict) -> str:
@@ -72,9 +72,9 @@ class Wording:
             "unreached": "no row reaches it.",
         }.get(verdict.kind, "")
 
-    def _loss(self, verdict: NodeVerdict) -> str:
-        if not verdict.collapsed:
-            return "it is right within the library's own tolerances"
+    def _loss(self, verdict: Finding) -> str:
+        if not (isinstance(verdict, NodeVerdict) and verdict.collapsed):
+            return "the library's doubles, or its tolerances, are too coarse for these numbers"
         pairs = (" and ".join(self._ends(gap)) for gap in verdict.collapsed[:_MOST_CUTS_SHOWN])
         return f"the library does not tell apart {', nor '.join(pairs)}"
 

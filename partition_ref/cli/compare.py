@@ -1,17 +1,17 @@
 """`partition-ref compare`."""
 
 import argparse
+from dataclasses import replace
 from typing import Any
 
 from partition_ref.cli.options import add_file_options, print_notes
 from partition_ref.errors import InputError, shown
 from partition_ref.files.progress import progress_bar
 from partition_ref.files.sample_csv import CsvOptions
-from partition_ref.models.comparison import compare
+from partition_ref.models.comparison import compare, read_or_refused, readable
 from partition_ref.models.data_csv import read_data
 from partition_ref.models.from_xgboost import ITERATIONS
-from partition_ref.models.model import WIDTHS
-from partition_ref.models.model_sources import import_model
+from partition_ref.models.precision import WIDTHS
 
 _STATUS = {True: 0, False: 1, None: 3}
 
@@ -27,6 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("a", help="a model of XGBoost, LightGBM or ONNX, or one in the JSON form")
     add("b", help="another")
     add_model_options(parser)
+    add("--tolerance", help="on the raw outputs (default: a thousandth of the model's spread)")
+    add("--no-ties", action="store_true", help="leave out the rows whose class rests on a tie")
     add("--no-missing", action="store_true", help="leave out the rows with NaN")
     add(
         "--range",
@@ -43,17 +45,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    a, b = (import_model(x, iterations=arguments.iterations) for x in (arguments.a, arguments.b))
-    names, data = a.names or b.names, None
+    a, b = (read_or_refused(x, arguments.iterations) for x in (arguments.a, arguments.b))
+    models, data = readable([a, b]), None
+    names = models[0].names or models[-1].names
     if arguments.data:
         given = {key: x for key, x in vars(arguments).items() if key in CsvOptions.__annotations__}
         options = CsvOptions(**given, drop_incomplete=False)
-        data, notes = read_data(arguments.data, options, names, a.dimension)
+        data, notes = read_data(arguments.data, options, replace(models[0], names=names))
         print_notes(f"{arguments.data}: {note}" for note in notes)
     with progress_bar("trees") as progress:
         result = compare(
             a,
             b,
+            tolerance=arguments.tolerance,
+            ties=not arguments.no_ties,
             numbers=arguments.numbers,
             missing=not arguments.no_missing,
             ranges=_ranges(arguments.range, names or ()),

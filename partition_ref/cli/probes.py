@@ -9,6 +9,7 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.real import Real
 from partition_ref.files.progress import progress_bar
 from partition_ref.files.whole import csv_line, refuse_overwriting
+from partition_ref.models.library_check import held_to_library
 from partition_ref.models.links import Link
 from partition_ref.models.model import Model, Outcome
 from partition_ref.models.model_sources import import_model
@@ -26,13 +27,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     refuse_overwriting(arguments.output, arguments.model)
-    model = import_model(arguments.model, iterations=arguments.iterations)
+    model = held_to_library(import_model(arguments.model, iterations=arguments.iterations))
     rows = probes(model, missing=arguments.missing, numbers=arguments.numbers)
+    labels = model.category_labels
+    # No label stands for any other value, so the file cannot hold it.
+    rows = [x for x in rows if all(x[i] != x[i] or x[i] in range(len(labels[i])) for i in labels)]
     with output_to(arguments.output) as out, progress_bar("rows") as progress:
         out.write(csv_line([*model.axis_names, *_headings(model)]))
         outcomes = model.outcomes(model.keys(rows))
         for done, (row, outcome) in enumerate(zip(rows, outcomes, strict=True), 1):
-            out.write(csv_line([*row, *_expected(model, outcome)]))
+            out.write(
+                csv_line(
+                    [*model.labelled(row), *_expected(model, outcome), *(row[i] for i in labels)]
+                )
+            )
             if progress:
                 progress(done, len(rows))
     return 0
@@ -43,6 +51,7 @@ def _headings(model: Model) -> list[str]:
     stems = ["expected_raw", *["expected_prediction"] * (model.link != Link())]
     headings = [stem + end for stem in stems for end in ends]
     headings += ["raw_tolerance", *["expected_class"] * bool(model.classes)]
+    headings += [f"code_of_{model.axis_names[axis]}" for axis in model.category_labels]
     if clashes := [name for name in model.axis_names if name in headings]:
         raise InputError(f"the model's column {shown(clashes[0])} has the name of an output")
     return headings

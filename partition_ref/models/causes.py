@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.exact.numbers import printable
-from partition_ref.models.decision import Decision
 from partition_ref.models.doubles import FIRST, double_of, holds
+from partition_ref.models.fork import Fork
 from partition_ref.models.precision import next_single
 from partition_ref.models.tree_pair import Summand, TreePair
 from partition_ref.samples.columns import nearest_single
@@ -23,6 +23,10 @@ Kind: TypeAlias = Literal[
     "base",
     "link",
     "class",
+    "tie",
+    "sparse",
+    "rounding",
+    "library",
 ]
 
 _REASONS: dict[Kind, str] = {
@@ -43,11 +47,11 @@ def cause(pair: TreePair, keys: Sequence[int], names: Sequence[str]) -> tuple[Ki
         return "shape", f"{side}'s tree {alone.number} has no partner in the other model"
     i = j = 0
     while True:
-        one, other = a.tree.decisions[i], b.tree.decisions[j]
+        one, other = a.tree.entries[i], b.tree.entries[j]
         where = f"a's {_node(a, i)} and b's {_node(b, j)}"
-        if not (one or other):
+        if not (isinstance(one, Fork) or isinstance(other, Fork)):
             return "leaf", f"the leaves have different values: {where}"
-        if not (one and other and one.axis == other.axis):
+        if not (isinstance(one, Fork) and isinstance(other, Fork) and one.axis == other.axis):
             return "shape", f"the trees ask different questions: {where}"
         key, name = keys[one.axis], printable(names[one.axis])
         way_a, way_b = _way(a, i, key), _way(b, j, key)
@@ -63,7 +67,7 @@ def cause(pair: TreePair, keys: Sequence[int], names: Sequence[str]) -> tuple[Ki
 
 def _node(summand: Summand, index: int) -> str:
     assert summand.tree
-    noun = "node" if summand.tree.decisions[index] else "leaf"
+    noun = "node" if summand.tree.steps[index] else "leaf"
     return f"tree {summand.number}, {noun} {summand.tree.ids[index]}"
 
 
@@ -81,7 +85,7 @@ def _way(summand: Summand, index: int, key: int) -> _Way:
     return _Way(step[3] if is_left else step[4], is_left, is_left == holds(step[1], FIRST))
 
 
-def _kind(one: Decision, other: Decision, x: float) -> Kind:
+def _kind(one: Fork, other: Fork, x: float) -> Kind:
     if math.isnan(x):
         return "nan"
     if one.band != other.band and any(b and b.low <= x <= b.high for b in (one.band, other.band)):

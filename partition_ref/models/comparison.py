@@ -1,32 +1,40 @@
-"""Whether two models are the same function. Note 19 says what the answer proves."""
+"""Whether two models are the same function. Chapter 19 says what the answer proves."""
 
-import math
-import re
 from collections.abc import Sequence
-from dataclasses import replace
+from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError
+from partition_ref.exact.collector import collector_paused
+from partition_ref.exact.numbers import Number
 from partition_ref.exact.planning import Progress
+from partition_ref.limits import MAX_EXACT_PROBES
 from partition_ref.models import doubles
-from partition_ref.models.domain import Domain, Ranges, stated_domain
+from partition_ref.models.alignment import aligned, class_labels, is_one_program, is_read_alike
+from partition_ref.models.data_rows import count_rows
+from partition_ref.models.domain import Domain, Ranges, scope, stated_domain
 from partition_ref.models.from_xgboost import Iterations
-from partition_ref.models.model import Model, Width
+from partition_ref.models.model import Model, checked_tolerance
 from partition_ref.models.model_sources import import_model
 from partition_ref.models.pairing import Pairing
-from partition_ref.models.verdict import Comparison, Limit, RowCounts
-from partition_ref.models.witnesses import RowJudge, find_witnesses
-from partition_ref.samples.columns import Rows, nearest_single
-from partition_ref.samples.labels import Label
+from partition_ref.models.precision import Width
+from partition_ref.models.programs import RunnableOnly
+from partition_ref.models.trial import Trial
+from partition_ref.models.unread import compare_unread
+from partition_ref.models.verdict import Comparison, Runs
+from partition_ref.models.witnesses import RowJudge, chosen, find_witnesses
+from partition_ref.samples.columns import Rows
+from partition_ref.samples.containers import is_sparse
 
-_DATA_STARTS = 16
 
-
+@collector_paused()
 def compare(
     a: Any,
     b: Any,
     *,
+    tolerance: Number | None = None,
+    ties: bool = True,
     numbers: Width = "float64",
     missing: bool = True,
     ranges: Ranges | None = None,
@@ -36,9 +44,13 @@ def compare(
 ) -> Comparison:
     """Prove that two models are the same function, or find rows on which they differ.
 
-    Each is anything that `import_model` takes. The answer is about every row of doubles that both
-    accept. `numbers="float32"`, `missing=False` and `ranges={column: (low, high)}` narrow that.
-    The rows of `data` on which they differ are counted.
+    Each is anything that `import_model` takes, and is also run if its library is installed. The
+    answer is about every row of doubles that both accept. `numbers="float32"`, `missing=False` and
+    `ranges={column: (low, high)}` narrow that, and `ties=False` leaves out the rows whose class
+    rests on rounding or a tie rule. The rows of `data` on which they differ are counted.
+
+    For a PASS the raw outputs, with both libraries' rounding, must be within `tolerance`. By
+    default that is a thousandth of the model's spread, and it excuses nothing but rounding.
 
     >>> from sklearn.tree import DecisionTreeRegressor
     >>> a = DecisionTreeRegressor().fit([[0], [2]], [10, 20])
@@ -49,129 +61,110 @@ def compare(
     >>> compare(a, b, ranges={0: (3, None)}).same
     True
     """
-    # `iterations` settles what a file means, and must not change what an object predicts.
-    a, b = (
-        import_model(x, iterations=None if hasattr(x, "predict") else iterations) for x in (a, b)
+    given = checked_tolerance(tolerance)
+    sides = [read_or_refused(source, iterations) for source in (a, b)]
+    models = readable(sides)
+    domain = stated_domain(models, numbers, missing, ranges)
+    words = scope(models, domain, missing, bool(ranges))
+    if refusal := next((x for x in sides if isinstance(x, RunnableOnly)), None):
+        rows = [] if data is None or is_sparse(data) else _first_rows(models[0], data, domain)
+        return compare_unread(models[0], refusal, sides[1] is refusal, domain, rows, given, words)
+    return _compare(Pairing(models[0], models[1], domain, progress), given, ties, data, words)
+
+
+def read_or_refused(source: Any, iterations: Iterations | None) -> Model | RunnableOnly:
+    """`iterations` settles what a file means, and must not change what an object predicts."""
+    if isinstance(source, RunnableOnly):
+        return source
+    try:
+        return import_model(source, iterations=None if hasattr(source, "predict") else iterations)
+    except RunnableOnly as refusal:
+        return refusal
+
+
+def readable(sides: Sequence[Model | RunnableOnly]) -> list[Model]:
+    """Both models, made to take the same rows; or the only one that can be read."""
+    models = [side for side in sides if isinstance(side, Model)]
+    if not models:
+        raise InputError(str(sides[0]), "unsupported-model")
+    return aligned(*models) if len(models) == 2 else models
+
+
+def _compare(
+    pairing: Pairing, given: Fraction | None, ties: bool, data: Rows, words: str
+) -> Comparison:
+    a, b = pairing.a, pairing.b
+    judge = RowJudge(pairing, class_labels(a, b), is_read_alike(a, b), given, ties)
+    tolerances = list(map(max, a.tolerances(given), b.tolerances(given)))
+    is_one = is_one_program(a, b)  # Then both round alike, and break each tie alike.
+    reaches = _with_rounding(pairing, pairing.bounds(), is_one)
+    is_near = _is_within(pairing, reaches, tolerances) or is_one
+    has_ties = ties and bool(a.classes and b.classes)
+    leaves_match = not any(pairing.bounds()) or (pairing.bases_match() and not pairing.unproved())
+    is_excused = given is not None and is_near and not has_ties
+    is_proved = judge.is_read_alike and (leaves_match or is_excused)
+    narrower, limits = (pairing.domain, []) if is_proved else _narrowed(judge)
+    is_narrowly_near = is_near or _is_within(
+        pairing, _with_rounding(pairing, pairing.storing_bounds(), False), tolerances
     )
-    _check_comparable(a, b)
-    domain = stated_domain([a, b], numbers, missing, ranges)
-    rows = [] if data is None else _data_keys(a, b, data, domain)
-    pairing, labels = Pairing(a, b, domain, progress), (_labels(a, b), _labels(b, a))
-    judge, bound = RowJudge(pairing, labels), pairing.bound()
-    is_read_alike = a.link == b.link and (
-        not (a.classes and b.classes) or (labels[0] == labels[1] and a.cutoff == b.cutoff)
-    )
-    leaves_match = pairing.bases_match() and not pairing.unproved()
-    is_same = is_read_alike and (leaves_match or bound == 0)
-    counts, starts = _counted(judge, rows) if rows else (None, [])
-    witnesses = () if is_same else find_witnesses(judge, starts)
+    trial = Trial(judge, None if is_narrowly_near else tolerances, has_ties and not is_one)
+    counts, starts = (None, []) if data is None else count_rows(trial, data)
+    if not is_proved:
+        trial.confirm(find_witnesses(judge, starts))
+    if narrower or not trial.witnesses:
+        trial.probe(narrower or pairing.domain)
+    if trial.contradiction and not trial.witnesses:
+        raise InputError(f"there is no verdict, since {trial.contradiction}", "contradicted")
+    limits += ["ties"] * bool(trial.ties or any(x.kind == "tie" for x in trial.witnesses))
+    holds_elsewhere = narrower and (is_near if is_proved else is_narrowly_near)
+    is_same = is_proved and is_near and not trial.ties
+    tightest = max(range(len(reaches)), key=lambda k: reaches[k] - tolerances[k])
     return Comparison(
-        same=True if is_same else False if witnesses else None,
-        witnesses=witnesses,
-        bound=bound,
+        same=False if trial.witnesses else True if is_same else None,
+        witnesses=chosen(trial.witnesses),
+        bound=max(pairing.bounds()),
         rounding=(a.rounding, b.rounding),
-        only_on=_only_on(pairing)
-        if not is_same and is_read_alike and pairing.bases_match()
-        else None,
+        tolerance=tolerances[tightest],
+        needed_tolerance=reaches[tightest] if is_proved and not is_near else None,
+        only_on=(holds_elsewhere and not trial.upsets_proof and " or ".join(limits)) or None,
+        tied_rows=tuple(trial.ties[:3]),
         data=counts,
+        scope=words + ", but for ties" * bool(not ties and a.classes and b.classes),
         models=(a, b),
-        scope=_scope(a, b, domain, missing, bool(ranges)),
-        is_read_alike=is_read_alike,
+        runs=Runs.of(trial.libraries, trial.rows_run, trial.contradiction),
+        is_read_alike=judge.is_read_alike,
+        leaves_match=leaves_match,
     )
 
 
-def _check_comparable(a: Model, b: Model) -> None:
-    for noun, x, y in ("columns", a.dimension, b.dimension), ("outputs", len(a.base), len(b.base)):
-        if x != y:
-            raise InputError(f"a has {x} {noun}, but b has {y}", "dimension-mismatch")
-    if a.names and b.names and a.names != b.names:
-        # LightGBM and the converters put underscores for some characters of a name.
-        ones, others = ([re.sub(r"\W", "_", name) for name in x.axis_names] for x in (a, b))
-        for axis, (one, other) in enumerate(zip(ones, others, strict=True)):
-            if one != other or a.names[axis] in b.names[:axis] + b.names[axis + 1 :]:
-                raise InputError(
-                    f"column {axis} is {shown(one)} in a, but {shown(other)} in b, so they do not "
-                    "take the same rows"
-                )
-    if a.codes and b.codes and a.codes != b.codes and any(a.codes + b.codes):
-        raise InputError(
-            f"a's codes stand for the categories {shown(a.codes)}, but b's for {shown(b.codes)}"
-        )
+def _with_rounding(pairing: Pairing, bounds: Sequence[Fraction], is_one: bool) -> list[Fraction]:
+    """For each output, the most that the two libraries' own raw outputs can differ."""
+    triples = zip(bounds, pairing.a.roundings, pairing.b.roundings, strict=True)
+    return [bound if is_one else bound + one + other for bound, one, other in triples]
 
 
-def _labels(model: Model, other: Model) -> list[Label]:
-    """A file that only numbers its classes has the other's labels, unless those are its numbers."""
-    borrows = not model.has_labels and len(model.classes) == len(other.classes)
-    return list(
-        other.classes if borrows and {*other.classes} != {*model.classes} else model.classes
-    )
+def _is_within(pairing: Pairing, reaches: Sequence[Fraction], limits: Sequence[Fraction]) -> bool:
+    is_bounded = not (pairing.a.may_overflow or pairing.b.may_overflow)
+    return is_bounded and all(reach <= limit for reach, limit in zip(reaches, limits, strict=True))
 
 
-def _only_on(pairing: Pairing) -> Limit | None:
-    """The simplest restriction under which the pairs that differ are proved to match."""
-    domain, unproved = pairing.domain, pairing.unproved()
-
-    def is_proved(narrower: Domain) -> bool:
-        if narrower == domain:
-            return False
-        lacks_nan = not any(doubles.holds(x, doubles.NAN) for x in narrower.columns)
-        if all(
-            (lacks_nan and all(doubles.ONLY_NAN in x.region.values() for x in survey.partings))
-            or pair.proof(narrower)
-            for pair, survey in unproved
-        ):
-            return True
-        # Trees that differ and are out of order may have been given the wrong partners.
-        is_shuffled = any(pair.a.number != pair.b.number for pair, _ in unproved)
-        return is_shuffled and not Pairing(pairing.a, pairing.b, narrower, None).unproved()
-
-    if is_proved(numbers := domain.without_nan()):
-        return "nan"
+def _narrowed(judge: RowJudge) -> tuple[Domain | None, list[str]]:
+    """The widest simple part of the domain on which the leaves match, and what it leaves out."""
+    pairing = judge.pairing
+    if not (judge.is_read_alike and pairing.bases_match()):
+        return None, []
+    if pairing.matches_on(numbers := pairing.domain.without_nan()):
+        return numbers, ["nan"]
     if not all(map(doubles.on_singles, numbers.columns)):
-        return None
-    if is_proved(domain.on_singles()):
-        return "float64"
-    return "nan or float64" if is_proved(numbers.on_singles()) else None
+        return None, []
+    if pairing.matches_on(singles := pairing.domain.on_singles()):
+        return singles, ["float64"]
+    if pairing.matches_on(plain := numbers.on_singles()):
+        return plain, ["nan", "float64"]
+    return None, []
 
 
-def _data_keys(a: Model, b: Model, data: Rows, domain: Domain) -> list[list[int]]:
-    accepts = tuple(x.also(y) for x, y in zip(a.accepts, b.accepts, strict=True))
-    both = replace(a, trees=(), accepts=accepts, names=a.names or b.names, codes=a.codes or b.codes)
-    rows = list(both.keys(data))
-    if domain.singles:
-        return [[doubles.key_of(nearest_single(doubles.double_of(x))) for x in row] for row in rows]
-    return rows
-
-
-def _counted(judge: RowJudge, rows: Sequence[list[int]]) -> tuple[RowCounts, list[list[float]]]:
-    """The counts, and some rows of the domain for the search: first those that differ."""
-    differing, changing, tied = [], [], []
-    outcomes = zip(judge.a.outcomes(rows), judge.b.outcomes(rows), strict=True)
-    for number, (one, other) in enumerate(outcomes):
-        if changes := judge.classes(one, other):
-            changing.append(number)
-        elif judge.is_nearly_tied(one, other):
-            tied.append(number)
-        is_linked_apart = judge.a.link != judge.b.link and judge.predictions_differ(one, other)
-        if changes or is_linked_apart or judge.sums_differ(one, other):
-            differing.append(number)
-    inside = [judge.pairing.domain.holds(keys) for keys in rows]
-    order = (i for i in dict.fromkeys([*changing, *differing, *range(len(rows))]) if inside[i])
-    starts = [list(map(doubles.double_of, rows[i])) for i in islice(order, _DATA_STARTS)]
-    counts = RowCounts(
-        len(rows), tuple(differing), tuple(changing), tuple(tied), inside.count(False)
-    )
-    return counts, starts
-
-
-def _scope(a: Model, b: Model, domain: Domain, missing: bool, has_ranges: bool) -> str:
-    """The domain in words."""
-    takes_nan = [doubles.holds(members, doubles.NAN) for members in domain.columns]
-    nan = "with NaN" if all(takes_nan) else "without NaN"
-    if missing and not all(takes_nan):
-        nan = "with NaN where both take it" if any(takes_nan) else "without NaN, which one refuses"
-    words = [f"all {'float32 values' if domain.singles else 'doubles'}"]
-    words += ["in the stated ranges"] * has_ranges
-    if any(x.largest < math.inf for x in (*a.accepts, *b.accepts)):
-        words.append("of a size that both take")
-    return f"{' '.join(words)}, {nan}" + ", categories as codes" * any(a.codes + b.codes)
+def _first_rows(model: Model, data: Rows, domain: Domain) -> list[list[float]]:
+    rows = ([domain.held(doubles.double_of(key)) for key in keys] for keys in model.keys(data))
+    inside = (row for row in rows if domain.holds(list(map(doubles.key_of, row))))
+    return list(islice(inside, MAX_EXACT_PROBES))

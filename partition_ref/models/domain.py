@@ -1,7 +1,7 @@
 """The rows that a comparison speaks of, and ordinary rows among them."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from random import Random
@@ -10,12 +10,13 @@ from typing import Any, TypeAlias
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, items
 from partition_ref.models import doubles
+from partition_ref.models.categories import are_cut, are_renumbered, coded
 from partition_ref.models.doubles import Doubles
-from partition_ref.models.model import WIDTHS, Model, Width
-from partition_ref.models.precision import float_from
+from partition_ref.models.model import Model
+from partition_ref.models.precision import WIDTHS, Width, float_from
 from partition_ref.samples.columns import nearest_single
 
-Ranges: TypeAlias = Mapping[str | int, Sequence[Any]]
+Ranges: TypeAlias = Mapping[str | int, Sequence[Any] | Set[Any]]
 Region: TypeAlias = dict[int, Doubles]
 """A part of a domain: the values left on each axis that has been narrowed."""
 
@@ -42,6 +43,15 @@ class Domain:
     def holds(self, keys: Sequence[int]) -> bool:
         return all(map(doubles.holds, self.columns, keys))
 
+    def held(self, x: float) -> float:
+        return nearest_single(x) if self.singles else x
+
+    def nearest(self, axis: int, x: float) -> float:
+        """The value of a column that is nearest to x. A NaN that the column lacks becomes 0."""
+        if doubles.holds(self.columns[axis], doubles.key_of(x := self.held(x))):
+            return x
+        return doubles.nearest(self.columns[axis], x if x == x else 0.0, self.singles)
+
     def moved(self, row: Sequence[float], region: Region) -> list[float]:
         """A row with only the values changed that the region forces: to float32s if it can."""
         row = list(row)
@@ -58,9 +68,8 @@ class Domain:
         cuts: list[list[Any]] = [[] for _ in self.columns]
         categories: list[list[Any]] = [[] for _ in self.columns]
         for tree in (tree for model in models for tree in model.trees):
-            for decision in filter(None, tree.decisions):
-                pool = cuts if decision.is_cut else categories
-                pool[decision.axis] += decision.values
+            for fork in tree.forks:
+                (cuts if fork.is_cut else categories)[fork.axis] += fork.values
         cuts, categories = (
             [[x for x in xs if abs(x) < _ORDINARY] for xs in pool] for pool in (cuts, categories)
         )
@@ -81,15 +90,28 @@ class Domain:
 def stated_domain(
     models: Sequence[Model], numbers: Width, missing: bool, ranges: Ranges | None
 ) -> Domain:
-    """What the user asks about, less any value that one of the libraries refuses."""
+    """What the user asks about, less any value that a library refuses or that is no category."""
     if numbers not in WIDTHS:
         raise InputError(f"`numbers` is {shown(numbers)}, but must be one of {WIDTHS}")
     columns = [
         doubles.meet(one.members(), other.members())
         for one, other in zip(models[0].accepts, models[-1].accepts, strict=True)
     ]
+    labels = models[0].category_labels
+    for axis, own in labels.items():
+        columns[axis] = doubles.meet(
+            columns[axis], doubles.union(_codes(range(len(own))), doubles.ONLY_NAN)
+        )
     for column, ends in (ranges or {}).items():
-        axis, members = _axis(column, models), _range(column, ends)
+        axis, name = _axis(column, models), f"the range of {shown(column)}"
+        if _may_hold_codes(axis, models):
+            raise InputError(
+                f"{name} may be of categories, but the model does not record which columns its "
+                f"labels {shown(models[0].codes)} belong to"
+            )
+        members = (
+            _labelled_range(name, ends, labels[axis]) if axis in labels else _range(name, ends)
+        )
         columns[axis] = doubles.meet(columns[axis], doubles.union(members, doubles.ONLY_NAN))
         held = doubles.on_singles(columns[axis]) if numbers == "float32" else columns[axis]
         if not doubles.meet(held, doubles.NUMBERS):
@@ -109,9 +131,66 @@ def _axis(column: str | int, models: Sequence[Model]) -> int:
     raise InputError(f"a range is for the column {shown(column)}, not one of {shown(names[0])}")
 
 
-def _range(column: str | int, ends: Sequence[Any]) -> Doubles:
-    name = f"the range of {shown(column)}"
-    if isinstance(ends, str) or len(ends := items(ends, name)) != 2:
+def _may_hold_codes(axis: int, models: Sequence[Model]) -> bool:
+    """Whether labels that belong to no known column could be this one's, by its splits."""
+    if models[0].coded_columns or not any(map(are_renumbered, models[0].codes)):
+        return False
+    most = max(len(labels or ()) for labels in models[0].codes)
+    forks = [x for model in models for tree in model.trees for x in tree.forks if x.axis == axis]
+    return all(-1 < x < most or x == math.inf for fork in forks for x in fork.values) and bool(
+        forks
+    )
+
+
+def _ends(name: str, ends: Any) -> list[Any]:
+    if isinstance(ends, (str, Set)) or len(ends := items(ends, name)) != 2:
         raise InputError(f"{name} is {shown(ends)}, but must be a least and a greatest value")
-    low, high = ("-inf" if ends[0] is None else ends[0]), ("inf" if ends[1] is None else ends[1])
+    return list(ends)
+
+
+def _range(name: str, ends: Any) -> Doubles:
+    low, high = _ends(name, ends)
+    low, high = ("-inf" if low is None else low), ("inf" if high is None else high)
     return doubles.between(float_from(low, name), float_from(high, name))
+
+
+def _labelled_range(name: str, ends: Any, labels: Sequence[Any]) -> Doubles:
+    """The codes of the labels in a set, or between two ends: as numbers, or as sorted text."""
+    if are_cut(labels):
+        raise InputError(f"{name} is of labels that XGBoost before 3.4 has cut to {shown(labels)}")
+    if isinstance(ends, Set):
+        return _codes(map(int, coded(list(ends), labels, name)))
+    if not isinstance(labels[0], str):
+        members = _range(name, ends)
+        return _codes(
+            i for i, x in enumerate(labels) if doubles.holds(members, doubles.key_of(float(x)))
+        )
+    low, high = _ends(name, ends)
+    coded([low, high], labels, name)  # Each end must be a label.
+    return _codes(
+        i for i, x in enumerate(labels) if (low or x) <= x <= (x if high is None else high)
+    )
+
+
+def _codes(codes: Iterable[int]) -> Doubles:
+    return doubles.joined((key, key + 1) for key in map(doubles.key_of, map(float, codes)))
+
+
+def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bool) -> str:
+    """The domain in words."""
+    takes_nan = [doubles.holds(members, doubles.NAN) for members in domain.columns]
+    nan = "with NaN" if all(takes_nan) else "without NaN"
+    if missing and not all(takes_nan):
+        nan = "with NaN where both take it" if any(takes_nan) else "without NaN, which one refuses"
+    words = [f"all {'float32 values' if domain.singles else 'doubles'}"]
+    words += ["in the stated ranges"] * has_ranges
+    if any(x.largest < math.inf for model in models for x in model.accepts):
+        words.append("of a size that both take")
+    text, labels = f"{' '.join(words)}, {nan}", models[0].category_labels
+    if not labels:
+        return text + ", categories as codes" * any(models[0].codes)
+    names = shown([(models[0].names or models[-1].axis_names)[axis] for axis in labels])
+    text += f", and in {names} the known categories, which an array or a graph takes as codes"
+    return text + " (so does a row below, where XGBoost cut the labels)" * any(
+        map(are_cut, labels.values())
+    )

@@ -1,4 +1,4 @@
-"""A fitted scikit-learn tree, read from its public arrays and parameters."""
+"""A fitted scikit-learn tree, with the parameters by which it was grown."""
 
 import sys
 from collections.abc import Sequence
@@ -8,9 +8,9 @@ from numbers import Integral
 from typing import Any
 
 from partition_ref.errors import InputError, InputTypeError, shown
+from partition_ref.models.fork import Fork
 from partition_ref.models.imported import (
     ClassWeight,
-    Fork,
     ImportedTree,
     Leaf,
     Output,
@@ -20,18 +20,28 @@ from partition_ref.models.imported import (
     depth_first_order,
 )
 from partition_ref.models.precision import Precision
+from partition_ref.models.sklearn_nodes import categories_of, check_understood, tree_nodes
+from partition_ref.models.understood import unreadable
 from partition_ref.samples.columns import nearest_single
 from partition_ref.trees.split import Exact
 
+CATEGORY_SPLITS = "categorical_features: it does not search the subsets of categories"
+
 
 def from_sklearn(estimator: Any) -> ImportedTree:
-    """Any tree is imported, even one that the audit then refuses."""
+    """Any tree that can be read is imported, even one that the audit then refuses."""
     _check_is_one_tree(estimator)
+    check_understood(estimator)
     tree, outputs = estimator.tree_, outputs_of(estimator)
     names = getattr(estimator, "feature_names_in_", None)
     criterion, splitter = estimator.criterion, estimator.splitter
-    entries, stored = _nodes(tree, outputs)
+    categories, codes = categories_of(estimator)
+    if any(codes):
+        raise unreadable("as a lone tree, without import_model, one whose categories are text")
+    forks, values = tree_nodes(estimator, range(tree.n_features), categories)
+    entries, stored = _nodes(tree, forks, values, outputs)
     depth_first_order(entries)
+    refusals = ["a custom splitter"] * (splitter not in ("best", "random"))
     return ImportedTree(
         entries=entries,
         stored=stored,
@@ -46,7 +56,7 @@ def from_sklearn(estimator: Any) -> ImportedTree:
             () if estimator.monotonic_cst is None else tuple(map(int, estimator.monotonic_cst)),
         ),
         outputs=outputs,
-        cannot_judge=() if splitter in ("best", "random") else ("a custom splitter",),
+        cannot_judge=(*refusals, *[CATEGORY_SPLITS] * bool(categories)),
     )
 
 
@@ -78,23 +88,9 @@ def _check_is_one_tree(estimator: Any) -> None:
         raise InputError(f"this {name} has not been fitted")
 
 
-def node_arrays(tree: Any) -> list[list[Any]]:
-    """The axes, thresholds, children, sides for NaN and values of an estimator's `tree_`."""
-    arrays = (
-        tree.feature,
-        tree.threshold,
-        tree.children_left,
-        tree.children_right,
-        tree.missing_go_to_left,
-        tree.value.reshape(tree.node_count, -1),
-    )
-    return [array.tolist() for array in arrays]
-
-
 def _nodes(
-    tree: Any, outputs: Sequence[Output]
+    tree: Any, forks: Sequence[Fork | None], values: list[list[float]], outputs: Sequence[Output]
 ) -> tuple[tuple[Fork | Leaf, ...], tuple[Stored, ...]]:
-    *structure, values = node_arrays(tree)
     # Each output has as many places as the one with the most classes.
     starts = range(0, len(values[0]), tree.max_n_classes)
     places = [
@@ -104,12 +100,8 @@ def _nodes(
         values = [[value[i] for i in places] for value in values]
     classes, silent = outputs[0].classes if len(outputs) == 1 else (), Leaf()
     entries = [
-        Fork(axis, "<=", threshold, left, right, "left" if missing_left else "right")
-        if left >= 0
-        else (Leaf(classes[value.index(max(value))]) if classes else silent)
-        for axis, threshold, left, right, missing_left, value in zip(
-            *structure, values, strict=True
-        )
+        fork or (Leaf(classes[value.index(max(value))]) if classes else silent)
+        for fork, value in zip(forks, values, strict=True)
     ]
     others = tree.impurity, tree.n_node_samples, tree.weighted_n_node_samples
     return tuple(entries), tuple(map(Stored, map(tuple, values), *(x.tolist() for x in others)))

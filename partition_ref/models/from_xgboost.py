@@ -1,29 +1,34 @@
 """XGBoost's models, from the document that it saves as JSON or UBJSON."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
 from partition_ref.criteria.scores import Side
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.functions import log
-from partition_ref.models.decision import Band, Decision, first_failing
+from partition_ref.models.categories import cut_labels
 from partition_ref.models.doubles import double_of
+from partition_ref.models.fork import Band, Fork, first_failing
 from partition_ref.models.links import Link, LinkName
-from partition_ref.models.model import (
-    ROUNDOFF,
-    Accepts,
-    Model,
-    checked_dimension,
-    checked_outputs,
-    unreadable,
-)
-from partition_ref.models.model_tree import Stated, TreeBuilder
+from partition_ref.models.model import ROUNDOFF, Model, checked_dimension, checked_outputs
 from partition_ref.models.precision import single_of
-from partition_ref.models.rows import Codes
+from partition_ref.models.programs import (
+    NotInstalled,
+    release,
+    run_estimator,
+    run_xgboost,
+    runnable_by,
+)
+from partition_ref.models.rows import Accepts
+from partition_ref.models.tree_builder import Stated, TreeBuilder
 from partition_ref.models.ubjson import parse_ubjson
+from partition_ref.models.understood import check_known, check_parameters, unreadable
 from partition_ref.samples.columns import nearest_single
 
 Iterations: TypeAlias = Literal["best", "all"]
@@ -38,57 +43,140 @@ _OBJECTIVES: dict[LinkName, str] = {
     "step": "binary:hinge",
 }
 _LINKS = {name: link for link, names in _OBJECTIVES.items() for name in names.split()}
+_SORTS_QUANTILES = _COUNTS_BYTES = (3, 4)
+_UNSIGNED_BITS = {12: 16, 14: 32}
+_PARAMETERS = """
+    base_score booster callbacks colsample_bylevel colsample_bynode colsample_bytree device
+    early_stopping_rounds enable_categorical eval_metric feature_types feature_weights gamma
+    grow_policy importance_type interaction_constraints learning_rate max_bin max_cat_threshold
+    max_cat_to_onehot max_delta_step max_depth max_leaves min_child_weight missing
+    monotone_constraints multi_strategy n_estimators n_jobs num_parallel_tree objective random_state
+    reg_alpha reg_lambda sampling_method scale_pos_weight subsample tree_method validate_parameters
+    verbosity
+"""
+_KEYS = """
+    version learner attributes feature_names feature_types learner_model_param base_score
+    boost_from_average num_class num_feature num_target gradient_booster name gbtree weight_drop
+    model gbtree_model_param num_parallel_tree num_trees iteration_indptr tree_info trees cats enc
+    feature_segments sorted_idx offsets values type
+    id tree_param num_deleted num_nodes size_leaf_vector base_weights categories categories_nodes
+    categories_segments categories_sizes default_left leaf_child_counts leaf_weights left_children
+    loss_changes parents right_children split_conditions split_indices split_type sum_hessian
+    objective reg_loss_param scale_pos_weight quantile_loss_param quantile_alpha pseudo_huber_param
+    pseduo_huber_param huber_slope poisson_regression_param max_delta_step tweedie_regression_param
+    tweedie_variance_power softmax_multiclass_param aft_loss_param aft_loss_distribution
+    aft_loss_distribution_scale lambda_rank_param fix_list_weight num_pairsample lambdarank_param
+    lambdarank_bias_norm lambdarank_normalization lambdarank_num_pair_per_sample
+    lambdarank_pair_method lambdarank_score_normalization lambdarank_unbiased ndcg_exp_gain ti+ tj-
+"""
 
 
 def xgboost_object(source: Any, iterations: Iterations | None) -> Model:
     """After early stopping, an estimator uses its best iteration, and a Booster uses all."""
     if not hasattr(source, "get_booster"):
-        return xgboost_model(parse_ubjson(bytes(source.save_raw("ubj"))), iterations or "all")
+        return xgboost_model(
+            parse_ubjson(bytes(source.save_raw("ubj"))), source, iterations or "all"
+        )
     if not source.__sklearn_is_fitted__():
         raise InputError(f"this {type(source).__name__} has not been fitted")
-    document = parse_ubjson(bytes(source.get_booster().save_raw("ubj")))
+    booster, program = source.get_booster(), partial(run_estimator, source, {})
     missing = math.nan if source.missing is None else float(source.missing)
-    model = xgboost_model(document, iterations or "best", missing)
-    return model.as_classifier(model.classes or (0, 1)) if hasattr(source, "classes_") else model
+    with runnable_by(program):
+        check_parameters(source, "xgboost", _PARAMETERS.split())
+        document = parse_ubjson(bytes(booster.save_raw("ubj")))
+        model = xgboost_model(document, booster, iterations or "best", missing)
+        if is_classifier := hasattr(source, "classes_"):
+            model = model.as_classifier(model.classes or (0, 1))
+    # The estimator's own methods give neither the later iterations, nor a regressor's class scores.
+    is_own = iterations != "all" and (is_classifier or model.link.name != "softmax")
+    return replace(model, program=program) if is_own else model
 
 
-def xgboost_model(document: Any, iterations: Iterations | None, missing: float = math.nan) -> Model:
-    """`missing` is a number that stands for NaN. No file records it."""
+def xgboost_model(
+    document: Any, source: Any, iterations: Iterations | None, missing: float = math.nan
+) -> Model:
+    """`source` is the Booster, or the bytes that XGBoost would load.
+
+    `missing` is a number that stands for NaN. No file records it.
+    """
+    learner = document["learner"]
+    best = learner.get("attributes", {}).get("best_iteration")
+    rounds = None if best is None or iterations == "all" else int(best) + 1
+    gives_class = learner["objective"]["name"] == "multi:softmax"
+    program = partial(run_xgboost, source, rounds, missing, gives_class)
+    # A file that stands for two functions must not be run as one of them.
+    with runnable_by(program) if rounds is None or iterations else nullcontext():
+        return replace(_read(document, iterations, missing), program=program)
+
+
+def _read(document: Any, iterations: Iterations | None, missing: float) -> Model:
     learner = document["learner"]
     booster, sizes = learner["gradient_booster"], learner["learner_model_param"]
     if booster["name"] not in ("gbtree", "dart"):
         raise unreadable(f"the booster {shown(booster['name'])}")
-    if (objective := learner["objective"]["name"]) not in _LINKS:
-        raise unreadable(f"the objective {shown(objective)}")
-    link, forest = _LINKS[objective], booster.get("gbtree", booster)["model"]
+    is_dart = booster["name"] == "dart"
+    forest = (booster["gbtree"] if is_dart else booster)["model"]
     outputs = checked_outputs(max(int(sizes["num_class"]), int(sizes.get("num_target", 1))))
     if int(forest["gbtree_model_param"]["num_trees"]) != len(forest["trees"]):
         raise InputError("it has not the number of trees that it declares")
     factors = booster.get("weight_drop") or forest.get("weight_drop") or [1] * len(forest["trees"])
-    entries = list(zip(forest["trees"], forest["tree_info"], factors, strict=True))
+    entries = list(zip(forest["trees"], forest["tree_info"], map(single_of, factors), strict=True))
     if [tree["id"] for tree in forest["trees"]] != list(range(len(entries))):
         raise InputError("its trees are not numbered in order")
     builder = TreeBuilder(checked_dimension(int(sizes["num_feature"])))
     for tree, output, factor in entries[: _trees_used(learner, forest, outputs, iterations)]:
-        builder.add(_reader(tree, missing), output=int(output), factor=single_of(factor))
+        builder.add(_reader(tree, missing), output=int(output), factor=factor)
+    if (objective := learner["objective"]["name"]) not in _LINKS:
+        raise unreadable(f"the objective {shown(objective)}")
+    check_known(_keys(document), set(_KEYS.split()), "the key")
+    link, version = _LINKS[objective], tuple(document.get("version", ()))
+    if objective == "reg:quantileerror" and outputs > 1 and _running(version) >= _SORTS_QUANTILES:
+        link = "sorted"
     starts = [_margin(single_of(x), link) for x in sizes["base_score"].strip("[]").split(",")]
     if len(starts) not in (1, outputs):
         raise InputError(f"it has {len(starts)} base scores for {outputs} outputs")
+    doubt = max(error for _, error in starts)
+    if is_dart:  # It may add the base to each leaf and take it off again (chapter 19).
+        weights = sum(Fraction(abs(tree.factor)) for tree in builder.trees)
+        doubt += ROUNDOFF["float32"] * weights * max(abs(margin) for margin, _ in starts)
     is_binary = objective in ("binary:logistic", "binary:hinge") and outputs == 1
+    columns = enumerate(forest.get("cats", {}).get("enc", ()))
+    labels = {axis: own for axis, column in columns if (own := _labels(column, version))}
     return Model(
         library="XGBoost",
         trees=tuple(builder.trees),
         accepts=(Accepts(),) * builder.dimension,
         base=tuple(margin for margin, _ in starts) * (outputs // len(starts)),
-        base_error=max(error for _, error in starts),
+        base_error=doubt,
         link=Link(link),
         names=tuple(map(str, learner.get("feature_names", ()))) or None,
         classes=tuple(range(2 if is_binary else outputs * (link == "softmax"))),
         has_labels=False,
-        codes=_codes(forest.get("cats", {}).get("enc", ())),
+        codes=tuple(labels.values()),
+        coded_columns=tuple(labels),
+        absent="missing",
         leaves="float32",
         sums="float32",
     )
+
+
+def _keys(document: Any) -> Iterator[str]:
+    """Every key at any depth, but for the `attributes`, which are the user's own notes."""
+    waiting = [document]
+    for value in waiting:
+        if isinstance(value, Mapping):
+            yield from value
+            waiting += (x for key, x in value.items() if key != "attributes")
+        elif isinstance(value, list) and value and isinstance(value[0], Mapping):
+            waiting += value
+
+
+def _running(written_by: tuple[int, ...]) -> tuple[int, ...]:
+    """The release that will run a model: the installed one, or else the one that wrote it."""
+    try:
+        return release("xgboost")
+    except NotInstalled:
+        return written_by
 
 
 def _trees_used(learner: Any, forest: Any, outputs: int, iterations: Iterations | None) -> int:
@@ -130,6 +218,7 @@ def _reader(tree: Any, missing: float) -> Callable[[int], Stated]:
         raise unreadable("a tree with vector leaves, as saved before XGBoost 3.2,")
     keys = ("categories_nodes", "categories_segments", "categories_sizes")
     slices = {i: (at, n) for i, at, n in zip(*(tree.get(key, ()) for key in keys), strict=True)}
+    _check_nodes(tree)
     bands: dict[Side, Band] = {}
     if missing == missing:
         low, after = (first_failing(r, nearest_single(missing), "float32") for r in ("<", "<="))
@@ -141,6 +230,11 @@ def _reader(tree: Any, missing: float) -> Callable[[int], Stated]:
         if lefts[i] == -1:
             held = _part(tree["leaf_weights"], rights[i] * width, width) if width > 1 else None
             return list(map(single_of, held or [numbers[i]]))
+        if rights[i] != lefts[i] + 1:
+            raise InputError(
+                f"node {i} of tree {tree['id']} has the children {lefts[i]} and {rights[i]}, but "
+                "XGBoost takes the right child to be the node after the left one"
+            )
         is_set = bool(kinds and kinds[i])
         # Listed categories go to its right child, which is the left one here.
         side: Side = "left" if bool(defaults[i]) != is_set else "right"
@@ -148,14 +242,24 @@ def _reader(tree: Any, missing: float) -> Callable[[int], Stated]:
             listed = tuple(_part(tree["categories"], *slices[i]))
             if max(listed, default=0) >= 2**24:
                 raise unreadable("a category past the whole numbers of a float32")
-            decision = Decision(axes[i], "floor in", listed, side, "float32", bands.get(side))
-            return (decision, rights[i], lefts[i])
-        decision = Decision(
-            axes[i], "<", (single_of(numbers[i]),), side, "float32", bands.get(side)
-        )
-        return (decision, lefts[i], rights[i])
+            return Fork(
+                axes[i], "floor in", listed, rights[i], lefts[i], side, "float32", bands.get(side)
+            )
+        threshold = (single_of(numbers[i]),)
+        return Fork(axes[i], "<", threshold, lefts[i], rights[i], side, "float32", bands.get(side))
 
     return read
+
+
+def _check_nodes(tree: Any) -> None:
+    """XGBoost takes these on trust, and may route otherwise or crash if they are not so."""
+    kinds, listed = tree.get("split_type", ()), list(tree.get("categories_nodes", ()))
+    if listed != sorted(set(listed)):
+        raise InputError(f"the categories_nodes of tree {tree['id']} are not in order")
+    if not all(0 <= parent < len(tree["left_children"]) for parent in tree["parents"][1:]):
+        raise InputError(f"a node of tree {tree['id']} has a parent that is no node")
+    if not {0, 1} >= {*tree["default_left"], *kinds}:
+        raise unreadable("a split_type or a default_left other than 0 and 1")
 
 
 def _part(values: list[Any], start: int, count: int) -> list[Any]:
@@ -164,11 +268,11 @@ def _part(values: list[Any], start: int, count: int) -> list[Any]:
     return values[start : start + count]
 
 
-def _codes(columns: Any) -> Codes:
-    def labels(column: Any) -> tuple[Any, ...]:
-        if "offsets" not in column:
-            return tuple(column["values"])
-        text = bytes(byte % 256 for byte in column["values"])
-        return tuple(text[i:j].decode(errors="replace") for i, j in pairwise(column["offsets"]))
-
-    return tuple(filter(None, map(labels, columns)))
+def _labels(column: Any, version: tuple[int, ...]) -> tuple[Any, ...]:
+    if "offsets" not in column:  # UBJSON has no wide unsigned types, and stores their bits.
+        bits = _UNSIGNED_BITS.get(column["type"])
+        return tuple(x % 2**bits if bits else x for x in column["values"])
+    stored = bytes(byte % 256 for byte in column["values"])
+    if version < _COUNTS_BYTES:
+        return cut_labels(stored, column["offsets"])
+    return tuple(stored[i:j].decode() for i, j in pairwise(column["offsets"]))

@@ -1,7 +1,6 @@
-"""Another library's tree, with all that the audit must know of how it was grown."""
+"""Another library's tree: alone, with what the audit must know of its growth, or in a model."""
 
-import math
-import sys
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -12,6 +11,8 @@ from partition_ref.criteria.costs import EVEN_PRIOR
 from partition_ref.criteria.scores import Side
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point, printable
+from partition_ref.models.doubles import Doubles
+from partition_ref.models.fork import Fork, Relation
 from partition_ref.models.precision import Precision
 from partition_ref.samples.columns import (
     Columns,
@@ -22,10 +23,11 @@ from partition_ref.samples.columns import (
 )
 from partition_ref.samples.labels import Label
 from partition_ref.trees.routing import leaf_finder
-from partition_ref.trees.split import Exact, Face, FaceRelation, Split
+from partition_ref.trees.split import Exact, Face, Split
 from partition_ref.trees.tree import DecisionTree, Node
 
-SIDES: tuple[Side, Side] = ("left", "right")
+Step: TypeAlias = tuple[int, Doubles, Doubles, int, int]
+"""A split's axis, the doubles that go left and right, and the positions of its two children."""
 
 
 class CannotJudgeError(InputError):
@@ -46,20 +48,6 @@ class CannotJudgeError(InputError):
 
 def cannot_judge(reasons: Iterable[str]) -> CannotJudgeError:
     return CannotJudgeError(f"the audit cannot judge {'; '.join(map(printable, reasons))}")
-
-
-class Fork(NamedTuple):
-    """A split as its library states it: go `left` if x[axis] is in `relation` to `threshold`.
-
-    The threshold may be an infinity or NaN.
-    """
-
-    axis: int
-    relation: FaceRelation
-    threshold: Exact
-    left: int
-    right: int
-    missing: Side | None = None
 
 
 class Leaf(NamedTuple):
@@ -93,8 +81,10 @@ class ForkNode(Node):
 
     split: Split
     axis: int
-    relation: FaceRelation
-    threshold: Exact
+    relation: Relation
+    threshold: Exact | None
+    """None if it splits by `categories`."""
+    categories: tuple[Exact, ...]
     left: int
     right: int
     missing: Side | None
@@ -139,7 +129,7 @@ class Splitter:
 
 @dataclass(frozen=True, repr=False)
 class ImportedTree(DecisionTree[Node]):
-    """What `import_tree` returns. The nodes keep the library's numbers, and the root is node 0."""
+    """What `import_tree` returns, and what a `Model` is made of. The root is node 0."""
 
     nodes: tuple[Node, ...] = field(init=False, compare=False)
     """Made when first used, since they cost more than a comparison, and much of an audit."""
@@ -148,6 +138,11 @@ class ImportedTree(DecisionTree[Node]):
     """The nodes as the library states them."""
     stored: tuple[Stored, ...] = ()
     """For each node, if the library stores anything."""
+    ids: tuple[int, ...] = ()
+    """The library's own number for each node, unless that is its position."""
+    first_output: int = 0
+    factor: float = 1.0
+    """In a model, a leaf's values times this are added to the outputs from `first_output` on."""
     names: tuple[str, ...] | None = None
     criterion: str | None = None
     precision: Precision = field(default_factory=Precision)
@@ -179,10 +174,19 @@ class ImportedTree(DecisionTree[Node]):
                 value = tuple(self.stored[index].value) if self.stored else ()
                 nodes[index] = Node(**place, split=None, children=(), says=entry.says, value=value)
                 continue
-            fork, children = _with_finite_threshold(entry), (entry.left, entry.right)
-            split = _exact_split(fork, self.precision)
+            children = entry.left, entry.right
             nodes[index] = ForkNode(
-                **place, split=split, children=children, says=None, **fork._asdict()
+                **place,
+                split=entry.split(),
+                children=children,
+                says=None,
+                axis=entry.axis,
+                relation=entry.relation,
+                threshold=entry.values[0] if entry.is_cut else None,
+                categories=() if entry.is_cut else entry.values,
+                left=entry.left,
+                right=entry.right,
+                missing=entry.missing,
             )
             for region, child in enumerate(children):
                 places[child] = {"parent": index, "region": region, "depth": place["depth"] + 1}
@@ -198,8 +202,34 @@ class ImportedTree(DecisionTree[Node]):
 
     @cached_property
     def faces(self) -> dict[int, Face]:
-        """For each split, the doubles that go left."""
-        return {x.index: x.split.questions[0].faces[0] for x in self.depth_first if x.split}
+        """For each split that has one face, the doubles on its left."""
+        faces = {x.index: x.split.questions[0].faces for x in self.depth_first if x.split}
+        return {index: own[0] for index, own in faces.items() if len(own) == 1}
+
+    @cached_property
+    def steps(self) -> list[Step | None]:
+        """The splits as sets of doubles: the fast path, held to `leaf_at`."""
+        return [
+            (x.axis, *x.sides(), x.left, x.right) if isinstance(x, Fork) else None
+            for x in self.entries
+        ]
+
+    @cached_property
+    def leaf_values(self) -> dict[int, Sequence[Any]]:
+        """What each leaf stores, by its position."""
+        pairs = enumerate(zip(self.steps, self.stored, strict=True))
+        return {index: stored.value for index, (step, stored) in pairs if not step}
+
+    def leaf_of(self, keys: Sequence[int]) -> int:
+        """The position of the leaf that a row reaches, given the keys of its doubles."""
+        steps, index = self.steps, 0
+        while step := steps[index]:
+            index = step[3] if bisect_right(step[1], keys[step[0]]) % 2 else step[4]
+        return index
+
+    @property
+    def forks(self) -> list[Fork]:
+        return [entry for entry in self.entries if isinstance(entry, Fork)]
 
     @property
     def labels(self) -> set[Label]:
@@ -252,18 +282,3 @@ def depth_first_order(entries: Sequence[Fork | Leaf]) -> list[int]:
     if len(order) < len(entries):
         raise InputError(f"node {is_reached.index(False)} is not below the root, which is node 0")
     return order
-
-
-def _with_finite_threshold(fork: Fork) -> Fork:
-    """Every finite double is below +∞, and none is below −∞ or NaN."""
-    if -math.inf < fork.threshold < math.inf:
-        return fork
-    if fork.threshold > 0:
-        return fork._replace(relation="<=", threshold=sys.float_info.max)
-    return fork._replace(relation="<", threshold=-sys.float_info.max)
-
-
-def _exact_split(fork: Fork, precision: Precision) -> Split:
-    relation, value = precision.face(fork.relation, fork.threshold)
-    missing = None if fork.missing is None else SIDES.index(fork.missing)
-    return Split.cut(fork.axis, value, relation, missing)

@@ -1,22 +1,18 @@
 """The JSON form in which any library can hand over a tree. docs/audit.md describes it."""
 
-import math
-import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, fields
 from decimal import Decimal
 from fractions import Fraction
-from itertools import repeat
 from typing import Any
 
 from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, Costs
 from partition_ref.errors import InputError, located, shown
 from partition_ref.exact.numbers import integer, rational
-from partition_ref.files.json_text import check_version, choice_member, member, number_json
+from partition_ref.files.json_text import check_version, choice_member, member
 from partition_ref.limits import MAX_AXES, MAX_COUNT, MAX_MODEL_OUTPUTS
+from partition_ref.models.fork import Fork
 from partition_ref.models.imported import (
-    SIDES,
-    Fork,
     ImportedTree,
     Leaf,
     Output,
@@ -25,10 +21,19 @@ from partition_ref.models.imported import (
     Stored,
     depth_first_order,
 )
-from partition_ref.models.precision import Precision
-from partition_ref.samples.columns import NUMBERS, Numbers, nearest_double, nearest_single
+from partition_ref.models.node_json import (
+    FORK_KEYS,
+    check_keys,
+    extended_from,
+    fork_from,
+    fork_json,
+    number_from,
+    number_text,
+)
+from partition_ref.models.precision import Precision, float_from
+from partition_ref.samples.columns import NUMBERS, Numbers
 from partition_ref.samples.labels import Label
-from partition_ref.trees.split import COMPARISONS, Exact
+from partition_ref.trees.split import Exact
 
 FORMAT = "partition-ref-imported-tree"
 VERSION = 1
@@ -37,10 +42,10 @@ _TOLERANCES = ("feature_tolerance", "impurity_tolerance", "decrease_tolerance")
 _KEYS = (
     *("format", "version", "features", "numbers", "thresholds", *_TOLERANCES, "criterion"),
     *("stopping", "classes", "class_weight", "f_class", "prior_f", "losses", "rows", "weight"),
-    *("outputs", "max_features", "splitter", "monotonic_cst", "cannot_judge", "nodes"),
+    *("outputs", "max_features", "splitter", "monotonic_cst", "cannot_judge", "first_output"),
+    *("factor", "nodes"),
 )
 _LEAST_COUNTS = {"max_depth": 0, "max_leaf_nodes": 1, "min_samples_split": 1, "min_samples_leaf": 1}
-_NOT_FINITE = re.compile("[+-]?(inf|infinity|nan)", re.IGNORECASE)
 
 
 def imported_from(document: Any) -> ImportedTree:
@@ -62,12 +67,16 @@ def imported_from(document: Any) -> ImportedTree:
     entries, stored = [], []
     for index, node in enumerate(nodes):
         with located(f"node {index}"):
-            entries.append(_entry(node, dimension, len(nodes), thresholds))
+            entries.append(_entry(node, dimension, len(nodes), numbers, thresholds))
             stored.append(_stored(node, outputs, numbers))
     depth_first_order(entries)
+    ids = tuple(member(node, "id", int, index) for index, node in enumerate(nodes))
     return ImportedTree(
         entries=tuple(entries),
         stored=tuple(stored) if any(x != Stored() for x in stored) else (),
+        ids=ids if any(node.get("id") is not None for node in nodes) else (),
+        first_output=member(document, "first_output", int, 0),
+        factor=float_from(member(document, "factor", object, 1), "factor"),
         dimension=dimension,
         names=names,
         criterion=member(document, "criterion", str, None),
@@ -89,25 +98,27 @@ def imported_json(tree: ImportedTree) -> dict[str, Any]:
     numbers, splitter, is_single = tree.precision.numbers, tree.splitter, len(tree.outputs) == 1
     classes = [list(output.classes) for output in tree.outputs]
     weights = [
-        given if given == "balanced" else [[label, _text(w)] for label, w in given]
+        given if given == "balanced" else [[label, number_text(w)] for label, w in given]
         for _, given in tree.outputs
     ]
     stopping = {k: v for k, v in asdict(tree.stopping).items() if v != getattr(Stopping(), k)}
     optional = {
-        **{key: (x := getattr(tree.precision, key)) and _text(x) for key in _TOLERANCES},
+        **{key: (x := getattr(tree.precision, key)) and number_text(x) for key in _TOLERANCES},
         "criterion": tree.criterion,
-        "stopping": {k: v if k in _LEAST_COUNTS else _text(v) for k, v in stopping.items()},
+        "stopping": {k: v if k in _LEAST_COUNTS else number_text(v) for k, v in stopping.items()},
         "max_features": splitter.max_features,
         "splitter": splitter.is_random and "random",
         "monotonic_cst": list(splitter.monotonic_cst),
         "outputs": not is_single and len(tree.outputs),
         "classes": any(classes) and (classes[0] if is_single else classes),
         "class_weight": any(weights) and (weights[0] if is_single else weights),
-        "prior_f": tree.prior_f != EVEN_PRIOR and _text(tree.prior_f),
-        "losses": set(tree.losses) != {1} and list(map(_text, tree.losses)),
+        "prior_f": tree.prior_f != EVEN_PRIOR and number_text(tree.prior_f),
+        "losses": set(tree.losses) != {1} and list(map(number_text, tree.losses)),
         "rows": tree.rows,
-        "weight": tree.weight and _text(tree.weight),
+        "weight": tree.weight and number_text(tree.weight),
         "cannot_judge": list(tree.cannot_judge),
+        "first_output": tree.first_output,
+        "factor": tree.factor != 1 and number_text(tree.factor),
     }
     return {
         "format": FORMAT,
@@ -117,34 +128,28 @@ def imported_json(tree: ImportedTree) -> dict[str, Any]:
         **({"thresholds": "float64"} if numbers == "float32" else {}),
         **{key: value for key, value in optional.items() if value},
         **({} if tree.f_class is None else {"f_class": tree.f_class}),
-        "nodes": list(map(_node_json, tree.entries, tree.stored or repeat(Stored()))),
+        "nodes": [_node_json(tree, index) for index in range(len(tree.entries))],
     }
 
 
-def _node_json(entry: Fork | Leaf, stored: Stored) -> dict[str, Any]:
-    members: dict[str, Any] = (
-        entry._asdict() | stored._asdict() | {"value": list(map(_text, stored.value)) or None}
-    )
-    return {
-        key: _text(x) if key in ("threshold", "impurity", "weight") else x
-        for key, x in members.items()
-        if x is not None
+def _node_json(tree: ImportedTree, index: int) -> dict[str, Any]:
+    entry = tree.entries[index]
+    value, impurity, rows, weight = tree.stored[index] if tree.stored else Stored()
+    members = {
+        "id": tree.ids[index] if tree.ids else None,
+        **(
+            fork_json(entry, tree.precision.numbers) if isinstance(entry, Fork) else entry._asdict()
+        ),
+        "value": list(map(number_text, value)) or None,
+        "impurity": None if impurity is None else number_text(impurity),
+        "rows": rows,
+        "weight": None if weight is None else number_text(weight),
     }
-
-
-def _text(value: Exact | str) -> str:
-    return str(value) if isinstance(value, (float, str)) else number_json(value)
+    return {key: x for key, x in members.items() if x is not None}
 
 
 def _widths(numbers: Numbers) -> tuple[Numbers, ...]:
     return ("exact",) if numbers == "exact" else ("float64", "float32")
-
-
-def check_keys(parent: object, known: Collection[str]) -> None:
-    if not isinstance(parent, Mapping):
-        raise InputError(f"{shown(parent)} should be an object")
-    if unknown := [key for key in parent if key not in known]:
-        raise InputError(f"the key {shown(unknown[0])} is not one of {', '.join(known)}")
 
 
 def features_from(features: object) -> tuple[int, tuple[str, ...] | None]:
@@ -155,18 +160,8 @@ def features_from(features: object) -> tuple[int, tuple[str, ...] | None]:
     return integer(len(features), "the number of features", least=1, most=MAX_AXES), tuple(features)
 
 
-def _number(value: object, name: str, numbers: Numbers) -> Exact:
-    exact = rational(value, name)
-    if numbers == "exact":
-        return exact
-    held = nearest_single(nearest_double(exact)) if numbers == "float32" else nearest_double(exact)
-    if math.isinf(held):
-        raise InputError(f"{name} is {shown(value)}, which is too large for a {numbers}")
-    return held
-
-
 def _amount(value: object, name: str, numbers: Numbers) -> Exact:
-    amount = _number(value, name, "exact" if numbers == "exact" else "float64")
+    amount = number_from(value, name, "exact" if numbers == "exact" else "float64")
     if amount < 0 or (amount > 1 and "fraction" in name):
         allowed = "from 0 to 1" if "fraction" in name else "at least 0"
         raise InputError(f"{name} is {shown(value)}, but must be {allowed}", "out-of-range")
@@ -178,7 +173,7 @@ def label_from(value: Any) -> Label:
         return value
     if not isinstance(value, (int, float, Decimal, Fraction)):
         raise InputError(f"the label {shown(value)} is neither text nor a number")
-    double = float(_number(value, "a label", "float64"))
+    double = float(number_from(value, "a label", "float64"))
     return value if isinstance(value, int) else double
 
 
@@ -249,30 +244,17 @@ def _stored(node: Any, outputs: Sequence[Output], numbers: Numbers) -> Stored:
     if node.get("says") is not None and len(outputs) > 1:
         raise InputError("with several outputs, a leaf has its shares in 'value', and no 'says'")
     return Stored(
-        tuple(_any_float(x, "value", width) for x in values),
-        None if impurity is None else _any_float(impurity, "impurity", width),
+        tuple(extended_from(x, "value", width) for x in values),
+        None if impurity is None else extended_from(impurity, "impurity", width),
         None if rows is None else integer(rows, "rows", 0, MAX_COUNT),
-        None if weight is None else _any_float(weight, "weight", width),
+        None if weight is None else extended_from(weight, "weight", width),
     )
 
 
-def _any_float(value: object, name: str, numbers: Numbers) -> Exact:
-    """A number, an infinity or NaN: those are for the audit to judge."""
-    if isinstance(value, (str, float)) and _NOT_FINITE.fullmatch(str(value)):
-        return float(value)
-    return _number(value, name, numbers)
-
-
-def _entry(entry: Any, dimension: int, count: int, thresholds: Numbers) -> Fork | Leaf:
-    check_keys(entry, (*Fork._fields, "says", *Stored._fields))
-    if all(entry.get(key) is None for key in Fork._fields):
+def _entry(
+    entry: Any, dimension: int, count: int, numbers: Numbers, thresholds: Numbers
+) -> Fork | Leaf:
+    check_keys(entry, ("id", *FORK_KEYS, "says", *Stored._fields))
+    if all(entry.get(key) is None for key in FORK_KEYS):
         return Leaf(None if entry.get("says") is None else label_from(entry["says"]))
-    left, right = (integer(member(entry, side, object), side, 0, count - 1) for side in SIDES)
-    return Fork(
-        integer(member(entry, "axis", object), "axis", 0, dimension - 1),
-        choice_member(entry, "relation", COMPARISONS),
-        _any_float(member(entry, "threshold", object), "threshold", thresholds),
-        left,
-        right,
-        None if entry.get("missing") is None else choice_member(entry, "missing", SIDES),
-    )
+    return fork_from(entry, dimension, count, numbers, thresholds)

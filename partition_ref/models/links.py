@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from partition_ref.exact.functions import exp
 from partition_ref.exact.real import Real
 
-LinkName: TypeAlias = Literal["identity", "logistic", "softmax", "exp", "signed square", "step"]
-LINKS: tuple[LinkName, ...] = ("identity", "logistic", "softmax", "exp", "signed square", "step")
+LinkName: TypeAlias = Literal[
+    "identity", "logistic", "softmax", "exp", "signed square", "step", "sorted"
+]
+LINKS: tuple[LinkName, ...] = get_args(LinkName)
 
 _BEYOND_DOUBLES = Fraction(800)  # No double can show what exp does further from 0.
 _LINK_ROUNDINGS = 16  # What a library's own exp, sum and quotient are taken to lose, at most.
@@ -41,6 +43,8 @@ class Link(NamedTuple):
                 return [Real(x * abs(x)) for x in scores]
             case "step":
                 return [Real(int(x > 0)) for x in scores]
+            case "sorted":
+                return list(map(Real, sorted(scores)))
 
     def allowances(
         self, raw: Sequence[Fraction], errors: Sequence[Fraction], roundoff: Fraction
@@ -64,6 +68,8 @@ class Link(NamedTuple):
                 return [Real((x + e) ** 2 * (1 + own) - x**2) for x, e in pairs]
             case "step":
                 return [Real(int(x <= e)) for x, e in pairs]
+            case "sorted":
+                return [Real(self.slope * max(errors))] * len(raw)
 
 
 def _exp(x: Fraction) -> Real:

@@ -1,38 +1,40 @@
 """Another library's ensemble, as an exact function of doubles."""
 
 import math
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import integer
+from partition_ref.exact.numbers import Number, integer, rational
 from partition_ref.exact.real import Real
 from partition_ref.limits import MAX_AXES, MAX_MODEL_OUTPUTS
-from partition_ref.models import doubles
-from partition_ref.models.doubles import Doubles
+from partition_ref.models.doubles import key_of
+from partition_ref.models.fork import Fork
+from partition_ref.models.imported import ImportedTree
 from partition_ref.models.links import Link
-from partition_ref.models.model_tree import ModelTree, Stated, TreeBuilder
-from partition_ref.models.rows import Codes, read_rows
-from partition_ref.samples.columns import Rows, numbered_names
+from partition_ref.models.precision import Width
+from partition_ref.models.programs import Program
+from partition_ref.models.rows import Accepts, Inputs
+from partition_ref.models.understood import unreadable
+from partition_ref.samples.columns import Rows
 from partition_ref.samples.labels import Label
 
-Width: TypeAlias = Literal["float64", "float32"]
-WIDTHS: tuple[Width, Width] = ("float64", "float32")
 ROUNDOFF = {"float64": Fraction(1, 2**53), "float32": Fraction(1, 2**24)}
 """The most that rounding to each format changes a number in its normal range, as a share of it."""
 UNDERFLOW = {"float64": Fraction(1, 2**1075), "float32": Fraction(1, 2**150)}
 """The most that it changes a smaller number."""
 
+LARGEST = {"float64": Fraction(sys.float_info.max), "float32": Fraction(2**128 - 2**104)}
+TOLERATED_SHARE = Fraction(1, 1000)
+"""The default tolerance, as a share of a model's spread."""
+
 _BATCH = 64
 _FURTHER_ROUNDINGS = 8  # Beside one for each tree: the products, the quotients and a last cast.
-
-
-def unreadable(what: str) -> InputError:
-    return InputError(f"{what} cannot be read exactly", "unsupported-model")
 
 
 def checked_dimension(count: object) -> int:
@@ -43,18 +45,12 @@ def checked_outputs(count: object) -> int:
     return integer(count, "the number of outputs", 1, MAX_MODEL_OUTPUTS)
 
 
-class Accepts(NamedTuple):
-    """The values of one column for which the library answers. On any other it raises an error."""
-
-    largest: float = math.inf
-    missing: bool = True
-
-    def also(self, other: "Accepts") -> "Accepts":
-        return Accepts(min(self.largest, other.largest), self.missing and other.missing)
-
-    def members(self) -> Doubles:
-        numbers = doubles.between(-self.largest, self.largest)
-        return doubles.union(numbers, doubles.ONLY_NAN) if self.missing else numbers
+def checked_tolerance(tolerance: Number | None) -> Fraction | None:
+    if tolerance is None:
+        return None
+    if (exact := rational(tolerance, "`tolerance`")) < 0:
+        raise InputError(f"`tolerance` is {shown(tolerance)}, but must not be negative")
+    return exact
 
 
 class TreeTerm(NamedTuple):
@@ -62,6 +58,15 @@ class TreeTerm(NamedTuple):
 
     tree: int
     values: dict[int, int]
+
+
+class Extent(NamedTuple):
+    """On every row, a raw output is from `low` to `high`, and its terms' sizes add up to `size`
+    at most."""
+
+    low: Fraction
+    high: Fraction
+    size: Fraction
 
 
 class Outcome(NamedTuple):
@@ -73,8 +78,8 @@ class Outcome(NamedTuple):
     """Its leaf's position in each tree."""
 
 
-@dataclass(frozen=True, repr=False)
-class Model:
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Model(Inputs):
     """What `import_model` returns: raw = `base` + `scale` × the sum of the `trees`' leaves.
 
     A model of two classes has one raw output, the score of the second.
@@ -88,24 +93,23 @@ class Model:
     """
 
     library: str = field(compare=False)
-    trees: tuple[ModelTree, ...]
-    accepts: tuple[Accepts, ...]
+    trees: tuple[ImportedTree, ...]
     base: tuple[Fraction, ...]
     scale: Fraction = Fraction(1)
     link: Link = field(default_factory=Link)
-    names: tuple[str, ...] | None = None
     classes: tuple[Label, ...] = ()
     has_labels: bool = True
     """False if the source only numbers its classes."""
     cutoff: Fraction = Fraction(0)
     """Of two classes, the second is predicted where the raw output is above this."""
-    codes: Codes = ()
     leaves: Width = "float64"
     """The format in which the library stores a leaf."""
     sums: Width = "float64"
     """The narrowest format that its sum passes through."""
     base_error: Fraction = Fraction(0)
     """How far the base can be from `base`, if the library computes it from what it stores."""
+    program: Program | None = field(default=None, compare=False)
+    """How to run the real thing. The JSON form has no library."""
 
     def __post_init__(self) -> None:
         outputs = checked_outputs(len(self.base))
@@ -115,7 +119,7 @@ class Model:
             raise InputError(f"{len(self.names)} names do not fit {self.dimension} columns")
         for number, tree in enumerate(self.trees):
             width, *others = set(map(len, tree.leaf_values.values()))
-            if others or not 0 <= tree.output < tree.output + width <= outputs:
+            if others or not 0 <= tree.first_output < tree.first_output + width <= outputs:
                 raise InputError(f"the leaves of tree {number} do not fit {outputs} outputs")
 
     def __repr__(self) -> str:
@@ -125,12 +129,13 @@ class Model:
         )
 
     @property
-    def dimension(self) -> int:
-        return len(self.accepts)
+    def origin(self) -> str:
+        """The library whose arithmetic this model stands for, even after an export."""
+        return self.library.removeprefix("JSON from ")
 
-    @property
-    def axis_names(self) -> tuple[str, ...]:
-        return self.names or numbered_names(self.dimension)
+    @cached_property
+    def casts_every_value(self) -> bool:
+        return all(fork.numbers == "float32" for tree in self.trees for fork in tree.forks)
 
     def apply(self, X: Rows) -> list[tuple[int, ...]]:
         """For each row, its leaf in each tree, as the library numbers them."""
@@ -139,17 +144,6 @@ class Model:
     def raw(self, X: Rows) -> list[tuple[Fraction, ...]]:
         """For each row, the exact outputs before the link, with nothing rounded."""
         return [outcome.raw for outcome in self.outcomes(self.keys(X))]
-
-    def keys(self, X: Rows) -> Iterator[list[int]]:
-        """Each row as the keys of its doubles. A value that the library refuses is refused."""
-        for number, row in enumerate(read_rows(X, self.names, self.dimension, self.codes)):
-            for axis, (x, (largest, missing)) in enumerate(zip(row, self.accepts, strict=True)):
-                if abs(x) > largest or (x != x and not missing):
-                    raise InputError(
-                        f"row {number} (from 0) has {x} in column {shown(self.axis_names[axis])}, "
-                        "where the model's own library raises an error"
-                    )
-            yield list(map(doubles.key_of, row))
 
     @cached_property
     def denominator(self) -> int:
@@ -166,7 +160,7 @@ class Model:
         for number, tree in enumerate(self.trees):
             times = int(Fraction(tree.factor) * self.scale * self.denominator)
             for output, column in enumerate(
-                zip(*tree.leaf_values.values(), strict=True), tree.output
+                zip(*tree.leaf_values.values(), strict=True), tree.first_output
             ):
                 if times and any(column):
                     values = [n * times // d for n, d in map(float.as_integer_ratio, column)]
@@ -189,27 +183,66 @@ class Model:
                     sizes.append(abs(base) + sum(map(abs, values)) * unit)
                 yield Outcome(tuple(raw), tuple(sizes), tuple([x[row] for x in leaves]))
 
+    def outcomes_at(self, rows: Iterable[Sequence[float]]) -> Iterator[Outcome]:
+        return self.outcomes(list(map(key_of, row)) for row in rows)
+
     def errors(self, sizes: Sequence[Fraction]) -> list[Fraction]:
         """How far the library's sums, in any order, can be from the exact ones (chapter 19)."""
         shares = zip(self._error_shares, sizes, strict=True)
-        return [share * size + least for (share, least), size in shares]
+        return [share * size + rest for (share, rest), size in shares]
 
     @cached_property
     def _error_shares(self) -> list[tuple[Fraction, Fraction]]:
-        counts = [len(terms) + _FURTHER_ROUNDINGS for terms in self.terms]
         u, least = ROUNDOFF[self.sums], UNDERFLOW[self.sums] * (1 + abs(self.scale))
-        return [(n * u / (1 - n * u), 2 * (n * least + self.base_error)) for n in counts]
+        shares = []
+        for base, terms in zip(self.base, self.terms, strict=True):
+            n = len(terms) + _FURTHER_ROUNDINGS
+            of_terms, of_last = (k * u / (1 - k * u) for k in (n, _FURTHER_ROUNDINGS))
+            # onnxruntime adds the base last, so that it passes through few roundings.
+            spared = (of_terms - of_last) * abs(base) * (self.origin == "ONNX")
+            shares.append((of_terms, 2 * (n * least + self.base_error) - spared))
+        return shares
 
     @cached_property
-    def rounding(self) -> Fraction:
-        """The most that the library's own arithmetic can move a raw output, on any row."""
-        largest = (sum(max(map(abs, x.values.values())) for x in terms) for terms in self.terms)
-        pairs = zip(self.base, largest, strict=True)
-        return max(self.errors([abs(b) + Fraction(size, self.denominator) for b, size in pairs]))
+    def extents(self) -> list[Extent]:
+        """For each output, what its trees' least and greatest leaves add up to."""
+        extents, unit = [], Fraction(1, self.denominator)
+        for base, terms in zip(self.base, self.terms, strict=True):
+            ends = [(min(x.values.values()), max(x.values.values())) for x in terms]
+            low, high = (base + sum(end[side] for end in ends) * unit for side in (0, 1))
+            extents.append(Extent(low, high, abs(base) + sum(max(-x, y) for x, y in ends) * unit))
+        return extents
 
-    def predictions(self, outcome: Outcome) -> list[tuple[Real, Real]]:
-        """Each output after the link, and how far the library's own can be from it."""
+    @cached_property
+    def roundings(self) -> list[Fraction]:
+        """For each raw output, the most that the library's own arithmetic can move it."""
+        return self.errors([extent.size for extent in self.extents])
+
+    @property
+    def rounding(self) -> Fraction:
+        return max(self.roundings)
+
+    @property
+    def may_overflow(self) -> bool:
+        """Whether a sum of the leaves may pass the library's largest float, before it is scaled."""
+        largest = LARGEST[self.sums] * min(1, abs(self.scale) or 1)
+        return any(x.size + e > largest for x, e in zip(self.extents, self.roundings, strict=True))
+
+    def tolerances(self, given: Fraction | None) -> list[Fraction]:
+        """For each raw output, how much is too small to matter. A constant goes by its size."""
+        if given is not None:
+            return [given] * len(self.base)
+        return [TOLERATED_SHARE * (x.high - x.low or x.size or 1) for x in self.extents]
+
+    def predictions(
+        self, outcome: Outcome, tolerances: Sequence[Fraction] = ()
+    ) -> list[tuple[Real, Real]]:
+        """Each output after the link, and how far the library's own can be from it.
+
+        With `tolerances`, no raw output is allowed a greater error than its own.
+        """
         raw, errors = outcome.raw, self.errors(outcome.sizes)
+        errors = list(map(min, errors, tolerances)) or errors
         allowances = self.link.allowances(raw, errors, ROUNDOFF[self.sums])
         return list(zip(self.link.of(raw), allowances, strict=True))
 
@@ -237,21 +270,34 @@ class Model:
                 return self
             if self.link.name not in ("identity", "logistic"):
                 raise unreadable(f"a classifier whose link is {self.link}")
-            model = replace(self, cutoff=Fraction(self.link == Link(), 2))
+            model = replace(self, cutoff=(self.link.name == "identity") / (2 * self.link.slope))
         return replace(model, classes=tuple(labels), has_labels=True)
+
+    def with_slope(self, slope: Fraction) -> "Model":
+        """The same predictions, from raw outputs in the unit that a link of this slope takes."""
+        if (times := self.link.slope / slope) == 1:
+            return self
+        return replace(
+            self,
+            link=self.link._replace(slope=slope),
+            base=tuple(times * x for x in self.base),
+            scale=times * self.scale,
+            cutoff=times * self.cutoff,
+            base_error=times * self.base_error,
+        )
 
     def reading(self, columns: Sequence[int], accepts: Sequence[Accepts]) -> "Model":
         """This model behind a step that takes wider rows, and hands it these `columns` of them."""
         accepts = list(accepts)
         for column, own in zip(columns, self.accepts, strict=True):
             accepts[column] = accepts[column].also(own)
-        builder = TreeBuilder(len(accepts))
-        for tree in self.trees:
 
-            def read(index: int, tree: ModelTree = tree) -> Stated:
-                if isinstance(node := tree.stated(index), list):
-                    return node
-                return node[0]._replace(axis=columns[node[0].axis]), *node[1:]
+        def moved(tree: ImportedTree) -> ImportedTree:
+            entries = (
+                x._replace(axis=columns[x.axis]) if isinstance(x, Fork) else x for x in tree.entries
+            )
+            return replace(tree, dimension=len(accepts), entries=tuple(entries))
 
-            builder.add(read, output=tree.output, factor=tree.factor, name=tree.ids.__getitem__)
-        return replace(self, trees=tuple(builder.trees), accepts=tuple(accepts), names=None)
+        return replace(
+            self, trees=tuple(map(moved, self.trees)), accepts=tuple(accepts), names=None
+        )

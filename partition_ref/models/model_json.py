@@ -4,15 +4,19 @@ from fractions import Fraction
 from typing import Any
 
 from partition_ref.errors import InputError, located
-from partition_ref.exact.numbers import integer, rational
+from partition_ref.exact.numbers import integer, printable, rational
 from partition_ref.files.json_text import check_version, choice_member, member, number_json
-from partition_ref.models.decision import RELATIONS, Band, Decision
-from partition_ref.models.imported import SIDES
-from partition_ref.models.json_form import check_keys, features_from, label_from
+from partition_ref.models.fork import Fork
+from partition_ref.models.imported import ImportedTree
+from partition_ref.models.json_form import features_from, label_from
 from partition_ref.models.links import LINKS, Link
-from partition_ref.models.model import WIDTHS, Accepts, Model, Width, unreadable
-from partition_ref.models.model_tree import ModelTree, Stated, TreeBuilder
-from partition_ref.models.precision import float_from
+from partition_ref.models.model import Model
+from partition_ref.models.node_json import FORK_KEYS, check_keys, fork_from, fork_json
+from partition_ref.models.precision import WIDTHS, Width, float_from
+from partition_ref.models.rows import ABSENT, Accepts
+from partition_ref.models.tree_builder import Stated, TreeBuilder
+from partition_ref.models.understood import unreadable
+from partition_ref.samples.columns import Numbers
 
 FORMAT = "partition-ref-model"
 VERSION = 1
@@ -20,11 +24,7 @@ VERSION = 1
 _KEYS = (
     *("format", "version", "features", "numbers", "thresholds", "leaves", "sums", "missing"),
     *("largest", "base", "base_error", "scale", "link", "slope", "classes", "has_labels"),
-    *("cutoff", "codes", "trees"),
-)
-_BRANCH_KEYS = (
-    *("id", "axis", "relation", "threshold", "categories", "left", "right", "missing"),
-    *("numbers", "band"),
+    *("cutoff", "codes", "coded_columns", "absent", "integers", "library", "trees"),
 )
 
 
@@ -54,9 +54,9 @@ def model_from(document: Any) -> Model:
     if exact["slope"] <= 0 or exact["base_error"] < 0:
         raise InputError("'slope' must be positive, and 'base_error' not negative")
     link = choice_member(document, "link", LINKS) if document.get("link") else "identity"
-    codes = member(document, "codes", list, [])
+    codes, origin = member(document, "codes", list, []), member(document, "library", str, "JSON")
     return Model(
-        library="JSON",
+        library="JSON" if origin == "JSON" else f"JSON from {printable(origin)}",
         trees=tuple(builder.trees),
         accepts=accepts,
         base=tuple(_base(x, leaves) for x in member(document, "base", list)),
@@ -65,11 +65,29 @@ def model_from(document: Any) -> Model:
         classes=tuple(map(label_from, member(document, "classes", list, []))),
         has_labels=member(document, "has_labels", bool, True),
         codes=tuple(x and tuple(map(label_from, x)) for x in codes),
+        coded_columns=_coded_columns(document, builder, len(codes)),
+        absent=choice_member(document, "absent", ABSENT) if document.get("absent") else None,
+        integers=choice_member(document, "integers", WIDTHS)
+        if document.get("integers")
+        else "float64",
         leaves=leaves,
         sums=sums,
         scale=exact["scale"],
         cutoff=exact["cutoff"],
         base_error=exact["base_error"],
+    )
+
+
+def _coded_columns(document: Any, builder: TreeBuilder, count: int) -> tuple[int, ...]:
+    """Unless they are stated: all the columns, or those split by categories, if that many."""
+    if (stated := member(document, "coded_columns", list, None)) is not None:
+        axes = tuple(integer(x, "coded_columns", 0, builder.dimension - 1) for x in stated)
+        if len(set(axes)) != len(axes) or len(axes) not in (0, count):
+            raise InputError("'coded_columns' must name one column for each entry of 'codes'")
+        return axes
+    split = {fork.axis for tree in builder.trees for fork in tree.forks if not fork.is_cut}
+    return next(
+        (tuple(sorted(x)) for x in (range(builder.dimension), split) if len(x) == count), ()
     )
 
 
@@ -114,9 +132,11 @@ def _add_tree(
                 check_keys(entry, ("id", "value"))
                 values = member(entry, "value", list)
                 return [float_from(x, "value", leaves) for x in values]
-            check_keys(entry, _BRANCH_KEYS)
-            left, right = (integer(member(entry, x, object), x, 0, len(entries) - 1) for x in SIDES)
-            return (_decision(entry, accepts, numbers, thresholds), left, right)
+            check_keys(entry, ("id", *FORK_KEYS))
+            fork = fork_from(entry, len(accepts), len(entries), numbers, thresholds)
+            if accepts[fork.axis].missing:
+                member(entry, "missing", str)
+            return fork
 
     builder.add(
         read,
@@ -128,37 +148,14 @@ def _add_tree(
         raise InputError(f"node {min(strays)} is not below the root, which is node 0")
 
 
-def _decision(entry: Any, accepts: tuple[Accepts, ...], numbers: Width, width: Width) -> Decision:
-    axis = integer(member(entry, "axis", object), "axis", 0, len(accepts) - 1)
-    relation = choice_member(entry, "relation", RELATIONS)
-    key, other = ("threshold", "categories")[:: 1 if relation in ("<", "<=") else -1]
-    if other in entry:
-        raise InputError(f"the relation {relation!r} takes {key!r}, and not {other!r}")
-    values = [member(entry, key, object)] if key == "threshold" else member(entry, key, list)
-    band = None
-    if (stated := member(entry, "band", dict, None)) is not None:
-        check_keys(stated, Band._fields)
-        low, high = (float_from(member(stated, end, object), end) for end in ("low", "high"))
-        band = Band(low, high, choice_member(stated, "side", SIDES))
-    has_side = accepts[axis].missing or entry.get("missing") is not None
-    return Decision(
-        axis,
-        relation,
-        tuple(float_from(x, key, width) for x in values),
-        choice_member(entry, "missing", SIDES) if has_side else None,
-        choice_member(entry, "numbers", WIDTHS) if "numbers" in entry else numbers,
-        band,
-    )
-
-
 def model_json(model: Model) -> dict[str, Any]:
     """The JSON form, which reads back as an equal model. Defaults are left out."""
 
     def by_column(values: list[Any]) -> Any:
         return values if len(set(values)) > 1 else values[0]
 
-    casts = {decision.numbers for tree in model.trees for decision in tree.decisions if decision}
-    numbers = min(casts, default="float64")
+    casts = {fork.numbers for tree in model.trees for fork in tree.forks}
+    numbers: Numbers = min(casts, default="float64")
     optional: dict[str, tuple[Any, Any]] = {
         "missing": (by_column([x.missing for x in model.accepts]), True),
         "largest": (by_column([repr(x.largest) for x in model.accepts]), "inf"),
@@ -170,6 +167,10 @@ def model_json(model: Model) -> dict[str, Any]:
         "has_labels": (model.has_labels, True),
         "cutoff": (number_json(model.cutoff), "0"),
         "codes": ([x and list(x) for x in model.codes], []),
+        "coded_columns": (list(model.coded_columns) if model.codes else None, None),
+        "library": (model.origin, "JSON"),
+        "absent": (model.absent, None),
+        "integers": (model.integers, "float64"),
     }
     return {
         "format": FORMAT,
@@ -185,25 +186,10 @@ def model_json(model: Model) -> dict[str, Any]:
     }
 
 
-def _tree_json(tree: ModelTree, numbers: str) -> dict[str, Any]:
-    nodes = []
-    for index, name in enumerate(tree.ids):
-        if isinstance(node := tree.stated(index), list):
-            nodes.append({"id": name, "value": list(map(repr, node))})
-            continue
-        decision, left, right = node
-        axis, relation, values, missing, held, band = decision
-        texts = list(map(repr, values))
-        members = {
-            "id": name,
-            "axis": axis,
-            "relation": relation,
-            **({"threshold": texts[0]} if decision.is_cut else {"categories": texts}),
-            "left": left,
-            "right": right,
-            "missing": missing,
-            "numbers": None if held == numbers else held,
-            "band": band and {"low": repr(band.low), "high": repr(band.high), "side": band.side},
-        }
-        nodes.append({key: value for key, value in members.items() if value is not None})
-    return {"output": tree.output, "weight": repr(tree.factor), "nodes": nodes}
+def _tree_json(tree: ImportedTree, numbers: Numbers) -> dict[str, Any]:
+    nodes = [
+        {"id": name}
+        | (fork_json(x, numbers) if isinstance(x, Fork) else {"value": list(map(repr, held.value))})
+        for name, x, held in zip(tree.ids, tree.entries, tree.stored, strict=True)
+    ]
+    return {"output": tree.first_output, "weight": repr(tree.factor), "nodes": nodes}

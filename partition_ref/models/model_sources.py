@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from partition_ref.errors import InputError, InputTypeError, located, shown
+from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.files.json_text import json_document, parse_json
 from partition_ref.files.whole import PathLike, write_whole
 from partition_ref.limits import MAX_MODEL_BYTES
@@ -15,13 +16,19 @@ from partition_ref.models import json_form
 from partition_ref.models.from_lightgbm import lightgbm_model, lightgbm_object
 from partition_ref.models.from_xgboost import ITERATIONS, Iterations, xgboost_model, xgboost_object
 from partition_ref.models.imported import ImportedTree
-from partition_ref.models.model import Accepts, Model, unreadable
+from partition_ref.models.library_check import held_to_library
+from partition_ref.models.model import Model
 from partition_ref.models.model_json import model_from, model_json
 from partition_ref.models.onnx_graph import onnx_model
-from partition_ref.models.sklearn_ensembles import kind_of, names_of, selected, sklearn_model
+from partition_ref.models.programs import RunnableOnly, run_estimator, runnable_by
+from partition_ref.models.sklearn_ensembles import kind_of, sklearn_model
+from partition_ref.models.sklearn_pipelines import pipeline_model
 from partition_ref.models.ubjson import is_ubjson, parse_ubjson
 
-_PICKLE, _ONNX = b"\x80", b"\x08"  # How such files start.
+_PICKLES = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))  # How such files start.
+_ONNX = b"\x08"
+_OLD_XGBOOST = re.compile(rb"\0{7}(gbtree|gblinear|dart)")  # A name, after its length in 8 bytes.
+_XGBOOST_DUMP = re.compile(r'(booster\[0\]:\s*)?0:(\[|leaf=)|\[?\s*\{\s*"nodeid"')
 
 
 def import_model(source: Any, *, iterations: Iterations | None = None) -> Model:
@@ -50,6 +57,8 @@ def import_model(source: Any, *, iterations: Iterations | None = None) -> Model:
 def export_model(source: Any, path: PathLike) -> None:
     """Write whatever `import_model` takes in the JSON form, for the commands.
 
+    The form cannot be run, so the reading is first held to the library, where that is installed.
+
     >>> from sklearn.ensemble import ExtraTreesClassifier
     >>> forest = ExtraTreesClassifier(3).fit([[0], [1]], ["a", "b"])
     >>> from tempfile import TemporaryDirectory
@@ -58,7 +67,7 @@ def export_model(source: Any, path: PathLike) -> None:
     ...     import_model(f"{folder}/forest.json") == import_model(forest)
     True
     """
-    text = json_document(model_json(import_model(source)))
+    text = json_document(model_json(held_to_library(import_model(source))))
     with write_whole(path) as file:
         file.write(text)
 
@@ -84,17 +93,20 @@ def tree_or_model(source: Any, iterations: Iterations | None = None) -> Model | 
 @contextmanager
 def _loading(name: str) -> Iterator[None]:
     """The readers take a file's structure on trust, and whatever then fails is its damage."""
-    with located(f"cannot load {name}"):
-        try:
-            yield
-        except InputError:
-            raise
-        except LookupError as error:
-            message = f"it is damaged: an entry that it needs is absent ({error!s:.60})"
-            raise InputError(message, "damaged-model") from None
-        except (ValueError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
-            message = f"it is damaged or cut short: {shown(str(error))}"
-            raise InputError(message, "damaged-model") from None
+    place = f"cannot load {name}"
+    try:
+        yield
+    except RunnableOnly as refusal:
+        refusal.args = (f"{place}: {refusal}",)
+        raise
+    except InputError as error:
+        raise InputError(f"{place}: {error}", error.code) from None
+    except LookupError as error:
+        message = f"{place}: it is damaged: an entry that it needs is absent ({error!s:.60})"
+        raise InputError(message, "damaged-model") from None
+    except (ValueError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+        message = f"{place}: it is damaged or cut short: {shown(str(error))}"
+        raise InputError(message, "damaged-model") from None
 
 
 def _contents(path: PathLike) -> bytes:
@@ -106,21 +118,31 @@ def _contents(path: PathLike) -> bytes:
 
 
 def _from_bytes(data: bytes, iterations: Iterations | None) -> Model | ImportedTree:
-    if data.startswith(_PICKLE):
+    if data.startswith(_PICKLES):
         raise InputError(
             "it is a pickle, which could run any code. Load it yourself if you trust it, and pass "
             "the object, or write it with export_model"
         )
+    if _OLD_XGBOOST.search(data, 0, 300):
+        raise InputError(
+            "it is in XGBoost's old binary format. Load it with a release of XGBoost before 3.1, "
+            'and call save_model("model.json")'
+        )
     if data.startswith(_ONNX):
         return onnx_model(data)
     if is_ubjson(data):
-        return xgboost_model(parse_ubjson(data), iterations)
+        return xgboost_model(parse_ubjson(data), data, iterations)
     try:
         text = data.decode("utf-8-sig").lstrip()
     except UnicodeError:
         text = ""
     if text.startswith("tree"):
         return lightgbm_model(text)
+    if _XGBOOST_DUMP.match(text):
+        raise InputError(
+            "it is XGBoost's dump_model, which leaves out the base score and the objective: give "
+            "the file that save_model writes"
+        )
     if not text.startswith("{"):
         raise InputError(
             "it is not ONNX, XGBoost's UBJSON, or UTF-8 text with XGBoost's JSON, LightGBM's model "
@@ -128,13 +150,13 @@ def _from_bytes(data: bytes, iterations: Iterations | None) -> Model | ImportedT
         )
     # XGBoost's files are large, and most of their numbers are never needed.
     if '"learner_model_param"' in text:
-        return _from_document(json.loads(text, parse_float=str), iterations)
+        return xgboost_model(json.loads(text, parse_float=str), text.encode(), iterations)
     return _from_document(parse_json(text, "it"), iterations)
 
 
 def _from_document(document: Any, iterations: Iterations | None) -> Model | ImportedTree:
     if "learner" in document:
-        return xgboost_model(document, iterations)
+        return xgboost_model(document, json.dumps(document).encode(), iterations)
     if "tree_info" in document:
         raise InputError("it is LightGBM's dump_model: give the text that save_model writes")
     if document.get("format") == json_form.FORMAT:
@@ -151,25 +173,11 @@ def _from_object(source: Any, iterations: Iterations | None) -> Model:
         return xgboost_object(source, iterations)
     if library == "lightgbm" and name.startswith(("LGBM", "Booster")):
         return lightgbm_object(source)
-    if kind_of(source) == "Pipeline":
-        return _from_pipeline(source, iterations)
     if hasattr(source, "predict"):
-        return sklearn_model(source)
+        with runnable_by(partial(run_estimator, source, {})):
+            if kind_of(source) == "Pipeline":
+                return pipeline_model(source, _from_object(source.steps[-1][1], iterations))
+            return sklearn_model(source)
     raise InputTypeError(
         f"the model is {shown(source)}, but must be a fitted tree model, a path or the JSON form"
     )
-
-
-def _from_pipeline(pipeline: Any, iterations: Iterations | None) -> Model:
-    model = _from_object(pipeline.steps[-1][1], iterations)
-    if not (steps := [x for _, x in pipeline.steps[:-1] if x not in (None, "passthrough")]):
-        return model
-    if any(model.codes):
-        raise unreadable("a pipeline before a model that gives its categories codes")
-    if not hasattr(steps[0], "n_features_in_"):
-        raise unreadable(f"a pipeline that starts with an unfitted {type(steps[0]).__name__}")
-    columns = list(range(steps[0].n_features_in_))
-    accepts = [Accepts()] * len(columns)
-    for step in steps:
-        columns = selected(step, columns, accepts)
-    return replace(model.reading(columns, accepts), names=names_of(steps[0]))

@@ -9,13 +9,34 @@ from typing import Any, NamedTuple
 from partition_ref.errors import InputError, missing_extra, shown
 from partition_ref.exact.functions import log
 from partition_ref.models.links import Link
-from partition_ref.models.model import Model, Width, checked_dimension, unreadable
+from partition_ref.models.model import Model, checked_dimension
 from partition_ref.models.onnx_trees import OPERATORS, GraphColumns, operator_model
+from partition_ref.models.precision import Width
+from partition_ref.models.programs import Graph, runnable_by
+from partition_ref.models.understood import check_known, unreadable
 from partition_ref.samples.labels import Label
 
 _WIDTHS: dict[int, Width] = {1: "float32", 11: "float64"}
 _LABEL_TYPES = {int: 7, str: 8}
 _ML_OPERATORS = (*OPERATORS, "ZipMap", "ArrayFeatureExtractor")
+_TREE_ATTRIBUTES = """
+    aggregate_function post_transform n_targets base_values classlabels_int64s classlabels_strings
+    nodes_treeids nodes_nodeids nodes_modes nodes_featureids nodes_values nodes_splits
+    nodes_truenodeids nodes_falsenodeids nodes_trueleafs nodes_falseleafs nodes_hitrates
+    nodes_missing_value_tracks_true tree_roots membership_values leaf_targetids leaf_weights
+    target_treeids target_nodeids target_ids target_weights
+    class_treeids class_nodeids class_ids class_weights
+"""
+_ATTRIBUTES = {
+    "ZipMap": "classlabels_int64s classlabels_strings",
+    "Constant": "value",
+    "Cast": "to saturate round_mode",  # The last two are for formats that are refused.
+    "Gather": "axis",
+    "Concat": "axis",
+    "Reshape": "allowzero",
+    "ArgMax": "axis keepdims select_last_index",
+    "ReduceMean": "axes keepdims noop_with_empty_axes",
+}
 
 
 class _Constant(NamedTuple):
@@ -56,9 +77,19 @@ def onnx_model(source: Any) -> Model:
             source = onnx.load_model_from_string(source)
         except Exception:  # protobuf has an error of its own.
             raise InputError("it is cut short, or is no ONNX model") from None
+    for tensor in source.graph.initializer:
+        _check_is_inside(tensor)
+    program = Graph(source.SerializeToString())
+    with runnable_by(program):
+        return replace(_read(source), program=program)
+
+
+def _read(source: Any) -> Model:
     versions = [entry.version for entry in source.opset_import if entry.domain == "ai.onnx.ml"]
+    if not source.opset_import or not source.graph.node:
+        raise InputError("it is cut short, or has no graph")
     if not versions or not any(node.op_type in OPERATORS for node in source.graph.node):
-        raise InputError("it is cut short, or has none of ONNX's tree operators")
+        raise unreadable("a graph with none of ONNX's tree operators")
     if max(versions) > 5 or source.functions:
         raise unreadable("a graph with functions, or with ai.onnx.ml past version 5,")
     graph = source.graph
@@ -76,11 +107,15 @@ def onnx_model(source: Any) -> Model:
     return replace(model, names=tuple(entry.name for entry in inputs)) if is_named else model
 
 
+def _check_is_inside(tensor: Any) -> None:
+    if tensor.data_location or tensor.external_data:
+        raise InputError("a tensor that is kept in another file is not opened")
+
+
 def _constant(tensor: Any) -> _Constant:
     from onnx.numpy_helper import to_array
 
-    if tensor.data_location or tensor.external_data:
-        raise unreadable("a tensor that is kept in another file")
+    _check_is_inside(tensor)
     array = to_array(tensor)
     return _Constant(array.ravel().tolist(), array.ndim)
 
@@ -121,6 +156,7 @@ def _results(node: Any, inputs: Sequence[Any], dimension: int) -> Sequence[Any]:
     if node.domain in (("ai.onnx.ml",) if operator in _ML_OPERATORS else ("", "ai.onnx")):
         match inputs:
             case [GraphColumns() as features] if operator in OPERATORS:
+                check_known(given, _TREE_ATTRIBUTES.split(), f"the {operator} attribute")
                 model = operator_model(operator, given, has_doubles, features, dimension)
                 return [_Winner(model, model.classes)] * bool(model.classes) + [_Scores(model)]
             case [] if operator == "Constant":
@@ -132,6 +168,7 @@ def _results(node: Any, inputs: Sequence[Any], dimension: int) -> Sequence[Any]:
                 result = next(filter(None, (step(operator, inputs, given) for step in steps)), None)
     if result is None:
         raise unreadable(f"the ONNX node {shown(operator)}, as it is used here,")
+    check_known(given, _ATTRIBUTES.get(operator, "").split(), f"the {operator} attribute")
     return [result]
 
 

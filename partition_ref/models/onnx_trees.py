@@ -9,10 +9,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 from partition_ref.criteria.scores import Side
 from partition_ref.errors import InputError, shown
-from partition_ref.models.decision import Decision, Relation
+from partition_ref.models.fork import Fork, Relation
 from partition_ref.models.links import Link, LinkName
-from partition_ref.models.model import Accepts, Model, Width, checked_outputs, unreadable
-from partition_ref.models.model_tree import Stated, TreeBuilder
+from partition_ref.models.model import Model, checked_outputs
+from partition_ref.models.precision import Width
+from partition_ref.models.rows import Accepts
+from partition_ref.models.tree_builder import Stated, TreeBuilder
+from partition_ref.models.understood import unreadable
 
 OPERATORS = ("TreeEnsembleRegressor", "TreeEnsembleClassifier", "TreeEnsemble")
 
@@ -44,13 +47,13 @@ class GraphColumns(NamedTuple):
     width: Width
 
 
-_Fork: TypeAlias = tuple[bytes, int, tuple[float, ...], bool, int, int]
+_Branch: TypeAlias = tuple[bytes, int, tuple[float, ...], bool, int, int]
 """A node's mode, column and values, whether NaN counts as true, and its true and false children."""
 
 
 class _Tree(NamedTuple):
     root: int
-    forks: Mapping[int, _Fork]
+    forks: Mapping[int, _Branch]
     leaves: Mapping[int, dict[int, float]]
     """For each leaf, its weight for each output that it names."""
 
@@ -110,6 +113,7 @@ def operator_model(
         link=Link(_LINKS[transform] if classes or outputs > 1 else "identity"),
         classes=classes,
         cutoff=cutoff,
+        absent="zero",
         leaves="float64" if has_doubles else "float32",
         sums=features.width if is_new else "float32",
     )
@@ -227,13 +231,13 @@ def _reader(tree: _Tree, outputs: range, features: GraphColumns) -> Callable[[in
         relation, is_reversed = _MODES[mode]
         missing: Side = "left" if (tracks_true or mode == _UNEQUAL) != is_reversed else "right"
         axis, width = columns[column]
-        decision = Decision(axis, relation, values, missing, width)
-        return (decision, false, true) if is_reversed else (decision, true, false)
+        left, right = (false, true) if is_reversed else (true, false)
+        return Fork(axis, relation, values, left, right, missing, width)
 
     return read
 
 
-def _chain(tree: _Tree, first: _Fork) -> tuple[tuple[float, ...], int]:
+def _chain(tree: _Tree, first: _Branch) -> tuple[tuple[float, ...], int]:
     """Merge tests for equality with equal true branches: all their values, and what follows."""
     _, column, values, tracks_true, true, false = first
     for _node in tree.forks:

@@ -10,7 +10,7 @@ from itertools import count, islice, starmap, zip_longest
 
 from partition_ref.exact.planning import Progress
 from partition_ref.models.domain import Domain
-from partition_ref.models.doubles import key_of
+from partition_ref.models.doubles import NAN, ONLY_NAN, holds, key_of
 from partition_ref.models.model import ROUNDOFF, UNDERFLOW, Model
 from partition_ref.models.tree_pair import Summand, Survey, Tolerance, TreePair
 
@@ -41,13 +41,19 @@ class Pairing:
 
         self.pairs = [[finished(*x) for x in self._paired(k)] for k in range(len(a.base))]
 
-    def bound(self) -> Fraction:
-        """The most that a raw output of one model differs from the other's, on the domain."""
-        ends = []
+    def bounds(self) -> list[Fraction]:
+        """For each raw output, the most that it differs between the models, on the domain."""
+        bounds = []
         for x, y, pairs in zip(self.a.base, self.b.base, self.pairs, strict=True):
-            low, high = sum(s.low for _, s in pairs), sum(s.high for _, s in pairs)
-            ends += [abs(x - y + Fraction(end, self.denominator)) for end in (low, high)]
-        return max(ends)
+            ends = sum(s.low for _, s in pairs), sum(s.high for _, s in pairs)
+            bounds.append(max(abs(x - y + Fraction(end, self.denominator)) for end in ends))
+        return bounds
+
+    def storing_bounds(self) -> list[Fraction]:
+        """The same, on any rows at which all the leaves match."""
+        a, b, least = self.a, self.b, self.least * (len(self.a.trees) + 1)
+        outputs = zip(a.base, b.base, a.extents, b.extents, strict=True)
+        return [abs(x - y) + self.share * (s.size + t.size) + least for x, y, s, t in outputs]
 
     def bases_match(self) -> bool:
         a, b = self.a, self.b
@@ -59,6 +65,21 @@ class Pairing:
 
     def unproved(self) -> list[tuple[TreePair, Survey]]:
         return [(pair, survey) for x in self.pairs for pair, survey in x if survey.partings]
+
+    def matches_on(self, narrower: Domain) -> bool:
+        """Whether the pairs that differ are proved to match on a smaller domain."""
+        if narrower == self.domain:
+            return False
+        unproved, lacks_nan = self.unproved(), not any(holds(x, NAN) for x in narrower.columns)
+        if all(
+            (lacks_nan and all(ONLY_NAN in x.region.values() for x in survey.partings))
+            or pair.proof(narrower)
+            for pair, survey in unproved
+        ):
+            return True
+        # Trees that differ and are out of order may have been given the wrong partners.
+        is_shuffled = any(pair.a.number != pair.b.number for pair, _ in unproved)
+        return is_shuffled and not Pairing(self.a, self.b, narrower, None).unproved()
 
     def _summands(self, model: Model, output: int) -> list[Summand]:
         times = self.denominator // model.denominator

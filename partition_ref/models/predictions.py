@@ -1,6 +1,5 @@
 """Holding a port that cannot be read, such as generated C or SQL, to a model's exact outputs."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -9,12 +8,14 @@ from numbers import Number
 from typing import Any, Literal
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.real import Real
+from partition_ref.exact import numbers as exact_numbers
+from partition_ref.models.library_check import allowed_values, by_class, held_to_library, is_allowed
 from partition_ref.models.links import Link
-from partition_ref.models.model import WIDTHS, Model, Outcome, Width
+from partition_ref.models.model import Model, Outcome, checked_tolerance
 from partition_ref.models.model_sources import import_model
+from partition_ref.models.precision import WIDTHS, Width
 from partition_ref.models.probes import answers, flattened, probes
-from partition_ref.models.witnesses import PastableRow
+from partition_ref.models.rows import PastableRow
 from partition_ref.samples.columns import nearest_double
 
 _OUTPUTS = ("prediction", "raw", "class")
@@ -28,11 +29,13 @@ def assert_same_predictions(
     missing: bool = False,
     numbers: Width = "float64",
     sums: Width | None = None,
+    tolerance: exact_numbers.Number | None = None,
 ) -> None:
     """Fail unless `predict(rows)` agrees with the model on every probe, up to rounding.
 
     It gives each row's "prediction" (values or probabilities), "raw" outputs or "class". `sums`
-    is the format in which it stores and adds the leaves, if that is not the model's own.
+    is the format in which it stores and adds the leaves, if that is not the model's own. Rounding
+    is allowed up to `tolerance` on the raw outputs, by default a thousandth of the model's spread.
 
     >>> from sklearn.tree import DecisionTreeRegressor
     >>> tree = DecisionTreeRegressor().fit([[0], [1]], [10, 20])
@@ -44,18 +47,26 @@ def assert_same_predictions(
     __tracebackhide__ = True
     if output not in _OUTPUTS or sums not in (None, *WIDTHS):
         raise InputError(f"`output` must be one of {_OUTPUTS}, and `sums` one of {WIDTHS}")
-    exact = import_model(model)
+    exact = held_to_library(import_model(model))
     if output == "class" and not exact.classes:
         raise InputError("this model predicts no classes")
-    exact = replace(exact, sums=sums or exact.sums, link=Link() if output == "raw" else exact.link)
+    link = Link() if output == "raw" else exact.link
+    exact = replace(exact, sums=sums or exact.sums, link=link, library="a port")
+    tolerances = exact.tolerances(checked_tolerance(tolerance))
     rows = probes(exact, missing=missing, numbers=numbers)
     theirs, wrong = answers(predict, rows, "predict", "answers"), []
     outcomes = [outcome._replace(leaves=()) for outcome in exact.outcomes(exact.keys(rows))]
     if output == "class" and all(len(exact.contenders(x)) == len(exact.classes) for x in outcomes):
         raise InputError("the classes are tied on every probe, so nothing would be tested")
-    fault = cache(partial(_class_fault if output == "class" else _value_fault, exact))
+    fault = cache(
+        partial(_class_fault, exact)
+        if output == "class"
+        else partial(_value_fault, exact, tolerances)
+    )
     for row, outcome, answer in zip(rows, outcomes, theirs, strict=True):
-        given = flattened(_by_class(exact, answer) if isinstance(answer, Mapping) else answer)
+        given = flattened(
+            by_class(exact.classes, answer) if isinstance(answer, Mapping) else answer
+        )
         if expected := fault(outcome, tuple(given)):
             wrong.append((row, expected, given))
     if wrong:
@@ -66,34 +77,21 @@ def assert_same_predictions(
         )
 
 
-def _by_class(model: Model, answer: Mapping[Any, Any]) -> list[Any]:
-    """A map's values in the order of the classes, if those are its keys."""
-    return [answer[key] for key in (model.classes if {*answer} == {*model.classes} else answer)]
-
-
 def _class_fault(model: Model, outcome: Outcome, given: Sequence[Any]) -> list[Any] | None:
     """The right answer, if the given one is wrong."""
     allowed = [model.classes[i] for i in model.contenders(outcome)]
     return None if len(given) == 1 and given[0] in allowed else allowed
 
 
-def _value_fault(model: Model, outcome: Outcome, given: Sequence[Any]) -> list[Any] | None:
-    expected = model.predictions(outcome)
-    if len(model.classes) == len(given) == 2 and len(expected) == 1:
-        ((second, allowance),) = expected
-        is_signed = model.link == Link() and not model.cutoff
-        first = -second if is_signed else 1 - second
-        expected.insert(0, (first, allowance + model.tie_width))
-    if len(given) != len(expected) or not all(isinstance(x, Number) for x in given):
+def _value_fault(
+    model: Model, tolerances: Sequence[Fraction], outcome: Outcome, given: Sequence[Any]
+) -> list[Any] | None:
+    allowed = allowed_values(model, outcome, len(given), tolerances)
+    if len(given) != len(allowed) or not all(isinstance(x, Number) for x in given):
         raise InputError(
-            f"predict gave {shown(list(given))} for a row, but must give {len(expected)} "
+            f"predict gave {shown(list(given))} for a row, but must give {len(allowed)} "
             'number(s). If it gives labels, say `output="class"`'
         )
-    if all(_is_near(x, *pair) for x, pair in zip(given, expected, strict=True)):
+    if all(map(partial(is_allowed, model), given, allowed)):
         return None
-    return [nearest_double(value.enclosure(20)[0]) for value, _ in expected]
-
-
-def _is_near(given: Any, value: Real, allowance: Real) -> bool:
-    (low, high), most = value.enclosure(20), allowance.enclosure(5)[1]
-    return math.isfinite(given) and low - most <= Fraction(given) <= high + most
+    return [nearest_double((low + high) / 2) for low, high in allowed]

@@ -9,15 +9,17 @@ from typing import Any
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import items
 from partition_ref.models import doubles
-from partition_ref.models.decision import Decision
 from partition_ref.models.doubles import Doubles
-from partition_ref.models.imported import ForkNode, ImportedTree
-from partition_ref.models.model import WIDTHS, Accepts, Model, Width
+from partition_ref.models.fork import Fork
+from partition_ref.models.imported import ImportedTree
+from partition_ref.models.model import Model
 from partition_ref.models.model_sources import tree_or_model
-from partition_ref.models.precision import next_single
+from partition_ref.models.precision import WIDTHS, Width, next_single
+from partition_ref.models.rows import Accepts, PastableRow
+from partition_ref.models.sampling import around
+from partition_ref.models.sklearn_nodes import categories_of
 from partition_ref.models.sources import import_tree
-from partition_ref.models.witnesses import PastableRow
-from partition_ref.samples.columns import nearest_double, nearest_single
+from partition_ref.samples.columns import nearest_single
 from partition_ref.samples.containers import plain
 
 _LARGEST_SINGLE = next_single(math.inf, -1)
@@ -41,18 +43,15 @@ def probes(tree: Any, *, missing: bool = False, numbers: Width = "float64") -> l
     if numbers not in WIDTHS:
         raise InputError(f"`numbers` is {shown(numbers)}, but must be one of {WIDTHS}")
     source = _tree_or_model(tree)
-    trees: Sequence[tuple[ImportedTree, Sequence[Decision | None]]]
-    if isinstance(source, Model):
-        trees, accepts = [(x, x.decisions) for x in source.trees], source.accepts
-    else:
-        trees, accepts = [(source, _decisions(source))], (Accepts(),) * source.dimension
-    held = {numbers, *(x.numbers for _, decisions in trees for x in decisions if x)}
-    is_single = "float32" in held or any(x.precision.numbers == "float32" for x, _ in trees)
+    trees = source.trees if isinstance(source, Model) else (source,)
+    accepts = source.accepts if isinstance(source, Model) else (Accepts(),) * source.dimension
+    held = {x.numbers for tree in trees for x in tree.forks} | {x.precision.numbers for x in trees}
+    is_single = "float32" in (numbers, *held)
     wanted = Accepts(_LARGEST_SINGLE if is_single else sys.float_info.max, missing)
     columns = [own.also(wanted).members() for own in accepts]
     # Libraries add up their input to look for NaN, and would warn if the corners overflowed.
     far = nearest_single(1e30) if numbers == "float32" else 1e30 if is_single else 1e300
-    rows = (row for x, y in trees for row in _rows(x, y, columns, far, numbers == "float32"))
+    rows = (row for tree in trees for row in _rows(tree, columns, far, numbers == "float32"))
     return [list(row) for row in dict.fromkeys(rows)] or [[0.0] * source.dimension]
 
 
@@ -106,57 +105,32 @@ def flattened(answer: Any) -> list[Any]:
 
 
 def _tree_or_model(source: Any) -> ImportedTree | Model:
-    return import_tree(source) if hasattr(source, "splitter") else tree_or_model(source)
-
-
-def _decisions(tree: ImportedTree) -> list[Decision | None]:
-    return [
-        Decision(x.axis, x.relation, (x.threshold,), x.missing, tree.precision.numbers)
-        if isinstance(x, ForkNode)
-        else None
-        for x in tree.nodes
-    ]
+    """A lone estimator whose categories are text needs a model, to hold their labels."""
+    is_tree = hasattr(source, "splitter") and not any(categories_of(source)[1])
+    return import_tree(source) if is_tree else tree_or_model(source)
 
 
 def _rows(
-    tree: ImportedTree,
-    decisions: Sequence[Decision | None],
-    columns: Sequence[Doubles],
-    far: float,
-    singles: bool,
+    tree: ImportedTree, columns: Sequence[Doubles], far: float, singles: bool
 ) -> Iterator[tuple[float, ...]]:
     nearest = cache(partial(doubles.nearest, singles=singles))
-    reaching = {0: list(columns)}
-    for node in tree.depth_first:
-        if (spans := reaching.pop(node.index, None)) is None:
-            continue
+    waiting = [(0, list(columns))]
+    while waiting:
+        index, spans = waiting.pop()
         row = [nearest(span, 0.0) for span in spans]
-        if (decision := decisions[node.index]) is None:
+        if not isinstance(fork := tree.entries[index], Fork):
             yield from (tuple(nearest(span, end) for span in spans) for end in (-far, far))
             gaps = (doubles.holds(span, doubles.NAN) for span in spans)
             yield tuple(math.nan if gap else x for gap, x in zip(gaps, row, strict=True))
             continue
-        axis, sides = decision.axis, decision.sides()
-        around = _around(decision, sides[0])
-        values = sorted(set(map(nearest_single, around) if singles else around))
-        for value in [*values, math.nan] if decision.missing else values:
+        axis, values = (
+            fork.axis,
+            sorted(set(map(nearest_single, around(fork)) if singles else around(fork))),
+        )
+        for value in [*values, math.nan] if fork.missing else values:
             if doubles.holds(columns[axis], doubles.key_of(value)):
                 yield (*row[:axis], value, *row[axis + 1 :])
-        for child, side in zip(node.children, sides, strict=True):
+        for child, side in zip((fork.right, fork.left), fork.sides()[::-1], strict=True):
             span = doubles.meet(spans[axis], side)
             if doubles.on_singles(span) if singles else span:
-                reaching[child] = [*spans[:axis], span, *spans[axis + 1 :]]
-
-
-def _around(decision: Decision, left: Doubles) -> Iterator[float]:
-    """The faces, the stated values and the float32s nearest to those, each with its neighbours."""
-    largest = sys.float_info.max
-    faces = (face.value for face in decision.split(left).questions[0].faces)
-    stated = [max(-largest, min(nearest_double(x), largest)) for x in decision.values]
-    centres = [*map(float, faces), *stated]
-    for near in filter(math.isfinite, map(nearest_single, stated)):
-        centres += next_single(near, -1), near, next_single(near, 1)
-    for centre in centres:
-        yield from (math.nextafter(centre, -math.inf), centre, math.nextafter(centre, math.inf))
-    if not decision.is_cut:  # Values that ports often take for some category.
-        yield from (-1.0, -0.5, 0.0, 2.0**31, 2.0**32, *(x + 0.5 for x in stated))
+                waiting.append((child, [*spans[:axis], span, *spans[axis + 1 :]]))

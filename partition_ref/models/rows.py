@@ -1,67 +1,197 @@
-"""A user's rows as the doubles that a library would hold, with NaN and the infinities."""
+"""A user's rows as the doubles that a library makes of them, with NaN and the infinities."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, located, shown
-from partition_ref.samples.columns import Column, Columns, Rows, read_columns
-from partition_ref.samples.containers import Names, is_null, plain, table_columns
+from partition_ref.models import doubles
+from partition_ref.models.categories import Codes, are_cut, are_renumbered, coded
+from partition_ref.models.doubles import Doubles
+from partition_ref.models.precision import Width, single_of
+from partition_ref.samples.columns import Column, Columns, Rows, numbered_names, read_columns
+from partition_ref.samples.containers import (
+    Names,
+    categories_listed,
+    holds_categories,
+    is_frame,
+    is_sparse,
+    plain,
+    table_columns,
+)
 from partition_ref.samples.labels import Label
 
-Codes: TypeAlias = tuple[tuple[Label, ...] | None, ...]
-"""For each category column of a frame, the labels that its codes stand for, if it uses codes."""
+Absent: TypeAlias = Literal["zero", "missing"]
+ABSENT: tuple[Absent, Absent] = ("zero", "missing")
+
+_DENSE_CELLS = 10**6  # A sparse matrix is filled in about so many cells at a time.
 
 
-def read_rows(rows: Rows, names: Names, dimension: int, codes: Codes) -> list[tuple[float, ...]]:
-    """Columns go by name where both sides have names. A frame's categories become their codes."""
-    if isinstance(rows, Columns):
-        own_names, sources = rows.names, [column.values for column in rows.columns]
-    else:
-        own_names, sources = table_columns(rows, "X")  # type: ignore[assignment]
-    if names and own_names:  # LightGBM stores a space in a name as an underscore.
-        own_names = tuple(x if x in names else x.replace(" ", "_") for x in own_names)
-    table = Columns(tuple(map(Column, sources)), own_names).select(names, dimension)
-    columns: list[Any] = [column.values for column in table.columns]
-    kinds = [str(getattr(column, "dtype", "")).lower() for column in columns]
-    coded = [axis for axis, kind in enumerate(kinds) if kind.startswith(("categor", "enum"))]
-    if coded:
-        if len(coded) != len(codes):
+class PastableRow(list[Any]):
+    """A row that prints as Python which makes it again."""
+
+    def __repr__(self) -> str:
+        texts = (
+            repr(x) if x == x and x not in (math.inf, -math.inf) else f"float('{x}')" for x in self
+        )
+        return f"[{', '.join(texts)}]"
+
+
+class Accepts(NamedTuple):
+    """The values of one column for which the library answers. On any other it raises an error."""
+
+    largest: float = math.inf
+    missing: bool = True
+
+    def also(self, other: "Accepts") -> "Accepts":
+        return Accepts(min(self.largest, other.largest), self.missing and other.missing)
+
+    def members(self) -> Doubles:
+        numbers = doubles.between(-self.largest, self.largest)
+        return doubles.union(numbers, doubles.ONLY_NAN) if self.missing else numbers
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs:
+    """What a model takes, and how its library turns arrays, frames and sparse matrices into it."""
+
+    accepts: tuple[Accepts, ...]
+    names: Names = None
+    codes: Codes = ()
+    coded_columns: tuple[int, ...] = ()
+    """The column that each entry of `codes` belongs to. Empty if the source does not say."""
+    absent: Absent | None = None
+    """What an absent entry of a sparse matrix means. None if the library takes no such matrix."""
+    integers: Width = "float64"
+    """What an array of integers is cast to, before any split looks at it."""
+
+    @property
+    def dimension(self) -> int:
+        return len(self.accepts)
+
+    @property
+    def axis_names(self) -> tuple[str, ...]:
+        return self.names or numbered_names(self.dimension)
+
+    @property
+    def casts_every_value(self) -> bool:
+        """Whether every split looks at a float32, so that an integer never becomes a double."""
+        return False
+
+    @cached_property
+    def category_labels(self) -> dict[int, tuple[Label, ...]]:
+        """For each column that is known to hold codes, the labels that they stand for."""
+        return {axis: x for axis, x in zip(self.coded_columns, self.codes, strict=False) if x}
+
+    def labelled(self, row: Sequence[float]) -> list[Any]:
+        """A row with labels in place of its codes, except where the labels were cut."""
+        cells: list[Any] = list(row)
+        for axis, labels in self.category_labels.items():
+            if row[axis] in range(len(labels)) and not are_cut(labels):
+                cells[axis] = labels[int(row[axis])]
+        return cells
+
+    def keys(self, X: Rows, first: int = 0) -> Iterator[list[int]]:
+        """Each row as the keys of its doubles. A value that the library refuses is refused."""
+        rows = (row for part in parts(X) for row in self.rows(part))
+        for number, row in enumerate(rows, first):
+            for axis, (x, (largest, missing)) in enumerate(zip(row, self.accepts, strict=True)):
+                if abs(x) > largest or (x != x and not missing):
+                    raise InputError(
+                        f"row {number} (from 0) has {x} in column {shown(self.axis_names[axis])}, "
+                        "where the model's own library raises an error"
+                    )
+            yield list(map(doubles.key_of, row))
+
+    def rows(self, X: Rows) -> list[tuple[float, ...]]:
+        """Columns go by name where both sides have names. Labels become their codes."""
+        table = self._table(X.toarray() if is_sparse(X) else X)
+        sources = [column.values for column in table.columns]
+        cells = list(map(plain, sources))
+        for axis, labels in self._labelled_columns(table, cells, is_frame(X)).items():
+            declared = categories_listed(sources[axis])
+            cells[axis] = coded(cells[axis], labels, table.place(axis), declared)
+        kinds = [set(map(type, column)) for column in cells]
+        is_integer_array = not is_frame(X) and all(kind <= {int, bool} for kind in kinds)
+        for axis, kind in enumerate(kinds):
+            if kind != {float}:
+                with located(table.place(axis)):
+                    near = _as_doubles(cells[axis])
+                is_cast = self.integers == "float32" and is_integer_array
+                is_cast = is_cast or (
+                    kind == {int} and self.casts_every_value and near != cells[axis]
+                )
+                cells[axis] = list(map(single_of, cells[axis])) if is_cast else near
+        rows = list(zip(*cells, strict=True))
+        return self._with_absent(X, rows) if is_sparse(X) else rows
+
+    def _table(self, X: Rows) -> Columns:
+        if isinstance(X, Columns):
+            names, sources = X.names, [column.values for column in X.columns]
+        else:
+            names, sources = table_columns(X, "X")  # type: ignore[assignment]
+        if self.names and names:  # LightGBM stores a space in a name as an underscore.
+            names = tuple(x if x in self.names else x.replace(" ", "_") for x in names)
+        return Columns(tuple(map(Column, sources)), names).select(self.names, self.dimension)
+
+    def _labelled_columns(
+        self, table: Columns, cells: Sequence[Sequence[Any]], is_frame: bool
+    ) -> dict[int, tuple[Label, ...]]:
+        """Categories and text are labels. Numbers in an array are codes, as libraries take them."""
+        typed = [axis for axis, x in enumerate(table.columns) if holds_categories(x.values)]
+        axes = self.coded_columns or (typed if len(typed) == len(self.codes) else ())
+        if not set(typed) <= set(axes):
             raise InputError(
-                f"X has {len(coded)} category columns, but the model knows the labels of "
-                f"{len(codes)}: give the numbers that it takes in their place"
+                f"X has {len(typed)} category columns, but the model knows the labels of "
+                f"{len(set(typed) & set(axes))} of them: give the numbers that it takes instead"
             )
-        for axis, labels in zip(coded, codes, strict=True):
-            if labels is not None:
-                columns[axis] = _coded(plain(columns[axis]), labels, table.place(axis))
-    cells = [plain(column) for column in columns]
-    if not all(cells) or any(set(map(type, column)) != {float} for column in cells):
-        cells = _as_doubles(cells, table.names)
-    return list(zip(*cells, strict=True))
+        labelled = {}
+        for axis, labels in zip(axes, self.codes, strict=False):
+            if not labels:
+                continue
+            if axis in typed or str in set(map(type, cells[axis])):
+                labelled[axis] = labels
+            elif is_frame and are_renumbered(labels):
+                raise InputError(
+                    f"the numbers in {table.place(axis)} may be labels or their codes. Make it a "
+                    "category column if they are labels, and give an array if they are codes"
+                )
+        return labelled
+
+    def _with_absent(self, X: Rows, rows: list[tuple[float, ...]]) -> list[tuple[float, ...]]:
+        if self.absent is None:
+            raise InputError(
+                "X is sparse, and this model does not say what an absent entry means. Give an "
+                "array, with 0 or with NaN in those places"
+            )
+        if self.absent == "zero":
+            return rows
+        matrix = X.tocsr()
+        present = (set(matrix.indices[i:j].tolist()) for i, j in pairwise(matrix.indptr.tolist()))
+        return [
+            tuple(x if axis in stored else math.nan for axis, x in enumerate(row))
+            for row, stored in zip(rows, present, strict=True)
+        ]
 
 
-def _coded(cells: Sequence[Any], labels: Sequence[Label], place: str) -> list[float]:
-    code = {label: float(i) for i, label in enumerate(labels)}
-    if unknown := [x for x in cells if not is_null(x) and x == x and x not in code]:
-        raise InputError(f"{place} has the category {shown(unknown[0])}, which the model lacks")
-    return [code.get(x, math.nan) for x in cells]
+def parts(X: Rows) -> Iterator[Rows]:
+    """A table whole, or a sparse matrix in runs of rows that are small enough to fill in."""
+    if not is_sparse(X) or len(X.shape) != 2:
+        yield X
+        return
+    matrix, size = X.tocsr(), _DENSE_CELLS // (X.shape[1] or 1) + 1
+    yield from (matrix[start : start + size] for start in range(0, X.shape[0] or 1, size))
 
 
-def _as_doubles(cells: Sequence[Sequence[Any]], names: Names) -> list[list[float]]:
+def _as_doubles(cells: Sequence[Any]) -> list[float]:
     """The package's reader takes every kind of number, but no infinity: those go around it."""
 
     def is_infinite(x: object) -> bool:
         return isinstance(x := plain(x), float) and math.isinf(x)
 
-    def read(column: Sequence[Any]) -> Column:
-        finite = [[0.0 if is_infinite(x) else x] for x in column]
-        return read_columns(finite, "float64", missing=True).columns[0]
-
-    columns = []
-    for axis, column in enumerate(cells):
-        with located(f"column {shown(names[axis]) if names else axis}"):
-            pairs = zip(column, read(column).values, strict=True)
-        columns.append(
-            [float(x) if is_infinite(x) else math.nan if y is None else y for x, y in pairs]
-        )
-    return columns
+    finite = [[0.0 if is_infinite(x) else x] for x in cells]
+    pairs = zip(cells, read_columns(finite, "float64", missing=True).columns[0].values, strict=True)
+    return [float(x) if is_infinite(x) else math.nan if y is None else y for x, y in pairs]

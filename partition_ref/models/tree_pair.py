@@ -9,8 +9,9 @@ from partition_ref.errors import WorkLimitError
 from partition_ref.limits import MAX_PAIR_STEPS
 from partition_ref.models.domain import Domain, Region
 from partition_ref.models.doubles import FIRST, meet, on_singles
-from partition_ref.models.model import Outcome, Width
-from partition_ref.models.model_tree import ModelTree, Step
+from partition_ref.models.imported import ImportedTree, Step
+from partition_ref.models.model import Outcome
+from partition_ref.models.precision import Width
 
 
 class Tolerance(NamedTuple):
@@ -44,7 +45,9 @@ class Tolerance(NamedTuple):
 class Summand:
     """What one tree adds to one output, in the comparison's unit. With no tree, it adds 0."""
 
-    def __init__(self, number: int | None, tree: ModelTree | None, values: dict[int, int]) -> None:
+    def __init__(
+        self, number: int | None, tree: ImportedTree | None, values: dict[int, int]
+    ) -> None:
         self.number, self.tree, self.values = number, tree, values
 
     @cached_property

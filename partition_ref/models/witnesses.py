@@ -8,13 +8,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, cycle, islice, tee
 from random import Random
+from typing import Any
 
 from partition_ref.limits import MAX_WITNESS_TRIALS
 from partition_ref.models import doubles
 from partition_ref.models.causes import Kind, cause
 from partition_ref.models.domain import Region
+from partition_ref.models.fork import Fork
 from partition_ref.models.model import Model, Outcome
 from partition_ref.models.pairing import Pairing
+from partition_ref.models.rows import PastableRow
+from partition_ref.models.sampling import in_turn
 from partition_ref.models.tree_pair import Place, TreePair
 from partition_ref.samples.labels import Label
 
@@ -23,35 +27,61 @@ _STARTS = 12
 _MOST_WITNESSES = 10
 
 
-class PastableRow(list[float]):
-    """A list of doubles that prints as Python which makes it again."""
-
-    def __repr__(self) -> str:
-        return f"[{', '.join(repr(x) if x - x == 0 else f'float({str(x)!r})' for x in self)}]"
-
-
 @dataclass(frozen=True)
 class Witness:
     """A row, each model's exact raw outputs there, and why they differ."""
 
-    row: list[float]
+    row: list[Any]
+    """With a category's label, where a model knows it."""
+    coded_row: list[float]
+    """With a category's code, as an array or a graph takes it."""
     a: tuple[Fraction, ...]
     b: tuple[Fraction, ...]
+    """Empty for a model that could not be read."""
     kind: Kind
     cause: str
-    classes: tuple[Label, Label] | None = None
-    """What the two predict, if they are sure to predict different classes."""
+    classes: tuple[Label, ...] | None = None
+    """What the two predict, if they predict different classes."""
+    predictions: tuple[tuple[float, ...], ...] = ((), ())
+    """What each real library gave, if it was run."""
+
+    @staticmethod
+    def at(model: Model, row: Sequence[float], *details: Any) -> "Witness":
+        return Witness(PastableRow(model.labelled(row)), PastableRow(row), *details)
 
     @property
     def gap(self) -> Fraction:
-        return max(abs(x - y) for x, y in zip(self.a, self.b, strict=True))
+        """Between the raw outputs; or if one model could not be read, the finite predictions."""
+        if self.a and self.b:
+            return max(abs(x - y) for x, y in zip(self.a, self.b, strict=True))
+        pairs = zip(*(values[::-1] for values in self.predictions), strict=False)
+        gaps = (abs(Fraction(x) - Fraction(y)) for x, y in pairs if math.isfinite(x - y))
+        return max(gaps, default=Fraction(0))
 
 
 class RowJudge:
-    """Tells whether two models differ on a row. `labels` are each model's, by position."""
+    """Tells whether two models, as they were read, differ on a row."""
 
-    def __init__(self, pairing: Pairing, labels: Sequence[Sequence[Label]]) -> None:
+    def __init__(
+        self,
+        pairing: Pairing,
+        labels: Sequence[Sequence[Label]],
+        is_read_alike: bool,
+        tolerance: Fraction | None,
+        counts_ties: bool,
+    ) -> None:
+        """`labels` are each model's classes. A `tolerance` is one that the user gave."""
         self.pairing, self.a, self.b, self.labels = pairing, pairing.a, pairing.b, labels
+        self.is_read_alike, self._tolerance, self.counts_ties = (
+            is_read_alike,
+            tolerance,
+            counts_ties,
+        )
+
+    def gap_matters(self, one: Outcome, other: Outcome) -> bool:
+        """Whether the raw outputs differ, and by more than the user tolerates."""
+        gaps = (abs(x - y) for x, y in zip(one.raw, other.raw, strict=True))
+        return (not self._tolerance or max(gaps) > self._tolerance) and self.sums_differ(one, other)
 
     def sums_differ(self, one: Outcome, other: Outcome) -> bool:
         """Whether the exact raw outputs are further apart than storing the leaves explains."""
@@ -62,7 +92,7 @@ class RowJudge:
 
     def predictions_differ(self, one: Outcome, other: Outcome) -> bool:
         """Whether the libraries' own predictions must differ, however they round."""
-        if self.a.link == self.b.link and not self.sums_differ(one, other):
+        if self.a.link == self.b.link and not self.gap_matters(one, other):
             return False
         pairs = zip(self.a.predictions(one), self.b.predictions(other), strict=True)
         # Enclosures, since two equal predictions could never be told equal by tightening.
@@ -80,14 +110,35 @@ class RowJudge:
         """Whether both predict classes, and rounding may decide the class of either."""
         return len(self.a.contenders(one)) * len(self.b.contenders(other)) > 1
 
+    def is_tie(self, one: Outcome, other: Outcome) -> bool:
+        """Whether the class may differ although the raw outputs are as good as equal."""
+        if not (self.is_read_alike and self.a.classes and self.b.classes):
+            return False
+        ones, others = self.a.contenders(one), self.b.contenders(other)
+        return (ones != others or len(ones) > 1) and not self.gap_matters(one, other)
+
+    def witness(
+        self,
+        row: Sequence[float],
+        one: Outcome,
+        other: Outcome,
+        why: tuple[Kind, str] | None = None,
+    ) -> Witness | None:
+        """The row as a witness, if it is one. `why` stands in for the cause in the trees."""
+        classes = self.classes(one, other)
+        if classes and not self.counts_ties and self.is_tie(one, other):
+            return None
+        if not (classes or self.predictions_differ(one, other)):
+            return None
+        why = why or self._cause(list(map(doubles.key_of, row)), one, other)
+        return Witness.at(self.a, row, one.raw, other.raw, *why, classes)
+
     def witnesses(self, rows: Iterable[Sequence[float]]) -> Iterator[Witness]:
         """Those of the rows that are witnesses."""
-        rows, *copies = tee(rows, 3)
-        outcomes = map(_outcomes, (self.a, self.b), copies)
-        for row, one, other in zip(rows, *outcomes, strict=True):
-            if (classes := self.classes(one, other)) or self.predictions_differ(one, other):
-                why = self._cause(list(map(doubles.key_of, row)), one, other)
-                yield Witness(PastableRow(row), one.raw, other.raw, *why, classes)
+        rows, ones, others = tee(rows, 3)
+        return filter(
+            None, map(self.witness, rows, self.a.outcomes_at(ones), self.b.outcomes_at(others))
+        )
 
     def _cause(self, keys: Sequence[int], one: Outcome, other: Outcome) -> tuple[Kind, str]:
         a, b, pairing = self.a, self.b, self.pairing
@@ -96,6 +147,8 @@ class RowJudge:
         if not self.sums_differ(one, other):
             if self.labels[0] != self.labels[1]:
                 return "class", f"a's classes are {self.labels[0]}, and b's are {self.labels[1]}"
+            if self.is_read_alike:
+                return "tie", "the scores are tied to within the storing of the leaves"
             return "class", f"a changes class at the raw output {a.cutoff}, and b at {b.cutoff}"
         output = max(range(len(one.raw)), key=lambda k: abs(one.raw[k] - other.raw[k]))
         sign = 1 if one.raw[output] > other.raw[output] else -1
@@ -121,7 +174,7 @@ def find_witnesses(judge: RowJudge, given: Sequence[Sequence[float]]) -> tuple[W
     if not found:
         both = chain.from_iterable(zip(trials, _wandering(judge.pairing, starts[0]), strict=False))
         found += islice(judge.witnesses(islice(both, MAX_WITNESS_TRIALS)), 1)
-    return _chosen(found)
+    return chosen(found)
 
 
 def _wandering(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]]:
@@ -142,12 +195,8 @@ def _wandering(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]]:
         yield list(row)
 
 
-def _outcomes(model: Model, rows: Iterable[Sequence[float]]) -> Iterator[Outcome]:
-    return model.outcomes(list(map(doubles.key_of, row)) for row in rows)
-
-
 def _lead(model: Model, row: Sequence[float]) -> Fraction:
-    raw = next(_outcomes(model, [row])).raw
+    raw = next(model.outcomes_at([row])).raw
     first, second = heapq.nlargest(2, raw if len(raw) > 1 else (*raw, model.cutoff))
     return first - second
 
@@ -161,42 +210,30 @@ def _candidates(pairing: Pairing) -> Iterator[Region]:
 
     def regions(partings: list[tuple[TreePair, Place]]) -> Iterator[Region]:
         partings.sort(key=lambda x: -x[0].reach(x[1].a, x[1].b))
-        return _in_turn(pair.mismatches(place, pairing.domain) for pair, place in partings)
+        return in_turn(pair.mismatches(place, pairing.domain) for pair, place in partings)
 
-    return _in_turn(map(regions, sorts.values()))
+    return in_turn(map(regions, sorts.values()))
 
 
 def _sort(pair: TreePair, place: Place) -> Hashable:
     """Partings that probably have one cause are of one sort."""
     if not (place.fork and pair.a.tree and pair.b.tree):
         return None
-    one, other = pair.a.tree.decisions[place.fork[0]], pair.b.tree.decisions[place.fork[1]]
-    assert one
-    assert other
+    one, other = pair.a.tree.entries[place.fork[0]], pair.b.tree.entries[place.fork[1]]
+    assert isinstance(one, Fork)
+    assert isinstance(other, Fork)
     members = place.region[one.axis]
     has_single = -members[0] % doubles.SINGLE_STEP < members[1] - members[0]
     return one.relation, other.relation, members == doubles.ONLY_NAN, has_single, not one.band
 
 
-def _in_turn(sources: Iterable[Iterator[Region]]) -> Iterator[Region]:
-    """The first of each source, then the second of each, and so on."""
-    while True:
-        unfinished = []
-        for source in sources:
-            if (region := next(source, None)) is not None:
-                unfinished.append(source)
-                yield region
-        if not (sources := unfinished):
-            return
-
-
-def _chosen(found: Iterable[Witness]) -> tuple[Witness, ...]:
+def chosen(found: Iterable[Witness]) -> tuple[Witness, ...]:
     """The worst for each cause, and of those the worst few, with every kind and a class change."""
     ranked = sorted(found, key=lambda x: -x.gap)
     of_kinds = {(x.kind, not x.classes): x for x in reversed(ranked)}
     of_causes = {x.cause: x for x in reversed(ranked)}
-    chosen = {id(x) for x in of_kinds.values()}
+    kept = {id(x) for x in of_kinds.values()}
     for witness in ranked:
-        if len(chosen) < _MOST_WITNESSES and of_causes[witness.cause] is witness:
-            chosen.add(id(witness))
-    return tuple(x for x in ranked if id(x) in chosen)
+        if len(kept) < _MOST_WITNESSES and of_causes[witness.cause] is witness:
+            kept.add(id(witness))
+    return tuple(x for x in ranked if id(x) in kept)

@@ -90,6 +90,22 @@ def is_frame(table: object) -> bool:
     return _has(table, "columns")
 
 
+def is_sparse(table: object) -> bool:
+    """Whether it is one of SciPy's sparse matrices or arrays."""
+    return _has(table, "tocsr")
+
+
+def holds_categories(column: Any) -> bool:
+    kind = str(column.dtype) if _has(column, "dtype") else _element_type(column)
+    return kind.lower().startswith(("categor", "enum", "dictionary"))
+
+
+def categories_listed(column: Any) -> list[Any]:
+    """The categories that a column of pandas or polars declares, in their order."""
+    listed = plain(getattr(getattr(column, "dtype", None), "categories", None))
+    return listed if isinstance(listed, list) else []
+
+
 def holds_float32(column: Any) -> bool:
     return _FLOAT32.search(_element_type(column)) is not None
 

@@ -46,7 +46,8 @@ def last_leaf_is_judged(model, tree, y, weights):
 )
 def test_forests_and_bagging(name, settings, weights):
     y = LABELS if name.endswith("Classifier") else NUMBERS
-    model = getattr(ensemble, name)(n_estimators=2, random_state=0, **settings).fit(X, y, weights)
+    model = getattr(ensemble, name)(n_estimators=2, random_state=0, **settings)
+    model.fit(X, y, sample_weight=weights)
     last_leaf_is_judged(model, model.estimators_[-1], y, weights)
 
 
@@ -79,7 +80,8 @@ def test_the_dwindling_residuals_of_a_late_stage_are_no_fault():
     result = audit(model, *sample)
     assert (result.ok, result.members[-1].nodes[0].kind) == (True, "should-split")
     tiny = [[1], [2], [3]], [0, 1e-9, 3e-9]
-    assert [(x.tree, x.cause) for x in audit(model.fit(*tiny), *tiny).faults] == [(0, "precision")]
+    faults = audit(model.fit(*tiny), *tiny).faults  # No stage ever makes a split.
+    assert [(x.tree, x.cause) for x in faults] == [(stage, "precision") for stage in range(12)]
 
 
 def test_a_fault_names_its_tree_and_progress_is_told():

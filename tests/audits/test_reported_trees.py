@@ -28,7 +28,7 @@ def loaded(path):
     model.criterion = settings.get("criterion", model.criterion).replace("mae", "absolute_error")
     kind, arguments, state = model.tree_.__reduce__()
     nodes = np.zeros(len(arrays["feature"]), state["nodes"].dtype)
-    for field in nodes.dtype.names:
+    for field in {*nodes.dtype.names} - {"left_cat_bitset", "split_kind"}:  # 0 is a threshold.
         nodes[field] = np.array(arrays[FIELDS.get(field, field)] or 0, float)
     model.tree_ = kind(*arguments)
     model.tree_.__setstate__(

@@ -189,6 +189,7 @@ def test_refusals():
     custom = classifier().fit(X, y).set_params(splitter=object())
     with refused("a custom splitter", "cannot-judge", CannotJudgeError):
         audit(custom, X, y)
+    pytest.importorskip("sklearn", minversion="1.8")  # Earlier ones err in weighted medians.
     medians = regressor(criterion="absolute_error", monotonic_cst=[0, 1, 0, 0])
     assert audit(medians.fit(X, y, X[:, 0]), X, y, X[:, 0]).ok
     with refused("rounded sums of weights choose the medians", "cannot-judge"):

@@ -150,7 +150,7 @@ def test_a_missed_split_is_rounding_for_numbers_but_never_for_classes():
     for y, cause in ([0.3, 0.1 + 0.2], "rounding"), ([0.3, 0.30001], "search"):
         assert found(audit(leaf(), X, y)) == [(0, "should-split", cause)]
     assert found(audit(form("a", **doubles), X, "ab", [0.1, 1e-30])) == [
-        (0, "should-split", "search")
+        (0, "should-split", "precision")
     ]
     assert found(audit(leaf(), X, [2**53, 2**53 + 1])) == [(0, "should-split", "rounding")]
 
@@ -210,15 +210,8 @@ def test_one_outlier_does_not_excuse_a_missed_split(noise):
     assert found(audit(tree, X, y)) == [(1, "should-split", "search")]
 
 
-def test_rounding_is_told_below_a_root_whose_impurity_overflows():
+def test_lost_precision_is_told_below_a_root_whose_impurity_overflows():
     """Node 1 cuts after one row, not two. Near 10⁸, doubles cannot tell those gains apart."""
     shape, y = (0, 3, (0, 0, None, None), None), [1e8, 1e8, 1e8 + 1, 1e8 + 1, 1e200]
     tree = form(shape, numbers="float64", criterion="squared_error", stopping={"max_depth": 2})
-    assert found(audit(tree, column(*range(5)), y, strict=True)) == [(1, "not-best", "rounding")]
-
-
-def test_a_pass_says_when_rounding_could_explain_a_poor_tree():
-    result = audit(leaf(), column(1, 2), [10**8, 10**8 + 1])
-    assert (result.ok, "may pass 0.1% of the root's impurity" in result.summary) == (True, True)
-    X, y = bundled("diabetes")
-    assert not audit(regressor().fit(X[:99], y[:99] / 10), X[:99], y[:99] / 10).unjudged
+    assert found(audit(tree, column(*range(5)), y)) == [(1, "not-best", "precision")]

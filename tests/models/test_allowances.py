@@ -8,7 +8,7 @@ import pytest
 
 import partition_ref as pr
 from partition_ref.models import doubles
-from partition_ref.models.decision import Decision, first_failing
+from partition_ref.models.fork import Fork, first_failing
 from partition_ref.models.links import Link
 from tests.models.test_compare import cast, cut, form
 
@@ -94,20 +94,21 @@ def held(x, numbers):
 def test_faces_at_the_ends_of_each_format(numbers, relation):
     for threshold in THRESHOLDS:
         edge = first_failing(relation, threshold, numbers)
-        decision = Decision(0, relation, (threshold,), "left", numbers)
-        split = decision.split(decision.sides()[0])
+        decision = Fork(0, relation, (threshold,), 1, 2, "left", numbers)
+        split = decision.split()
         assert all(face.relation in ("<", "<=") for face in split.questions[0].faces)
         for key in range(max(edge - 2, doubles.FIRST), min(edge + 2, doubles.NAN)):
             x = doubles.double_of(key)
             value = held(x, numbers)
             is_left = value < threshold or (relation, value) == ("<=", threshold)
-            assert (key < edge) == is_left == (split.region([x]) == 0), (threshold, x)
+            assert (key < edge) == is_left, (threshold, x)
+            assert math.isinf(x) or is_left == (split.region([x]) == 0), (threshold, x)
 
 
 @pytest.mark.parametrize(("units", "is_same"), [(2.49, True), (2.51, False), (1.49, False)])
 def test_a_subnormal_leaf_is_stored_to_half_the_least_float32(units, is_same):
-    stored = form(2 * 2.0**-149, leaves="float32")
-    assert bool(pr.compare(form(units * 2.0**-149), stored)) == is_same
+    stored = form(cut(0, 1, 2 * 2.0**-149, 1), leaves="float32")
+    assert bool(pr.compare(form(cut(0, 1, units * 2.0**-149, 1)), stored)) == is_same
 
 
 @pytest.mark.parametrize(("units", "differing"), [(2.9, ()), (3.1, (0,))])
@@ -125,7 +126,7 @@ def test_bases_that_are_stored_alike_must_be_equal(changes, is_same):
 @pytest.mark.parametrize("threshold", [-math.inf, 1.0, math.inf])
 def test_nan_goes_to_the_stated_side_or_to_neither(relation, threshold):
     for missing in "left", "right", None:
-        sides = Decision(0, relation, (threshold,), missing, "float64").sides()
+        sides = Fork(0, relation, (threshold,), 1, 2, missing, "float64").sides()
         takes_nan = [doubles.holds(side, doubles.NAN) for side in sides]
         assert takes_nan == [missing == "left", missing == "right"]
         assert all(list(side) == sorted(set(side)) for side in sides)

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import partition_ref as pr
 from partition_ref.models import doubles, tree_pair
-from partition_ref.models.decision import first_failing
+from partition_ref.models.fork import first_failing
 from partition_ref.models.precision import next_single, single_of
 from partition_ref.testing import assert_same_predictions, probes
 from tests.helpers import refused

@@ -7,8 +7,8 @@ import pytest
 
 import partition_ref as pr
 from partition_ref.audits.entry import audit
+from partition_ref.models.fork import Fork
 from partition_ref.models.imported import (
-    Fork,
     ImportedTree,
     Leaf,
     Output,
@@ -22,7 +22,7 @@ from tests.audits.trees import bundled, classifier, form, regressor
 from tests.helpers import refused
 
 STORED = ImportedTree(
-    entries=(Fork(1, "<=", 0.1, 1, 2, "right"), Leaf("no"), Leaf("yes")),
+    entries=(Fork(1, "<=", (0.1,), 1, 2, "right", "float32"), Leaf("no"), Leaf("yes")),
     dimension=2,
     names=("age", "dose"),
     criterion="gini",
@@ -111,7 +111,8 @@ def test_null_is_the_same_as_no_key():
         ({"root": {"relation": None}}, "'relation' is missing"),
         ({"root": {"missing": "up"}}, "'missing' is 'up'"),
         ({"root": {"threshold": "1e999"}, "numbers": "float64"}, "too large for a float64"),
-        ({"root": {"categories": [1]}}, "node 0: the key 'categories'"),
+        ({"root": {"surrogates": [1]}}, "node 0: the key 'surrogates'"),
+        ({"root": {"categories": [1]}}, "for a library that holds floats"),
     ],
 )
 def test_a_damaged_tree_is_refused(damage, words):
@@ -134,3 +135,25 @@ def test_a_stored_file_with_every_optional_key_still_opens(data):
     assert (tree.splitter, tree.stopping.ccp_alpha) == (Splitter(1, False, (1, 0)), 0.01)
     assert tree.stored[1] == Stored((1.0,), 0.0, 2, 2.0)
     assert (audit(path, X, [1, 1, 4]).ok, audit(path, X, [1, 1, 5]).ok) == (True, False)
+
+
+def test_a_stored_tree_of_a_model_still_opens(data, tmp_path):
+    path = data / "stored/imported-tree-1-of-a-model.json"
+    tree = import_tree(path)
+    assert tree.apply([[0], [0.5], [1], [2.5], [None]]) == [2, 1, 2, 1, 2]
+    assert (tree.ids, tree.first_output, tree.factor) == ((3, 7, 9), 2, 0.25)
+    export_tree(tree, tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text("utf-8") == path.read_text("utf-8")
+
+
+def test_a_stored_model_that_says_how_it_takes_rows_still_opens(data, tmp_path):
+    path = data / "stored/model-1-rows.json"
+    model = pr.import_model(path)
+    assert (model.category_labels, model.absent, model.integers) == (
+        {1: (30, 10)},
+        "missing",
+        "float32",
+    )
+    assert model.link.of(*model.raw([[0, 1]])) == [3, 4]
+    pr.export_model(model, tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text("utf-8") == path.read_text("utf-8")

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import runpy
 from copy import deepcopy
 from fractions import Fraction
@@ -21,12 +22,14 @@ from tests.models.zoo import (
     Y,
     converted,
     fitted,
+    is_at_least,
     lightgbm,
     need_a_current_runtime,
     np,
     predicted,
     run,
     skl2onnx,
+    sklearn,
     xgboost,
 )
 
@@ -34,7 +37,7 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 # The converters fail on these, or add nodes that are refused.
 UNCONVERTED = {"boosting-exponential", "histogram-sets", "xgb-vector", "xgb-hinge", "lgb-each"}
-UNCONVERTED |= {"xgb-dart", "xgb-zero-missing"}
+UNCONVERTED |= {"xgb-dart", "xgb-zero-missing", "tree-sets", "forest-sets", "extra-sets"}
 
 
 def odd_rows(model):
@@ -93,6 +96,8 @@ def test_a_value_is_refused_only_if_the_library_refuses_it(name):
 def test_the_fast_path_is_the_trees_own_routing(name):
     model = pr.import_model(fitted(name))
     for row in probes(model, missing=True) + odd_rows(model):
+        if math.inf in row:  # It is no point, and so has no box.
+            continue
         point, keys = [None if x != x else x for x in row], list(map(key_of, row))
         assert [t.leaf_of(keys) for t in model.trees] == [
             t.leaf_at(point).index for t in model.trees
@@ -135,7 +140,7 @@ def test_a_conversion_is_read_as_onnxruntime_runs_it_and_each_verdict_is_confirm
     if model.classes:
         assert_same_predictions(model, lambda rows: run(graph, rows)[0], output="class")
     for options in {}, {"numbers": "float32", "missing": False}:
-        result = pr.compare(estimator, model, **options)
+        result = pr.compare(estimator, model, ties=False, **options)
         assert result.same is not None
         if result.same:
             rows = probes(pr.import_model(estimator), **(options or {"missing": True}))
@@ -162,7 +167,7 @@ def test_a_conversion_is_read_as_onnxruntime_runs_it_and_each_verdict_is_confirm
     ],
 )
 def test_what_the_converters_lose(name, only_on, kind):
-    result = pr.compare(fitted(name), converted(name))
+    result = pr.compare(fitted(name), converted(name), ties=False)
     assert (result.same, result.only_on) == (False, only_on)
     assert kind in {witness.kind for witness in result.witnesses}
 
@@ -178,7 +183,7 @@ def test_bagging_gets_its_labels_after_the_mean(labels, zipmap):
     bagging = deepcopy(fitted("bagging-three")).fit(X, np.resize(labels, len(X)))
     graph = skl2onnx.to_onnx(bagging, X[:1].astype("float32"), options={"zipmap": zipmap})
     assert_same_predictions(graph, lambda rows: run(graph, rows)[0], output="class")
-    assert pr.compare(bagging, graph, missing=False).same is True
+    assert pr.compare(bagging, graph, missing=False, ties=False).same is True
 
 
 def test_only_a_booster_is_given_the_others_labels():
@@ -204,19 +209,6 @@ def test_a_classifier_has_classes_whatever_its_objective(objective):
     )
 
 
-def test_rows_whose_class_rounding_decides_are_counted():
-    forest = deepcopy(fitted("forest-two")).set_params(
-        n_estimators=20, max_depth=None, max_samples=9
-    )
-    graph = skl2onnx.to_onnx(forest.fit(X, np.arange(len(X)) % 2), X[:1].astype("float32"))
-    result = pr.compare(forest, graph, missing=False, data=X)
-    votes = sum(tree.predict(X) for tree in forest.estimators_)
-    differing = np.flatnonzero(forest.predict(X) != run(graph, X)[0])
-    assert (result.same, result.data.nearly_tied) == (True, tuple(np.flatnonzero(votes == 10)))
-    assert set() < set(differing) <= set(result.data.nearly_tied)
-    assert f"In {sum(votes == 10)} others, rounding may decide" in str(result)
-
-
 def test_settings_that_change_predictions_after_fitting_are_refused():
     with refused("pred_early_stop"):
         pr.import_model(deepcopy(fitted("lgb-two")).set_params(pred_early_stop=True))
@@ -236,12 +228,15 @@ def test_a_forest_adds_its_trees_shares_by_position():
         pr.import_model(forest)
 
 
-def test_a_selector_that_gives_frames_lets_nan_through():
+def test_a_selector_that_gives_frames_lets_nan_through_before_1_10():
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame(X)
     model = deepcopy(fitted("pipeline"))[1:].set_output(transform="pandas").fit(frame, Y > 0)
     graph = skl2onnx.to_onnx(model, X[:1].astype("float32"))
-    result = pr.compare(model, graph)
+    result = pr.compare(model, graph, ties=False)
+    if is_at_least(sklearn, (1, 10)):
+        assert (result.same, "without NaN, which one refuses" in result.scope) == (True, True)
+        return
     assert (result.same, result.only_on) == (False, "nan")
     rows = [result.witnesses[0].row]
     assert abs(model.predict_proba(pandas.DataFrame(rows)) - run(graph, rows)[1]).max() > 0.01
@@ -260,7 +255,8 @@ def test_a_sigmoid_that_the_text_rounds():
 
 
 def test_a_double_input_is_not_cast():
-    graph = converted("forest", "float64")
+    graph = skl2onnx.to_onnx(fitted("forest"), X[:1])
+    graph.graph.output[0].type.tensor_type.elem_type = 1  # The operator gives floats.
     result = pr.compare(fitted("forest"), graph, missing=False)
     assert (result.only_on, result.witnesses[0].kind) == ("float64", "cast")
     assert str(result).startswith("FAIL: the models differ only on rows with a double that is no")
@@ -303,6 +299,7 @@ def test_early_stopping(tmp_path):
 @pytest.mark.parametrize("labels", [["u", "v", "w"], [30, 10, 20]])
 def test_a_frames_categories_are_recoded_as_the_library_does(labels):
     pandas = pytest.importorskip("pandas")
+    pytest.importorskip("xgboost", minversion="3.1")  # Earlier ones save no labels.
     from sklearn.ensemble import HistGradientBoostingRegressor
 
     column = pandas.Categorical(np.array(labels)[np.digitize(Y, [-0.5, 0.5])])
@@ -390,10 +387,12 @@ def test_lightgbms_text_may_end_only_where_a_writer_ends_it():
 def test_cycles_pickles_and_huge_files_are_refused(tmp_path):
     document = json.loads(files()["json"])
     document["learner"]["gradient_booster"]["model"]["trees"][1]["left_children"][1] = 0
+    document["learner"]["gradient_booster"]["model"]["trees"][1]["right_children"][1] = 1
     with refused("node 0 of tree 1 is reached twice"):
         pr.import_model(document)
+    text = re.sub(rb"tree_sizes=.*\n", b"", files()["text"])
     with refused("is reached twice"):
-        pr.import_model(files()["text"].replace(b"left_child=", b"left_child=0 0 0 0 0 0 0\nx="))
+        pr.import_model(re.sub(rb"left_child=-?\d+", b"left_child=0", text))
     with refused("it is a pickle"):
         pr.import_model(b"\x80\x04K\x01.")
     with refused("cut short"):

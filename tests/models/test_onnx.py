@@ -12,7 +12,16 @@ import pytest
 import partition_ref as pr
 from partition_ref.testing import assert_same_predictions
 from tests.helpers import refused
-from tests.models.zoo import converted, fitted, np, onnx, onnxmltools, run, skl2onnx
+from tests.models.zoo import (
+    converted,
+    fitted,
+    need_a_current_runtime,
+    np,
+    onnx,
+    onnxmltools,
+    run,
+    skl2onnx,
+)
 
 helper = onnx.helper
 MODES = ["LEQ", "LT", "GTE", "GT", "EQ", "NEQ", "MEMBER"]
@@ -29,9 +38,10 @@ STUMP = {
 
 def graph(operator, attributes, version=3, dtype="float32", after=()):
     kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-    outputs = [helper.make_tensor_value_info("y", kind if version == 5 else 1, None)]
+    need_a_current_runtime()
+    outputs = [helper.make_tensor_value_info("y", kind if version == 5 else 1, [None, None])]
     if operator.endswith("Classifier"):
-        outputs.insert(0, helper.make_tensor_value_info("label", 7, None))
+        outputs.insert(0, helper.make_tensor_value_info("label", 7, [None]))
     names = ["s" if after and x.name == "y" else x.name for x in outputs]
     node = helper.make_node(operator, ["x"], names, domain="ai.onnx.ml", **attributes)
     x = helper.make_tensor_value_info("x", kind, [None, 2])
@@ -148,7 +158,7 @@ def test_two_classes(transform, weights, base):
 
 def test_a_label_that_changes_at_one_half_is_found():
     made = stump((0.25, 0.75), [0, 1], post_transform="LOGISTIC")
-    right = dataclasses.replace(pr.import_model(made), cutoff=0)
+    right = dataclasses.replace(pr.import_model(made), cutoff=0, program=None)
     (witness,) = pr.compare(right, made).witnesses
     assert (witness.kind, witness.classes, witness.gap) == ("class", (1, 0), 0)
     assert run(made, [witness.row])[0] == [0]

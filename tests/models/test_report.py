@@ -7,10 +7,10 @@ import pytest
 
 import partition_ref as pr
 from partition_ref.models import doubles
-from partition_ref.models.decision import Decision
 from partition_ref.models.domain import Domain
-from partition_ref.models.model_tree import TreeBuilder
+from partition_ref.models.fork import Fork
 from partition_ref.models.precision import Precision, float_from
+from partition_ref.models.tree_builder import TreeBuilder
 from tests.helpers import refused
 from tests.models.test_compare import STUMP, cut, form
 
@@ -24,8 +24,9 @@ def test_a_pass_in_full():
         "PASS: the models are the same function.",
         "a: JSON, 1 trees. b: JSON, 2 trees.",
         "Compared on all doubles, with NaN.",
+        "a was not run: it is in the JSON form. b was not run: it is in the JSON form.",
         "The exact raw outputs differ by at most 0. The libraries' own rounding adds at most "
-        "2.00E-14 in a and 2.00E-14 in b.",
+        "2.00E-14 in a and 2.00E-14 in b. The tolerance is 0.0100.",
     ]
     assert (result.data, result.only_on, result.witnesses) == (None, None, ())
 
@@ -76,8 +77,8 @@ def test_the_scope(changes, options, scope):
             "It does at a row below.",
         ),
         (
-            TWO,
-            TWO | {"cutoff": 5},
+            TWO | {"cutoff": 12},
+            TWO | {"cutoff": 15},
             "The predicted class can change even where the raw outputs agree. "
             "No such row was found.",
         ),
@@ -117,8 +118,8 @@ def test_the_rows_of_the_data_are_counted():
     result = pr.compare(a, b, data=[[0, 0], [2, 0], [3, 0], [3, 9]], ranges={1: (None, 5)})
     assert result.data == (4, (1,), (1,), (0,), 1)
     assert (
-        "Of the data's 4 rows, 1 get different outputs, and 1 a different class. In 1 others, "
-        "rounding may decide a near tie of classes. 1 are outside what was compared.\n"
+        "Of the data's 4 rows, 1 get different outputs, and 1 a different class. In 1, the class "
+        "rests on a tie. 1 are outside what was compared.\n"
     ) in str(result)
 
 
@@ -268,4 +269,4 @@ def test_a_domain_of_float32_stays_so_without_nan():
 
 def test_a_tree_asks_only_about_the_models_columns():
     with refused("asks about column 2 of 2"):
-        TreeBuilder(2).add(lambda _: (Decision(2, "<", (0.0,), "left", "float64"), 1, 2))
+        TreeBuilder(2).add(lambda _: Fork(2, "<", (0.0,), 1, 2, "left", "float64"))

@@ -11,8 +11,10 @@ lightgbm = pytest.importorskip("lightgbm")
 onnx = pytest.importorskip("onnx")
 onnxruntime = pytest.importorskip("onnxruntime")
 onnxmltools = pytest.importorskip("onnxmltools")
-skl2onnx = pytest.importorskip("skl2onnx")
+converters = pytest.importorskip("converters")
+skl2onnx, predicted = converters.skl2onnx, converters.predicted
 
+import sklearn  # noqa: E402
 from sklearn import compose, ensemble, feature_selection, pipeline, tree  # noqa: E402
 
 _random = np.random.default_rng(0)
@@ -108,6 +110,23 @@ MODELS = {
 }
 
 
+def is_at_least(library, release):
+    return tuple(map(int, library.__version__.split(".")[:2])) >= release
+
+
+if not is_at_least(xgboost, (3, 2)):
+    del MODELS["xgb-vector"]
+HAS_CATEGORY_SPLITS = is_at_least(sklearn, (1, 10))
+if HAS_CATEGORY_SPLITS:
+    _sets = {"categorical_features": [2], "max_depth": 3, "random_state": 0}
+    _odd = GAPPY * [1, 1, -0.5, 1]
+    MODELS |= {
+        "tree-sets": (tree.DecisionTreeRegressor(**_sets), _odd, "value"),
+        "forest-sets": (ensemble.RandomForestClassifier(3, **_sets), _odd, "two"),
+        "extra-sets": (ensemble.ExtraTreesClassifier(3, **_sets), _odd, "three"),
+    }
+
+
 @cache
 def fitted(name):
     estimator, rows, target, *arguments = MODELS[name]
@@ -116,40 +135,17 @@ def fitted(name):
         return estimator.fit(rows, TARGETS[target], **dict(*arguments))
 
 
-@cache
 def need_a_current_runtime():
     """Older ones, such as the last for Python 3.10, run some graphs otherwise than we read them."""
-    pytest.importorskip("onnxruntime", minversion="1.26")
+    if not is_at_least(onnxruntime, (1, 27)):
+        pytest.skip("needs onnxruntime 1.27")
 
 
-def converted(name, dtype="float32"):
+def converted(name):
     need_a_current_runtime()
-    model = fitted(name)
-    if not name.startswith(("xgb", "lgb")):
-        return skl2onnx.to_onnx(model, X[:1].astype(dtype))
-    convert = onnxmltools.convert_xgboost if name[0] == "x" else onnxmltools.convert_lightgbm
-    kind = onnxmltools.convert.common.data_types.FloatTensorType
-    return convert(model, initial_types=[("x", kind([None, 4]))])
-
-
-def predicted(model, rows):
-    """A fitted estimator's values or probabilities, a row for each row."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        method = getattr(model, "predict_proba", model.predict)
-        return method(np.array(rows)).reshape(len(rows), -1)
+    return converters.converted(fitted(name))
 
 
 def run(graph, rows):
-    """onnxruntime's labels, if there are any, and its scores."""
     need_a_current_runtime()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 3
-    session = onnxruntime.InferenceSession(graph.SerializeToString(), options)
-    (given,) = session.get_inputs()
-    with np.errstate(over="ignore"):
-        held = np.array(rows).astype("float32" if "float" in given.type else "float64")
-    *labels, scores = session.run(None, {given.name: held})
-    if isinstance(scores, list):
-        scores = np.array([list(row.values()) for row in scores])
-    return labels[0].tolist() if labels else None, scores.reshape(len(rows), -1)
+    return converters.run(graph, rows)

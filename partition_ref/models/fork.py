@@ -1,4 +1,4 @@
-"""What a node of another library asks, as it states it, and the doubles that then go each way."""
+"""A split of another library's tree, as the library states it, and the doubles that go each way."""
 
 import math
 import sys
@@ -17,13 +17,14 @@ from partition_ref.models.doubles import (
     double_of,
     key_of,
 )
-from partition_ref.models.imported import SIDES
 from partition_ref.models.precision import Precision
 from partition_ref.samples.columns import Numbers, nearest_double
 from partition_ref.trees.split import Exact, Face, FaceRelation, Question, Split
 
 Relation: TypeAlias = Literal["<", "<=", "in", "floor in", "trunc in"]
 RELATIONS: tuple[Relation, ...] = ("<", "<=", "in", "floor in", "trunc in")
+
+SIDES: tuple[Side, Side] = ("left", "right")
 
 _SINGLE = Precision("float32")
 
@@ -36,16 +37,18 @@ class Band(NamedTuple):
     side: Side
 
 
-class Decision(NamedTuple):
-    """Go left if x[axis], held as `numbers`, is in `relation` to the `values`.
+class Fork(NamedTuple):
+    """A row goes `left` if x[axis], held as `numbers`, is in `relation` to the `values`.
 
-    < and <= have one value, the threshold. The others have categories, among which they look for
-    x itself, for x rounded down, or for x rounded toward zero.
+    < and <= have one value, the threshold, which may be an infinity or NaN. The others have
+    categories, among which they look for x itself, x rounded down, or x rounded toward 0.
     """
 
     axis: int
     relation: Relation
     values: tuple[Exact, ...]
+    left: int
+    right: int
     missing: Side | None
     numbers: Numbers
     band: Band | None = None
@@ -56,23 +59,24 @@ class Decision(NamedTuple):
 
     def sides(self) -> tuple[Doubles, Doubles]:
         """The doubles that go left, and those that go right. NaN may go nowhere."""
-        if self.relation == "<" or self.relation == "<=":
-            edge = first_failing(self.relation, self.values[0], self.numbers)
-            if FIRST < edge < NAN and self.missing and not self.band:  # Nearly every split.
-                if self.missing == "left":
+        _, relation, values, _, _, missing, numbers, band = self
+        if relation == "<" or relation == "<=":
+            edge = first_failing(relation, values[0], numbers)
+            if FIRST < edge < NAN and missing and not band:  # Nearly every split.
+                if missing == "left":
                     return (FIRST, edge, NAN, END), (edge, NAN)
                 return (FIRST, edge), (edge, END)
             left: Doubles = (FIRST, edge) if edge > FIRST else ()
         else:
-            left = doubles.joined(map(self._category, self.values))
-        if self.band:
-            band = doubles.between(self.band.low, self.band.high)
-            outside = doubles.meet(left, doubles.complement(band))
-            left = doubles.union(outside, band) if self.band.side == "left" else outside
-        if self.missing == "left":
+            left = doubles.joined(map(self._category, values))
+        if band:
+            inside = doubles.between(band.low, band.high)
+            outside = doubles.meet(left, doubles.complement(inside))
+            left = doubles.union(outside, inside) if band.side == "left" else outside
+        if missing == "left":
             left = (*left[:-1], END) if left[-1:] == (NAN,) else left + doubles.ONLY_NAN
         right = doubles.complement(left)
-        return left, right if self.missing else doubles.meet(right, doubles.NUMBERS)
+        return left, right if missing else doubles.meet(right, doubles.NUMBERS)
 
     def _category(self, value: Exact) -> tuple[int, int]:
         def edge(relation: FaceRelation, threshold: Exact) -> int:
@@ -85,14 +89,20 @@ class Decision(NamedTuple):
         is_wide = value == 0 and self.relation == "trunc in"
         return edge("<=", -1.0) if is_wide else edge("<", value), edge("<", value + 1)
 
-    def split(self, left: Doubles) -> Split:
-        """The exact faces of the doubles that go `left`."""
-        faces = tuple([_face(edge) for edge in left if FIRST < edge < NAN])
-        regions: tuple[int, ...] = (0, 1) if left[:1] == (FIRST,) else (1, 0)
-        if len(faces) != 1:
-            regions = (regions * (len(faces) + 1))[: len(faces) + 1]
+    def split(self) -> Split:
+        """The exact faces, with any cast folded in. Region 0 is the left one."""
         missing = None if self.missing is None else SIDES.index(self.missing)
-        return Split((Question(self.axis, faces, regions, missing),))
+        if (self.relation == "<" or self.relation == "<=") and not self.band:
+            if -math.inf < (threshold := self.values[0]) < math.inf:
+                face = Precision(self.numbers).face(self.relation, threshold)
+            else:
+                face = _face(first_failing(self.relation, threshold, self.numbers))
+            return Split.cut(self.axis, face.value, face.relation, missing)
+        left = self.sides()[0]
+        faces = tuple([_face(edge) for edge in left if FIRST < edge < NAN])
+        regions = (0, 1) if left[:1] == (FIRST,) else (1, 0)
+        alternating = (regions * (len(faces) + 1))[: len(faces) + 1]
+        return Split((Question(self.axis, faces, alternating, missing),))
 
     def text(self, name: str) -> str:
         """The question, as in `float32(age) <= 0.5`."""
@@ -113,7 +123,7 @@ def first_failing(relation: FaceRelation, threshold: Exact, numbers: Numbers) ->
         single = last // SINGLE_STEP
         return single * SINGLE_STEP + SINGLE_STEP // 2 + 1 - single % 2
     if threshold != threshold:
-        raise InputError("a threshold is NaN")
+        return FIRST
     if (relation, threshold) in (("<=", math.inf), ("<", -math.inf)):
         return NAN if relation == "<=" else FIRST
     face = _SINGLE.face(relation, threshold) if numbers == "float32" else Face(relation, threshold)

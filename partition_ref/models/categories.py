@@ -1,0 +1,66 @@
+"""The labels of a category column, and the codes 0, 1, 2, ... by which a model knows them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import Any, TypeAlias
+
+from partition_ref.errors import InputError, shown
+from partition_ref.samples.containers import is_null
+from partition_ref.samples.labels import Label
+
+Codes: TypeAlias = tuple[tuple[Label, ...] | None, ...]
+"""For each category column, the labels that its codes stand for, or None if it uses no codes."""
+
+_LOST = "\ufffd"
+
+
+def coded(
+    cells: Sequence[Any], labels: Sequence[Label], place: str, declared: Sequence[Any] = ()
+) -> list[float]:
+    """Each cell's code, or NaN for a gap. `declared` has the categories that a frame lists."""
+    present = {x for x in cells if not is_null(x) and x == x}
+    if are_cut(labels):
+        labels = _restored(labels, [declared, sorted(map(str, present))], place)
+    code = {label: float(i) for i, label in enumerate(labels)}
+    if unknown := sorted(present - code.keys(), key=str):
+        raise InputError(
+            f"{place} has the category {shown(unknown[0])}, but the model's are {shown(labels)}"
+        )
+    return [code.get(x, math.nan) for x in cells]
+
+
+def are_renumbered(labels: Sequence[Label] | None) -> bool:
+    """Whether they are numbers other than their codes, so that a number may mean either."""
+    return bool(labels and not isinstance(labels[0], str) and [*labels] != [*range(len(labels))])
+
+
+def cut_labels(stored: bytes, offsets: Iterable[int]) -> tuple[str, ...]:
+    """What is left of labels that XGBoost before 3.4 took from pandas, with a mark for each loss.
+
+    It counts their lengths in characters, and then keeps only that many bytes of their UTF-8.
+
+    >>> cut_labels("Genève".encode()[:6], [0, 6])
+    ('Genèv�',)
+    """
+    text = stored.decode(errors="ignore").ljust(len(stored), _LOST)
+    return tuple(text[start:stop] for start, stop in pairwise(offsets))
+
+
+def are_cut(labels: Sequence[Label]) -> bool:
+    return any(str(label).endswith(_LOST) for label in labels[-2:])
+
+
+def _restored(cut: Sequence[Label], guesses: Iterable[Sequence[Any]], place: str) -> Sequence[str]:
+    """The whole labels, if one of the guesses is what XGBoost would have stored in this way."""
+    for guess in guesses:
+        whole = list(map(str, guess))
+        data = "".join(whole).encode()
+        # It counts characters in a frame of pandas, and bytes in one of Arrow.
+        for lengths in list(map(len, whole)), [len(label.encode()) for label in whole]:
+            if cut_labels(data[: sum(lengths)], accumulate(lengths, initial=0)) == tuple(cut):
+                return whole
+    raise InputError(
+        f"XGBoost before 3.4 cuts labels that are not ASCII, and left {shown(cut)} of those in "
+        f"{place}. Give a frame with just the categories that it was fitted on, in their order"
+    )

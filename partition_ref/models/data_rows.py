@@ -1,0 +1,115 @@
+"""The user's own rows in a comparison: counted, and examined wherever they may differ."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from partition_ref.models.causes import Kind
+from partition_ref.models.doubles import double_of, key_of
+from partition_ref.models.library_check import MIN_EXACT_PROBES
+from partition_ref.models.model import Model
+from partition_ref.models.rows import Accepts, parts
+from partition_ref.models.trial import SUSPECTS, Evidence, Trial, labels_differ, suspects
+from partition_ref.samples.columns import Columns, Rows
+from partition_ref.samples.containers import is_frame, is_sparse, table_columns
+
+_STARTS = 16
+
+
+class RowCounts(NamedTuple):
+    """Of the `rows` of the data: which have different outputs, and which different classes."""
+
+    rows: int
+    differing: tuple[int, ...]
+    changing_class: tuple[int, ...]
+    nearly_tied: tuple[int, ...]
+    """The class of these rests on a tie. They change class too if the real labels differ."""
+    outside: int
+    """How many are not among the rows compared. They are counted like the others."""
+
+
+def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
+    """The counts, and some rows of the domain from which to search: first those that differ."""
+    judge, domain = trial.judge, trial.judge.pairing.domain
+    a, b = judge.a, judge.b
+    accepts, names = tuple(map(Accepts.also, a.accepts, b.accepts)), a.names or b.names
+    readers = [replace(model, accepts=accepts, names=names) for model in (a, b)]
+    differing: list[int] = []
+    changing: list[int] = []
+    tied: list[int] = []
+    starts: dict[int, list[float]] = {}
+    done = outside = 0
+    for part in parts(data):
+        ones, others, meant, is_recast = _read(readers, part, done, trial)
+        given = None if is_recast or not _is_in_order(part, names) else part
+        answers = trial.answers(ones, others, given)
+        outcomes = zip(a.outcomes_at(ones), b.outcomes_at(others), strict=True)
+        inside = [i for i, row in enumerate(meant) if domain.holds(list(map(key_of, row)))]
+        wanted, is_inside = {*inside[:MIN_EXACT_PROBES], *suspects(answers, inside)}, set(inside)
+        examined = {"changing": 0, "differing": 0, "tied": 0}
+        for i, (one, other) in enumerate(outcomes):
+            is_left_out = not judge.counts_ties and judge.is_tie(one, other)
+            changes = not is_left_out and bool(
+                judge.classes(one, other) or labels_differ(answers[i])
+            )
+            is_linked_apart = a.link != b.link and judge.predictions_differ(one, other)
+            differs = is_linked_apart or judge.gap_matters(one, other)
+            is_tied = judge.is_nearly_tied(one, other)
+            changing += [done + i] * changes
+            differing += [done + i] * (changes or differs)
+            tied += [done + i] * is_tied
+            if i not in is_inside:
+                continue
+            sort = "differing" if differs else "changing" if changes else "tied" * is_tied
+            if i in wanted or (sort and examined[sort] < SUSPECTS):
+                intake = _intake(part, ones[i], others[i], done + i)
+                trial.examine(Evidence(meant[i], (one, other), answers[i], intake))
+                examined[sort] = examined.get(sort, 0) + 1
+                starts[done + i] = meant[i]
+        done, outside = done + len(meant), outside + len(meant) - len(inside)
+    first = sorted(starts, key=set(differing).__contains__, reverse=True)[:_STARTS]
+    counts = RowCounts(done, tuple(differing), tuple(changing), tuple(tied), outside)
+    return counts, [starts[i] for i in first]
+
+
+def _read(
+    readers: Sequence[Model], part: Rows, first: int, trial: Trial
+) -> tuple[list[list[float]], list[list[float]], list[list[float]], bool]:
+    """The rows as a takes them, as b does, and as they are written; and whether we rounded them."""
+    domain = trial.judge.pairing.domain
+    written = replace(readers[0], absent="zero", integers="float64")
+    ways = [(x.absent, x.integers, x.casts_every_value) for x in (*readers, written)]
+    read: dict[Any, list[list[float]]] = {}
+    for way, model in zip(ways, (*readers, written), strict=True):
+        if way not in read:
+            read[way] = [list(map(double_of, keys)) for keys in model.keys(part, first)]
+    is_recast = domain.singles and any(
+        domain.held(x) != x == x for row in read[ways[2]] for x in row
+    )
+    if is_recast:
+        read = {way: [list(map(domain.held, row)) for row in rows] for way, rows in read.items()}
+    return read[ways[0]], read[ways[1]], read[ways[2]], is_recast
+
+
+def _is_in_order(part: Rows, names: Sequence[str] | None) -> bool:
+    """Whether a library may be given the table as it is. Not all of them heed a frame's names."""
+    if isinstance(part, Columns):
+        return False
+    own = table_columns(part, "X")[0] if is_frame(part) else None
+    return not (own and names) or [x.replace(" ", "_") for x in own] == [
+        x.replace(" ", "_") for x in names
+    ]
+
+
+def _intake(
+    part: Rows, one: Sequence[float], other: Sequence[float], number: int
+) -> tuple[Kind, str] | None:
+    """Why the two libraries make different numbers of a row, if they do."""
+    for axis, (x, y) in enumerate(zip(one, other, strict=True)):
+        if key_of(x) != key_of(y):
+            is_absent = is_sparse(part) and (x != x or y != y)
+            cell = f"the {'absent entry' if is_absent else 'integer'} in column {axis}"
+            return "sparse" if is_absent else "cast", (
+                f"in row {number} (from 0) of the data, a takes {cell} for {x}, and b for {y}"
+            )
+    return None

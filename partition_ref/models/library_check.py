@@ -1,0 +1,143 @@
+"""Our reading of a model, held to what its real library answers."""
+
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+from partition_ref.errors import InputError, shown
+from partition_ref.limits import MAX_EXACT_PROBES
+from partition_ref.models.domain import stated_domain
+from partition_ref.models.links import Link
+from partition_ref.models.model import LARGEST, Model, Outcome
+from partition_ref.models.programs import Graph, NotInstalled, Program, Runner, library_call
+from partition_ref.models.rows import PastableRow
+from partition_ref.models.sampling import sampled_probes
+from partition_ref.samples.columns import nearest_double
+from partition_ref.samples.containers import plain
+from partition_ref.samples.labels import Label
+
+Interval: TypeAlias = tuple[Fraction, Fraction]
+
+MIN_EXACT_PROBES = 32
+_NODES_PER_PROBE = 3  # In an average tree. So the probes cost about as much as reading the model.
+
+
+class Answer(NamedTuple):
+    """What a real library gives for one row. Either part may be lacking."""
+
+    values: tuple[float, ...] = ()
+    """Its predictions, or for a classifier its probabilities."""
+    label: Label | None = None
+
+    def __str__(self) -> str:
+        parts = [f"the class {shown(self.label)}"] * (self.label is not None)
+        return " and ".join([*parts, *[str(list(self.values))] * bool(self.values)])
+
+
+class Library:
+    """A model's program, loaded if its library is installed. `side` names the model in messages."""
+
+    def __init__(self, program: Program | None, side: str, is_checked: bool = False) -> None:
+        """With `is_checked`, a graph must also pass onnx's own check."""
+        self.side, self.excuse = side, "it is in the JSON form"
+        self.runner: Runner | None = None
+        if is_checked and isinstance(program, Graph):
+            with library_call(f"{side} fails onnx's full check"):
+                program.check()
+        try:
+            with library_call(f"{side} does not load in its own library"):
+                self.runner = program() if program else None
+        except NotInstalled as lacking:
+            self.excuse = f"{lacking} is not installed"
+
+    def answers(
+        self, rows: Sequence[Sequence[float]], classes: Sequence[Label], users_rows: Any = None
+    ) -> list[Answer]:
+        """For each row. The library gets the `users_rows` that those were read from, if it can."""
+        if not (self.runner and rows):
+            return [Answer()] * len(rows)
+        import numpy
+
+        found, failure = None, f"{self.side} raises an error in {self.runner.name}"
+        with library_call(failure), numpy.errstate(all="ignore"):
+            if users_rows is not None and self.runner.on_users_rows:
+                with suppress(Exception):  # We read more kinds of table than any one library.
+                    found = self.runner.on_users_rows(users_rows)
+            values, labels = found or self.runner.on_matrix(numpy.array(rows, float))
+            if values is None:
+                values = [()] * len(rows)
+            elif isinstance(values[0], Mapping):
+                values = [by_class(classes, x) for x in values]
+            values = numpy.asarray(values, float).reshape(len(rows), -1).tolist()
+            has_labels = classes and labels is not None and numpy.size(labels) == len(rows)
+            labels = numpy.ravel(labels).tolist() if has_labels else [None] * len(rows)
+        return list(map(Answer, map(tuple, values), labels))
+
+
+def by_class(classes: Sequence[Label], answer: Mapping[Any, Any]) -> list[Any]:
+    """A map's values in the order of the classes, if those are its keys."""
+    return [answer[key] for key in (classes if {*answer} == {*classes} else answer)]
+
+
+def allowed_values(
+    model: Model, outcome: Outcome, count: int, tolerances: Sequence[Fraction] = ()
+) -> list[Interval]:
+    """Where each prediction must lie, for a library that gives `count` of them for a row."""
+    intervals = []
+    for value, allowance in model.predictions(outcome, tolerances):
+        (low, high), most = value.enclosure(20), allowance.enclosure(5)[1]
+        intervals.append((low - most, high + most))
+    if len(model.classes) == count == 2 and len(intervals) == 1:
+        # The first class has the second's score negated, or 1 less the second's probability.
+        total, (low, high) = int(model.link != Link() or bool(model.cutoff)), intervals[0]
+        more = model.tie_width * model.link.slope
+        intervals.insert(0, (total - high - more, total - low + more))
+    return intervals
+
+
+def is_allowed(model: Model, given: Any, allowed: Interval) -> bool:
+    if math.isfinite(given):
+        return allowed[0] <= Fraction(plain(given)) <= allowed[1]
+    return model.may_overflow or (given > 0 and allowed[1] > LARGEST[model.sums])
+
+
+def misreading(model: Model, outcome: Outcome, answer: Answer) -> Answer | None:
+    """What the model gives as it was read, if the answer contradicts that."""
+    allowed = allowed_values(model, outcome, len(answer.values)) if answer.values else []
+    labels = [] if answer.label is None else [model.classes[i] for i in model.contenders(outcome)]
+    is_right = len(allowed) == len(answer.values) and (not labels or answer.label in labels)
+    if is_right and all(map(partial(is_allowed, model), answer.values, allowed)):
+        return None
+    middles = tuple(nearest_double((low + high) / 2) for low, high in allowed)
+    return Answer(middles, labels[0] if labels else None)
+
+
+def contradiction(library: Library, row: Sequence[Any], answer: Answer, read: Answer) -> str:
+    assert library.runner
+    return (
+        f"{library.runner.name} contradicts our reading of {library.side}: it gives {answer}, "
+        f"where we read {read}, at the row {PastableRow(row)}"
+    )
+
+
+def exact_probe_count(models: Sequence[Model]) -> int:
+    """How many probes are worth evaluating exactly."""
+    trees = [tree for model in models for tree in model.trees]
+    nodes = sum(len(tree.entries) for tree in trees) // (len(trees) or 1)
+    return min(MIN_EXACT_PROBES + nodes // _NODES_PER_PROBE, MAX_EXACT_PROBES)
+
+
+def held_to_library(model: Model) -> Model:
+    """The model itself, unless its library is installed and contradicts it on some probe."""
+    if (library := Library(model.program, "the model")).runner:
+        domain = stated_domain([model], "float64", True, None)
+        rows = sampled_probes([model], domain, domain.ordinary_rows([model]), MAX_EXACT_PROBES)
+        answers = library.answers(rows, model.classes)
+        for row, outcome, answer in zip(rows, model.outcomes_at(rows), answers, strict=True):
+            if read := misreading(model, outcome, answer):
+                message = contradiction(library, model.labelled(row), answer, read)
+                raise InputError(message, "contradicted")
+    return model

@@ -1,0 +1,199 @@
+"""The real libraries, run on rows, so that a verdict does not rest on our reading alone.
+
+A reader leaves a `Program` with its model: one of the functions here, with the model's source.
+Calling it loads the source, or raises `NotInstalled`. NumPy comes with every one of the libraries.
+"""
+
+import importlib
+import math
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+from partition_ref.errors import InputError
+from partition_ref.models.understood import UNSUPPORTED
+from partition_ref.samples.containers import Names
+
+_WARNINGS_LOCK = threading.RLock()
+_TITLES = {"sklearn": "scikit-learn", "xgboost": "XGBoost", "lightgbm": "LightGBM"}
+_ONNX_INPUTS = {"tensor(float)": "float32", "tensor(double)": "float64"}
+
+
+class NotInstalled(Exception):
+    """Its argument is the name of the library."""
+
+
+class Runner(NamedTuple):
+    """A loaded model. Each function gives its values and its labels, and either may be None."""
+
+    name: str
+    """The library, with its version."""
+    on_matrix: Callable[[Any], tuple[Any, Any]]
+    """For a matrix of doubles, in which a category is its code."""
+    on_users_rows: Callable[[Any], tuple[Any, Any]] | None
+    """For an array, a frame or a sparse matrix, as it is. A graph has none."""
+    names: Names = None
+
+
+Program: TypeAlias = Callable[[], Runner]
+
+
+class RunnableOnly(InputError):
+    """The refusal of a model that cannot be read, with the `program` that can still run it."""
+
+    program: Program
+
+
+@contextmanager
+def runnable_by(program: Program) -> Iterator[None]:
+    """A model that is refused in the block as unsupported, and not as damaged, may still be run."""
+    try:
+        yield
+    except InputError as error:
+        if error.code != UNSUPPORTED:
+            raise
+        refusal = RunnableOnly(str(error), error.code)
+        refusal.program = program
+        raise refusal from None
+
+
+@contextmanager
+def library_call(failure: str) -> Iterator[None]:
+    """Probes make libraries warn of things that no user did. Any error becomes a refusal."""
+    with _WARNINGS_LOCK, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            yield
+        except (NotInstalled, InputError):
+            raise
+        except Exception as error:  # Each library has errors of its own.
+            reason = " ".join(str(error).partition("Stack trace")[0].split())
+            raise InputError(f"{failure}: {reason:.400}", "does-not-run") from None
+
+
+def installed(module: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise NotInstalled(module) from None
+
+
+def release(module: str) -> tuple[int, ...]:
+    """The first two numbers of an installed library's version."""
+    return tuple(map(int, installed(module).__version__.split(".")[:2]))
+
+
+def run_estimator(
+    estimator: Any, labels: Mapping[int, Sequence[Any]], gives_frames: bool = False
+) -> Runner:
+    """Anything with scikit-learn's methods. In the columns of `labels` it takes text, not codes.
+
+    A pipeline that `gives_frames` from step to step is given one, as it then checks less.
+    """
+    final = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
+    libraries = dict.fromkeys(type(x).__module__.partition(".")[0] for x in (estimator, final))
+    names = getattr(estimator, "feature_names_in_", None)
+    names = None if names is None else lightgbm_names(tuple(names))
+
+    def predict(rows: Any) -> tuple[Any, Any]:
+        if not hasattr(estimator, "classes_"):
+            return estimator.predict(rows), None
+        has_scores = hasattr(estimator, "predict_proba")
+        return estimator.predict_proba(rows) if has_scores else None, estimator.predict(rows)
+
+    def on_matrix(matrix: Any) -> tuple[Any, Any]:
+        cells = matrix.astype(object) if labels else matrix
+        for axis, texts in labels.items():
+            text_of = dict(enumerate(texts))
+            cells[:, axis] = [text_of.get(x, math.nan) for x in matrix[:, axis].tolist()]
+        # XGBoost and LightGBM need no names, and take codes only in an array.
+        if next(iter(libraries)) not in ("xgboost", "lightgbm") and (names or gives_frames):
+            with suppress(NotInstalled):
+                cells = installed("pandas").DataFrame(cells, columns=names).infer_objects()
+        return predict(cells)
+
+    return Runner(" and ".join(map(library_version, libraries)), on_matrix, predict, names)
+
+
+def run_xgboost(source: Any, iterations: int | None, missing: float, gives_class: bool) -> Runner:
+    """A Booster or its saved bytes, up to so many iterations. `multi:softmax` `gives_class`."""
+    xgboost, numpy = installed("xgboost"), installed("numpy")
+    booster = xgboost.Booster(model_file=bytearray(source)) if type(source) is bytes else source
+    options = {"iteration_range": (0, iterations or 0), "validate_features": False}
+
+    def predict(rows: Any) -> tuple[Any, Any]:
+        try:
+            matrix = xgboost.DMatrix(rows, missing=missing, enable_categorical=True)
+            values = booster.predict(matrix, output_margin=gives_class, **options)
+        except xgboost.core.XGBoostError:  # Only this other way takes an infinity.
+            kind = "margin" if gives_class else "value"
+            values = booster.inplace_predict(rows, missing=missing, predict_type=kind, **options)
+        if gives_class:
+            powers = numpy.exp(values - values.max(axis=1, keepdims=True).astype(float))
+            values = powers / powers.sum(axis=1, keepdims=True)
+        return values, None
+
+    names = tuple(booster.feature_names or ()) or None
+    return Runner(library_version("xgboost"), predict, predict, names)
+
+
+def run_lightgbm(source: Any) -> Runner:
+    """A Booster, or its text."""
+    lightgbm = installed("lightgbm")
+    booster = lightgbm.Booster(model_str=source) if isinstance(source, str) else source
+
+    def predict(rows: Any) -> tuple[Any, Any]:
+        return booster.predict(rows), None
+
+    names = tuple(booster.feature_name())
+    return Runner(library_version("lightgbm"), predict, predict, lightgbm_names(names))
+
+
+def lightgbm_names(names: tuple[str, ...]) -> Names:
+    """None if they are the ones that LightGBM makes up."""
+    return None if names == tuple(f"Column_{i}" for i in range(len(names))) else names
+
+
+@dataclass(frozen=True, repr=False)
+class Graph:
+    """The program of an ONNX model, which is kept as its bytes."""
+
+    data: bytes
+
+    def check(self) -> None:
+        installed("onnx").checker.check_model(self.data, full_check=True)
+
+    def __call__(self) -> Runner:
+        runtime, numpy = installed("onnxruntime"), installed("numpy")
+        options = runtime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 4  # The same sums anywhere.
+        session = runtime.InferenceSession(self.data, options, providers=["CPUExecutionProvider"])
+        inputs = [(x.name, _ONNX_INPUTS[x.type], *x.shape) for x in session.get_inputs()]
+        fixed = max(height if isinstance(height, int) else 0 for _, _, height, _ in inputs)
+
+        def on_matrix(matrix: Any) -> tuple[Any, Any]:
+            values: list[Any] = []
+            labels: list[Any] = []
+            size = fixed or len(matrix)  # A graph may take only so many rows at a time.
+            for start in range(0, len(matrix), size):
+                rows, feed = numpy.resize(matrix[start : start + size], (size, matrix.shape[1])), {}
+                for name, dtype, _, width in inputs:
+                    feed[name], rows = rows[:, :width].astype(dtype), rows[:, width:]
+                outputs = session.run(None, feed)
+                is_label = [getattr(x, "dtype", matrix.dtype).kind != "f" for x in outputs]
+                values += list(outputs[is_label.index(False)]) if not all(is_label) else []
+                labels += outputs[is_label.index(True)].ravel().tolist() if any(is_label) else []
+            return values[: len(matrix)] or None, labels[: len(matrix)] or None
+
+        names = tuple(name for name, _, _, width in inputs if width == 1)
+        is_named = len(names) == len(inputs) > 1
+        return Runner(library_version("onnxruntime"), on_matrix, None, names if is_named else None)
+
+
+def library_version(module: str) -> str:
+    version = getattr(sys.modules.get(module), "__version__", None)
+    return f"{_TITLES.get(module, module)} {version}" if version else "its own predict"

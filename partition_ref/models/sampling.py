@@ -1,0 +1,123 @@
+"""A bounded, seeded sample of probes, with the rows most likely to show a misreading first."""
+
+import math
+import sys
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain, cycle, islice
+from random import Random
+from typing import TypeVar
+
+from partition_ref.models import doubles
+from partition_ref.models.domain import Domain, Region
+from partition_ref.models.fork import Fork
+from partition_ref.models.imported import ImportedTree
+from partition_ref.models.model import Model
+from partition_ref.models.precision import next_single
+from partition_ref.samples.columns import nearest_double, nearest_single
+
+Item = TypeVar("Item")
+
+_EXTREMES = (math.nan, math.inf, -math.inf, 0.0, 1e-40, -1e-40, -0.5, 2.0**31)
+_ORDINARY_ROWS = 24
+_MOST_CELLS = 10**6
+
+
+def sampled_probes(
+    models: Sequence[Model], domain: Domain, ordinary: Iterator[list[float]], count: int
+) -> list[list[float]]:
+    """At most `count` rows of the domain. Every sort of split has its turn before any has a second.
+
+    A library that is misread is misread at every split of some sort, so a few rows show it.
+    """
+    draw, whole = Random(0), dict(enumerate(domain.columns))
+    starts = [domain.moved(row, whole) for row in islice(ordinary, _ORDINARY_ROWS)]
+    sorts: dict[Hashable, list[tuple[ImportedTree, int]]] = defaultdict(list)
+    for side, model in enumerate(models):
+        for tree in model.trees:
+            for index, x in enumerate(tree.entries):
+                if isinstance(x, Fork):
+                    is_plain = bool(x.values) and 1e-30 < abs(float(x.values[0])) < 1e30
+                    sorts[side, x.relation, x.missing, not x.band, is_plain].append((tree, index))
+    paths, bases = _Paths(domain), cycle(starts)
+
+    def at_splits(
+        places: list[tuple[ImportedTree, int]], is_thorough: bool
+    ) -> Iterator[list[float]]:
+        for tree, index in draw.sample(places, min(len(places), count)):
+            if (region := paths.region(tree, index)) is None:
+                continue
+            fork, row = tree.entries[index], domain.moved(next(bases), region)
+            assert isinstance(fork, Fork)
+            values = [*around(fork)] if is_thorough else [*_edges(fork, domain.singles), math.nan]
+            members = region.get(fork.axis) or domain.columns[fork.axis]
+            for x in draw.sample(values, min(len(values), 3)):
+                if doubles.holds(members, doubles.key_of(x := domain.held(x))):
+                    yield [*row[: fork.axis], x, *row[fork.axis + 1 :]]
+
+    extremes = ([domain.nearest(axis, x) for axis in whole] for x in _EXTREMES)
+    on_faces = in_turn(at_splits(places, False) for places in sorts.values())
+    nearby = in_turn(at_splits(places, True) for places in sorts.values())
+    rows = chain(extremes, in_turn([on_faces, iter(starts), on_faces, nearby]))
+    limit = min(count, max(_ORDINARY_ROWS, _MOST_CELLS // len(whole)))
+    return [list(row) for row in dict.fromkeys(map(tuple, islice(rows, limit)))]
+
+
+class _Paths:
+    """Finds the part of a domain that reaches a node."""
+
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
+        self._parents: dict[int, dict[int, int]] = {}
+
+    def region(self, tree: ImportedTree, index: int) -> Region | None:
+        """None if no row does."""
+        if id(tree) not in self._parents:
+            steps = enumerate(tree.steps)
+            self._parents[id(tree)] = {child: i for i, x in steps if x for child in x[3:]}
+        region: Region = {}
+        while index:
+            step = tree.steps[parent := self._parents[id(tree)][index]]
+            assert step
+            axis, left, right, first, _ = step
+            side = left if index == first else right
+            side = doubles.on_singles(side) if self._domain.singles else side
+            region[axis] = doubles.meet(region.get(axis) or self._domain.columns[axis], side)
+            if not region[axis]:
+                return None
+            index = parent
+        return region
+
+
+def _edges(fork: Fork, singles: bool) -> Iterator[float]:
+    """The two neighbouring values at each place where the split changes its answer."""
+    left = doubles.on_singles(fork.sides()[0]) if singles else fork.sides()[0]
+    for edge in (edge for edge in left if doubles.FIRST < edge < doubles.NAN):
+        yield doubles.double_of(edge)
+        yield doubles.nearest((doubles.FIRST, edge), math.inf, singles)
+
+
+def around(fork: Fork) -> Iterator[float]:
+    """The faces, the stated values and the float32s nearest to those, each with its neighbours."""
+    largest = sys.float_info.max
+    faces = (face.value for face in fork.split().questions[0].faces)
+    stated = [max(-largest, min(nearest_double(x), largest)) for x in fork.values]
+    centres = [*map(nearest_double, faces), *stated]
+    for near in filter(math.isfinite, map(nearest_single, stated)):
+        centres += next_single(near, -1), near, next_single(near, 1)
+    for centre in centres:
+        yield from (math.nextafter(centre, -math.inf), centre, math.nextafter(centre, math.inf))
+    if not fork.is_cut:  # Values that ports often take for some category.
+        yield from (-1.0, -0.5, 0.0, 2.0**31, 2.0**32, *(x + 0.5 for x in stated))
+
+
+def in_turn(sources: Iterable[Iterator[Item]]) -> Iterator[Item]:
+    """The first of each source, then the second of each, and so on."""
+    while True:
+        unfinished = []
+        for source in sources:
+            if (item := next(source, None)) is not None:
+                unfinished.append(source)
+                yield item
+        if not (sources := unfinished):
+            return

@@ -1,0 +1,86 @@
+"""A scikit-learn pipeline whose steps before the model only select columns."""
+
+import sys
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from partition_ref.errors import InputError
+from partition_ref.models.model import Model
+from partition_ref.models.programs import release, run_estimator
+from partition_ref.models.rows import Accepts
+from partition_ref.models.sklearn_ensembles import kind_of, names_of
+from partition_ref.models.sklearn_nodes import check_understood
+from partition_ref.models.understood import unreadable
+
+
+def pipeline_model(pipeline: Any, last: Model) -> Model:
+    """`last` is the model of its last step."""
+    check_understood(pipeline)
+    if not (steps := [x for _, x in pipeline.steps[:-1] if x not in (None, "passthrough")]):
+        return last
+    if any(last.codes):
+        raise unreadable("a pipeline before a model that gives its categories codes")
+    if not hasattr(steps[0], "n_features_in_"):
+        if not _may_select(steps[0]):
+            raise _changes_values(steps[0])
+        raise InputError(f"the pipeline's {type(steps[0]).__name__} has not been fitted")
+    columns = list(range(steps[0].n_features_in_))
+    accepts = [Accepts()] * len(columns)
+    for step in steps:
+        columns = _selected(step, columns, accepts)
+    is_filled_in = any(not getattr(step, "sparse_output_", True) for step in steps)
+    return replace(
+        last.reading(columns, accepts),
+        names=names_of(steps[0]),
+        codes=(),
+        coded_columns=(),
+        absent="zero" if is_filled_in else last.absent,
+        program=partial(run_estimator, pipeline, {}, any(map(_gives_frames, steps))),
+    )
+
+
+def _may_select(step: Any) -> bool:
+    kind = kind_of(step)
+    is_wrapper = kind in ("FunctionTransformer", "Pipeline", "ColumnTransformer")
+    return is_wrapper or bool(kind and hasattr(step, "get_support"))
+
+
+def _gives_frames(step: Any) -> bool:
+    from sklearn.utils._set_output import _get_output_config
+
+    return bool(_get_output_config("transform", step)["dense"] != "default")
+
+
+def _changes_values(step: Any) -> InputError:
+    return unreadable(f"a pipeline with the step {type(step).__name__}, which changes values,")
+
+
+def _selected(step: Any, columns: list[int], accepts: list[Accepts]) -> list[int]:
+    """The columns that a step hands on. What it refuses is marked in `accepts`."""
+    kind = kind_of(step)
+    if step is None or isinstance(step, str):
+        return [] if step == "drop" else columns
+    if kind == "FunctionTransformer" and step.func is None and not step.validate:
+        return columns
+    if kind == "Pipeline":
+        for _, inner in step.steps:
+            columns = _selected(inner, columns, accepts)
+        return columns
+    if kind == "ColumnTransformer" and not step.transformer_weights:
+        check_understood(step)
+        taken = step._transformer_to_input_indices
+        parts = (
+            (inner, [columns[i] for i in taken[name]]) for name, inner, _ in step.transformers_
+        )
+        return [x for inner, given in parts if given for x in _selected(inner, given, accepts)]
+    if kind and hasattr(step, "get_support"):
+        from sklearn.utils import get_tags
+
+        # Before 1.10, a selector that gives frames does not check the values of a frame.
+        is_checking = not _gives_frames(step) or release("sklearn") >= (1, 10)
+        if is_checking and not get_tags(step).input_tags.allow_nan:
+            for column in columns:
+                accepts[column] = accepts[column].also(Accepts(sys.float_info.max, missing=False))
+        return [columns[i] for i in step.get_support(indices=True)]
+    raise _changes_values(step)

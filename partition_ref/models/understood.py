@@ -1,0 +1,33 @@
+"""A reader lists what it understands, and refuses by name whatever else a model has."""
+
+import inspect
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from partition_ref.errors import InputError, shown
+
+UNSUPPORTED = "unsupported-model"
+
+
+def unreadable(what: str) -> InputError:
+    return InputError(f"{what} cannot be read exactly", UNSUPPORTED)
+
+
+def check_known(names: Iterable[str], known: Collection[str], noun: str) -> None:
+    """`noun` says what each name is, as in "the node field"."""
+    for name in names:
+        if name not in known:
+            raise unreadable(f"a model with {noun} {shown(name)}, which is unknown here,")
+
+
+def check_parameters(estimator: Any, library: str, known: Collection[str]) -> None:
+    """A parameter that the library has gained may be set only to its default."""
+    defaults = {
+        name: parameter.default
+        for kind in reversed(type(estimator).__mro__)
+        if kind.__module__.partition(".")[0] == library
+        for name, parameter in inspect.signature(vars(kind).get("__init__", len)).parameters.items()
+        if name not in known and parameter.default is not parameter.empty
+    }
+    changed = (x for x in defaults if repr(getattr(estimator, x, defaults[x])) != repr(defaults[x]))
+    check_known(changed, (), "the parameter")

@@ -1,0 +1,200 @@
+"""Rows mean what the user means: labels, sparse matrices and integers."""
+
+import json
+
+import pytest
+
+import partition_ref as pr
+from tests.helpers import refused
+from tests.models.zoo import (
+    LGB,
+    XGB,
+    converters,
+    ensemble,
+    is_at_least,
+    lightgbm,
+    need_a_current_runtime,
+    np,
+    run,
+    xgboost,
+)
+
+pandas = pytest.importorskip("pandas")
+sparse = pytest.importorskip("scipy.sparse")
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+ONE_HOT = sparse.csr_matrix(np.eye(6, dtype="float32")[np.arange(300) % 6])
+TIMES = 1_700_000_000 + np.arange(0, 4000, 10)[:, None]
+
+
+def stores(labels, ordered=False):
+    column = pandas.Categorical(np.resize(labels, 600), labels, ordered)
+    return pandas.DataFrame({"size": np.arange(600) % 7 / 2, "store": column})
+
+
+def lightgbm_pair(frame):
+    """They give 1 for the second store and for the third, and agree only on the first."""
+    options = LGB | {"n_estimators": 1, "boost_from_average": False}
+    chosen = frame.store.cat.categories[1:3]
+    return [lightgbm.LGBMRegressor(**options).fit(frame, (frame.store == x) * 1.0) for x in chosen]
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+@pytest.mark.parametrize("labels", [[10, 20, 30], ["a", "b", "c"]])
+def test_ranges_and_witnesses_have_labels(labels, ordered):
+    frame = stores(labels, ordered)
+    a, b = lightgbm_pair(frame)
+    result = pr.compare(a, b, ranges={"store": (labels[0], labels[2])}, missing=False)
+    assert result.same is False
+    for witness in result.witnesses:
+        row = pandas.DataFrame([witness.row], columns=frame.columns).astype(frame.dtypes)
+        assert witness.coded_row[1] == labels.index(witness.row[1])
+        assert witness.predictions == (tuple(a.predict(row)), tuple(b.predict(row)))
+    assert f"with codes: {result.witnesses[0].coded_row}" in str(result)
+    for chosen in (None, labels[0]), {labels[0]}:
+        assert pr.compare(a, b, ranges={"store": chosen}, missing=False).same is True
+    with refused(f"the model's are {tuple(labels)}"):
+        pr.compare(a, b, ranges={"store": {0}})
+
+
+@pytest.mark.parametrize("labels", [[10, 20, 30], ["NA", "b c", "=d"]])
+def test_csv_files_have_labels(labels, cli, tmp_path):
+    frame = stores(labels)
+    files = [tmp_path / name for name in "ab"]
+    for model, path in zip(lightgbm_pair(frame), files, strict=True):
+        model.booster_.save_model(path)
+    frame[:30].to_csv(tmp_path / "rows.csv", index=False)
+    assert (
+        "30 rows, 20 get different" in cli("compare", *files, "--data", tmp_path / "rows.csv").out
+    )
+    first = f"store={labels[0]}:{labels[0]}"
+    assert cli("compare", *files, "--range", first, "--no-missing").status == 0
+    (tmp_path / "codes.csv").write_text("size,store\n1,0\n")
+    assert "has the category" in cli("compare", *files, "--data", tmp_path / "codes.csv").err
+    header, *lines = (x.split(",") for x in cli("probes", files[0]).out.splitlines())
+    assert (header[1], header[-1]) == ("store", "code_of_store")
+    assert {(x[1].lstrip("'"), x[-1]) for x in lines} == {
+        (str(x), f"{i}.0") for i, x in enumerate(labels)
+    }
+
+
+def test_a_graph_takes_the_codes_of_the_other_model():
+    need_a_current_runtime()
+    frame = stores([10, 20, 30])
+    model, _ = lightgbm_pair(frame)
+    result = pr.compare(converters.converted(model), model, data=frame)
+    assert (result.same, result.data.differing) == (True, ())
+    assert (
+        "in ['store'] the known categories, which an array or a graph takes as codes"
+        in result.scope
+    )
+
+
+def test_numbers_that_may_be_labels_or_codes_are_refused():
+    frame = stores([10, 20, 30])
+    model, _ = lightgbm_pair(frame)
+    with refused("the numbers in column 'store' may be labels or their codes"):
+        pr.import_model(model).raw(frame.astype({"store": int}))
+    with refused("b takes the numbers in column 'store' as they are"):
+        pr.compare(model, ensemble.ExtraTreesRegressor(1).fit(frame, frame.store == 20))
+
+
+def test_labels_whose_column_lightgbm_did_not_record():
+    frame = stores([10, 20, 30], ordered=True).assign(size=np.arange(600) % 2)
+    a, b = lightgbm_pair(frame)
+    assert pr.compare(a, b, data=frame[:3]).data.differing == (1, 2)
+    with refused("the range of 'store' may be of categories"):
+        pr.compare(a, b, ranges={"store": (10, 30)})
+
+
+@pytest.mark.parametrize("labels", [["Bern", "Genève", "Zürich"], ["東京", "大阪", "京都"]])
+def test_labels_that_are_not_ascii(labels):
+    pytest.importorskip("xgboost", minversion="3.1")
+    frame = stores(labels)
+    model = xgboost.XGBRegressor(enable_categorical=True, **XGB).fit(frame, frame.store.cat.codes)
+    read = pr.import_model(model)
+    assert [float(x) for (x,) in read.raw(frame)] == pytest.approx(model.predict(frame), abs=1e-6)
+    if is_at_least(xgboost, (3, 4)):
+        assert read.codes == (tuple(labels),)
+    else:
+        with refused("XGBoost before 3.4 cuts labels that are not ASCII"):
+            read.raw(stores([*labels[:2], "Zug"]))
+
+
+def test_wide_unsigned_labels():
+    pytest.importorskip("xgboost", minversion="3.4")
+    frame = stores(np.array([1, 40_000], "uint16"))
+    model = xgboost.XGBRegressor(enable_categorical=True, **XGB).fit(frame, frame.store.cat.codes)
+    assert pr.import_model(model).codes == ((1, 40_000),)
+
+
+def test_an_export_keeps_how_its_library_takes_rows(tmp_path):
+    model, _ = lightgbm_pair(stores([10, 20, 30], ordered=True))
+    pr.export_model(model, tmp_path / "model.json")
+    document = json.loads((tmp_path / "model.json").read_text())
+    assert [document[x] for x in ("coded_columns", "absent", "integers")] == [
+        [1],
+        "zero",
+        "float32",
+    ]
+    assert pr.import_model(document) == pr.import_model(model)
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo"])
+@pytest.mark.parametrize(
+    "model",
+    [xgboost.XGBRegressor(**XGB), lightgbm.LGBMRegressor(**LGB), ensemble.ExtraTreesRegressor(2)],
+)
+def test_an_absent_entry_means_what_it_does_to_the_library(model, layout):
+    model.fit(ONE_HOT, np.arange(300) % 6 == 0)
+    rows = ONE_HOT[:6].copy()
+    rows.data[0] = 0  # A stored 0 is a value to every library.
+    raw = pr.import_model(model).raw(rows.asformat(layout))
+    assert [float(x) for (x,) in raw] == pytest.approx(model.predict(rows), abs=1e-6)
+
+
+def test_a_sparse_row_on_which_the_two_differ_is_a_witness(monkeypatch):
+    need_a_current_runtime()
+    monkeypatch.setattr("partition_ref.models.rows._DENSE_CELLS", 100)
+    model = xgboost.XGBRegressor(**XGB).fit(ONE_HOT, np.arange(300) % 6 == 0)
+    graph = converters.converted(model)
+    gaps = abs(model.predict(ONE_HOT) - run(graph, ONE_HOT.toarray())[1][:, 0])
+    result = pr.compare(model, graph, data=ONE_HOT, missing=False)
+    assert (result.same, result.only_on, result.witnesses[0].kind) == (False, None, "sparse")
+    assert result.data.differing == tuple(np.flatnonzero(gaps > 0.01)) != ()
+    assert pr.compare(model, graph, data=ONE_HOT.toarray()).same is True
+
+
+def test_a_model_that_takes_no_sparse_matrix_refuses_one():
+    model = ensemble.HistGradientBoostingRegressor(max_iter=1).fit(ONE_HOT.toarray(), range(300))
+    with refused("does not say what an absent entry means"):
+        pr.import_model(model).raw(ONE_HOT)
+
+
+def test_lightgbm_casts_an_array_of_integers_but_not_a_frame():
+    model = lightgbm.LGBMRegressor(**LGB).fit(TIMES.astype(float), np.sin(TIMES[:, 0] / 300))
+    read, kinds = pr.import_model(model), (TIMES, TIMES.tolist(), pandas.DataFrame(TIMES))
+    leaves = [read.apply(rows) for rows in kinds]
+    assert leaves == [[*map(tuple, model.predict(x, pred_leaf=True).tolist())] for x in kinds]
+    assert leaves[0] != leaves[2]
+
+
+def test_an_integer_row_on_which_the_two_differ_is_a_witness(tmp_path):
+    model = lightgbm.LGBMRegressor(**LGB).fit(TIMES.astype(float), np.sin(TIMES[:, 0] / 300))
+    pr.export_model(model, tmp_path / "model.json")
+    port = json.loads((tmp_path / "model.json").read_text()) | {"integers": "float64"}
+    result = pr.compare(model, port, data=TIMES)
+    differing = np.flatnonzero(model.predict(TIMES) != model.predict(TIMES.astype(float)))
+    assert (result.same, result.data.differing) == (False, tuple(differing))
+    assert "a takes the integer in column 0 for" in result.witnesses[0].cause
+
+
+def test_a_long_integer_is_rounded_once():
+    """By way of a double it would land on a tie between two float32s, and go down."""
+    rows = np.array([[2**60], [2**60 + 2**36 + 1], [2**60 + 2**37]])
+    model = ensemble.ExtraTreesRegressor(1, random_state=0).fit(rows[::2], [0, 1])
+    assert (
+        [x for (x,) in pr.import_model(model).raw(rows)]
+        == model.predict(rows).tolist()
+        == [0, 1, 1]
+    )
