@@ -1,13 +1,14 @@
 """The audit of one tree: judge every node exactly, and ask of each fault what would excuse it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from typing import Any
 
 from partition_ref.audits.judge import Excuses, Judge
 from partition_ref.audits.leaf_budget import spare_leaves, within_budget
+from partition_ref.audits.lost_precision import with_blind_spots, with_light_rows, with_lost_branch
+from partition_ref.audits.materiality import Negligible
 from partition_ref.audits.pruning import pruned
 from partition_ref.audits.report import Audit
 from partition_ref.audits.rounding import UNIT_ROUNDOFF
@@ -23,8 +24,6 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.planning import Progress
 from partition_ref.models.imported import ImportedTree, cannot_judge
 from partition_ref.samples.columns import Columns
-
-_NOT_OF_SUMS = ("wrong-count", "nan-threshold", "empty-child", "forbidden-split")
 
 
 def judged_criterion(tree: ImportedTree, criterion: str | None) -> Criterion:
@@ -42,8 +41,12 @@ def judged_criterion(tree: ImportedTree, criterion: str | None) -> Criterion:
             if asked[what]:
                 reasons.append(f"{what} under the criterion {criterion}, which is no impurity")
     numbers = tree.precision.numbers
-    if not (reasons or all(x.is_cut and not x.band and x.numbers == numbers for x in tree.forks)):
-        reasons.append("a split by categories, or with its own 'band' or 'numbers'")
+    are_plain = all(x.is_cut and not x.band and x.numbers == numbers for x in tree.forks)
+    if not (reasons or (are_plain and tree.factor == 1 and not tree.first_output)):
+        reasons.append(
+            "a split by categories, or with its own 'band' or 'numbers', "
+            "or a tree with a 'factor' or a 'first_output'"
+        )
     if tree.splitter.monotonic_cst and len(tree.outputs) > 1:
         reasons.append("monotonic_cst with several outputs")
     if reasons:
@@ -59,15 +62,15 @@ def audit_tree(
     strict: bool,
     progress: Progress | None = None,
     leaf_steps: LeafSteps | None = None,
-    first_impurity: Fraction | None = None,
+    first_stage: Negligible | None = None,
     estimator: Any = None,
 ) -> Audit:
-    """`leaf_steps` is for a stage of boosting, and `first_impurity` for any after the first.
+    """`leaf_steps` is for a stage of boosting, and `first_stage` for any after the first.
 
     `estimator` is the library's own tree, to whose `apply` the routing is held.
     """
     criterion = criterion.with_costs(sample.costs) if sample.costs else criterion
-    walk = Walk(tree, columns, sample, criterion, first_impurity)
+    walk = Walk(tree, columns, sample, criterion, first_stage)
     routing = None if estimator is None else LibraryRouting(estimator, columns)
     if walk.constraints and max(map(len, sample.classes), default=0) > 2:
         raise cannot_judge(["monotonic_cst with more than two classes"])
@@ -85,9 +88,13 @@ def audit_tree(
             if progress:
                 progress(done, len(tree.entries))
 
-    judge = cache(lambda excuses: Judge(walk, excuses, first_impurity is not None))
+    judge = cache(lambda excuses: Judge(walk, excuses))
     is_whole = spare_leaves(tree) <= 0 or tree.stopping.ccp_alpha
     verdicts = (_judged_as_a_whole if is_whole else _judged_one_by_one)(judge, visits())
+    if not tree.splitter.tries_every_cut or (
+        tree.stopping.ccp_alpha and tree.stopping.max_leaf_nodes
+    ):
+        verdicts = with_blind_spots(judge("nothing"), judge("precision"), verdicts)
     findings = sorted(numbers.findings, key=lambda finding: finding.node) if numbers else []
     _check_weights(tree, sample, findings)
     result = Audit(
@@ -102,24 +109,7 @@ def audit_tree(
     )
     if isinstance(criterion, AbsoluteError) and any(tree.splitter.monotonic_cst):
         _check_medians(walk, result)
-    return _with_light_rows(walk, result)
-
-
-def _with_light_rows(walk: Walk, result: Audit) -> Audit:
-    """Where the library's sums can lose a row's weight altogether, a fault is of precision."""
-    faults = [x for x in result.findings if x.cause == "search" and x.kind not in _NOT_OF_SUMS]
-    if not (faults and walk.root_losses.weights):
-        return result
-    light: set[int] = set()
-    for visit in walk:  # A node's numbers are worked out while it is a side of its parent.
-        if walk.has_light_rows(visit):
-            light |= {visit.index, *(child.index for child in visit.children)}
-    lost = {id(x) for x in faults if x.node in light}
-    return replace(
-        result,
-        nodes=tuple(x._replace(cause="precision") if id(x) in lost else x for x in result.nodes),
-        stored=tuple(x._replace(cause="precision") if id(x) in lost else x for x in result.stored),
-    )
+    return with_light_rows(walk, result)
 
 
 Judges = Callable[[Excuses], Judge]
@@ -130,6 +120,7 @@ def _judged_one_by_one(judge: Judges, visits: Iterator[Visit]) -> Verdicts:
     for visit in visits:
         if (verdict := exact(visit)).kind not in SOUND:
             verdict = _with_cause(verdict, exact, lambda excuses: judge(excuses)(visit))  # noqa: B023
+            verdict = with_lost_branch(exact, visit, verdict)
         verdicts[visit.index] = verdict
     return verdicts
 
@@ -142,6 +133,8 @@ def _judged_as_a_whole(judge: Judges, visits: Iterator[Visit]) -> Verdicts:
     for node, verdict in verdicts.items():
         if verdict.kind not in SOUND:
             verdicts[node] = _with_cause(verdict, exact, lambda excuses: again(excuses)[node])  # noqa: B023
+    if any(verdict.kind == "over-pruned" for verdict in verdicts.values()):
+        verdicts = {x.index: with_lost_branch(exact, x, verdicts[x.index]) for x in exact.walk}
     return verdicts
 
 

@@ -12,7 +12,7 @@ from numbers import Integral
 from typing import Any
 
 from partition_ref.audits.forests import Member
-from partition_ref.audits.materiality import Yardstick
+from partition_ref.audits.materiality import Negligible, Yardstick
 from partition_ref.audits.rounding import sum_error
 from partition_ref.audits.sample import RowWeights
 from partition_ref.audits.stored import LeafSteps, Range
@@ -49,7 +49,7 @@ def boosting_members(
     y = np.array(list(map(nearest_double, point(gather(outputs[0], rows), "y"))))
     doubles = np.array([nearest_double(count * weights.unit) for count in weights.counts])
     loss, raw = deepcopy(model._loss), model._raw_predict_init(X)
-    variances: dict[int, Fraction] = {}
+    firsts: dict[int, Negligible | None] = {}
     for stage, (trees, bag) in enumerate(
         zip(model.estimators_, _bags(model, len(rows)), strict=True)
     ):
@@ -60,9 +60,9 @@ def boosting_members(
             target = y == k if len(trees) > 1 else y
             value = _leaf_steps(model, loss, target, raw[:, k], gradients[:, k], weights.unit)
             responses = gradients[:, k].tolist()
-            yield Member(tree, columns, [responses], weights.times(bag), value, variances.get(k))
+            yield Member(tree, columns, [responses], weights.times(bag), value, firsts.get(k))
             if not stage:
-                variances[k] = _variance(responses, weights)
+                firsts[k] = _negligible(responses, weights)
             raw[:, k] += model.learning_rate * tree.tree_.value[tree.tree_.apply(X), 0, 0]
         if not np.isfinite(raw).all() and stage + 1 < len(model.estimators_):
             raise cannot_judge(
@@ -70,11 +70,11 @@ def boosting_members(
             )
 
 
-def _variance(gradients: list[float], weights: RowWeights) -> Fraction:
+def _negligible(gradients: list[float], weights: RowWeights) -> Negligible | None:
     criterion = SquaredError()
     responses = numeric_responses(criterion, weights.counts, [gradients], MAX_AUDIT_WEIGHT_BITS)
-    rows = [row for row, weight in enumerate(weights.counts) if weight]
-    return Yardstick(criterion).impurity(responses.part(rows))
+    root = responses.part([row for row, weight in enumerate(weights.counts) if weight])
+    return Yardstick(criterion, root).negligible([root])
 
 
 def _training_rows(model: Any, y: Sequence[Any]) -> list[int]:

@@ -158,7 +158,7 @@ def _audited(
         judged,
         strict,
         leaf_steps=member.leaf_steps,
-        first_impurity=member.first_impurity,
+        first_stage=member.first_stage,
         estimator=estimator,
     )
     return replace(done, nodes=tuple(_in_labels(x, plan.labels[0]) for x in done.nodes))

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
+from partition_ref.audits.materiality import Negligible
 from partition_ref.audits.sample import RowWeights, class_factors, other_weights
 from partition_ref.audits.stored import LeafSteps
 from partition_ref.models.from_sklearn import outputs_of
@@ -20,7 +20,7 @@ class Member(NamedTuple):
     outputs: Sequence[Sequence[Any]]
     weights: RowWeights
     leaf_steps: LeafSteps | None = None
-    first_impurity: Fraction | None = None
+    first_stage: Negligible | None = None
     """In a later stage of boosting, the variance of the first stage's gradients."""
 
 

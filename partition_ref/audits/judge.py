@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
-from math import ceil
+from math import ceil, inf
 from typing import Literal, TypeAlias
 
+from partition_ref.audits.monotonic import Leeway
 from partition_ref.audits.rounding import UNIT_ROUNDOFF, Losses
 from partition_ref.audits.stopping import StoppingLimits
 from partition_ref.audits.verdicts import NodeVerdict, VerdictKind
@@ -22,15 +23,12 @@ Excuses: TypeAlias = Literal["nothing", "rounding", "precision"]
 
 
 class Judge:
-    """With `shrinks`, the responses are meant to dwindle, and the purity tolerance is rounding."""
-
-    def __init__(self, walk: Walk, excuses: Excuses, shrinks: bool = False) -> None:
+    def __init__(self, walk: Walk, excuses: Excuses) -> None:
         self.walk, self.criterion = walk, walk.criterion
         tree, weights, whole = walk.tree, walk.sample.weights, walk.whole.weight
         self._splitter, self._precision = tree.splitter, tree.precision
         self.is_lenient, self._is_as_seen = excuses != "nothing", excuses == "precision"
-        is_tolerant = self._is_as_seen or (self.is_lenient and shrinks)
-        self._purity = Fraction(tree.precision.impurity_tolerance if is_tolerant else 0)
+        self._purity = Fraction(tree.precision.impurity_tolerance if self.is_lenient else 0)
         # Friedman's improvement is not divided by the whole weight.
         scale = 1 / weights.unit if isinstance(self.criterion, FriedmanMSE) else Fraction(whole)
         self.limits = limits = StoppingLimits.of(tree.stopping, len(weights.counts), whole, scale)
@@ -101,7 +99,7 @@ class Judge:
             return "min_weight_fraction_leaf"
         if constraints := self.walk.constraints:
             axis = lanes.axes[visit.cut // lanes.size]
-            if not constraints.allows(visit.bounds, axis, (left, right), self._losses(visit)):
+            if not constraints.allows(visit.bounds, axis, (left, right), self._leeway(visit)):
                 return "monotonic_cst"
         return None
 
@@ -143,7 +141,7 @@ class Judge:
         return [at for at in allowed if scan.is_scored(at) and scan.gain(at).number >= least]
 
     def is_owed(self, visit: Visit, gain: Amount) -> bool:
-        """Whether a leaf must take a cut. Rounding never excuses a leaf of mixed classes."""
+        """Whether a leaf must take a cut. No allowance is made in the gain of classes."""
         decrease, limit = gain.number * visit.part.weight, self.limits.decrease
         if self.is_lenient and not self.criterion.has_classes:
             decrease, limit = decrease - self._decrease_error(visit), self._decrease
@@ -186,8 +184,9 @@ class Judge:
         most = max(tally.values())
         winners = tuple([sample.classes[0][c] for c in sorted(tally) if tally[c] == most])
         short = most - tally.get(sample.class_numbers[0][leaf.says], 0)
-        if short and (losses := self._losses(visit)):
-            short = short > Fraction(2 * (losses.values + visit.bounds.error)) * sum(tally.values())
+        if short and (leeway := self._leeway(visit)):
+            doubt = min(2 * (leeway.losses.values + visit.bounds.error), leeway.most)
+            short = short > Fraction(doubt) * sum(tally.values())
         kind: VerdictKind = "wrong-vote" if short else "tied-vote" if winners[1:] else "leaf"
         return NodeVerdict(
             visit.index,
@@ -213,8 +212,8 @@ class Judge:
             cuts = [at for at, cut in seen if not self.has_collapsed(cut)]
         if constraints := self.walk.constraints:
             is_class_leaf = self.criterion.has_classes and not visit.lanes
-            losses = None if must and is_class_leaf else self._losses(visit)
-            cuts = list(constraints.kept(visit.bounds, lanes, cuts, losses, must))
+            leeway = None if must and is_class_leaf else self._leeway(visit)
+            cuts = list(constraints.kept(visit.bounds, lanes, cuts, leeway, must))
         return cuts
 
     def has_collapsed(self, cut: RawCut) -> bool:
@@ -224,6 +223,11 @@ class Judge:
 
     def _losses(self, visit: Visit) -> Losses | None:
         return self.walk.losses(visit) if self.is_lenient and self.walk.rounding else None
+
+    def _leeway(self, visit: Visit) -> Leeway | None:
+        if not (losses := self._losses(visit)):
+            return None
+        return Leeway(losses, inf if self._is_as_seen else self.walk.harmless_in_value(visit))
 
     def _impurity_error(self, visit: Visit) -> float:
         losses, whole = visit.above

@@ -1,7 +1,8 @@
-"""How much of a gain is too little to matter. Rounding excuses no more (chapter 18)."""
+"""How much is too little to matter. Rounding excuses no more than that (chapter 18)."""
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from partition_ref.criteria.cart import Gini, ImpurityCriterion
@@ -12,53 +13,91 @@ from partition_ref.exact.real import Real
 
 LARGE_NODE = 10
 """A node is large if it holds at least one part in so many of the tree's weight."""
-GAIN_SHARE = Fraction(1, 1000)
-"""Of the impurity that a node is measured by, this share does not matter in a gain."""
-STORED_SHARE = Fraction(1, 10)
-"""Nor does this share of its loss in a stored impurity, which changes no prediction."""
 
-_SIGNIFICANT_BITS = 46  # Responses that agree this far differ only in how they were rounded.
+_SHARE = Fraction(1, 1000)  # Of an impurity in a gain, and of a range in a value.
+_STORED_SHARE = Fraction(1, 10)  # Of a loss in a stored impurity, which changes no prediction.
+_TRIMMED = 20  # A node's core lacks one row in so many at each end of its responses.
+# Responses count as equal within this share of the range of the root's core,
+_OF_CORE = Fraction(1, 10**6)
+# or within this share both of their own size and of the range of the whole sample.
+_OF_SIZE = Fraction(1, 10**11)
 
 
 class Negligible(NamedTuple):
-    gain: Fraction
-    stored_loss: tuple[int, int]
-    """An error in a stored impurity times its node's weight, as (numerator, denominator)."""
+    """The largest errors that do not matter."""
+
+    gain: Fraction = Fraction(0)
+    value: Fraction = Fraction(0)
+    impurity: Fraction = Fraction(0)
+    """In what a node of this `weight` stores. A lighter one may be further off, in proportion."""
+    weight: int = 1
 
 
 class Yardstick:
-    """Measures a node by the impurity of the last large node, on the way to it, that has any.
+    """Measures a node by the last large node, on the way to it, whose responses are not equal.
 
     The root alone would not do: a few responses far from the rest make its impurity so great
     that every other split seems negligible. A stage of boosting is measured by the `first` one.
     """
 
-    def __init__(self, criterion: Criterion, first: Fraction | None = None) -> None:
+    def __init__(self, criterion: Criterion, root: Part, first: Negligible | None = None) -> None:
         self._criterion = criterion if isinstance(criterion, ImpurityCriterion) else Gini()
-        self._first = first
+        self._root, self._first = root, first and first._replace(weight=root.weight)
         self._known: dict[int, tuple[Part, Negligible | None]] = {}
 
     def negligible(self, large: Sequence[Part]) -> Negligible | None:
-        """For a node with these large nodes on its way. None if nothing can matter."""
-        for part in reversed(large) if self._first is None else large[:1]:
+        """For a node with these large nodes on its way. None if the whole sample is pure."""
+        if self._first:
+            return self._first
+        for part in reversed(large):
             if id(part) not in self._known:  # The part is kept, so that its id stays its own.
-                impurity = self.impurity(part) if self._first is None else self._first
-                loss = (STORED_SHARE * impurity * part.weight).as_integer_ratio()
-                self._known[id(part)] = (
-                    part,
-                    Negligible(GAIN_SHARE * impurity, loss) if impurity else None,
-                )
+                self._known[id(part)] = part, self._measured(part)
             if found := self._known[id(part)][1]:
                 return found
         return None
 
-    def impurity(self, part: Part) -> Fraction:
-        """Rounded down to a rational, and 0 if the responses are as good as equal."""
-        if part.is_pure() or not (part.responses.has_classes or _are_varied(part)):
-            return Fraction(0)
+    def _measured(self, part: Part) -> Negligible | None:
+        if part.is_pure():
+            return None
+        impurity = self._impurity(part)
+        stored = _STORED_SHARE * impurity, part.weight
+        if part.responses.has_classes:
+            return Negligible(_SHARE * impurity, _SHARE, *stored)
+        for core in _core(part), part:
+            if (span := _range(core)) > (resolution := self._resolution(core)):
+                blur = resolution / span
+                gain = max(_SHARE, blur**2) * self._impurity(core)
+                return Negligible(gain, max(_SHARE, blur) * span * part.responses.unit, *stored)
+        return None
+
+    def _resolution(self, part: Part) -> Fraction:
+        """Within this, the responses of these rows count as equal."""
+        size = max(max(-low, high) for low, high in _ends(part))
+        of_core, of_whole = self._root_ranges
+        return max(_OF_CORE * of_core, _OF_SIZE * min(size, of_whole))
+
+    @cached_property
+    def _root_ranges(self) -> tuple[int, int]:
+        return _range(_core(self._root)), _range(self._root)
+
+    def _impurity(self, part: Part) -> Fraction:
+        """Rounded down to a rational."""
         return Real.of(self._criterion.impurity(part).number).enclosure(3)[0]
 
 
-def _are_varied(part: Part) -> bool:
-    ends = ((min(x), max(x)) for x in (gather(y, part.rows) for y in part.responses.outputs))
-    return any(high - low << _SIGNIFICANT_BITS > max(high, -low) for low, high in ends)
+def _core(part: Part) -> Part:
+    """The rows that are not among the extremes of any output."""
+    rows = part.rows
+    for values in part.responses.outputs:
+        trimmed = -(-len(rows) // _TRIMMED) if len(rows) > 4 else 0
+        rows = sorted(rows, key=values.__getitem__)[trimmed : len(rows) - trimmed]
+    return part.responses.part(rows)
+
+
+def _ends(part: Part) -> list[tuple[int, int]]:
+    """For each output, the least and the greatest response, in the responses' unit."""
+    return [(min(x), max(x)) for x in (gather(y, part.rows) for y in part.responses.outputs)]
+
+
+def _range(part: Part) -> int:
+    return max(high - low for low, high in _ends(part))

@@ -33,6 +33,13 @@ class Bounds(NamedTuple):
         return Fraction(min(max(value, self.low), self.high))
 
 
+class Leeway(NamedTuple):
+    """What rounding can do at a node, and the most that is excused in a prediction."""
+
+    losses: Losses
+    most: Exact
+
+
 class Constraints:
     """A prediction is the mean, the middle of the medians, or the share of the class `rising`."""
 
@@ -60,26 +67,24 @@ class Constraints:
         return [Bounds(bounds.low, middle, error), Bounds(middle, bounds.high, error)][::sign]
 
     def allows(
-        self, bounds: Bounds, axis: int, sides: Sequence[Part], losses: Losses | None
+        self, bounds: Bounds, axis: int, sides: Sequence[Part], leeway: Leeway | None
     ) -> bool:
-        """Whether a cut may be made. With `losses`, whether it may seem so to the library."""
+        """Whether a cut may be made. With `leeway`, whether it may seem so to the library."""
         if not self.signs[axis]:
             return True
         values, weights = [self.prediction(x.rows) for x in sides], [x.weight for x in sides]
-        error = (
-            bounds.error + self._error(values, min(weights), sum(weights), losses) if losses else 0
-        )
-        return self._room(bounds, axis, values) >= -2 * error
+        doubt = self._doubt(bounds, values, min(weights), sum(weights), leeway)
+        return self._room(bounds, axis, values) >= -doubt
 
     def kept(
         self,
         bounds: Bounds,
         lanes: Lanes,
         positions: Sequence[int],
-        losses: Losses | None,
+        leeway: Leeway | None,
         surely: bool,
     ) -> Iterator[int]:
-        """The cuts that `allows` would; or if `surely`, those with more room than `losses` take."""
+        """The cuts that `allows` would; or if `surely`, those that rounding leaves in no doubt."""
         size, whole = lanes.size, lanes.part.weight
         for lane, cuts in groupby(positions, key=lambda position: position // size):
             if not self.signs[axis := lanes.axes[lane]]:
@@ -95,14 +100,24 @@ class Constraints:
                     [Fraction(*x) * self._unit for x in sides],
                     lanes.left_weight(position),
                 )
-                error = (
-                    bounds.error + self._error(values, min(left, whole - left), whole, losses)
-                    if losses
-                    else 0
-                )
+                doubt = self._doubt(bounds, values, min(left, whole - left), whole, leeway)
                 room = self._room(bounds, axis, values)
-                if room > 2 * error if surely else room >= -2 * error:
+                if room > doubt if surely else room >= -doubt:
                     yield position
+
+    def _doubt(
+        self,
+        bounds: Bounds,
+        values: Sequence[Fraction],
+        lighter: int,
+        whole: int,
+        leeway: Leeway | None,
+    ) -> Exact:
+        """By how much a condition may be met or broken, and yet seem otherwise."""
+        if not leeway:
+            return 0.0
+        error = bounds.error + self._error(values, lighter, whole, leeway.losses)
+        return min(2 * error, leeway.most)
 
     def _error(self, values: Sequence[Fraction], lighter: int, whole: int, losses: Losses) -> float:
         """On the error of each side's prediction, and of the point between them (Lemma 18.6)."""
@@ -115,7 +130,7 @@ class Constraints:
         return min(lower - bounds.low, upper - lower, bounds.high - upper)
 
     def _running(self, rows: Sequence[int]) -> list[tuple[int, int]]:
-        """The prediction after each row, as a top and a bottom."""
+        """The prediction after each row, as (numerator, denominator)."""
         weights = gather(self._weights, rows)
         pairs = zip(gather(self._values, rows), weights, strict=True)
         if self._takes_medians:

@@ -83,7 +83,7 @@ class Rounding:
         try:
             return self._of_numbers(part, epsilon, of_weights, step)
         except OverflowError:
-            return NO_LOSSES
+            return Losses(of_weights)
 
     def _class_sizes(self) -> tuple[float, float]:
         """Z and F of Lemma 18.2."""
@@ -126,7 +126,7 @@ class Rounding:
                 steps * usual,
             )
         if not for_sums + for_steps < 2.0**1000:
-            return NO_LOSSES
+            return Losses(of_weights)
         return Losses(
             of_weights,
             5 * of_values * usual,

@@ -107,7 +107,9 @@ class StoredNumbers:
                 continue
             least, most = self._ranges(visit, True)[position]
             error = 0.0 if self._is_exact else self._value_error(visit)
-            cause = _cause(max(held(least) - value, value - held(most)), error)
+            cause = _cause(miss := max(held(least) - value, value - held(most)), error)
+            if cause == "rounding" and miss > self._walk.harmless_in_value(visit):
+                cause = "precision"
             place = position if len(values) > 1 else None
             self._report(visit, "wrong-value", cause, value, (low, high), place)
 
@@ -187,8 +189,9 @@ class StoredNumbers:
         """Whether an error in a stored impurity is too large to excuse."""
         if not (negligible := self._walk.yardstick.negligible(visit.large)):
             return False
-        (top, bottom), (most_top, most_bottom) = miss.as_integer_ratio(), negligible.stored_loss
-        return top * visit.part.weight * most_bottom > most_top * bottom
+        (top, bottom), most = miss.as_integer_ratio(), negligible.impurity
+        loss, most_loss = top * visit.part.weight, most.numerator * negligible.weight
+        return loss * most.denominator > most_loss * bottom
 
     def _held(self, amount: Amount) -> Any:
         """An exact library holds a rational as it is. Anything else is held as a double."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,11 +11,11 @@ from fractions import Fraction
 from itertools import filterfalse
 from random import Random
 
-from partition_ref.audits.materiality import LARGE_NODE, Yardstick
+from partition_ref.audits.materiality import LARGE_NODE, Negligible, Yardstick
 from partition_ref.audits.monotonic import Bounds, Constraints
-from partition_ref.audits.rounding import NO_LOSSES, Losses, Rounding
+from partition_ref.audits.rounding import NO_LOSSES, Losses, Rounding, sum_error
 from partition_ref.audits.sample import TrainingSample
-from partition_ref.criteria.cart import Gini, SquaredError
+from partition_ref.criteria.cart import Gini, Poisson, SquaredError
 from partition_ref.criteria.criterion import Criterion
 from partition_ref.criteria.lanes import MISSING, Lanes, gappy_axes, levels_of, sorted_rows
 from partition_ref.criteria.node_scans import NodeScan
@@ -24,8 +25,10 @@ from partition_ref.errors import InputError
 from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
 from partition_ref.samples.columns import Columns
+from partition_ref.trees.split import Exact
 
 _ROWS_FOR_ARRAYS = 1000
+_POISSON_ZERO = Fraction(10, 2**52)  # scikit-learn takes a sum of responses up to this for 0.
 
 
 @dataclass(slots=True)
@@ -57,11 +60,10 @@ class Walk:
         columns: Columns,
         sample: TrainingSample,
         criterion: Criterion,
-        first_impurity: Fraction | None = None,
+        first_stage: Negligible | None = None,
     ) -> None:
-        """`first_impurity` is for a later stage of boosting: that of the first stage's root."""
+        """`first_stage` is for a later stage of boosting: what was negligible at the first root."""
         self.tree, self.sample, self.criterion = tree, sample, criterion
-        self.yardstick = Yardstick(criterion, first_impurity)
         self.levels, self.axes = list(map(levels_of, columns.columns)), range(tree.dimension)
         self._held = list(map(tree.precision.all_held, self.levels))
         self._gappy = gappy_axes(columns)
@@ -75,6 +77,7 @@ class Walk:
         # Among equal values, rows in the order of their labels would let many non-cuts look good.
         Random(0).shuffle(rows)
         self.whole = sample.responses.part(rows)
+        self.yardstick = Yardstick(criterion, self.whole, first_stage)
         self._large_weight = -(-self.whole.weight // LARGE_NODE)
         self._arrays = None
         if tree.splitter.tries_every_cut and len(rows) >= _ROWS_FOR_ARRAYS:
@@ -127,10 +130,21 @@ class Walk:
             visit.losses = rounding.at(visit.part) if rounding else NO_LOSSES
         return visit.losses
 
+    def harmless_in_value(self, visit: Visit) -> Exact:
+        """The largest error in the node's prediction that does not matter."""
+        negligible = self.yardstick.negligible(visit.large)
+        return negligible.value if negligible else math.inf
+
     def has_light_rows(self, visit: Visit) -> bool:
         """Whether a side of this node could be too light for the bounds on rounding to hold."""
-        least = Fraction(2 * self.losses(visit).weights) * visit.part.weight
-        return bool(least) and min(gather(self.sample.responses.weights, visit.part.rows)) < least
+        responses, rows, weight, sums = visit.part
+        kinds = [(responses.weights, Fraction(self.losses(visit).weights) * weight)]
+        if isinstance(self.criterion, Poisson) and self.losses(visit).values:
+            error = Fraction(sum_error(len(rows) * len(sums)))
+            least = _POISSON_ZERO / (responses.unit * self.sample.weights.unit) / 2
+            errors = (max(error * total, least) for total in sums)
+            kinds += zip(responses.products, errors, strict=True)
+        return any(0 < x < 2 * error for terms, error in kinds for x in gather(terms, rows))
 
     def children(
         self, visit: Visit, axis: int, left: Sequence[int], right: Sequence[int]

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from partition_ref.audits.monotonic import Bounds, Constraints
+from partition_ref.audits.monotonic import Bounds, Constraints, Leeway
 from partition_ref.audits.rounding import Losses, Rounding
 from partition_ref.audits.sample import RowWeights, TrainingSample
 from partition_ref.criteria.amounts import Quotient
@@ -64,8 +64,9 @@ def test_a_constraint_is_in_doubt_within_twice_the_lighter_sides_error(weights, 
     sample, losses = sample_of("squared_error", [[0, 100]], weights), Losses(values=1.0)
     constraints, bounds = Constraints([1], sample, CRITERIA["squared_error"], 1), Bounds(-room)
     sides, lanes = [sample.responses.part([row]) for row in (0, 1)], lanes_of(sample.responses)
-    assert constraints.allows(bounds, 0, sides, losses) == may
-    kept = [len([*constraints.kept(bounds, lanes, [0], losses, x)]) for x in (False, True)]
+    leeway = Leeway(losses, most=100)
+    assert constraints.allows(bounds, 0, sides, leeway) == may
+    kept = [len([*constraints.kept(bounds, lanes, [0], leeway, x)]) for x in (False, True)]
     assert kept == [may, must]
     assert constraints.allows(bounds, 0, sides, None) == (room > 0)
     lower, upper = constraints.below(Bounds(), 0, sides, losses)

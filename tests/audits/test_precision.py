@@ -91,3 +91,97 @@ def test_the_routing_is_held_to_the_librarys_apply():
 def test_a_sparse_sample_is_taken_as_scikit_learn_takes_it():
     rows = pytest.importorskip("scipy.sparse").csr_matrix(np.where(X[:99] > 0, X[:99], 0))
     assert audit(regressor(max_depth=3).fit(rows, SIGNAL[:99]), rows, SIGNAL[:99]).ok
+
+
+UNIX_TIMES, WINDOW = 1_700_000_000 + np.arange(60.0)[:, None], np.repeat([0, 1, 1, 0], 15)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        ensemble.ExtraTreesClassifier(2),
+        ensemble.ExtraTreesRegressor(2, min_samples_leaf=2),
+        ensemble.RandomForestClassifier(2, ccp_alpha=1e-6),
+        regressor(ccp_alpha=1e-6, max_leaf_nodes=8),
+    ],
+)
+def test_draws_and_pruning_do_not_excuse_a_cut_that_cannot_be_seen(model):
+    rows = np.c_[UNIX_TIMES, UNIX_TIMES + 1]
+    model.set_params(random_state=0)
+    assert causes(audit(model.fit(rows, WINDOW), rows, WINDOW)) == {("should-split", "precision")}
+    assert audit(model.fit(rows - rows[0], WINDOW), rows - rows[0], WINDOW).ok
+
+
+def test_a_forest_that_is_blind_to_the_one_useful_column_is_at_fault():
+    rows, y = np.c_[UNIX_TIMES, X[:60]], np.arange(60) >= 30
+    forest = ensemble.RandomForestClassifier(2, max_depth=1, random_state=0).fit(rows, y)
+    assert causes(audit(forest, rows, y)) == {("not-best", "precision")}
+
+
+@pytest.mark.parametrize("stopping", [{}, {"ccp_alpha": 1e-3}, {"max_leaf_nodes": 4}])
+def test_a_tiny_gain_matters_if_a_great_one_lies_beyond_it(stopping):
+    rows, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [1e6 + x for x in (0, 1, 1.001, 0)]
+    unsplit = {**form(None, stopping=stopping, **FLOATS), "features": 2}
+    assert [fault.cause for fault in audit(unsplit, rows, y).faults] == ["precision"]
+    shallow = {**unsplit, "stopping": {"max_depth": 1}}
+    assert [x.cause for x in audit(shallow, rows, y).findings] == ["rounding"]
+
+
+def test_a_sample_is_measured_by_its_spread_and_not_by_its_size():
+    rows, y = column(*range(4)), [1e14, 1e14, 1e14 + 1, 1e14 + 1]
+    assert ("should-split", "precision") in causes(audit(regressor().fit(rows, y), rows, y))
+
+
+def test_a_fill_value_excuses_nothing_among_the_other_rows():
+    rows, y = column(*range(41)), [0.1] * 20 + [1.1] * 20 + [1e20]
+    result = audit(form((0, 39, None, None), **FLOATS), rows, y)
+    assert causes(result) == {("should-split", "precision")}
+
+
+def test_outliers_that_no_cut_can_part_excuse_nothing():
+    rows, y = column(*range(200), 0, 0), [0.0] * 100 + [10.1] * 100 + [1e8, -1e8]
+    assert causes(audit(form(None, **FLOATS), rows, y)) == {("should-split", "precision")}
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        np.tanh(6 * X[:300, 0]),
+        np.exp(-8 * X[:300, 0] ** 2),
+        np.where(X[:300, 0] > 0, 1.5, (1000 * X[:300, 1] + 0.2) - 1000 * X[:300, 1]),
+        np.where(X[:300, 0] > 2, 1.5, (1000 * X[:300, 1] + 0.2) - 1000 * X[:300, 1]),
+    ],
+)
+def test_responses_that_are_nearly_equal_for_the_sample_raise_no_alarm(y):
+    assert audit(regressor().fit(X[:300], y), X[:300], y).ok
+
+
+def test_a_wrong_value_that_matters_is_not_excused_by_a_great_offset():
+    y = 1e12 + (X[:, 0] > 0) + 0.05 * X[:, 1]
+    stump = regressor(criterion="absolute_error", max_depth=1).fit(X, y)
+    assert audit(stump, X, y).ok
+    stump.tree_.value[[1, 2]] = stump.tree_.value[[2, 1]]
+    assert causes(audit(stump, X, y)) == {("wrong-value", "precision")}
+
+
+def test_a_monotonic_constraint_is_not_blurred_by_a_great_offset():
+    rows, rising = column(*range(1000)), 1e12 + 0.1 + (np.arange(1000) >= 500)
+    settings = {"monotonic_cst": [1], "stopping": {"max_depth": 1}, **FLOATS}
+    assert causes(audit(form(None, **settings), rows, rising)) == {("should-split", "precision")}
+    falling = audit(form((0, 499, None, None), **settings), rows, rising[::-1])
+    assert causes(falling) == {("forbidden-split", "precision")}
+
+
+def test_light_rows_explain_only_what_they_can_spoil():
+    rows, y = column(0, 1, 2), [1, 1, 1e-17]
+    stock = regressor(criterion="poisson").fit(rows, y)
+    assert {cause for _, cause in causes(audit(stock, rows, y))} == {"precision"}
+    sample = column(0, 1, 2, 3), [0, 0, 5, 5], [0.2, 0.2, 0.2, 1e-17]
+    planted = regressor().fit(*sample)
+    planted.tree_.value[1] = 999
+    assert causes(audit(planted, *sample)) == {("wrong-value", "search")}
+
+
+def test_a_tree_with_a_factor_is_refused():
+    with refused("a tree with a 'factor'", kind=CannotJudgeError):
+        audit(form(None, factor="-5", **FLOATS), column(1), [1])

@@ -145,14 +145,14 @@ def test_a_shortfall_is_rounding_only_while_it_is_tiny(criterion):
     assert [cause(excess) for excess in (0, 1e-16, 1e-9)] == [None, "rounding", "search"]
 
 
-def test_a_missed_split_is_rounding_for_numbers_but_never_for_classes():
+def test_a_missed_split_of_the_whole_sample_is_never_only_rounding():
     X, doubles = column(1, 2), {"numbers": "float64"}
-    for y, cause in ([0.3, 0.1 + 0.2], "rounding"), ([0.3, 0.30001], "search"):
+    for y, cause in ([0.3, 0.1 + 0.2], "precision"), ([0.3, 0.30001], "search"):
         assert found(audit(leaf(), X, y)) == [(0, "should-split", cause)]
     assert found(audit(form("a", **doubles), X, "ab", [0.1, 1e-30])) == [
         (0, "should-split", "precision")
     ]
-    assert found(audit(leaf(), X, [2**53, 2**53 + 1])) == [(0, "should-split", "rounding")]
+    assert found(audit(leaf(), X, [2**53, 2**53 + 1])) == [(0, "should-split", "precision")]
 
 
 def test_a_pure_split_is_rounding_only_if_the_sums_are_inexact():
