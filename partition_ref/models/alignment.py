@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from partition_ref.errors import InputError, shown
 from partition_ref.models.categories import are_renumbered
-from partition_ref.models.model import Model
+from partition_ref.models.model import ONNX_IN_PARTS, Model
 from partition_ref.samples.labels import Label
 
 
@@ -89,4 +89,5 @@ def _is_clear_of_cutoffs(a: Model, b: Model) -> bool:
 def is_one_program(a: Model, b: Model) -> bool:
     """Whether one library does the same sums for both."""
     sums = [(x.trees, x.base, x.scale, x.link, x.cutoff, x.leaves, x.sums) for x in (a, b)]
-    return a.origin == b.origin and sums[0] == sums[1]
+    is_order_known = a.origin != ONNX_IN_PARTS or (a.program is not None and a.program == b.program)
+    return a.origin == b.origin and is_order_known and sums[0] == sums[1]

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
 from partition_ref.errors import InputError
 from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.numbers import Number
 from partition_ref.exact.planning import Progress
-from partition_ref.limits import MAX_EXACT_PROBES
 from partition_ref.models import doubles
 from partition_ref.models.alignment import aligned, class_labels, is_one_program, is_read_alike
 from partition_ref.models.data_rows import count_rows
@@ -25,7 +23,6 @@ from partition_ref.models.unread import compare_unread
 from partition_ref.models.verdict import Comparison, Runs
 from partition_ref.models.witnesses import RowJudge, chosen, find_witnesses
 from partition_ref.samples.columns import Rows
-from partition_ref.samples.containers import is_sparse
 
 
 @collector_paused()
@@ -67,7 +64,7 @@ def compare(
     domain = stated_domain(models, numbers, missing, ranges)
     words = scope(models, domain, missing, bool(ranges))
     if refusal := next((x for x in sides if isinstance(x, RunnableOnly)), None):
-        rows = [] if data is None or is_sparse(data) else _first_rows(models[0], data, domain)
+        rows = [] if data is None else _rows_inside(models[0], data, domain)
         return compare_unread(models[0], refusal, sides[1] is refusal, domain, rows, given, words)
     return _compare(Pairing(models[0], models[1], domain, progress), given, ties, data, words)
 
@@ -95,19 +92,20 @@ def _compare(
 ) -> Comparison:
     a, b = pairing.a, pairing.b
     judge = RowJudge(pairing, class_labels(a, b), is_read_alike(a, b), given, ties)
-    tolerances = list(map(max, a.tolerances(given), b.tolerances(given)))
+    tolerances = a.tolerances(given, b)
     is_one = is_one_program(a, b)  # Then both round alike, and break each tie alike.
     reaches = _with_rounding(pairing, pairing.bounds(), is_one)
     is_near = _is_within(pairing, reaches, tolerances) or is_one
     has_ties = ties and bool(a.classes and b.classes)
     leaves_match = not any(pairing.bounds()) or (pairing.bases_match() and not pairing.unproved())
-    is_excused = given is not None and is_near and not has_ties
+    is_excused = given is not None and is_near and not (ties and a.gives_labels and b.gives_labels)
     is_proved = judge.is_read_alike and (leaves_match or is_excused)
     narrower, limits = (pairing.domain, []) if is_proved else _narrowed(judge)
-    is_narrowly_near = is_near or _is_within(
+    is_bounded = (is_near and not is_one) or _is_within(
         pairing, _with_rounding(pairing, pairing.storing_bounds(), False), tolerances
     )
-    trial = Trial(judge, None if is_narrowly_near else tolerances, has_ties and not is_one)
+    is_narrowly_near = is_bounded or is_near
+    trial = Trial(judge, None if is_bounded else tolerances, has_ties and not is_one)
     counts, starts = (None, []) if data is None else count_rows(trial, data)
     if not is_proved:
         trial.confirm(find_witnesses(judge, starts))
@@ -164,7 +162,6 @@ def _narrowed(judge: RowJudge) -> tuple[Domain | None, list[str]]:
     return None, []
 
 
-def _first_rows(model: Model, data: Rows, domain: Domain) -> list[list[float]]:
+def _rows_inside(model: Model, data: Rows, domain: Domain) -> list[list[float]]:
     rows = ([domain.held(doubles.double_of(key)) for key in keys] for keys in model.keys(data))
-    inside = (row for row in rows if domain.holds(list(map(doubles.key_of, row))))
-    return list(islice(inside, MAX_EXACT_PROBES))
+    return [row for row in rows if domain.holds(list(map(doubles.key_of, row)))]

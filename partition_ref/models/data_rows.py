@@ -33,7 +33,8 @@ def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
     judge, domain = trial.judge, trial.judge.pairing.domain
     a, b = judge.a, judge.b
     accepts, names = tuple(map(Accepts.also, a.accepts, b.accepts)), a.names or b.names
-    readers = [replace(model, accepts=accepts, names=names) for model in (a, b)]
+    dropped = a.dropped & b.dropped
+    readers = [replace(x, accepts=accepts, names=names, dropped=dropped) for x in (a, b)]
     differing: list[int] = []
     changing: list[int] = []
     tied: list[int] = []
@@ -54,6 +55,8 @@ def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
             )
             is_linked_apart = a.link != b.link and judge.predictions_differ(one, other)
             differs = is_linked_apart or judge.gap_matters(one, other)
+            evidence = Evidence(meant[i], (one, other), answers[i])
+            differs = differs or trial.is_rounding_too_large(evidence)
             is_tied = judge.is_nearly_tied(one, other)
             changing += [done + i] * changes
             differing += [done + i] * (changes or differs)
@@ -63,7 +66,7 @@ def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
             sort = "differing" if differs else "changing" if changes else "tied" * is_tied
             if i in wanted or (sort and examined[sort] < SUSPECTS):
                 intake = _intake(part, ones[i], others[i], done + i)
-                trial.examine(Evidence(meant[i], (one, other), answers[i], intake))
+                trial.examine(evidence._replace(intake=intake))
                 examined[sort] = examined.get(sort, 0) + 1
                 starts[done + i] = meant[i]
         done, outside = done + len(meant), outside + len(meant) - len(inside)

@@ -93,6 +93,8 @@ def stated_domain(
     """What the user asks about, less any value that a library refuses or that is no category."""
     if numbers not in WIDTHS:
         raise InputError(f"`numbers` is {shown(numbers)}, but must be one of {WIDTHS}")
+    if not isinstance(ranges or {}, Mapping):
+        raise InputError(f"`ranges` is {shown(ranges)}, but must map each column to its range")
     columns = [
         doubles.meet(one.members(), other.members())
         for one, other in zip(models[0].accepts, models[-1].accepts, strict=True)

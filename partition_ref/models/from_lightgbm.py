@@ -47,6 +47,10 @@ _TREE_KEYS = """
     leaf_value leaf_weight leaf_count internal_value internal_weight internal_count cat_boundaries
     cat_threshold is_linear leaf_const num_features leaf_features leaf_coeff shrinkage
 """
+_STATISTICS = {
+    *("split_gain", "leaf_weight", "leaf_count", "shrinkage"),
+    *("internal_value", "internal_weight", "internal_count"),
+}
 
 
 def lightgbm_object(source: Any) -> Model:
@@ -118,7 +122,7 @@ def lightgbm_model(text: str) -> Model:
 
 def _read(header: dict[str, str], trees: Sequence[dict[str, str]], labels: Codes) -> Model:
     outputs = checked_outputs(int(header["num_tree_per_iteration"]))
-    objective, *options = header.get("objective", "").split() or ["custom"]
+    objective, *options = header.get("objective", "custom").split()
     stated = [x.partition(":")[2] for x in options if x.startswith("num_class:")]
     if len(trees) % outputs or {*map(int, stated), int(header["num_class"])} != {outputs}:
         raise InputError(f"its {len(trees)} trees and its classes do not fit {outputs} outputs")
@@ -205,6 +209,9 @@ def _reader(tree: dict[str, str]) -> Callable[[int], Stated]:
         numbers(key, int, count - 1)
         for key in ("split_feature", "decision_type", "left_child", "right_child")
     )
+    # No prediction rests on these, but LightGBM ends the process if it cannot read them.
+    for key in _STATISTICS.intersection(tree) if count > 1 else ():
+        numbers(key, float, 1 if key == "shrinkage" else count - (not key.startswith("leaf")))
     if not set(range(12)).issuperset(kinds):
         raise unreadable("a decision_type other than 0 to 11")
     sets = int(tree.get("num_cat", 0))

@@ -112,11 +112,13 @@ def xgboost_model(
 def _read(document: Any, iterations: Iterations | None, missing: float) -> Model:
     learner = document["learner"]
     booster, sizes = learner["gradient_booster"], learner["learner_model_param"]
+    outputs = checked_outputs(max(int(sizes["num_class"]), int(sizes.get("num_target", 1))))
+    if booster["name"] == "gblinear":  # It is run, and XGBoost would crash if any were lacking.
+        _part(booster["model"]["weights"], 0, outputs * (int(sizes["num_feature"]) + 1))
     if booster["name"] not in ("gbtree", "dart"):
         raise unreadable(f"the booster {shown(booster['name'])}")
     is_dart = booster["name"] == "dart"
     forest = (booster["gbtree"] if is_dart else booster)["model"]
-    outputs = checked_outputs(max(int(sizes["num_class"]), int(sizes.get("num_target", 1))))
     if int(forest["gbtree_model_param"]["num_trees"]) != len(forest["trees"]):
         raise InputError("it has not the number of trees that it declares")
     factors = booster.get("weight_drop") or forest.get("weight_drop") or [1] * len(forest["trees"])
@@ -215,6 +217,7 @@ def _reader(tree: Any, missing: float) -> Callable[[int], Stated]:
     axes, defaults, kinds = tree["split_indices"], tree["default_left"], tree.get("split_type")
     width = int(tree["tree_param"].get("size_leaf_vector", 1))
     if width > 1 and "leaf_weights" not in tree:
+        _part(tree["base_weights"], 0, width * len(lefts))  # Or else it is damaged.
         raise unreadable("a tree with vector leaves, as saved before XGBoost 3.2,")
     keys = ("categories_nodes", "categories_segments", "categories_sizes")
     slices = {i: (at, n) for i, at, n in zip(*(tree.get(key, ()) for key in keys), strict=True)}

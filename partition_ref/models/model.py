@@ -33,6 +33,9 @@ LARGEST = {"float64": Fraction(sys.float_info.max), "float32": Fraction(2**128 -
 TOLERATED_SHARE = Fraction(1, 1000)
 """The default tolerance, as a share of a model's spread."""
 
+ONNX_IN_PARTS = "ONNX, summed in parts"
+"""The `library` of a graph that adds up several tree operators, in an order that is not kept."""
+
 _BATCH = 64
 _FURTHER_ROUNDINGS = 8  # Beside one for each tree: the products, the quotients and a last cast.
 
@@ -228,11 +231,23 @@ class Model(Inputs):
         largest = LARGEST[self.sums] * min(1, abs(self.scale) or 1)
         return any(x.size + e > largest for x, e in zip(self.extents, self.roundings, strict=True))
 
-    def tolerances(self, given: Fraction | None) -> list[Fraction]:
-        """For each raw output, how much is too small to matter. A constant goes by its size."""
+    def tolerances(self, given: Fraction | None, *others: "Model") -> list[Fraction]:
+        """For each raw output, how much is too small to matter, in this model or the `others`.
+
+        An output that is constant in all of them goes by its size.
+        """
         if given is not None:
             return [given] * len(self.base)
-        return [TOLERATED_SHARE * (x.high - x.low or x.size or 1) for x in self.extents]
+        outputs = zip(*(model.extents for model in (self, *others)), strict=True)
+        return [
+            TOLERATED_SHARE * (max(x.high - x.low for x in each) or max(x.size for x in each) or 1)
+            for each in outputs
+        ]
+
+    @property
+    def gives_labels(self) -> bool:
+        """Whether it has classes, or a probability for each label that a row may have."""
+        return bool(self.classes) or (len(self.base) > 1 and self.link.name == "logistic")
 
     def predictions(
         self, outcome: Outcome, tolerances: Sequence[Fraction] = ()
@@ -298,6 +313,11 @@ class Model(Inputs):
             )
             return replace(tree, dimension=len(accepts), entries=tuple(entries))
 
+        used = {column for axis, column in enumerate(columns) if axis not in self.dropped}
         return replace(
-            self, trees=tuple(map(moved, self.trees)), accepts=tuple(accepts), names=None
+            self,
+            trees=tuple(map(moved, self.trees)),
+            accepts=tuple(accepts),
+            names=None,
+            dropped=frozenset(range(len(accepts))) - used,
         )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from partition_ref.errors import InputError, missing_extra, shown
 from partition_ref.exact.functions import log
 from partition_ref.models.links import Link
-from partition_ref.models.model import Model, checked_dimension
+from partition_ref.models.model import ONNX_IN_PARTS, Model, checked_dimension
 from partition_ref.models.onnx_trees import OPERATORS, GraphColumns, operator_model
 from partition_ref.models.precision import Width
 from partition_ref.models.programs import Graph, runnable_by
@@ -256,7 +256,9 @@ def _merged(models: Sequence[Model], scale: Fraction) -> _Scores | None:
         return None
     if any(any(x.base) for x in models) or len(set(map(id, trees))) < len(trees):
         return None
-    merged = replace(first, trees=trees, scale=scale, sums=min(x.sums for x in models))
+    library = first.library if len(models) == 1 else ONNX_IN_PARTS
+    sums = min(x.sums for x in models)
+    merged = replace(first, library=library, trees=trees, scale=scale, sums=sums)
     return _Scores(merged, is_scaled=scale != 1)
 
 

@@ -172,6 +172,8 @@ class Graph:
         options = runtime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4  # The same sums anywhere.
         session = runtime.InferenceSession(self.data, options, providers=["CPUExecutionProvider"])
+        if strange := {x.type for x in session.get_inputs()} - _ONNX_INPUTS.keys():
+            raise InputError(f"it takes a {min(strange)}, and the probes are floats")
         inputs = [(x.name, _ONNX_INPUTS[x.type], *x.shape) for x in session.get_inputs()]
         fixed = max(height if isinstance(height, int) else 0 for _, _, height, _ in inputs)
 
@@ -184,9 +186,12 @@ class Graph:
                 for name, dtype, _, width in inputs:
                     feed[name], rows = rows[:, :width].astype(dtype), rows[:, width:]
                 outputs = session.run(None, feed)
-                is_label = [getattr(x, "dtype", matrix.dtype).kind != "f" for x in outputs]
-                values += list(outputs[is_label.index(False)]) if not all(is_label) else []
-                labels += outputs[is_label.index(True)].ravel().tolist() if any(is_label) else []
+                scores = [x for x in outputs if getattr(x, "dtype", matrix.dtype).kind == "f"]
+                others = [x for x in outputs if getattr(x, "dtype", matrix.dtype).kind != "f"]
+                if len(scores) > 1 and all(numpy.size(x) == size for x in scores):
+                    scores = [numpy.column_stack(scores)]  # Each class has an output of its own.
+                values += list(scores[0]) if scores else []
+                labels += others[0].ravel().tolist() if others else []
             return values[: len(matrix)] or None, labels[: len(matrix)] or None
 
         names = tuple(name for name, _, _, width in inputs if width == 1)

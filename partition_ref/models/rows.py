@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -12,7 +12,14 @@ from partition_ref.models import doubles
 from partition_ref.models.categories import Codes, are_cut, are_renumbered, coded
 from partition_ref.models.doubles import Doubles
 from partition_ref.models.precision import Width, single_of
-from partition_ref.samples.columns import Column, Columns, Rows, numbered_names, read_columns
+from partition_ref.samples.columns import (
+    Column,
+    Columns,
+    Rows,
+    nearest_single,
+    numbered_names,
+    read_columns,
+)
 from partition_ref.samples.containers import (
     Names,
     categories_listed,
@@ -66,7 +73,9 @@ class Inputs:
     absent: Absent | None = None
     """What an absent entry of a sparse matrix means. None if the library takes no such matrix."""
     integers: Width = "float64"
-    """What an array of integers is cast to, before any split looks at it."""
+    """What an array of integers, or of objects, is cast to before any split looks at it."""
+    dropped: frozenset[int] = field(default=frozenset(), compare=False)
+    """The columns that a pipeline leaves out. They may hold text, which is read as 0."""
 
     @property
     def dimension(self) -> int:
@@ -116,15 +125,19 @@ class Inputs:
             cells[axis] = coded(cells[axis], labels, table.place(axis), declared)
         kinds = [set(map(type, column)) for column in cells]
         is_integer_array = not is_frame(X) and all(kind <= {int, bool} for kind in kinds)
+        is_integer_array |= str(getattr(X, "dtype", None)) == "object"
+        is_narrowed = is_integer_array and self.integers == "float32"
         for axis, kind in enumerate(kinds):
-            if kind != {float}:
+            if kind != {float} or is_narrowed:
                 with located(table.place(axis)):
                     near = _as_doubles(cells[axis])
-                is_cast = self.integers == "float32" and is_integer_array
-                is_cast = is_cast or (
-                    kind == {int} and self.casts_every_value and near != cells[axis]
-                )
-                cells[axis] = list(map(single_of, cells[axis])) if is_cast else near
+                if kind == {int} and (
+                    is_narrowed or (self.casts_every_value and near != cells[axis])
+                ):
+                    near = list(
+                        map(single_of, cells[axis])
+                    )  # Rounded once, not by way of a double.
+                cells[axis] = list(map(nearest_single, near)) if is_narrowed else near
         rows = list(zip(*cells, strict=True))
         return self._with_absent(X, rows) if is_sparse(X) else rows
 
@@ -135,7 +148,12 @@ class Inputs:
             names, sources = table_columns(X, "X")  # type: ignore[assignment]
         if self.names and names:  # LightGBM stores a space in a name as an underscore.
             names = tuple(x if x in self.names else x.replace(" ", "_") for x in names)
-        return Columns(tuple(map(Column, sources)), names).select(self.names, self.dimension)
+        table = Columns(tuple(map(Column, sources)), names).select(self.names, self.dimension)
+        columns = list(table.columns)
+        for axis in self.dropped:
+            if not set(map(type, plain(columns[axis].values))) <= {int, float}:
+                columns[axis] = Column([0] * len(table))
+        return Columns(tuple(columns), table.names)
 
     def _labelled_columns(
         self, table: Columns, cells: Sequence[Sequence[Any]], is_frame: bool

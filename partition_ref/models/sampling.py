@@ -39,7 +39,7 @@ def sampled_probes(
                 if isinstance(x, Fork):
                     is_plain = bool(x.values) and 1e-30 < abs(float(x.values[0])) < 1e30
                     sorts[side, x.relation, x.missing, not x.band, is_plain].append((tree, index))
-    paths, bases = _Paths(domain), cycle(starts)
+    paths, bases = Paths(domain), cycle(starts)
 
     def at_splits(
         places: list[tuple[ImportedTree, int]], is_thorough: bool
@@ -63,7 +63,7 @@ def sampled_probes(
     return [list(row) for row in dict.fromkeys(map(tuple, islice(rows, limit)))]
 
 
-class _Paths:
+class Paths:
     """Finds the part of a domain that reaches a node."""
 
     def __init__(self, domain: Domain) -> None:

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
@@ -19,16 +19,16 @@ from partition_ref.models.library_check import (
     exact_probe_count,
     misreading,
 )
-from partition_ref.models.model import ROUNDOFF, Model, Outcome
+from partition_ref.models.model import ROUNDOFF, Outcome
 from partition_ref.models.rows import PastableRow
 from partition_ref.models.sampling import sampled_probes
+from partition_ref.models.tied_votes import tied_votes
 from partition_ref.models.witnesses import RowJudge, Witness
 from partition_ref.samples.columns import nearest_double
 
 SUSPECTS = 6
 """Of each sort of suspicious row, how many are examined."""
 
-_BISECTIONS, _HALVINGS = 4, 12
 _NODES_PER_RUN_PROBE = 200
 
 
@@ -84,7 +84,7 @@ class Trial:
             count = min(4 * exact + nodes // _NODES_PER_RUN_PROBE, MAX_RUN_PROBES)
         rows = sampled_probes(self.models, domain, self.judge.pairing.ordinary, count)
         if self._records_ties and self.judge.a.link.name == "identity":
-            rows[:0] = ties = list(_tied_votes(self.judge.a, domain, rows[:exact]))
+            rows[:0] = ties = list(tied_votes(self.judge.a, domain, rows[:exact]))
             exact += len(ties)
         answers = self.answers(rows, rows)
         chosen = sorted({*range(len(rows))[:exact], *suspects(answers, range(len(rows)))})
@@ -116,7 +116,7 @@ class Trial:
                 self._add(evidence, "tie", "the scores are tied to within rounding")
             elif self._records_ties:
                 self.ties.append(PastableRow(judge.a.labelled(evidence.row)))
-        if not witness and self._is_rounding_too_large(evidence):
+        if not witness and self.is_rounding_too_large(evidence):
             self.upsets_proof = True
             self._add(evidence, "rounding", "the libraries' own rounding is past the tolerance")
 
@@ -145,7 +145,8 @@ class Trial:
             ends.append(list(zip(centres, radii, strict=True))[::-1])
         return any(_are_apart(x, y, r + s) for (x, r), (y, s) in zip(*ends, strict=False))
 
-    def _is_rounding_too_large(self, evidence: Evidence) -> bool:
+    def is_rounding_too_large(self, evidence: Evidence) -> bool:
+        """Whether the two real outputs are further apart than the tolerance allows."""
         (one, other), a = (answer.values[::-1] for answer in evidence.answers), self.judge.a
         if any(math.isfinite(x) != math.isfinite(y) for x, y in zip(one, other, strict=False)):
             return True
@@ -195,19 +196,3 @@ def _overflow_alike(ones: Sequence[float], others: Sequence[float]) -> bool:
 
 def _predictions(evidence: Evidence) -> tuple[tuple[float, ...], tuple[float, ...]]:
     return evidence.answers[0].values, evidence.answers[1].values
-
-
-def _tied_votes(model: Model, domain: Domain, rows: Sequence[list[float]]) -> Iterator[list[float]]:
-    """Votes change a few at a time, so bisection between two classes often ends on a tie."""
-    whole = dict(enumerate(domain.columns))
-    usable = [row for row in rows if all(abs(x) < 1e30 for x in row)][: 6 * _BISECTIONS]
-    winners = [model.contenders(outcome) for outcome in model.outcomes_at(usable)]
-    pairs = ((i, i + 1) for i in range(len(usable) - 1) if winners[i] != winners[i + 1])
-    for i, j in islice(pairs, _BISECTIONS):
-        ends = [usable[i], usable[j]]
-        for _ in range(_HALVINGS):
-            middle = domain.moved([x / 2 + y / 2 for x, y in zip(*ends, strict=True)], whole)
-            if len(winner := model.contenders(next(model.outcomes_at([middle])))) > 1:
-                yield middle
-                break
-            ends[winner != winners[i]] = middle

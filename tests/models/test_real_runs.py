@@ -328,3 +328,103 @@ def test_a_stretch_of_the_sweep_has_no_wrong_verdict(capsys):
     compare_sweep.main(12)
     out = capsys.readouterr().out
     assert ("'PASS'" in out, "'FAIL'" in out, "wrong" in out) == (True, True, False)
+
+
+def test_a_graph_that_has_lost_its_whole_signal_gets_no_tolerance_from_its_size():
+    times = 1.7e9 + 100 * ((X[:, 0] > np.median(X[:, 0])) - 0.5)
+    forest = ensemble.RandomForestRegressor(4, max_depth=1, random_state=0).fit(X, times)
+    result = pr.compare(forest, graph := converters.converted(forest), data=X, missing=False)
+    assert len(set(run(graph, X)[1].ravel())) == 1
+    assert result.same is False and result.tolerance <= Fraction(1, 10)
+    assert len(result.data.differing) == len(X)
+
+
+def test_two_graphs_that_group_their_sums_otherwise_are_two_programs(tmp_path):
+    model = lightgbm.LGBMRegressor(n_estimators=60, num_leaves=4, verbose=-1)
+    model.fit(X, 1.7e9 + 1000 * X[:, 0] / X[:, 0].std())
+    whole, parts, halves = (converters.converted(model, split=size) for size in (None, 10, 30))
+    for a, b in (whole, parts), (parts, halves):
+        assert {x.kind for x in pr.compare(a, b, data=X).witnesses} == {"rounding"}
+    assert pr.compare(parts, deepcopy(parts), tolerance=0).same
+    for name, graph in ("a", parts), ("b", halves):
+        pr.export_model(graph, tmp_path / name)
+    assert pr.compare(tmp_path / "a", tmp_path / "b").same is None
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tied_vote_is_found_where_one_class_wins_nearly_every_row(seed):
+    make = pytest.importorskip("sklearn.datasets").make_classification
+    rows, y = make(1000, 40, weights=[0.95], random_state=1, class_sep=0.5)
+    forest = ensemble.ExtraTreesClassifier(20, random_state=seed).fit(rows, y)
+    need_a_current_runtime()
+    result = pr.compare(forest, converters.converted(forest), missing=False)
+    assert (bool(result), result.only_on) == (False, "ties")
+
+
+def test_a_tolerance_does_not_excuse_the_labels_of_a_multilabel_classifier():
+    labels = (X[:, :2] > np.median(X[:, :2], axis=0)).astype(int)
+    settings = {"n_estimators": 5, "max_depth": 2, "base_score": 0.5, "learning_rate": 0.01}
+    a, b = (xgboost.XGBClassifier(**settings).fit(X, y) for y in (labels, 1 - labels))
+    assert (a.predict(X) != b.predict(X)).all()
+    assert not pr.compare(a, b, tolerance=0.25)
+    assert pr.compare(a, b, tolerance=0.25, ties=False)
+
+
+def test_a_graph_with_an_output_for_each_class_is_not_failed_on_the_first():
+    model = tree.DecisionTreeClassifier(min_samples_leaf=25).fit(X, X[:, 0] + X[:, 1] > X[:, 2])
+    need_a_current_runtime()
+    with refused("none showed a difference"):
+        pr.compare(model, converters.converted(model, options={"zipmap": "columns"}), missing=False)
+
+
+def test_every_row_of_the_data_is_tried_on_a_model_that_cannot_be_read():
+    rows = np.random.default_rng(1).random((600, X.shape[1]))
+    model = tree.DecisionTreeRegressor(max_depth=2).fit(rows, rows[:, 0])
+
+    class Port:
+        def predict(self, given):
+            return model.predict(given) + 100 * (given[:, 1] == rows[500, 1])
+
+    assert [x.row for x in pr.compare(model, Port(), data=rows).witnesses] == [list(rows[500])]
+
+
+def test_a_pipeline_takes_text_in_a_column_that_it_drops():
+    frame = pytest.importorskip("pandas").DataFrame({"x": [1.0, 2.0], "id": ["r0", "r1"]})
+    step = pytest.importorskip("sklearn.compose").ColumnTransformer([("x", "passthrough", ["x"])])
+    model = pipeline.make_pipeline(step, tree.DecisionTreeRegressor()).fit(frame, [3, 4])
+    assert pr.import_model(model).raw(frame) == [(3,), (4,)]
+    assert pr.compare(model, deepcopy(model), data=frame).data.rows == 2
+
+
+def test_lightgbm_narrows_an_array_of_objects():
+    rows = 1.7e7 + X.astype(float)
+    booster = lightgbm.LGBMRegressor(n_estimators=3, verbose=-1).fit(rows, X[:, 0]).booster_
+    assert pr.compare(booster, booster, data=rows.astype(object)).same
+
+
+@pytest.mark.parametrize(
+    ("key", "text"),
+    [("objective", ""), ("leaf_weight", "1"), ("split_gain", "x x"), ("shrinkage", "x")],
+)
+def test_a_file_on_which_lightgbm_would_crash_is_not_run(key, text):
+    model = lightgbm.LGBMRegressor(n_estimators=1, num_leaves=3, verbose=-1).fit(X, X[:, 0])
+    lines = model.booster_.model_to_string().split("\n")
+    damaged = "\n".join(f"{key}={text}" if x.startswith(f"{key}=") else x for x in lines)
+    with refused("cannot load the model"):
+        pr.compare(model, damaged.encode())
+
+
+def test_a_file_on_which_xgboost_would_crash_is_not_run():
+    model = xgboost.XGBRegressor(n_estimators=1).fit(X, X[:, 0])
+    linear = xgboost.XGBRegressor(n_estimators=1, booster="gblinear").fit(X, X[:, 0])
+    wide, bare = (json.loads(x.get_booster().save_raw("json")) for x in (model, linear))
+    wide["learner"]["gradient_booster"]["model"]["trees"][0]["tree_param"]["size_leaf_vector"] = "2"
+    del bare["learner"]["gradient_booster"]["model"]["weights"]
+    for document in wide, bare:
+        with refused("it is damaged"):
+            pr.compare(model, document)
+
+
+def test_ranges_must_name_their_columns():
+    with refused("`ranges` is [(0, 1)], but must map each column"):
+        pr.compare(form(STUMP), form(STUMP), ranges=[(0, 1)])

@@ -1,0 +1,61 @@
+"""A search for rows on which a vote of trees is tied."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from operator import ne
+
+from partition_ref.models import doubles
+from partition_ref.models.domain import Domain, Region
+from partition_ref.models.model import Model, Outcome
+from partition_ref.models.sampling import Paths
+
+_BISECTIONS, _HALVINGS = 4, 40
+_LEAVES_TRIED = 16
+
+
+def tied_votes(model: Model, domain: Domain, rows: Sequence[list[float]]) -> Iterator[list[float]]:
+    """Votes change a few at a time, so bisection between two classes often ends on a tie."""
+    usable = [row for row in rows if all(abs(x) < 1e30 for x in row)][: 6 * _BISECTIONS]
+    winners = [model.contenders(outcome) for outcome in model.outcomes_at(usable)]
+    pairs = [
+        (usable[i], usable[j]) for i, j in pairwise(range(len(usable))) if winners[i] != winners[j]
+    ]
+    if usable and not pairs:  # One class wins every row, as it does where the others are rare.
+        rivals = [k for k in range(len(model.classes)) if k not in winners[0]]
+        regions = [_favouring(model, domain, k) for k in rivals[:_BISECTIONS]]
+        pairs = [(row, domain.moved(row, region)) for row in usable for region in regions]
+    for pair in islice(pairs, _BISECTIONS):
+        if tie := _bisected(model, domain, list(pair)):
+            yield tie
+
+
+def _bisected(model: Model, domain: Domain, ends: list[list[float]]) -> list[float] | None:
+    whole = dict(enumerate(domain.columns))
+    outcomes: list[Outcome] = list(model.outcomes_at(ends))
+    first, last = map(model.contenders, outcomes)
+    if len(last) > 1 or first == last:
+        return ends[1] if len(last) > 1 else None
+    for _ in range(_HALVINGS):
+        if sum(map(ne, *(outcome.leaves for outcome in outcomes))) < 2:
+            break  # One tree makes the whole change.
+        middle = domain.moved([x / 2 + y / 2 for x, y in zip(*ends, strict=True)], whole)
+        if len(winners := model.contenders(outcome := next(model.outcomes_at([middle])))) > 1:
+            return middle
+        ends[winners != first], outcomes[winners != first] = middle, outcome
+    return None
+
+
+def _favouring(model: Model, domain: Domain, rival: int) -> Region:
+    """Tree by tree, the part of the domain in the best leaf for this class that is still open."""
+    has_one_score = len(model.base) == 1
+    choose = heapq.nsmallest if has_one_score and not rival else heapq.nlargest
+    paths, region = Paths(domain.without_nan()), Region()
+    for tree, values in model.terms[0 if has_one_score else rival]:
+        for leaf in choose(_LEAVES_TRIED, values, key=values.__getitem__):
+            own = paths.region(model.trees[tree], leaf) or {}
+            shared = {axis: doubles.meet(x, region.get(axis, x)) for axis, x in own.items()}
+            if shared and all(shared.values()):
+                region |= shared
+                break
+    return region
