@@ -7,7 +7,7 @@ from typing import Any
 
 from partition_ref.audits.judge import Excuses, Judge
 from partition_ref.audits.leaf_budget import spare_leaves, within_budget
-from partition_ref.audits.lost_precision import with_blind_spots, with_light_rows, with_lost_branch
+from partition_ref.audits.lost_precision import with_blind_spots, with_light_rows, with_true_cost
 from partition_ref.audits.materiality import Negligible
 from partition_ref.audits.pruning import pruned
 from partition_ref.audits.report import Audit
@@ -120,7 +120,7 @@ def _judged_one_by_one(judge: Judges, visits: Iterator[Visit]) -> Verdicts:
     for visit in visits:
         if (verdict := exact(visit)).kind not in SOUND:
             verdict = _with_cause(verdict, exact, lambda excuses: judge(excuses)(visit))  # noqa: B023
-            verdict = with_lost_branch(exact, visit, verdict)
+            verdict = with_true_cost(exact, visit, verdict)
         verdicts[visit.index] = verdict
     return verdicts
 
@@ -133,8 +133,8 @@ def _judged_as_a_whole(judge: Judges, visits: Iterator[Visit]) -> Verdicts:
     for node, verdict in verdicts.items():
         if verdict.kind not in SOUND:
             verdicts[node] = _with_cause(verdict, exact, lambda excuses: again(excuses)[node])  # noqa: B023
-    if any(verdict.kind == "over-pruned" for verdict in verdicts.values()):
-        verdicts = {x.index: with_lost_branch(exact, x, verdicts[x.index]) for x in exact.walk}
+    if any(verdict.cause == "rounding" for verdict in verdicts.values()):
+        verdicts = {x.index: with_true_cost(exact, x, verdicts[x.index]) for x in exact.walk}
     return verdicts
 
 

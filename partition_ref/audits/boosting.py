@@ -165,7 +165,7 @@ def _quantile_step(
         )
 
     low, high = map(step, quantiles(values, weights, level - blur, level + blur))
-    error = 4 * blur * max(map(abs, values))
+    error = 4 * blur * (max(-low, high) + 2 * reach)
     return _range((low - error) * residuals.unit, (high + error) * residuals.unit)
 
 

@@ -1,15 +1,17 @@
 """Lost precision that the verdict on each node alone would miss, or would take for a bug."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 from partition_ref.audits.judge import Judge
 from partition_ref.audits.leaf_budget import spare_leaves
-from partition_ref.audits.pruning import Regrowth
 from partition_ref.audits.report import Audit
-from partition_ref.audits.verdicts import SOUND, NodeVerdict, Verdicts
+from partition_ref.audits.verdicts import NodeVerdict, Verdicts
 from partition_ref.audits.walk import Visit, Walk
+from partition_ref.criteria.amounts import Score
 from partition_ref.criteria.cart import ImpurityCriterion
 
+_JUST_OVER = Fraction(1001, 1000)
 # A node works these out from its own rows, or without sums, so a light row cannot spoil them.
 _NOT_OF_SIDES = (
     *("wrong-value", "wrong-weight", "wrong-count"),
@@ -17,31 +19,55 @@ _NOT_OF_SIDES = (
 )
 
 
-def with_lost_branch(exact: Judge, visit: Visit, verdict: NodeVerdict) -> NodeVerdict:
-    """Rounding may excuse a missed cut that gains little, but not the splits that lay beyond it."""
-    if verdict.cause != "rounding" or verdict.kind not in ("should-split", "over-pruned"):
+def with_true_cost(exact: Judge, visit: Visit, verdict: NodeVerdict) -> NodeVerdict:
+    """Rounding may explain why a cut was missed, but it does not excuse a loss that matters."""
+    if verdict.cause != "rounding" or not (most := exact.walk.yardstick.negligible(visit.large)):
         return verdict
-    negligible, limits = exact.walk.yardstick.negligible(visit.large), exact.limits
-    # At a limit on the decrease or the leaves, the cut is a near tie, and either side is as good.
-    is_at_limit = limits.decrease.owed or spare_leaves(exact.walk.tree) <= 0
-    if is_at_limit or not (negligible and isinstance(exact.criterion, ImpurityCriterion)):
-        return verdict
-    cost = limits.leaf_cost.owed + negligible.gain * visit.part.weight
-    is_lost = Regrowth(exact, cost).below(visit).splits
-    return verdict._replace(cause="precision") if is_lost else verdict
+    if verdict.kind == "not-best":
+        matters = verdict.shortfall is not None and verdict.shortfall > most.gain
+    else:  # With its leaves spent, a tree has lost no more than a near tie for the last of them.
+        matters = (
+            verdict.kind in ("should-split", "over-pruned")
+            and spare_leaves(exact.walk.tree) > 0
+            and _branch_earns(exact, visit, most.gain * visit.part.weight)
+        )
+    return verdict._replace(cause="precision") if matters else verdict
+
+
+def _branch_earns(exact: Judge, leaf: Visit, most: Fraction) -> bool:
+    """Whether the greedy branch below a leaf lowers the loss by more than this, net of pruning."""
+    criterion, limits = exact.criterion, exact.limits
+    if not isinstance(criterion, ImpurityCriterion):
+        return False
+    if criterion.impurity(leaf.part).number * leaf.part.weight <= most:
+        return False
+    profit: Score = Fraction(0)
+    for visit in (waiting := [leaf]):
+        if not (scan := exact.search(visit)) or not (best := exact.best_at_leaf(visit, scan)):
+            continue
+        # A cut that only just meets `min_impurity_decrease` is as well left out.
+        decrease = scan.gain(best[0]).number * visit.part.weight
+        if limits.decrease.owed and decrease <= limits.decrease.owed * _JUST_OVER:
+            continue
+        if (profit := profit + decrease - limits.leaf_cost.owed) > most:
+            return True
+        axis = scan.lanes.axes[best[0] // scan.lanes.size]
+        waiting += exact.walk.children(visit, axis, *scan.lanes.divided(best[0]))
+    return False
 
 
 def with_blind_spots(exact: Judge, as_seen: Judge, verdicts: Verdicts) -> Verdicts:
     """Draws or pruning excuse a missed cut, but not one that the library could never have made.
 
-    The root is searched on every axis, and so is each leaf whose best cuts have collapsed.
+    The root is searched on every axis, and so is each large leaf whose best cuts have collapsed.
     """
     suspects = {0} | {
         node
         for node, verdict in verdicts.items()
         if not verdict.raw_cut and any(map(exact.has_collapsed, verdict.raw_best_cuts))
     }
-    suspects = {node for node in suspects if verdicts[node].kind in SOUND}
+    suspects = suspects if spare_leaves(exact.walk.tree) > 0 else {0}
+    suspects = {x for x in suspects if verdicts[x].cause in (None, "rounding")}
     verdicts, visits = dict(verdicts), iter(exact.walk)
     while suspects:
         if (visit := next(visits)).index in suspects:
@@ -56,7 +82,8 @@ def _judged_for_blindness(
     exact: Judge, as_seen: Judge, visit: Visit, verdict: NodeVerdict
 ) -> NodeVerdict:
     """A fault if the cuts that the library can see gain under half as much as the best."""
-    if not (scan := exact.search(visit)) or not (best := exact.best_at_leaf(visit, scan)):
+    scan = exact.search(visit) if visit.large[-1] is visit.part else None
+    if not scan or not (best := exact.best_at_leaf(visit, scan)):
         return verdict
     cuts, gain = tuple(scan.lanes.cuts(best)), scan.gain(best[0])
     if not (all(map(exact.has_collapsed, cuts)) and exact.is_owed(visit, gain)):

@@ -1,6 +1,6 @@
 """How much is too little to matter. Rounding excuses no more than that (chapter 18)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -26,11 +26,12 @@ _OF_SIZE = Fraction(1, 10**11)
 class Negligible(NamedTuple):
     """The largest errors that do not matter."""
 
-    gain: Fraction = Fraction(0)
-    value: Fraction = Fraction(0)
-    impurity: Fraction = Fraction(0)
+    gain: Fraction
+    values: tuple[Fraction, ...]
+    """For each output of numbers, or one for all shares of classes."""
+    impurity: Fraction
     """In what a node of this `weight` stores. A lighter one may be further off, in proportion."""
-    weight: int = 1
+    weight: int
 
 
 class Yardstick:
@@ -62,13 +63,32 @@ class Yardstick:
         impurity = self._impurity(part)
         stored = _STORED_SHARE * impurity, part.weight
         if part.responses.has_classes:
-            return Negligible(_SHARE * impurity, _SHARE, *stored)
-        for core in _core(part), part:
+            return Negligible(_SHARE * impurity, (_SHARE,), *stored)
+        for core in self._cores(part):
             if (span := _range(core)) > (resolution := self._resolution(core)):
                 blur = resolution / span
-                gain = max(_SHARE, blur**2) * self._impurity(core)
-                return Negligible(gain, max(_SHARE, blur) * span * part.responses.unit, *stored)
+                gain, widest = max(_SHARE, blur**2) * self._impurity(core), max(_SHARE, blur) * span
+                values = (
+                    min(widest, max(_SHARE * (high - low), _OF_SIZE * max(-low, high), resolution))
+                    for low, high in _ends(core)
+                )
+                return Negligible(gain, tuple(x * part.responses.unit for x in values), *stored)
         return None
+
+    def _cores(self, part: Part) -> Iterator[Part]:
+        """Rows to measure a node by, of which the first with unequal responses is taken."""
+        yield (core := _core(part))
+        # Most rows share one response, such as 0. The others have a spread, or else a distance.
+        blur, outputs = self._resolution(core), part.responses.outputs
+        bounds = [
+            (y, low - blur, high + blur)
+            for y, (low, high) in zip(outputs, _ends(core), strict=True)
+        ]
+        if others := [
+            i for i in part.rows if any(not low <= y[i] <= high for y, low, high in bounds)
+        ]:
+            yield (rest := _core(part.responses.part(others)))
+            yield part.responses.part([*core.rows, *rest.rows])
 
     def _resolution(self, part: Part) -> Fraction:
         """Within this, the responses of these rows count as equal."""

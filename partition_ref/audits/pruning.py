@@ -58,13 +58,16 @@ def pruned(
                 verdicts[node] = verdict._replace(kind="should-prune", alpha=alpha)
         elif verdict.kind == "should-split":
             verdicts[node] = verdict.as_leaf()
-            if node in leaves and (branch := Regrowth(judge, most_cost).below(leaves[node])).splits:
+            if (
+                node in leaves
+                and (branch := _Regrowth(judge, most_cost).below(leaves[node])).splits
+            ):
                 alpha = branch.decrease / (branch.splits * whole)
                 verdicts[node] = verdict._replace(kind="over-pruned", alpha=alpha)
     return verdicts
 
 
-class Regrowth:
+class _Regrowth:
     """The least profitable branch that greedy growth and pruning can leave, over all its ties."""
 
     def __init__(self, judge: Judge, cost: Fraction) -> None:

@@ -107,8 +107,9 @@ class StoredNumbers:
                 continue
             least, most = self._ranges(visit, True)[position]
             error = 0.0 if self._is_exact else self._value_error(visit)
+            output = 0 if self._classes else position
             cause = _cause(miss := max(held(least) - value, value - held(most)), error)
-            if cause == "rounding" and miss > self._walk.harmless_in_value(visit):
+            if cause == "rounding" and miss > self._walk.harmless_in_value(visit, output):
                 cause = "precision"
             place = position if len(values) > 1 else None
             self._report(visit, "wrong-value", cause, value, (low, high), place)

@@ -130,10 +130,10 @@ class Walk:
             visit.losses = rounding.at(visit.part) if rounding else NO_LOSSES
         return visit.losses
 
-    def harmless_in_value(self, visit: Visit) -> Exact:
+    def harmless_in_value(self, visit: Visit, output: int = 0) -> Exact:
         """The largest error in the node's prediction that does not matter."""
         negligible = self.yardstick.negligible(visit.large)
-        return negligible.value if negligible else math.inf
+        return negligible.values[output] if negligible else math.inf
 
     def has_light_rows(self, visit: Visit) -> bool:
         """Whether a side of this node could be too light for the bounds on rounding to hold."""

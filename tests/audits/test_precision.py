@@ -118,7 +118,9 @@ def test_a_forest_that_is_blind_to_the_one_useful_column_is_at_fault():
     assert causes(audit(forest, rows, y)) == {("not-best", "precision")}
 
 
-@pytest.mark.parametrize("stopping", [{}, {"ccp_alpha": 1e-3}, {"max_leaf_nodes": 4}])
+@pytest.mark.parametrize(
+    "stopping", [{}, {"ccp_alpha": 1e-3}, {"max_leaf_nodes": 4}, {"min_impurity_decrease": 1e-12}]
+)
 def test_a_tiny_gain_matters_if_a_great_one_lies_beyond_it(stopping):
     rows, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [1e6 + x for x in (0, 1, 1.001, 0)]
     unsplit = {**form(None, stopping=stopping, **FLOATS), "features": 2}
@@ -185,3 +187,55 @@ def test_light_rows_explain_only_what_they_can_spoil():
 def test_a_tree_with_a_factor_is_refused():
     with refused("a tree with a 'factor'", kind=CannotJudgeError):
         audit(form(None, factor="-5", **FLOATS), column(1), [1])
+
+
+def test_a_best_cut_that_rounding_puts_past_a_limit_is_not_excused():
+    y = np.arange(1000) < 250
+    rows, weights = np.c_[y, X[:1000, 0]], np.full(1000, 0.1)
+    stump = regressor(max_depth=1, min_weight_fraction_leaf=0.25).fit(rows, y, weights)
+    assert stump.tree_.feature[0] == 1
+    assert causes(audit(stump, rows, y * 1.0, weights)) == {("not-best", "precision")}
+
+
+def test_many_small_gains_of_a_lost_branch_add_up():
+    rows, y = column(*range(1200)), 2e6 + 0.3 + np.arange(1200) % 2
+    assert causes(audit(form(None, **FLOATS), rows, y)) == {("should-split", "precision")}
+
+
+def test_rows_that_stand_apart_from_a_constant_are_measured_by_their_own_spread():
+    rows, y = column(*range(2000)), [0] * 1920 + [1.7e9] * 40 + [1.7e9 + 20] * 40
+    result = audit(form((0, 1919, None, None), **FLOATS), rows, y)
+    assert causes(result) == {("should-split", "precision")}
+    rows, y = column(*range(200), 0, 0), [0.0] * 192 + [10.1] * 8 + [1e8, -1e8]
+    assert causes(audit(form(None, **FLOATS), rows, y)) == {("should-split", "precision")}
+
+
+def test_a_rounding_tie_at_the_root_hides_no_blind_spot():
+    rows, y = np.c_[UNIX_TIMES[:6], [0, 1, 2, 0, 1, 2]], [0.3, 0.2, 0.1, 5.3, 5.2, 5.1]
+    stump = regressor(max_features=1, max_depth=1).fit(rows, y)
+    assert causes(audit(stump, rows, y)) == {("not-best", "precision")}
+
+
+@pytest.mark.parametrize("loss", ["absolute_error", "quantile", "huber"])
+def test_a_fill_value_does_not_excuse_a_wrong_step_of_boosting(loss):
+    y = np.r_[1e20, 10 * SIGNAL[1:500]]
+    model = ensemble.GradientBoostingRegressor(loss=loss, n_estimators=1, max_depth=1)
+    stage = model.fit(X[:500], y).estimators_[0, 0]
+    assert audit(model, X[:500], y).ok
+    stage.tree_.value[stage.apply(X[:1])] = -999
+    assert causes(audit(model, X[:500], y)) == {("wrong-value", "search")}
+
+
+def test_each_output_is_measured_by_its_own_range():
+    step = X[:, 0] > 0
+    y = np.c_[1e12 + 1e4 * step + 0.1, np.where(step, 1.0, 0.1)]
+    stump = regressor(criterion="absolute_error", max_depth=1).fit(X, y)
+    stump.tree_.value[[1, 2], 1] = stump.tree_.value[[2, 1], 1]
+    assert {kind for kind, _ in causes(audit(stump, X, y))} == {"wrong-value"}
+
+
+@pytest.mark.parametrize("settings", [{"max_leaf_nodes": 12}, {"ccp_alpha": 1e-3}])
+def test_columns_that_are_sums_of_decimals_raise_no_alarm_in_extra_trees(settings):
+    rows = (X[:300].round(1) + X[300:600].round(1))[:, :2]
+    forest = ensemble.ExtraTreesRegressor(10, random_state=0, **settings).fit(rows, SIGNAL[:300])
+    assert audit(forest, rows, SIGNAL[:300]).ok
