@@ -50,7 +50,7 @@ def _with_codes_of(model: Model, other: Model, side: str) -> Model:
     elif model.codes or not other.codes:
         return model
     for axis, labels in other.category_labels.items():
-        if are_renumbered(labels) and model.origin == "scikit-learn":
+        if are_renumbered(labels) and model.origin.startswith("scikit-learn"):
             raise InputError(
                 f"{side} takes the numbers in column {shown(other.axis_names[axis])} as they are, "
                 f"but the other model takes {shown(labels)} for categories, and renumbers them"

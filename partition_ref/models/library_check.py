@@ -59,8 +59,17 @@ class Library:
         """For each row. The library gets the `users_rows` that those were read from, if it can."""
         if not (self.runner and rows):
             return [Answer()] * len(rows)
+        values, labels = self._run(rows, classes, users_rows)
+        return list(map(Answer, map(tuple, values.tolist()), labels))
+
+    def scores(self, matrix: Any, classes: Sequence[Label]) -> Any:
+        """The values alone, as a matrix."""
+        return self._run(matrix, classes, None)[0]
+
+    def _run(self, rows: Any, classes: Sequence[Label], users_rows: Any) -> tuple[Any, list[Any]]:
         import numpy
 
+        assert self.runner
         found, failure = None, f"{self.side} raises an error in {self.runner.name}"
         with library_call(failure), numpy.errstate(all="ignore"):
             if users_rows is not None and self.runner.on_users_rows:
@@ -71,10 +80,9 @@ class Library:
                 values = [()] * len(rows)
             elif isinstance(values[0], Mapping):
                 values = [by_class(classes, x) for x in values]
-            values = numpy.asarray(values, float).reshape(len(rows), -1).tolist()
             has_labels = classes and labels is not None and numpy.size(labels) == len(rows)
             labels = numpy.ravel(labels).tolist() if has_labels else [None] * len(rows)
-        return list(map(Answer, map(tuple, values), labels))
+            return numpy.array(values, float).reshape(len(rows), -1), labels
 
 
 def by_class(classes: Sequence[Label], answer: Mapping[Any, Any]) -> list[Any]:

@@ -111,6 +111,7 @@ class Model(Inputs):
     """The narrowest format that its sum passes through."""
     base_error: Fraction = Fraction(0)
     """How far the base can be from `base`, if the library computes it from what it stores."""
+    is_multilabel: bool = field(default=False, compare=False)
     program: Program | None = field(default=None, compare=False)
     """How to run the real thing. The JSON form has no library."""
 
@@ -246,8 +247,9 @@ class Model(Inputs):
 
     @property
     def gives_labels(self) -> bool:
-        """Whether it has classes, or a probability for each label that a row may have."""
-        return bool(self.classes) or (len(self.base) > 1 and self.link.name == "logistic")
+        """Whether it has classes, or says of each of several labels whether a row has it."""
+        is_multilabel = len(self.base) > 1 and self.link.name in ("logistic", "step")
+        return bool(self.classes) or is_multilabel or self.is_multilabel
 
     def predictions(
         self, outcome: Outcome, tolerances: Sequence[Fraction] = ()
@@ -282,7 +284,7 @@ class Model(Inputs):
         model = self
         if not self.classes:
             if len(self.base) > 1:
-                return self
+                return replace(self, is_multilabel=True)
             if self.link.name not in ("identity", "logistic"):
                 raise unreadable(f"a classifier whose link is {self.link}")
             model = replace(self, cutoff=(self.link.name == "identity") / (2 * self.link.slope))

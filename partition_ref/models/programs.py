@@ -100,9 +100,9 @@ def run_estimator(
     names = None if names is None else lightgbm_names(tuple(names))
 
     def predict(rows: Any) -> tuple[Any, Any]:
-        if not hasattr(estimator, "classes_"):
-            return estimator.predict(rows), None
         has_scores = hasattr(estimator, "predict_proba")
+        if not (has_scores or hasattr(estimator, "classes_")):
+            return estimator.predict(rows), None
         return estimator.predict_proba(rows) if has_scores else None, estimator.predict(rows)
 
     def on_matrix(matrix: Any) -> tuple[Any, Any]:

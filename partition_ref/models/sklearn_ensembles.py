@@ -58,7 +58,10 @@ def sklearn_model(estimator: Any) -> Model:
     if len(classes) == 1:
         raise unreadable("a classifier of one class")
     parts = boosters.get(kind, _average)(estimator, TreeBuilder(estimator.n_features_in_))
-    model = Model(library=_LIBRARY, names=names_of(estimator), classes=classes, **parts)
+    # Bagging adds its trees in one group for each job, so the number of jobs changes its rounding.
+    jobs = estimator.n_jobs if kind.startswith("Bagging") else None
+    library = _LIBRARY if jobs in (None, 1) else f"{_LIBRARY} with n_jobs={jobs}"
+    model = Model(library=library, names=names_of(estimator), classes=classes, **parts)
     return replace(model, program=partial(run_estimator, estimator, model.category_labels))
 
 

@@ -22,7 +22,7 @@ from partition_ref.models.library_check import (
 from partition_ref.models.model import ROUNDOFF, Outcome
 from partition_ref.models.rows import PastableRow
 from partition_ref.models.sampling import sampled_probes
-from partition_ref.models.tied_votes import tied_votes
+from partition_ref.models.ties import screened_ties, tied_votes
 from partition_ref.models.witnesses import RowJudge, Witness
 from partition_ref.samples.columns import nearest_double
 
@@ -83,12 +83,19 @@ class Trial:
             nodes = sum(len(tree.entries) for model in self.models for tree in model.trees)
             count = min(4 * exact + nodes // _NODES_PER_RUN_PROBE, MAX_RUN_PROBES)
         rows = sampled_probes(self.models, domain, self.judge.pairing.ordinary, count)
-        if self._records_ties and self.judge.a.link.name == "identity":
-            rows[:0] = ties = list(tied_votes(self.judge.a, domain, rows[:exact]))
+        if self._records_ties:
+            rows[:0] = ties = self._likely_ties(domain, rows)
             exact += len(ties)
         answers = self.answers(rows, rows)
         chosen = sorted({*range(len(rows))[:exact], *suspects(answers, range(len(rows)))})
         self._examine_rows([rows[i] for i in chosen], [answers[i] for i in chosen])
+
+    def _likely_ties(self, domain: Domain, rows: Sequence[list[float]]) -> list[list[float]]:
+        a = self.judge.a
+        if a.link.name == "identity" and (ties := list(tied_votes(a, domain, rows))):
+            return ties
+        runnable = (x for x in zip(self.models, self.libraries, strict=True) if x[1].runner)
+        return screened_ties(*side, rows) if (side := next(runnable, None)) else []
 
     def _examine_rows(
         self, rows: Sequence[Sequence[float]], answers: Sequence[tuple[Answer, Answer]]

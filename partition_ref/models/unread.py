@@ -39,6 +39,8 @@ def compare_unread(
         raise InputError(f"{refusal}. Nor can it be run: {error}", refusal.code) from None
     if not is_run:
         raise refusal
+    if all(len(x.values) == 1 and x.values[0] in model.classes for x in theirs):
+        theirs = [Answer(label=model.classes[model.classes.index(x.values[0])]) for x in theirs]
     most = max(model.tolerances(tolerance))
     loose = replace(model, sums="float32", base_error=model.base_error + most / 2)
     found, why = [], f"the two programs disagree. {other_side} was only run, since {refusal}"

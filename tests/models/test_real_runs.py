@@ -335,7 +335,8 @@ def test_a_graph_that_has_lost_its_whole_signal_gets_no_tolerance_from_its_size(
     forest = ensemble.RandomForestRegressor(4, max_depth=1, random_state=0).fit(X, times)
     result = pr.compare(forest, graph := converters.converted(forest), data=X, missing=False)
     assert len(set(run(graph, X)[1].ravel())) == 1
-    assert result.same is False and result.tolerance <= Fraction(1, 10)
+    assert result.same is False
+    assert result.tolerance <= Fraction(1, 10)
     assert len(result.data.differing) == len(X)
 
 
@@ -361,10 +362,14 @@ def test_a_tied_vote_is_found_where_one_class_wins_nearly_every_row(seed):
     assert (bool(result), result.only_on) == (False, "ties")
 
 
-def test_a_tolerance_does_not_excuse_the_labels_of_a_multilabel_classifier():
+@pytest.mark.parametrize("objective", ["binary:logistic", "binary:logitraw"])
+def test_a_tolerance_does_not_excuse_the_labels_of_a_multilabel_classifier(objective):
     labels = (X[:, :2] > np.median(X[:, :2], axis=0)).astype(int)
     settings = {"n_estimators": 5, "max_depth": 2, "base_score": 0.5, "learning_rate": 0.01}
-    a, b = (xgboost.XGBClassifier(**settings).fit(X, y) for y in (labels, 1 - labels))
+    a, b = (
+        xgboost.XGBClassifier(objective=objective, **settings).fit(X, y)
+        for y in (labels, 1 - labels)
+    )
     assert (a.predict(X) != b.predict(X)).all()
     assert not pr.compare(a, b, tolerance=0.25)
     assert pr.compare(a, b, tolerance=0.25, ties=False)
@@ -428,3 +433,27 @@ def test_a_file_on_which_xgboost_would_crash_is_not_run():
 def test_ranges_must_name_their_columns():
     with refused("`ranges` is [(0, 1)], but must map each column"):
         pr.compare(form(STUMP), form(STUMP), ranges=[(0, 1)])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ties_are_found_in_a_forest_whose_leaves_hold_fractions(seed):
+    rows, progress = pytest.importorskip("sklearn.datasets").load_diabetes(return_X_y=True)
+    forest = ensemble.RandomForestClassifier(20, min_samples_split=5, random_state=seed)
+    graph = converters.converted(forest.fit(rows, np.digitize(progress, [100, 200])))
+    result = pr.compare(forest, graph, missing=False)
+    assert (bool(result), result.only_on) == (False, "ties")
+
+
+def test_bagging_with_another_number_of_jobs_is_another_program():
+    bag = ensemble.BaggingClassifier(n_estimators=10, random_state=0).fit(X, X[:, 0] > X[:, 1])
+    assert pr.compare(bag, deepcopy(bag)).same
+    with pytest.importorskip("joblib").parallel_backend("threading"):
+        assert pr.compare(bag, deepcopy(bag).set_params(n_jobs=2)).only_on == "ties"
+
+
+@pytest.mark.parametrize("methods", [["predict"], ["predict", "predict_proba"]])
+def test_a_wrapper_of_the_same_classifier_is_not_failed(methods):
+    model = tree.DecisionTreeClassifier(max_depth=2).fit(X, (X[:, 0] > X[:, 1]) * 1)
+    wrapper = type("Wrapper", (), {x: staticmethod(getattr(model, x)) for x in methods})()
+    with refused("none showed a difference"):
+        pr.compare(model, wrapper)

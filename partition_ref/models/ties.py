@@ -1,17 +1,21 @@
-"""A search for rows on which a vote of trees is tied."""
+"""Searches for rows on which a classifier's scores are tied."""
 
 import heapq
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from operator import ne
+from typing import Any
 
 from partition_ref.models import doubles
 from partition_ref.models.domain import Domain, Region
+from partition_ref.models.library_check import Library
 from partition_ref.models.model import Model, Outcome
 from partition_ref.models.sampling import Paths
 
 _BISECTIONS, _HALVINGS = 4, 40
 _LEAVES_TRIED = 16
+_MIXED_ROWS, _MIXED_CELLS, _GENERATIONS = 1500, 500_000, 3
+_TIED_GAP = 3e-7  # Probabilities this close are as good as equal in a float32.
 
 
 def tied_votes(model: Model, domain: Domain, rows: Sequence[list[float]]) -> Iterator[list[float]]:
@@ -59,3 +63,35 @@ def _favouring(model: Model, domain: Domain, rival: int) -> Region:
                 region |= shared
                 break
     return region
+
+
+def screened_ties(model: Model, library: Library, rows: Sequence[list[float]]) -> list[list[float]]:
+    """Rows that the real library seems to tie, among many that mix the values of these.
+
+    Leaves that hold fractions tie only here and there, so bisection would step over them.
+    """
+    import numpy
+
+    draws, count = numpy.random.default_rng(0), min(_MIXED_ROWS, _MIXED_CELLS // model.dimension)
+    pools = []
+    for column in numpy.array(rows, float).T:
+        usual = column[abs(column) < 1e30]
+        pools.append(numpy.unique(usual if len(usual) else column))
+    mixed = numpy.column_stack([draws.choice(pool, count) for pool in pools])
+    for _ in range(_GENERATIONS if model.link.name == "identity" else 1):
+        gaps = _leads(model, library.scores(mixed, model.classes))
+        if gaps is None or gaps.min() <= _TIED_GAP:
+            return [] if gaps is None else mixed[gaps <= _TIED_GAP][:_BISECTIONS].tolist()
+        # The next rows are the nearest to a tie, each with a few values from any other row.
+        nearest = mixed[draws.choice(gaps.argsort()[: count // 8 + 1], count)]
+        is_changed = draws.random(mixed.shape) < max(0.1, 1 / model.dimension)
+        mixed = numpy.where(is_changed, draws.permutation(mixed), nearest)
+    return []
+
+
+def _leads(model: Model, scores: Any) -> Any:
+    """For each row, by how much the first class leads the second. None if there are no scores."""
+    if scores.shape[1] == 1:
+        return abs(scores[:, 0] - (0.5 if model.link.name == "logistic" else float(model.cutoff)))
+    scores.sort()
+    return scores[:, -1] - scores[:, -2] if scores.shape[1] else None
