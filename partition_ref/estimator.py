@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from partition_ref.criteria.costs import Costs
 from partition_ref.errors import InputError, missing_extra, shown
 from partition_ref.exact.numbers import Number
 from partition_ref.rules.catalogue import SETTINGS, named_rule
@@ -27,7 +28,8 @@ class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """One of Gordon and Olshen's rules, for two classes. `tree_` is the tree that `fit` grows.
 
     `rule` is a name such as "1" or "1.07", or a rule such as `Rule1()`. A setting left as None
-    keeps the rule's own; one that the rule lacks is refused.
+    keeps the rule's own; one that the rule lacks is refused. The exception is `criterion`: a named
+    rule takes "ks" unless the costs are equal, since (5.02) then often splits off slivers.
 
     >>> model = PartitionClassifier(k=3).fit([[1], [2], [3], [4]], ["a", "a", "b", "b"])
     >>> model.predict([[2], [2.5]]).tolist(), model.tree_.norms
@@ -125,9 +127,17 @@ class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _rule(self) -> Rule:
         given = {name: x for name in SETTINGS if (x := getattr(self, name)) is not None}
         if not isinstance(self.rule, Rule):
-            return named_rule(str(self.rule), given)
+            rule = named_rule(str(self.rule), given)
+            takes_ks = hasattr(rule, "criterion") and not self._has_equal_costs()
+            return named_rule(rule.name, {"criterion": "ks"} | given) if takes_ks else rule
         named_rule(self.rule.name, given)  # Refuses a setting that the rule lacks.
         return replace(self.rule, **given)
+
+    def _has_equal_costs(self) -> bool:
+        if isinstance(self.prior_f, str) and self.prior_f == "sample":
+            return False
+        costs = Costs.of(self.prior_f, self.losses)
+        return costs.f == costs.g
 
     def _shares(self, leaf: GrownNode) -> tuple[float, float]:
         for_f, for_g = self.tree_.weighing.sides(leaf.counts)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from partition_ref.cli.main import main
+from partition_ref.cli.main import CRASHED, main
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -35,7 +35,9 @@ def cli(capsys):
             status = main([str(word) for word in words])
         except SystemExit as stop:
             status = stop.code
-        return Outcome(status, *capsys.readouterr())
+        outcome = Outcome(status, *capsys.readouterr())
+        assert status != CRASHED, outcome.err
+        return outcome
 
     return run
 

@@ -150,3 +150,15 @@ def test_without_the_extra_the_message_has_the_install_line():
     code = "import sys; sys.modules['numpy'] = None; import partition_ref.estimator"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert 'pip install ".[sklearn]"' in done.stderr
+
+
+def test_unequal_costs_do_not_blind_the_default_rule():
+    X, digits = pytest.importorskip("sklearn.datasets").load_digits(return_X_y=True)
+    y = digits == 8
+
+    def found(**settings):
+        model = PartitionClassifier(prior_f="sample", **settings).fit(X, y)
+        return model.predict(X[y]).sum()
+
+    assert found() == found(criterion="ks") > 50 > 5 > found(criterion="stoller")
+    assert PartitionClassifier().fit(X[:99], y[:99]).tree_.rule.criterion == "stoller"

@@ -98,8 +98,7 @@ def test_stored_files(name, data):
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_the_protocol_in_both_directions(name):
     def serve(line):
-        (reply,) = replies(io.BytesIO(line.encode()))
-        assert json.dumps(reply)
+        (reply,) = map(json.loads, replies(io.BytesIO(line.encode())))
         if "error" in reply:
             raise pr.InputError(reply["message"])
 

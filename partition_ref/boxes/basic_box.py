@@ -190,7 +190,7 @@ class BasicBox(Region):
         """The fast path of `is_member`: a tree's box is unbounded on most axes."""
         return all(side.holds(x[i]) for i, side in self._bounded_sides)
 
-    @property
+    @cached_property
     def is_empty(self) -> bool:
         return any(side.is_empty for _, side in self._bounded_sides)
 
@@ -246,7 +246,7 @@ class BasicBox(Region):
         a[axis], b[axis], r[axis] = side.start.value, side.stop.value, side.code
         # A part of a legal triple is legal, and trees make very many of them.
         narrower = object.__new__(BasicBox)
-        narrower.__dict__.update(a=tuple(a), b=tuple(b), r=tuple(r))
+        narrower.__dict__.update(a=tuple(a), b=tuple(b), r=tuple(r), is_empty=self.is_empty)
         return narrower
 
     def overlap(self, other: BasicBox) -> BasicBox | None:

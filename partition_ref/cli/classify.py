@@ -1,8 +1,10 @@
 """`partition-ref classify`: LDA, the nearest centroid or John's rule (5.1), from CSV files."""
 
 import argparse
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 from partition_ref.cli.options import (
@@ -20,9 +22,11 @@ from partition_ref.exact.rounding import decimal_text
 from partition_ref.files.covariance_csv import read_covariance
 from partition_ref.files.json_text import json_document
 from partition_ref.files.progress import progress_bar
+from partition_ref.files.sample_csv import CsvSample
 from partition_ref.files.whole import csv_line, refuse_overwriting
 from partition_ref.john.classifier import Classification, Classifier
 from partition_ref.lda.classifier import (
+    DIVISORS,
     PRIORS,
     LinearDiscriminant,
     NearestCentroid,
@@ -59,6 +63,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="default: john with --covariance, and else linear, which is LDA",
     )
     add("--priors", choices=PRIORS, help="of the linear rule: equal (the default), or by sizes")
+    add("--divisor", choices=DIVISORS, help="of the estimate of Σ: degrees (the default) or rows")
     add_precision_options(parser)
     add("-o", "--output", metavar="FILE", help="write the result here")
     add("--json", action="store_true", help="JSON in place of CSV, with the exact means and z")
@@ -72,6 +77,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("--priors is for --rule linear")
     if arguments.covariance is not None and arguments.rule == "nearest-centroid":
         raise InputError("--rule nearest-centroid takes no --covariance")
+    if arguments.divisor and (arguments.covariance or arguments.rule == "nearest-centroid"):
+        raise InputError("--divisor is for an estimate of Σ, and none is made here")
     inputs = filter(None, [arguments.training, arguments.data, arguments.covariance])
     refuse_overwriting(arguments.output, *inputs)
     features, labels, classifier = _train(arguments)
@@ -118,11 +125,12 @@ def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], Rul
         )
     for name, x in zip(sample.y, sample.X.points(), strict=True):
         samples[name].append(x)
+    print_notes(_lone_labels(sample, list(samples)))
     groups = list(samples.values())
     if arguments.rule == "nearest-centroid":
         return features, list(samples), NearestCentroid(groups)
     if arguments.covariance is None:
-        covariance = pooled_covariance(groups)
+        covariance = pooled_covariance(groups, arguments.divisor or "degrees")
     else:
         covariance = read_covariance(arguments.covariance, features, options)
     if arguments.rule == "john":
@@ -132,6 +140,19 @@ def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], Rul
         list(samples),
         LinearDiscriminant(groups, covariance, arguments.priors or "equal"),
     )
+
+
+def _lone_labels(sample: CsvSample, labels: list[str]) -> Iterator[str]:
+    """A label on one row is a population like any other, though it is more often a slip."""
+    counts = Counter(sample.y)
+    repeated = [label for label in labels if counts[label] > 1]
+    for label in (label for label in labels if repeated and counts[label] == 1):
+        near = get_close_matches(label, repeated, n=1)
+        if near or max(counts.values()) > 2:
+            yield (
+                f"{sample.place(list(sample.y).index(label))}: {shown(label)} is on no other row, "
+                "and is a population of its own" + "".join(f". Is it {shown(x)}?" for x in near)
+            )
 
 
 def _has_levels(arguments: argparse.Namespace) -> bool:

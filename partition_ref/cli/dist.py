@@ -9,11 +9,13 @@ from partition_ref.cli.options import (
     add_file_options,
     add_precision_options,
     given_options,
+    read_decimal_commas,
 )
 from partition_ref.errors import InputError
-from partition_ref.exact.numbers import Infinity, fraction_text
+from partition_ref.exact.numbers import Infinity
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import ROUNDINGS, decimal_text
+from partition_ref.files.progress import progress_bar
 from partition_ref.files.weights_csv import read_terms
 from partition_ref.files.whole import refuse_overwriting
 from partition_ref.tables.families.laws import LAW_FAMILIES, LawFamily, check_target
@@ -71,6 +73,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     digits, places = checked_precision(arguments.digits, arguments.places)
+    read_decimal_commas(arguments, [*_PARAMETERS, *_FUNCTIONS, "effect"], arguments.weights_file)
     given = given_options(arguments, *_PARAMETERS, "effect", "groups", "coefficients")
     if arguments.log and not (arguments.cdf or arguments.sf or arguments.pdf):
         raise InputError("--log is for --cdf, --sf and --pdf")
@@ -82,18 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.plot is not None:
         return _plot(arguments, given)
 
-    def text(value: Real | Infinity) -> str:
-        if isinstance(value, Infinity):
-            return fraction_text(value)
-        return decimal_text(value.decimal(digits, places=places, rounding=arguments.rounding))
-
-    answers: list[tuple[dict[str, str], str]]
-    if "effect" in given:
-        quantity, size = _sample_size(arguments.law, given)
-        answers = [({}, str(size))]
-    else:
-        quantity, values = _values(arguments, given)
-        answers = [(place, text(value)) for place, value in values]
+    quantity, answers = _answers(arguments, given, digits, places)
     if arguments.json:
         rows = [{**place, quantity: answer} for place, answer in answers]
         print(json.dumps({"version": JSON_VERSION, "law": arguments.law, "values": rows}, indent=2))
@@ -101,6 +93,24 @@ def run(arguments: argparse.Namespace) -> int:
         for _, answer in answers:
             print(f"{answer} {quantity.replace('_', ' ')}" if "effect" in given else answer)
     return 0
+
+
+def _answers(
+    arguments: argparse.Namespace, given: dict[str, Any], digits: int | None, places: int | None
+) -> tuple[str, list[tuple[dict[str, str], str]]]:
+    """The quantity that is asked for, and its digits at each point."""
+    with progress_bar("values", ticks=True) as progress:
+        if "effect" in given:
+            quantity, size = _sample_size(arguments.law, given)
+            return quantity, [({}, str(size))]
+        quantity, values = _values(arguments, given)
+        answers: list[tuple[dict[str, str], str]] = []
+        for place, value in values:
+            if progress:
+                progress(len(answers), len(values))
+            rounded = value.decimal(digits, places=places, rounding=arguments.rounding)
+            answers.append((place, decimal_text(rounded) if rounded.is_finite() else str(value)))
+        return quantity, answers
 
 
 def _values(
@@ -173,6 +183,6 @@ def _plot(arguments: argparse.Namespace, given: dict[str, Any]) -> int:
     refuse_overwriting(arguments.plot, *filter(None, [arguments.weights_file]))
     _refuse_others("--plot", given, *_PARAMETERS.keys() - set(_TEST))
     _check(arguments.law, given | {"x": 0})
-    with standard_style():
+    with standard_style(), progress_bar("pictures", ticks=True):
         pictures.law(family.law(**given)).save(arguments.plot)
     return 0

@@ -8,6 +8,7 @@ import re
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -40,7 +41,7 @@ COMMANDS = {
 # Arguments whose options have other names.
 _OPTION_NAMES = {"sample_weight": "weight", "quantities": "quantity"}
 
-BAD_INPUT, WORK_LIMIT, INTERRUPTED, CLOSED_PIPE = 2, 3, 130, 141
+BAD_INPUT, WORK_LIMIT, CRASHED, INTERRUPTED, CLOSED_PIPE = 2, 3, 70, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -69,6 +70,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{place}{error.strerror or error}", BAD_INPUT)
     except KeyboardInterrupt:
         return _fail("interrupted", INTERRUPTED)
+    except Exception:  # Python's own status would be 1, which says that a check found a fault.
+        traceback.print_exc()
+        return _fail("this is a bug in partition-ref, and no verdict on your input", CRASHED)
 
 
 def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:

@@ -30,7 +30,7 @@ from partition_ref.oracle.cases import Case
 from partition_ref.oracle.examiner import Examiner
 from partition_ref.oracle.hunting import hunt, worst_results
 from partition_ref.oracle.nearby import NUMBER_KINDS
-from partition_ref.oracle.operations import operation
+from partition_ref.oracle.operations import DUE_ERRORS, operation
 from partition_ref.oracle.own_data import OwnSample, check_sample
 from partition_ref.oracle.ports import PortError
 from partition_ref.oracle.report import WRITERS, summary
@@ -184,13 +184,20 @@ def _typed_case(arguments: argparse.Namespace, examiner: Examiner) -> Case:
     given = parse_json(text if text.lstrip().startswith("{") else read_text(text), "--input")
     if not isinstance(given, dict):
         raise InputError(f"--input is {shown(given)}, but must be a JSON object")
-    op.answer(given)
+    op.check_keys(given)
 
     def held(value: Any) -> Any:
         if isinstance(value, list):
             return [None if x is None else held(x) for x in value]
-        return number_text(x if isinstance(x := extended(value), Infinity) else examiner.held(x))
+        try:
+            exact = extended(value)
+        except InputError:
+            return value  # Such as "nan", which may be the point of the case.
+        return number_text(exact if isinstance(exact, Infinity) else examiner.held(exact))
 
     keys = {key.rstrip("?") for key, kind in op.inputs.items() if kind in NUMBER_KINDS}
     given = {key: held(x) if key in keys else x for key, x in given.items() if x is not None}
-    return Case(op, json.loads(json.dumps(given, default=str)))
+    case = Case(op, json.loads(json.dumps(given, default=str)))
+    if case.answer.error and case.answer.error not in DUE_ERRORS.get(op.name, ()):
+        op.answer(case.input)  # The protocol asks no port for this error, so it is the user's.
+    return case

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import fields
 from typing import IO, Any
 
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, shown
 from partition_ref.files.sample_csv import CsvOptions, CsvSample, UnusableColumnsError, read_sample
 from partition_ref.files.whole import write_whole
 from partition_ref.samples.columns import NUMBERS
@@ -23,6 +23,27 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--decimal", choices=[".", ","], metavar="MARK", help="its decimal mark, where ambiguous"
     )
+
+
+def read_decimal_commas(
+    arguments: argparse.Namespace, names: Iterable[str], file: str | None
+) -> None:
+    """Apply `--decimal ,` to these options, in which a comma otherwise divides a list.
+
+    If there is a `file`, the mark may be meant for that alone, so such a comma is refused.
+    """
+    for name in names if arguments.decimal == "," else ():
+        words = given if isinstance(given := getattr(arguments, name), list) else [given or ""]
+        read = [re.sub("(?<=[0-9]),(?=[0-9])", ".", word) for word in words]
+        if read == words:
+            continue
+        if file is not None or any(re.search("[,.][0-9]+[,.][0-9]", word) for word in words):
+            raise InputError(
+                f"--{name} is {shown(' '.join(words))}, where with `decimal` a comma may mark "
+                "decimals or divide a list. Write decimals with a point, and divide with spaces",
+                "ambiguous-number",
+            )
+        setattr(arguments, name, read if isinstance(given, list) else read[0])
 
 
 def add_sample_options(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,6 @@
 import argparse
 import sys
 
-from partition_ref.files.json_text import json_line
 from partition_ref.oracle.protocol import replies
 
 
@@ -13,5 +12,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     for reply in replies(sys.stdin.buffer):
-        print(json_line(reply), flush=True)
+        print(reply, flush=True)
     return 0

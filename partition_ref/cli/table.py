@@ -14,6 +14,7 @@ from partition_ref.cli.options import (
     given_options,
     output_to,
     print_notes,
+    read_decimal_commas,
 )
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.rounding import ROUNDINGS
@@ -71,6 +72,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    read_decimal_commas(arguments, _parameters(), arguments.compare)
     axes = {name: values for name in _parameters() if (values := getattr(arguments, name))}
     options = given_options(arguments, "family", "digits", "places", "rounding")
     arguments.format = chosen_format(arguments.format, arguments.output)

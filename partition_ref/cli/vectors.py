@@ -15,8 +15,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--edition", metavar="N", help="leave out the cases of later editions")
     parser.add_argument("--large", action="store_true", help="include the inputs of over 100 kB")
     add_seed_options(parser)
-    add = parser.add_argument_group("real-valued functions as flat files").add_argument
-    add("--csv", action="store_true", help="write doubles, in hexadecimal and decimal")
+    add = parser.add_argument
+    add("--csv", action="store_true", help="write real-valued functions of doubles as flat files")
     add("--op", action="append", default=[], help="an operation, or a pattern (repeatable)")
     add("--flag", action="append", default=[], help="only cases with this flag (repeatable)")
     add("--id", action="append", default=[], help="only this case (repeatable)")
@@ -25,11 +25,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.csv:
         return _write_csv(arguments)
-    if arguments.op or arguments.flag or arguments.id:
-        raise InputError("--op, --flag and --id belong to --csv")
     with progress_bar("operations") as progress:
         total = write_vectors(
             arguments.output,
+            arguments.op,
+            flags=arguments.flag,
+            ids=arguments.id,
             seed=arguments.seed,
             count=arguments.count,
             edition=arguments.edition,

@@ -10,6 +10,7 @@ from partition_ref.distributions.law import Law
 from partition_ref.distributions.named import beta, chi2, f, marcum_q
 from partition_ref.distributions.planning import (
     anova_sample_size,
+    critical_value,
     f_sample_size,
     noncentrality,
     power,
@@ -24,6 +25,7 @@ __all__ = [
     "anova_sample_size",
     "beta",
     "chi2",
+    "critical_value",
     "f",
     "f_sample_size",
     "marcum_q",

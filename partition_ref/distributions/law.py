@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.functions import log
@@ -102,21 +103,26 @@ class Law(ABC):
         sign = 1 if low == 0 else -1 if high == 0 else side * (self._tail(0, side) - level).sign()
         if not sign:
             return Real(0)
-
-        def place(r: Real) -> Real:
-            return 1 / (1 + 1 / r) if high == 1 else sign * r
-
-        def tail(r: Real) -> Real:
-            return self.enclosed_tail(place(r), side)
-
+        place, tail = partial(self._place, sign), partial(self._tail_at_size, sign, side)
         root = positive_root(tail, level, side != sign, *self._first_guess(level, side, sign))
         if level.exact and (degree := self._rational_degree()):
             upper = level.exact if side > 0 else 1 - level.exact
-            bits = 2 * upper.denominator.bit_length() // degree + 128
+            bits = 4 * upper.denominator.bit_length() // degree + 128
             ends = root.ball(min(bits, _LONGEST_RATIONAL_QUANTILE_BITS)).ends()
-            if self.rational_sf(candidate := place(Real(_simplest_between(*ends)))) == upper:
+            if self.rational_sf(candidate := place(self._simplest_size(*ends))) == upper:
                 return candidate
         return place(root).strictly_between(Fraction(0), Fraction(1)) if high == 1 else place(root)
+
+    def _simplest_size(self, low: Fraction, high: Fraction) -> Real:
+        """The one number between these at which the tail is likeliest to be rational."""
+        return Real(simplest_between(low, high))
+
+    def _place(self, sign: int, size: Real) -> Real:
+        """The point of this sign and size. On [0, 1], the size is its odds."""
+        return 1 / (1 + 1 / size) if self.support[1] == 1 else sign * size
+
+    def _tail_at_size(self, sign: int, side: int, size: Real) -> Real:
+        return self.enclosed_tail(self._place(sign, size), side)
 
     def _first_guess(self, level: Real, side: int, sign: int) -> tuple[Decimal, Decimal]:
         """For the size of the quantile, and how far off it may be as a share."""
@@ -169,7 +175,7 @@ def _single(value: Operand, name: str) -> Operand:
     return value
 
 
-def _simplest_between(low: Fraction, high: Fraction) -> Fraction:
+def simplest_between(low: Fraction, high: Fraction) -> Fraction:
     """The fraction with the least denominator in [low, high], for low > 0."""
     a, b, c, d = 1, 0, 0, 1
     while -(-low // 1) > high:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Literal, TypeAlias, get_args
 
 from partition_ref.distributions.law import Law, finite, parameter, probability
@@ -39,6 +40,18 @@ def power(law: Law, alpha: Operand = "0.05", alternative: Alternative | None = N
     return test.sf(_critical_value(test, level)) if test.nc else level
 
 
+def critical_value(
+    law: Law, alpha: Operand = "0.05", alternative: Alternative | None = None
+) -> Real:
+    """The value past which the test of `power` rejects. For two sides it is the positive one.
+
+    >>> critical_value(t(30)).decimal(places=3), critical_value(t(30), "0.05", "less").decimal(4)
+    (Decimal('2.042'), Decimal('-1.697'))
+    """
+    value = _critical_value(_one_sided(law, alternative), probability(alpha, "alpha"))
+    return _for_law(value, law, alternative)
+
+
 def noncentrality(
     law: Law, power: Operand, alpha: Operand = "0.05", alternative: Alternative | None = None
 ) -> Real:
@@ -57,15 +70,9 @@ def noncentrality(
         guess = 4 + abs(roughly(critical)) * (roughly(test.dfn) if isinstance(test, F) else 1)
     # The smaller of the two chances keeps its digits.
     side, target = (-1, 1 - wanted) if wanted.estimate() > 0.5 else (1, wanted)
-
-    def chance(nc: Real) -> Real:
-        shifted = replace(test, nc=nc)
-        return shifted.sf(critical) if side > 0 else shifted.cdf(critical)
-
+    chance = partial(_shifted_tail, test, critical, side)
     root = positive_root(chance, target, side > 0, guess, Decimal(1))
-    if not isinstance(law, Student):
-        return root
-    return sqrt(root) if isinstance(test, F) else -root if alternative == "less" else root
+    return _for_law(root, law, alternative)
 
 
 def t_sample_size(
@@ -91,7 +98,11 @@ def t_sample_size(
             "out-of-range",
         )
     return _least_size(
-        lambda n: t(k * (n - 1), d * sqrt(Fraction(n, k))), 2, alpha, power, alternative
+        lambda n, nc: t(k * (n - 1), nc),
+        lambda n: d * sqrt(Fraction(n, k)),
+        2,
+        _level_and_power(alpha, power),
+        alternative,
     )
 
 
@@ -112,7 +123,13 @@ def f_sample_size(
     """
     size, tested = parameter(effect, "effect"), integer(dfn, "dfn", 1, MAX_LAW_PARAMETER)
     fitted = tested + 1 if coefficients is None else integer(coefficients, "coefficients", tested)
-    return _least_size(lambda n: f(tested, n - fitted, size**2 * n), fitted + 1, alpha, power, None)
+    return _least_size(
+        lambda n, nc: f(tested, n - fitted, nc),
+        lambda n: size**2 * n,
+        fitted + 1,
+        _level_and_power(alpha, power),
+        None,
+    )
 
 
 def anova_sample_size(
@@ -146,6 +163,18 @@ def _one_sided(law: Law, alternative: Alternative | None) -> _Test:
     return law
 
 
+def _for_law(value: Real, law: Law, alternative: Alternative | None) -> Real:
+    """A point or a noncentrality of the law that `_one_sided` gave, as one of `law` itself."""
+    if not isinstance(law, Student) or alternative == "greater":
+        return value
+    return -value if alternative == "less" else sqrt(value)
+
+
+def _shifted_tail(test: _Test, critical: Real, side: int, nc: Real) -> Real:
+    shifted = replace(test, nc=nc)
+    return shifted.sf(critical) if side > 0 else shifted.cdf(critical)
+
+
 def _critical_value(test: _Test, level: Real) -> Real:
     return finite(replace(test, nc=Real(0)).isf(level))
 
@@ -161,21 +190,32 @@ def _level_and_power(alpha: Operand, wanted: Operand) -> tuple[Real, Real]:
 
 
 def _least_size(
-    law: Callable[[int], Law],
+    law: Callable[[int, Real], Law],
+    nc_at: Callable[[int], Real],
     start: int,
-    alpha: Operand,
-    wanted: Operand,
+    level_and_power: tuple[Real, Real],
     alternative: Alternative | None,
 ) -> int:
     """By bisection, since the power rises with the size."""
-    level, target = _level_and_power(alpha, wanted)
+    level, target = level_and_power
+
+    def is_enough(size: int) -> bool:
+        # The power rises with nc too, so one past the limit is enough if the limit is.
+        held = max(min(nc := nc_at(size), Real(MAX_LAW_PARAMETER)), Real(-MAX_LAW_PARAMETER))
+        if (reaches := power(law(size, held), level, alternative) >= target) or held is nc:
+            return reaches
+        raise InputError(
+            f"`effect` is so large that at the size {size:,} the noncentrality is past the limit "
+            f"of {MAX_LAW_PARAMETER:,}",
+            "past-limit",
+        )
+
     low, high = start - 1, start
-    while power(law(high), level, alternative) < target:
+    while not is_enough(high):
         if high > _LARGEST_SIZE:
             raise InputError(f"the size is past the limit of {_LARGEST_SIZE:,}", "past-limit")
         low, high = high, start + 4 * (high - start + 1)
     while high - low > 1:
         middle = (low + high) // 2
-        enough = power(law(middle), level, alternative) >= target
-        low, high = (low, middle) if enough else (middle, high)
+        low, high = (low, middle) if is_enough(middle) else (middle, high)
     return high

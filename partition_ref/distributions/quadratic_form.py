@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import TypeAlias, cast
 
 from partition_ref.distributions.contour import by_contour
@@ -86,7 +87,7 @@ def smaller_tail(form: Form, x: Real) -> tuple[int, Real]:
         side = 1 if roughly(x) > form.mean_and_variance[0] else -1
     between = Fraction(0), Fraction(1)
     return side, Real.enclosed_by(
-        lambda bits: _enclose(form, x, side, False, bits), between=between
+        partial(_enclose, form, x, side, False), between=between, is_costly=True
     )
 
 
@@ -103,7 +104,7 @@ def density(form: Form, x: Real) -> Real | Infinity:
         if len(form.signs) == 1:
             return _density_at_the_end(form)
     side = smaller_tail(form, x)[0]
-    return Real.enclosed_by(lambda bits: _enclose(form, x, side, True, bits))
+    return Real.enclosed_by(partial(_enclose, form, x, side, True), is_costly=True)
 
 
 def _enclose(form: Form, x: Real, side: int, is_density: bool, bits: int) -> Ball:

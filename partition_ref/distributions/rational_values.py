@@ -103,10 +103,11 @@ def _coefficient(factors: _Terms, degree: int) -> Fraction:
 def _rational_product(powers: _Terms) -> Fraction | None:
     """Π baseᵏ, if it is rational. A base is positive unless its power is whole."""
     degree = math.lcm(*(kappa.denominator for _, kappa in powers))
-    whole = radicand = Fraction(1)
+    whole, radicand, length = Fraction(1), Fraction(1), 0
     for base, kappa in powers:
         rest = int(kappa % 1 * degree)
-        if rest * base.denominator.bit_length() > MAX_EXACT_PROBABILITY_BITS:
+        length += rest * max(abs(base.numerator), base.denominator).bit_length()
+        if rest and length > MAX_EXACT_PROBABILITY_BITS:
             return None
         whole, radicand = whole * base ** int(kappa), radicand * base**rest
     top, bottom = _whole_root(radicand.numerator, degree), _whole_root(radicand.denominator, degree)

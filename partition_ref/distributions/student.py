@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
-from partition_ref.distributions.law import Law, finite, parameter
+from partition_ref.distributions.law import Law, finite, parameter, simplest_between
 from partition_ref.distributions.named import F
 from partition_ref.distributions.opposite_tail import OppositeTail
 from partition_ref.exact.ball import Ball
@@ -15,6 +15,7 @@ from partition_ref.exact.functions import gamma_ratio, normal_cdf, normal_densit
 from partition_ref.exact.guesses import roughly
 from partition_ref.exact.numbers import INF
 from partition_ref.exact.real import Operand, Real
+from partition_ref.exact.rebuilding import pickled_as_call
 from partition_ref.exact.special import log_gamma
 
 
@@ -49,7 +50,9 @@ class Student(Law):
             return -self.nc.sign() or 1, normal_cdf(-shift)
         if not shift:
             return outward, self.square.enclosed_tail(x**2, 1) / 2
-        opposite = Real.enclosed_by(OppositeTail(self.df, shift, abs(x), False).enclose)
+        opposite = Real.enclosed_by(
+            OppositeTail(self.df, shift, abs(x), False).enclose, is_costly=True
+        )
         if outward != self.nc.sign():
             return outward, opposite.strictly_between(Fraction(0), Fraction(1, 2))
         side, tail = self.square.smaller_tail(x**2)
@@ -68,10 +71,16 @@ class Student(Law):
         both = 2 * abs(x) * finite(self.square.pdf(x**2))
         if not self.nc:
             return both / 2
-        opposite = Real.enclosed_by(OppositeTail(self.df, abs(self.nc), abs(x), True).enclose)
+        opposite = Real.enclosed_by(
+            OppositeTail(self.df, abs(self.nc), abs(x), True).enclose, is_costly=True
+        )
         if x.sign() != self.nc.sign():
             return opposite
         return _with_small_part(both, -opposite, normal_density(self.nc))
+
+    def _simplest_size(self, low: Fraction, high: Fraction) -> Real:
+        """The tails depend on x², so it is the square that may be rational."""
+        return sqrt(simplest_between(low**2, high**2))
 
     def _middle(self) -> tuple[Decimal, Decimal]:
         df, nc = roughly(self.df), roughly(self.nc)
@@ -82,6 +91,7 @@ class Student(Law):
         return df if df and df.denominator == 1 and not self.nc else None
 
 
+@pickled_as_call
 def _with_small_part(main: Real, part: Real, bound: Real) -> Real:
     """main + part, where |part| ≤ bound. The part is worked out only as far as it matters."""
 
@@ -93,6 +103,7 @@ def _with_small_part(main: Real, part: Real, bound: Real) -> Real:
     return Real.enclosed_by(enclose, main)
 
 
+@pickled_as_call
 def _gamma_step(a: Real) -> Real:
     """Γ(a + ½)/Γ(a)."""
     if a.exact and a.exact.denominator <= 2:

@@ -3,7 +3,9 @@
 At a rational argument, a result that is rational is exact.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from math import factorial, prod
 
 from partition_ref.errors import InputError, shown
@@ -49,7 +51,7 @@ def sqrt(x: Operand) -> Real:
         raise InputError(f"x is {shown(x)}, which has no real square root", "out-of-range")
     if value.form and (root := value.form.sqrt()):
         return Real(root)
-    return Real.enclosed_by(lambda _, ball: ball.sqrt(), value) if value else Real(0)
+    return Real.image_under(Ball.sqrt, value) if value else Real(0)
 
 
 def exp(x: Operand) -> Real:
@@ -61,13 +63,12 @@ def exp(x: Operand) -> Real:
     value = Real.of(x, "x")
     exact = value.exact
     if exact is None:
-        return Real.enclosed_by(lambda _, ball: elementary.exp(ball), value)
+        return Real.image_under(elementary.exp, value)
     if not exact:
         return Real(1)
-    whole = int(exact).bit_length()
     near_one = (_ONE, Fraction(3)) if 0 < exact < 1 else None
     return Real.enclosed_by(
-        lambda bits: Ball.of(elementary.exp(Ball.of(exact, bits + whole)), bits),
+        partial(_at_rational, elementary.exp, exact),
         between=(_ZERO, _ONE) if exact < 0 else near_one,
     )
 
@@ -85,7 +86,7 @@ def log(x: Operand) -> Real:
         return log_sum([(_ONE, value.exact)])
     if isinstance(value, OneMinus):
         return Real.enclosed_by(log_near_one, value, value - 1)
-    return Real.enclosed_by(lambda _, ball: elementary.log(ball), value)
+    return Real.image_under(elementary.log, value)
 
 
 def arctan(x: Operand) -> Real:
@@ -98,7 +99,7 @@ def arctan(x: Operand) -> Real:
     square = value.form.square if value.form else None
     if square is not None and square in _ANGLE_BY_TANGENT_SQUARED:
         return pi() * _ANGLE_BY_TANGENT_SQUARED[square] * value.sign()
-    return Real.enclosed_by(lambda _, ball: elementary.arctan(ball), value)
+    return Real.image_under(elementary.arctan, value)
 
 
 def sin(x: Operand) -> Real:
@@ -109,7 +110,7 @@ def sin(x: Operand) -> Real:
     """
     value = Real.of(x, "x")
     turns = (value / pi()).exact
-    return _circular(value, 1) if turns is None else sin_pi(turns)
+    return _circular(_sine, value) if turns is None else sin_pi(turns)
 
 
 def cos(x: Operand) -> Real:
@@ -120,7 +121,7 @@ def cos(x: Operand) -> Real:
     """
     value = Real.of(x, "x")
     turns = (value / pi()).exact
-    return _circular(value, 0) if turns is None else cos_pi(turns)
+    return _circular(_cosine, value) if turns is None else cos_pi(turns)
 
 
 def sin_pi(x: Number) -> Real:
@@ -134,9 +135,7 @@ def sin_pi(x: Number) -> Real:
     turns = min(turns, 1 - turns)
     if turns in _SINE_SQUARED:
         return sign * sqrt(_SINE_SQUARED[turns])
-    return sign * Real.enclosed_by(
-        lambda _, angle: elementary.cos_sin(angle)[1], pi() * turns, between=(_ZERO, _ONE)
-    )
+    return sign * Real.image_under(_sine, pi() * turns, between=(_ZERO, _ONE))
 
 
 def cos_pi(x: Number) -> Real:
@@ -148,15 +147,23 @@ def cos_pi(x: Number) -> Real:
     return sin_pi(rational(x, "x") + _HALF)
 
 
-def _circular(angle: Real, part: int) -> Real:
-    exact = angle.exact
-    if exact is None:
-        return Real.enclosed_by(lambda _, ball: elementary.cos_sin(ball)[part], angle)
-    whole = int(exact).bit_length()
-    return Real.enclosed_by(
-        lambda bits: Ball.of(elementary.cos_sin(Ball.of(exact, bits + whole))[part], bits),
-        between=(-_ONE, _ONE),
-    )
+def _circular(function: Callable[[Ball], Ball], angle: Real) -> Real:
+    if angle.exact is None:
+        return Real.image_under(function, angle)
+    return Real.enclosed_by(partial(_at_rational, function, angle.exact), between=(-_ONE, _ONE))
+
+
+def _cosine(angle: Ball) -> Ball:
+    return elementary.cos_sin(angle)[0]
+
+
+def _sine(angle: Ball) -> Ball:
+    return elementary.cos_sin(angle)[1]
+
+
+def _at_rational(function: Callable[[Ball], Ball], x: Fraction, bits: int) -> Ball:
+    """exp, sin and cos lose as many bits as x has before the point, so x gets that many more."""
+    return Ball.of(function(Ball.of(x, bits + int(x).bit_length())), bits)
 
 
 def normal_cdf(x: Operand) -> Real:
@@ -168,12 +175,10 @@ def normal_cdf(x: Operand) -> Real:
     value = Real.of(x, "x")
     square = value.form.square if value.form else None
     if square is None:
-        return Real.enclosed_by(
-            lambda _, ball: special.normal_cdf(ball), value, between=(_ZERO, _ONE)
-        )
+        return Real.image_under(special.normal_cdf, value, between=(_ZERO, _ONE))
     if not square:
         return Real(_HALF)
-    tail = Real.enclosed_by(lambda bits: special.normal_tail(square, bits), between=(_ZERO, _HALF))
+    tail = Real.enclosed_by(partial(special.normal_tail, square), between=(_ZERO, _HALF))
     return tail if value.sign() < 0 else 1 - tail
 
 
@@ -241,7 +246,7 @@ def gamma_ratio(x: Number, y: Number) -> Real:
         return Real(rising)
     if start <= _CLOSED_FORM_UP_TO:
         return rising * gamma(start) / gamma(bottom)
-    return rising * Real.enclosed_by(lambda bits: special.gamma_step(int(2 * bottom), bits))
+    return rising * Real.enclosed_by(partial(special.gamma_step, int(2 * bottom)))
 
 
 def _half_integer(x: Number) -> Fraction:

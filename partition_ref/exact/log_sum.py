@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import partial
 from math import gcd
 
 from partition_ref.exact import elementary
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.real import Operand, Real
+from partition_ref.exact.real import Operand, Real, finite_operand
 
 Terms = Mapping[Fraction, Fraction]
 """For each x, its c."""
@@ -49,18 +50,15 @@ class LogSum(Real):
     """Around Σ c ln x, if that has been worked out."""
 
     def __new__(cls, constant: Fraction, terms: Terms, in_bits: bool, rough: Ball | None) -> LogSum:
-        def enclose(bits: int) -> Ball:
-            total = _natural_sum(terms, bits)
-            return (total / elementary.log_two(bits) if in_bits else total) + constant
-
         self = object.__new__(cls)
         self.exact = self.form = self._known = self._between = None
-        self._enclose, self._operands = enclose, ()
+        self._is_costly = False
+        self._enclose, self._operands = partial(_enclose, constant, terms, in_bits), ()
         self.constant, self.terms, self.in_bits, self._rough = constant, terms, in_bits, rough
         return self
 
-    def __add__(self, other: Operand) -> Real:
-        other = Real.of(other)
+    @finite_operand
+    def __add__(self, other: Real) -> Real:
         if other.exact is not None:
             return LogSum(self.constant + other.exact, self.terms, self.in_bits, self._rough)
         if not isinstance(other, LogSum) or other.in_bits != self.in_bits:
@@ -133,6 +131,11 @@ def _cancels(terms: Terms) -> bool:
         else:
             coprime[n] = c
     return not coprime
+
+
+def _enclose(constant: Fraction, terms: Terms, in_bits: bool, bits: int) -> Ball:
+    total = _natural_sum(terms, bits)
+    return (total / elementary.log_two(bits) if in_bits else total) + constant
 
 
 def _natural_sum(terms: Terms, bits: int) -> Ball:

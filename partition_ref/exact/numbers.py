@@ -4,56 +4,18 @@ from __future__ import annotations
 
 import math
 import numbers
-import operator
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping, Set
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, SupportsFloat, TypeAlias, cast
+from typing import Any, SupportsFloat, TypeAlias
 
 from partition_ref.errors import InputError, InputTypeError, shown
+from partition_ref.exact.infinity import INF as INF
+from partition_ref.exact.infinity import Infinity as Infinity
 from partition_ref.limits import MAX_NUMBER_EXPONENT, MAX_NUMBER_LENGTH
 
-
-@dataclass(frozen=True)
-class Infinity:
-    """Above every rational, or below every one. It has an order and no arithmetic.
-
-    >>> -INF < Fraction(10) ** 400 < INF
-    True
-    """
-
-    sign: int = 1
-
-    def __lt__(self, other: End | int) -> bool:
-        return self._compare(other, operator.lt)
-
-    def __le__(self, other: End | int) -> bool:
-        return self._compare(other, operator.le)
-
-    def __gt__(self, other: End | int) -> bool:
-        return self._compare(other, operator.gt)
-
-    def __ge__(self, other: End | int) -> bool:
-        return self._compare(other, operator.ge)
-
-    def __neg__(self) -> Infinity:
-        return Infinity(-self.sign)
-
-    def __repr__(self) -> str:
-        return "inf" if self.sign > 0 else "-inf"
-
-    def _compare(self, other: object, holds: Callable[[int, int], bool]) -> bool:
-        if isinstance(other, (Infinity, int, Fraction)):
-            return holds(self.sign, other.sign if isinstance(other, Infinity) else 0)
-        return cast(bool, NotImplemented)
-
-
 End: TypeAlias = Fraction | Infinity
-INF = Infinity()
-
-
 Number: TypeAlias = int | float | str | Fraction | Decimal | Infinity | SupportsFloat
 Point: TypeAlias = tuple[Fraction, ...]
 
@@ -62,6 +24,9 @@ Point: TypeAlias = tuple[Fraction, ...]
 _BINARY_FLOATS = ("float", "floating", "mpf", "Float", "mpfr")
 _NOT_SEQUENCES = (str, bytes, Set, Mapping)
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?0*([0-9]+))?")
+_HEXADECIMAL = re.compile(
+    r"([+-]?)0x(?=\.?[0-9a-f])([0-9a-f]*)\.?([0-9a-f]*)p([+-]?)0*([0-9]+)", re.IGNORECASE
+)
 _RATIO = re.compile(r"([+-]?[0-9]+) */ *([0-9]+)")
 _INFINITE = re.compile(r"([+-]?)(?:inf|infinity|∞|oo)", re.IGNORECASE)
 
@@ -82,6 +47,8 @@ def extended(value: object, name: str = "value") -> End:
         return Fraction(value)
     if isinstance(value, Decimal):
         return _from_decimal(value, name)
+    if (held := _content_of_array(value)) is not value:
+        return extended(held, name)
     return _from_library_number(value, name)
 
 
@@ -139,7 +106,13 @@ def point(values: object, name: str = "point", dimension: int | None = None) -> 
 
 
 def parse_number(text: str, name: str = "value") -> Decimal | End:
-    """Read a decimal, a ratio or an infinity. A decimal stays one: it is small and sorts fast."""
+    """Read a decimal, a ratio, a hexadecimal float or an infinity.
+
+    A decimal stays one, as it is small and sorts fast.
+
+    >>> parse_number("0.75"), parse_number("0x1.8p-1")
+    (Decimal('0.75'), Fraction(3, 4))
+    """
     text = text.strip().replace("−", "-")
     if len(text) > MAX_NUMBER_LENGTH:
         raise _past_limit(name, text, f"{MAX_NUMBER_LENGTH:,} characters")
@@ -153,6 +126,12 @@ def parse_number(text: str, name: str = "value") -> Decimal | End:
         numerator, denominator = (int(Decimal(part)) for part in match.groups())
         if denominator:
             return Fraction(numerator, denominator)
+    if match := _HEXADECIMAL.fullmatch(text):
+        sign, whole, part, exponent_sign, exponent = match.groups()
+        if len(exponent) > len(str(MAX_NUMBER_EXPONENT)) or int(exponent) > MAX_NUMBER_EXPONENT:
+            raise _past_limit(name, text)
+        power = int(exponent_sign + exponent) - 4 * len(part)
+        return int(sign + whole + part, 16) * Fraction(2) ** power
     if match := _INFINITE.fullmatch(text):
         return -INF if match[1] == "-" else INF
     raise _not_a_number(name, text)
@@ -168,6 +147,12 @@ def _from_decimal(value: Decimal, name: str) -> End:
     if abs(value.adjusted()) > MAX_NUMBER_EXPONENT:
         raise _past_limit(name, value)
     return Fraction(value)
+
+
+def _content_of_array(value: Any) -> object:
+    """The one number in an array of no axes. Any other value is returned as it is."""
+    is_array = hasattr(value, "__array_interface__") and not isinstance(value, Hashable)
+    return value[()] if is_array and value.ndim == 0 else value
 
 
 def _from_library_number(value: Any, name: str) -> End:

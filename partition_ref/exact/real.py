@@ -8,9 +8,11 @@ from __future__ import annotations
 import math
 import numbers
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from typing import NoReturn, TypeAlias
+from functools import partial
+from itertools import islice
+from typing import Any, NoReturn, TypeAlias, cast
 
 from partition_ref.errors import InputError, PartitionRefError
 from partition_ref.exact.ball import Ball
@@ -18,13 +20,25 @@ from partition_ref.exact.closed_form import ClosedForm
 from partition_ref.exact.format_spec import formatted
 from partition_ref.exact.numbers import Infinity, Number, extended, fraction_text, integer, rational
 from partition_ref.exact.rounding import OpenInterval, decimal_text
-from partition_ref.exact.tightening import Enclosed, unsettled
+from partition_ref.exact.tightening import EXTRA_BITS, Enclosed, unsettled
+from partition_ref.limits import MAX_COSTLY_COMPARISON_BITS, MAX_EXTRA_BITS
 
 Operand: TypeAlias = "Real | Number"
 
 _LARGEST_POWER = 10**18
 # A power whose exact form would be longer than this is enclosed instead.
 _LONGEST_EXACT_POWER_BITS = 1_000_000
+
+
+def finite_operand(method: Callable[[Any, Real], Real]) -> Callable[[Any, Operand], Real]:
+    """Give an operator its operand as a `Real`. An `Infinity` is left to its own operators."""
+
+    def operate(self: Real, other: Operand) -> Real:
+        if isinstance(other, Infinity):
+            return cast(Real, NotImplemented)
+        return method(self, Real.of(other))
+
+    return operate
 
 
 class Real(Enclosed):
@@ -45,9 +59,11 @@ class Real(Enclosed):
     ('1.4142135623730950488016887', Decimal('1.414'))
     """
 
-    __slots__ = ("form",)
+    __slots__ = ("_is_costly", "form")
 
     form: ClosedForm | None
+    _is_costly: bool
+    imag = 0
 
     def __new__(cls, value: Operand | ClosedForm = 0) -> Real:
         if isinstance(value, Real):
@@ -57,6 +73,7 @@ class Real(Enclosed):
         self.exact = form.rational
         self.form = form if form.coefficient else ClosedForm(form.coefficient)
         self._enclose, self._operands, self._between, self._known = form.ball, (), None, None
+        self._is_costly = False
         return self
 
     @staticmethod
@@ -66,43 +83,56 @@ class Real(Enclosed):
 
     @staticmethod
     def enclosed_by(
-        enclose: Callable[..., Ball], *operands: Real, between: OpenInterval | None = None
+        enclose: Callable[..., Ball],
+        *operands: Real,
+        between: OpenInterval | None = None,
+        is_costly: bool = False,
     ) -> Real:
         """The number that `enclose(bits, *balls of the operands)` encloses at every precision.
 
         `between` holds rationals that it is proved to lie strictly between. They settle
         roundings that tightening would take too long over, such as that of ½ − 10⁻¹⁰⁰⁰⁰⁰.
+        If it `is_costly`, as an integral or a root is, thousands of bits take minutes, so a
+        comparison that may be of equal numbers is given up sooner.
         """
         number = object.__new__(Real)
         number.exact = number.form = number._known = None
         number._enclose, number._operands, number._between = enclose, operands, between
+        number._is_costly = is_costly or any(x._is_costly for x in operands)
         return number
+
+    @staticmethod
+    def image_under(
+        function: Callable[..., Ball], *operands: Real, between: OpenInterval | None = None
+    ) -> Real:
+        """As `enclosed_by`, for a function of the balls alone, which takes their precision."""
+        return Real.enclosed_by(partial(_without_bits, function), *operands, between=between)
 
     def strictly_between(self, low: Fraction, high: Fraction) -> Real:
         """The same number, with two rationals that the caller has proved to lie around it."""
         if self.exact is not None:
             return self
-        return Real.enclosed_by(lambda _, ball: ball, self, between=(low, high))
+        return Real.enclosed_by(_unchanged, self, between=(low, high))
 
-    def __add__(self, other: Operand) -> Real:
-        other = Real.of(other)
+    @finite_operand
+    def __add__(self, other: Real) -> Real:
         if self.exact == 0 or other.exact == 0:
             return other if self.exact == 0 else self
         if self.form and other.form and (form := self.form.plus(other.form)):
             return Real(form)
         ours, theirs = self._range(), other._range()
         between = (ours[0] + theirs[0], ours[1] + theirs[1]) if ours and theirs else None
-        return Real.enclosed_by(lambda _, x, y: x + y, self, other, between=between)
+        return Real.image_under(operator.add, self, other, between=between)
 
-    def __mul__(self, other: Operand) -> Real:
-        other = Real.of(other)
+    @finite_operand
+    def __mul__(self, other: Real) -> Real:
         if self.form and other.form:
             return Real(self.form * other.form)
         if self.exact is not None:
             return other._times(self.exact)
         if other.exact is not None:
             return self._times(other.exact)
-        return Real.enclosed_by(lambda _, x, y: x * y, self, other)
+        return Real.image_under(operator.mul, self, other)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -116,16 +146,17 @@ class Real(Enclosed):
     def __abs__(self) -> Real:
         if self.form:
             return self * self.sign()
-        return Real.enclosed_by(lambda _, x: abs(x), self)
+        return Real.image_under(abs, self)
 
-    def __sub__(self, other: Operand) -> Real:
-        return Real(0) if other is self else self + -Real.of(other)
+    @finite_operand
+    def __sub__(self, other: Real) -> Real:
+        return Real(0) if other is self else self + -other
 
     def __rsub__(self, other: Operand) -> Real:
         return -self + other
 
-    def __truediv__(self, other: Operand) -> Real:
-        other = Real.of(other)
+    @finite_operand
+    def __truediv__(self, other: Real) -> Real:
         if not other.sign():
             raise DivisionByZeroError("a Real is divided by 0")
         if other is self:
@@ -134,7 +165,7 @@ class Real(Enclosed):
             return self * (1 / other.exact)
         if other.form:
             return self * Real(other.form.inverse())
-        return self * Real.enclosed_by(lambda _, x: 1 / x, other)
+        return self * Real.image_under(partial(operator.truediv, 1), other)
 
     def __rtruediv__(self, other: Operand) -> Real:
         return Real.of(other) / self
@@ -168,7 +199,13 @@ class Real(Enclosed):
             if n * length <= _LONGEST_EXACT_POWER_BITS:
                 radicand = r if n % 2 else Fraction(1)
                 return Real(ClosedForm(c**n * r ** (n // 2), radicand, n * form.pi_halves))
-        return Real.enclosed_by(lambda _, x: x**n, self)
+        return Real.image_under(operator.methodcaller("__pow__", n), self)
+
+    def conjugate(self) -> Real:
+        """Itself, as for every real number of Python."""
+        return self
+
+    real = property(conjugate)
 
     def sign(self) -> int:
         """−1, 0 or 1."""
@@ -176,10 +213,11 @@ class Real(Enclosed):
             return (self.form.coefficient > 0) - (self.form.coefficient < 0)
         if self._between and (self._between[0] >= 0 or self._between[1] <= 0):
             return 1 if self._between[0] >= 0 else -1
-        for ball in self._balls(48):
+        for ball in self._costly_balls() if self._is_costly else self._balls(48):
             if ball.sign or not ball.radius:
                 return ball.sign
-        raise unsettled("a comparison")
+        limit = MAX_COSTLY_COMPARISON_BITS if self._is_costly else MAX_EXTRA_BITS
+        raise unsettled("a comparison", limit)
 
     def __bool__(self) -> bool:
         return self.sign() != 0
@@ -237,36 +275,54 @@ class Real(Enclosed):
         value = other if isinstance(other, Real) else extended(other)
         return holds(-value.sign if isinstance(value, Infinity) else (self - value).sign(), 0)
 
+    def _costly_balls(self) -> Iterator[Ball]:
+        """A few enclosures. The last allows for its being as near to a rational as that is long."""
+        yield from islice(self._balls(48), EXTRA_BITS.index(MAX_COSTLY_COMPARISON_BITS) + 1)
+        terms = (step.exact for step in self._steps() if step.exact)
+        longest = max((max(abs(x.numerator), x.denominator).bit_length() for x in terms), default=0)
+        if longest > 48:
+            yield from islice(self._balls(longest + MAX_COSTLY_COMPARISON_BITS), 1)
+
     def _times(self, factor: Fraction) -> Real:
         if factor in (0, 1):
             return self if factor else Real(0)
         ends = [factor * end for end in self._between or ()]
         between = (min(ends), max(ends)) if ends else None
-        return Real.enclosed_by(lambda _, x: x * factor, self, between=between)
+        return Real.image_under(operator.methodcaller("__mul__", factor), self, between=between)
 
     def _range(self) -> OpenInterval | None:
         return self._between if self.exact is None else (self.exact, self.exact)
 
 
+# pytest.approx needs this to use the class's own arithmetic. It is not registered as a
+# numbers.Real, which libraries take for leave to convert to a float.
+numbers.Complex.register(Real)
+
+
 class OneMinus(Real):
     """1 − small, for 0 < small < 1. It keeps `small`, so `1 − it` and its log lose nothing."""
 
-    __slots__ = ("small",)
-
-    small: Real
+    __slots__ = ()
 
     def __new__(cls, small: Real) -> OneMinus:
         self = object.__new__(cls)
         self.exact = self.form = self._known = None
-        self._enclose, self._operands = lambda _, ball: 1 - ball, (small,)
-        self._between, self.small = (Fraction(0), Fraction(1)), small
+        self._enclose, self._operands = _complement, (small,)
+        self._between, self._is_costly = (Fraction(0), Fraction(1)), small._is_costly
         return self
 
-    def __add__(self, other: Operand) -> Real:
-        return (1 + Real.of(other)) - self.small
+    @property
+    def small(self) -> Real:
+        """What it lacks of 1."""
+        return cast(Real, self._operands[0])
 
-    def __sub__(self, other: Operand) -> Real:
-        return (1 - Real.of(other)) - self.small
+    @finite_operand
+    def __add__(self, other: Real) -> Real:
+        return (1 + other) - self.small
+
+    @finite_operand
+    def __sub__(self, other: Real) -> Real:
+        return (1 - other) - self.small
 
     def __rsub__(self, other: Operand) -> Real:
         return (Real.of(other) - 1) + self.small
@@ -311,6 +367,18 @@ def real_max(terms: Iterable[Operand]) -> Real:
     if len(ranges) == len(rest):
         between = (max(low for low, _ in ranges), max(high for _, high in ranges))
     return Real.enclosed_by(_largest, *rest, between=between)
+
+
+def _without_bits(function: Callable[..., Ball], bits: int, *balls: Ball) -> Ball:
+    return function(*balls)
+
+
+def _unchanged(bits: int, ball: Ball) -> Ball:
+    return ball
+
+
+def _complement(bits: int, ball: Ball) -> Ball:
+    return 1 - ball
 
 
 def _largest(bits: int, *balls: Ball) -> Ball:

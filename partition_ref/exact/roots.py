@@ -12,6 +12,7 @@ from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import log
 from partition_ref.exact.guesses import bits_before_point, guessing, roughly
 from partition_ref.exact.real import Real
+from partition_ref.exact.rebuilding import pickled_as_call
 from partition_ref.exact.tightening import unsettled
 from partition_ref.limits import MAX_EXTRA_BITS, MAX_ROOT_EXPONENT
 
@@ -23,6 +24,7 @@ class _Trial(NamedTuple):
     miss: Decimal  # About ±log(value/target). It is proved to be positive just above the root.
 
 
+@pickled_as_call
 def positive_root(
     function: Callable[[Real], Real], target: Real, rising: bool, guess: Decimal, spread: Decimal
 ) -> Real:
@@ -69,7 +71,7 @@ def positive_root(
         start = Ball.of(Fraction(low), bits)
         return start.widened(Ball.of(Fraction(high), bits) - start)
 
-    return Real.enclosed_by(enclose)
+    return Real.enclosed_by(enclose, is_costly=True)
 
 
 def _precision(trials: Sequence[_Trial], bits: int) -> int:

@@ -11,6 +11,7 @@ from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.planning import BOUND_BITS, least_enough
 from partition_ref.exact.real import Real
+from partition_ref.exact.rebuilding import pickled_as_call
 from partition_ref.limits import MAX_SERIES_TERMS
 
 _TOO_LONG = f"a series needs over {MAX_SERIES_TERMS:,} terms here"
@@ -52,6 +53,7 @@ def geometric_tail(first: Real, ratio: Real) -> Real | None:
     return first / room if room.ball(BOUND_BITS).sign > 0 else None
 
 
+@pickled_as_call
 def with_extra_bits(value: Real, lost: int) -> Real:
     """The same number, for an expression that is known to lose so many bits by cancellation."""
     if not lost:
@@ -72,6 +74,7 @@ class Hypergeometric:
     pairs: tuple[tuple[int, int], ...]
     x: Real
 
+    @pickled_as_call
     def total(self) -> Real:
         """The whole sum."""
         if self.x.exact == 0:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
@@ -171,6 +171,35 @@ class Enclosed:
         rounded = self._rounded(Grid(2, bits, None, rounding))
         return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(*rounded))
 
+    def __copy__(self) -> Enclosed:
+        return self  # Its value never changes.
+
+    def __deepcopy__(self, memo: object) -> Enclosed:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The expression as a flat list, operands first, since pickle recurses on a deep one."""
+        numbers, steps = self._steps(), []
+        places = {id(number): place for place, number in enumerate(numbers)}
+        for number in numbers:
+            slots = (getattr(kind, "__slots__", ()) for kind in type(number).__mro__)
+            state = {name: getattr(number, name) for names in slots for name in names}
+            state["_operands"] = [places[id(x)] for x in number._operands]
+            steps.append((type(number), state))
+        return _rebuilt, (steps,)
+
+    def _steps(self) -> list[Enclosed]:
+        """Each number in the expression once, after its operands."""
+        found: dict[int, Enclosed] = {}
+        pending: list[Enclosed] = [self]
+        while pending:
+            number = pending.pop()
+            if missing := [x for x in number._operands if id(x) not in found]:
+                pending += [number, *missing]
+            else:
+                found.setdefault(id(number), number)
+        return list(found.values())
+
     def _rounded(self, grid: Grid) -> Rounded:
         if self.exact is not None:
             return grid.round(self.exact)
@@ -200,10 +229,24 @@ class Enclosed:
                 precision = max(precision, bits + ball.magnitude)
 
 
-def unsettled(what: str) -> WorkLimitError:
+_Step: TypeAlias = tuple[type[Enclosed], dict[str, Any]]
+
+
+def _rebuilt(steps: list[_Step]) -> Enclosed:
+    numbers: list[Enclosed] = []
+    for kind, state in steps:
+        number = object.__new__(kind)
+        for name, value in state.items():
+            setattr(number, name, value)
+        number._operands = tuple(numbers[i] for i in state["_operands"])
+        numbers.append(number)
+    return numbers[-1]
+
+
+def unsettled(what: str, bits: int = MAX_EXTRA_BITS) -> WorkLimitError:
     """The error for a question that tightening did not answer."""
     return WorkLimitError(
-        f"{what} is not settled with {MAX_EXTRA_BITS:,} extra bits: "
+        f"{what} is not settled with {bits:,} extra bits: "
         "the number may lie exactly on the boundary"
     )
 

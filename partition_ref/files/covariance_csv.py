@@ -1,12 +1,11 @@
 """The known dispersion matrix Σ from a file: under a header of names, or as bare numbers."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from itertools import chain
+from operator import eq
 
 from partition_ref.errors import InputError, located, shown
 from partition_ref.files.sample_csv import CsvOptions, number_columns
-from partition_ref.files.sheet import DELIMITERS, Sheet, parse_sheet
+from partition_ref.files.sheet import parse_numbers, parse_sheet
 from partition_ref.files.sheet_numbers import is_number
 from partition_ref.files.whole import PathLike, read_text
 from partition_ref.john.covariance import Covariance
@@ -21,7 +20,9 @@ def read_covariance(path: PathLike, features: Sequence[str], options: CsvOptions
     A named matrix may cover other variables too, since a block of Σ is that block's own Σ.
     """
     text = read_text(path, options.encoding)
-    bare = _bare_matrix(text, str(path))
+    bare = parse_numbers(text, str(path), eq, options.decimal)
+    if bare and len(bare.lines) != len(bare.columns):
+        bare = None  # Its first row may be a header of numbers, as from pandas.
     sheet = bare or parse_sheet(text, str(path), features)
     names = list(sheet.columns)
     if not (bare or _are_placeholders(names)) and any(map(is_number, set(names) - set(features))):
@@ -49,17 +50,6 @@ def read_covariance(path: PathLike, features: Sequence[str], options: CsvOptions
     if order == list(range(len(names))):
         return whole
     return Covariance([[whole.rows[i][j] for j in order] for i in order])
-
-
-def _bare_matrix(text: str, path: str) -> Sheet | None:
-    """A square of numbers and nothing else, as NumPy and MATLAB save one."""
-    for delimiter in DELIMITERS:  # Its shape tells a decimal comma from a dividing one.
-        with suppress(InputError):
-            sheet = parse_sheet(text, path, has_header=False, delimiters=delimiter)
-            cells = chain(*sheet.columns.values())
-            if len(sheet.columns) == len(sheet.lines) and all(map(is_number, cells)):
-                return sheet
-    return None
 
 
 def _are_placeholders(names: list[str]) -> bool:

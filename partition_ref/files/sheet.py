@@ -6,14 +6,14 @@ import re
 import unicodedata
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from partition_ref.errors import InputError, located, shown
-from partition_ref.files.sheet_numbers import MISSING, TRUTH_VALUES, is_number
+from partition_ref.files.sheet_numbers import MISSING, TRUTH_VALUES, DecimalMark, is_number
 from partition_ref.limits import MAX_TITLE_ROWS
 
 DELIMITERS = "\t;, "
@@ -55,7 +55,7 @@ class Sheet:
     def may_number_rows(self, name: str) -> bool:
         """Whether a leading column such as X counts the rows, or repeats their names."""
         if name not in takewhile(_FORMER_ROW_NAMES.fullmatch, self.columns):
-            return False
+            return name == "1" and list(self.columns[name]) == self.row_names
         cells = list(self.columns[name])
         counts = ([str(first + i) for i in range(len(cells))] for first in (0, 1))
         return cells in counts or cells == self.row_names
@@ -103,6 +103,8 @@ def parse_sheet(
             "does name them",
             "no-header",
         )
+    if has_header is False and len(header.cells) == 1:
+        _refuse_ragged_numbers(path, body)
     if not body:
         raise InputError(f"{path} has no rows below its header")
     names = spelled_as_wanted(header.cells, wanted)
@@ -116,8 +118,51 @@ def parse_sheet(
     # A blank line is a row only in a table of one column, where an empty cell looks no different.
     unfilled = (row for row in rows if row.line > header.line and not any(row.cells))
     empty = [line for line, cells in unfilled if len(cells) > 1 or len(names) == 1]
-    row_names = [] if names[0] in named else [row.cells[0] for row in body]
+    has_row_names = names[0] not in named or (has_header is False and _counts_in_quotes(text, body))
+    row_names = [row.cells[0] for row in body] if has_row_names else []
     return Sheet(path, delimiter, named, [row.line for row in body], tuple(notes), empty, row_names)
+
+
+def parse_numbers(
+    text: str, path: str, fits: Callable[[int, int], bool], mark: DecimalMark | None = None
+) -> Sheet | None:
+    """The file as numbers alone, without a header or R's row names. None if it is no such file.
+
+    `fits(rows, columns)` says which shapes make sense, and so tells a decimal comma from a dividing
+    one. If none does, the result is the file's likeliest shape, for the caller to refuse.
+    """
+    found = []
+    for delimiters in DELIMITERS.replace(mark or ".", ""), *DELIMITERS.replace(mark or ".", ""):
+        try:
+            sheet = parse_sheet(text, path, has_header=False, delimiters=delimiters)
+        except InputError as error:
+            if error.code == "ambiguous-number" and len(delimiters) > 1:
+                raise
+            continue
+        columns = dict(list(sheet.columns.items())[bool(sheet.row_names) :])
+        # A first line of ",0" is pandas' header, and no decimal.
+        if all(is_number(cells[0]) and cells[0] != ",0" for cells in columns.values()):
+            found.append(replace(sheet, columns=columns))
+    fitting = (x for x in found if fits(len(x.lines), len(x.columns)))
+    return next(fitting, found[0] if found else None)
+
+
+def _counts_in_quotes(text: str, body: Sequence[_Row]) -> bool:
+    """Without a header, R's `write.table` still begins each row with its number in quotes."""
+    is_quoted_alone = text.lstrip().startswith('"1"') and not re.match(r'\s*"1".\s*"[-0-9]', text)
+    counts = [str(number) for number in range(1, len(body) + 1)]
+    return is_quoted_alone and body[0].extent > 1 and [row.cells[0] for row in body] == counts
+
+
+def _refuse_ragged_numbers(path: str, body: Sequence[_Row]) -> None:
+    """Only a header could tell a column of grouped digits from rows of unequal length."""
+    for line, (cell, *_) in body:
+        if " " in cell and all(map(is_number, cell.split())):
+            raise InputError(
+                f"{path}, line {line}: {shown(cell)} may be one number or several, and the other "
+                "lines do not settle it. Take out the spaces, or give every line as many numbers",
+                "ambiguous-number",
+            )
 
 
 def _folded(text: str) -> str:
@@ -128,7 +173,10 @@ def _folded(text: str) -> str:
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     if delimiter == " ":
         # NumPy puts "# " before the header, and R a backslash before a quote within quotes.
-        text = re.sub(r"\A# |(?<! ) +(?=[\r\n]|$)", "", text).replace('\\"', '""')
+        text = re.sub(r"(?m)^# |(?<! ) +(?=[\r\n]|$)", "", text).replace('\\"', '""')
+        text = re.sub(
+            r"(?<!\S)(\w+=)?\[[-0-9./ ]+\](?!\S)", r'"\g<0>"', text
+        )  # A list of numbers is one cell.
     elif '" ' in text:
         # A strict reader catches an unclosed quote, but would refuse spaces after a closed one.
         quoted = rf'(?<![^{delimiter}\r\n]) *"[^"]*(?:""[^"]*)*"'
@@ -158,7 +206,8 @@ def _find_header(text: str, wanted: Sequence[str], delimiters: str) -> tuple[str
     usual = {d: max(tally, key=lambda width: (tally[width], width)) for d, tally in widths.items()}
     # Names and numbers may hold spaces, so these divide only if nothing else does, and do so in
     # every row. R's quoted header, which is one cell short, is let off.
-    spaced = tops.get(" ", [])[text.startswith('"') :]
+    spaced_titles = _rows_above_header(tops.get(" ", []))
+    spaced = tops.get(" ", [])[spaced_titles + text.startswith('"') :]
     if any(usual[d] > 1 for d in usual if d != " ") or any(len(x.cells) == 1 for x in spaced):
         usual.pop(" ", None)
     # Tabs and semicolons come first, since commas may be decimal ones.
@@ -172,10 +221,21 @@ def _find_header(text: str, wanted: Sequence[str], delimiters: str) -> tuple[str
             is_wide = len(row.cells) >= max(least, usual[delimiter] - 1)
             if is_wide and set(map(_folded, wanted)) <= set(map(_folded, row.cells)):
                 return delimiter, position
-    delimiter = likeliest_first[0]
-    least = max(usual.get(delimiter, 0) - 1, 1 if delimiter == " " else 2)
+    if (delimiter := likeliest_first[0]) == " ":
+        return delimiter, spaced_titles
+    least = max(usual.get(delimiter, 0) - 1, 2)
     wide = (i for i, row in enumerate(tops.get(delimiter, ())) if row.extent >= least)
     return delimiter, next(wide, 0)
+
+
+def _rows_above_header(spaced: Sequence[_Row]) -> int:
+    """A title has any number of words, so the header is the row above the first row of numbers."""
+    for position, row in enumerate(spaced):
+        is_wide = len(row.cells) == len(spaced[-1].cells) > 1
+        # A title may hold a number too, but does not begin with one.
+        if is_wide and any(map(is_number, row.cells if position else row.cells[:1])):
+            return max(0, position - 1)
+    return 0
 
 
 def spelled_as_wanted(names: Sequence[str], wanted: Sequence[str]) -> list[str]:

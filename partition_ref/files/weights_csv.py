@@ -1,14 +1,13 @@
 """The terms of a quadratic form from a file: bare weights, or columns named weight, df and nc."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
 
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import rational
 from partition_ref.files.sample_csv import number_columns
-from partition_ref.files.sheet import DELIMITERS, Sheet, parse_sheet
+from partition_ref.files.sheet import DELIMITERS, Sheet, parse_numbers, parse_sheet
 from partition_ref.files.sheet_numbers import MISSING, DecimalMark, is_number
 from partition_ref.files.whole import PathLike, read_text
 
@@ -26,8 +25,8 @@ def read_terms(
 ) -> dict[str, list[Fraction]]:
     """The "weights", and "df" and "nc" if the file has them."""
     text, delimiters = read_text(path, encoding), DELIMITERS.replace(decimal or ".", "")
-    if bare := _without_header(text, str(path), delimiters):
-        if bare.delimiter == "," and len(bare.columns) == 2 and "." not in text and not decimal:
+    if bare := parse_numbers(text, str(path), lambda *shape: min(shape) == 1, decimal):
+        if not (decimal or "." in text) and all(x.count(",") == 1 for x in text.split()):
             raise InputError(
                 f'{path} may have decimal commas. Name its decimal mark with `decimal=","`, or '
                 'with `decimal="."` if its commas divide numbers',
@@ -57,14 +56,6 @@ def read_terms(
             "row or column; or one named column; or a column weight, and perhaps df and nc"
         )
     return dict(zip(meanings, _numbers(sheet, names, decimal), strict=True))
-
-
-def _without_header(text: str, path: str, delimiters: str) -> Sheet | None:
-    with suppress(InputError):
-        sheet = parse_sheet(text, path, has_header=False, delimiters=delimiters)
-        if all(is_number(cells[0]) for cells in sheet.columns.values()):
-            return sheet
-    return None
 
 
 def _is_a_name(heading: str) -> bool:

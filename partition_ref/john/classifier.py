@@ -12,6 +12,7 @@ from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import exp, gamma, normal_cdf, sqrt
 from partition_ref.exact.numbers import Number, Point, integer, items
 from partition_ref.exact.real import Real
+from partition_ref.exact.rebuilding import pickled_as_call
 from partition_ref.john.covariance import Covariance
 from partition_ref.john.distance import SquaredDistance, Whitened
 from partition_ref.john.setting import Size, sample_size, shrinkage
@@ -153,6 +154,7 @@ def mean_of(rows: Sequence[Point]) -> Point:
     return tuple(sum(column) / Fraction(len(rows)) for column in zip(*rows, strict=True))
 
 
+@pickled_as_call
 def significance_level(score: Real | Number, p: Number) -> Real:
     """Pr(χ²ₚ > z), the level of the test of Section 1. Integration by parts makes it a finite sum.
 

@@ -12,6 +12,7 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.functions import cos, exp, gamma, gamma_ratio, normal_cdf, pi, sin, sqrt
 from partition_ref.exact.numbers import Number, Point, integer
 from partition_ref.exact.real import Operand, Real, real_sum
+from partition_ref.exact.rebuilding import pickled_as_call
 from partition_ref.exact.sums import geometric_tail, infinite_sum
 from partition_ref.john.setting import HALF, Setting, Size, shrinkage
 from partition_ref.limits import MAX_JOHN_DIMENSION, MAX_TERM_INDEX
@@ -106,6 +107,7 @@ def polar_density(r: Operand, t: Operand, setting: Setting) -> Real:
     return constant * exp(-w - r**2 / 2 + eta * r * cos(t)) * r ** (p - 1) * sin(t) ** (p - 2)
 
 
+@pickled_as_call
 def angle_density(t: Real, p: int, eta: Real) -> Real:
     """φ(t), by the series (3.4)."""
 
@@ -120,6 +122,7 @@ def angle_density(t: Real, p: int, eta: Real) -> Real:
     return front * infinite_sum(term, tail_bound)
 
 
+@pickled_as_call
 def series_probability(p: int, eta: Real, zeta: Real) -> Real:
     """P, by the series (3.5)."""
     front = exp(-(eta**2) / 2) / (sqrt(pi()) * half_gamma(p - 1))
@@ -130,6 +133,7 @@ def series_probability(p: int, eta: Real, zeta: Real) -> Real:
     return infinite_sum(term, tail_bound=lambda s: series_tail(eta**2 / 2, s, s + 1))
 
 
+@pickled_as_call
 def h(s: int, p: int, zeta: Real) -> Real:
     """hₛ(ζ), by the expansion (3.8)."""
     if s % 2 == 0:
@@ -166,6 +170,7 @@ def mean_cosine(s: Number, p: Number) -> Real:
     return half_gamma_ratio(s + 2, s + 1) * half_gamma_ratio(p + s, p + s + 1)
 
 
+@pickled_as_call
 def concavity_bound(p: int, w: Real, zeta: Real) -> Real:
     """The lower bound (4.6)."""
 
@@ -176,6 +181,7 @@ def concavity_bound(p: int, w: Real, zeta: Real) -> Real:
     return HALF - infinite_sum(term, tail_bound=lambda s: series_tail(w, 2 * s + 1))
 
 
+@pickled_as_call
 def simple_bound(w: Real, zeta: Real) -> Real:
     """The lower bound (4.7)."""
 
@@ -185,6 +191,7 @@ def simple_bound(w: Real, zeta: Real) -> Real:
     return HALF - infinite_sum(term, tail_bound=lambda s: series_tail(w, 2 * s + 1))
 
 
+@pickled_as_call
 def rao_bound(p: int, w: Real, scanned: bool = False) -> Real:
     """The lower bound (4.8). Our scan lacks the factor 1/(2s+1), perhaps by its own fault."""
 
@@ -197,6 +204,7 @@ def rao_bound(p: int, w: Real, scanned: bool = False) -> Real:
     return HALF - exp(-w) * total
 
 
+@pickled_as_call
 def odd_series_probability(p: int, eta: Real, zeta: Real) -> Real:
     """P, by the series (4.9)."""
     front = exp(-(eta**2) / 2) / (sqrt(pi()) * half_gamma(p - 1))

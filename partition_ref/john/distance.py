@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball
@@ -49,6 +50,10 @@ class SquaredDistance(Real):
         number = Real.enclosed_by(self._ball) if any(vector.b) else Real(0)
         for slot in (*Enclosed.__slots__, *Real.__slots__):
             setattr(self, slot, getattr(number, slot))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        factor = self._factor * self._vector.denominator**2
+        return SquaredDistance, (self._whitening, self._vector, factor)
 
     @cached_property
     def fraction(self) -> Fraction:

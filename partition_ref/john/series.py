@@ -12,6 +12,7 @@ from partition_ref.exact.functions import cos, exp, pi, sin, sqrt
 from partition_ref.exact.numbers import Number, integer
 from partition_ref.exact.planning import least_enough, log_poisson, work
 from partition_ref.exact.real import Operand, Real, real_sum
+from partition_ref.exact.rebuilding import pickled_as_call
 from partition_ref.exact.sums import Hypergeometric, infinite_sum, with_extra_bits
 from partition_ref.john.definitions import (
     checked_angle,
@@ -91,6 +92,7 @@ class Series:
         """A bound on the distance between `partial_sum(n)` and the error."""
         return self._tail_bound(self._checked(n))
 
+    @pickled_as_call
     def total(self) -> Real:
         """The whole series, which is John's error. If it is too long, this says so at once."""
         if not self.setting.distance_squared:

@@ -14,6 +14,7 @@ from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.functions import sqrt
 from partition_ref.exact.numbers import INF, Infinity, Number, extended, integer, rational
 from partition_ref.exact.real import Real
+from partition_ref.exact.rebuilding import pickled_as_call
 from partition_ref.john.covariance import Covariance
 from partition_ref.limits import MAX_JOHN_DIMENSION, MAX_MAHALANOBIS_DISTANCE, MAX_TRAINING_SIZE
 
@@ -59,7 +60,7 @@ class Setting:
         object.__setattr__(self, "distance_squared", _squared(distance, distance_squared))
 
     def __getstate__(self) -> dict[str, object]:
-        """The four numbers alone, since the Reals cached beside them cannot be pickled."""
+        """The four numbers alone, without the Reals that are cached beside them."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @staticmethod
@@ -211,9 +212,11 @@ def setting_from(setting: Setting | None, keywords: dict[str, Any]) -> Setting:
 def with_keywords(function: Callable[[Setting], Real]) -> SettingFunction:
     """Let `function(setting)` also be called as `function(p=…, n1=…, n2=…, distance=…)`."""
 
+    of_setting = pickled_as_call(function)
+
     @functools.wraps(function)
     def call(setting: Setting | None = None, **keywords: Any) -> Real:
-        return function(setting_from(setting, keywords))
+        return of_setting(setting_from(setting, keywords))
 
     # So that help() shows the keywords.
     call.__dict__["__signature__"] = inspect.signature(

@@ -20,6 +20,7 @@ from partition_ref.samples.columns import read_point, read_points
 from partition_ref.samples.containers import Names, read_vector
 
 PRIORS = ("equal", "sizes")
+DIVISORS = ("degrees", "rows")
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,9 @@ class NearestCentroid:
 class LinearDiscriminant(NearestCentroid):
     """Assign x to the group with the least (x − x̄ᵢ) S⁻¹ (x − x̄ᵢ)′ − 2 log πᵢ.
 
-    S is the pooled estimate, unless a `covariance` is given. The `priors` πᵢ are "equal", or
-    "sizes" for the groups' shares of the rows, or a positive weight for each group.
+    S is the pooled estimate with this `divisor`, unless a `covariance` is given. The `priors` πᵢ
+    are "equal", or "sizes" for the groups' shares of the rows, or a positive weight for each group.
+    scikit-learn's default rule has `priors="sizes"` and `divisor="rows"`.
 
     >>> rule = LinearDiscriminant([[(0, 0), (2, 0), (1, 3)], [(4, 3), (6, 3)]])
     >>> rule.classify((3, 2)).scores, rule.predict([(3, 2), (2, 2)])
@@ -94,11 +96,17 @@ class LinearDiscriminant(NearestCentroid):
     """
 
     def __init__(
-        self, samples: object, covariance: object = None, priors: object = "equal"
+        self,
+        samples: object,
+        covariance: object = None,
+        priors: object = "equal",
+        divisor: str = "degrees",
     ) -> None:
         if covariance is None:
             groups, names = _read_groups(samples)
-            self.covariance = _pooled(groups)
+            self.covariance = _pooled(groups, divisor)
+        elif divisor != "degrees":
+            raise InputError("`divisor` is for an estimate of Σ, so give no `covariance`")
         else:
             self.covariance = Covariance.of(covariance)
             groups, names = _read_groups(samples, self.covariance.dimension, self.covariance.names)
@@ -121,17 +129,21 @@ class LinearDiscriminant(NearestCentroid):
         return Verdict(squares, tuple(best))
 
 
-def pooled_covariance(samples: object) -> Covariance:
-    """The sums of products about each group's own mean, over the number of rows less of groups.
+def pooled_covariance(samples: object, divisor: str = "degrees") -> Covariance:
+    """The sums of products about each group's own mean, over a `divisor`.
+
+    With "degrees", the number of rows less the number of groups, the estimate is unbiased. With
+    "rows" it is that of maximum likelihood.
 
     >>> pooled_covariance([[(0,), (2,)], [(4,), (5,), (9,)]]).rows
     ((Fraction(16, 3),),)
     """
-    return _pooled(_read_groups(samples)[0])
+    return _pooled(_read_groups(samples)[0], divisor)
 
 
-def _pooled(groups: Sequence[Sequence[Point]]) -> Covariance:
+def _pooled(groups: Sequence[Sequence[Point]], divisor: str) -> Covariance:
     p, degrees = len(groups[0][0]), sum(map(len, groups)) - len(groups)
+    count = degrees + len(groups) * (one_of(divisor, "divisor", DIVISORS) == "rows")
     if p > MAX_COVARIANCE_DIMENSION:
         raise InputError(
             f"Σ of {p:,} features is past the limit of {MAX_COVARIANCE_DIMENSION}", "past-limit"
@@ -151,7 +163,7 @@ def _pooled(groups: Sequence[Sequence[Point]]) -> Covariance:
     for i, j in combinations_with_replacement(range(p), 2):
         products = Fraction(sum(map(mul, whole[i], whole[j])), units[i] * units[j])
         between = sum(size * mean[i] * mean[j] for size, mean in means)
-        sigma[i][j] = sigma[j][i] = (products - between) / degrees
+        sigma[i][j] = sigma[j][i] = (products - between) / count
     with located("the pooled estimate of Σ"):
         return Covariance(sigma)
 

@@ -119,7 +119,9 @@ def error_of(design: Design) -> Real:
     if is_johns and not setting.distance_squared:
         return Real(HALF)
     series = ErrorSeries(setting.p, n, design.standard_form())
-    return Real.enclosed_by(series.ball, between=ERROR_RANGE if is_johns else _ANY_CHANCE)
+    return Real.enclosed_by(
+        series.ball, between=ERROR_RANGE if is_johns else _ANY_CHANCE, is_costly=True
+    )
 
 
 def _linear_error(design: Design) -> Real:

@@ -86,7 +86,7 @@ def parametrize(
 
     >>> @parametrize("subside", doubles_only=True)
     ... def test_subsides(case):
-    ...     assert_answer(case, my_subside_test(**case.input))
+    ...     assert_answer(case, my_subside_test(**case.arguments))
     """
     try:
         import pytest

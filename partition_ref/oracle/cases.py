@@ -21,6 +21,7 @@ from partition_ref.files.box_json import box_json, measure_json
 from partition_ref.files.json_text import json_line
 from partition_ref.limits import MAX_FRESH_CASES
 from partition_ref.measures.discrete import DiscreteMeasure
+from partition_ref.oracle.arguments import arguments_of
 from partition_ref.oracle.floats import DOUBLE, SINGLE
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
 from partition_ref.oracle.operations import OPERATIONS, operation
@@ -83,6 +84,15 @@ class Case:
         digest = hashlib.sha256(json_line(self.input).encode()).hexdigest()
         return f"{self.operation.name}-{digest[:12]}"
 
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The input as Python objects: boxes, measures, and numbers as `Fraction` or `INF`.
+
+        >>> cases(["membership"], flags=["on-face"])[0].arguments
+        {'box': Box(...), 'point': [Fraction(...)]}
+        """
+        return arguments_of(self.operation, self.input)
+
     @cached_property
     def answer(self) -> Answer:
         try:
@@ -130,6 +140,14 @@ class Case:
     def __repr__(self) -> str:
         return f"<Case {self.id}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An operation holds local functions, so a case is pickled with its name."""
+        return _named_case, (self.operation.name, self.input, self.input_flags, self.edition)
+
+
+def _named_case(name: str, given: Input, flags: frozenset[str], edition: int) -> Case:
+    return Case(operation(name), given, flags, edition)
+
 
 class StoredCase(Case):
     """A case whose answer is stored. Its input may be megabytes, so it is rebuilt and not kept."""
@@ -143,6 +161,9 @@ class StoredCase(Case):
             id=record.id, doubles=record.doubles, singles="float32" in flags, size=record.size,
         )  # fmt: skip
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _stored_case, (self.operation.name, self._record)
+
     @property
     def input(self) -> Input:
         return store.draft(self.operation.name, *self._record.recipe).input
@@ -150,6 +171,10 @@ class StoredCase(Case):
     @cached_property
     def answer(self) -> Answer:
         return store.answer(self._record, lambda: self.operation.answer(self.input))
+
+
+def _stored_case(name: str, record: store.Record) -> Case:
+    return StoredCase(operation(name), record)
 
 
 def input_text(given: Input) -> str:

@@ -9,7 +9,6 @@ from typing import Any, cast
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
-from partition_ref.limits import MAX_PROTOCOL_LINE_BYTES
 from partition_ref.oracle.cases import Case, input_json, matching_operations
 from partition_ref.oracle.judge import Standard
 from partition_ref.oracle.operation import Operation
@@ -72,7 +71,7 @@ class Examiner(ExitStack):
     @property
     def longest_input(self) -> int:
         """In bytes, with room for the rest of a request."""
-        return MAX_PROTOCOL_LINE_BYTES * (16 if self.handshake.long_lines else 1) - 1000
+        return self.handshake.longest_request - 1000
 
     def held(self, value: Fraction) -> Fraction:
         """The nearest number that the port can hold."""

@@ -6,13 +6,19 @@ from typing import IO, Any
 
 from partition_ref.errors import InputError, PartitionRefError, shown
 from partition_ref.exact.numbers import integer
-from partition_ref.files.json_text import member, parse_json
-from partition_ref.limits import MAX_DIGITS, MAX_PROTOCOL_LINE_BYTES
+from partition_ref.files.json_text import json_line, member, parse_json
+from partition_ref.limits import MAX_DIGITS, MAX_LONG_REQUEST_BYTES, MAX_PROTOCOL_LINE_BYTES
 from partition_ref.oracle.operation import ENCLOSURE_DIGITS
 from partition_ref.oracle.operations import OPERATIONS, operation
 from partition_ref.samples.columns import NUMBERS
 
 PROTOCOL_VERSION = 1
+_OWN_HANDSHAKE = {
+    "protocol": PROTOCOL_VERSION,
+    "operations": list(OPERATIONS),
+    "numbers": "exact",
+    "long_lines": True,
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,11 @@ class Handshake:
     checks_input: bool = True
     in_singles: bool = False
     long_lines: bool = False
+
+    @property
+    def longest_request(self) -> int:
+        """In bytes."""
+        return MAX_LONG_REQUEST_BYTES if self.long_lines else MAX_PROTOCOL_LINE_BYTES
 
     @staticmethod
     def from_json(hello: Mapping[str, Any]) -> "Handshake":
@@ -40,39 +51,51 @@ class Handshake:
         )
 
 
-def message_from(line: bytes) -> dict[str, Any]:
+def message_from(line: bytes, limit: int = MAX_PROTOCOL_LINE_BYTES) -> dict[str, Any]:
     """One line as a JSON object."""
-    if len(line) > MAX_PROTOCOL_LINE_BYTES:
-        raise InputError(
-            f"a line is over the limit of {MAX_PROTOCOL_LINE_BYTES:,} bytes", "past-limit"
-        )
+    if len(line) > limit:
+        raise InputError(f"a line is over the limit of {limit:,} bytes", "past-limit")
     text = line.decode("utf-8-sig", "replace").strip()
     if not isinstance(message := parse_json(text, f"the line {shown(text)}"), dict):
         raise InputError(f"the line {shown(text)} is no JSON object", "bad-json")
     return message
 
 
-def replies(requests: IO[bytes]) -> Iterator[dict[str, Any]]:
+def replies(requests: IO[bytes]) -> Iterator[str]:
     """The oracle as a port: a line out for each line in, whatever that line holds.
 
-    Reals get the `digits` of the request, or else of the handshake, which is optional.
+    Reals get the `digits` of the request, or else of the handshake, which is optional. After a
+    handshake, replies keep to the protocol's limit on a line.
     """
-    usual_digits, names = ENCLOSURE_DIGITS, list(OPERATIONS)
+    usual_digits, is_greeted = ENCLOSURE_DIGITS, False
     for line in _lines(requests):
         case_id = None
         try:
-            request = message_from(line)
+            request = message_from(line, MAX_LONG_REQUEST_BYTES)
             case_id = _id_of(request)
             digits = integer(request.get("digits", usual_digits), "digits", 1, MAX_DIGITS)
             if "protocol" in request:
-                usual_digits = digits
-                yield {"protocol": PROTOCOL_VERSION, "operations": names, "numbers": "exact"}
+                usual_digits, is_greeted = digits, True
+                yield json_line(_OWN_HANDSHAKE)
                 continue
             answer = operation(request.get("op")).answer(member(request, "input", dict))
             expected = answer.expected_json(digits)
-            yield {"id": case_id, **answer.reply_json(digits), "expected": expected}
+            reply = {"id": case_id, **answer.reply_json(digits)}
+            full = json_line({**reply, "expected": expected})
+            yield _first_that_fits(full, json_line(reply)) if is_greeted else full
         except PartitionRefError as error:
-            yield {"id": case_id, "error": error.code, "message": str(error)}
+            yield json_line({"id": case_id, "error": error.code, "message": str(error)})
+
+
+def _first_that_fits(*lines: str) -> str:
+    for line in lines:
+        if len(line.encode()) < MAX_PROTOCOL_LINE_BYTES:
+            return line
+    raise InputError(
+        f"the reply is over the protocol's limit of {MAX_PROTOCOL_LINE_BYTES:,} bytes. "
+        "Ask without a handshake",
+        "past-limit",
+    )
 
 
 def _id_of(request: dict[str, Any]) -> str | int | None:
@@ -84,8 +107,8 @@ def _id_of(request: dict[str, Any]) -> str | int | None:
 
 def _lines(stream: IO[bytes]) -> Iterator[bytes]:
     """Of a line that is too long, only the start is kept."""
-    while line := stream.readline(MAX_PROTOCOL_LINE_BYTES + 1):
+    while line := stream.readline(MAX_LONG_REQUEST_BYTES + 1):
         rest = line
-        while len(rest) > MAX_PROTOCOL_LINE_BYTES and not rest.endswith(b"\n"):
-            rest = stream.readline(MAX_PROTOCOL_LINE_BYTES + 1)
+        while len(rest) > MAX_LONG_REQUEST_BYTES and not rest.endswith(b"\n"):
+            rest = stream.readline(MAX_LONG_REQUEST_BYTES + 1)
         yield line

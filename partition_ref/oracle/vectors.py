@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,13 @@ from partition_ref.errors import InputError
 from partition_ref.exact.planning import Progress
 from partition_ref.files.json_text import json_document, json_line
 from partition_ref.files.whole import PathLike, refuse_overwriting, write_whole
-from partition_ref.oracle.cases import FLAGS, VECTOR_VERSION, cases, checked_count
+from partition_ref.oracle.cases import (
+    FLAGS,
+    VECTOR_VERSION,
+    cases,
+    checked_count,
+    matching_operations,
+)
 from partition_ref.oracle.operations import OPERATIONS
 
 _FORMAT = "partition-ref-vectors"
@@ -21,7 +27,10 @@ Schema = dict[str, Any]
 
 def write_vectors(
     folder: PathLike,
+    operations: Iterable[str] = (),
     *,
+    flags: Collection[str] = (),
+    ids: Collection[str] = (),
     seed: int | None = None,
     count: int | None = None,
     edition: int | None = None,
@@ -30,7 +39,8 @@ def write_vectors(
 ) -> int:
     """Write the published vectors, or fresh ones, and say how many there are.
 
-    Those with the flag "large" take hundreds of megabytes, and are left out unless `large`.
+    They are selected as by `cases`. Those with the flag "large" take hundreds of megabytes, and are
+    left out unless `large` is set, or they are asked for by that flag or by id.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -38,16 +48,23 @@ def write_vectors(
     True
     """
     folder, count = Path(folder), checked_count(count)
+    names, texts = matching_operations(operations), {}
     _prepare(folder)
-    texts = {}
-    for name in OPERATIONS:
-        found = cases([name], seed=seed, count=count, edition=edition)
-        kept = (case for case in found if large or "large" not in case.input_flags)
-        lines = (json_line(case.line()) + "\n" for case in kept)
-        texts[f"{name}.jsonl"] = "".join(lines)
+    large = large or bool(ids) or "large" in flags
+    # Ids are looked up together; otherwise one operation's cases are drawn at a time.
+    groups = [names] if ids else [[name] for name in names]
+    for done, group in enumerate(groups, 1):
+        found = cases(group, flags=flags, ids=ids, seed=seed, count=count, edition=edition)
+        kept = [case for case in found if large or "large" not in case.input_flags]
+        for name in group:
+            lines = [json_line(x.line()) + "\n" for x in kept if x.operation.name == name]
+            if lines or not (flags or ids):
+                texts[f"{name}.jsonl"] = "".join(lines)
         if progress:
-            progress(len(texts), len(OPERATIONS))
+            progress(done, len(groups))
     total = sum(text.count("\n") for text in texts.values())
+    if not total:
+        raise InputError("no case is selected, so there is nothing to write")
     texts["schema.json"] = json.dumps(_line_schema(), indent=1) + "\n"
     files = [{"name": name, "sha256": _sha256(text)} for name, text in texts.items()]
     manifest = {"format": _FORMAT, "version": VECTOR_VERSION, "seed": seed, "count": count}

@@ -9,7 +9,8 @@ p,n1,n2,distance,probability
 """
 
 from partition_ref.tables.cells import Mark, Row
-from partition_ref.tables.comparison import Comparison, Finding, compare
+from partition_ref.tables.comparison import Comparison, compare
+from partition_ref.tables.findings import Finding
 from partition_ref.tables.making import Summary, rows, write
 from partition_ref.tables.table import Table
 

@@ -7,10 +7,12 @@ from functools import cache
 from typing import NamedTuple
 
 from partition_ref.errors import InputError, located, shown
+from partition_ref.exact.numbers import rational
 from partition_ref.exact.rounding import ROUNDINGS, Rounding
 from partition_ref.files.sheet import Sheet
 from partition_ref.files.sheet_numbers import MISSING, CellReader, DecimalMark
 from partition_ref.limits import MAX_DECIMAL_EXPONENT, MAX_DIGITS
+from partition_ref.samples.columns import nearest_double
 from partition_ref.tables.cells import NOT_FINITE, UNDEFINED, WORK_LIMIT
 from partition_ref.tables.family import Parameter, ParameterValue
 from partition_ref.tables.headings import Headings, Meaning
@@ -20,6 +22,7 @@ _BLANKS = MISSING | _DASHES | {WORK_LIMIT}
 _NOT_A_NUMBER = re.compile(
     rf"[-+]?nan|#NUM!|#DIV/0!|#VALUE!|{NOT_FINITE}|{UNDEFINED}", re.IGNORECASE
 )
+_HEXADECIMAL = re.compile(r"[-+]?0x", re.IGNORECASE)
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
 # These zeros are not places: they are what an underflow prints.
 _EXACT_ZERO = re.compile(r"[-+]?0[.,]?0*[eEdD][-+]?0+")
@@ -39,13 +42,15 @@ class Claim(NamedTuple):
     rounding: Rounding | None
     exactly_zero: bool
     marked_infinite: bool  # By our own mark, which has no sign.
+    is_double: bool  # It is in hexadecimal, so it has bits and no decimal digits.
+    is_guessed: bool  # Neither the table nor the user has named its quantity.
 
 
 def claims_in(
     sheet: Sheet,
     headings: Headings,
     given: Mapping[str, ParameterValue],
-    quantity: str,
+    quantity: str | None,
     mark: DecimalMark | None,
 ) -> Iterator[Claim]:
     """A claim for each cell. `quantity` is for those that name none.
@@ -70,7 +75,7 @@ def claims_in(
         try:
             for axis, name in axes.items():  # noqa: B007 (a message names the column at fault)
                 where[axis] = value(axis, columns[axis][row])
-            meaning, rounding = Meaning(quantity), None
+            meaning, rounding = Meaning(quantity) if quantity else None, None
             if name := keys.get("quantity", ""):
                 cell = sheet.column(name)[row]
                 meaning = headings.meaning(cell) or Meaning(family.quantity(cell).name)
@@ -80,12 +85,19 @@ def claims_in(
                 if (cell := sheet.column(name)[row]) not in _DASHES or name not in across:
                     point = family.spelled_out({**where, **across.get(name, {})})
                     printed, is_zero = _printed(cell, read), bool(_EXACT_ZERO.fullmatch(cell))
-                    marked = cell.lower() == NOT_FINITE
+                    marks = cell.lower() == NOT_FINITE, bool(_HEXADECIMAL.match(cell))
+                    named = own or meaning
+                    held = named or _guess(headings, name, point)
                     yield Claim(
-                        line, name, point, own or meaning, printed, rounding, is_zero, marked
+                        line, name, point, held, printed, rounding, is_zero, *marks, not named
                     )
         except InputError as error:
             raise InputError(f"{sheet.place(row, name)}: {error}", error.code) from None
+
+
+def _guess(headings: Headings, heading: str, point: Mapping[str, ParameterValue]) -> Meaning:
+    family = headings.family
+    return Meaning(family.likeliest(headings.folded(heading), point) or family.chosen([], point)[0])
 
 
 def _filled_down(cells: Sequence[str]) -> list[str]:
@@ -97,7 +109,7 @@ def _filled_down(cells: Sequence[str]) -> list[str]:
 
 
 def _value(parameter: Parameter, cell: str, read: CellReader) -> ParameterValue:
-    if parameter.words or (parameter.is_list and cell.startswith("[")):
+    if parameter.words or (parameter.is_list and (cell.startswith("[") or " " in cell)):
         return parameter.read(cell)
     return parameter.read("inf" if _INFINITE.fullmatch(cell) else read(cell))
 
@@ -123,6 +135,10 @@ def _printed(cell: str, read: CellReader) -> Decimal | None:
         return Decimal(cell)
     if cell in _BLANKS:
         return None
+    if _HEXADECIMAL.match(cell):
+        if (double := nearest_double(exact := rational(cell, "the cell"))) != exact:
+            raise InputError(f"{shown(cell)} is in hexadecimal, but is no double", "not-a-number")
+        return Decimal(double)
     text, power = _parts(cell)
     if not isinstance(number := read(text), Decimal):
         raise InputError(f"{shown(cell)} is a ratio, which has no digits to judge", "not-a-number")

@@ -1,7 +1,7 @@
 """Check someone else's table, cell by cell, by the digits that it prints."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,41 +9,25 @@ from decimal import Decimal
 from functools import cache, partial
 from typing import Literal
 
-from partition_ref.errors import InputError, WorkLimitError, shown
-from partition_ref.exact.numbers import Infinity, Number
+from partition_ref.errors import InputError, located, shown
+from partition_ref.exact.numbers import Number
 from partition_ref.exact.planning import Progress
-from partition_ref.exact.rounding import ROUNDINGS, Grid, Rounding, decimal_grid
+from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_grid
 from partition_ref.files.sheet_numbers import DecimalMark
 from partition_ref.files.whole import PathLike
 from partition_ref.limits import MAX_TABLE_CELLS
 from partition_ref.tables.batches import Workers, checked_workers, finished_batches
-from partition_ref.tables.cells import ENDS, NOT_FINITE, WORK_LIMIT, Cell, Mark, cell_text, mark_for
+from partition_ref.tables.cells import cell_text
 from partition_ref.tables.claims import Claim, claims_in
 from partition_ref.tables.families import DEFAULT_FAMILY, named_family
-from partition_ref.tables.family import Family, ParameterValue, value_text
-from partition_ref.tables.headings import Headings
-from partition_ref.tables.judging import ColumnPrecision, DigitJudge, last_place
+from partition_ref.tables.family import Family, value_text
+from partition_ref.tables.findings import Finding, Job, judge_cell
+from partition_ref.tables.headings import Headings, Meaning
+from partition_ref.tables.judging import ColumnPrecision
 from partition_ref.tables.readers import read_table
 from partition_ref.tables.writers import Page
 
-
-@dataclass(frozen=True)
-class Finding:
-    """The verdict on one cell. `reference` is the truth, to two more digits than were printed.
-
-    A cell that holds no number is "missing", and its `printed` is None.
-
-    >>> Finding(2, {"p": 1}, "half_bound", Decimal("0.4"), Decimal("0.5"), 0, "wrong").verdict
-    'wrong'
-    """
-
-    line: int
-    parameters: dict[str, ParameterValue]
-    quantity: str
-    printed: Decimal | None
-    reference: Cell
-    correct_digits: int
-    verdict: Literal["right", "wrong", "missing", "work-limit"]
+_CELLS_TRIED = 4
 
 
 @dataclass(frozen=True)
@@ -111,33 +95,78 @@ def compare(
         raise InputError(f"{path} is past the limit of {MAX_TABLE_CELLS:,} cells", "past-limit")
     if quantity is not None and (all(headings.values.values()) or "quantity" in headings.keys):
         raise InputError(f"{path} names its own quantities, so give no `quantity`")
-    unnamed = function.quantity(quantity or function.chosen([], [*given, *headings.keys])[0]).name
+    unnamed = quantity and function.quantity(quantity).name
     claims = list(claims_in(sheet, headings, given, unnamed, decimal))
+    with located(str(path)):
+        for names in {tuple(claim.parameters) for claim in claims}:
+            function.chosen(sorted({claim.meaning.quantity for claim in claims}), names)
     claims = [claim for claim in claims if not (skip_blanks and claim.printed is None)]
     if all(claim.printed is None for claim in claims):
         raise InputError(f"{path} has no number to judge")
 
-    jobs = enumerate(zip(claims, _places_shown(claims), strict=True))
-    judged = partial(_finding, function, rounding, demand)
+    jobs = list(zip(claims, _places_shown(claims), strict=True))
+    judged = partial(judge_cell, function, rounding, demand)
     found: dict[int, Finding] = {}
-    with closing(finished_batches(judged, jobs, len(claims), workers, executor)) as batches:
+    with closing(
+        finished_batches(judged, enumerate(jobs), len(claims), workers, executor)
+    ) as batches:
         for batch in batches:
             found.update(batch)
             if progress is not None:
                 progress(len(found), len(claims))
     findings = [found[number] for number in range(len(claims))]
+    with located(str(path)):
+        _refuse_misguessed(function, judged, list(zip(jobs, findings, strict=True)))
 
-    notes = list(sheet.notes)
+    skipped = cells - len(claims)
+    short = 0 if demand else sum(map(_is_only_short, findings))
+    return Comparison(findings, (*sheet.notes, *_notes(headings, skipped, short)))
+
+
+def _notes(headings: Headings, skipped: int, short: int) -> Iterator[str]:
     if headings.unknown:
-        notes.append(f"not judged, as their headings name no quantity: {shown(headings.unknown)}")
-    if skipped := cells - len(claims):
-        notes.append(f"{skipped:,} cell(s) hold no number, and are not judged")
-    if demand is None and (short := sum(map(_is_only_short, findings))):
-        notes.append(
+        yield f"not judged, as their headings name no quantity: {shown(headings.unknown)}"
+    if skipped:
+        yield f"{skipped:,} cell(s) hold no number, and are not judged"
+    if short:
+        yield (
             f"{short:,} wrong cell(s) may only be short: each is judged at the precision that its "
             "column shows, and a column of bare zeros as exact. Or state the digits or places"
         )
-    return Comparison(findings, tuple(notes))
+
+
+def _refuse_misguessed(
+    family: Family, judged: Callable[[Job], Finding], results: Sequence[tuple[Job, Finding]]
+) -> None:
+    """A table is not wrong for holding another quantity than the one that we guessed."""
+    columns: dict[str, dict[str, list[Job]]] = defaultdict(lambda: defaultdict(list))
+    for job, finding in results:
+        if job[0].is_guessed and job[0].printed:
+            columns["" if "=" in job[0].heading else job[0].heading][finding.verdict].append(job)
+    for cells in (cells for cells in columns.values() if cells["wrong"]):
+        tried = cells["wrong"][:_CELLS_TRIED] + cells["right"][:_CELLS_TRIED]
+        first = tried[0][0]
+        for quantity, setting in family.rivals(first.parameters):
+            changed = (
+                (
+                    claim._replace(
+                        meaning=Meaning(quantity), parameters=claim.parameters | setting
+                    ),
+                    place,
+                )
+                for claim, place in tried
+            )
+            fits = sum(judged(job).verdict == "right" for job in changed)
+            if 4 * fits >= 3 * len(tried) and fits > len(cells["right"][:_CELLS_TRIED]):
+                options = [
+                    f'`{name}="{x}"`' for name, x in {"quantity": quantity, **setting}.items()
+                ]
+                raise InputError(
+                    f"the heading {shown(first.heading)} does not say what the cells are. They are "
+                    f"wrong as {first.meaning.quantity}, but fit {' with '.join(options)}: give "
+                    "that, or the `quantity` that is meant",
+                    "unknown-quantity",
+                )
 
 
 def report_page(family: Family, findings: Sequence[Finding]) -> Page:
@@ -170,54 +199,17 @@ def _places_shown(claims: Sequence[Claim]) -> Iterator[int | None]:
     """Where to judge each cell. A column of one value goes by all the cells of its quantity."""
     columns: dict[object, set[Decimal]] = defaultdict(set)
     for claim in claims:
-        if claim.printed and claim.printed.is_finite():
+        if claim.printed and claim.printed.is_finite() and not claim.is_double:
             columns[claim.heading, claim.meaning].add(claim.printed)
             columns[claim.meaning].add(claim.printed)
     precision = cache(lambda column: ColumnPrecision(columns[column]))
     for claim in claims:
         own = claim.heading, claim.meaning
         column = own if len(columns[own]) > 1 else claim.meaning
-        if claim.printed is None or claim.exactly_zero:
+        if claim.printed is None or claim.exactly_zero or claim.is_double:
             yield None
         else:
             yield precision(column).place_of(claim.printed)
-
-
-def _finding(
-    family: Family, rounding: str, demand: Grid | None, job: tuple[Claim, int | None]
-) -> Finding:
-    (line, _, point, (quantity, end), printed, stated, _, marked_infinite), place = job
-    name = quantity + "".join(ending for ending, way in ENDS.items() if way == end)
-    found = partial(Finding, line, point, name, printed)
-    ways = [end] if end else [stated or rounding, family.quantity(quantity).outward]
-    try:
-        truth = family.extended_value(quantity, point)
-        if isinstance(truth, Infinity):
-            agrees = printed is None or marked_infinite or printed == Decimal(str(truth))
-            infinite = Mark(NOT_FINITE, f"the value is {truth}")
-            return found(infinite, 0, "right" if agrees else "wrong")
-        if printed is None or not printed.is_finite():
-            verdict: Literal["missing", "wrong"] = "missing" if printed is None else "wrong"
-            return found(DigitJudge(truth, Decimal(0)).reference, 0, verdict)
-        judge = DigitJudge(truth, printed, last_place(printed) - place if printed and place else 0)
-
-        def holds(place: int | None) -> bool:
-            if place is None:
-                return not printed and judge.lead is None
-            return any(judge.is_rounding(way, place) for way in ways if way)
-
-        if demand is not None and demand.digits is None:
-            place = demand.finest
-        elif demand is not None and demand.digits is not None:
-            place = None if judge.lead is None else judge.lead - demand.digits + 1
-        is_right, correct, own = holds(place), judge.printed_digits, last_place(printed)
-        if correct and not (is_right if place == own else holds(own)):
-            correct = min(judge.correct_digits(), correct - 1)
-        return found(judge.reference, correct, "right" if is_right else "wrong")
-    except (WorkLimitError, InputError) as error:
-        if (mark := mark_for(error)).code == WORK_LIMIT:
-            return found(mark, 0, "work-limit")
-        return found(mark, 0, "wrong" if printed is not None and printed.is_finite() else "right")
 
 
 def _is_only_short(found: Finding) -> bool:

@@ -95,6 +95,14 @@ class Family(ABC):
         """The columns of a table with these parameters: those asked for, or else the usual one."""
         return quantities or [self.quantities[0].name]
 
+    def likeliest(self, heading: str, point: Mapping[str, ParameterValue]) -> str | None:
+        """The quantity that a heading such as "pvalue" suggests, though it does not settle it."""
+        return None
+
+    def rivals(self, point: Mapping[str, ParameterValue]) -> list[tuple[str, dict[str, str]]]:
+        """What a cell at this point may hold: each quantity, with any parameter left unsaid."""
+        return [(quantity.name, {}) for quantity in self.quantities]
+
     def captioned(self, quantities: Sequence[str]) -> str | None:
         """The caption of a table of these quantities."""
         return self.caption

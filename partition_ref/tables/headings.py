@@ -12,6 +12,10 @@ from partition_ref.files.sheet_numbers import is_number
 from partition_ref.tables.cells import ENDS
 from partition_ref.tables.family import Family, Parameter, TableQuantity
 
+_HEXADECIMAL = "_hex"
+# These head a column of values, but leave its quantity open.
+_OPEN = re.compile(r"expected|p\.?val(ue)?s?|pr\(>.*\)|crit(ical)?(values?)?")
+
 
 class Meaning(NamedTuple):
     """A quantity, and its rounding if the name is that of one end of an enclosure."""
@@ -39,6 +43,7 @@ class Headings:
             for entry in reversed(named)
             for symbol in filter(None, [entry.latex, *entry.aliases])
         }
+        self._words = {key.lower(): x for key, x in self._symbols.items() if len(key) > 3}
         self._meanings = {
             _bare(quantity.name + ending): Meaning(quantity.name, end)
             for quantity in family.quantities
@@ -52,26 +57,32 @@ class Headings:
 
     def meaning(self, name: str) -> Meaning | None:
         """The quantity with this name, symbol or clause: "Probability (low)", "P" or "(4.7)"."""
-        return self._meanings.get(re.sub("[()]", "", self._folded(name)))
+        return self._meanings.get(re.sub("[()]", "", self.folded(name)))
 
-    def _folded(self, name: str) -> str:
-        return self._symbols.get(_bare(name), _bare(name)).lower()
+    def folded(self, name: str) -> str:
+        """A heading in lower case, without spaces, and with a name in place of any symbol."""
+        bare = _bare(name.removesuffix(_HEXADECIMAL))
+        return (self._symbols.get(bare) or self._words.get(bare.lower(), bare)).lower()
 
     def _sort(self, sheet: Sheet, given: Collection[str]) -> None:
         names = [*(parameter.name for parameter in self.family.parameters), "quantity", "rounding"]
         keys = {_bare(name): name for name in names}
-        present = {*given, *(keys.get(self._folded(n.partition("=")[0])) for n in sheet.columns)}
+        present = {*given, *(keys.get(self.folded(n.partition("=")[0])) for n in sheet.columns)}
         for heading in sheet.columns:
             before, equals, after = heading.partition("=")
-            key = keys.get(self._folded(before))
+            key = keys.get(self.folded(before))
             if key is None and keys.get(heading.lower()) not in present:
                 key = keys.get(heading.lower())  # P is the parameter p, if nothing else gives that.
             if key in names[:-2] and equals:
                 self.across[heading], self.values[heading] = (str(key), after.strip()), None
+            elif key and heading.endswith(_HEXADECIMAL) and heading[:-4] in sheet.columns:
+                continue  # `vectors --csv` writes each input both ways.
             elif key and key in (*self.keys, *given):
                 raise _given_twice(sheet, heading, key)
             elif key:
                 self.keys[key] = heading
+            elif _OPEN.fullmatch(self.folded(heading)):
+                self.values[heading] = None
             elif meaning := self.meaning(heading):
                 self.values[heading] = meaning
             else:

@@ -85,6 +85,12 @@ class DigitJudge:
             return False
         return rounding == "either" or self._excess(0, place) != (-1 if rounding == "down" else 1)
 
+    def holds(self, roundings: Iterable[str], place: int | None) -> bool:
+        """Whether it is one of these roundings. With no `place`, it and the truth must be 0."""
+        if place is None:
+            return not self._printed and self.lead is None
+        return any(self.is_rounding(rounding, place) for rounding in roundings)
+
     def correct_digits(self) -> int:
         """The most printed digits d with an error of at most half a unit in the truth's d-th."""
         if (lead := self.lead) is None:

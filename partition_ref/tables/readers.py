@@ -15,7 +15,6 @@ Lines: TypeAlias = list[tuple[int, list[str]]]
 """Rows of cells, each after its line in the file. The first is the header."""
 
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]+")
-_WORD = re.compile(r"\[[-0-9./ ]+\]|\S+")  # A list of numbers is one word.
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _BEGIN = re.compile(rf"\\begin\{{(?:tabular|longtable)\}}\s*(?:\[[^][]*\])?\s*{_GROUP}")
 _SPAN = re.compile(rf"\\multicolumn\{{([0-9]{{1,4}})\}}{_GROUP}")
@@ -38,8 +37,6 @@ def read_table(path: PathLike, encoding: str = "utf-8") -> Sheet:
         tables = list(map(_padded, _latex_tables("\n".join(line for _, line in lines))))
     elif any(_MARKDOWN_RULE.fullmatch(line) for _, line in filled):
         tables = list(map(_padded, _markdown_tables(lines)))
-    elif "\0" not in text and 2 * sum(not re.search("[,;\t]", t) for _, t in filled) > len(filled):
-        tables = [_spaced(filled)]
     else:
         return parse_sheet(text, str(path))
     if len(tables) != 1:
@@ -91,7 +88,9 @@ def _latex_tables(text: str) -> Iterator[Lines]:
                 across = cells[-1]
             elif any(cells):
                 if across and not rows:
-                    cells = [f"{across}={c}" if re.match("-?[0-9.]|inf$", c) else c for c in cells]
+                    cells = [
+                        f"{across}={c}" if re.match(r"\[|-?[0-9.]|-?inf$", c) else c for c in cells
+                    ]
                 rows.append((start, cells))
         yield rows
 
@@ -99,15 +98,6 @@ def _latex_tables(text: str) -> Iterator[Lines]:
 def _plain(cell: str) -> str:
     text = _MARKUP.sub("", _SPAN.sub("", cell)).replace("\\infty", "inf")
     return re.sub(r"\s*\\(?:times|cdot)\s*", "×", text).strip()
-
-
-def _spaced(lines: list[tuple[int, str]]) -> Lines:
-    """Aligned text, NumPy's `savetxt` with its commented header, or R's `write.table`."""
-    rows = [(n, [word.strip('"') for word in _WORD.findall(line.lstrip("#"))]) for n, line in lines]
-    width = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
-    numeric = (i for i, (_, cells) in enumerate(rows) if re.match(r"\[?-?[0-9]", "".join(cells)))
-    (number, header), *body = rows[max(next(numeric, 0) - 1, 0) :]
-    return [(number, [""] * (len(header) == width - 1) + header), *body]
 
 
 def _padded(rows: Lines) -> Lines:

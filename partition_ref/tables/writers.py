@@ -49,7 +49,8 @@ def page_of(table: Table, rows: Iterator[Row]) -> Page:
         header, length = keys + names, len(table)
     else:
         *down, across = table.axes
-        named = names != [family.quantities[0].name]
+        usual = family.chosen([], table.parameters(0))
+        named = not names == list(usual) == [family.quantities[0].name]
         keys = [axis.name for axis in down] + ["quantity"] * named
         lines = _pivoted_lines(table, rows, named)
         header = keys + [f"{across.name}={value_text(value)}" for value in across]

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import pytest
 
 from partition_ref import testing
+from partition_ref.cli.main import main
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.protocol import replies
 
@@ -222,7 +223,7 @@ def test_the_server_answers_each_bad_line_and_goes_on():
     lines = {
         b"": "bad-json",
         b"\xff": "bad-json",
-        b"x" * 2_500_000: "past-limit",
+        b"x" * 16_500_000: "past-limit",
         b'{"op":"nothing"}': "unknown-operation",
         b'{"op":"box","input":{"box":3}}': "bad-input",
         b'{"id":[],"op":"box"}': "not-a-number",
@@ -231,6 +232,37 @@ def test_the_server_answers_each_bad_line_and_goes_on():
         b'{"protocol":1,"digits":5}': None,
         good: None,
     }
-    found = list(replies(io.BytesIO(b"\n".join(lines))))
+    found = list(map(json.loads, replies(io.BytesIO(b"\n".join(lines)))))
     assert [reply.get("error") for reply in found] == list(lines.values())
     assert (found[-1]["id"], found[-1]["output"]) == (7, "0.15866")
+
+
+def test_the_server_passes_the_largest_requests_and_replies(cli):
+    ids = ["tree_1-0cede42f1a21", "tree_1-aef879e866ec", "tree_2-2581ccd091e1"]
+    long = (case for case in testing.cases("split_gini") if case.size > 1_000_000)
+    ids.append(min(long, key=lambda case: case.size).id)
+    out = cli("check", *(f"--id={x}" for x in ids), "--timeout", 60, *SERVE).out
+    assert out.splitlines()[-1] == "PASS: 4 passed, 0 failed, 0 known, 0 skipped"
+
+
+def test_after_a_handshake_the_server_keeps_to_the_limit_on_a_line(monkeypatch):
+    request = b'{"op":"john_error","input":{"p":1,"n1":2,"n2":2,"distance":2}}\n'
+    for limit, keys in (999, ["output", "expected"]), (99, ["output"]), (9, ["error", "message"]):
+        monkeypatch.setattr("partition_ref.oracle.protocol.MAX_PROTOCOL_LINE_BYTES", limit)
+        alone, _, greeted = map(
+            json.loads, replies(io.BytesIO(b'%s{"protocol":1}\n%s' % (request, request)))
+        )
+        assert (list(alone)[1:], list(greeted)[1:]) == (["output", "expected"], keys)
+
+
+def test_an_illegal_input_is_sent_if_the_protocol_asks_its_error(cli, port):
+    given = '{"box":{"a":["0"],"b":["1"],"r":[1]},"point":["nan"]}'
+    assert cli("check", "--op", "membership", "--input", given, *SERVE).status == 0
+    status, _, err = cli("check", "--op", "t_sf", "--input", '{"df":-1,"nc":0,"x":1}', *SERVE)
+    assert (status, "df is" in err) == (2, True)
+
+
+def test_a_crash_does_not_exit_as_a_fault_does(capsys, monkeypatch):
+    monkeypatch.setattr("partition_ref.cli.demo.run", lambda arguments: [][0])
+    assert main(["demo"]) == 70
+    assert "IndexError" in capsys.readouterr().err

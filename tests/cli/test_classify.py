@@ -95,7 +95,7 @@ def test_a_level_past_the_work_limit_is_marked(classify):
         ({"sigma": "x,y\n2,1\n"}, [], "must be square"),
         ({"sigma": "x,z\n2,1\n1,1\n"}, [], "no column 'y'"),
         ({"sigma": "x,y\n2,1\n1,NA\n"}, [], "row 2 (line 3), column 'y'"),
-        ({"sigma": "2,1\n1,NA\n"}, [], "a square of finite numbers"),
+        ({"sigma": "2,1\n1,NA\n"}, [], "row 2 (line 2), column '2'"),
         ({"sigma": "1\n"}, [], "1 × 1 without names"),
         ({"new": "x,z\n1,2\n"}, [], "new.csv has no column 'y'"),
         ({"new": "x,y\n1,NA\n"}, [], "the value is missing"),

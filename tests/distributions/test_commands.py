@@ -2,6 +2,8 @@
 
 import json
 import math
+import sys
+import threading
 from decimal import Decimal
 
 import pytest
@@ -83,6 +85,9 @@ def test_dist_refuses(cli, words, message):
         ",0\n0,5\n1,1\n2,0.01\n",
         "weight;df;nc\n5;1;0\n1;0,5;0\n1;0,5;0\n0,01;1;0\n",
         "5\n1\n0,01\n\n",
+        '"1" 5 1 0.01\n',
+        '"1",5\n"2",1\n"3",0.01\n',
+        '"5","1","0.01"\n',
         "weight,gene\n5,a\n1,b\n0.01,c\n",
     ],
 )
@@ -104,6 +109,7 @@ def test_weights_from_a_file_as_people_save_it(cli, tmp_path, text):
         ("weight,df\n1,\n", "line 2"),
         ("# 5\n1\n", "must hold only numbers"),
         ("[5, 1]\n", "in brackets"),
+        ("12 345\n500\n", "one number or several"),
         ("", "empty"),
     ],
 )
@@ -255,3 +261,27 @@ def test_the_vectors_catch_a_tail_by_subtraction_and_pass_the_truth():
         agree += law.sf(x) == pytest.approx(truth, rel=1e-6, abs=0)
         wrong += 1 - law.cdf(x) != pytest.approx(truth, rel=1e-6, abs=0)
     assert (agree > 0.8 * len(cases), wrong >= 8) == (True, True)
+
+
+def test_a_decimal_comma_in_an_option_is_no_list(cli, tmp_path):
+    tail = f"{math.erfc(1):.6f}\n"  # Of half a χ² with one degree, beyond 1.
+    words = "dist", "form", "--decimal", ",", "--places", 6, "--sf", 1
+    assert cli(*words, "--weights", "0,5").out == cli(*words, "--weights", "0x1p-1").out == tail
+    assert cli(*words, "--weights", "0,5; 0,5").out == f"{math.exp(-1):.6f}\n"
+    (path := tmp_path / "weights.txt").write_text("0,5\n")
+    for more in ["--weights", "0,5,1"], ["--weights-file", path, "--df", "1,5"]:
+        assert "may mark decimals or divide a list" in cli(*words, *more).err
+    table = cli("table", "--family", "chi2", "--df", 1, "--x", "0,5", "--decimal", ",").out
+    assert len(table.splitlines()) == 2
+
+
+def test_long_work_shows_a_clock_on_a_terminal(cli, monkeypatch):
+    from tqdm import tqdm
+
+    from partition_ref.distributions import planning
+
+    ticked = threading.Event()
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(tqdm, "update", lambda bar, steps: ticked.set())
+    monkeypatch.setattr(planning, "_least_size", lambda *_: int(ticked.wait(30)))
+    assert cli("dist", "t", "--effect", 1, "--target", "0.8").out == "1 in each group\n"

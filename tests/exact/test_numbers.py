@@ -1,4 +1,5 @@
 import decimal
+import math
 import pickle
 from decimal import Decimal
 from fractions import Fraction
@@ -98,8 +99,8 @@ def test_infinity_orders_against_rationals_and_itself():
     assert sorted([INF, huge, -INF, 0]) == [-INF, 0, huge, INF]
     assert (INF <= INF, INF >= INF, INF < INF, INF > INF) == (True, True, False, False)
     assert (huge <= -INF, huge >= -INF) == (False, True)
-    with pytest.raises(TypeError, match="float"):
-        _ = INF > 1.0
+    assert 1.0 < INF == math.inf > -INF < Decimal(1)
+    assert {INF, math.inf, -INF} == {math.inf, -math.inf}
 
 
 @pytest.mark.parametrize(

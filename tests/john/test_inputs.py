@@ -7,6 +7,7 @@ import mpmath
 import pytest
 
 from partition_ref import john
+from partition_ref.exact.real import Real
 from partition_ref.john.definitions import mean_cosine
 from partition_ref.john.quadrature import h_by_quadrature
 from partition_ref.john.setting import with_keywords
@@ -22,7 +23,7 @@ def test_points_are_matched_to_a_covariance_by_name():
 
 
 def test_a_function_of_a_setting_takes_and_shows_its_keywords():
-    function = with_keywords(lambda setting: setting.n2)
+    function = with_keywords(lambda setting: Real(setting.n2))
     assert function(p=2, n1=3, n2=4, distance=1) == 4
     assert list(inspect.signature(function).parameters)[:3] == ["setting", "p", "n1"]
 

@@ -75,3 +75,16 @@ def test_columns_are_matched_by_name():
 def test_refusals(samples, priors, words):
     with refused(words):
         lda.LinearDiscriminant(samples, priors=priors)
+
+
+@pytest.mark.parametrize("solver", ["svd", "lsqr", "eigen"])
+def test_scikit_learns_rule_divides_by_the_rows(solver):
+    analysis = pytest.importorskip("sklearn.discriminant_analysis")
+    if solver == "svd":
+        pytest.importorskip("sklearn", minversion="1.9.1")
+    groups, rows = [[(0,), (2,)], [(4,), (5,), (6,), (7,), (8,), (6,)]], [[3.0], [3.1], [3.2]]
+    theirs = analysis.LinearDiscriminantAnalysis(solver=solver)
+    theirs.fit([*groups[0], *groups[1]], [0] * 2 + [1] * 6)
+    ours = lda.LinearDiscriminant(groups, priors="sizes", divisor="rows")
+    assert ours.predict(rows) == theirs.predict(rows).tolist() == [0, 0, 1]
+    assert lda.LinearDiscriminant(groups, priors="sizes").predict(rows) == [0, 1, 1]

@@ -138,3 +138,17 @@ def test_a_text_table_that_starts_with_a_word_is_judged(cli, tmp_path):
     words = "table --family lda --covariance estimated,known --p 2 --n 10 --distance 2"
     assert cli(*words.split(), "-o", path := tmp_path / "table.txt").status == 0
     assert cli("table", "--family", "lda", "--compare", path).out.endswith("2 right, 0 wrong\n")
+
+
+def test_classify_offers_the_other_divisor_and_notes_a_lone_label(cli, tmp_path):
+    rows = "x,kind\n0,cat\n2,cat\n4,dog\n5,dog\n6,dog\n7,dog\n8,dog\n6,dog\n"
+    (training := tmp_path / "training.csv").write_text(rows)
+    (new := tmp_path / "new.csv").write_text("x\n3.1\n")
+    words = "classify", training, new, "--label", "kind", "--priors", "sizes"
+    for more, label in ([], "dog"), (["--divisor", "rows"], "cat"):
+        _, out, err = cli(*words, *more)
+        assert (out.splitlines()[1][:3], err) == (label, "")
+    training.write_text(rows + "1,cat.\n")
+    assert (
+        "'cat.' is on no other row, and is a population of its own. Is it 'cat'?" in cli(*words).err
+    )

@@ -73,7 +73,7 @@ def test_only_its_own_files_are_replaced(cli, tmp_path, name):
         (["--csv", "--op", "normal_mass"], "has no CSV form"),
         (["--csv", "--op", "tree_*"], "there is no row"),
         (["--csv", "--op", "chi2_ppf", "--flag", "illegal"], "there is no row"),
-        (["--op", "chi2_sf"], "belong to --csv"),
+        (["--op", "chi2_sf", "--flag", "deep"], "no case is selected"),
     ],
 )
 def test_an_empty_export_is_refused(cli, tmp_path, options, message):

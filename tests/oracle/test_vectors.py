@@ -13,7 +13,7 @@ from partition_ref import testing
 from partition_ref.oracle.cases import FLAGS, cases_of
 from partition_ref.oracle.judge import Level, Standard
 from partition_ref.oracle.operation import Batch, Draft
-from partition_ref.oracle.operations import OPERATIONS
+from partition_ref.oracle.operations import DUE_ERRORS, OPERATIONS
 from partition_ref.oracle.stress import store
 from partition_ref.rules.catalogue import RULES, named_rule
 from tests.helpers import refused
@@ -258,3 +258,24 @@ def test_the_command_keeps_off_other_peoples_files(cli, tmp_path):
     wrote = f"Wrote {len(OPERATIONS)} cases"
     for _ in range(2):
         assert cli("vectors", "-o", tmp_path / "v", "--count", 1).out.startswith(wrote)
+
+
+def test_a_selection_of_the_vectors_is_written_alone(cli, tmp_path):
+    assert cli("vectors", "--op", "subside", "--edition", 1, "-o", tmp_path / "a").status == 0
+    lines = (tmp_path / "a/subside.jsonl").read_text().splitlines()
+    assert cli("vectors", "--id", json.loads(lines[3])["id"], "-o", tmp_path / "b").status == 0
+    assert (tmp_path / "b/subside.jsonl").read_text().splitlines() == lines[3:4]
+    for folder in "ab":
+        names = sorted(path.name for path in (tmp_path / folder).iterdir())
+        assert names == ["manifest.json", "schema.json", "subside.jsonl"]
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_a_case_gives_its_input_as_objects_and_only_errors_that_are_due(name):
+    for case in testing.cases(name, count=3):
+        if case.answer.error:
+            assert case.answer.error in DUE_ERRORS[name]
+        elif name != "risk":  # Its leaves become pairs.
+            assert testing.case_of(name, **case.arguments).answer.expected_json(9) == (
+                case.answer.expected_json(9)
+            )

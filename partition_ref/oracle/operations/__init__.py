@@ -14,6 +14,18 @@ OPERATIONS: dict[str, Operation] = {
     for op in module.OPERATIONS
 }
 
+# The codes that a port owes for illegal input. Of any other operation, no error is asked.
+DUE_ERRORS = {
+    "membership": ("not-a-triple", "dimension-mismatch", "not-a-number", "not-finite"),
+    "box": ("empty-piece", "not-a-subside", "shared-face"),
+    "partition": ("outside-domain", "overlap", "gap"),
+    "mass": ("not-a-probability",),
+    **dict.fromkeys(("tree_3", "tree_1.05", "tree_1.07"), ("tied-rank",)),
+    "john_classify": ("not-symmetric", "not-positive-definite"),
+    **{name: ("out-of-range",) for name in OPERATIONS if name.startswith("chi2_")},
+    **dict.fromkeys(("lda_error", "john_error"), ("out-of-range",)),
+}
+
 
 def operation(name: object) -> Operation:
     if not isinstance(name, str) or name not in OPERATIONS:

@@ -27,7 +27,8 @@ from partition_ref.trees.split import Plane, Split
 
 BY_RANK = ("3", "1.05", "1.07")
 _KEYS = splits.LABELLED_KEYS | {"parameters?": "parameters", **splits.COST_KEYS, "queries?": "rows"}
-_MOST_POINTS_WITH_CHOICES = 200  # A node can have a choice for each of its coordinates.
+# A node can have a choice for each of its coordinates, and for each pair of axes.
+_MOST_POINTS_WITH_CHOICES, _MOST_AXES_WITH_CHOICES = 200, 16
 _CLAUSES = {"1": "4.03", "2": "4.04", "3": "4.07", "4": "4.08"}
 
 
@@ -42,7 +43,8 @@ def canonical_tree(rule_name: str, given: Input) -> dict[str, Any]:
 
 def _tree(rule_name: str, given: Input) -> Answer:
     tree = canonical_tree(rule_name, given)
-    if len(given["points"]) > _MOST_POINTS_WITH_CHOICES:
+    points = given["points"]
+    if len(points) > _MOST_POINTS_WITH_CHOICES or len(points[0]) > _MOST_AXES_WITH_CHOICES:
         return Answer([tree])
     rule, root = _rule_and_root(rule_name, given)
     choices, waiting = [], [root]

@@ -1,12 +1,14 @@
 """The noncentral laws, quadratic forms and Marcum's Q, with the power of their tests."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, ClassVar
 
 from partition_ref import distributions
 from partition_ref.distributions.law import Law, finite, parameter, probability
-from partition_ref.distributions.planning import ALTERNATIVES
+from partition_ref.distributions.planning import ALTERNATIVES, critical_value
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.functions import log
 from partition_ref.exact.numbers import INF, Infinity, rational
@@ -54,9 +56,21 @@ _QUANTITIES = {
     "power": ({"alpha"}, "the power of the test"),
     "miss": ({"alpha"}, "the chance that the test does not reject"),
     "noncentrality": ({"alpha", "target"}, "the noncentrality that gives the target power"),
+    "critical": ({"alpha"}, "the critical value of the test"),
+    "two_sided": ({"x"}, "the chance of both tails beyond the size of x"),
+}
+_HEADINGS = {
+    "cdf": ("lower tail", "left tail", "cumulative", "P(X<=x)", "P(X≤x)", "P(X<x)"),
+    "sf": ("upper tail", "right tail", "survival", "P(X>x)", "P(X>=x)", "P(X≥x)"),
+    "pdf": ("density",),
+    "ppf": ("quantile", "percentile"),
+    "power": ("1-beta", "1-β"),
+    "miss": ("beta", "β", "type II error"),
+    "two_sided": ("two tailed", "Pr(>|t|)"),
 }
 _ARGUMENTS = {"x", "q", "alpha", "target"}
-_WITH_TESTS = tuple(map(TableQuantity, _QUANTITIES))
+_OF_T = tuple(TableQuantity(name, aliases=_HEADINGS.get(name, ())) for name in _QUANTITIES)
+_WITH_TESTS = tuple(x for x in _OF_T if x.name != "two_sided")
 _WITHOUT_TESTS = tuple(x for x in _WITH_TESTS if "alpha" not in _QUANTITIES[x.name][0])
 
 
@@ -81,6 +95,8 @@ class LawFamily(Family):
     def extended_value(self, quantity: str, point: Mapping[str, Any]) -> Real | Infinity:
         self.chosen([quantity], point)
         law = self.law(**{k: point[k] for k in point.keys() - _ARGUMENTS - {"alternative"}})
+        if quantity == "two_sided":
+            return law.sf(size := max(point["x"], -point["x"])) + law.cdf(-size)
         if "alpha" not in point:
             (argument,) = (point[name] for name in _QUANTITIES[quantity][0])
             value: Real | Infinity = getattr(law, quantity.removeprefix("log"))(argument)
@@ -91,13 +107,15 @@ class LawFamily(Family):
         if quantity == "noncentrality":
             check_target(point["target"], point["alpha"])
             return distributions.noncentrality(law, point["target"], *test)
+        if quantity == "critical":
+            return critical_value(law, *test)
         power = distributions.power(law, *test)
         return power if quantity == "power" else 1 - power
 
     def check_names(self, names: Collection[str]) -> None:
         super().check_names(names)
         if not self._possible(names):
-            tests = ", or `alpha` for a test" if len(self.quantities) == len(_QUANTITIES) else ""
+            tests = ", or `alpha` for a test" if self._possible(["alpha"]) else ""
             raise InputError(
                 f"give one of `x` for a tail or a density, or `q` for a quantile{tests}"
             )
@@ -114,6 +132,19 @@ class LawFamily(Family):
                 hint = " (as a parameter, its name is nc)" * (quantity == "noncentrality")
                 raise InputError(f"the quantity {quantity} takes just {needs}{hint}")
         return quantities or possible[:1]
+
+    def likeliest(self, heading: str, point: Mapping[str, Any]) -> str | None:
+        if re.fullmatch(r"p\.?val(ue)?s?|pr\(>.*\)", heading) and "x" in point:
+            return "sf"
+        if re.fullmatch("crit(ical)?(values?)?", heading):  # That of an upper tail, if by q.
+            by_q = "q" in point and ("isf" if point["q"] < Fraction(1, 2) else "ppf")
+            return by_q or ("critical" if self._possible(point)[0] == "power" else None)
+        return None
+
+    def rivals(self, point: Mapping[str, Any]) -> list[tuple[str, dict[str, str]]]:
+        is_open = isinstance(self, StudentT) and "alpha" in point and "alternative" not in point
+        settings: list[dict[str, str]] = [{}, *[{"alternative": "greater"}] * is_open]
+        return [(name, setting) for setting in settings for name in self._possible(point)]
 
     def captioned(self, quantities: Sequence[str]) -> str:
         return f"{self.caption}: {', and '.join(_QUANTITIES[name][1] for name in quantities)}"
@@ -178,7 +209,7 @@ class BetaLaw(LawFamily):
 
 
 class StudentT(LawFamily):
-    name, caption = "t", "The $t$ law"
+    name, caption, quantities = "t", "The $t$ law", _OF_T
     parameters = (
         _DF,
         _NC._replace(latex=r"\delta", check=_signed, aliases=["δ", "ncp"]),
