@@ -10,7 +10,9 @@ from partition_ref.audits.verdicts import NodeVerdict, Verdicts
 from partition_ref.audits.walk import Visit, Walk
 from partition_ref.criteria.amounts import Score
 from partition_ref.criteria.cart import ImpurityCriterion
+from partition_ref.criteria.lanes import MISSING
 
+_SAME_DOUBLE = Fraction(1, 2**50)
 _JUST_OVER = Fraction(1001, 1000)
 # A node works these out from its own rows, or without sums, so a light row cannot spoil them.
 _NOT_OF_SIDES = (
@@ -57,24 +59,13 @@ def _branch_earns(exact: Judge, leaf: Visit, most: Fraction) -> bool:
 
 
 def with_blind_spots(exact: Judge, as_seen: Judge, verdicts: Verdicts) -> Verdicts:
-    """Draws or pruning excuse a missed cut, but not one that the library could never have made.
-
-    The root is searched on every axis, and so is each large leaf whose best cuts have collapsed.
-    """
-    suspects = {0} | {
-        node
-        for node, verdict in verdicts.items()
-        if not verdict.raw_cut and any(map(exact.has_collapsed, verdict.raw_best_cuts))
-    }
-    suspects = suspects if spare_leaves(exact.walk.tree) > 0 else {0}
-    suspects = {x for x in suspects if verdicts[x].cause in (None, "rounding")}
-    verdicts, visits = dict(verdicts), iter(exact.walk)
-    while suspects:
-        if (visit := next(visits)).index in suspects:
-            suspects.remove(visit.index)
-            verdicts[visit.index] = _judged_for_blindness(
-                exact, as_seen, visit, verdicts[visit.index]
-            )
+    """Draws or pruning excuse a missed cut, but not one that the library could never have made."""
+    walk, verdicts = exact.walk, dict(verdicts)
+    for visit in walk if walk.has_blurred_axis() else ():
+        is_owed = visit.children or not visit.index or spare_leaves(walk.tree) > 0
+        verdict = verdicts[visit.index]
+        if is_owed and visit.large[-1] is visit.part and verdict.cause in (None, "rounding"):
+            verdicts[visit.index] = _judged_for_blindness(exact, as_seen, visit, verdict)
     return verdicts
 
 
@@ -82,12 +73,16 @@ def _judged_for_blindness(
     exact: Judge, as_seen: Judge, visit: Visit, verdict: NodeVerdict
 ) -> NodeVerdict:
     """A fault if the cuts that the library can see gain under half as much as the best."""
-    scan = exact.search(visit) if visit.large[-1] is visit.part else None
-    if not scan or not (best := exact.best_at_leaf(visit, scan)):
+    if not (scan := exact.search(visit)) or not (best := exact.best_at_leaf(visit, scan)):
         return verdict
     cuts, gain = tuple(scan.lanes.cuts(best)), scan.gain(best[0])
     if not (all(map(exact.has_collapsed, cuts)) and exact.is_owed(visit, gain)):
         return verdict
+    axis, low, high = cuts[0][:3]
+    if high - low <= _SAME_DOUBLE * max(
+        abs(x) for x in exact.walk.levels[axis] if x is not MISSING
+    ):
+        return verdict  # Values such as 0.3 and 0.1 + 0.2 are meant to be equal.
     seen, negligible = (
         as_seen.best_at_leaf(visit, scan),
         exact.walk.yardstick.negligible(visit.large),

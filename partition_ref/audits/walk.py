@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 from random import Random
 
 from partition_ref.audits.materiality import LARGE_NODE, Negligible, Yardstick
@@ -129,6 +130,17 @@ class Walk:
             rounding = self.rounding if visit.part.rows else None
             visit.losses = rounding.at(visit.part) if rounding else NO_LOSSES
         return visit.losses
+
+    def has_blurred_axis(self) -> bool:
+        """Whether on some axis, many rows have values that the library may take for others."""
+        reach = 2 * self.tree.precision.feature_tolerance
+        for levels, held in zip(self.levels, self._held, strict=True):
+            counts, seen = Counter(levels), dict(zip(levels, held, strict=True))
+            pairs = pairwise(sorted(level for level in counts if level is not MISSING))
+            blurred = {x for a, b in pairs if seen[b] - seen[a] <= reach for x in (a, b)}
+            if 2 * LARGE_NODE * sum(map(counts.__getitem__, blurred)) >= len(levels):
+                return True
+        return False
 
     def harmless_in_value(self, visit: Visit, output: int = 0) -> Exact:
         """The largest error in the node's prediction that does not matter."""

@@ -51,7 +51,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.data:
         given = {key: x for key, x in vars(arguments).items() if key in CsvOptions.__annotations__}
         options = CsvOptions(**given, drop_incomplete=False)
-        data, notes = read_data(arguments.data, options, replace(models[0], names=names))
+        inputs = replace(models[0], names=names, dropped=models[0].dropped & models[-1].dropped)
+        data, notes = read_data(arguments.data, options, inputs)
         print_notes(f"{arguments.data}: {note}" for note in notes)
     with progress_bar("trees") as progress:
         result = compare(

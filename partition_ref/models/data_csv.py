@@ -39,10 +39,11 @@ def read_data(path: PathLike, options: CsvOptions, inputs: Inputs) -> tuple[Colu
     features = feature_names(sheet, dropped, names, inputs.dimension, options.no_header)
     labels = {features[axis]: own for axis, own in inputs.category_labels.items()}
     cells: dict[str, list[Any]] = {name: list(sheet.column(name)) for name in features}
+    cells |= {features[axis]: [0.0] * len(sheet.lines) for axis in inputs.dropped}
     present = {
         name: [i for i, x in enumerate(cells[name]) if x not in _NO_NUMBER]
-        for name in features
-        if name not in labels or not isinstance(labels[name][0], str)
+        for axis, name in enumerate(features)
+        if axis not in inputs.dropped and not (name in labels and isinstance(labels[name][0], str))
     }
     numbers = number_columns(sheet, present, options.decimal, {}).columns
     for name, column in zip(present, numbers, strict=True):

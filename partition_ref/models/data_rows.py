@@ -1,6 +1,7 @@
 """The user's own rows in a comparison: counted, and examined wherever they may differ."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -42,7 +43,7 @@ def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
     done = outside = 0
     for part in parts(data):
         ones, others, meant, is_recast = _read(readers, part, done, trial)
-        given = None if is_recast or not _is_in_order(part, names) else part
+        given = None if is_recast else _in_order(part, names)
         answers = trial.answers(ones, others, given)
         outcomes = zip(a.outcomes_at(ones), b.outcomes_at(others), strict=True)
         inside = [i for i, row in enumerate(meant) if domain.holds(list(map(key_of, row)))]
@@ -81,7 +82,9 @@ def _read(
     """The rows as a takes them, as b does, and as they are written; and whether we rounded them."""
     domain = trial.judge.pairing.domain
     written = replace(readers[0], absent="zero", integers="float64")
-    ways = [(x.absent, x.integers, x.casts_every_value) for x in (*readers, written)]
+    ways = [
+        (x.absent, x.integers, x.casts_every_value, x.in_one_array) for x in (*readers, written)
+    ]
     read: dict[Any, list[list[float]]] = {}
     for way, model in zip(ways, (*readers, written), strict=True):
         if way not in read:
@@ -94,14 +97,17 @@ def _read(
     return read[ways[0]], read[ways[1]], read[ways[2]], is_recast
 
 
-def _is_in_order(part: Rows, names: Sequence[str] | None) -> bool:
-    """Whether a library may be given the table as it is. Not all of them heed a frame's names."""
+def _in_order(part: Rows, names: Sequence[str] | None) -> Rows:
+    """The table to give a library, or None. Not all of them heed a frame's names."""
     if isinstance(part, Columns):
-        return False
-    own = table_columns(part, "X")[0] if is_frame(part) else None
-    return not (own and names) or [x.replace(" ", "_") for x in own] == [
-        x.replace(" ", "_") for x in names
-    ]
+        return None
+    if not (names and is_frame(part) and (own := table_columns(part, "X")[0])):
+        return part
+    spelled = {name.replace(" ", "_"): name for name in own}
+    wanted = [name if name in own else spelled[name.replace(" ", "_")] for name in names]
+    with suppress(LookupError, TypeError):  # Not every kind of frame selects columns so.
+        return part if wanted == list(own) else part[wanted]
+    return None
 
 
 def _intake(

@@ -14,7 +14,14 @@ from partition_ref.models.categories import Codes
 from partition_ref.models.fork import Band, Fork
 from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import Model, checked_dimension, checked_outputs
-from partition_ref.models.programs import lightgbm_names, run_estimator, run_lightgbm, runnable_by
+from partition_ref.models.programs import (
+    Program,
+    lightgbm_names,
+    refuse_to_load,
+    run_estimator,
+    run_lightgbm,
+    runnable_by,
+)
 from partition_ref.models.rows import Accepts
 from partition_ref.models.tree_builder import Stated, TreeBuilder
 from partition_ref.models.understood import check_known, check_parameters, unreadable
@@ -88,7 +95,7 @@ def _of_estimator(estimator: Any) -> Model:
 
 
 def lightgbm_model(text: str) -> Model:
-    text = re.sub("\r\n?", "\n", text)
+    text, has_returns = re.subn("\r\n?", "\n", text)
     body, end, tail = text.partition("\nend of trees")
     if not end and re.search("\n(feature.importances|parameters|pandas_categorical):", text):
         raise InputError(
@@ -115,7 +122,9 @@ def lightgbm_model(text: str) -> Model:
         )
     labels = tuple(map(tuple, (json.loads(codes) if has_codes else None) or ()))
     trees = [_fields(block.partition("\n")[2]) for block in blocks[1:]]
-    program = partial(run_lightgbm, text)
+    program: Program = partial(run_lightgbm, text)
+    if has_returns and "tree_sizes" in header:  # They then make those lengths wrong.
+        program = partial(refuse_to_load, "lightgbm", "Windows line ends: convert them to LF")
     with runnable_by(program):
         return replace(_read(header, trees, labels), program=program)
 
@@ -177,8 +186,7 @@ def _coded_columns(seen: Sequence[str], labels: Codes) -> tuple[int, ...]:
 
     every = range(len(seen))
     as_categories = [axis for axis in every if not seen[axis].startswith(("[", "none"))]
-    not_as_numbers = [axis for axis in every if not seen[axis].startswith("[")]
-    for axes in as_categories, not_as_numbers, every:
+    for axes in as_categories, every:
         if -1 not in (earliest := first_fit(axes, labels)):
             is_unique = earliest == first_fit(axes[::-1], labels[::-1])[::-1]
             return tuple(earliest) if is_unique else ()

@@ -24,7 +24,7 @@ VERSION = 1
 _KEYS = (
     *("format", "version", "features", "numbers", "thresholds", "leaves", "sums", "missing"),
     *("largest", "base", "base_error", "scale", "link", "slope", "classes", "has_labels"),
-    *("cutoff", "codes", "coded_columns", "absent", "integers", "library", "trees"),
+    *("cutoff", "codes", "coded_columns", "absent", "dropped", "integers", "library", "trees"),
 )
 
 
@@ -70,6 +70,9 @@ def model_from(document: Any) -> Model:
         integers=choice_member(document, "integers", WIDTHS)
         if document.get("integers")
         else "float64",
+        dropped=frozenset(
+            integer(x, "dropped", 0, dimension - 1) for x in member(document, "dropped", list, [])
+        ),
         leaves=leaves,
         sums=sums,
         scale=exact["scale"],
@@ -169,6 +172,7 @@ def model_json(model: Model) -> dict[str, Any]:
         "codes": ([x and list(x) for x in model.codes], []),
         "coded_columns": (list(model.coded_columns) if model.codes else None, None),
         "library": (model.origin, "JSON"),
+        "dropped": (sorted(model.dropped), []),
         "absent": (model.absent, None),
         "integers": (model.integers, "float64"),
     }

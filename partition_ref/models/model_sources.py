@@ -1,10 +1,12 @@
 """A model from wherever it comes: a fitted object, a dictionary or a file."""
 
+import codecs
 import json
 import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +22,7 @@ from partition_ref.models.library_check import held_to_library
 from partition_ref.models.model import Model
 from partition_ref.models.model_json import model_from, model_json
 from partition_ref.models.onnx_graph import onnx_model
-from partition_ref.models.programs import RunnableOnly, run_estimator, runnable_by
+from partition_ref.models.programs import RunnableOnly, refuse_to_load, run_estimator, runnable_by
 from partition_ref.models.sklearn_ensembles import kind_of, sklearn_model
 from partition_ref.models.sklearn_pipelines import pipeline_model
 from partition_ref.models.ubjson import is_ubjson, parse_ubjson
@@ -137,7 +139,7 @@ def _from_bytes(data: bytes, iterations: Iterations | None) -> Model | ImportedT
     except UnicodeError:
         text = ""
     if text.startswith("tree"):
-        return lightgbm_model(text)
+        return _as_saved(lightgbm_model(text), data)
     if _XGBOOST_DUMP.match(text):
         raise InputError(
             "it is XGBoost's dump_model, which leaves out the base score and the objective: give "
@@ -150,8 +152,17 @@ def _from_bytes(data: bytes, iterations: Iterations | None) -> Model | ImportedT
         )
     # XGBoost's files are large, and most of their numbers are never needed.
     if '"learner_model_param"' in text:
-        return xgboost_model(json.loads(text, parse_float=str), text.encode(), iterations)
+        document = json.loads(text, parse_float=str)
+        return _as_saved(xgboost_model(document, text.encode(), iterations), data)
     return _from_document(parse_json(text, "it"), iterations)
+
+
+def _as_saved(model: Model, data: bytes) -> Model:
+    """We read past a byte-order mark, but a verdict is on the file as its library finds it."""
+    if not data.startswith(codecs.BOM_UTF8):
+        return model
+    cause = "a byte-order mark: save it as plain UTF-8"
+    return replace(model, program=partial(refuse_to_load, model.library.lower(), cause))
 
 
 def _from_document(document: Any, iterations: Iterations | None) -> Model | ImportedTree:

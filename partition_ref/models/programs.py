@@ -87,8 +87,17 @@ def release(module: str) -> tuple[int, ...]:
     return tuple(map(int, installed(module).__version__.split(".")[:2]))
 
 
+def refuse_to_load(module: str, cause: str) -> Runner:
+    """The program of a file that we can read, but on which its library fails or crashes."""
+    installed(module)
+    raise InputError(f"{library_version(module)} cannot load a file with {cause}", "does-not-run")
+
+
 def run_estimator(
-    estimator: Any, labels: Mapping[int, Sequence[Any]], gives_frames: bool = False
+    estimator: Any,
+    labels: Mapping[int, Sequence[Any]],
+    gives_frames: bool = False,
+    needs_sparse: bool = False,
 ) -> Runner:
     """Anything with scikit-learn's methods. In the columns of `labels` it takes text, not codes.
 
@@ -106,6 +115,10 @@ def run_estimator(
         return estimator.predict_proba(rows) if has_scores else None, estimator.predict(rows)
 
     def on_matrix(matrix: Any) -> tuple[Any, Any]:
+        if needs_sparse:  # With every entry stored, so that no 0 is taken for a missing value.
+            stored = installed("scipy.sparse").csr_matrix(installed("numpy").ones_like(matrix))
+            stored.data = matrix.ravel()
+            return predict(stored)
         cells = matrix.astype(object) if labels else matrix
         for axis, texts in labels.items():
             text_of = dict(enumerate(texts))

@@ -74,6 +74,8 @@ class Inputs:
     """What an absent entry of a sparse matrix means. None if the library takes no such matrix."""
     integers: Width = "float64"
     """What an array of integers, or of objects, is cast to before any split looks at it."""
+    in_one_array: tuple[int, ...] = field(default=(), compare=False)
+    """The columns of a frame that a pipeline makes into an array before its model gets them."""
     dropped: frozenset[int] = field(default=frozenset(), compare=False)
     """The columns that a pipeline leaves out. They may hold text, which is read as 0."""
 
@@ -124,7 +126,8 @@ class Inputs:
             declared = categories_listed(sources[axis])
             cells[axis] = coded(cells[axis], labels, table.place(axis), declared)
         kinds = [set(map(type, column)) for column in cells]
-        is_integer_array = not is_frame(X) and all(kind <= {int, bool} for kind in kinds)
+        together = [kinds[axis] for axis in self.in_one_array] if is_frame(X) else kinds
+        is_integer_array = bool(together) and all(kind <= {int, bool} for kind in together)
         is_integer_array |= str(getattr(X, "dtype", None)) == "object"
         is_narrowed = is_integer_array and self.integers == "float32"
         for axis, kind in enumerate(kinds):

@@ -1,6 +1,7 @@
 """A scikit-learn pipeline whose steps before the model only select columns."""
 
 import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,7 +18,7 @@ from partition_ref.models.understood import unreadable
 def pipeline_model(pipeline: Any, last: Model) -> Model:
     """`last` is the model of its last step."""
     check_understood(pipeline)
-    if not (steps := [x for _, x in pipeline.steps[:-1] if x not in (None, "passthrough")]):
+    if not (steps := list(_in_sequence(pipeline.steps[:-1]))):
         return last
     if any(last.codes):
         raise unreadable("a pipeline before a model that gives its categories codes")
@@ -29,15 +30,42 @@ def pipeline_model(pipeline: Any, last: Model) -> Model:
     accepts = [Accepts()] * len(columns)
     for step in steps:
         columns = _selected(step, columns, accepts)
-    is_filled_in = any(not getattr(step, "sparse_output_", True) for step in steps)
+    are_sparse = [x.sparse_output_ for x in _all_within(steps) if hasattr(x, "sparse_output_")]
+    gives_frames = any(map(_gives_frames, steps))
+    if needs_sparse := getattr(steps[0], "sparse_output_", False):
+        # scikit-learn's own trees take no NaN in a sparse matrix.
+        accepts = [x.also(Accepts(missing=not kind_of(pipeline.steps[-1][1]))) for x in accepts]
+    # The first step makes one array of a frame, whose type is that of the columns which it takes.
+    is_typed_by_all = kind_of(steps[0]) != "ColumnTransformer"
+    every = list(range(len(accepts)))
+    in_array = every if is_typed_by_all else _selected(steps[0], every, list(accepts))
+    keeps_frames = _gives_frames(steps[-1]) or all(
+        kind_of(x) == "FunctionTransformer" for x in steps
+    )
     return replace(
         last.reading(columns, accepts),
         names=names_of(steps[0]),
         codes=(),
         coded_columns=(),
-        absent="zero" if is_filled_in else last.absent,
-        program=partial(run_estimator, pipeline, {}, any(map(_gives_frames, steps))),
+        absent=last.absent if all(are_sparse) else "zero",
+        in_one_array=() if keeps_frames else tuple(in_array),
+        program=partial(run_estimator, pipeline, {}, gives_frames, needs_sparse),
     )
+
+
+def _in_sequence(named_steps: Any) -> Iterator[Any]:
+    """The steps that do something, with those of an inner pipeline in its place."""
+    for _, step in named_steps:
+        if kind_of(step) == "Pipeline":
+            yield from _in_sequence(step.steps)
+        elif step not in (None, "passthrough"):
+            yield step
+
+
+def _all_within(steps: Iterable[Any]) -> Iterator[Any]:
+    for step in steps:
+        yield step
+        yield from _all_within(_in_sequence(x[:2] for x in getattr(step, "transformers_", ())))
 
 
 def _may_select(step: Any) -> bool:

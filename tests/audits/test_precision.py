@@ -239,3 +239,10 @@ def test_columns_that_are_sums_of_decimals_raise_no_alarm_in_extra_trees(setting
     rows = (X[:300].round(1) + X[300:600].round(1))[:, :2]
     forest = ensemble.ExtraTreesRegressor(10, random_state=0, **settings).fit(rows, SIGNAL[:300])
     assert audit(forest, rows, SIGNAL[:300]).ok
+
+
+def test_a_forest_that_is_blind_below_its_root_is_at_fault():
+    seconds = 60 * np.random.default_rng(1).random(600)
+    rows, y = np.c_[X[:600], 1.7e9 + seconds], 3.0 * (X[:600, 0] > 0) + 2.5 * (seconds > 30)
+    forest = ensemble.ExtraTreesRegressor(3, max_depth=4, random_state=0).fit(rows, y)
+    assert ("not-best", "precision") in causes(audit(forest, rows, y))

@@ -457,3 +457,52 @@ def test_a_wrapper_of_the_same_classifier_is_not_failed(methods):
     wrapper = type("Wrapper", (), {x: staticmethod(getattr(model, x)) for x in methods})()
     with refused("none showed a difference"):
         pr.compare(model, wrapper)
+
+
+def selecting(columns, last, **settings):
+    step = pytest.importorskip("sklearn.compose").ColumnTransformer
+    return pipeline.make_pipeline(step([("kept", "passthrough", columns)], **settings), last)
+
+
+def test_a_pipeline_that_makes_an_array_of_integers_is_read_and_run_on_it():
+    draw = np.random.default_rng(0)
+    frame = pytest.importorskip("pandas").DataFrame(
+        {"t": draw.integers(17 * 10**8, 17 * 10**8 + 9000, 500), "k": np.arange(500) % 5, "f": 0.5}
+    )
+    last = lightgbm.LGBMRegressor(n_estimators=20, verbose=-1)
+    a = selecting(["t", "k"], last, verbose_feature_names_out=False)
+    b = deepcopy(a.fit(frame, frame.t % 1000 / 300 + frame.k))
+    assert pr.compare(a, b, data=frame).same
+    b[0].set_output(transform="pandas")
+    differing = tuple(np.flatnonzero(a.predict(frame) != b.predict(frame)))
+    for data in frame, frame[["k", "f", "t"]].assign(y=1):
+        result = pr.compare(a, b, data=data)
+        assert (result.same, result.data.differing) == (False, differing)
+
+
+def test_pipelines_that_are_nested_or_take_only_sparse_rows_are_run():
+    rows = pytest.importorskip("scipy.sparse").csr_matrix(np.maximum(X - X.mean(), 0))
+    sparse = selecting([0, 1], tree.DecisionTreeRegressor(max_depth=3), sparse_threshold=1.0)
+    nested = selecting([0, 1], tree.DecisionTreeRegressor(max_depth=3))
+    nested.steps[0] = "outer", pipeline.Pipeline([("first", "passthrough"), nested.steps[0]])
+    for model in sparse.fit(rows, X[:, 0]), nested.fit(X, X[:, 0]):
+        result = pr.compare(model, deepcopy(model))
+        assert (result.same, None in result.runs.libraries) == (True, False)
+
+
+def test_an_exported_pipeline_takes_a_file_with_text_that_it_drops(cli, tmp_path):
+    frame = pytest.importorskip("pandas").DataFrame({"x": [1.0, 2.0], "town": ["Oslo", "Bern"]})
+    frame.to_csv(rows := tmp_path / "rows.csv", index=False)
+    model = selecting(["x"], tree.DecisionTreeRegressor()).fit(frame, [3, 4])
+    pr.export_model(model, path := tmp_path / "model.json")
+    assert "Of the data's 2 rows, 0 get" in cli("compare", path, path, "--data", rows).out
+
+
+def test_labels_are_not_placed_on_a_column_that_lightgbm_discarded():
+    pd = pytest.importorskip("pandas")
+    terms = pd.Categorical([12, 24, 36, 60] * 150, ordered=True)
+    frame = pd.DataFrame({"term": terms, "flag": [1] * 3 + [0] * 597})
+    model = lightgbm.LGBMRegressor(n_estimators=2, verbose=-1).fit(frame, terms.codes)
+    with refused("does not record which columns"):
+        pr.compare(model, model.booster_, ranges={"term": (12, 60)})
+    assert pr.compare(model, model.booster_, data=frame).same

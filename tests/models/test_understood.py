@@ -120,11 +120,21 @@ def test_the_text_of_lightgbm(old, new, words):
     assert "cut short" not in str(caught.value)
 
 
-def test_a_text_with_windows_line_ends_or_no_tree_sizes_is_read_and_run():
-    for text in (
-        lightgbm_text().replace("\n", "\r\n"),
-        re.sub("tree_sizes=.*\n", "", lightgbm_text()),
-    ):
+def test_a_file_that_its_library_cannot_load_is_read_but_gets_no_verdict():
+    booster = fitted("xgb").get_booster()
+    for name, data, cause in [
+        ("lgb", lightgbm_text().replace("\n", "\r\n").encode(), "Windows line ends"),
+        ("lgb", lightgbm_text().encode("utf-8-sig"), "a byte-order mark"),
+        ("xgb", booster.save_raw("json").decode().encode("utf-8-sig"), "a byte-order mark"),
+    ]:
+        assert pr.import_model(data) == pr.import_model(fitted(name))
+        with refused(f"cannot load a file with {cause}"):
+            pr.compare(fitted(name), data)
+
+
+def test_a_text_with_no_tree_sizes_is_read_and_run():
+    bare = re.sub("tree_sizes=.*\n", "", lightgbm_text())
+    for text in bare, bare.replace("\n", "\r\n"):
         result = pr.compare(fitted("lgb"), text.encode())
         assert (result.same, None in result.runs.libraries) == (True, False)
 
