@@ -79,9 +79,8 @@ def _judged_for_blindness(
     if not (all(map(exact.has_collapsed, cuts)) and exact.is_owed(visit, gain)):
         return verdict
     axis, low, high = cuts[0][:3]
-    if high - low <= _SAME_DOUBLE * max(
-        abs(x) for x in exact.walk.levels[axis] if x is not MISSING
-    ):
+    size = max(abs(x) for x in exact.walk.levels[axis] if x is not MISSING)
+    if Fraction(high) - Fraction(low) <= _SAME_DOUBLE * Fraction(size):
         return verdict  # Values such as 0.3 and 0.1 + 0.2 are meant to be equal.
     seen, negligible = (
         as_seen.best_at_leaf(visit, scan),

@@ -136,7 +136,10 @@ class Walk:
         reach = 2 * self.tree.precision.feature_tolerance
         for levels, held in zip(self.levels, self._held, strict=True):
             counts, seen = Counter(levels), dict(zip(levels, held, strict=True))
-            pairs = pairwise(sorted(level for level in counts if level is not MISSING))
+            present = sorted(level for level in counts if level is not MISSING)
+            if self.rounding is None:  # Exact levels may be of several types.
+                seen = {level: Fraction(level) for level in present}
+            pairs = pairwise(present)
             blurred = {x for a, b in pairs if seen[b] - seen[a] <= reach for x in (a, b)}
             if 2 * LARGE_NODE * sum(map(counts.__getitem__, blurred)) >= len(levels):
                 return True

@@ -246,3 +246,13 @@ def test_a_forest_that_is_blind_below_its_root_is_at_fault():
     rows, y = np.c_[X[:600], 1.7e9 + seconds], 3.0 * (X[:600, 0] > 0) + 2.5 * (seconds > 30)
     forest = ensemble.ExtraTreesRegressor(3, max_depth=4, random_state=0).fit(rows, y)
     assert ("not-best", "precision") in causes(audit(forest, rows, y))
+
+
+@pytest.mark.parametrize("numbers", ["exact", "float32"])
+def test_a_blind_spot_is_found_among_decimals_and_ratios(numbers):
+    settings = {"splitter": "random", "feature_tolerance": "0.1", "criterion": "gini"}
+    leaf = form(
+        "a", numbers=numbers, thresholds=None if numbers == "exact" else numbers, **settings
+    )
+    rows = column("0.31", "0.32", "1/3", "0.34")
+    assert causes(audit(leaf, rows, "abba")) == {("should-split", "precision")}
