@@ -108,7 +108,9 @@ class Judge:
         if not (scan := self.search(visit)) or not (best := self.best_at_leaf(visit, scan)):
             return verdict
         gain = scan.gain(best[0])
-        is_owed = self.is_owed(visit, gain) and not self._may_miss_every_cut(visit)
+        is_owed = self.is_owed(visit, gain) and (
+            not self._may_miss_every_cut(visit) or self._seems_pure(visit)
+        )
         return verdict._replace(
             kind="should-split" if is_owed else verdict.kind,
             raw_score=self.criterion.score_for(NOTHING),
@@ -160,6 +162,14 @@ class Judge:
             if is_one_varied and barren >= (self._splitter.max_features or len(self.walk.axes)):
                 return True
         return False
+
+    def _seems_pure(self, visit: Visit) -> bool:
+        """Whether the library stopped at its tolerance, and so drew nothing at all."""
+        criterion, tolerance = self.criterion, self._precision.impurity_tolerance
+        if not (tolerance and isinstance(criterion, ImpurityCriterion)):
+            return False
+        stored = self.walk.tree.stored and self.walk.tree.stored[visit.index].impurity
+        return (stored or criterion.impurity(visit.part).number) <= tolerance
 
     def _surely_splits(self, visit: Visit, lanes: Lanes, cuts: list[int]) -> bool:
         """Whether the library finds a cut that is owed, if it draws this axis."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from statistics import median_low
 
 from partition_ref.audits.judge import Judge
 from partition_ref.audits.leaf_budget import spare_leaves
@@ -10,9 +11,10 @@ from partition_ref.audits.verdicts import NodeVerdict, Verdicts
 from partition_ref.audits.walk import Visit, Walk
 from partition_ref.criteria.amounts import Score
 from partition_ref.criteria.cart import ImpurityCriterion
-from partition_ref.criteria.lanes import MISSING
+from partition_ref.criteria.lanes import MISSING, RawCut
+from partition_ref.criteria.scan import gather
 
-_SAME_DOUBLE = Fraction(1, 2**50)
+_NOISE = Fraction(1, 10**11)
 _JUST_OVER = Fraction(1001, 1000)
 # A node works these out from its own rows, or without sums, so a light row cannot spoil them.
 _NOT_OF_SIDES = (
@@ -78,10 +80,8 @@ def _judged_for_blindness(
     cuts, gain = tuple(scan.lanes.cuts(best)), scan.gain(best[0])
     if not (all(map(exact.has_collapsed, cuts)) and exact.is_owed(visit, gain)):
         return verdict
-    axis, low, high = cuts[0][:3]
-    size = max(abs(x) for x in exact.walk.levels[axis] if x is not MISSING)
-    if Fraction(high) - Fraction(low) <= _SAME_DOUBLE * Fraction(size):
-        return verdict  # Values such as 0.3 and 0.1 + 0.2 are meant to be equal.
+    if _are_meant_to_be_equal(exact, visit, cuts[0]):
+        return verdict
     seen, negligible = (
         as_seen.best_at_leaf(visit, scan),
         exact.walk.yardstick.negligible(visit.large),
@@ -99,6 +99,16 @@ def _judged_for_blindness(
         cause="precision",
         raw_collapsed=cuts,
     )
+
+
+def _are_meant_to_be_equal(exact: Judge, visit: Visit, cut: RawCut) -> bool:
+    """Whether all the values that collapse at a cut differ only as 0.3 and 0.1 + 0.2 do."""
+    axis, low, high, side = cut
+    levels = exact.walk.levels[axis]
+    values = set(gather(levels, visit.part.rows)) - {MISSING}
+    merged = [x for x in values if exact.has_collapsed((axis, min(x, low), max(x, low), side))]
+    size = max(abs(low), abs(high), median_low(abs(x) for x in levels if x is not MISSING))
+    return Fraction(max(merged)) - Fraction(min(merged)) <= _NOISE * Fraction(size)
 
 
 def with_light_rows(walk: Walk, result: Audit) -> Audit:

@@ -5,10 +5,11 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from partition_ref.criteria.cart import Gini, ImpurityCriterion
+from partition_ref.criteria.cart import Gini, ImpurityCriterion, Poisson, SquaredError
 from partition_ref.criteria.criterion import Criterion
 from partition_ref.criteria.responses import Part
 from partition_ref.criteria.scan import gather
+from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
 
 LARGE_NODE = 10
@@ -101,7 +102,10 @@ class Yardstick:
         return _range(_core(self._root)), _range(self._root)
 
     def _impurity(self, part: Part) -> Fraction:
-        """Rounded down to a rational."""
+        """A rational that is no greater."""
+        if isinstance(self._criterion, Poisson):  # Its own logarithms would take too long.
+            largest = max(high for _, high in _ends(part)) * part.responses.unit
+            return rational(SquaredError().impurity(part).number) / (2 * largest)
         return Real.of(self._criterion.impurity(part).number).enclosure(3)[0]
 
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import filterfalse, pairwise
+from itertools import compress, filterfalse, pairwise
 from random import Random
 
 from partition_ref.audits.materiality import LARGE_NODE, Negligible, Yardstick
@@ -132,16 +131,17 @@ class Walk:
         return visit.losses
 
     def has_blurred_axis(self) -> bool:
-        """Whether on some axis, many rows have values that the library may take for others."""
+        """Whether on some axis, much weight lies on values that the library may take for equal."""
         reach = 2 * self.tree.precision.feature_tolerance
         for levels, held in zip(self.levels, self._held, strict=True):
-            counts, seen = Counter(levels), dict(zip(levels, held, strict=True))
-            present = sorted(level for level in counts if level is not MISSING)
+            seen = dict(zip(levels, held, strict=True))
+            present = sorted(level for level in seen if level is not MISSING)
             if self.rounding is None:  # Exact levels may be of several types.
                 seen = {level: Fraction(level) for level in present}
             pairs = pairwise(present)
             blurred = {x for a, b in pairs if seen[b] - seen[a] <= reach for x in (a, b)}
-            if 2 * LARGE_NODE * sum(map(counts.__getitem__, blurred)) >= len(levels):
+            weights = compress(self.sample.weights.counts, map(blurred.__contains__, levels))
+            if 2 * sum(weights) >= self._large_weight:
                 return True
         return False
 

@@ -1,5 +1,6 @@
 """The user's own rows in a comparison: counted, and examined wherever they may differ."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -33,9 +34,8 @@ def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
     """The counts, and some rows of the domain from which to search: first those that differ."""
     judge, domain = trial.judge, trial.judge.pairing.domain
     a, b = judge.a, judge.b
-    accepts, names = tuple(map(Accepts.also, a.accepts, b.accepts)), a.names or b.names
-    dropped = a.dropped & b.dropped
-    readers = [replace(x, accepts=accepts, names=names, dropped=dropped) for x in (a, b)]
+    names = a.names or b.names
+    readers = [replace(_reader(*pair), names=names) for pair in ((a, b), (b, a))]
     differing: list[int] = []
     changing: list[int] = []
     tied: list[int] = []
@@ -48,7 +48,7 @@ def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
         outcomes = zip(a.outcomes_at(ones), b.outcomes_at(others), strict=True)
         inside = [i for i, row in enumerate(meant) if domain.holds(list(map(key_of, row)))]
         wanted, is_inside = {*inside[:MIN_EXACT_PROBES], *suspects(answers, inside)}, set(inside)
-        examined = {"changing": 0, "differing": 0, "tied": 0}
+        examined = Counter[str]()
         for i, (one, other) in enumerate(outcomes):
             is_left_out = not judge.counts_ties and judge.is_tie(one, other)
             changes = not is_left_out and bool(
@@ -65,10 +65,11 @@ def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
             if i not in is_inside:
                 continue
             sort = "differing" if differs else "changing" if changes else "tied" * is_tied
+            sort = sort or "misread" * trial.is_misread_alone(evidence)
             if i in wanted or (sort and examined[sort] < SUSPECTS):
                 intake = _intake(part, ones[i], others[i], done + i)
                 trial.examine(evidence._replace(intake=intake))
-                examined[sort] = examined.get(sort, 0) + 1
+                examined[sort] += 1
                 starts[done + i] = meant[i]
         done, outside = done + len(meant), outside + len(meant) - len(inside)
     first = sorted(starts, key=set(differing).__contains__, reverse=True)[:_STARTS]
@@ -76,14 +77,27 @@ def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
     return counts, [starts[i] for i in first]
 
 
+def _reader(model: Model, other: Model) -> Model:
+    """The model, taking only the rows that both take."""
+    caster = model if model.program else other  # The JSON form does not say how a table is cast.
+    return replace(
+        model,
+        accepts=tuple(map(Accepts.also, model.accepts, other.accepts)),
+        dropped=model.dropped & other.dropped,
+        objects=caster.objects,
+        in_one_array=caster.in_one_array,
+    )
+
+
 def _read(
     readers: Sequence[Model], part: Rows, first: int, trial: Trial
 ) -> tuple[list[list[float]], list[list[float]], list[list[float]], bool]:
     """The rows as a takes them, as b does, and as they are written; and whether we rounded them."""
     domain = trial.judge.pairing.domain
-    written = replace(readers[0], absent="zero", integers="float64")
+    written = replace(readers[0], absent="zero", integers="float64", objects="float64")
     ways = [
-        (x.absent, x.integers, x.casts_every_value, x.in_one_array) for x in (*readers, written)
+        (x.absent, x.integers, x.objects, x.casts_every_value, x.in_one_array)
+        for x in (*readers, written)
     ]
     read: dict[Any, list[list[float]]] = {}
     for way, model in zip(ways, (*readers, written), strict=True):

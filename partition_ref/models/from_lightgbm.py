@@ -87,7 +87,7 @@ def _of_estimator(estimator: Any) -> Model:
     if settings.get("pred_early_stop") in ("true", "+"):
         raise unreadable("an estimator that may stop adding trees at any row (pred_early_stop)")
     check_known((key for key in settings if "pred" in key), _PREDICTING.split(), "the parameter")
-    model = lightgbm_model(estimator.booster_.model_to_string())
+    model = replace(lightgbm_model(estimator.booster_.model_to_string()), objects="float64")
     # With a function for its objective, a classifier predicts raw outputs.
     if hasattr(estimator, "classes_") and not callable(estimator.objective_):
         return model.as_classifier(estimator.classes_.tolist())
@@ -161,6 +161,7 @@ def _read(header: dict[str, str], trees: Sequence[dict[str, str]], labels: Codes
         coded_columns=_coded_columns(header["feature_infos"].split(), labels) if labels else (),
         absent="zero",
         integers="float32",
+        objects="float32",
     )
 
 

@@ -73,7 +73,9 @@ class Inputs:
     absent: Absent | None = None
     """What an absent entry of a sparse matrix means. None if the library takes no such matrix."""
     integers: Width = "float64"
-    """What an array of integers, or of objects, is cast to before any split looks at it."""
+    """What an array of integers is cast to, before any split looks at it."""
+    objects: Width = field(default="float64", compare=False)
+    """The same for an array of objects."""
     in_one_array: tuple[int, ...] = field(default=(), compare=False)
     """The columns of a frame that a pipeline makes into an array before its model gets them."""
     dropped: frozenset[int] = field(default=frozenset(), compare=False)
@@ -126,10 +128,7 @@ class Inputs:
             declared = categories_listed(sources[axis])
             cells[axis] = coded(cells[axis], labels, table.place(axis), declared)
         kinds = [set(map(type, column)) for column in cells]
-        together = [kinds[axis] for axis in self.in_one_array] if is_frame(X) else kinds
-        is_integer_array = bool(together) and all(kind <= {int, bool} for kind in together)
-        is_integer_array |= str(getattr(X, "dtype", None)) == "object"
-        is_narrowed = is_integer_array and self.integers == "float32"
+        is_narrowed = self._width_of(X, kinds) == "float32"
         for axis, kind in enumerate(kinds):
             if kind != {float} or is_narrowed:
                 with located(table.place(axis)):
@@ -143,6 +142,14 @@ class Inputs:
                 cells[axis] = list(map(nearest_single, near)) if is_narrowed else near
         rows = list(zip(*cells, strict=True))
         return self._with_absent(X, rows) if is_sparse(X) else rows
+
+    def _width_of(self, X: Rows, kinds: Sequence[set[type]]) -> Width:
+        """What the library casts a table to, given the types in each of its columns."""
+        types = set().union(*([kinds[i] for i in self.in_one_array] if is_frame(X) else kinds))
+        is_mixed_frame = is_frame(X) and bool in types and len(types) > 1
+        if is_mixed_frame or str(getattr(X, "dtype", None)) == "object":
+            return self.objects
+        return self.integers if types and types <= {int, bool} else "float64"
 
     def _table(self, X: Rows) -> Columns:
         if isinstance(X, Columns):

@@ -72,7 +72,8 @@ def screened_ties(model: Model, library: Library, rows: Sequence[list[float]]) -
     """
     import numpy
 
-    draws, count = numpy.random.default_rng(0), min(_MIXED_ROWS, _MIXED_CELLS // model.dimension)
+    count = min(_MIXED_ROWS, _MIXED_CELLS // max(model.dimension, len(model.trees)) + 1)
+    draws = numpy.random.default_rng(0)
     pools = []
     for column in numpy.array(rows, float).T:
         usual = column[abs(column) < 1e30]

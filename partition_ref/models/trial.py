@@ -127,6 +127,12 @@ class Trial:
             self.upsets_proof = True
             self._add(evidence, "rounding", "the libraries' own rounding is past the tolerance")
 
+    def is_misread_alone(self, evidence: Evidence) -> bool:
+        """If only one model is run, no second run shows where it departs from its reading."""
+        if all(library.runner for library in self.libraries):
+            return False
+        return any(map(misreading, self.models, evidence.outcomes, evidence.answers))
+
     def _labels(self, evidence: Evidence) -> list[Any]:
         """Each side's real label, or else the one that it is sure to give, or else None."""
         labels = []

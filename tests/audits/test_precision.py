@@ -256,3 +256,24 @@ def test_a_blind_spot_is_found_among_decimals_and_ratios(numbers):
     )
     rows = column("0.31", "0.32", "1/3", "0.34")
     assert causes(audit(leaf, rows, "abba")) == {("should-split", "precision")}
+
+
+def test_draws_do_not_excuse_a_root_that_the_library_took_for_pure():
+    forest = ensemble.ExtraTreesRegressor(2, min_samples_leaf=2).fit(X[:99], 1e-9 * SIGNAL[:99])
+    assert causes(audit(forest, X[:99], 1e-9 * SIGNAL[:99])) == {("should-split", "precision")}
+
+
+def test_a_blind_spot_is_found_beside_a_fill_value_and_in_a_few_heavy_rows():
+    times, y = np.r_[1.7e9 + np.arange(600) / 1000, -(2.0**63)], np.arange(601) >= 300
+    rows = np.c_[times, X[:601]]
+    forest = ensemble.ExtraTreesClassifier(2, max_depth=2, random_state=0)
+    assert ("not-best", "precision") in causes(audit(forest.fit(rows, y), rows, y))
+    rows[20:, 0], y, weights = 0, np.arange(601) < 10, np.where(np.arange(601) < 20, 1e4, 1)
+    assert not audit(forest.fit(rows, y, weights), rows, y, weights).ok
+
+
+def test_the_noise_in_a_cyclic_feature_is_no_blind_spot():
+    angles = 2 * np.pi * np.arange(2000) / 24
+    rows, y = np.c_[np.sin(angles), np.cos(angles)], np.sin(angles) + X[:, 0]
+    forest = ensemble.ExtraTreesRegressor(5, min_samples_leaf=5, random_state=0)
+    assert audit(forest.fit(rows, y), rows, y).ok

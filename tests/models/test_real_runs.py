@@ -401,10 +401,21 @@ def test_a_pipeline_takes_text_in_a_column_that_it_drops():
     assert pr.compare(model, deepcopy(model), data=frame).data.rows == 2
 
 
-def test_lightgbm_narrows_an_array_of_objects():
-    rows = 1.7e7 + X.astype(float)
-    booster = lightgbm.LGBMRegressor(n_estimators=3, verbose=-1).fit(rows, X[:, 0]).booster_
-    assert pr.compare(booster, booster, data=rows.astype(object)).same
+def test_only_lightgbms_booster_narrows_an_array_of_objects():
+    rows = (1.7e7 + X.astype(float)).astype(object)
+    model = lightgbm.LGBMRegressor(n_estimators=3, verbose=-1).fit(rows, X[:, 0])
+    for source in model, model.booster_:
+        assert pr.compare(source, source, data=rows).same
+    differing = tuple(np.flatnonzero(model.predict(rows) != model.booster_.predict(rows)))
+    assert pr.compare(model, model.booster_, data=rows).data.differing == differing != ()
+
+
+def test_every_row_of_the_data_is_held_to_the_one_library_that_is_run(tmp_path):
+    rows = np.random.default_rng(1).random((600, 2))
+    model = tree.DecisionTreeRegressor(max_depth=2).fit(rows, rows[:, 0])
+    pr.export_model(model, path := tmp_path / "model.json")
+    model.predict = lambda given, real=model.predict: real(given) + (given[:, 1] == rows[500, 1])
+    assert [x.row for x in pr.compare(model, path, data=rows).witnesses] == [list(rows[500])]
 
 
 @pytest.mark.parametrize(
@@ -464,7 +475,7 @@ def selecting(columns, last, **settings):
     return pipeline.make_pipeline(step([("kept", "passthrough", columns)], **settings), last)
 
 
-def test_a_pipeline_that_makes_an_array_of_integers_is_read_and_run_on_it():
+def test_a_pipeline_that_makes_an_array_of_integers_is_read_and_run_on_it(tmp_path):
     draw = np.random.default_rng(0)
     frame = pytest.importorskip("pandas").DataFrame(
         {"t": draw.integers(17 * 10**8, 17 * 10**8 + 9000, 500), "k": np.arange(500) % 5, "f": 0.5}
@@ -472,7 +483,8 @@ def test_a_pipeline_that_makes_an_array_of_integers_is_read_and_run_on_it():
     last = lightgbm.LGBMRegressor(n_estimators=20, verbose=-1)
     a = selecting(["t", "k"], last, verbose_feature_names_out=False)
     b = deepcopy(a.fit(frame, frame.t % 1000 / 300 + frame.k))
-    assert pr.compare(a, b, data=frame).same
+    pr.export_model(a, path := tmp_path / "a.json")
+    assert all(pr.compare(a, copy, data=frame).same for copy in (b, path))
     b[0].set_output(transform="pandas")
     differing = tuple(np.flatnonzero(a.predict(frame) != b.predict(frame)))
     for data in frame, frame[["k", "f", "t"]].assign(y=1):
