@@ -46,8 +46,8 @@ NORMAL_THEORY = ["exact", "distributions", "john", "lda"]
 TREES = ["boxes", "measures", "cuts", "criteria", "trees", "rules", "risks", "models", "audits"]
 # Of models/, the comparison and the arithmetic under it, but not the readers of files.
 COMPARISON = (
-    "causes comparison decision domain doubles links model model_tree pairing precision tree_pair"
-    " verdict witnesses"
+    "alignment causes comparison domain doubles fork links model pairing precision tree_builder"
+    " tree_pair trial verdict witnesses"
 )
 # With the packages' own. Doctests, vectors and stored files are left out, as records of our output.
 OTHER_TESTS = ["tests/test_messages.py", "tests/test_limits.py", "tests/files/test_store.py"]

@@ -15,7 +15,7 @@ from partition_ref.cli.options import (
     print_notes,
     sample_in,
 )
-from partition_ref.errors import InputError, WorkLimitError, shown
+from partition_ref.errors import InputError, WorkLimitError, counted, shown
 from partition_ref.exact.numbers import Point, fraction_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
@@ -143,15 +143,16 @@ def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], Rul
 
 
 def _lone_labels(sample: CsvSample, labels: list[str]) -> Iterator[str]:
-    """A label on one row is a population like any other, though it is more often a slip."""
+    """A rare label is a population like any other, though it is more often a slip."""
     counts = Counter(sample.y)
-    repeated = [label for label in labels if counts[label] > 1]
-    for label in (label for label in labels if repeated and counts[label] == 1):
-        near = get_close_matches(label, repeated, n=1)
-        if near or max(counts.values()) > 2:
+    for label in labels:
+        commoner = [other for other in labels if counts[other] > counts[label]]
+        near = get_close_matches(label, commoner, n=1) if counts[label] <= 2 else []
+        if near or (counts[label] == 1 and max(counts.values()) > 2):
             yield (
-                f"{sample.place(list(sample.y).index(label))}: {shown(label)} is on no other row, "
-                "and is a population of its own" + "".join(f". Is it {shown(x)}?" for x in near)
+                f"{sample.place(list(sample.y).index(label))}: {shown(label)} is on "
+                f"{counted(counts[label], 'row')}, and is a population of its own"
+                + "".join(f". Is it {shown(x)}?" for x in near)
             )
 
 

@@ -103,7 +103,7 @@ def parse_sheet(
             "does name them",
             "no-header",
         )
-    if has_header is False and len(header.cells) == 1:
+    if has_header is False and len(header.cells) == 1 and is_number(body[0].cells[0]):
         _refuse_ragged_numbers(path, body)
     if not body:
         raise InputError(f"{path} has no rows below its header")
@@ -118,7 +118,9 @@ def parse_sheet(
     # A blank line is a row only in a table of one column, where an empty cell looks no different.
     unfilled = (row for row in rows if row.line > header.line and not any(row.cells))
     empty = [line for line, cells in unfilled if len(cells) > 1 or len(names) == 1]
-    has_row_names = names[0] not in named or (has_header is False and _counts_in_quotes(text, body))
+    has_row_names = names[0] not in named or (
+        has_header is False and _has_quoted_row_numbers(text, body)
+    )
     row_names = [row.cells[0] for row in body] if has_row_names else []
     return Sheet(path, delimiter, named, [row.line for row in body], tuple(notes), empty, row_names)
 
@@ -140,18 +142,20 @@ def parse_numbers(
                 raise
             continue
         columns = dict(list(sheet.columns.items())[bool(sheet.row_names) :])
-        # A first line of ",0" is pandas' header, and no decimal.
-        if all(is_number(cells[0]) and cells[0] != ",0" for cells in columns.values()):
+        # The likeliest reading may have a gap further down, for the caller to report. Any other
+        # must be all numbers. A first line of ",0" is pandas' header, and no decimal.
+        tested = (cells[:1] if len(delimiters) > 1 else cells for cells in columns.values())
+        if all(is_number(cell) and cell != ",0" for cells in tested for cell in cells):
             found.append(replace(sheet, columns=columns))
     fitting = (x for x in found if fits(len(x.lines), len(x.columns)))
     return next(fitting, found[0] if found else None)
 
 
-def _counts_in_quotes(text: str, body: Sequence[_Row]) -> bool:
+def _has_quoted_row_numbers(text: str, body: Sequence[_Row]) -> bool:
     """Without a header, R's `write.table` still begins each row with its number in quotes."""
-    is_quoted_alone = text.lstrip().startswith('"1"') and not re.match(r'\s*"1".\s*"[-0-9]', text)
-    counts = [str(number) for number in range(1, len(body) + 1)]
-    return is_quoted_alone and body[0].extent > 1 and [row.cells[0] for row in body] == counts
+    names = {row.cells[0] for row in body}
+    is_quoted_alone = re.match(r'\s*"[0-9]+"[\t;, ]\s*(?!"[-0-9])\S', text)
+    return bool(is_quoted_alone) and len(names) == len(body) and all(map(str.isdigit, names))
 
 
 def _refuse_ragged_numbers(path: str, body: Sequence[_Row]) -> None:
@@ -173,10 +177,10 @@ def _folded(text: str) -> str:
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     if delimiter == " ":
         # NumPy puts "# " before the header, and R a backslash before a quote within quotes.
-        text = re.sub(r"(?m)^# |(?<! ) +(?=[\r\n]|$)", "", text).replace('\\"', '""')
-        text = re.sub(
-            r"(?<!\S)(\w+=)?\[[-0-9./ ]+\](?!\S)", r'"\g<0>"', text
-        )  # A list of numbers is one cell.
+        text = re.sub(r"\A((?:#.*\n)*)# ", r"\1", text)
+        text = re.sub(r"(?<! ) +(?=[\r\n]|$)", "", text).replace('\\"', '""')
+        if '"' not in text:  # In our own tables, a list of numbers is one cell.
+            text = re.sub(r"(?<!\S)(\w+=)?\[[-0-9./ ]+\](?!\S)", r'"\g<0>"', text)
     elif '" ' in text:
         # A strict reader catches an unclosed quote, but would refuse spaces after a closed one.
         quoted = rf'(?<![^{delimiter}\r\n]) *"[^"]*(?:""[^"]*)*"'

@@ -147,6 +147,8 @@ def _refuse_misguessed(
         tried = cells["wrong"][:_CELLS_TRIED] + cells["right"][:_CELLS_TRIED]
         first = tried[0][0]
         for quantity, setting in family.rivals(first.parameters):
+            if not setting and quantity in {claim.meaning.quantity for claim, _ in tried}:
+                continue
             changed = (
                 (
                     claim._replace(
@@ -156,7 +158,8 @@ def _refuse_misguessed(
                 )
                 for claim, place in tried
             )
-            fits = sum(judged(job).verdict == "right" for job in changed)
+            # Doubles that are printed in full are seldom right to their last digit.
+            fits = sum(x.verdict == "right" or x.correct_digits > 9 for x in map(judged, changed))
             if 4 * fits >= 3 * len(tried) and fits > len(cells["right"][:_CELLS_TRIED]):
                 options = [
                     f'`{name}="{x}"`' for name, x in {"quantity": quantity, **setting}.items()

@@ -13,6 +13,7 @@ from partition_ref.tables.cells import ENDS
 from partition_ref.tables.family import Family, Parameter, TableQuantity
 
 _HEXADECIMAL = "_hex"
+_SIDES = ("tails", "sides", "sided")
 # These head a column of values, but leave its quantity open.
 _OPEN = re.compile(r"expected|p\.?val(ue)?s?|pr\(>.*\)|crit(ical)?(values?)?")
 
@@ -67,6 +68,9 @@ class Headings:
     def _sort(self, sheet: Sheet, given: Collection[str]) -> None:
         names = [*(parameter.name for parameter in self.family.parameters), "quantity", "rounding"]
         keys = {_bare(name): name for name in names}
+        # In a table of tests, "two-sided" is a value of `alternative`, and no quantity.
+        words = {word for parameter in self.family.parameters for word in parameter.words}
+        words = words if "alpha" in {*given, *map(self.folded, sheet.columns)} else set()
         present = {*given, *(keys.get(self.folded(n.partition("=")[0])) for n in sheet.columns)}
         for heading in sheet.columns:
             before, equals, after = heading.partition("=")
@@ -83,7 +87,12 @@ class Headings:
                 self.keys[key] = heading
             elif _OPEN.fullmatch(self.folded(heading)):
                 self.values[heading] = None
-            elif meaning := self.meaning(heading):
+            elif heading.lower() in _SIDES and "alternative" in names:
+                raise InputError(
+                    f"{sheet.path}: head the column {shown(heading)} 'alternative', and write "
+                    "greater for one tail and two-sided for two"
+                )
+            elif (meaning := self.meaning(heading)) and heading.lower() not in words:
                 self.values[heading] = meaning
             else:
                 self.unknown.append(heading)

@@ -252,3 +252,9 @@ def test_which_columns_that_look_like_row_numbers_are_features(read, text, names
 def test_a_file_without_a_header_is_refused_at_its_first_row(read):
     with refused("line 1 looks like data", "no-header"):
         read("1,2,u\n2,3,u\n3,4,v\n", "3")
+
+
+def test_spaced_text_keeps_its_brackets_and_hashes(tmp_path):
+    (path := tmp_path / "spaced.txt").write_text('"k" "dose [1] mg"\n"# a" 1\n"b [2] c" 2\n')
+    sample = pr.read_csv(path, label="k")
+    assert (sample.X.names, list(sample.y)) == (("dose [1] mg",), ["# a", "b [2] c"])

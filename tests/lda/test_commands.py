@@ -149,6 +149,4 @@ def test_classify_offers_the_other_divisor_and_notes_a_lone_label(cli, tmp_path)
         _, out, err = cli(*words, *more)
         assert (out.splitlines()[1][:3], err) == (label, "")
     training.write_text(rows + "1,cat.\n")
-    assert (
-        "'cat.' is on no other row, and is a population of its own. Is it 'cat'?" in cli(*words).err
-    )
+    assert "'cat.' is on 1 row, and is a population of its own. Is it 'cat'?" in cli(*words).err

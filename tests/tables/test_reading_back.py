@@ -26,6 +26,7 @@ GRIDS = [
     ("lda", {**JOHN, "n": "10", "prior": "1/4", "covariance": "known", "cutoff": "-1,0"}),
     ("marcum", {"m": "1", "a": "0,2", "b": "1,30"}),
     ("t", {"df": "4", "alpha": "0.05", "target": "0.01,0.8", "alternative": "greater,less"}),
+    ("t", {"df": "4", "nc": "1", "alpha": "0.05", "alternative": "greater,two-sided"}),
     ("f", {"dfn": "2", "dfd": "6", "alpha": "0.05", "phi": "1,2"}),
     *(
         (law, LAWS[law] | point)
@@ -113,6 +114,13 @@ def test_a_wrong_cell_is_still_wrong(compare):
     assert not compare("chi2", "df,x,value\n1,3.841,0.0500", quantity="cdf").ok
     with refused("the quantity power takes just `alpha`"):
         compare("chi2", "df,x,power\n1,3.841,0.5")
+
+
+def test_doubles_in_full_and_a_column_of_tails_are_asked_about(compare):
+    with refused('but fit `quantity="sf"`'):
+        compare("t", "df,x,prob\n1,1,0.24999999999999978")
+    with refused("head the column 'tails' 'alternative'"):
+        compare("t", "df,alpha,tails,critical\n10,0.05,1,1.812")
 
 
 def test_a_hexadecimal_cell_is_judged_as_a_double(compare):
