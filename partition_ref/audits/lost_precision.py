@@ -80,7 +80,7 @@ def _judged_for_blindness(
     cuts, gain = tuple(scan.lanes.cuts(best)), scan.gain(best[0])
     if not (all(map(exact.has_collapsed, cuts)) and exact.is_owed(visit, gain)):
         return verdict
-    if _are_meant_to_be_equal(exact, visit, cuts[0]):
+    if _are_meant_to_be_equal(exact, visit, cuts[0]) or _may_be_drawn(exact, visit, cuts[0]):
         return verdict
     seen, negligible = (
         as_seen.best_at_leaf(visit, scan),
@@ -99,6 +99,15 @@ def _judged_for_blindness(
         cause="precision",
         raw_collapsed=cuts,
     )
+
+
+def _may_be_drawn(exact: Judge, visit: Visit, cut: RawCut) -> bool:
+    """A random splitter applies its tolerance to the node's whole range, and not to a gap."""
+    (axis, low, high, side), tree = cut, exact.walk.tree
+    values = set(gather(exact.walk.levels[axis], visit.part.rows)) - {MISSING}
+    is_constant = exact.has_collapsed((axis, min(values), max(values), side))
+    is_gap = tree.precision.held(low) != tree.precision.held(high)
+    return bool(tree.splitter.is_random and is_gap and not is_constant)
 
 
 def _are_meant_to_be_equal(exact: Judge, visit: Visit, cut: RawCut) -> bool:

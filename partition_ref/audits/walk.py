@@ -131,7 +131,7 @@ class Walk:
         return visit.losses
 
     def has_blurred_axis(self) -> bool:
-        """Whether on some axis, much weight lies on values that the library may take for equal."""
+        """Whether on some axis, the library may take four values, or much weight, for equal."""
         reach = 2 * self.tree.precision.feature_tolerance
         for levels, held in zip(self.levels, self._held, strict=True):
             seen = dict(zip(levels, held, strict=True))
@@ -139,6 +139,8 @@ class Walk:
             if self.rounding is None:  # Exact levels may be of several types.
                 seen = {level: Fraction(level) for level in present}
             pairs = pairwise(present)
+            if any(seen[b] - seen[a] <= reach for a, b in zip(present, present[3:], strict=False)):
+                return True
             blurred = {x for a, b in pairs if seen[b] - seen[a] <= reach for x in (a, b)}
             weights = compress(self.sample.weights.counts, map(blurred.__contains__, levels))
             if 2 * sum(weights) >= self._large_weight:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,10 +9,10 @@ from partition_ref.models.causes import Kind
 from partition_ref.models.doubles import double_of, key_of
 from partition_ref.models.library_check import MIN_EXACT_PROBES
 from partition_ref.models.model import Model
-from partition_ref.models.rows import Accepts, parts
+from partition_ref.models.rows import Accepts, in_order, parts
 from partition_ref.models.trial import SUSPECTS, Evidence, Trial, labels_differ, suspects
-from partition_ref.samples.columns import Columns, Rows
-from partition_ref.samples.containers import is_frame, is_sparse, table_columns
+from partition_ref.samples.columns import Rows
+from partition_ref.samples.containers import is_sparse
 
 _STARTS = 16
 
@@ -43,7 +42,7 @@ def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
     done = outside = 0
     for part in parts(data):
         ones, others, meant, is_recast = _read(readers, part, done, trial)
-        given = None if is_recast else _in_order(part, names)
+        given = None if is_recast else in_order(part, names)
         answers = trial.answers(ones, others, given)
         outcomes = zip(a.outcomes_at(ones), b.outcomes_at(others), strict=True)
         inside = [i for i, row in enumerate(meant) if domain.holds(list(map(key_of, row)))]
@@ -85,7 +84,7 @@ def _reader(model: Model, other: Model) -> Model:
         accepts=tuple(map(Accepts.also, model.accepts, other.accepts)),
         dropped=model.dropped & other.dropped,
         objects=caster.objects,
-        in_one_array=caster.in_one_array,
+        first_steps=caster.first_steps,
     )
 
 
@@ -96,7 +95,7 @@ def _read(
     domain = trial.judge.pairing.domain
     written = replace(readers[0], absent="zero", integers="float64", objects="float64")
     ways = [
-        (x.absent, x.integers, x.objects, x.casts_every_value, x.in_one_array)
+        (x.absent, x.integers, x.objects, x.casts_every_value, x.first_steps)
         for x in (*readers, written)
     ]
     read: dict[Any, list[list[float]]] = {}
@@ -109,19 +108,6 @@ def _read(
     if is_recast:
         read = {way: [list(map(domain.held, row)) for row in rows] for way, rows in read.items()}
     return read[ways[0]], read[ways[1]], read[ways[2]], is_recast
-
-
-def _in_order(part: Rows, names: Sequence[str] | None) -> Rows:
-    """The table to give a library, or None. Not all of them heed a frame's names."""
-    if isinstance(part, Columns):
-        return None
-    if not (names and is_frame(part) and (own := table_columns(part, "X")[0])):
-        return part
-    spelled = {name.replace(" ", "_"): name for name in own}
-    wanted = [name if name in own else spelled[name.replace(" ", "_")] for name in names]
-    with suppress(LookupError, TypeError):  # Not every kind of frame selects columns so.
-        return part if wanted == list(own) else part[wanted]
-    return None
 
 
 def _intake(

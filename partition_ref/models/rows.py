@@ -1,7 +1,8 @@
 """A user's rows as the doubles that a library makes of them, with NaN and the infinities."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -76,8 +77,8 @@ class Inputs:
     """What an array of integers is cast to, before any split looks at it."""
     objects: Width = field(default="float64", compare=False)
     """The same for an array of objects."""
-    in_one_array: tuple[int, ...] = field(default=(), compare=False)
-    """The columns of a frame that a pipeline makes into an array before its model gets them."""
+    first_steps: Callable[[Rows], Any] | None = field(default=None, compare=False)
+    """What a pipeline does to a table before its model gets it, if that model casts by type."""
     dropped: frozenset[int] = field(default=frozenset(), compare=False)
     """The columns that a pipeline leaves out. They may hold text, which is read as 0."""
 
@@ -145,11 +146,14 @@ class Inputs:
 
     def _width_of(self, X: Rows, kinds: Sequence[set[type]]) -> Width:
         """What the library casts a table to, given the types in each of its columns."""
-        types = set().union(*([kinds[i] for i in self.in_one_array] if is_frame(X) else kinds))
-        is_mixed_frame = is_frame(X) and bool in types and len(types) > 1
-        if is_mixed_frame or str(getattr(X, "dtype", None)) == "object":
+        is_whole = all(kind <= {int, bool} for kind in kinds) and not is_frame(X)
+        if self.first_steps:
+            with suppress(Exception):  # We read more kinds of table than any one library.
+                X = self.first_steps(in_order(X, self.names))
+                is_whole = getattr(getattr(X, "dtype", None), "kind", "f") in "iub"
+        if str(getattr(X, "dtype", None)) == "object":
             return self.objects
-        return self.integers if types and types <= {int, bool} else "float64"
+        return self.integers if is_whole else "float64"
 
     def _table(self, X: Rows) -> Columns:
         if isinstance(X, Columns):
@@ -203,6 +207,19 @@ class Inputs:
             tuple(x if axis in stored else math.nan for axis, x in enumerate(row))
             for row, stored in zip(rows, present, strict=True)
         ]
+
+
+def in_order(part: Rows, names: Sequence[str] | None) -> Rows:
+    """The table to give a library, or None. Not all of them heed a frame's names."""
+    if isinstance(part, Columns):
+        return None
+    if not (names and is_frame(part) and (own := table_columns(part, "X")[0])):
+        return part
+    spelled = {name.replace(" ", "_"): name for name in own}
+    wanted = [name if name in own else spelled[name.replace(" ", "_")] for name in names]
+    with suppress(LookupError, TypeError):  # Not every kind of frame selects columns so.
+        return part if wanted == list(own) else part[wanted]
+    return None
 
 
 def parts(X: Rows) -> Iterator[Rows]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from partition_ref.errors import InputError
 from partition_ref.models.model import Model
-from partition_ref.models.programs import release, run_estimator
+from partition_ref.models.programs import library_call, release, run_estimator
 from partition_ref.models.rows import Accepts
 from partition_ref.models.sklearn_ensembles import kind_of, names_of
 from partition_ref.models.sklearn_nodes import check_understood
@@ -35,22 +35,22 @@ def pipeline_model(pipeline: Any, last: Model) -> Model:
     if needs_sparse := getattr(steps[0], "sparse_output_", False):
         # scikit-learn's own trees take no NaN in a sparse matrix.
         accepts = [x.also(Accepts(missing=not kind_of(pipeline.steps[-1][1]))) for x in accepts]
-    # The first step makes one array of a frame, whose type is that of the columns which it takes.
-    is_typed_by_all = kind_of(steps[0]) != "ColumnTransformer"
-    every = list(range(len(accepts)))
-    in_array = every if is_typed_by_all else _selected(steps[0], every, list(accepts))
-    keeps_frames = _gives_frames(steps[-1]) or all(
-        kind_of(x) == "FunctionTransformer" for x in steps
-    )
     return replace(
         last.reading(columns, accepts),
         names=names_of(steps[0]),
         codes=(),
         coded_columns=(),
         absent=last.absent if all(are_sparse) else "zero",
-        in_one_array=() if keeps_frames else tuple(in_array),
+        first_steps=partial(_transformed, steps) if last.integers == "float32" else None,
         program=partial(run_estimator, pipeline, {}, gives_frames, needs_sparse),
     )
+
+
+def _transformed(steps: Iterable[Any], table: Any) -> Any:
+    with library_call("the pipeline raises an error"):
+        for step in steps:
+            table = step.transform(table)
+    return table
 
 
 def _in_sequence(named_steps: Any) -> Iterator[Any]:

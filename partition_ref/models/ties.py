@@ -25,10 +25,10 @@ def tied_votes(model: Model, domain: Domain, rows: Sequence[list[float]]) -> Ite
     pairs = [
         (usable[i], usable[j]) for i, j in pairwise(range(len(usable))) if winners[i] != winners[j]
     ]
-    if usable and not pairs:  # One class wins every row, as it does where the others are rare.
+    if usable and len(pairs) < _BISECTIONS:  # One class wins most rows, as if the others are rare.
         rivals = [k for k in range(len(model.classes)) if k not in winners[0]]
         regions = [_favouring(model, domain, k) for k in rivals[:_BISECTIONS]]
-        pairs = [(row, domain.moved(row, region)) for row in usable for region in regions]
+        pairs += [(row, domain.moved(row, region)) for row in usable for region in regions]
     for pair in islice(pairs, _BISECTIONS):
         if tie := _bisected(model, domain, list(pair)):
             yield tie
@@ -79,6 +79,10 @@ def screened_ties(model: Model, library: Library, rows: Sequence[list[float]]) -
         usual = column[abs(column) < 1e30]
         pools.append(numpy.unique(usual if len(usual) else column))
     mixed = numpy.column_stack([draws.choice(pool, count) for pool in pools])
+    # Counts and flags are mostly 0 in real rows, so half of these keep only a few other values.
+    zeros = [pool[abs(pool).argmin()] for pool in pools]
+    kept = float(model.dimension) ** -draws.uniform(-1, 1, (count, 1))
+    mixed = numpy.where(draws.random(mixed.shape) < kept, mixed, zeros)
     for _ in range(_GENERATIONS if model.link.name == "identity" else 1):
         gaps = _leads(model, library.scores(mixed, model.classes))
         if gaps is None or gaps.min() <= _TIED_GAP:

@@ -277,3 +277,17 @@ def test_the_noise_in_a_cyclic_feature_is_no_blind_spot():
     rows, y = np.c_[np.sin(angles), np.cos(angles)], np.sin(angles) + X[:, 0]
     forest = ensemble.ExtraTreesRegressor(5, min_samples_leaf=5, random_state=0)
     assert audit(forest.fit(rows, y), rows, y).ok
+
+
+def test_a_blind_spot_is_found_in_a_column_that_few_rows_have():
+    times = np.where(np.arange(2000) < 80, 1.7e9 + np.arange(2000) / 2, 0)
+    rows, y = np.c_[times, X], times > 1.7e9 + 30
+    forest = ensemble.ExtraTreesClassifier(2, max_depth=3, random_state=0).fit(rows, y)
+    assert ("not-best", "precision") in causes(audit(forest, rows, y))
+
+
+def test_a_random_threshold_can_fall_between_close_values():
+    rows = 1e-5 * np.random.default_rng(0).random((500, 1))
+    y = rows[:, 0] > 5e-6
+    forest = ensemble.ExtraTreesClassifier(3, max_depth=3, random_state=0).fit(rows, y)
+    assert audit(forest, rows, y).ok

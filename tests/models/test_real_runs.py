@@ -484,7 +484,8 @@ def test_a_pipeline_that_makes_an_array_of_integers_is_read_and_run_on_it(tmp_pa
     a = selecting(["t", "k"], last, verbose_feature_names_out=False)
     b = deepcopy(a.fit(frame, frame.t % 1000 / 300 + frame.k))
     pr.export_model(a, path := tmp_path / "a.json")
-    assert all(pr.compare(a, copy, data=frame).same for copy in (b, path))
+    for data in frame, frame.astype({"t": "Int64"}):
+        assert all(pr.compare(a, copy, data=data).same for copy in (b, path))
     b[0].set_output(transform="pandas")
     differing = tuple(np.flatnonzero(a.predict(frame) != b.predict(frame)))
     for data in frame, frame[["k", "f", "t"]].assign(y=1):
@@ -518,3 +519,14 @@ def test_labels_are_not_placed_on_a_column_that_lightgbm_discarded():
     with refused("does not record which columns"):
         pr.compare(model, model.booster_, ranges={"term": (12, 60)})
     assert pr.compare(model, model.booster_, data=frame).same
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ties_are_found_among_sparse_rows(seed):
+    draw = np.random.default_rng(seed)
+    rows = (draw.random((500, 60)) < 0.02) * 1.0
+    y = rows @ draw.normal(1, 1, 60) + 0.5 * draw.normal(size=500) > 1
+    forest = ensemble.ExtraTreesClassifier(20, random_state=seed).fit(rows, y)
+    need_a_current_runtime()
+    result = pr.compare(forest, converters.converted(forest), missing=False)
+    assert (bool(result), result.only_on) == (False, "ties")
