@@ -63,7 +63,7 @@ def _branch_earns(exact: Judge, leaf: Visit, most: Fraction) -> bool:
 def with_blind_spots(exact: Judge, as_seen: Judge, verdicts: Verdicts) -> Verdicts:
     """Draws or pruning excuse a missed cut, but not one that the library could never have made."""
     walk, verdicts = exact.walk, dict(verdicts)
-    for visit in walk if walk.has_blurred_axis() else ():
+    for visit in list(walk) if walk.has_blurred_axis() else ():
         is_owed = visit.children or not visit.index or spare_leaves(walk.tree) > 0
         verdict = verdicts[visit.index]
         if is_owed and visit.large[-1] is visit.part and verdict.cause in (None, "rounding"):
@@ -80,7 +80,7 @@ def _judged_for_blindness(
     cuts, gain = tuple(scan.lanes.cuts(best)), scan.gain(best[0])
     if not (all(map(exact.has_collapsed, cuts)) and exact.is_owed(visit, gain)):
         return verdict
-    if _are_meant_to_be_equal(exact, visit, cuts[0]) or _may_be_drawn(exact, visit, cuts[0]):
+    if _are_meant_to_be_equal(exact, visit, cuts[0]):
         return verdict
     seen, negligible = (
         as_seen.best_at_leaf(visit, scan),
@@ -89,7 +89,8 @@ def _judged_for_blindness(
     if (
         (seen and 2 * scan.gain(seen[0]).number >= gain.number)
         or (negligible and gain.number <= negligible.gain)
-        or gain.number * visit.part.weight <= exact.limits.leaf_cost.owed
+        or (decrease := gain.number * visit.part.weight) <= exact.limits.leaf_cost.owed
+        or _may_be_drawn(exact, visit, cuts[0], decrease)
     ):
         return verdict
     return verdict._replace(
@@ -101,13 +102,26 @@ def _judged_for_blindness(
     )
 
 
-def _may_be_drawn(exact: Judge, visit: Visit, cut: RawCut) -> bool:
-    """A random splitter applies its tolerance to the node's whole range, and not to a gap."""
-    (axis, low, high, side), tree = cut, exact.walk.tree
-    values = set(gather(exact.walk.levels[axis], visit.part.rows)) - {MISSING}
-    is_constant = exact.has_collapsed((axis, min(values), max(values), side))
-    is_gap = tree.precision.held(low) != tree.precision.held(high)
-    return bool(tree.splitter.is_random and is_gap and not is_constant)
+def _may_be_drawn(exact: Judge, visit: Visit, cut: RawCut, decrease: Score) -> bool:
+    """A random splitter applies its tolerance to a node's whole range, and not to a gap.
+
+    So it is blind only in the nodes further down whose range is that narrow. They must not have
+    lost a tenth of the cut's `decrease`.
+    """
+    (axis, low, high, side), walk = cut, exact.walk
+    held = walk.tree.precision.held
+    if not walk.tree.splitter.is_random or held(low) == held(high):
+        return False
+    lost: Score = Fraction(0)
+    for node in (waiting := [visit]):
+        values = set(gather(walk.levels[axis], node.part.rows)) - {MISSING}
+        if len(values) < 2 or node.part.is_pure():
+            continue
+        if not exact.has_collapsed((axis, min(values), max(values), side)):
+            waiting += node.children
+        elif best := exact.best_at_leaf(node, scan := walk.scan(walk.lanes(node, [axis]))):
+            lost += scan.gain(best[0]).number * node.part.weight
+    return 10 * lost < decrease
 
 
 def _are_meant_to_be_equal(exact: Judge, visit: Visit, cut: RawCut) -> bool:

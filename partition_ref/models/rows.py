@@ -150,7 +150,8 @@ class Inputs:
         if self.first_steps:
             with suppress(Exception):  # We read more kinds of table than any one library.
                 X = self.first_steps(in_order(X, self.names))
-                is_whole = getattr(getattr(X, "dtype", None), "kind", "f") in "iub"
+                kind = getattr(getattr(X, "dtype", None), "kind", None)
+                is_whole = kind in "iub" if kind else is_whole
         if str(getattr(X, "dtype", None)) == "object":
             return self.objects
         return self.integers if is_whole else "float64"

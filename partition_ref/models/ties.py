@@ -1,7 +1,8 @@
 """Searches for rows on which a classifier's scores are tied."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from itertools import islice, pairwise
 from operator import ne
 from typing import Any
@@ -14,6 +15,7 @@ from partition_ref.models.sampling import Paths
 
 _BISECTIONS, _HALVINGS = 4, 40
 _LEAVES_TRIED = 16
+_NEARLY_EVEN = Fraction(1, 10**6)
 _MIXED_ROWS, _MIXED_CELLS, _GENERATIONS = 1500, 500_000, 3
 _TIED_GAP = 3e-7  # Probabilities this close are as good as equal in a float32.
 
@@ -29,6 +31,9 @@ def tied_votes(model: Model, domain: Domain, rows: Sequence[list[float]]) -> Ite
         rivals = [k for k in range(len(model.classes)) if k not in winners[0]]
         regions = [_favouring(model, domain, k) for k in rivals[:_BISECTIONS]]
         pairs += [(row, domain.moved(row, region)) for row in usable for region in regions]
+    if usable and (even := _evenly_split(model, domain)):
+        row = domain.moved(usable[0], even)
+        yield from (row for x in model.outcomes_at([row]) if len(model.contenders(x)) > 1)
     for pair in islice(pairs, _BISECTIONS):
         if tie := _bisected(model, domain, list(pair)):
             yield tie
@@ -51,12 +56,32 @@ def _bisected(model: Model, domain: Domain, ends: list[list[float]]) -> list[flo
 
 
 def _favouring(model: Model, domain: Domain, rival: int) -> Region:
-    """Tree by tree, the part of the domain in the best leaf for this class that is still open."""
+    """A part of the domain in good leaves for this class."""
     has_one_score = len(model.base) == 1
     choose = heapq.nsmallest if has_one_score and not rival else heapq.nlargest
+    terms = model.terms[0 if has_one_score else rival]
+    ranked = ((tree, choose(_LEAVES_TRIED, x, key=x.__getitem__)) for tree, x in terms)
+    return _within_leaves(model, domain, ranked)
+
+
+def _evenly_split(model: Model, domain: Domain) -> Region:
+    """Of two classes, a part in leaves that are tied themselves, as at a row that had both labels.
+
+    It is empty unless every tree has such a leaf.
+    """
+    if len(model.base) > 1 or not (terms := model.terms[0]):
+        return {}
+    even = (model.cutoff - model.base[0]) * model.denominator / len(terms)
+    low, high = sorted(round(even * (1 + sign * _NEARLY_EVEN)) for sign in (-1, 1))
+    tied = [(tree, [leaf for leaf, x in own.items() if low <= x <= high]) for tree, own in terms]
+    return _within_leaves(model, domain, tied) if all(leaves for _, leaves in tied) else {}
+
+
+def _within_leaves(model: Model, domain: Domain, ranked: Iterable[tuple[int, list[int]]]) -> Region:
+    """Tree by tree, narrow the domain to the first of the listed leaves that is still in reach."""
     paths, region = Paths(domain.without_nan()), Region()
-    for tree, values in model.terms[0 if has_one_score else rival]:
-        for leaf in choose(_LEAVES_TRIED, values, key=values.__getitem__):
+    for tree, leaves in ranked:
+        for leaf in leaves:
             own = paths.region(model.trees[tree], leaf) or {}
             shared = {axis: doubles.meet(x, region.get(axis, x)) for axis, x in own.items()}
             if shared and all(shared.values()):
@@ -83,6 +108,7 @@ def screened_ties(model: Model, library: Library, rows: Sequence[list[float]]) -
     zeros = [pool[abs(pool).argmin()] for pool in pools]
     kept = float(model.dimension) ** -draws.uniform(-1, 1, (count, 1))
     mixed = numpy.where(draws.random(mixed.shape) < kept, mixed, zeros)
+    mixed[::3] = mixed[::3].round()  # Ratings and counts lie between the thresholds, not on them.
     for _ in range(_GENERATIONS if model.link.name == "identity" else 1):
         gaps = _leads(model, library.scores(mixed, model.classes))
         if gaps is None or gaps.min() <= _TIED_GAP:

@@ -95,7 +95,8 @@ class Trial:
         if a.link.name == "identity" and (ties := list(tied_votes(a, domain, rows))):
             return ties
         runnable = (x for x in zip(self.models, self.libraries, strict=True) if x[1].runner)
-        return screened_ties(*side, rows) if (side := next(runnable, None)) else []
+        found = screened_ties(*side, rows) if (side := next(runnable, None)) else []
+        return [domain.moved(row, dict(enumerate(domain.columns))) for row in found]
 
     def _examine_rows(
         self, rows: Sequence[Sequence[float]], answers: Sequence[tuple[Answer, Answer]]

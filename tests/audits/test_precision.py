@@ -291,3 +291,11 @@ def test_a_random_threshold_can_fall_between_close_values():
     y = rows[:, 0] > 5e-6
     forest = ensemble.ExtraTreesClassifier(3, max_depth=3, random_state=0).fit(rows, y)
     assert audit(forest, rows, y).ok
+
+
+def test_random_thresholds_are_blind_in_narrow_nodes():
+    pytest.importorskip("sklearn", minversion="1.8")
+    logs = -8 + 1.5 * X[:, 0]
+    rows, y = np.c_[10**logs, X[:, 1:]], 1 / (1 + 10 ** (-8 - logs))
+    forest = ensemble.ExtraTreesRegressor(2, random_state=0).fit(rows, y)
+    assert ("not-best", "precision") in causes(audit(forest, rows, y))

@@ -530,3 +530,13 @@ def test_ties_are_found_among_sparse_rows(seed):
     need_a_current_runtime()
     result = pr.compare(forest, converters.converted(forest), missing=False)
     assert (bool(result), result.only_on) == (False, "ties")
+
+
+@pytest.mark.parametrize(("seed", "step"), [(0, 1), (1, 1), (2, 0.37), (3, 0.37)])
+def test_a_tie_at_a_repeated_row_is_found(seed, step):
+    levels = np.random.default_rng(seed).integers(1, 6, (200, 3))
+    rows, y = np.r_[levels, [[5, 5, 6]] * 2] * step, np.r_[levels.sum(axis=1) > 9, True, False]
+    forest = ensemble.ExtraTreesClassifier(25, random_state=seed).fit(rows, y)
+    assert forest.predict_proba(rows[-1:]).tolist() == [[0.5, 0.5]]
+    need_a_current_runtime()
+    assert pr.compare(forest, converters.converted(forest), missing=False).only_on == "ties"
