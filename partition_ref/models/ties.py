@@ -16,7 +16,7 @@ from partition_ref.models.sampling import Paths
 _BISECTIONS, _HALVINGS = 4, 40
 _LEAVES_TRIED = 16
 _NEARLY_EVEN = Fraction(1, 10**6)
-_MIXED_ROWS, _MIXED_CELLS, _GENERATIONS = 1500, 500_000, 3
+_MIXED_ROWS, _MIXED_CELLS, _GENERATIONS = 1500, 500_000, 4
 _TIED_GAP = 3e-7  # Probabilities this close are as good as equal in a float32.
 
 
@@ -108,7 +108,9 @@ def screened_ties(model: Model, library: Library, rows: Sequence[list[float]]) -
     zeros = [pool[abs(pool).argmin()] for pool in pools]
     kept = float(model.dimension) ** -draws.uniform(-1, 1, (count, 1))
     mixed = numpy.where(draws.random(mixed.shape) < kept, mixed, zeros)
-    mixed[::3] = mixed[::3].round()  # Ratings and counts lie between the thresholds, not on them.
+    # Ratings and counts lie between the thresholds, and not on them.
+    is_wide = numpy.subtract(*numpy.percentile(mixed, [90, 10], axis=0)) >= 1
+    mixed[::3, is_wide] = mixed[::3, is_wide].round()
     for _ in range(_GENERATIONS if model.link.name == "identity" else 1):
         gaps = _leads(model, library.scores(mixed, model.classes))
         if gaps is None or gaps.min() <= _TIED_GAP:
