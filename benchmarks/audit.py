@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from partition_ref.audits.entry import audit
+from partition_ref.models.audit.entry import audit
 
 COLUMNS = 10
 

@@ -7,7 +7,13 @@ import sys
 from itertools import combinations
 from random import Random
 
-from tests.boxes.brute_force import Grid, check_cuts, check_intersections, check_sets, cores
+from tests.gordon_olshen.boxes.brute_force import (
+    Grid,
+    check_cuts,
+    check_intersections,
+    check_sets,
+    cores,
+)
 
 
 def selections(items, sizes):

@@ -18,7 +18,7 @@ from sklearn.ensemble import (
 from xgboost import XGBClassifier, XGBRegressor
 
 import partition_ref as pr
-from partition_ref.files.progress import progress_bar
+from partition_ref.progress import progress_bar
 
 TREES = int(sys.argv[1]) if sys.argv[1:] else 500
 random = np.random.default_rng(0)

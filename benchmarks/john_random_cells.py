@@ -14,10 +14,10 @@ from flint import acb, arb, ctx, fmpq
 from john_peer import arb_ends, arb_error, random_cell
 
 from partition_ref import john
-from partition_ref.john.asymptotic_series import AsymptoticSeries
-from partition_ref.john.contour import Contour
-from partition_ref.john.generating_function import FloatEstimate
-from partition_ref.john.power_series import PowerSeries
+from partition_ref.john.fast.asymptotic_series import AsymptoticSeries
+from partition_ref.john.fast.contour import Contour
+from partition_ref.john.fast.generating_function import FloatEstimate
+from partition_ref.john.fast.power_series import PowerSeries
 from partition_ref.john.probability import cheapest_plan
 
 Ends = tuple[Fraction, Fraction]

@@ -15,7 +15,7 @@ from john_peer import arb_error, cpu_time
 
 from partition_ref import john
 
-GRID = Path(__file__).parent.parent / "tests" / "data" / "john-grid.csv"
+GRID = Path(__file__).parent.parent / "tests" / "fixtures" / "john-grid.csv"
 KEYS = ("p", "n1", "n2", "distance")
 
 

@@ -18,7 +18,7 @@ from laws_peer import integrated_tail
 
 from partition_ref import distributions
 
-GRID = Path(__file__).parent.parent / "tests" / "data" / "quadform-grid.jsonl"
+GRID = Path(__file__).parent.parent / "tests" / "fixtures" / "quadform-grid.jsonl"
 DIGITS, BITS = 40, 150
 
 

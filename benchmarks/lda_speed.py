@@ -12,7 +12,7 @@ from john_peer import arb_error, cpu_time
 
 from partition_ref import john, lda
 
-CELLS = Path(__file__).parents[1] / "tests/data/discriminants.csv"
+CELLS = Path(__file__).parents[1] / "tests/fixtures/discriminants.csv"
 DIGITS, BITS = 40, 150
 
 

@@ -42,15 +42,11 @@ from hypothesis import given, strategies
 from mutmut.mutation.mutators import mutation_operators
 
 ROOT = Path(__file__).resolve().parents[1]
-NORMAL_THEORY = ["exact", "distributions", "john", "lda"]
-TREES = ["boxes", "measures", "cuts", "criteria", "trees", "rules", "risks", "models", "audits"]
-# Of models/, the comparison and the arithmetic under it, but not the readers of files.
-COMPARISON = (
-    "alignment causes comparison domain doubles fork links model pairing precision tree_builder"
-    " tree_pair trial verdict witnesses"
-)
+PACKAGES = ["exact", "distributions", "john", "lda", "gordon_olshen", "models"]
+# Files, and the readers and runners of other libraries, are not mathematics.
+LEFT_OUT = {"files", "readers", "programs", "library_check", "understood", "rows", "categories"}
 # With the packages' own. Doctests, vectors and stored files are left out, as records of our output.
-OTHER_TESTS = ["tests/test_messages.py", "tests/test_limits.py", "tests/files/test_store.py"]
+OTHER_TESTS = ["tests/test_messages.py", "tests/test_limits.py"]
 OTHER_TESTS += [f"tests/cli/test_{name}.py" for name in ("john", "classify", "fit", "audit")]
 SELECTED = "not still_open and not by_workers"  # A worker process would load the true code.
 HARMLESS = {"equivalent", "speed", "wider", "wording"}
@@ -72,8 +68,8 @@ class Mutant(NamedTuple):
 
 
 def source_files(package):
-    paths = sorted(Path("partition_ref", package).glob("*.py"))
-    return [str(path) for path in paths if package != "models" or path.stem in COMPARISON.split()]
+    paths = sorted(Path("partition_ref", package).rglob("*.py"))
+    return [str(path) for path in paths if not LEFT_OUT & {*path.with_suffix("").parts}]
 
 
 def digest(*parts):
@@ -244,9 +240,7 @@ class Run:
     def pytest_runtestloop(self, session):
         assert not session.testsfailed, "some tests could not be collected"
         self.tests = {item.nodeid: item for item in session.items}
-        self.code = LiveCode(
-            [path for name in NORMAL_THEORY + TREES for path in source_files(name)]
-        )
+        self.code = LiveCode([path for name in PACKAGES for path in source_files(name)])
         # What every fork would otherwise do for itself.
         session.config._tmp_path_factory.getbasetemp()
         given(strategies.integers())(lambda n: None)()
@@ -314,7 +308,7 @@ class Run:
 
     def chosen(self, mutant, seconds):
         """The tests that reach the mutant and fit the time. A test's later cases count for less."""
-        own, cases, rank = f"tests/{Path(mutant.path).parent.name}/", Counter(), {}
+        own, cases, rank = f"tests/{Path(mutant.path).parts[1]}/", Counter(), {}
         for test in sorted(self.reaching[mutant.statement], key=self.costs.get):
             cases[function := test.partition("[")[0]] += 1
             rank[test] = self.costs[test] * cases[function] * (1 if test.startswith(own) else 5)
@@ -362,7 +356,7 @@ def report(results, classes):
 
 def main():
     parser = argparse.ArgumentParser()
-    parser.add_argument("packages", nargs="*", default=NORMAL_THEORY + TREES)
+    parser.add_argument("packages", nargs="*", default=PACKAGES)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--one-in", type=int, default=40, help="draw one mutant in so many")
     parser.add_argument("--seconds", type=float, default=3, help="of tests for each mutant")

@@ -1,11 +1,48 @@
 # The public names. Type checkers read this file, and __init__.py loads each name as it says.
 from partition_ref import distributions, john, lda, tables
-from partition_ref.audits.entry import audit
-from partition_ref.audits.view import paper_view
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.boxes.box import Box, NotABoxError
-from partition_ref.boxes.partition import NotAPartitionError, Partition
-from partition_ref.criteria.best_split import (
+from partition_ref.data.sample_csv import read_csv
+from partition_ref.errors import (
+    InputError,
+    MissingExtraError,
+    PartitionRefError,
+    WorkLimitError,
+)
+from partition_ref.exact import functions as reals
+from partition_ref.exact.numbers import INF, rational
+from partition_ref.exact.real import Real
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
+from partition_ref.gordon_olshen.boxes.box import Box, NotABoxError
+from partition_ref.gordon_olshen.boxes.partition import NotAPartitionError, Partition
+from partition_ref.gordon_olshen.cuts.cases import quantile_cut_cases, quantile_cut_verdict
+from partition_ref.gordon_olshen.cuts.construction import NoQuantileCutError, quantile_cut
+from partition_ref.gordon_olshen.cuts.norm import norm, width
+from partition_ref.gordon_olshen.files.store import load, save
+from partition_ref.gordon_olshen.measures.combined import Mixture, Product
+from partition_ref.gordon_olshen.measures.discrete import (
+    DiscreteMeasure,
+    EmpiricalMeasure,
+    EmpiricalMixture,
+)
+from partition_ref.gordon_olshen.measures.measure import Measure
+from partition_ref.gordon_olshen.measures.polynomial import PolynomialDensity, Uniform
+from partition_ref.gordon_olshen.measures.populations import Cantor, CosineLaw, Normal
+from partition_ref.gordon_olshen.risks import cosine_example
+from partition_ref.gordon_olshen.risks.bayes import bayes_risk
+from partition_ref.gordon_olshen.risks.risk import expected_risk, learning_curve, risk
+from partition_ref.gordon_olshen.rules.aid import ForcedAID, Rule4
+from partition_ref.gordon_olshen.rules.certificate import certificate
+from partition_ref.gordon_olshen.rules.fictitious import Linear
+from partition_ref.gordon_olshen.rules.friedman import ForcedFriedman, Friedman
+from partition_ref.gordon_olshen.rules.growth import fit
+from partition_ref.gordon_olshen.rules.rule1 import Rule1, Rule2
+from partition_ref.gordon_olshen.rules.rule3 import Rule3
+from partition_ref.gordon_olshen.rules.tree import Tree
+from partition_ref.gordon_olshen.rules.verifier import verify
+from partition_ref.gordon_olshen.trees.tree import DecisionTree
+from partition_ref.models.audit.entry import audit
+from partition_ref.models.audit.view import paper_view
+from partition_ref.models.compare.comparison import compare
+from partition_ref.models.criteria.best_split import (
     absolute_error,
     aid,
     entropy,
@@ -17,46 +54,13 @@ from partition_ref.criteria.best_split import (
     squared_error,
     stoller,
 )
-from partition_ref.cuts.cases import quantile_cut_cases, quantile_cut_verdict
-from partition_ref.cuts.construction import NoQuantileCutError, quantile_cut
-from partition_ref.cuts.norm import norm, width
-from partition_ref.errors import (
-    InputError,
-    MissingExtraError,
-    PartitionRefError,
-    WorkLimitError,
-)
-from partition_ref.exact import functions as reals
-from partition_ref.exact.numbers import INF, rational
-from partition_ref.exact.real import Real
-from partition_ref.files.sample_csv import read_csv
-from partition_ref.files.store import load, save
-from partition_ref.measures.combined import Mixture, Product
-from partition_ref.measures.discrete import DiscreteMeasure, EmpiricalMeasure, EmpiricalMixture
-from partition_ref.measures.measure import Measure
-from partition_ref.measures.polynomial import PolynomialDensity, Uniform
-from partition_ref.measures.populations import Cantor, CosineLaw, Normal
-from partition_ref.models.comparison import compare
 from partition_ref.models.imported import CannotJudgeError
 from partition_ref.models.model import Model
-from partition_ref.models.model_sources import export_model, import_model
-from partition_ref.models.sources import export_tree, import_tree
-from partition_ref.risks import cosine_example
-from partition_ref.risks.bayes import bayes_risk
-from partition_ref.risks.risk import expected_risk, learning_curve, risk
-from partition_ref.rules.aid import ForcedAID, Rule4
-from partition_ref.rules.certificate import certificate
-from partition_ref.rules.fictitious import Linear
-from partition_ref.rules.friedman import ForcedFriedman, Friedman
-from partition_ref.rules.growth import fit
-from partition_ref.rules.rule1 import Rule1, Rule2
-from partition_ref.rules.rule3 import Rule3
-from partition_ref.rules.tree import Tree
-from partition_ref.rules.verifier import verify
+from partition_ref.models.readers.model_sources import export_model, import_model
+from partition_ref.models.readers.sources import export_tree, import_tree
 from partition_ref.teaching import pictures as plot
 from partition_ref.teaching.explanations import explain
 from partition_ref.teaching.iris import iris
-from partition_ref.trees.tree import DecisionTree
 from partition_ref.version import VERSION as __version__
 
 __all__ = [

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from partition_ref.criteria.costs import Costs
+from partition_ref.data.columns import Columns, read_columns
+from partition_ref.data.labels import Label, read_labels
 from partition_ref.errors import InputError, missing_extra, shown
 from partition_ref.exact.numbers import Number
-from partition_ref.rules.catalogue import SETTINGS, named_rule
-from partition_ref.rules.growth import fit
-from partition_ref.rules.node import GrownNode
-from partition_ref.rules.rule import Rule
-from partition_ref.samples.columns import Columns, read_columns
-from partition_ref.samples.labels import Label, read_labels
+from partition_ref.gordon_olshen.rules.catalogue import SETTINGS, named_rule
+from partition_ref.gordon_olshen.rules.growth import fit
+from partition_ref.gordon_olshen.rules.node import GrownNode
+from partition_ref.gordon_olshen.rules.rule import Rule
+from partition_ref.gordon_olshen.scores.costs import Costs
 
 try:
     import numpy as np

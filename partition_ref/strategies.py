@@ -9,17 +9,17 @@ from fractions import Fraction
 from operator import mul, truediv
 from typing import Any, NamedTuple
 
-from partition_ref.audits.examples import RESPONSE_KINDS, ResponseKind, drawn_example
-from partition_ref.audits.shrinking import Example
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.boxes.box import Box, NotABoxError
 from partition_ref.distributions.law import Law, finite
 from partition_ref.errors import InputError, InputTypeError, missing_extra, shown
 from partition_ref.exact.numbers import INF, End, Point, integer
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
+from partition_ref.gordon_olshen.boxes.box import Box, NotABoxError
+from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
+from partition_ref.gordon_olshen.rules.catalogue import RULES
+from partition_ref.gordon_olshen.rules.rule import Rule
 from partition_ref.limits import MAX_LAW_PARAMETER
-from partition_ref.measures.discrete import DiscreteMeasure
-from partition_ref.rules.catalogue import RULES
-from partition_ref.rules.rule import Rule
+from partition_ref.models.audit.examples import RESPONSE_KINDS, ResponseKind, drawn_example
+from partition_ref.models.audit.shrinking import Example
 
 try:
     from hypothesis import strategies as st

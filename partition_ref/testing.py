@@ -1,14 +1,14 @@
 """Helpers for the test suite of another implementation. See porting, audit and models in docs/."""
 
-from partition_ref.audits.assertions import (
+from partition_ref.models.audit.assertions import (
     assert_invariant_under_increasing_maps,
     assert_invariant_under_row_order,
     assert_invariant_under_weight_scale,
     assert_optimal,
 )
-from partition_ref.audits.hunting import hunt
-from partition_ref.models.predictions import assert_same_predictions
-from partition_ref.models.probes import assert_same_leaves, probes
+from partition_ref.models.audit.hunting import hunt
+from partition_ref.models.compare.predictions import assert_same_predictions
+from partition_ref.models.compare.probes import assert_same_leaves, probes
 from partition_ref.oracle.assertions import (
     assert_answer,
     assert_close,

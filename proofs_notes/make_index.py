@@ -16,10 +16,7 @@ ROOT = Path(__file__).parents[1]
 INDEX = ROOT / "proofs_notes/index.md"
 
 # Only the mathematics is read, where a bare number can mean only one paper.
-PACKAGES = {
-    "gordon-olshen": ("boxes", "measures", "cuts", "criteria", "trees", "rules", "risks"),
-    "john": ("john",),
-}
+PACKAGES = {"gordon-olshen": ("gordon_olshen", "models/criteria"), "john": ("john",)}
 
 _CLAUSE = r"\((\d\.\d\d?)(?:[a-e]|i{1,3})?[′']?(?:[,–] ?[a-e])*\)"
 _CITATION = re.compile(rf"{_CLAUSE}(?:–{_CLAUSE})?")
@@ -55,12 +52,13 @@ def citations(paper: str) -> dict[str, list[str]]:
     """For each clause, the public definitions that cite it, as `module:name`."""
     citing, numbers = defaultdict(list), clause_numbers(paper)
     for package in PACKAGES[paper]:
-        for path in sorted((ROOT / "partition_ref" / package).glob("*.py")):
+        for path in sorted((ROOT / "partition_ref" / package).rglob("*.py")):
+            module = ".".join(path.relative_to(ROOT / "partition_ref").with_suffix("").parts)
             for name, node in _public_definitions(ast.parse(path.read_text("utf-8"))):
                 # An example's output may hold numbers in brackets.
                 prose = (ast.get_docstring(node) or "").split(">>>")[0]
                 for number in cited(prose, numbers):
-                    citing[number].append(f"{package}.{path.stem}:{name}")
+                    citing[number].append(f"{module}:{name}")
     return citing
 
 

@@ -44,4 +44,4 @@ def cli(capsys):
 
 @pytest.fixture
 def data():
-    return Path(__file__).parent / "data"
+    return Path(__file__).parent / "fixtures"

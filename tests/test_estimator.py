@@ -5,8 +5,8 @@ from fractions import Fraction
 import pytest
 
 import partition_ref as pr
-from partition_ref.audits.entry import audit
-from partition_ref.rules.quantile_cuts import TiedRankError
+from partition_ref.gordon_olshen.rules.quantile_cuts import TiedRankError
+from partition_ref.models.audit.entry import audit
 from tests.helpers import refused
 
 pytest.importorskip("sklearn")

@@ -11,15 +11,15 @@ import os
 import pytest
 
 import partition_ref as pr
+from partition_ref.data.json_text import parse_json
 from partition_ref.errors import shown
 from partition_ref.exact.draws import Draws
-from partition_ref.files.json_text import parse_json
-from partition_ref.files.store import from_document
+from partition_ref.gordon_olshen.files.store import from_document
 from partition_ref.oracle.cases import cases
 from partition_ref.oracle.judge import Standard
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.protocol import replies
-from tests.files.test_csv import SAME
+from tests.data.test_csv import SAME
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "300"))
 JUNK = [

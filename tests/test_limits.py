@@ -8,11 +8,11 @@ import pytest
 
 import partition_ref as pr
 from partition_ref import distributions, john, lda, limits, reals, tables, testing
+from partition_ref.data.json_text import parse_json
 from partition_ref.exact.sums import infinite_sum
-from partition_ref.files.json_text import parse_json
 from partition_ref.oracle.protocol import message_from
 from partition_ref.teaching import symbolic
-from tests.audits.trees import form
+from tests.models.audit.trees import form
 
 PAGE = (Path(__file__).parents[1] / "docs/limits.md").read_text("utf-8")
 ROWS = {name: row for *row, name in re.findall(r"^\| (.+) \| (\S+) \| `(\w+)` \|", PAGE, re.M)}

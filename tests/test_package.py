@@ -20,7 +20,7 @@ def loaded_by(code):
 
 def test_a_part_is_loaded_only_when_it_is_used():
     assert loaded_by("pass") == set()
-    for name, strangers in {"john": ("boxes", "files"), "fit": ("john", "audits")}.items():
+    for name, strangers in {"john": ("gordon_olshen",), "fit": ("john", "models")}.items():
         parts = {module.split(".")[1] for module in loaded_by(f"pr.{name}")}
         assert ("exact" in parts, parts & {*strangers, "teaching", "oracle"}) == (True, set())
 

@@ -11,8 +11,8 @@ from confirm import is_confirmed
 from libraries import LIBRARIES, Calls, call_text, floats
 from port import Worker
 
+from partition_ref.data.json_text import json_line
 from partition_ref.exact.draws import Draws
-from partition_ref.files.json_text import json_line
 from partition_ref.oracle.cases import Case, cases
 from partition_ref.oracle.examiner import Examiner
 from partition_ref.oracle.judge import Level, Standard

@@ -4,7 +4,7 @@
 
 Each tree is grown again on `PlainSample`, which has none of the fast path. Any other answer is
 worked out anew. --most leaves out the longer inputs.
-With --record it prints the record that freezes an edition, for tests/data/stored/.
+With --record it prints the record that freezes an edition, for tests/fixtures/stored/.
 """
 
 import argparse

@@ -11,7 +11,7 @@ MODULES = {
     **{name: f"partition_ref.{name}" for name in ["distributions", "john", "lda", "tables"]},
     "plot": "partition_ref.teaching.pictures",
     "reals": "partition_ref.exact.functions",
-    "cosine_example": "partition_ref.risks.cosine_example",
+    "cosine_example": "partition_ref.gordon_olshen.risks.cosine_example",
     **{name: f"partition_ref.{name}" for name in ["testing", "strategies", "estimator"]},
     "teaching.exercises": "partition_ref.teaching.exercises",
 }

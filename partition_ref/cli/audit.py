@@ -3,29 +3,29 @@
 import argparse
 from typing import Any
 
-from partition_ref.audits.auditor import judged_criterion
-from partition_ref.audits.entry import audit
-from partition_ref.audits.report import Audit
-from partition_ref.audits.view import paper_view, view_json
-from partition_ref.audits.wording import finding_json
 from partition_ref.cli.options import (
     add_sample_options,
     csv_options,
     given_options,
     sample_in,
 )
-from partition_ref.criteria.cart import CRITERIA
+from partition_ref.data.columns import Columns
+from partition_ref.data.containers import read_vector
+from partition_ref.data.json_text import json_document
+from partition_ref.data.sample_csv import CsvSample
+from partition_ref.data.spelling import respelled
 from partition_ref.errors import InputError, shown
-from partition_ref.files.json_text import json_document
-from partition_ref.files.progress import progress_bar
-from partition_ref.files.sample_csv import CsvSample
-from partition_ref.files.spelling import respelled
+from partition_ref.gordon_olshen.rules.tree import Tree
+from partition_ref.gordon_olshen.rules.verifier import verify
+from partition_ref.models.audit.auditor import judged_criterion
+from partition_ref.models.audit.entry import audit
+from partition_ref.models.audit.report import Audit
+from partition_ref.models.audit.view import paper_view, view_json
+from partition_ref.models.audit.wording import finding_json
+from partition_ref.models.criteria.cart import CRITERIA
 from partition_ref.models.imported import ImportedTree
-from partition_ref.models.sources import any_tree
-from partition_ref.rules.tree import Tree
-from partition_ref.rules.verifier import verify
-from partition_ref.samples.columns import Columns
-from partition_ref.samples.containers import read_vector
+from partition_ref.models.readers.sources import any_tree
+from partition_ref.progress import progress_bar
 
 _FORMAT = {"format": "partition-ref-audit", "version": 1}
 _FOR_IMPORTED_TREES = ("criterion", "weight", "all", "view", "p", "k")

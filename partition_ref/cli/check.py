@@ -7,16 +7,16 @@ from functools import partial
 
 from partition_ref.cli import new_cases
 from partition_ref.cli.options import add_seed_options, given_options, output_to
+from partition_ref.data.whole import read_text, refuse_overwriting
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import rational
-from partition_ref.files.progress import progress_bar
-from partition_ref.files.whole import read_text, refuse_overwriting
 from partition_ref.limits import MAX_REPLY_SECONDS
 from partition_ref.oracle.examiner import Examiner
 from partition_ref.oracle.judge import Level, Standard
 from partition_ref.oracle.ports import AnswerFile, ProcessPort
 from partition_ref.oracle.report import WRITERS
 from partition_ref.oracle.run import Selection, check
+from partition_ref.progress import progress_bar
 
 _REPEATED = ("ulps", "digits", "trees", "timeout", "seed", "count", "answers")
 

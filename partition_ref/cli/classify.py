@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
+from partition_ref.cli.covariance_csv import read_covariance
 from partition_ref.cli.options import (
     add_precision_options,
     add_sample_options,
@@ -15,15 +16,14 @@ from partition_ref.cli.options import (
     print_notes,
     sample_in,
 )
+from partition_ref.data.json_text import json_document
+from partition_ref.data.labels import in_order
+from partition_ref.data.sample_csv import CsvSample
+from partition_ref.data.whole import csv_line, refuse_overwriting
 from partition_ref.errors import InputError, WorkLimitError, counted, shown
 from partition_ref.exact.numbers import Point, fraction_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
-from partition_ref.files.covariance_csv import read_covariance
-from partition_ref.files.json_text import json_document
-from partition_ref.files.progress import progress_bar
-from partition_ref.files.sample_csv import CsvSample
-from partition_ref.files.whole import csv_line, refuse_overwriting
 from partition_ref.john.classifier import Classification, Classifier
 from partition_ref.lda.classifier import (
     DIVISORS,
@@ -34,7 +34,7 @@ from partition_ref.lda.classifier import (
     pooled_covariance,
 )
 from partition_ref.limits import MAX_POPULATIONS
-from partition_ref.samples.labels import in_order
+from partition_ref.progress import progress_bar
 from partition_ref.tables.cells import WORK_LIMIT
 from partition_ref.tables.table import checked_precision
 

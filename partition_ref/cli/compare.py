@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from partition_ref.cli.options import add_file_options, print_notes
+from partition_ref.data.sample_csv import CsvOptions
 from partition_ref.errors import InputError, shown
-from partition_ref.files.progress import progress_bar
-from partition_ref.files.sample_csv import CsvOptions
-from partition_ref.models.comparison import compare, read_or_refused, readable
-from partition_ref.models.data_csv import read_data
-from partition_ref.models.from_xgboost import ITERATIONS
+from partition_ref.models.compare.comparison import compare, read_or_refused, readable
+from partition_ref.models.compare.data_csv import read_data
 from partition_ref.models.precision import WIDTHS
+from partition_ref.models.readers.from_xgboost import ITERATIONS
+from partition_ref.progress import progress_bar
 
 _STATUS = {True: 0, False: 1, None: 3}
 

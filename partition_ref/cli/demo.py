@@ -2,9 +2,9 @@
 
 import argparse
 
+from partition_ref.gordon_olshen.rules.growth import fit
+from partition_ref.gordon_olshen.rules.rule1 import Rule1
 from partition_ref.john import error_probability
-from partition_ref.rules.growth import fit
-from partition_ref.rules.rule1 import Rule1
 from partition_ref.teaching.iris import iris
 
 

@@ -11,13 +11,13 @@ from partition_ref.cli.options import (
     given_options,
     read_decimal_commas,
 )
+from partition_ref.data.weights_csv import read_terms
+from partition_ref.data.whole import refuse_overwriting
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Infinity
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import ROUNDINGS, decimal_text
-from partition_ref.files.progress import progress_bar
-from partition_ref.files.weights_csv import read_terms
-from partition_ref.files.whole import refuse_overwriting
+from partition_ref.progress import progress_bar
 from partition_ref.tables.families.laws import LAW_FAMILIES, LawFamily, check_target
 from partition_ref.tables.family import list_members
 from partition_ref.tables.table import checked_precision

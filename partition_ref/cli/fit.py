@@ -11,16 +11,16 @@ from partition_ref.cli.options import (
     given_options,
     sample_in,
 )
+from partition_ref.data.json_text import json_document
+from partition_ref.data.sample_csv import CsvSample
+from partition_ref.data.spelling import matching_label
+from partition_ref.data.whole import refuse_overwriting
 from partition_ref.errors import InputError, shown
-from partition_ref.files.json_text import json_document
-from partition_ref.files.progress import progress_bar
-from partition_ref.files.sample_csv import CsvSample
-from partition_ref.files.spelling import matching_label
-from partition_ref.files.store import document_of, save
-from partition_ref.files.whole import refuse_overwriting
-from partition_ref.rules.catalogue import RULES, SETTINGS, named_rule
-from partition_ref.rules.fictitious import Linear
-from partition_ref.rules.growth import fit
+from partition_ref.gordon_olshen.files.store import document_of, save
+from partition_ref.gordon_olshen.rules.catalogue import RULES, SETTINGS, named_rule
+from partition_ref.gordon_olshen.rules.fictitious import Linear
+from partition_ref.gordon_olshen.rules.growth import fit
+from partition_ref.progress import progress_bar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

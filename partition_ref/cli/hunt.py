@@ -10,10 +10,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from partition_ref.audits.hunting import DEFAULT_TRIALS, EXTRAS, hunt
 from partition_ref.cli.options import given_options
 from partition_ref.errors import InputError, shown
-from partition_ref.files.progress import progress_bar
+from partition_ref.models.audit.hunting import DEFAULT_TRIALS, EXTRAS, hunt
+from partition_ref.progress import progress_bar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -9,11 +9,11 @@ from partition_ref.errors import InputError, PartitionRefError, WorkLimitError
 from partition_ref.exact.numbers import fraction_text, integer, number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_text
-from partition_ref.files.progress import progress_bar
 from partition_ref.john.probability import checked_chance, least_size
 from partition_ref.john.quantities import QUANTITIES, Quantity
 from partition_ref.john.setting import Setting
 from partition_ref.john.simulation import simulate
+from partition_ref.progress import progress_bar
 from partition_ref.tables.table import checked_precision, quantity_names
 
 JSON_VERSION = 1

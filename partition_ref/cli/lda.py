@@ -10,11 +10,11 @@ from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer, number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import ROUNDINGS, decimal_text
-from partition_ref.files.progress import progress_bar
 from partition_ref.john.setting import Setting
 from partition_ref.lda.approximations import METHODS
 from partition_ref.lda.design import COVARIANCES, RULES, Design
 from partition_ref.lda.probability import chosen_cutoff, error_of
+from partition_ref.progress import progress_bar
 from partition_ref.tables.table import checked_precision
 
 JSON_VERSION = 1

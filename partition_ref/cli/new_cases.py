@@ -17,14 +17,15 @@ from partition_ref.cli.options import (
     print_notes,
     sample_in,
 )
+from partition_ref.data.columns import Columns
+from partition_ref.data.json_text import json_document, json_line, parse_json
+from partition_ref.data.labels import in_order, read_weights
+from partition_ref.data.sample_csv import CsvOptions
+from partition_ref.data.sheet_numbers import CellReader
+from partition_ref.data.spelling import matching_label
+from partition_ref.data.whole import read_text, refuse_overwriting
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Infinity, extended, number_text, printable, rational
-from partition_ref.files.json_text import json_document, json_line, parse_json
-from partition_ref.files.progress import progress_bar
-from partition_ref.files.sample_csv import CsvOptions
-from partition_ref.files.sheet_numbers import CellReader
-from partition_ref.files.spelling import matching_label
-from partition_ref.files.whole import read_text, refuse_overwriting
 from partition_ref.limits import MAX_REPLY_SECONDS
 from partition_ref.oracle.cases import Case
 from partition_ref.oracle.examiner import Examiner
@@ -35,8 +36,7 @@ from partition_ref.oracle.own_data import OwnSample, check_sample
 from partition_ref.oracle.ports import PortError
 from partition_ref.oracle.report import WRITERS, summary
 from partition_ref.oracle.run import Run
-from partition_ref.samples.columns import Columns
-from partition_ref.samples.labels import in_order, read_weights
+from partition_ref.progress import progress_bar
 
 _OF_THE_VECTORS = ("answers", "known_failures", "flag", "id", "count", "edition")
 _OF_A_FILE = ("label", "weight", "f_class", *(field.name for field in fields(CsvOptions)))

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from dataclasses import fields
 from typing import IO, Any
 
+from partition_ref.data.columns import NUMBERS
+from partition_ref.data.sample_csv import CsvOptions, CsvSample, UnusableColumnsError, read_sample
+from partition_ref.data.whole import write_whole
 from partition_ref.errors import InputError, shown
-from partition_ref.files.sample_csv import CsvOptions, CsvSample, UnusableColumnsError, read_sample
-from partition_ref.files.whole import write_whole
-from partition_ref.samples.columns import NUMBERS
 from partition_ref.tables.table import DEFAULT_DIGITS
 
 

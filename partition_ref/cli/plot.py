@@ -6,8 +6,6 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
-from partition_ref.boxes.basic_box import Region
-from partition_ref.boxes.partition import Partition
 from partition_ref.cli.options import (
     add_sample_options,
     csv_options,
@@ -15,23 +13,25 @@ from partition_ref.cli.options import (
     print_notes,
     sample_in,
 )
+from partition_ref.data.json_text import parse_json
+from partition_ref.data.spelling import respelled
+from partition_ref.data.whole import read_text, refuse_overwriting
 from partition_ref.errors import InputError, located, shown
 from partition_ref.exact.numbers import End, integer
-from partition_ref.files.json_text import parse_json
-from partition_ref.files.progress import progress_bar
-from partition_ref.files.spelling import respelled
-from partition_ref.files.store import from_document
-from partition_ref.files.whole import read_text, refuse_overwriting
+from partition_ref.gordon_olshen.boxes.basic_box import Region
+from partition_ref.gordon_olshen.boxes.partition import Partition
+from partition_ref.gordon_olshen.files.store import from_document
+from partition_ref.gordon_olshen.measures.populations import Normal
+from partition_ref.gordon_olshen.rules.catalogue import RULES, named_rule
+from partition_ref.gordon_olshen.rules.tree import Tree
+from partition_ref.gordon_olshen.trees.tree import DecisionTree
 from partition_ref.limits import MAX_CURVE_VALUES
-from partition_ref.measures.populations import Normal
 from partition_ref.models.imported import ImportedTree
-from partition_ref.models.sources import any_tree
-from partition_ref.rules.catalogue import RULES, named_rule
-from partition_ref.rules.tree import Tree
+from partition_ref.models.readers.sources import any_tree
+from partition_ref.progress import progress_bar
 from partition_ref.tables.axis import Axis
 from partition_ref.teaching import pictures
 from partition_ref.teaching.pictures.canvas import Picture, format_of, standard_style
-from partition_ref.trees.tree import DecisionTree
 
 _VIEW = ("data", "label", "axis", "at", "scale")
 _SETTING = ("p", "n", "n1", "n2", "distance", "distance_squared")

@@ -3,10 +3,10 @@
 import argparse
 
 from partition_ref.cli.options import add_sample_options, csv_options, output_to, sample_in
+from partition_ref.data.whole import csv_line, refuse_overwriting
 from partition_ref.errors import InputError
-from partition_ref.files.store import load_tree
-from partition_ref.files.whole import csv_line, refuse_overwriting
-from partition_ref.rules.features import AmbiguousRowError
+from partition_ref.gordon_olshen.files.store import load_tree
+from partition_ref.gordon_olshen.rules.features import AmbiguousRowError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,16 +5,16 @@ from typing import Any
 
 from partition_ref.cli.compare import add_model_options
 from partition_ref.cli.options import output_to
+from partition_ref.data.columns import nearest_double
+from partition_ref.data.whole import csv_line, refuse_overwriting
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.real import Real
-from partition_ref.files.progress import progress_bar
-from partition_ref.files.whole import csv_line, refuse_overwriting
+from partition_ref.models.compare.probes import probes
 from partition_ref.models.library_check import held_to_library
 from partition_ref.models.links import Link
-from partition_ref.models.model import Model, Outcome
-from partition_ref.models.model_sources import import_model
-from partition_ref.models.probes import probes
-from partition_ref.samples.columns import nearest_double
+from partition_ref.models.model import Evaluation, Model
+from partition_ref.models.readers.model_sources import import_model
+from partition_ref.progress import progress_bar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -57,7 +57,7 @@ def _headings(model: Model) -> list[str]:
     return headings
 
 
-def _expected(model: Model, outcome: Outcome) -> list[object]:
+def _expected(model: Model, outcome: Evaluation) -> list[object]:
     """Each output as its nearest double. The class is empty where rounding could change it."""
     linked: list[Any] = model.link.of(outcome.raw) if model.link != Link() else []
     cells: list[object] = [nearest_double(x) for x in (*outcome.raw, *linked)]

@@ -2,8 +2,8 @@
 
 import argparse
 
-from partition_ref.files.store import load_tree
-from partition_ref.rules.certificate import certificate
+from partition_ref.gordon_olshen.files.store import load_tree
+from partition_ref.gordon_olshen.rules.certificate import certificate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

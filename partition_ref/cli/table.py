@@ -16,10 +16,10 @@ from partition_ref.cli.options import (
     print_notes,
     read_decimal_commas,
 )
+from partition_ref.data.whole import refuse_overwriting
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.rounding import ROUNDINGS
-from partition_ref.files.progress import progress_bar
-from partition_ref.files.whole import refuse_overwriting
+from partition_ref.progress import progress_bar
 from partition_ref.tables.batches import checked_workers
 from partition_ref.tables.comparison import compare, report_page
 from partition_ref.tables.families import DEFAULT_FAMILY, FAMILIES

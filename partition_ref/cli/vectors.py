@@ -4,10 +4,10 @@ import argparse
 
 from partition_ref.cli.options import add_seed_options, print_notes
 from partition_ref.errors import InputError
-from partition_ref.files.progress import progress_bar
 from partition_ref.oracle.flat_files import write_doubles
 from partition_ref.oracle.run import Selection
 from partition_ref.oracle.vectors import write_vectors
+from partition_ref.progress import progress_bar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

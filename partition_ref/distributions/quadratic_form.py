@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import partial
 from typing import TypeAlias, cast
 
+from partition_ref.data.containers import read_vector
 from partition_ref.distributions.contour import by_contour
 from partition_ref.distributions.form import Form, Term, merged
 from partition_ref.distributions.law import Law, parameter
@@ -20,7 +21,6 @@ from partition_ref.exact.guesses import guessing, roughly
 from partition_ref.exact.numbers import INF, Infinity
 from partition_ref.exact.real import Operand, Real, real_sum
 from partition_ref.limits import MAX_WEIGHTS
-from partition_ref.samples.containers import read_vector
 
 PerTerm: TypeAlias = "Operand | Iterable[Operand]"
 

@@ -14,7 +14,7 @@ from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.functions import exp, normal_cdf
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import OpenInterval
-from partition_ref.john.generating_function import FloatEstimate, generating_function
+from partition_ref.john.fast.generating_function import FloatEstimate, generating_function
 from partition_ref.john.poisson_mean import PoissonMean
 from partition_ref.john.series import lost_bits
 from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, with_keywords

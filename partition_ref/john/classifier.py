@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
+from partition_ref.data.columns import read_point, read_points
+from partition_ref.data.containers import Names, read_vector
 from partition_ref.errors import InputError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import exp, gamma, normal_cdf, sqrt
@@ -17,8 +19,6 @@ from partition_ref.john.covariance import Covariance
 from partition_ref.john.distance import SquaredDistance, Whitened
 from partition_ref.john.setting import Size, sample_size, shrinkage
 from partition_ref.limits import MAX_SIGNIFICANCE_DEGREES
-from partition_ref.samples.columns import read_point, read_points
-from partition_ref.samples.containers import Names, read_vector
 
 
 @dataclass(frozen=True)

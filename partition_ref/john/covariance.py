@@ -12,13 +12,13 @@ from fractions import Fraction
 from itertools import chain, combinations
 from math import gcd, lcm
 
+from partition_ref.data.columns import Column, Columns, read_columns, read_point
+from partition_ref.data.containers import Names, row_count
 from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.numbers import Point
 from partition_ref.john.distance import SquaredDistance, Whitened
 from partition_ref.john.whitening import Integers, Whitening
 from partition_ref.limits import MAX_COVARIANCE_DIMENSION, MAX_COVARIANCE_ROW_BITS
-from partition_ref.samples.columns import Column, Columns, read_columns, read_point
-from partition_ref.samples.containers import Names, row_count
 
 _FIRST_PRECISION = 150
 # How far rounding can part two mirror entries, in units of √(σᵢᵢσⱼⱼ): 16 unit roundoffs.

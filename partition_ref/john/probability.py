@@ -11,10 +11,10 @@ from partition_ref.exact.functions import normal_bayes_risk
 from partition_ref.exact.numbers import Number, rational
 from partition_ref.exact.planning import cheapest
 from partition_ref.exact.real import Real
-from partition_ref.john.asymptotic_series import AsymptoticSeries
-from partition_ref.john.contour import Contour
-from partition_ref.john.generating_function import FloatEstimate
-from partition_ref.john.power_series import PowerSeries
+from partition_ref.john.fast.asymptotic_series import AsymptoticSeries
+from partition_ref.john.fast.contour import Contour
+from partition_ref.john.fast.generating_function import FloatEstimate
+from partition_ref.john.fast.power_series import PowerSeries
 from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, setting_from, with_keywords
 from partition_ref.limits import MAX_TRAINING_SIZE
 

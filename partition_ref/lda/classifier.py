@@ -7,6 +7,8 @@ from itertools import chain, combinations_with_replacement
 from math import lcm
 from operator import mul
 
+from partition_ref.data.columns import read_point, read_points
+from partition_ref.data.containers import Names, read_vector
 from partition_ref.errors import InputError, located, shown
 from partition_ref.exact.functions import log
 from partition_ref.exact.numbers import INF, Point, rational
@@ -16,8 +18,6 @@ from partition_ref.john.covariance import Covariance
 from partition_ref.john.distance import SquaredDistance
 from partition_ref.lda.design import one_of
 from partition_ref.limits import MAX_COVARIANCE_DIMENSION
-from partition_ref.samples.columns import read_point, read_points
-from partition_ref.samples.containers import Names, read_vector
 
 PRIORS = ("equal", "sizes")
 DIVISORS = ("degrees", "rows")

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
+from partition_ref.data.containers import is_null
+from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
-from partition_ref.samples.containers import is_null
-from partition_ref.samples.labels import Label
 
 Codes: TypeAlias = tuple[tuple[Label, ...] | None, ...]
 """For each category column, the labels that its codes stand for, or None if it uses no codes."""

@@ -7,6 +7,7 @@ from functools import cache
 from random import Random
 from typing import Any, TypeAlias
 
+from partition_ref.data.columns import nearest_single
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, items
 from partition_ref.models import doubles
@@ -14,10 +15,9 @@ from partition_ref.models.categories import are_cut, are_renumbered, coded
 from partition_ref.models.doubles import Doubles
 from partition_ref.models.model import Model
 from partition_ref.models.precision import WIDTHS, Width, float_from
-from partition_ref.samples.columns import nearest_single
 
 Ranges: TypeAlias = Mapping[str | int, Sequence[Any] | Set[Any]]
-Region: TypeAlias = dict[int, Doubles]
+Subdomain: TypeAlias = dict[int, Doubles]
 """A part of a domain: the values left on each axis that has been narrowed."""
 
 _ORDINARY = 1e30  # A threshold past this size only parts the missing values from the rest.
@@ -52,7 +52,7 @@ class Domain:
             return x
         return doubles.nearest(self.columns[axis], x if x == x else 0.0, self.singles)
 
-    def moved(self, row: Sequence[float], region: Region) -> list[float]:
+    def moved(self, row: Sequence[float], region: Subdomain) -> list[float]:
         """A row with only the values changed that the region forces: to float32s if it can."""
         row = list(row)
         for axis, members in region.items():

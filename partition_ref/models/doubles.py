@@ -10,8 +10,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
+from partition_ref.data.columns import nearest_single
 from partition_ref.models.precision import next_single
-from partition_ref.samples.columns import nearest_single
 
 Doubles: TypeAlias = tuple[int, ...]
 

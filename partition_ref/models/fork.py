@@ -4,8 +4,10 @@ import math
 import sys
 from typing import Literal, NamedTuple, TypeAlias
 
-from partition_ref.criteria.scores import Side
+from partition_ref.data.columns import Numbers, nearest_double
 from partition_ref.errors import InputError, shown
+from partition_ref.gordon_olshen.scores.definitions import Side
+from partition_ref.gordon_olshen.trees.split import Exact, Face, FaceRelation, Question, Split
 from partition_ref.models import doubles
 from partition_ref.models.doubles import (
     END,
@@ -18,11 +20,9 @@ from partition_ref.models.doubles import (
     key_of,
 )
 from partition_ref.models.precision import Precision
-from partition_ref.samples.columns import Numbers, nearest_double
-from partition_ref.trees.split import Exact, Face, FaceRelation, Question, Split
 
-Relation: TypeAlias = Literal["<", "<=", "in", "floor in", "trunc in"]
-RELATIONS: tuple[Relation, ...] = ("<", "<=", "in", "floor in", "trunc in")
+ForkTest: TypeAlias = Literal["<", "<=", "in", "floor in", "trunc in"]
+RELATIONS: tuple[ForkTest, ...] = ("<", "<=", "in", "floor in", "trunc in")
 
 SIDES: tuple[Side, Side] = ("left", "right")
 
@@ -45,7 +45,7 @@ class Fork(NamedTuple):
     """
 
     axis: int
-    relation: Relation
+    relation: ForkTest
     values: tuple[Exact, ...]
     left: int
     right: int

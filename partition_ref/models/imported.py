@@ -7,26 +7,26 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from partition_ref.criteria.costs import EVEN_PRIOR
-from partition_ref.criteria.scores import Side
-from partition_ref.errors import InputError
-from partition_ref.exact.numbers import Point, printable
-from partition_ref.models.doubles import Doubles
-from partition_ref.models.fork import Fork, Relation
-from partition_ref.models.precision import Precision
-from partition_ref.samples.columns import (
+from partition_ref.data.columns import (
     Columns,
     Numbers,
     Rows,
     numbered_names,
     read_columns,
 )
-from partition_ref.samples.labels import Label
-from partition_ref.trees.routing import leaf_finder
-from partition_ref.trees.split import Exact, Face, Split
-from partition_ref.trees.tree import DecisionTree, Node
+from partition_ref.data.labels import Label
+from partition_ref.errors import InputError
+from partition_ref.exact.numbers import Point, printable
+from partition_ref.gordon_olshen.scores.costs import EVEN_PRIOR
+from partition_ref.gordon_olshen.scores.definitions import Side
+from partition_ref.gordon_olshen.trees.routing import leaf_finder
+from partition_ref.gordon_olshen.trees.split import Exact, Face, Split
+from partition_ref.gordon_olshen.trees.tree import DecisionTree, Node
+from partition_ref.models.doubles import Doubles
+from partition_ref.models.fork import Fork, ForkTest
+from partition_ref.models.precision import Precision
 
-Step: TypeAlias = tuple[int, Doubles, Doubles, int, int]
+Routing: TypeAlias = tuple[int, Doubles, Doubles, int, int]
 """A split's axis, the doubles that go left and right, and the positions of its two children."""
 
 
@@ -81,7 +81,7 @@ class ForkNode(Node):
 
     split: Split
     axis: int
-    relation: Relation
+    relation: ForkTest
     threshold: Exact | None
     """None if it splits by `categories`."""
     categories: tuple[Exact, ...]
@@ -207,7 +207,7 @@ class ImportedTree(DecisionTree[Node]):
         return {index: own[0] for index, own in faces.items() if len(own) == 1}
 
     @cached_property
-    def steps(self) -> list[Step | None]:
+    def steps(self) -> list[Routing | None]:
         """The splits as sets of doubles: the fast path, held to `leaf_at`."""
         return [
             (x.axis, *x.sides(), x.left, x.right) if isinstance(x, Fork) else None

@@ -7,17 +7,17 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
+from partition_ref.data.columns import nearest_double
+from partition_ref.data.containers import plain
+from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
 from partition_ref.limits import MAX_EXACT_PROBES
 from partition_ref.models.domain import stated_domain
 from partition_ref.models.links import Link
-from partition_ref.models.model import LARGEST, Model, Outcome
+from partition_ref.models.model import LARGEST, Evaluation, Model
 from partition_ref.models.programs import Graph, NotInstalled, Program, Runner, library_call
 from partition_ref.models.rows import PastableRow
 from partition_ref.models.sampling import sampled_probes
-from partition_ref.samples.columns import nearest_double
-from partition_ref.samples.containers import plain
-from partition_ref.samples.labels import Label
 
 Interval: TypeAlias = tuple[Fraction, Fraction]
 
@@ -91,7 +91,7 @@ def by_class(classes: Sequence[Label], answer: Mapping[Any, Any]) -> list[Any]:
 
 
 def allowed_values(
-    model: Model, outcome: Outcome, count: int, tolerances: Sequence[Fraction] = ()
+    model: Model, outcome: Evaluation, count: int, tolerances: Sequence[Fraction] = ()
 ) -> list[Interval]:
     """Where each prediction must lie, for a library that gives `count` of them for a row."""
     intervals = []
@@ -112,7 +112,7 @@ def is_allowed(model: Model, given: Any, allowed: Interval) -> bool:
     return model.may_overflow or (given > 0 and allowed[1] > LARGEST[model.sums])
 
 
-def misreading(model: Model, outcome: Outcome, answer: Answer) -> Answer | None:
+def misreading(model: Model, outcome: Evaluation, answer: Answer) -> Answer | None:
     """What the model gives as it was read, if the answer contradicts that."""
     allowed = allowed_values(model, outcome, len(answer.values)) if answer.values else []
     labels = [] if answer.label is None else [model.classes[i] for i in model.contenders(outcome)]

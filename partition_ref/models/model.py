@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from partition_ref.data.columns import Rows
+from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Number, integer, rational
 from partition_ref.exact.real import Real
@@ -21,8 +23,6 @@ from partition_ref.models.precision import Width
 from partition_ref.models.programs import Program
 from partition_ref.models.rows import Accepts, Inputs
 from partition_ref.models.understood import unreadable
-from partition_ref.samples.columns import Rows
-from partition_ref.samples.labels import Label
 
 ROUNDOFF = {"float64": Fraction(1, 2**53), "float32": Fraction(1, 2**24)}
 """The most that rounding to each format changes a number in its normal range, as a share of it."""
@@ -72,7 +72,7 @@ class Extent(NamedTuple):
     size: Fraction
 
 
-class Outcome(NamedTuple):
+class Evaluation(NamedTuple):
     """A model at one row: the exact raw outputs, and for each the sum of its terms' sizes."""
 
     raw: tuple[Fraction, ...]
@@ -173,7 +173,7 @@ class Model(Inputs):
                     )
         return terms
 
-    def outcomes(self, rows: Iterable[Sequence[int]]) -> Iterator[Outcome]:
+    def outcomes(self, rows: Iterable[Sequence[int]]) -> Iterator[Evaluation]:
         """At rows of keys. They go through each tree in batches, while it is in the cache."""
         rows, unit = iter(rows), Fraction(1, self.denominator)
         while batch := list(islice(rows, _BATCH)):
@@ -185,9 +185,9 @@ class Model(Inputs):
                     values = [column[row] for column in columns]
                     raw.append(base + sum(values) * unit)
                     sizes.append(abs(base) + sum(map(abs, values)) * unit)
-                yield Outcome(tuple(raw), tuple(sizes), tuple([x[row] for x in leaves]))
+                yield Evaluation(tuple(raw), tuple(sizes), tuple([x[row] for x in leaves]))
 
-    def outcomes_at(self, rows: Iterable[Sequence[float]]) -> Iterator[Outcome]:
+    def outcomes_at(self, rows: Iterable[Sequence[float]]) -> Iterator[Evaluation]:
         return self.outcomes(list(map(key_of, row)) for row in rows)
 
     def errors(self, sizes: Sequence[Fraction]) -> list[Fraction]:
@@ -252,7 +252,7 @@ class Model(Inputs):
         return bool(self.classes) or is_multilabel or self.is_multilabel
 
     def predictions(
-        self, outcome: Outcome, tolerances: Sequence[Fraction] = ()
+        self, outcome: Evaluation, tolerances: Sequence[Fraction] = ()
     ) -> list[tuple[Real, Real]]:
         """Each output after the link, and how far the library's own can be from it.
 
@@ -263,7 +263,7 @@ class Model(Inputs):
         allowances = self.link.allowances(raw, errors, ROUNDOFF[self.sums])
         return list(zip(self.link.of(raw), allowances, strict=True))
 
-    def contenders(self, outcome: Outcome) -> list[int]:
+    def contenders(self, outcome: Evaluation) -> list[int]:
         """The classes that the library may predict: one, unless rounding could break a near tie."""
         if self.classes and len(self.base) > 1 and self.link.name == "logistic":
             # One against all: large scores all round to the probability 1, and tie.

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
+from partition_ref.data.columns import Numbers, nearest_double, nearest_single
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Infinity, extended
-from partition_ref.samples.columns import Numbers, nearest_double, nearest_single
-from partition_ref.trees.split import Exact, Face, FaceRelation
+from partition_ref.gordon_olshen.trees.split import Exact, Face, FaceRelation
 
 Width: TypeAlias = Literal["float64", "float32"]
 WIDTHS: tuple[Width, Width] = ("float64", "float32")

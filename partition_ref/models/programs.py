@@ -14,9 +14,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
+from partition_ref.data.containers import Names
 from partition_ref.errors import InputError
 from partition_ref.models.understood import UNSUPPORTED
-from partition_ref.samples.containers import Names
 
 _WARNINGS_LOCK = threading.RLock()
 _TITLES = {"sklearn": "scikit-learn", "xgboost": "XGBoost", "lightgbm": "LightGBM"}

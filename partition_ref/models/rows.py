@@ -8,12 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from partition_ref.errors import InputError, located, shown
-from partition_ref.models import doubles
-from partition_ref.models.categories import Codes, are_cut, are_renumbered, coded
-from partition_ref.models.doubles import Doubles
-from partition_ref.models.precision import Width, single_of
-from partition_ref.samples.columns import (
+from partition_ref.data.columns import (
     Column,
     Columns,
     Rows,
@@ -21,7 +16,7 @@ from partition_ref.samples.columns import (
     numbered_names,
     read_columns,
 )
-from partition_ref.samples.containers import (
+from partition_ref.data.containers import (
     Names,
     categories_listed,
     holds_categories,
@@ -30,7 +25,12 @@ from partition_ref.samples.containers import (
     plain,
     table_columns,
 )
-from partition_ref.samples.labels import Label
+from partition_ref.data.labels import Label
+from partition_ref.errors import InputError, located, shown
+from partition_ref.models import doubles
+from partition_ref.models.categories import Codes, are_cut, are_renumbered, coded
+from partition_ref.models.doubles import Doubles
+from partition_ref.models.precision import Width, single_of
 
 Absent: TypeAlias = Literal["zero", "missing"]
 ABSENT: tuple[Absent, Absent] = ("zero", "missing")

@@ -8,13 +8,13 @@ from itertools import chain, cycle, islice
 from random import Random
 from typing import TypeVar
 
+from partition_ref.data.columns import nearest_double, nearest_single
 from partition_ref.models import doubles
-from partition_ref.models.domain import Domain, Region
+from partition_ref.models.domain import Domain, Subdomain
 from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
 from partition_ref.models.model import Model
 from partition_ref.models.precision import next_single
-from partition_ref.samples.columns import nearest_double, nearest_single
 
 Item = TypeVar("Item")
 
@@ -70,12 +70,12 @@ class Paths:
         self._domain = domain
         self._parents: dict[int, dict[int, int]] = {}
 
-    def region(self, tree: ImportedTree, index: int) -> Region | None:
+    def region(self, tree: ImportedTree, index: int) -> Subdomain | None:
         """None if no row does."""
         if id(tree) not in self._parents:
             steps = enumerate(tree.steps)
             self._parents[id(tree)] = {child: i for i, x in steps if x for child in x[3:]}
-        region: Region = {}
+        region: Subdomain = {}
         while index:
             step = tree.steps[parent := self._parents[id(tree)][index]]
             assert step

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from partition_ref.exact.numbers import extended
-from partition_ref.files.box_json import box_from, measure_from
+from partition_ref.gordon_olshen.files.box_json import box_from, measure_from
 from partition_ref.oracle.operation import Input, Operation
 
 

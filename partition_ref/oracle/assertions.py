@@ -3,14 +3,14 @@
 from collections.abc import Callable, Collection
 from typing import Any, Literal
 
-from partition_ref.boxes.basic_box import Region
+from partition_ref.data.containers import plain
 from partition_ref.errors import InputError, missing_extra
 from partition_ref.exact.numbers import Number, point_text
 from partition_ref.exact.real import Real
+from partition_ref.gordon_olshen.boxes.basic_box import Region
 from partition_ref.oracle.cases import Case, cases, input_json, input_text
 from partition_ref.oracle.judge import Level, Standard
 from partition_ref.oracle.operations import operation
-from partition_ref.samples.containers import plain
 
 
 def assert_close(

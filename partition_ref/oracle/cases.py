@@ -12,15 +12,15 @@ from functools import cached_property, lru_cache
 from itertools import zip_longest
 from typing import Any
 
-from partition_ref.boxes.basic_box import Region
+from partition_ref.data.json_text import json_line
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import Infinity, extended, integer, number_text, rational
 from partition_ref.exact.real import Real
-from partition_ref.files.box_json import box_json, measure_json
-from partition_ref.files.json_text import json_line
+from partition_ref.gordon_olshen.boxes.basic_box import Region
+from partition_ref.gordon_olshen.files.box_json import box_json, measure_json
+from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
 from partition_ref.limits import MAX_FRESH_CASES
-from partition_ref.measures.discrete import DiscreteMeasure
 from partition_ref.oracle.arguments import arguments_of
 from partition_ref.oracle.floats import DOUBLE, SINGLE
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation

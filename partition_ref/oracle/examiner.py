@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, cast
 
+from partition_ref.data.columns import Column, Numbers
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
@@ -16,7 +17,6 @@ from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.ports import PortError, ProcessPort
 from partition_ref.oracle.protocol import Handshake
 from partition_ref.oracle.run import Result, Run, Selection, check
-from partition_ref.samples.columns import Column, Numbers
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from partition_ref.data.columns import nearest_double
+from partition_ref.data.json_text import json_document
+from partition_ref.data.whole import PathLike, refuse_overwriting, write_whole
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Infinity, extended
 from partition_ref.exact.planning import Progress
-from partition_ref.files.json_text import json_document
-from partition_ref.files.whole import PathLike, refuse_overwriting, write_whole
 from partition_ref.oracle.cases import Case, matching_operations, operation_of
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.run import Selection
-from partition_ref.samples.columns import nearest_double
 
 _FORMAT = "partition-ref-doubles"
 _LICENCE = {

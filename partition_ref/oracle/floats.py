@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from partition_ref.data.columns import nearest_double
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Grid
-from partition_ref.samples.columns import nearest_double
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import cycle
 
+from partition_ref.data.json_text import json_line
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.planning import Progress
-from partition_ref.files.json_text import json_line
 from partition_ref.limits import MAX_HUNTED_CASES
 from partition_ref.oracle.cases import Case, cases_of
 from partition_ref.oracle.examiner import Examiner

@@ -4,23 +4,23 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from partition_ref.data.columns import nearest_double
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.numbers import number_text, rational
 from partition_ref.exact.real import Real
 from partition_ref.oracle.cases import Case
-from partition_ref.samples.columns import nearest_double
 
-Place: TypeAlias = tuple[Any, ...]
+InputPath: TypeAlias = tuple[Any, ...]
 """A key of the input, and then positions in its lists."""
 Held: TypeAlias = Callable[[Fraction], Fraction]
 
 NUMBER_KINDS = ("number", "numbers", "rows", "rows_with_nulls", "samples")
 
 
-def numbers_of(case: Case) -> dict[Place, Fraction]:
+def numbers_of(case: Case) -> dict[InputPath, Fraction]:
     """The finite numbers of an input, apart from those in boxes, measures and parameters."""
 
-    def within(place: Place, value: Any) -> Iterator[tuple[Place, Fraction]]:
+    def within(place: InputPath, value: Any) -> Iterator[tuple[InputPath, Fraction]]:
         if isinstance(value, list):
             for i, part in enumerate(value):
                 yield from within((*place, i), part)
@@ -31,8 +31,8 @@ def numbers_of(case: Case) -> dict[Place, Fraction]:
     return dict(pair for key in keys for pair in within((key,), case.input.get(key, [])))
 
 
-def changed(case: Case, place: Place, number: Fraction) -> Case:
-    def put(parent: Any, rest: Place) -> Any:
+def changed(case: Case, place: InputPath, number: Fraction) -> Case:
+    def put(parent: Any, rest: InputPath) -> Any:
         if not rest:
             return number_text(number)
         copy = parent.copy()

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
+from partition_ref.data.columns import nearest_double
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
 from partition_ref.oracle.floats import Floats
-from partition_ref.samples.columns import nearest_double
 
 Input: TypeAlias = Mapping[str, Any]
 

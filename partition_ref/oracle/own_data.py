@@ -9,20 +9,20 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from partition_ref.audits.shrinking import Example, shrunk
+from partition_ref.data.columns import Columns, read_columns
+from partition_ref.data.json_text import json_line
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.planning import Progress
 from partition_ref.exact.real import Real
-from partition_ref.files.json_text import json_line
+from partition_ref.gordon_olshen.rules.catalogue import named_rule
 from partition_ref.limits import MAX_CHECKED_VALUES
+from partition_ref.models.audit.shrinking import Example, shrunk
 from partition_ref.oracle.cases import Case, input_json
 from partition_ref.oracle.examiner import Examiner
 from partition_ref.oracle.nearby import Held, is_fair, plainest
 from partition_ref.oracle.operation import Operation
 from partition_ref.oracle.run import Result, Run
-from partition_ref.rules.catalogue import named_rule
-from partition_ref.samples.columns import Columns, read_columns
 
 _TWO_CLASS_SPLITS = ("split_kolmogorov_smirnov", "split_stoller", "split_aid")
 _NODES = 30

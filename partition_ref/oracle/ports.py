@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO, Any, cast
 
+from partition_ref.data.json_text import json_line, member
+from partition_ref.data.whole import PathLike, read_text
 from partition_ref.errors import InputError, PartitionRefError, located, shown
 from partition_ref.exact.numbers import printable
-from partition_ref.files.json_text import json_line, member
-from partition_ref.files.whole import PathLike, read_text
 from partition_ref.limits import MAX_PROTOCOL_LINE_BYTES
 from partition_ref.oracle.cases import LARGE_BYTES, Case, operation_of
 from partition_ref.oracle.operations import operation

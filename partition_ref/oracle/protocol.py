@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO, Any
 
+from partition_ref.data.columns import NUMBERS
+from partition_ref.data.json_text import json_line, member, parse_json
 from partition_ref.errors import InputError, PartitionRefError, shown
 from partition_ref.exact.numbers import integer
-from partition_ref.files.json_text import json_line, member, parse_json
 from partition_ref.limits import MAX_DIGITS, MAX_LONG_REQUEST_BYTES, MAX_PROTOCOL_LINE_BYTES
 from partition_ref.oracle.operation import ENCLOSURE_DIGITS
 from partition_ref.oracle.operations import OPERATIONS, operation
-from partition_ref.samples.columns import NUMBERS
 
 PROTOCOL_VERSION = 1
 _OWN_HANDSHAKE = {

@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import Any, get_args
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from partition_ref.data.json_text import json_document
 from partition_ref.exact.numbers import printable, rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
-from partition_ref.files.json_text import json_document
 from partition_ref.oracle.cases import input_text
 from partition_ref.oracle.run import Result, Run, Status
 

@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from partition_ref.data.json_text import json_document, json_line
+from partition_ref.data.whole import PathLike, refuse_overwriting, write_whole
 from partition_ref.errors import InputError
 from partition_ref.exact.planning import Progress
-from partition_ref.files.json_text import json_document, json_line
-from partition_ref.files.whole import PathLike, refuse_overwriting, write_whole
 from partition_ref.oracle.cases import (
     FLAGS,
     VECTOR_VERSION,

@@ -9,12 +9,12 @@ from decimal import Decimal
 from functools import cache, partial
 from typing import Literal
 
+from partition_ref.data.sheet_numbers import DecimalMark
+from partition_ref.data.whole import PathLike
 from partition_ref.errors import InputError, located, shown
 from partition_ref.exact.numbers import Number
 from partition_ref.exact.planning import Progress
 from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_grid
-from partition_ref.files.sheet_numbers import DecimalMark
-from partition_ref.files.whole import PathLike
 from partition_ref.limits import MAX_TABLE_CELLS
 from partition_ref.tables.batches import Workers, checked_workers, finished_batches
 from partition_ref.tables.cells import cell_text

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
+from partition_ref.data.containers import read_vector
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import End, Infinity, extended, number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding
 from partition_ref.limits import MAX_TABLE_PARAMETER_DIGITS
-from partition_ref.samples.containers import read_vector
 
 ParameterValue: TypeAlias = End | str
 """An exact number, one of a parameter's words, or the text of a list."""

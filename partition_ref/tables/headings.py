@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Collection
 from typing import NamedTuple
 
+from partition_ref.data.sheet import Sheet
+from partition_ref.data.sheet_numbers import is_number
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.rounding import Rounding
-from partition_ref.files.sheet import Sheet
-from partition_ref.files.sheet_numbers import is_number
 from partition_ref.tables.cells import ENDS
 from partition_ref.tables.family import Family, Parameter, TableQuantity
 

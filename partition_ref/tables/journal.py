@@ -17,10 +17,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import IO
 
+from partition_ref.data.json_text import json_line, parse_json
+from partition_ref.data.whole import PathLike, is_device
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import fraction_text
-from partition_ref.files.json_text import json_line, parse_json
-from partition_ref.files.whole import PathLike, is_device
 from partition_ref.tables.cells import Cell, Mark
 from partition_ref.tables.table import Table
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
+from partition_ref.data.whole import PathLike, refuse_overwriting, write_whole
 from partition_ref.errors import InputError
 from partition_ref.exact.planning import Progress
-from partition_ref.files.whole import PathLike, refuse_overwriting, write_whole
 from partition_ref.tables.batches import InOrder, Workers, checked_workers, finished_batches
 from partition_ref.tables.cells import WORK_LIMIT, Cell, Mark, Row, cells_at
 from partition_ref.tables.family import ParameterValue, value_text

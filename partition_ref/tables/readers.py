@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TypeAlias
 
+from partition_ref.data.json_text import check_version, parse_json
+from partition_ref.data.sheet import Sheet, parse_sheet
+from partition_ref.data.whole import PathLike, read_text
 from partition_ref.errors import InputError, located, shown
-from partition_ref.files.json_text import check_version, parse_json
-from partition_ref.files.sheet import Sheet, parse_sheet
-from partition_ref.files.whole import PathLike, read_text
 from partition_ref.tables.writers import JSON_LINES_VERSION
 
 Lines: TypeAlias = list[tuple[int, list[str]]]

@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from partition_ref.data.json_text import json_line
+from partition_ref.data.whole import PathLike, csv_line
 from partition_ref.errors import InputError, shown
-from partition_ref.files.json_text import json_line
-from partition_ref.files.whole import PathLike, csv_line
 from partition_ref.tables.cells import Row, cell_text
 from partition_ref.tables.family import Family, value_text
 from partition_ref.tables.table import Table

@@ -7,7 +7,7 @@ Eugenics 7 (1936), the paper that John builds on.
 import csv
 from importlib.resources import files
 
-from partition_ref.samples.columns import Columns, read_columns
+from partition_ref.data.columns import Columns, read_columns
 
 
 def iris() -> tuple[Columns, list[str]]:

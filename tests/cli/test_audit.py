@@ -3,8 +3,8 @@ import json
 import pytest
 
 import partition_ref as pr
-from partition_ref.models.sources import export_tree
-from tests.audits.trees import classifier, form, split_case
+from partition_ref.models.readers.sources import export_tree
+from tests.models.audit.trees import classifier, form, split_case
 
 TABLE = "x,y\n1,a\n2,a\n3,b\n4,b\n"
 

@@ -3,7 +3,10 @@ def test_a_clause_has_its_definition_example_and_code(cli):
     assert (status, err) == (0, "")
     assert out.startswith("Gordon and Olshen (1978), (2.05): Subside\n\nA basic box")
     assert "\n    {'i': True, 'ii': True, 'iii': False}\n" in out
-    assert "Implemented by partition_ref.boxes.subside.subside_conditions:\n\n    def " in out
+    assert (
+        "Implemented by partition_ref.gordon_olshen.boxes.subside.subside_conditions:\n\n    def "
+        in out
+    )
     assert out.endswith("In a copy of its repository, read\nproofs_notes/01-boxes.md\n")
     assert cli("explain", "subside").out == out
 

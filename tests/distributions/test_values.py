@@ -15,7 +15,7 @@ from partition_ref import distributions, john, reals
 from partition_ref.distributions import QuadraticForm, beta, chi2, f, marcum_q, t
 from tests.helpers import refused
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = Path(__file__).parents[1] / "fixtures"
 Phi, phi, exp, sqrt = reals.normal_cdf, reals.normal_density, reals.exp, reals.sqrt
 
 

@@ -34,7 +34,7 @@ def agrees(real, value, digits=40):
 
 
 def cases(name):
-    with (Path(__file__).parent.parent / "data" / name).open(newline="") as file:
+    with (Path(__file__).parent.parent / "fixtures" / name).open(newline="") as file:
         rows = list(csv.DictReader(file))
     return [(row.pop("probability"), Setting(**row))[::-1] for row in rows]
 

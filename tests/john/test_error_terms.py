@@ -13,12 +13,13 @@ import pytest
 
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.real import Real
-from partition_ref.john import Setting, asymptotic_series, bounds, contour, power_series
-from partition_ref.john.asymptotic_series import AsymptoticSeries
-from partition_ref.john.contour import Contour
-from partition_ref.john.generating_function import error_from_integral
+from partition_ref.john import Setting, bounds
+from partition_ref.john.fast import asymptotic_series, contour, power_series
+from partition_ref.john.fast.asymptotic_series import AsymptoticSeries
+from partition_ref.john.fast.contour import Contour
+from partition_ref.john.fast.generating_function import error_from_integral
+from partition_ref.john.fast.power_series import PowerSeries
 from partition_ref.john.poisson_mean import PoissonMean
-from partition_ref.john.power_series import PowerSeries
 from tests.john.reference import MP, holds, mpf, noncentral_f, parameters, radius
 
 truth = cache(noncentral_f)

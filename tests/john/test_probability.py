@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from partition_ref import john
 from partition_ref.errors import InputError
 from partition_ref.john import Setting
-from partition_ref.john.asymptotic_series import AsymptoticSeries
-from partition_ref.john.contour import Contour
-from partition_ref.john.generating_function import FloatEstimate
-from partition_ref.john.power_series import PowerSeries
+from partition_ref.john.fast.asymptotic_series import AsymptoticSeries
+from partition_ref.john.fast.contour import Contour
+from partition_ref.john.fast.generating_function import FloatEstimate
+from partition_ref.john.fast.power_series import PowerSeries
 from partition_ref.john.probability import cheapest_plan
 from tests.john.reference import MP, agrees, cases, noncentral_f, whole_domain
 

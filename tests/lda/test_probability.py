@@ -17,7 +17,7 @@ from partition_ref.lda.series import ErrorSeries
 from tests.helpers import refused
 
 # Summed with Arb by another series, in Gegenbauer polynomials; or integrated, if Σ is known.
-CELLS = list(csv.DictReader((Path(__file__).parents[1] / "data/discriminants.csv").open()))
+CELLS = list(csv.DictReader((Path(__file__).parents[1] / "fixtures/discriminants.csv").open()))
 UNEQUAL = [(4, 3, 9, 2), (4, 9, 3, 2), (5, 2, 5, 1), (6, 1, 8, 3), (4, 5, 20, 0), (9, 6, 2, 3)]
 
 

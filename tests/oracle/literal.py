@@ -3,15 +3,15 @@
 import hashlib
 from fractions import Fraction
 
+from partition_ref.data.json_text import json_line
 from partition_ref.errors import InputError
-from partition_ref.files.json_text import json_line
+from partition_ref.gordon_olshen.rules.box_sample import PlainSample
+from partition_ref.gordon_olshen.rules.catalogue import named_rule
+from partition_ref.gordon_olshen.rules.growing import GrowingNode
+from partition_ref.gordon_olshen.rules.growth import grow
 from partition_ref.oracle.cases import Case
 from partition_ref.oracle.operation import Answer, Copied
 from partition_ref.oracle.operations.splits import costs_from
-from partition_ref.rules.box_sample import PlainSample
-from partition_ref.rules.catalogue import named_rule
-from partition_ref.rules.growing import GrowingNode
-from partition_ref.rules.growth import grow
 
 
 def literal_answer(case):

@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from partition_ref import testing
-from partition_ref.files.json_text import json_line
+from partition_ref.data.json_text import json_line
 from partition_ref.oracle.cases import Case, StoredCase
 from partition_ref.oracle.judge import Level, Standard
 from partition_ref.oracle.operations import OPERATIONS

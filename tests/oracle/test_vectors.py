@@ -10,15 +10,15 @@ import pytest
 import partition_ref as pr
 from docs.make_tables import PAGE, refreshed
 from partition_ref import testing
+from partition_ref.gordon_olshen.rules.catalogue import RULES, named_rule
 from partition_ref.oracle.cases import FLAGS, cases_of
 from partition_ref.oracle.judge import Level, Standard
 from partition_ref.oracle.operation import Batch, Draft
 from partition_ref.oracle.operations import DUE_ERRORS, OPERATIONS
 from partition_ref.oracle.stress import store
-from partition_ref.rules.catalogue import RULES, named_rule
+from tests.gordon_olshen.rules.slow_tree import SlowTree
 from tests.helpers import refused
 from tests.oracle.wrong_ports import WRONG
-from tests.rules.slow_tree import SlowTree
 
 # One worker draws the cases, and the rest of this file reuses them.
 pytestmark = pytest.mark.xdist_group("vectors")

@@ -11,11 +11,11 @@ from unittest.mock import patch
 
 import partition_ref as pr
 from partition_ref import john
-from partition_ref.criteria.costs import Weighing
-from partition_ref.files.box_json import basic_box_from, box_from, measure_from
+from partition_ref.data.columns import nearest_single
+from partition_ref.gordon_olshen.files.box_json import basic_box_from, box_from, measure_from
+from partition_ref.gordon_olshen.rules.growing import GrowingNode
+from partition_ref.gordon_olshen.scores.costs import Weighing
 from partition_ref.oracle.operations import OPERATIONS
-from partition_ref.rules.growing import GrowingNode
-from partition_ref.samples.columns import nearest_single
 
 WRONG = {}
 
@@ -214,7 +214,10 @@ def patched(operation, target, *replacement):
     return operation, port
 
 
-GLOBAL, LOCAL = "partition_ref.rules.quantile_cuts.", "partition_ref.rules.quantile_cuts."
+GLOBAL, LOCAL = (
+    "partition_ref.gordon_olshen.rules.quantile_cuts.",
+    "partition_ref.gordon_olshen.rules.quantile_cuts.",
+)
 WRONG |= {
     "ties_to_f": patched(
         "tree_3", Weighing, "vote", lambda self, counts: "FG"[self.margin(counts) < 0]

@@ -10,7 +10,7 @@ from partition_ref.tables.journal import journal_beside
 from tests.helpers import refused
 
 FORMATS = {"text": "txt", "csv": "csv", "jsonl": "jsonl", "markdown": "md", "latex": "tex"}
-# The request behind tests/data/stored/table-*.
+# The request behind tests/fixtures/stored/table-*.
 STORED = {
     "p": 3,
     "n1": "5,inf",

@@ -25,7 +25,7 @@ from sympy import (
 )
 
 import partition_ref as pr
-from partition_ref.measures.bernstein import Patch
+from partition_ref.gordon_olshen.measures.bernstein import Patch
 from tests.teaching.algebra import plainly_nonnegative, same, same_product
 
 HALF = Rational(1, 2)

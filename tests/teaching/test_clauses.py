@@ -93,11 +93,11 @@ def test_the_example_is_run_and_not_recited(capsys):
 
 
 def test_source_has_no_docstring_and_is_cut_short():
-    assert source_of("boxes.basic_box:BasicBox.is_subside_of").splitlines() == [
+    assert source_of("gordon_olshen.boxes.basic_box:BasicBox.is_subside_of").splitlines() == [
         "def is_subside_of(self, base: BasicBox) -> bool:",
         "    return not self.subside_verdict(base).broken",
     ]
-    *lines, last = source_of("boxes.basic_box:BasicBox").splitlines()
+    *lines, last = source_of("gordon_olshen.boxes.basic_box:BasicBox").splitlines()
     assert len(lines) == 40
     assert re.fullmatch(r"# … and \d+ more lines", last)
 

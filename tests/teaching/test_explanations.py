@@ -6,7 +6,7 @@ import pytest
 
 import partition_ref as pr
 from partition_ref import john
-from partition_ref.samples.columns import Columns, read_columns
+from partition_ref.data.columns import Columns, read_columns
 from partition_ref.teaching.explanations import explain
 from tests.helpers import basic, box, refused
 

@@ -47,7 +47,9 @@ def test_reading_citations():
     assert cited("see (2.01)–(2.03) and (2.05iii)", numbers) == {"2.01", "2.02", "2.03", "2.05"}
     assert cited("(4.01e′), (4.03a, b), (3.03a–d)", numbers) == {"4.01", "4.03", "3.03"}
     assert cited("2.05 or (0.5, 1) or (1960)", numbers) == set()
-    assert "boxes.basic_box:BasicBox.is_subside_of" in citations("gordon-olshen")["2.05"]
+    assert (
+        "gordon_olshen.boxes.basic_box:BasicBox.is_subside_of" in citations("gordon-olshen")["2.05"]
+    )
 
 
 def test_each_clause_has_a_row_and_says_when_there_is_nothing_to_compute():

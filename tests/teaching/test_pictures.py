@@ -11,7 +11,7 @@ import pytest
 
 import partition_ref as pr
 from partition_ref import john
-from partition_ref.samples.columns import Columns, read_columns
+from partition_ref.data.columns import Columns, read_columns
 from partition_ref.teaching import pictures as plot
 from partition_ref.teaching.pictures.canvas import standard_style
 from tests.helpers import basic, box, refused

@@ -2,12 +2,12 @@
 
 from fractions import Fraction
 
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.boxes.box import Box
-from partition_ref.boxes.partition import Partition
 from partition_ref.errors import InputError
 from partition_ref.exact.draws import Draws
-from partition_ref.files.box_json import (
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
+from partition_ref.gordon_olshen.boxes.box import Box
+from partition_ref.gordon_olshen.boxes.partition import Partition
+from partition_ref.gordon_olshen.files.box_json import (
     basic_box_from,
     box_from,
     box_json,

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.boxes.box import Box, NotABoxError
-from partition_ref.boxes.partition import Partition
-from partition_ref.criteria.costs import VOTES
-from partition_ref.cuts.cases import quantile_cut_cases, quantile_cut_verdict
-from partition_ref.cuts.norm import norm
+from partition_ref.data.json_text import choice_member, member
 from partition_ref.exact.draws import Draws
-from partition_ref.files.box_json import box_from, measure_from, partition_from
-from partition_ref.files.json_text import choice_member, member
-from partition_ref.measures.discrete import DiscreteMeasure
-from partition_ref.measures.populations import Normal
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
+from partition_ref.gordon_olshen.boxes.box import Box, NotABoxError
+from partition_ref.gordon_olshen.boxes.partition import Partition
+from partition_ref.gordon_olshen.cuts.cases import quantile_cut_cases, quantile_cut_verdict
+from partition_ref.gordon_olshen.cuts.norm import norm
+from partition_ref.gordon_olshen.files.box_json import box_from, measure_from, partition_from
+from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
+from partition_ref.gordon_olshen.measures.populations import Normal
+from partition_ref.gordon_olshen.risks.risk import risk_of_votes
+from partition_ref.gordon_olshen.scores.costs import VOTES
+from partition_ref.gordon_olshen.trees.split import Plane, Split
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
 from partition_ref.oracle.operations.scene import Scene, is_on_face, shape_flags
 from partition_ref.oracle.operations.splits import COST_KEYS, costs_from, draw_costs
-from partition_ref.risks.risk import risk_of_votes
-from partition_ref.trees.split import Plane, Split
 
 _ILLEGAL_MASSES = [
     Draft({"box": BasicBox.unit_cube(1), "measure": {"atoms": atoms}}, {})

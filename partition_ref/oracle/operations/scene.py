@@ -5,12 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.boxes.box import Box, NotABoxError
-from partition_ref.boxes.interval import Interval, Relation
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import INF, End, Point
-from partition_ref.measures.discrete import DiscreteMeasure
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
+from partition_ref.gordon_olshen.boxes.box import Box, NotABoxError
+from partition_ref.gordon_olshen.boxes.interval import Interval, Relation
+from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
 
 _SIDES: Sequence[Sequence[Relation]] = (("<=", ">"), ("<", ">="), ("<", "=", ">"))
 

@@ -5,11 +5,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from partition_ref.criteria import best_split as criteria
-from partition_ref.criteria.costs import EVEN_PRIOR, UNIT_LOSSES, VOTES, Costs, Vote
+from partition_ref.data.json_text import member
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.draws import Draws
-from partition_ref.files.json_text import member
+from partition_ref.gordon_olshen.scores.costs import EVEN_PRIOR, UNIT_LOSSES, VOTES, Costs, Vote
+from partition_ref.models.criteria import best_split as criteria
 from partition_ref.oracle.operation import Answer, Batch, Copied, Draft, Input, Operation
 
 COST_KEYS = {"prior_f?": "number", "losses?": "numbers"}

@@ -4,26 +4,26 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from partition_ref.boxes.box import Box
-from partition_ref.criteria.costs import VOTES, Vote, Weighing
+from partition_ref.data.columns import read_columns
+from partition_ref.data.json_text import member
+from partition_ref.data.labels import Classes, read_labels
 from partition_ref.errors import InputError
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import Point, point, point_text
-from partition_ref.files.json_text import member
-from partition_ref.files.tree_json import split_from
-from partition_ref.measures.discrete import Counts
+from partition_ref.gordon_olshen.boxes.box import Box
+from partition_ref.gordon_olshen.files.tree_json import split_from
+from partition_ref.gordon_olshen.measures.discrete import Counts
+from partition_ref.gordon_olshen.rules.catalogue import RULES, named_rule
+from partition_ref.gordon_olshen.rules.growing import GrowingNode
+from partition_ref.gordon_olshen.rules.growth import fit
+from partition_ref.gordon_olshen.rules.ranked import RankedAxis, RankedData
+from partition_ref.gordon_olshen.rules.replay import allowed_choices, allows_leaf
+from partition_ref.gordon_olshen.rules.rule import Rule
+from partition_ref.gordon_olshen.scores.costs import VOTES, Vote, Weighing
+from partition_ref.gordon_olshen.trees.split import Plane, Split
 from partition_ref.oracle.floats import Floats
 from partition_ref.oracle.operation import Answer, Batch, Copied, Draft, Input, Operation
 from partition_ref.oracle.operations import splits
-from partition_ref.rules.catalogue import RULES, named_rule
-from partition_ref.rules.growing import GrowingNode
-from partition_ref.rules.growth import fit
-from partition_ref.rules.ranked import RankedAxis, RankedData
-from partition_ref.rules.replay import allowed_choices, allows_leaf
-from partition_ref.rules.rule import Rule
-from partition_ref.samples.columns import read_columns
-from partition_ref.samples.labels import Classes, read_labels
-from partition_ref.trees.split import Plane, Split
 
 BY_RANK = ("3", "1.05", "1.07")
 _KEYS = splits.LABELLED_KEYS | {"parameters?": "parameters", **splits.COST_KEYS, "queries?": "rows"}

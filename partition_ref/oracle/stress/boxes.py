@@ -5,11 +5,11 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from partition_ref.boxes.basic_box import Region
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import rational
-from partition_ref.files.box_json import box_json, measure_json
-from partition_ref.measures.discrete import DiscreteMeasure
+from partition_ref.gordon_olshen.boxes.basic_box import Region
+from partition_ref.gordon_olshen.files.box_json import box_json, measure_json
+from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
 from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.stress.splits import draw_costs, full_costs

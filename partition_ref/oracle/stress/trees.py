@@ -4,14 +4,14 @@ from fractions import Fraction
 from math import isqrt
 from typing import Any
 
-from partition_ref.criteria.scores import aid_gain, best_cuts
 from partition_ref.exact.draws import Draws
+from partition_ref.gordon_olshen.rules.catalogue import RULES
+from partition_ref.gordon_olshen.scores.definitions import aid_gain, best_cuts
 from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.operations.trees import BY_RANK
 from partition_ref.oracle.stress import splits
 from partition_ref.oracle.stress.splits import Columns
 from partition_ref.oracle.stress.values import Values, text, two_to
-from partition_ref.rules.catalogue import RULES
 
 _HEAVY_TIES = ["levels", "atom", "atom", "atom", "one-differs", "constant"]
 

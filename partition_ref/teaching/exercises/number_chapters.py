@@ -6,9 +6,9 @@ from math import factorial
 from struct import pack, unpack
 
 from partition_ref import distributions
-from partition_ref.criteria.impurities import fall, variance
 from partition_ref.exact.numbers import rational
-from partition_ref.models.comparison import compare
+from partition_ref.models.compare.comparison import compare
+from partition_ref.models.criteria.impurities import fall, variance
 from partition_ref.teaching.exercises.marking import numeric
 
 _TWOS = [(Fraction(1), y) for y in (0, 0, 2, 2)]

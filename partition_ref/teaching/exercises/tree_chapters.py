@@ -6,21 +6,21 @@ from itertools import accumulate, count, pairwise
 from typing import Any
 
 from partition_ref import john
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.boxes.box import Box
-from partition_ref.criteria.best_split import aid, kolmogorov_smirnov
-from partition_ref.cuts.construction import quantile_cut
-from partition_ref.cuts.norm import norm, width
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
-from partition_ref.measures.bernstein import Patch
-from partition_ref.measures.discrete import DiscreteMeasure, EmpiricalMeasure
-from partition_ref.measures.populations import Cantor
-from partition_ref.risks import cosine_example
-from partition_ref.risks.bayes import bayes_risk
-from partition_ref.rules.growth import fit
-from partition_ref.rules.rule1 import Rule1
-from partition_ref.rules.rule3 import Rule3
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
+from partition_ref.gordon_olshen.boxes.box import Box
+from partition_ref.gordon_olshen.cuts.construction import quantile_cut
+from partition_ref.gordon_olshen.cuts.norm import norm, width
+from partition_ref.gordon_olshen.measures.bernstein import Patch
+from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure, EmpiricalMeasure
+from partition_ref.gordon_olshen.measures.populations import Cantor
+from partition_ref.gordon_olshen.risks import cosine_example
+from partition_ref.gordon_olshen.risks.bayes import bayes_risk
+from partition_ref.gordon_olshen.rules.growth import fit
+from partition_ref.gordon_olshen.rules.rule1 import Rule1
+from partition_ref.gordon_olshen.rules.rule3 import Rule3
+from partition_ref.models.criteria.best_split import aid, kolmogorov_smirnov
 from partition_ref.teaching.exercises.marking import numeric
 
 _RAILED = Box(BasicBox((0, 0), (2, 2), (0, 0)), [BasicBox((2, 0), (2, 1), (3, 3))])

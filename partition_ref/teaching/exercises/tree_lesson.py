@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.criteria.best_split import kolmogorov_smirnov
-from partition_ref.criteria.scores import ks_distance, scored_gaps
-from partition_ref.cuts.cases import quantile_cut_verdict
-from partition_ref.cuts.norm import norm, width
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import number_text, rational
-from partition_ref.measures.discrete import DiscreteMeasure
-from partition_ref.rules.growth import fit
-from partition_ref.rules.rule3 import Rule3
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
+from partition_ref.gordon_olshen.cuts.cases import quantile_cut_verdict
+from partition_ref.gordon_olshen.cuts.norm import norm, width
+from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
+from partition_ref.gordon_olshen.rules.growth import fit
+from partition_ref.gordon_olshen.rules.rule3 import Rule3
+from partition_ref.gordon_olshen.scores.definitions import ks_distance, scored_gaps
+from partition_ref.models.criteria.best_split import kolmogorov_smirnov
 from partition_ref.teaching.exercises.marking import Exercise, numeric
 
 

@@ -4,24 +4,24 @@ import inspect
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from partition_ref.boxes.basic_box import BasicBox
-from partition_ref.boxes.box import Box
-from partition_ref.boxes.partition import Partition
-from partition_ref.boxes.subside import SubsideVerdict
-from partition_ref.criteria.scores import BestCuts
-from partition_ref.cuts.cases import CutVerdict
-from partition_ref.cuts.construction import QuantileCut
 from partition_ref.errors import InputTypeError, shown
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
+from partition_ref.gordon_olshen.boxes.box import Box
+from partition_ref.gordon_olshen.boxes.partition import Partition
+from partition_ref.gordon_olshen.boxes.subside import SubsideVerdict
+from partition_ref.gordon_olshen.cuts.cases import CutVerdict
+from partition_ref.gordon_olshen.cuts.construction import QuantileCut
+from partition_ref.gordon_olshen.rules.certificate import Certificate
+from partition_ref.gordon_olshen.rules.node import GrownNode
+from partition_ref.gordon_olshen.rules.tree import Tree
+from partition_ref.gordon_olshen.rules.verifier import Verification
+from partition_ref.gordon_olshen.scores.definitions import BestCuts
 from partition_ref.john.classifier import Classification
 from partition_ref.john.series import Series
 from partition_ref.john.setting import Setting
 from partition_ref.limits import MAX_COUNT
-from partition_ref.rules.certificate import Certificate
-from partition_ref.rules.node import GrownNode
-from partition_ref.rules.tree import Tree
-from partition_ref.rules.verifier import Verification
 from partition_ref.teaching.explanations import boxes, john, trees
 from partition_ref.teaching.explanations.document import Block, Explanation
 

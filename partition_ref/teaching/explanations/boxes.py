@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from partition_ref.boxes.basic_box import BasicBox, Region
-from partition_ref.boxes.box import Box
-from partition_ref.boxes.partition import Partition
-from partition_ref.boxes.subside import SubsideVerdict
-from partition_ref.criteria.scores import BestCuts
-from partition_ref.cuts.cases import CASES, CutVerdict, quantile_cut_verdict
-from partition_ref.cuts.construction import QuantileCut
 from partition_ref.errors import InputError, counted
 from partition_ref.exact import numbers
 from partition_ref.exact.numbers import Number, Point, number_text
 from partition_ref.exact.real import Real
-from partition_ref.measures.measure import Measure
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox, Region
+from partition_ref.gordon_olshen.boxes.box import Box
+from partition_ref.gordon_olshen.boxes.partition import Partition
+from partition_ref.gordon_olshen.boxes.subside import SubsideVerdict
+from partition_ref.gordon_olshen.cuts.cases import CASES, CutVerdict, quantile_cut_verdict
+from partition_ref.gordon_olshen.cuts.construction import QuantileCut
+from partition_ref.gordon_olshen.measures.measure import Measure
+from partition_ref.gordon_olshen.scores.definitions import BestCuts
 from partition_ref.teaching.explanations.document import Block, Math, Phrase, TextTable
 from partition_ref.teaching.explanations.notation import (
     clauses,

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from partition_ref.boxes.basic_box import Region
-from partition_ref.boxes.interval import Interval
 from partition_ref.exact.numbers import End, Infinity, fraction_text, integer, number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding, decimal_text
+from partition_ref.gordon_olshen.boxes.basic_box import Region
+from partition_ref.gordon_olshen.boxes.interval import Interval
+from partition_ref.gordon_olshen.trees.split import Split
 from partition_ref.limits import MAX_DIGITS
 from partition_ref.teaching.explanations.document import Math, Name, Phrase
-from partition_ref.trees.split import Split
 
 _MOST_LISTED = 12
 

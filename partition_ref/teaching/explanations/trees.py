@@ -6,20 +6,20 @@ from functools import cache
 from itertools import islice, pairwise
 from typing import Any
 
-from partition_ref.criteria.criterion import TwoClassCriterion
-from partition_ref.criteria.scores import Gap, ks_distance, scored_gaps
+from partition_ref.data.columns import Numbers, Rows
+from partition_ref.data.containers import named_values, read_vector
 from partition_ref.errors import InputError, counted, shown
 from partition_ref.exact.numbers import rational
-from partition_ref.measures.discrete import Counts
-from partition_ref.rules.certificate import CAVEAT, AxisCertificate, Certificate
-from partition_ref.rules.growing import REASONS, Choice, GrowingNode
-from partition_ref.rules.node import GrownNode, Step, tally
-from partition_ref.rules.replay import allowed_choices, growing_at, plain_sample
-from partition_ref.rules.rule import Rule, as_rule
-from partition_ref.rules.tree import Tree
-from partition_ref.rules.verifier import Verification
-from partition_ref.samples.columns import Numbers, Rows
-from partition_ref.samples.containers import named_values, read_vector
+from partition_ref.gordon_olshen.measures.discrete import Counts
+from partition_ref.gordon_olshen.rules.certificate import CAVEAT, AxisCertificate, Certificate
+from partition_ref.gordon_olshen.rules.growing import REASONS, Choice, GrowingNode
+from partition_ref.gordon_olshen.rules.node import GrownNode, Step, tally
+from partition_ref.gordon_olshen.rules.replay import allowed_choices, growing_at, plain_sample
+from partition_ref.gordon_olshen.rules.rule import Rule, as_rule
+from partition_ref.gordon_olshen.rules.tree import Tree
+from partition_ref.gordon_olshen.rules.verifier import Verification
+from partition_ref.gordon_olshen.scores.criterion import TwoClassCriterion
+from partition_ref.gordon_olshen.scores.definitions import Gap, ks_distance, scored_gaps
 from partition_ref.teaching.explanations.boxes import conditions
 from partition_ref.teaching.explanations.document import Block, Math, Name, Phrase, TextTable
 from partition_ref.teaching.explanations.notation import (

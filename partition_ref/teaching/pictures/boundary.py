@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import pairwise, product
 from typing import Literal, NamedTuple, TypeAlias
 
-from partition_ref.boxes.interval import Interval, between
 from partition_ref.exact.numbers import INF, End
+from partition_ref.gordon_olshen.boxes.interval import Interval, between
 
 Spot: TypeAlias = tuple[End, End]
 Holder: TypeAlias = Literal["core", "subside", "none"]

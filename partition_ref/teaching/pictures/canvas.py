@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from partition_ref.data.whole import PathLike, write_whole
 from partition_ref.errors import InputError, InputTypeError, missing_extra, shown
-from partition_ref.files.whole import PathLike, write_whole
 from partition_ref.limits import MAX_PICTURE_PANELS
 from partition_ref.teaching.pictures.lettering import fit_words, growth, thin_ticks
 

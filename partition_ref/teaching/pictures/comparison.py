@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 
+from partition_ref.data.short_text import short_text
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer, items
 from partition_ref.exact.planning import Progress
+from partition_ref.gordon_olshen.measures.populations import Normal, distance_squared
+from partition_ref.gordon_olshen.risks.bayes import bayes_risk
+from partition_ref.gordon_olshen.risks.risk import learning_curve
+from partition_ref.gordon_olshen.rules.rule import Rule, as_rule
+from partition_ref.gordon_olshen.rules.rule1 import Rule1
 from partition_ref.john.probability import mean_error_probability
 from partition_ref.john.setting import Setting
 from partition_ref.limits import MAX_PICTURE_COORDINATES
-from partition_ref.measures.populations import Normal, distance_squared
-from partition_ref.risks.bayes import bayes_risk
-from partition_ref.risks.risk import learning_curve
-from partition_ref.rules.rule import Rule, as_rule
-from partition_ref.rules.rule1 import Rule1
-from partition_ref.samples.short_text import short_text
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas
 from partition_ref.teaching.pictures.palette import palette

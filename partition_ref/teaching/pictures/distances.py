@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from math import nan
 from typing import TYPE_CHECKING, Any
 
-from partition_ref.criteria.scores import best_cuts, ks_distance
+from partition_ref.data.columns import Numbers, Rows
+from partition_ref.data.short_text import notation_notes
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import fraction_text
-from partition_ref.rules.box_sample import AxisCounts
-from partition_ref.rules.node import GrownNode
-from partition_ref.rules.replay import growing_root, plain_sample, sample_in_box
-from partition_ref.rules.tree import Tree, as_tree
-from partition_ref.samples.columns import Numbers, Rows
-from partition_ref.samples.short_text import notation_notes
+from partition_ref.gordon_olshen.rules.box_sample import AxisCounts
+from partition_ref.gordon_olshen.rules.node import GrownNode
+from partition_ref.gordon_olshen.rules.replay import growing_root, plain_sample, sample_in_box
+from partition_ref.gordon_olshen.rules.tree import Tree, as_tree
+from partition_ref.gordon_olshen.scores.definitions import best_cuts, ks_distance
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas
 from partition_ref.teaching.pictures.lettering import PLAIN, inches

@@ -8,6 +8,7 @@ from dataclasses import fields
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from partition_ref.data.short_text import short_text
 from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.numbers import Infinity, Number, items, rational
 from partition_ref.exact.rounding import decimal_text
@@ -17,7 +18,6 @@ from partition_ref.john.quantities import QUANTITIES
 from partition_ref.john.series import angle_density
 from partition_ref.john.setting import Setting, setting_from
 from partition_ref.limits import MAX_CURVE_VALUES
-from partition_ref.samples.short_text import short_text
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas
 from partition_ref.teaching.pictures.lettering import PLAIN

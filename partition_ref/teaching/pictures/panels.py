@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from partition_ref.data.short_text import notation_notes
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point
-from partition_ref.samples.short_text import notation_notes
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.boundary import Spot
 from partition_ref.teaching.pictures.canvas import Picture

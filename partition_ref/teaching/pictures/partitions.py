@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from partition_ref.boxes.basic_box import Region
-from partition_ref.boxes.box import as_box
-from partition_ref.boxes.partition import Partition
+from partition_ref.data.columns import Numbers, Rows
 from partition_ref.errors import InputTypeError, shown
 from partition_ref.exact.numbers import integer, items
-from partition_ref.samples.columns import Numbers, Rows
+from partition_ref.gordon_olshen.boxes.basic_box import Region
+from partition_ref.gordon_olshen.boxes.box import as_box
+from partition_ref.gordon_olshen.boxes.partition import Partition
+from partition_ref.gordon_olshen.trees.tree import DecisionTree
 from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas, check_panels
 from partition_ref.teaching.pictures.panels import draw_stages
 from partition_ref.teaching.pictures.scene import Data, Stage, deepest_round, rounds_of, stage_of
 from partition_ref.teaching.pictures.view import AxisName, Slice
-from partition_ref.trees.tree import DecisionTree
 
 DEFAULT_PANELS = 6
 

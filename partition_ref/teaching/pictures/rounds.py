@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from partition_ref.data.short_text import short_text
 from partition_ref.exact.numbers import integer, items
+from partition_ref.gordon_olshen.rules.certificate import certificate
+from partition_ref.gordon_olshen.rules.tree import Tree, as_tree
 from partition_ref.limits import MAX_PICTURE_ROUNDS
-from partition_ref.rules.certificate import certificate
-from partition_ref.rules.tree import Tree, as_tree
-from partition_ref.samples.short_text import short_text
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas, check_panels
 from partition_ref.teaching.pictures.palette import palette

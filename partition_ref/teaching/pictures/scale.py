@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, pairwise
 
+from partition_ref.data.short_text import short_text
 from partition_ref.exact.numbers import End, Infinity
-from partition_ref.samples.short_text import short_text
 from partition_ref.teaching.pictures.lettering import points, width
 
 # Shares of the whole axis: the room around what is shown, and the least side that can be seen.

@@ -8,16 +8,17 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
-from partition_ref.boxes.box import Box
-from partition_ref.boxes.partition import Partition
+from partition_ref.data.columns import Numbers, Rows, numbered_names, read_columns
+from partition_ref.data.containers import row_count
+from partition_ref.data.labels import Classes, read_labels
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point
+from partition_ref.gordon_olshen.boxes.box import Box
+from partition_ref.gordon_olshen.boxes.partition import Partition
+from partition_ref.gordon_olshen.rules.features import ColumnReading
+from partition_ref.gordon_olshen.rules.tree import Tree
+from partition_ref.gordon_olshen.trees.tree import DecisionTree
 from partition_ref.limits import MAX_PICTURE_BOXES, MAX_PICTURE_POINTS
-from partition_ref.rules.features import ColumnReading
-from partition_ref.rules.tree import Tree
-from partition_ref.samples.columns import Numbers, Rows, numbered_names, read_columns
-from partition_ref.samples.containers import row_count
-from partition_ref.samples.labels import Classes, read_labels
 from partition_ref.teaching.pictures.style import (
     class_label,
     classes_of,
@@ -25,7 +26,6 @@ from partition_ref.teaching.pictures.style import (
     outcome_label,
     vote_of,
 )
-from partition_ref.trees.tree import DecisionTree
 
 # A tree is cut short before it passes either of these, unless a depth is given.
 LEGIBLE_BOXES, LEGIBLE_ROUNDS = 64, 20

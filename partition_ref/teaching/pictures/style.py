@@ -7,13 +7,13 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from partition_ref.data.labels import Classes, in_order
+from partition_ref.data.short_text import short_text
 from partition_ref.exact.numbers import printable
+from partition_ref.gordon_olshen.rules.tree import Tree
+from partition_ref.gordon_olshen.trees.tree import DecisionTree, Node
 from partition_ref.models.imported import ImportedTree
-from partition_ref.rules.tree import Tree
-from partition_ref.samples.labels import Classes, in_order
-from partition_ref.samples.short_text import short_text
 from partition_ref.teaching.pictures.lettering import PLAIN, inches, points, width, wrapped
-from partition_ref.trees.tree import DecisionTree, Node
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

@@ -8,18 +8,18 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
+from partition_ref.data.short_text import notation_notes, short_text
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import integer
+from partition_ref.gordon_olshen.rules.node import GrownNode
+from partition_ref.gordon_olshen.rules.tree import Tree
+from partition_ref.gordon_olshen.trees.split import Plane
+from partition_ref.gordon_olshen.trees.tree import DecisionTree, Node
 from partition_ref.limits import MAX_PICTURE_LEVELS, MAX_PICTURE_TIPS
-from partition_ref.rules.node import GrownNode
-from partition_ref.rules.tree import Tree
-from partition_ref.samples.short_text import notation_notes, short_text
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas, require_matplotlib
 from partition_ref.teaching.pictures.lettering import PLAIN, growth, inches, points, width
 from partition_ref.teaching.pictures.palette import mixed, palette
-from partition_ref.trees.split import Plane
-from partition_ref.trees.tree import DecisionTree, Node
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,13 +7,13 @@ from fractions import Fraction
 from statistics import median_low
 from typing import TypeAlias
 
-from partition_ref.boxes.basic_box import Region
-from partition_ref.boxes.interval import FIRST_EDGE, LAST_EDGE, Interval
+from partition_ref.data.columns import read_columns
+from partition_ref.data.short_text import short_text
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Number, Point, integer, items, rational
-from partition_ref.rules.features import ColumnReading
-from partition_ref.samples.columns import read_columns
-from partition_ref.samples.short_text import short_text
+from partition_ref.gordon_olshen.boxes.basic_box import Region
+from partition_ref.gordon_olshen.boxes.interval import FIRST_EDGE, LAST_EDGE, Interval
+from partition_ref.gordon_olshen.rules.features import ColumnReading
 from partition_ref.teaching.pictures.boundary import Rectangle
 from partition_ref.teaching.pictures.style import name_label
 

@@ -1,0 +1,251 @@
+"""A sample from a CSV file: exact numbers, labels, and a note of every row left out."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from typing import TypeVar
+
+from partition_ref.data.columns import (
+    Column,
+    Columns,
+    Numbers,
+    Value,
+    numbered_names,
+    read_columns,
+)
+from partition_ref.data.sheet import DELIMITERS, ROW_NAMES, Sheet, parse_sheet, spelled_as_wanted
+from partition_ref.data.sheet_numbers import MISSING, CellReader, DecimalMark
+from partition_ref.data.spelling import label_column
+from partition_ref.data.whole import PathLike, read_text
+from partition_ref.errors import InputError, shown
+
+RowAnswer = TypeVar("RowAnswer")
+
+
+@dataclass(frozen=True)
+class CsvOptions:
+    """How to read a file. `read_csv` says what each option means."""
+
+    drop: Collection[str]
+    drop_incomplete: bool
+    numbers: Numbers | None
+    decimal: DecimalMark | None
+    encoding: str
+    no_header: bool
+    numeric_header: bool
+
+    def rounded(self, X: Columns) -> Columns:
+        """X in the floats that `numbers` names, if it names any."""
+        return read_columns(X, None if self.numbers == "exact" else self.numbers, missing=True)
+
+
+@dataclass(frozen=True)
+class CsvSample:
+    """`X` and `y` are ready for `fit`. `rows` are their positions among the file's rows."""
+
+    X: Columns
+    y: list[str]
+    rows: Sequence[int]
+    notes: tuple[str, ...]
+    path: str
+    lines: Sequence[int]
+    """The line of each of the file's rows, also of those left out."""
+
+    def place(self, i: int) -> str:
+        """Where row i of `X` is in the file."""
+        return f"{self.path}, row {self.rows[i] + 1} (line {self.lines[self.rows[i]]})"
+
+    def lined_up(self, answers: Iterable[RowAnswer], gap: RowAnswer) -> list[RowAnswer]:
+        """An answer for each of the file's rows, from those for `X`: `gap` for a row left out."""
+        by_row = dict(zip(self.rows, answers, strict=True))
+        return [by_row.get(row, gap) for row in range(len(self.lines))]
+
+
+def read_csv(
+    path: PathLike,
+    label: str | int | None = None,
+    *,
+    drop: Collection[str | int] = (),
+    drop_incomplete: bool = False,
+    numbers: Numbers | None = None,
+    decimal: DecimalMark | None = None,
+    encoding: str = "utf-8",
+    no_header: bool = False,
+    numeric_header: bool = False,
+) -> CsvSample:
+    """Read a CSV or TSV file. Every column but row names, `label` and `drop` is a feature.
+
+    Decimals are exact, unless `numbers` reads them as another program's floats would; `decimal`
+    names their mark. A missing value is refused, unless `drop_incomplete` leaves out its row.
+    `no_header` numbers the columns from 1, and `numeric_header` takes a data-like header.
+
+    >>> from importlib.resources import files
+    >>> sample = read_csv(files("partition_ref.teaching") / "iris.csv", "species")
+    >>> sample.X.names[0], sample.X.points()[0][0], sample.y[0]
+    ('sepal length', Fraction(51, 10), 'setosa')
+    """
+    names = [drop] if isinstance(drop, str) else list(map(str, drop))
+    options = CsvOptions(
+        names, drop_incomplete, numbers, decimal, encoding, no_header, numeric_header
+    )
+    return read_sample(path, options, None if label is None else str(label))
+
+
+def read_sample(
+    path: PathLike,
+    options: CsvOptions,
+    label: str | None = None,
+    *,
+    names: Sequence[str] | None = None,
+    dimension: int | None = None,
+    also: Sequence[str] = (),
+    known: Collection[str] = (),
+    missing: bool = False,
+) -> CsvSample:
+    """A file's sample. A fitted rule asks for `dimension` features, by their `names` if it has any.
+
+    The numeric columns `also` follow the features in `X`. `known` labels are taken as they stand,
+    even if they look like missing values or like each other. With `missing`, a feature's
+    missing value is None, unless the options leave out its row.
+    """
+    labelled = [] if label is None else [label]
+    sheet = read_sheet(path, options, [*(names or ()), *also, *labelled])
+    excluded = [*labelled, *also, *spelled_as_wanted(list(options.drop), list(sheet.columns))]
+    features = feature_names(sheet, excluded, names, dimension, options.no_header)
+    marks = dict.fromkeys([*features, *also], MISSING)
+    marks |= dict.fromkeys(labelled, MISSING.difference(known))
+    gaps = {
+        name: lacking
+        for name in marks
+        if (lacking := [i for i, cell in enumerate(sheet.column(name)) if cell in marks[name]])
+    }
+    keeps_gaps = missing and not options.drop_incomplete
+    kept = {name: gaps.pop(name) for name in features if keeps_gaps and name in gaps}
+    rows = _rows_without(sheet, *gaps.values())
+    to_read = dict.fromkeys([*features, *also], rows)
+    if options.drop_incomplete and rows:
+        gaps = {}
+    elif gaps:  # The file is refused, so look at every cell, to name all its faults at once.
+        to_read = {name: _rows_without(sheet, gaps.get(name, ())) for name in to_read}
+    to_read |= {name: _rows_without(sheet, lacking) for name, lacking in kept.items()}
+    read = number_columns(sheet, to_read, options.decimal, gaps, () if dimension else features)
+    columns = (
+        Column(list(map(dict(zip(to_read[name], column.values, strict=True)).get, rows)))
+        if name in kept
+        else column
+        for name, column in zip(to_read, read.columns, strict=True)
+    )
+    X = options.rounded(Columns(tuple(columns), (*(names or features), *also)))
+    y, notes = label_column(sheet, label, rows, options.decimal, known) if label else ([], [])
+    lines = sorted([*sheet.lines, *sheet.empty_lines])
+    if sheet.empty_lines:
+        notes.append(f"{len(sheet.empty_lines):,} row(s) are empty")
+    if incomplete := len(sheet.lines) - len(rows):
+        notes.append(f"left out {incomplete:,} of {len(lines):,} rows, which have missing values")
+    positions = list(map(sheet.position, rows))
+    return CsvSample(X, y, positions, (*sheet.notes, *notes), sheet.path, lines)
+
+
+def _rows_without(sheet: Sheet, *gaps: Sequence[int]) -> list[int]:
+    return sorted(set(range(len(sheet.lines))).difference(*gaps))
+
+
+def read_sheet(path: PathLike, options: CsvOptions, wanted: Sequence[str]) -> Sheet:
+    text, delimiters = read_text(path, options.encoding), DELIMITERS
+    if options.no_header and options.decimal == "," and '"' not in text:
+        delimiters = delimiters.replace(",", "")  # Nothing else could show that 1,5 is one cell.
+    has_header = False if options.no_header else options.numeric_header or None
+    return parse_sheet(text, str(path), wanted, has_header=has_header, delimiters=delimiters)
+
+
+def feature_names(
+    sheet: Sheet,
+    excluded: Collection[str],
+    names: Sequence[str] | None,
+    dimension: int | None,
+    no_header: bool,
+) -> Sequence[str]:
+    """The features' columns: by name where both sides have names, else in the file's order."""
+    for name in excluded:
+        if not ROW_NAMES.fullmatch(name):
+            sheet.column(name)
+    present = [name for name in sheet.columns if name not in excluded]
+    if dimension is None:
+        if not present:
+            raise InputError(f"{sheet.path} has no column left to be a feature")
+        return present
+    if set(asked := names or numbered_names(dimension)) <= set(present):
+        return asked
+    if names and not no_header:
+        if needed := [name for name in names if name in excluded]:
+            raise InputError(f"the tree needs the column {shown(needed[0])}")
+        return names
+    if len(present) != dimension:
+        raise InputError(
+            f"{dimension} column(s) are to be taken in order, but {sheet.path} has {len(present)}, "
+            f"{shown(present)}" + ": leave out the others with `drop`" * (len(present) > dimension),
+            "dimension-mismatch",
+        )
+    return present
+
+
+class UnusableColumnsError(InputError):
+    """Columns hold text or row numbers, or lack values. `drop` and `drop_incomplete` mend it."""
+
+    drop: Sequence[str] = ()
+    drop_incomplete = False
+
+    def with_remedy(self, remedy: str) -> str:
+        advice = f"\nCorrect the file, or leave these out by adding: {remedy}" if remedy else ""
+        return f"{self.args[0]}{advice}"
+
+    def __str__(self) -> str:
+        remedy = [f"`drop={list(self.drop)}`"] if self.drop else []
+        return self.with_remedy(
+            ", ".join(remedy + ["`drop_incomplete=True`"] * self.drop_incomplete)
+        )
+
+
+def number_columns(
+    sheet: Sheet,
+    rows: Mapping[str, Sequence[int]],
+    decimal: DecimalMark | None,
+    gaps: Mapping[str, Sequence[int]],
+    optional: Collection[str] = (),
+) -> Columns:
+    """Read these `rows` of each column, all with one decimal mark.
+
+    Any `gaps`, the rows in which a column lacks its value, are faults too. The remedy drops only
+    columns that are `optional`.
+    """
+    cells = {name: list(map(sheet.column(name).__getitem__, rows[name])) for name in rows}
+    reader = CellReader(chain(*cells.values()), sheet.delimiter, decimal)
+    faults: dict[str, tuple[int, InputError]] = {}
+    for name, (row, *others) in gaps.items():
+        more = f", as in {len(others):,} more row(s)" if others else ""
+        message = f"the value is missing ({shown(sheet.column(name)[row])}){more}"
+        faults[name] = row, InputError(message, "missing-value")
+    for name in filter(sheet.may_number_rows, optional if len(optional) > 1 else ()):
+        message = "it only numbers the rows. If it is a feature all the same, rename it"
+        faults[name] = 0, InputError(message, "row-numbers")
+    values: dict[str, list[Value]] = {name: [] for name in rows}
+    for name in rows:
+        try:
+            values[name] += map(cache(reader.value), cells[name])
+        except InputError as fault:
+            faults[name] = rows[name][len(values[name])], fault
+    if not faults:
+        return Columns(tuple(map(Column, values.values())), tuple(rows))
+    faults = {name: faults[name] for name in sheet.columns if name in faults}
+    lines = [f"{sheet.place(row, name)}: {fault}" for name, (row, fault) in faults.items()]
+    # A column that is mostly missing is a smaller loss than its incomplete rows.
+    hopeless = {name for name in gaps if 2 * len(gaps[name]) > len(sheet.lines)}
+    hopeless |= {name for name in faults if faults[name][1].code in ("not-a-number", "row-numbers")}
+    drop = [name for name in optional if name in hopeless]
+    incomplete = {row for name in gaps if name not in drop for row in gaps[name]}
+    if len(incomplete) == len(sheet.lines):
+        lines.append("every row has a missing value")
+    error = UnusableColumnsError("\n".join(lines), next(iter(faults.values()))[1].code)
+    error.drop, error.drop_incomplete = drop, 0 < len(incomplete) < len(sheet.lines)
+    raise error

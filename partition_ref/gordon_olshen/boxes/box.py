@@ -1,0 +1,184 @@
+"""Boxes (2.06), (2.07), and what it means for some of them to be a partition (2.08)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations
+
+from partition_ref.errors import InputError, InputTypeError, shown
+from partition_ref.exact.numbers import End, Number, number_text, rational
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox, Region, as_region, narrow
+from partition_ref.gordon_olshen.boxes.convexity import ConvexityWitness, convexity_witness
+from partition_ref.gordon_olshen.boxes.interval import Interval, Relation
+from partition_ref.gordon_olshen.boxes.search import BoxSearch, hull
+from partition_ref.gordon_olshen.boxes.subside import BoxFace
+
+
+class NotABoxError(InputError):
+    """Some pieces break (2.05) or (2.06), or a set cannot be written as a box at all.
+
+    >>> Box(BasicBox([0], [2], [0]), [BasicBox([1], [1], [3])])
+    Traceback (most recent call last):
+    partition_ref.gordon_olshen.boxes.box.NotABoxError: {1} is no subside of (0, 2): ...
+    """
+
+    code = "not-a-box"
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Box(Region):
+    """A non-empty basic box, the core, with at most one subside in each face (2.06).
+
+    So it has at most 2d + 1 pieces. `==` compares them, in any order; `same_set` compares points.
+
+    >>> square = BasicBox(a=(0, 0), b=(1, 1), r=(0, 0))
+    >>> box = Box(square, [BasicBox(a=(0, 0), b=(0, "1/2"), r=(3, 3))])
+    >>> print(box)
+    (0, 1) × (0, 1) ∪ {0} × [0, 0.5]
+    >>> (0, "1/4") in box, (0, "3/4") in box
+    (True, False)
+    """
+
+    core: BasicBox
+    subsides: tuple[BasicBox, ...]
+
+    def __init__(self, core: BasicBox, subsides: Iterable[BasicBox] = ()) -> None:
+        if not isinstance(subsides, Iterable):
+            raise InputTypeError(f"subsides is {shown(subsides)}, but must be a list of BasicBox")
+        added = list(subsides)
+        for piece in (core, *added):
+            if not isinstance(piece, BasicBox):
+                raise InputTypeError(f"a piece of a box is {shown(piece)}, but must be a BasicBox")
+            if piece.is_empty:
+                raise NotABoxError(f"{piece} is empty, so it is no piece (2.06)", "empty-piece")
+        ordered = tuple(sorted(set(added), key=lambda piece: (piece.a, piece.b, piece.r)))
+        _check_subsides(core, ordered)
+        self.__dict__.update(core=core, subsides=ordered)
+
+    @property
+    def pieces(self) -> tuple[BasicBox, ...]:
+        return (self.core, *self.subsides)
+
+    def closure(self) -> BasicBox:
+        """The closure, a basic box (2.07). Subsides lie within the core's, by (2.05ii).
+
+        >>> print(Box(BasicBox(a=(0, "-inf"), b=(1, 2), r=(0, 0))).closure())
+        [0, 1] × (-inf, 2]
+        """
+        return self.core.closure()
+
+    @property
+    def a(self) -> tuple[End, ...]:
+        """The lower vertex a(B), which is that of the closure (2.07)."""
+        return self.core.a
+
+    @property
+    def b(self) -> tuple[End, ...]:
+        """The upper vertex b(B) (2.07)."""
+        return self.core.b
+
+    @property
+    def r(self) -> tuple[int, ...]:
+        """The r(B) of (3.03d), read as that of the core."""
+        return self.core.r
+
+    @property
+    def dimension(self) -> int:
+        """The dimension (2.04) of the core."""
+        return self.core.dimension
+
+    def intersect(self, axis: int, relation: Relation, threshold: Number) -> Box | None:
+        """The part in a half-space or hyperplane, such as x₀ ≤ t; None if that is empty.
+
+        Each piece is cut on its own. If what is left breaks (2.06), the same points are written
+        with other pieces. `NotABoxError` means that no way of writing them is a box.
+
+        >>> print(Box(BasicBox.unit_cube(2)).intersect(0, ">", "1/4"))
+        (0.25, 1] × [0, 1]
+        """
+        axis, t = self.checked_axis(axis), rational(threshold, "threshold")
+        if not (parts := narrow(self.pieces, axis, Interval.where(relation, t))):
+            return None
+        with suppress(NotABoxError):
+            return box_of_pieces(parts)
+        if pieces := BoxSearch().exactly(parts):
+            return Box(pieces[0], pieces[1:])
+        raise NotABoxError(
+            f"the part of {self} with x{axis} {relation} {number_text(t)} is no box: no core and "
+            f"subsides that meet (2.06) have the union {' ∪ '.join(map(str, parts))}"
+        )
+
+    def convexity_witness(self) -> ConvexityWitness | None:
+        """Two points of the box and one between them that it lacks; None if it is convex.
+
+        The paper says after (2.06) that every box is convex. This one is not:
+
+        >>> sides = [BasicBox(a=(x, 0), b=(x, 1), r=(3, 3)) for x in (0, 1)]
+        >>> print(Box(BasicBox(a=(0, 0), b=(1, 1), r=(0, 0)), sides).convexity_witness())
+        it holds (0, 0) and (1, 0), but not (0.5, 0)
+        """
+        return convexity_witness(self.pieces, self.closure().without(self.pieces))
+
+    @property
+    def is_convex(self) -> bool:
+        """Whether there is no `convexity_witness`."""
+        return self.convexity_witness() is None
+
+    def __str__(self) -> str:
+        return " ∪ ".join(map(str, self.pieces))
+
+    def __repr__(self) -> str:
+        subsides = f", {list(self.subsides)}" if self.subsides else ""
+        return f"Box({self.core!r}{subsides})"
+
+
+def as_box(value: object, name: str = "box") -> Box:
+    """A box as it is, or a basic box as the box with no subsides."""
+    return value if isinstance(value, Box) else Box(as_region(value, name).pieces[0])
+
+
+def _check_subsides(core: BasicBox, subsides: Iterable[BasicBox]) -> None:
+    """(2.06): each is a subside of the core, and no face has two."""
+    verdicts = [(subside, subside.subside_verdict(core)) for subside in subsides]
+    for subside, verdict in verdicts:
+        if verdict.broken:
+            faults = "; ".join(f"(2.05{label}) {verdict.reason(label)}" for label in verdict.broken)
+            raise NotABoxError(f"{subside} is no subside of {core}: {faults}", "not-a-subside")
+    owners: dict[BoxFace, BasicBox] = {}
+    for subside, verdict in verdicts:
+        for face in verdict.faces:
+            if owners.setdefault(face, subside) != subside:
+                raise NotABoxError(
+                    f"{owners[face]} and {subside} both lie in the {face.end} face on axis "
+                    f"{face.axis}, but (2.06) allows one subside there",
+                    "shared-face",
+                )
+
+
+def box_of_pieces(parts: Sequence[BasicBox]) -> Box:
+    """The box with these pieces, the largest as its core. A refusal says nothing of their union.
+
+    While they break (2.06), two of them are joined where together they are one basic box.
+    """
+    pieces = list(parts)
+    while True:
+        core = max(pieces, key=lambda piece: piece.dimension)
+        try:
+            return Box(core, [piece for piece in pieces if piece != core])
+        except NotABoxError:
+            joinable = (two for two in combinations(pieces, 2) if not hull(two).without(two))
+            if (pair := next(joinable, None)) is None:
+                raise
+            pieces.remove(pair[1])
+            pieces[pieces.index(pair[0])] = hull(pair)
+
+
+def is_partition(boxes: Sequence[Region], domain: Region) -> bool:
+    """(2.08): each point of the domain, and no other, is in just one of the boxes."""
+    return (
+        all(box.is_subset_of(domain) for box in boxes)
+        and all(first.is_disjoint_from(second) for first, second in combinations(boxes, 2))
+        and domain.point_outside(*boxes) is None
+    )

@@ -1,0 +1,187 @@
+"""From a user's rows to the exact points that a tree's boxes are made of.
+
+Thresholds are sample values, so rows lie exactly on them, where 0.1 and the double nearest to it
+fall on different sides. A tree reads a row so that both reach the same leaf.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from itertools import product
+from math import prod
+from typing import Literal, TypeAlias
+
+from partition_ref.data.columns import (
+    Column,
+    Columns,
+    Numbers,
+    Rows,
+    Value,
+    nearest_double,
+    nearest_single,
+    numbered_names,
+    read_columns,
+)
+from partition_ref.data.containers import row_count
+from partition_ref.errors import InputError
+from partition_ref.exact.numbers import Point
+from partition_ref.gordon_olshen.rules.fictitious import Coordinate, coordinate_name, lifted
+from partition_ref.gordon_olshen.rules.ranked import RankedAxis
+
+FictitiousNeed: TypeAlias = Literal["nothing", "double", "text"]
+
+
+@dataclass(frozen=True)
+class ColumnReading:
+    """One raw column of a tree, as it was read in training."""
+
+    numbers: Numbers
+    thresholds: tuple[Fraction, ...] = field(default=(), compare=False)
+    twins: tuple[Fraction, ...] = ()
+    """Training values next to a threshold that have the same nearest double."""
+    fictitious_need: FictitiousNeed = "nothing"
+    """What fictitious coordinates need of a value: its double gives it back if it is short."""
+
+    @staticmethod
+    def learned(
+        column: Column, ranked: RankedAxis, thresholds: Iterable[Fraction], feeds_others: bool
+    ) -> "ColumnReading":
+        cuts = tuple(sorted(thresholds))
+        if column.numbers != "exact":
+            return ColumnReading(column.numbers, cuts)
+        twins: set[Fraction] = set()
+        for threshold in cuts:
+            rank = ranked.ranks_up_to(threshold) - 1
+            neighbours = (ranked.value(r) for r in (rank - 1, rank + 1) if 0 <= r < ranked.size)
+            twins.update(x for x in neighbours if nearest_double(x) == nearest_double(threshold))
+        need: FictitiousNeed = "nothing"
+        if feeds_others:
+            values = map(ranked.value, range(ranked.size))
+            need = "double" if all(_shortest(x) == x for x in values) else "text"
+        return ColumnReading("exact", cuts, tuple(sorted(twins)), need)
+
+    def meanings(self, value: Value) -> list[Fraction]:
+        """What a value may stand for, the likeliest first. They must all reach one leaf.
+
+        With none, it cannot be read at all.
+        """
+        if self.numbers != "exact":
+            double = nearest_double(value)
+            held = nearest_single(double) if self.numbers == "float32" else double
+            return [Fraction(held if math.isfinite(held) else value)]
+        if not isinstance(value, (float, Decimal)):
+            return [Fraction(value)]
+        known = self._known.get(nearest_double(value))
+        if isinstance(value, float):
+            return [] if self.fictitious_need == "text" else known or [_shortest(value)]
+        # Text is exact, but it must not part ways with its own double.
+        as_double = exact = Fraction(value)
+        if known:
+            as_double = min(max(exact, known[0]), known[-1])
+        elif self.fictitious_need == "double":
+            as_double = _shortest(value)
+        return [exact] if as_double == exact else [exact, as_double]
+
+    @cached_property
+    def _known(self) -> dict[float, list[Fraction]]:
+        """The thresholds and twins that each double is nearest to, rising."""
+        known: dict[float, list[Fraction]] = {}
+        for value in sorted({*self.thresholds, *self.twins}):
+            if math.isfinite(double := nearest_double(value)):
+                known.setdefault(double, []).append(value)
+        return known
+
+
+def _shortest(value: Value) -> Fraction:
+    """The shortest decimal with the same nearest double: what a person would have typed."""
+    double = nearest_double(value)
+    return Fraction(Decimal(repr(double)) if math.isfinite(double) else value)
+
+
+_MOST_MEANINGS = 4096
+
+Meanings = Sequence[Sequence[Fraction]]
+
+
+class AmbiguousRowError(InputError):
+    """A row's leaf depends on whether it is read as exact values or as doubles."""
+
+    code = "ambiguous-row"
+
+    def __init__(self, message: str, code: str | None = None, row: int = 0) -> None:
+        super().__init__(message, code)
+        self.row = row
+
+
+@dataclass(frozen=True)
+class Features:
+    """The raw columns' names and readings, and the fictitious coordinates made from them."""
+
+    names: tuple[str, ...] | None
+    readings: tuple[ColumnReading, ...]
+    fictitious: tuple[Coordinate, ...] = ()
+
+    @property
+    def raw_names(self) -> tuple[str, ...]:
+        return self.names or numbered_names(len(self.readings))
+
+    @property
+    def axis_names(self) -> tuple[str, ...]:
+        return self.raw_names + tuple(coordinate_name(f, self.raw_names) for f in self.fictitious)
+
+    def points(self, X: Rows, numbers: Numbers | None = None) -> list[Point]:
+        """Each row as the point that it most likely stands for, on every axis."""
+        rows = self._meanings(self._columns(X, numbers), numbers)
+        return [lifted(tuple(cell[0] for cell in row), self.fictitious) for row in rows]
+
+    def route(
+        self, X: Rows, finder_for: Callable[[int], Callable[[Point], int]], numbers: Numbers | None
+    ) -> list[int]:
+        """The one leaf that each row reaches under every meaning of its values.
+
+        `finder_for(count)` gives the function that finds the leaves of so many points.
+        """
+        if row_count(X) == 0:
+            return []
+        columns = self._columns(X, numbers)
+        leaf_at = finder_for(len(columns))
+        leaves: list[int] = []
+        for position, row in enumerate(self._meanings(columns, numbers)):
+            reached = {leaf_at(lifted(x, self.fictitious)) for x in _alternatives(row)}
+            if len(reached) != 1:
+                doubtful = (columns.place(axis) for axis, cell in enumerate(row) if len(cell) > 1)
+                raise _ambiguous(position, ", ".join(doubtful))
+            leaves += reached
+        return leaves
+
+    def _columns(self, X: Rows, numbers: Numbers | None) -> Columns:
+        return read_columns(read_columns(X).select(self.names, len(self.readings)), numbers)
+
+    def _meanings(self, columns: Columns, numbers: Numbers | None) -> Iterator[Meanings]:
+        readings = (
+            [ColumnReading("exact")] * len(self.readings) if numbers == "exact" else self.readings
+        )
+        # Real columns repeat their values. The cache is typed, as 0.5 is not read like "0.5".
+        readers = [lru_cache(4096, typed=True)(reading.meanings) for reading in readings]
+        by_column = map(map, readers, (column.values for column in columns.columns))
+        for position, row in enumerate(zip(*by_column, strict=True)):
+            if not all(row):
+                raise _ambiguous(position, columns.place(row.index([])))
+            yield row
+
+
+def _alternatives(row: Meanings) -> Iterator[Point]:
+    """Every point that a row may be; none if they are too many to try."""
+    return product(*row) if prod(map(len, row)) <= _MOST_MEANINGS else iter(())
+
+
+def _ambiguous(position: int, place: str) -> AmbiguousRowError:
+    return AmbiguousRowError(
+        f"cannot tell the leaf of row {position} (from 0): in {place}, values that the tree keeps "
+        "apart have the same nearest double. Give the exact text of the training data, or say how "
+        'to read it: `numbers="exact"` or `numbers="float64"`',
+        row=position,
+    )

@@ -1,0 +1,135 @@
+"""The cuts that the rules force: at an order statistic, by Rule 1's way, and by Rule 2's.
+
+proofs_notes/05-rules.md calls the last two Q1 and Q2. Each gives every split that the paper
+allows, with the most even first, and the lowest among those.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import groupby
+from typing import TypeVar
+
+from partition_ref.errors import InputError
+from partition_ref.exact.numbers import number_text
+from partition_ref.gordon_olshen.cuts.cases import heavier_is_narrower
+from partition_ref.gordon_olshen.rules.box_sample import AxisCounts
+from partition_ref.gordon_olshen.rules.growing import GrowingNode
+from partition_ref.gordon_olshen.trees.split import Plane, Split
+
+Option = TypeVar("Option")
+
+
+class TiedRankError(InputError):
+    """A rule that assumes no ties has met one."""
+
+    code = "tied-rank"
+
+
+def first_possible(*ways: Iterable[Option]) -> Iterator[Option]:
+    """All that the first way offers; if that is nothing, all that the next offers; and so on."""
+    for way in map(iter, ways):
+        for first in way:
+            yield first
+            yield from way
+            return
+
+
+def rank_cut(node: GrowingNode, axis: int, rank: int) -> Split:
+    """The cut with exactly `rank` of the box's points on its left, which needs no ties (1.02)."""
+    profile = node.sample.profile(axis)
+    level = bisect_left(profile.sizes, rank) - 1
+    if profile.sizes[level + 1] != rank:
+        raise TiedRankError(
+            f"this rule assumes no ties (1.02), but its cut on axis {axis} falls among points "
+            f"tied at {number_text(profile.value(level))}. Rules 1, 2 and 4 handle ties"
+        )
+    return Split.cut(axis, profile.value(level))
+
+
+def median_cut(node: GrowingNode, axis: int) -> Split:
+    return rank_cut(node, axis, node.size // 2)
+
+
+def global_cuts(node: GrowingNode, axis: int) -> Iterator[Split]:
+    """Rule 1's (4.03d): a quantile cut with k/2 points on each side, or else isolate the median.
+
+    It is not local, because the widths in (3.04) are those of the whole sample's marginal.
+    """
+    profile = node.sample.profile(axis)
+    at_median = Split.slice(Plane(axis, profile.median))
+    return first_possible(_cuts_with_room(node, axis, profile), [at_median])
+
+
+def _cuts_with_room(node: GrowingNode, axis: int, profile: AxisCounts) -> Iterator[Split]:
+    k, weights = node.parameters.k, profile.weights
+    excess = [2 * weight - weights[-1] for weight in weights]
+    with_room = [j for j, size in enumerate(profile.sizes) if k <= 2 * size <= 2 * node.size - k]
+    for j in sorted(with_room, key=lambda j: abs(excess[j])):
+        # These two leave the same points on the left, but give the daughters other widths.
+        for cut in Split.cut(axis, profile.value(j - 1)), Split.cut(axis, profile.value(j), "<"):
+            if node.is_balanced(weights[j]) or heavier_is_narrower(
+                excess[j], _width_excess(node, *cut.planes[0])
+            ):
+                yield cut
+
+
+def _width_excess(node: GrowingNode, axis: int, threshold: Fraction) -> Fraction:
+    """How much wider (3.06) the lower daughter is than the upper."""
+    ends = node.box.a[axis], threshold, node.box.b[axis]
+    at_a, at_threshold, at_b = (node.sample.marginal(axis, end) for end in ends)
+    return (at_threshold - at_a) - (at_b - at_threshold)
+
+
+def local_cuts(node: GrowingNode, axis: int) -> Iterator[Split]:
+    """Rule 2's (4.04), which reads only the box's own points."""
+    profile = node.sample.profile(axis)
+    return first_possible(
+        # A cut with at most p of the mass on each side.
+        (Split.cut(axis, t) for t in _balanced_thresholds(node, profile)),
+        # Otherwise the slab at the median is heavy. Share it out along another axis.
+        _slab_cuts(node, axis, profile),
+        # Otherwise, by Lemma (4.05), one point has half the mass. It gets a box to itself.
+        _isolation(node, axis),
+    )
+
+
+def _slab_cuts(node: GrowingNode, axis: int, profile: AxisCounts) -> Iterator[Split]:
+    """Along the axis that has been cut most often, of those that can balance the two sides."""
+    median, below = Plane(axis, profile.median), profile.weights[profile.median_level]
+    _, slab, _ = node.sample.divide(Split.slice(median))
+
+    def along(axes: Iterable[int]) -> Iterator[Split]:
+        for j in axes:
+            for s in _balanced_thresholds(node, slab.profile(j), below):
+                is_free = _slab_is_free(node, median)
+                yield Split.slab(median, Plane(j, s)) if is_free else Split.slice(median)
+
+    others = sorted((j for j in node.live_axes if j != axis), key=lambda j: -node.cut_counts[j])
+    yield from first_possible(
+        *(along([*axes]) for _, axes in groupby(others, node.cut_counts.__getitem__))
+    )
+
+
+def _isolation(node: GrowingNode, axis: int) -> Iterator[Split]:
+    axes = [axis, *(j for j in node.live_axes if j != axis)]
+    yield Split.slice(*(Plane(j, node.sample.profile(j).median) for j in axes))
+
+
+def _balanced_thresholds(
+    node: GrowingNode, profile: AxisCounts, below: int = 0
+) -> Iterator[Fraction]:
+    """Each t at which (3.03e) holds, if the points up to t go left with a weight of `below`."""
+    lefts = [below + weight for weight in profile.weights[1:]]
+    levels = [level for level, left in enumerate(lefts) if node.is_balanced(left)]
+    return map(profile.value, sorted(levels, key=lambda level: abs(2 * lefts[level] - node.weight)))
+
+
+def _slab_is_free(node: GrowingNode, median: Plane) -> bool:
+    """Whether the slab's two parts can become subsides. The paper lacks this guard.
+
+    Without it a daughter need not be a box: see proofs_notes/13-errata.md.
+    """
+    axis, t = median
+    box = node.box
+    return box.a[axis] < t < box.b[axis] and not any(s.side(axis).holds(t) for s in box.subsides)

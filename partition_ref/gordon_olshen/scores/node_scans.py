@@ -1,0 +1,149 @@
+"""The best cuts of one node: the fast path, held to the definitions of the criteria.
+
+A scan first screens every position against one cut, and compares exactly what gets through.
+Where a screen uses floats, its margin is proved in proofs_notes/18-rounding-in-trees.md.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
+from heapq import heappop, heappush
+from itertools import accumulate, compress, count, repeat
+from math import ceil
+from operator import add, ge
+from typing import TypeAlias, TypeVar
+
+from partition_ref.gordon_olshen.scores.amounts import Amount, Quotient
+from partition_ref.gordon_olshen.scores.lanes import Lanes
+from partition_ref.gordon_olshen.scores.scan import DistanceScan, gather
+
+Sieve: TypeAlias = Callable[[Sequence[int]], list[int]]
+"""Keeps those of some positions that are allowed cuts."""
+
+NO_SLACK = Fraction(0)
+_Term = TypeVar("_Term", int, float)
+
+
+class NodeScan(ABC):
+    """A criterion at one node."""
+
+    __slots__ = ("lanes",)
+
+    lanes: Lanes
+
+    @abstractmethod
+    def gain(self, position: int) -> Amount:
+        """How much better a cut is than no cut."""
+
+    @abstractmethod
+    def rivals(self, position: int, slack: Fraction = NO_SLACK) -> list[int]:
+        """Positions among which is every cut that gains at least this one's gain less `slack`."""
+
+    @abstractmethod
+    def promise(self, position: int) -> float:
+        """A guess that rises with the gain. A bad one only costs time."""
+
+    def is_scored(self, position: int) -> bool:
+        """Whether the criterion itself allows the cut."""
+        return True
+
+    def best(self, sieve: Sieve, own: int | None = None) -> list[int]:
+        """Every best cut among those that the sieve keeps, and `own`."""
+        lanes = self.lanes
+        # A third of a regression tree's forks have two rows, and all their cuts tie.
+        if is_pair := lanes.size == 2:
+            found = sieve(range(0, len(lanes.rows), 2))
+        else:
+            found = sieve(range(len(lanes.rows)) if own is None else self.rivals(own))
+        if own is not None and own not in found:
+            found.append(own)
+        if is_pair or len(found) < 2:
+            return found
+        if len(found) > 2 * len(lanes.axes):
+            found = sorted(set(found).intersection(self.rivals(max(found, key=self.promise))))
+        return self._greatest(found)
+
+    def _greatest(self, positions: Sequence[int]) -> list[int]:
+        record, best = self.gain(positions[0]), [positions[0]]
+        for position in positions[1:]:
+            gain = self.gain(position)
+            if gain == record or not (excess := gain.number - record.number):
+                best.append(position)
+            elif excess > 0:
+                record, best = gain, [position]
+        return best
+
+
+class WholeScan(NodeScan):
+    """A cut gains `factor` times a whole number."""
+
+    __slots__ = ("_factor", "_merits")
+
+    def __init__(self, lanes: Lanes, merits: Sequence[int], factor: Fraction) -> None:
+        self.lanes, self._merits, self._factor = lanes, merits, factor
+
+    def gain(self, position: int) -> Quotient:
+        return Quotient(self._merits[position] * self._factor.numerator, self._factor.denominator)
+
+    def promise(self, position: int) -> int:
+        return self._merits[position]
+
+    def rivals(self, position: int, slack: Fraction = NO_SLACK) -> list[int]:
+        need = self._merits[position] - (ceil(slack / self._factor) if slack else 0)
+        return list(compress(count(), map(ge, self._merits, repeat(need))))
+
+
+def summed(lists: Iterable[list[_Term]]) -> list[_Term]:
+    """Position by position, over the outputs in their order."""
+    return reduce(lambda total, terms: list(map(add, total, terms)), lists)
+
+
+def distance_scan(lanes: Lanes, distance: DistanceScan) -> WholeScan:
+    """For (1.03b) and (5.02). F is class 0."""
+    weights, (classes,) = lanes.part.responses.weights, lanes.part.responses.outputs
+    f_step, g_step, offset = distance.a - distance.b, distance.b, distance.c
+    steps = {row: weights[row] * (-g_step if classes[row] else f_step) for row in lanes.part.rows}
+    merits = [
+        abs(total - offset) - abs(offset)
+        for lane in range(len(lanes.axes))
+        for total in accumulate(gather(steps, lanes.lane(lane)))
+    ]
+    return WholeScan(lanes, merits, distance.unit)
+
+
+def deviation_falls(lanes: Lanes, values: Sequence[int]) -> list[int]:
+    """At each position, the fall in the least Σ w |y − m|."""
+    weights, falls = lanes.part.responses.weights, list[int]()
+    for lane in range(len(lanes.axes)):
+        order = lanes.lane(lane)
+        pairs = list(zip(gather(values, order), gather(weights, order), strict=True))
+        lefts = [loss for loss, _ in running_medians(pairs)]
+        rights = [0, *(loss for loss, _ in running_medians(pairs[:0:-1]))]
+        falls += [lefts[-1] - both for both in map(add, lefts, reversed(rights))]
+    return falls
+
+
+def running_medians(pairs: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """After each pair (y, w): the least Σ w |y − m|, and the least plus the greatest such m."""
+    lower: list[tuple[int, int]] = []  # Negated. Its top is the least median.
+    upper: list[tuple[int, int]] = []
+    balance = moment = 0  # Σ w in `lower` less that in `upper`, and Σ w y the other way round.
+    for pair in pairs:
+        y, w = pair
+        if lower and y > -lower[0][0]:
+            heappush(upper, pair)
+            balance, moment = balance - w, moment + w * y
+        else:
+            heappush(lower, (-y, w))
+            balance, moment = balance + w, moment - w * y
+        while balance < 0:
+            y, w = heappop(upper)
+            heappush(lower, (-y, w))
+            balance, moment = balance + 2 * w, moment - 2 * w * y
+        while balance >= 2 * lower[0][1]:
+            y, w = heappop(lower)
+            heappush(upper, (-y, w))
+            balance, moment = balance - 2 * w, moment - 2 * w * y
+        least = -lower[0][0]
+        yield moment + least * balance, least + (least if balance else upper[0][0])

@@ -1,0 +1,123 @@
+"""A sample's weights and responses as whole numbers, and their totals over some of its rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import gcd, lcm
+from operator import mul
+from typing import Any, NamedTuple
+
+from partition_ref.errors import InputError
+from partition_ref.exact.numbers import point
+from partition_ref.gordon_olshen.scores.scan import gather
+
+
+class Multiples(NamedTuple):
+    """Numbers as whole multiples of one unit."""
+
+    counts: Sequence[int]
+    unit: Fraction
+
+    @staticmethod
+    def of(values: Sequence[Any], name: str, most_bits: int | None = None) -> Multiples:
+        """`most_bits` limits the length of each, over a common denominator."""
+        are_plain = set(map(type, values)) <= {int, Fraction} or _are_finite_floats(values)
+        ratios = [x.as_integer_ratio() for x in (values if are_plain else point(values, name))]
+        scale, longest = 1, max(top.bit_length() for top, _ in ratios)
+        for bottom in {bottom for _, bottom in ratios}:
+            scale = lcm(scale, bottom)
+            if most_bits and scale.bit_length() + longest > most_bits:
+                raise InputError(
+                    f"over a common denominator, {name} would take over {most_bits:,} bits",
+                    "past-limit",
+                )
+        return Multiples(
+            [top * (scale // bottom) for top, bottom in ratios], Fraction(1, scale)
+        ).reduced()
+
+    def times(self, other: Multiples) -> Multiples:
+        """The products, row by row."""
+        return Multiples(
+            list(map(mul, self.counts, other.counts)), self.unit * other.unit
+        ).reduced()
+
+    def reduced(self) -> Multiples:
+        shared = gcd(*self.counts)
+        if shared < 2:
+            return self
+        return Multiples([count // shared for count in self.counts], self.unit * shared)
+
+
+def _are_finite_floats(values: Sequence[Any]) -> bool:
+    return all(type(x) is float and x - x == 0 for x in values)
+
+
+@dataclass(frozen=True)
+class Responses:
+    """Each row's weight, and for each output its response. Rows of weight 0 take no part."""
+
+    weights: Sequence[int]
+    outputs: Sequence[Sequence[int]]
+    has_classes: bool
+    """If so, a response is the number of a class."""
+    unit: Fraction = Fraction(1)
+    """What a numeric response of 1 stands for."""
+
+    @cached_property
+    def squared_unit(self) -> tuple[int, int]:
+        return (self.unit**2).as_integer_ratio()
+
+    @cached_property
+    def products(self) -> list[list[int]]:
+        """For each output, w y."""
+        return [list(map(mul, self.weights, values)) for values in self.outputs]
+
+    @cached_property
+    def squares(self) -> list[int]:
+        """w y², summed over the outputs."""
+        each = (map(mul, *pair) for pair in zip(self.products, self.outputs, strict=True))
+        return list(map(sum, zip(*each, strict=True)))
+
+    @cached_property
+    def is_unweighted(self) -> bool:
+        return max(self.weights) == 1
+
+    def part(self, rows: Sequence[int]) -> Part:
+        weight = len(rows) if self.is_unweighted else sum(gather(self.weights, rows))
+        sums: list[Any]
+        if self.has_classes:
+            sums = [self._class_weights(values, rows) for values in self.outputs]
+        elif len(products := self.products) == 1:  # The usual case, without the loops' calls.
+            sums = [products[0][rows[0]] if len(rows) == 1 else sum(gather(products[0], rows))]
+        else:
+            sums = [sum(gather(each, rows)) for each in products]
+        return Part(self, rows, weight, sums)
+
+    def _class_weights(self, classes: Sequence[int], rows: Sequence[int]) -> dict[int, int]:
+        if self.is_unweighted and len(rows) > 20:
+            return Counter(gather(classes, rows))
+        totals: dict[int, int] = {}
+        for row in rows:
+            totals[classes[row]] = totals.get(classes[row], 0) + self.weights[row]
+        return totals
+
+
+class Part(NamedTuple):
+    """Some rows of positive weight, such as a node's."""
+
+    responses: Responses
+    rows: Sequence[int]
+    weight: int
+    sums: Sequence[Any]
+    """For each output, Σ w y; or the weight of each class that is among the rows."""
+
+    def is_pure(self) -> bool:
+        rows = self.rows
+        for values in self.responses.outputs if len(rows) > 1 else ():
+            if values[rows[0]] != values[rows[-1]] or len(set(gather(values, rows))) > 1:
+                return False
+        return True

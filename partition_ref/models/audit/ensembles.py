@@ -1,0 +1,171 @@
+"""The audit of a scikit-learn ensemble: each member on its own sample, over all the cores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from copy import copy
+from dataclasses import fields, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from partition_ref.data.columns import Numbers, Rows, read_columns
+from partition_ref.data.labels import Label, Weights, numbered, read_outputs
+from partition_ref.errors import InputError
+from partition_ref.exact.collector import collector_paused
+from partition_ref.exact.numbers import integer
+from partition_ref.exact.planning import Progress
+from partition_ref.models.audit.auditor import audit_tree, judged_criterion
+from partition_ref.models.audit.boosting import boosting_members
+from partition_ref.models.audit.forests import Member, forest_members
+from partition_ref.models.audit.report import Audit, EnsembleAudit
+from partition_ref.models.audit.sample import RowWeights, class_numbers, read_sample
+from partition_ref.models.audit.verdicts import NodeVerdict
+from partition_ref.models.imported import Stopping, cannot_judge
+from partition_ref.models.readers.from_sklearn import CATEGORY_SPLITS, from_sklearn, outputs_of
+from partition_ref.models.readers.sklearn_nodes import check_understood
+from partition_ref.progress import progress_bar
+
+Members = Callable[..., Iterator[Member]]
+
+_KINDS: dict[str, Members] = {
+    "ForestClassifier": forest_members,
+    "ForestRegressor": forest_members,
+    "BaggingClassifier": forest_members,
+    "BaggingRegressor": forest_members,
+    "BaseGradientBoosting": boosting_members,
+}
+# With fewer rows than this in all the trees together, starting processes costs more than it saves.
+_ROWS_FOR_WORKERS = 100_000
+_RESTARTED = "this warm start: a tree's root is wrong, as when the sample or a setting has changed"
+
+
+class _Plan(NamedTuple):
+    """What an ensemble means all its members to have."""
+
+    labels: Sequence[tuple[Label, ...]]
+    """For each output. The members know them by their numbers."""
+    parameters: dict[str, Any]
+
+    @staticmethod
+    def of(model: Any) -> "_Plan":
+        template = model.estimator_ if hasattr(model, "estimators_features_") else model
+        names = [field.name for field in fields(Stopping)] + ["monotonic_cst"]
+        parameters = {name: getattr(template, name) for name in names if hasattr(template, name)}
+        # After a warm start, the earlier trees may rightly have other parameters.
+        return _Plan([x.classes for x in outputs_of(model)], {} if model.warm_start else parameters)
+
+
+def is_ensemble(model: object) -> bool:
+    return any(kind.__module__.startswith("sklearn.ensemble.") for kind in type(model).__mro__)
+
+
+def audit_ensemble(
+    model: Any,
+    X: Rows,
+    y: Any,
+    sample_weight: Weights,
+    criterion: str | None,
+    numbers: Numbers | None,
+    strict: bool,
+    workers: int | None,
+    progress: Progress | None,
+) -> EnsembleAudit:
+    from joblib import Parallel, delayed  # scikit-learn needs it. Its workers need no main guard.
+
+    members_of = _kind_of(model)
+    names = getattr(model, "feature_names_in_", None)
+    columns = read_columns(X, missing=True).select(
+        None if names is None else names.tolist(), model.n_features_in_
+    )
+    columns = read_columns(columns, numbers, missing=True)
+    if (fitted := getattr(model, "_n_samples", len(columns))) != len(columns):
+        message = f"the model was fitted on {fitted:,} rows, but here are {len(columns):,}"
+        raise InputError(message, "other-sample")
+    outputs = _as_members_know(model, read_outputs(y, len(columns)))
+    members = members_of(
+        model, columns, outputs, RowWeights.of(sample_weight, len(columns), numbers)
+    )
+    count = getattr(model.estimators_, "size", len(model.estimators_))
+    jobs = -1 if count * len(columns) > _ROWS_FOR_WORKERS else 1
+    pool = Parallel(
+        jobs if workers is None else integer(workers, "workers", 1), return_as="generator"
+    )
+    audits: list[Audit] = []
+    audited = partial(_audited, _Plan.of(model), criterion, numbers, strict)
+    with nullcontext(progress) if progress else progress_bar("trees") as report:
+        for done in pool(map(delayed(audited), members)):
+            if model.warm_start and any(fault.node == 0 for fault in done.faults):
+                raise cannot_judge([_RESTARTED])
+            audits.append(done)
+            if report:
+                report(len(audits), count)
+    unjudged = dict.fromkeys(reason for done in audits for reason in done.unjudged)
+    if members_of is boosting_members:
+        unjudged["the first prediction and the gradients, which are the library's own"] = None
+    if getattr(model, "bootstrap", False) or hasattr(model, "estimators_features_"):
+        unjudged["whether the rows were drawn fairly"] = None
+    return EnsembleAudit(
+        audits[0].criterion, tuple(audits), strict, tuple(unjudged), audits[0].library
+    )
+
+
+def refuse_categories(model: Any) -> None:
+    if getattr(model, "is_categorical_", None) is not None:
+        raise cannot_judge([CATEGORY_SPLITS])
+
+
+def _kind_of(model: Any) -> Members:
+    name = type(model).__name__
+    kinds = [_KINDS[kind.__name__] for kind in type(model).__mro__ if kind.__name__ in _KINDS]
+    if not kinds:
+        raise cannot_judge([f"{name}: it knows forests, extra trees, bagging and GradientBoosting"])
+    if not len(getattr(model, "estimators_", ())):
+        raise InputError(f"this {name} has not been fitted")
+    check_understood(model)
+    refuse_categories(model)
+    refuse_categories(getattr(model.estimators_, "flat", model.estimators_)[0])
+    if kinds[0] is forest_members and not hasattr(first := model.estimators_[0], "tree_"):
+        raise cannot_judge([f"a {name} of {type(first).__name__}, which is no tree"])
+    return kinds[0]
+
+
+def _as_members_know(model: Any, outputs: Sequence[Sequence[Any]]) -> list[Sequence[Any]]:
+    """An ensemble numbers its classes from 0 for its members."""
+    if len(outputs) != len(known := outputs_of(model)):
+        message = f"y has {len(outputs)} column(s), but the model has {len(known)} output(s)"
+        raise InputError(message, "dimension-mismatch")
+    if not known[0].classes:
+        return list(outputs)
+    renumbered: list[Sequence[Any]] = []
+    for (labels, _), (classes, values) in zip(known, map(numbered, outputs), strict=True):
+        theirs = {ours: i for i, ours in enumerate(class_numbers(labels, classes, labels).values())}
+        renumbered.append([theirs[value] for value in values])
+    return renumbered
+
+
+@collector_paused()
+def _audited(
+    plan: _Plan, criterion: str | None, numbers: Numbers | None, strict: bool, member: Member
+) -> Audit:
+    estimator = copy(member.estimator)
+    vars(estimator).update(plan.parameters)
+    tree = from_sklearn(estimator)
+    judged = judged_criterion(tree, criterion)
+    sample = read_sample(tree, member.outputs, member.weights, judged, numbers)
+    done = audit_tree(
+        tree,
+        member.columns,
+        sample,
+        judged,
+        strict,
+        leaf_steps=member.leaf_steps,
+        first_stage=member.first_stage,
+        estimator=estimator,
+    )
+    return replace(done, nodes=tuple(_in_labels(x, plan.labels[0]) for x in done.nodes))
+
+
+def _in_labels(verdict: NodeVerdict, labels: Sequence[Label]) -> NodeVerdict:
+    if verdict.says is None:
+        return verdict
+    winners = tuple(labels[int(winner)] for winner in verdict.winners)
+    return verdict._replace(says=labels[int(verdict.says)], winners=winners)

@@ -1,0 +1,279 @@
+"""The verdict on one node's split, or on its being a leaf."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import partial
+from math import ceil, inf
+from typing import Literal, TypeAlias
+
+from partition_ref.gordon_olshen.scores.amounts import NOTHING, Amount
+from partition_ref.gordon_olshen.scores.lanes import Lanes, RawCut
+from partition_ref.gordon_olshen.scores.node_scans import NodeScan, Sieve
+from partition_ref.models.audit.monotonic import Leeway
+from partition_ref.models.audit.rounding import UNIT_ROUNDOFF, Losses
+from partition_ref.models.audit.stopping import StoppingLimits
+from partition_ref.models.audit.verdicts import NodeVerdict, VerdictKind
+from partition_ref.models.audit.walk import Visit, Walk
+from partition_ref.models.criteria.cart import FriedmanMSE, Gini, ImpurityCriterion
+from partition_ref.models.imported import Leaf
+
+Excuses: TypeAlias = Literal["nothing", "rounding", "precision"]
+"""Each level includes those before it. "rounding" allows only as much as does not matter.
+"precision" allows all that rounding can explain, and what the library cannot see in the data."""
+
+
+class Judge:
+    def __init__(self, walk: Walk, excuses: Excuses) -> None:
+        self.walk, self.criterion = walk, walk.criterion
+        tree, weights, whole = walk.tree, walk.sample.weights, walk.whole.weight
+        self._splitter, self._precision = tree.splitter, tree.precision
+        self.is_lenient, self._is_as_seen = excuses != "nothing", excuses == "precision"
+        self._purity = Fraction(tree.precision.impurity_tolerance if self.is_lenient else 0)
+        # Friedman's improvement is not divided by the whole weight.
+        scale = 1 / weights.unit if isinstance(self.criterion, FriedmanMSE) else Fraction(whole)
+        self.limits = limits = StoppingLimits.of(tree.stopping, len(weights.counts), whole, scale)
+        side, self._decrease = limits.side_weight, limits.decrease
+        self._owed_side = self._owed_side_at_fork = ceil(side.owed)
+        if self.is_lenient and walk.rounding:
+            error = 2 * walk.root_losses.weights
+            side = side.blurred(error + 2 * UNIT_ROUNDOFF, Fraction(error) * whole)
+            self._owed_side_at_fork = ceil(side.owed) if error else self._owed_side
+            self._decrease = self._decrease.blurred(error + 4 * UNIT_ROUNDOFF)
+        self._allowed_side = ceil(side.allowed)
+        self._has_least_decrease = self._decrease.allowed > 0
+        self._decrease_tolerance = Fraction(tree.precision.decrease_tolerance) * scale
+        self._has_sieve = bool(
+            limits.side_rows > 1 or side.owed or self._is_as_seen or walk.constraints
+        )
+
+    def __call__(self, visit: Visit) -> NodeVerdict:
+        if not visit.part.rows:
+            return NodeVerdict(visit.index, "unreached", 0)
+        return self._fork(visit, visit.lanes) if visit.lanes else self._leaf(visit)
+
+    def _fork(self, visit: Visit, lanes: Lanes) -> NodeVerdict:
+        index, rows, own = visit.index, lanes.size, visit.cut
+        left, right = visit.children
+        if not (left.part.rows and right.part.rows):
+            return NodeVerdict(index, "empty-child", rows)
+        kind: VerdictKind
+        broken, best = self._broken(visit, lanes), [own]
+        gain: Amount
+        best_gain: Amount
+        if visit.part.is_pure():
+            gain = best_gain = NOTHING
+            kind = "allowed" if self._may_seem_mixed(visit) else "pure-split"
+        else:
+            scan = self.walk.scan(lanes)
+            gain = best_gain = scan.gain(own)
+            broken = broken or (None if scan.is_scored(own) else self.criterion.name)
+            kind = "allowed"
+            if not self._splitter.is_random:
+                best = scan.best(self._sieve(visit, lanes), own)
+                if own not in best:
+                    best_gain = scan.gain(best[0])
+                    kind = "allowed" if self._is_near(visit, gain, best_gain) else "not-best"
+                elif self._splitter.max_features:
+                    kind = "best-on-axis"
+                else:
+                    kind = "best" if len(best) == 1 else "tied-best"
+        if not broken and self._has_least_decrease and not self._may_pay(visit, best_gain):
+            broken = "min_impurity_decrease"
+        cuts, score_for = tuple(lanes.cuts(best)), self.criterion.score_for
+        cut = cuts[best.index(own)] if own in best else lanes.cuts([own])[0]
+        kind = "forbidden-split" if broken else kind
+        if kind in ("pure-split", "allowed"):
+            return NodeVerdict(index, kind, rows, score_for(gain), None, cut)
+        return NodeVerdict(
+            index, kind, rows, score_for(gain), score_for(best_gain), cut, cuts, broken
+        )
+
+    def _broken(self, visit: Visit, lanes: Lanes) -> str | None:
+        """The parameter that forbids a fork's cut, whatever it gains."""
+        left, right = visit.children[0].part, visit.children[1].part
+        if broken := self.limits.stopping_node(visit.depth, lanes.size):
+            return broken
+        if len(left.rows) < self.limits.side_rows or len(right.rows) < self.limits.side_rows:
+            return "min_samples_leaf"
+        if left.weight < self._allowed_side or right.weight < self._allowed_side:
+            return "min_weight_fraction_leaf"
+        if constraints := self.walk.constraints:
+            axis = lanes.axes[visit.cut // lanes.size]
+            if not constraints.allows(visit.bounds, axis, (left, right), self._leeway(visit)):
+                return "monotonic_cst"
+        return None
+
+    def _leaf(self, visit: Visit) -> NodeVerdict:
+        verdict = self._vote(visit)
+        if not (scan := self.search(visit)) or not (best := self.best_at_leaf(visit, scan)):
+            return verdict
+        gain = scan.gain(best[0])
+        is_owed = self.is_owed(visit, gain) and (
+            not self._may_miss_every_cut(visit) or self._seems_pure(visit)
+        )
+        return verdict._replace(
+            kind="should-split" if is_owed else verdict.kind,
+            raw_score=self.criterion.score_for(NOTHING),
+            raw_best_score=self.criterion.score_for(gain),
+            raw_best_cuts=tuple(scan.lanes.cuts(best)),
+        )
+
+    def search(self, visit: Visit) -> NodeScan | None:
+        """The scan of a leaf, unless it is rightly one whatever its cuts would gain."""
+        part = visit.part
+        if part.is_pure() or self.limits.stopping_node(visit.depth, len(part.rows)):
+            return None
+        if self._purity:
+            measure = self.criterion if isinstance(self.criterion, ImpurityCriterion) else Gini()
+            most = self.allowance(visit, self._purity + Fraction(self._impurity_error(visit)), 1)
+            if measure.impurity(part).number <= most:
+                return None
+        return self.walk.scan(self.walk.lanes(visit, self.walk.axes))
+
+    def best_at_leaf(self, visit: Visit, scan: NodeScan) -> list[int]:
+        return scan.best(self._sieve(visit, scan.lanes))
+
+    def choices(self, visit: Visit, scan: NodeScan) -> list[int]:
+        """Every cut that would not be at fault here. There is none if none is owed."""
+        if not (best := self.best_at_leaf(visit, scan)):
+            return []
+        slack = self._shortfall(visit)
+        least = scan.gain(best[0]).number - slack
+        allowed = self._cuts(visit, scan.lanes, False, scan.rivals(best[0], slack))
+        return [at for at in allowed if scan.is_scored(at) and scan.gain(at).number >= least]
+
+    def is_owed(self, visit: Visit, gain: Amount) -> bool:
+        """Whether a leaf must take a cut. No allowance is made in the gain of classes."""
+        decrease, limit = gain.number * visit.part.weight, self.limits.decrease
+        if self.is_lenient and not self.criterion.has_classes:
+            decrease, limit = decrease - self._decrease_error(visit), self._decrease
+        return decrease > 0 and decrease >= limit.owed
+
+    def _may_miss_every_cut(self, visit: Visit) -> bool:
+        """Whether some draw of axes and thresholds would find no cut that is owed."""
+        if self._splitter.tries_every_cut:
+            return False
+        barren, is_one_varied = 0, False
+        for axis in self.walk.axes:
+            lanes = self.walk.lanes(visit, [axis])
+            cuts = lanes.in_gaps(range(len(lanes.rows)))
+            if not cuts or not self._surely_splits(visit, lanes, cuts):
+                barren, is_one_varied = barren + 1, is_one_varied or bool(cuts)
+            if is_one_varied and barren >= (self._splitter.max_features or len(self.walk.axes)):
+                return True
+        return False
+
+    def _seems_pure(self, visit: Visit) -> bool:
+        """Whether the library stopped at its tolerance, and so drew nothing at all."""
+        criterion, tolerance = self.criterion, self._precision.impurity_tolerance
+        if not (tolerance and isinstance(criterion, ImpurityCriterion)):
+            return False
+        stored = self.walk.tree.stored and self.walk.tree.stored[visit.index].impurity
+        return (stored or criterion.impurity(visit.part).number) <= tolerance
+
+    def _surely_splits(self, visit: Visit, lanes: Lanes, cuts: list[int]) -> bool:
+        """Whether the library finds a cut that is owed, if it draws this axis."""
+        scan = self.walk.scan(lanes)
+        if not self._splitter.is_random:
+            cuts = self.best_at_leaf(visit, scan)[:1]
+        elif self._sieve(visit, lanes)(cuts) != cuts or (lanes.sides and len(cuts) == 1):
+            return False  # With one value present, the missing may be drawn to its side.
+        return bool(cuts) and all(
+            scan.is_scored(cut) and self.is_owed(visit, scan.gain(cut)) for cut in cuts
+        )
+
+    def _vote(self, visit: Visit) -> NodeVerdict:
+        sample, part, leaf = self.walk.sample, visit.part, self.walk.tree.entries[visit.index]
+        assert isinstance(leaf, Leaf)
+        if leaf.says is None or not sample.classes:
+            return NodeVerdict(visit.index, "leaf", len(part.rows))
+        tally = {c: w * sample.vote_factors.get(c, 1) for c, w in part.sums[0].items()}
+        if (constraints := self.walk.constraints) and len(sample.classes[0]) == 2:
+            weight = visit.bounds.clipped(constraints.prediction(part.rows)) * part.weight
+            tally = {constraints.rising: weight, 1 - constraints.rising: part.weight - weight}
+        most = max(tally.values())
+        winners = tuple([sample.classes[0][c] for c in sorted(tally) if tally[c] == most])
+        short = most - tally.get(sample.class_numbers[0][leaf.says], 0)
+        if short and (leeway := self._leeway(visit)):
+            doubt = min(2 * (leeway.losses.values + visit.bounds.error), leeway.most)
+            short = short > Fraction(doubt) * sum(tally.values())
+        kind: VerdictKind = "wrong-vote" if short else "tied-vote" if winners[1:] else "leaf"
+        return NodeVerdict(
+            visit.index,
+            kind,
+            len(part.rows),
+            says=leaf.says,
+            winners=winners,
+            is_vote_wrong=bool(short),
+        )
+
+    def _sieve(self, visit: Visit, lanes: Lanes) -> Sieve:
+        return partial(self._cuts, visit, lanes, True) if self._has_sieve else lanes.in_gaps
+
+    def _cuts(self, visit: Visit, lanes: Lanes, must: bool, positions: Sequence[int]) -> list[int]:
+        """The cuts that the library may consider, or that it `must`."""
+        size, whole, rows = lanes.size, lanes.part.weight, self.limits.side_rows
+        cuts = lanes.in_gaps([at for at in positions if rows <= at % size + 1 <= size - rows])
+        owed = self._owed_side_at_fork if visit.lanes else self._owed_side
+        if (weight := owed if must else self._allowed_side) > 1:
+            cuts = [at for at in cuts if weight <= lanes.left_weight(at) <= whole - weight]
+        if self._is_as_seen:
+            seen = zip(cuts, lanes.cuts(cuts), strict=True)
+            cuts = [at for at, cut in seen if not self.has_collapsed(cut)]
+        if constraints := self.walk.constraints:
+            is_class_leaf = self.criterion.has_classes and not visit.lanes
+            leeway = None if must and is_class_leaf else self._leeway(visit)
+            cuts = list(constraints.kept(visit.bounds, lanes, cuts, leeway, must))
+        return cuts
+
+    def has_collapsed(self, cut: RawCut) -> bool:
+        """Whether the library takes the values on a cut's two sides for equal."""
+        held = self._precision.held
+        return bool(held(cut[2]) <= self._precision.reach(held(cut[1])))
+
+    def _losses(self, visit: Visit) -> Losses | None:
+        return self.walk.losses(visit) if self.is_lenient and self.walk.rounding else None
+
+    def _leeway(self, visit: Visit) -> Leeway | None:
+        if not (losses := self._losses(visit)):
+            return None
+        return Leeway(losses, inf if self._is_as_seen else self.walk.harmless_in_value(visit))
+
+    def _impurity_error(self, visit: Visit) -> float:
+        losses, whole = visit.above
+        return losses.of_side(visit.part.weight, whole)
+
+    def _is_near(self, visit: Visit, gain: Amount, best_gain: Amount) -> bool:
+        return self.is_lenient and best_gain.number - gain.number <= self._shortfall(visit)
+
+    def _shortfall(self, visit: Visit) -> Fraction:
+        """By how much a cut may miss the best gain (Theorem 18.4)."""
+        losses = self._losses(visit)
+        return self.allowance(visit, Fraction(losses.shortfall if losses else 0), 1)
+
+    def _decrease_error(self, visit: Visit) -> Fraction:
+        """By how much the node's weight times its gain may be off (Theorem 18.5)."""
+        return self.allowance(visit, Losses.of_decrease(*visit.above), visit.part.weight)
+
+    def allowance(self, visit: Visit, bound: Fraction, weight: int) -> Fraction:
+        """As much of a bound on a gain times a `weight` as this level excuses."""
+        negligible = bound and not self._is_as_seen and self.walk.yardstick.negligible(visit.large)
+        return min(bound, negligible.gain * weight) if negligible else bound
+
+    def _may_seem_mixed(self, visit: Visit) -> bool:
+        """Whether inexact sums may have given a pure node an impurity above the tolerance."""
+        stored = self.walk.tree.stored
+        seen = stored[visit.index].impurity if stored else None
+        seen = self._impurity_error(visit) if seen is None else seen
+        return (
+            self.is_lenient
+            and bool(visit.above[0].sums)
+            and seen > self._precision.impurity_tolerance
+        )
+
+    def _may_pay(self, visit: Visit, gain: Amount) -> bool:
+        """Whether a cut meets `min_impurity_decrease`, or may seem to."""
+        decrease = gain.number * visit.part.weight
+        if self.is_lenient:
+            decrease += self._decrease_error(visit) + self._decrease_tolerance
+        return decrease >= self._decrease.allowed

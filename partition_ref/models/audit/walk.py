@@ -1,0 +1,229 @@
+"""Down a tree, with the rows that reach each node and what it inherits."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import compress, filterfalse, pairwise
+from random import Random
+
+from partition_ref.data.columns import Columns
+from partition_ref.errors import InputError
+from partition_ref.gordon_olshen.scores.criterion import Criterion
+from partition_ref.gordon_olshen.scores.lanes import (
+    MISSING,
+    Lanes,
+    gappy_axes,
+    levels_of,
+    sorted_rows,
+)
+from partition_ref.gordon_olshen.scores.node_scans import NodeScan
+from partition_ref.gordon_olshen.scores.responses import Part
+from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.trees.split import Exact
+from partition_ref.models.audit.materiality import LARGE_NODE, Negligible, Yardstick
+from partition_ref.models.audit.monotonic import Constraints, PredictionRange
+from partition_ref.models.audit.rounding import NO_LOSSES, Losses, RoundingBounds, sum_error
+from partition_ref.models.audit.sample import TrainingSample
+from partition_ref.models.criteria.cart import Gini, Poisson, SquaredError
+from partition_ref.models.fork import Fork
+from partition_ref.models.imported import ImportedTree
+
+_ROWS_FOR_ARRAYS = 1000
+_POISSON_ZERO = Fraction(10, 2**52)  # scikit-learn takes a sum of responses up to this for 0.
+
+
+@dataclass(slots=True)
+class Visit:
+    part: Part
+    depth: int
+    bounds: PredictionRange
+    above: tuple[Losses, int]
+    """The parent's losses and weight, for a library works out a node's impurity there."""
+    large: tuple[Part, ...]
+    """The large nodes on the way here, from the root on, by which this one is measured."""
+    index: int = 0
+    losses: Losses | None = None
+    """Its own, once `Walk.losses` has been asked."""
+    order: Sequence[int] | None = None
+    """Its rows along every axis, if they are kept."""
+    lanes: Lanes | None = None
+    cut: int = 0
+    """At a fork, the position of its own cut in `lanes`."""
+    children: Sequence[Visit] = ()
+
+
+class Walk:
+    """The visits to a tree's nodes, depth first, by the rows of positive weight."""
+
+    def __init__(
+        self,
+        tree: ImportedTree,
+        columns: Columns,
+        sample: TrainingSample,
+        criterion: Criterion,
+        first_stage: Negligible | None = None,
+    ) -> None:
+        """`first_stage` is for a later stage of boosting: what was negligible at the first root."""
+        self.tree, self.sample, self.criterion = tree, sample, criterion
+        self.levels, self.axes = list(map(levels_of, columns.columns)), range(tree.dimension)
+        self._held = list(map(tree.precision.all_held, self.levels))
+        self._gappy = gappy_axes(columns)
+        self.rounding = (
+            None if tree.precision.numbers == "exact" else RoundingBounds(sample, criterion)
+        )
+        self.constraints = None
+        if signs := tree.splitter.monotonic_cst:
+            known = tree.outputs[0].classes if sample.classes else ()
+            rising = sample.class_numbers[0][known[-1]] if known else 1
+            self.constraints = Constraints(signs, sample, criterion, rising)
+        rows = [row for row, weight in enumerate(sample.weights.counts) if weight]
+        # Among equal values, rows in the order of their labels would let many non-cuts look good.
+        Random(0).shuffle(rows)
+        self.whole = sample.responses.part(rows)
+        self.yardstick = Yardstick(criterion, self.whole, first_stage)
+        self._large_weight = -(-self.whole.weight // LARGE_NODE)
+        self._arrays = None
+        if tree.splitter.tries_every_cut and len(rows) >= _ROWS_FOR_ARRAYS:
+            with suppress(ImportError):
+                from partition_ref.models.criteria.arrays import Arrays
+
+                self._arrays = Arrays(sample.responses)
+        self.root_losses = self.rounding.at(self.whole) if self.rounding else NO_LOSSES
+
+    def __iter__(self) -> Iterator[Visit]:
+        entries, losses = self.tree.entries, self.root_losses
+        waiting = [
+            Visit(
+                self.whole,
+                0,
+                PredictionRange(),
+                (losses, self.whole.weight),
+                (self.whole,),
+                0,
+                losses,
+            )
+        ]
+        if self._arrays:
+            waiting[0].order = self._arrays.sorted_rows(self.levels, self.whole.rows)
+        elif self.tree.splitter.tries_every_cut:  # Then each column is sorted only once.
+            waiting[0].order = sorted_rows(self.levels, self.whole.rows, self.axes)
+        while waiting:
+            visit = waiting.pop()
+            if isinstance(fork := entries[visit.index], Fork):
+                left, right = visit.children = self._divide(visit, fork)
+                left.index, right.index = fork.left, fork.right
+                if self._arrays and isinstance(visit.order, memoryview):
+                    left.order, right.order = self._arrays.divided(visit.order, left.part.rows)
+                elif visit.order is not None:
+                    is_left = set(left.part.rows).__contains__
+                    if isinstance(entries[fork.left], Fork):
+                        left.order = list(filter(is_left, visit.order))
+                    if isinstance(entries[fork.right], Fork):
+                        right.order = list(filterfalse(is_left, visit.order))
+                waiting += right, left
+            yield visit
+
+    def lanes(self, visit: Visit, axes: Sequence[int]) -> Lanes:
+        order = visit.order if axes is self.axes else None
+        if order is None:
+            order = sorted_rows(self.levels, visit.part.rows, axes)
+        return Lanes(visit.part, self.levels, axes, order, self._gappy)
+
+    def scan(self, lanes: Lanes) -> NodeScan:
+        is_large = len(lanes.rows) >= _ROWS_FOR_ARRAYS or type(lanes.rows) is memoryview
+        if is_large and self._arrays and isinstance(self.criterion, (Gini, SquaredError)):
+            return self._arrays.scan(lanes, self.criterion.scan)
+        return self.criterion.scan(lanes)
+
+    def losses(self, visit: Visit) -> Losses:
+        if visit.losses is None:
+            rounding = self.rounding if visit.part.rows else None
+            visit.losses = rounding.at(visit.part) if rounding else NO_LOSSES
+        return visit.losses
+
+    def has_blurred_axis(self) -> bool:
+        """Whether on some axis, the library may take four values, or much weight, for equal."""
+        reach = 2 * self.tree.precision.feature_tolerance
+        for levels, held in zip(self.levels, self._held, strict=True):
+            seen = dict(zip(levels, held, strict=True))
+            present = sorted(level for level in seen if level is not MISSING)
+            if self.rounding is None:  # Exact levels may be of several types.
+                seen = {level: Fraction(level) for level in present}
+            pairs = pairwise(present)
+            if any(seen[b] - seen[a] <= reach for a, b in zip(present, present[3:], strict=False)):
+                return True
+            blurred = {x for a, b in pairs if seen[b] - seen[a] <= reach for x in (a, b)}
+            weights = compress(self.sample.weights.counts, map(blurred.__contains__, levels))
+            if 2 * sum(weights) >= self._large_weight:
+                return True
+        return False
+
+    def harmless_in_value(self, visit: Visit, output: int = 0) -> Exact:
+        """The largest error in the node's prediction that does not matter."""
+        negligible = self.yardstick.negligible(visit.large)
+        return negligible.values[output] if negligible else math.inf
+
+    def has_light_rows(self, visit: Visit) -> bool:
+        """Whether a side of this node could be too light for the bounds on rounding to hold."""
+        responses, rows, weight, sums = visit.part
+        kinds = [(responses.weights, Fraction(self.losses(visit).weights) * weight)]
+        if isinstance(self.criterion, Poisson) and self.losses(visit).values:
+            error = Fraction(sum_error(len(rows) * len(sums)))
+            least = _POISSON_ZERO / (responses.unit * self.sample.weights.unit) / 2
+            errors = (max(error * total, least) for total in sums)
+            kinds += zip(responses.products, errors, strict=True)
+        return any(0 < x < 2 * error for terms, error in kinds for x in gather(terms, rows))
+
+    def children(
+        self, visit: Visit, axis: int, left: Sequence[int], right: Sequence[int]
+    ) -> tuple[Visit, Visit]:
+        """What a cut would make of a node."""
+        part, losses = self.sample.responses.part, self.losses(visit)
+        sides, depth, above = (
+            (part(left), part(right)),
+            visit.depth + 1,
+            (losses, visit.part.weight),
+        )
+        lower = upper = visit.bounds
+        if self.constraints:
+            lower, upper = self.constraints.below(visit.bounds, axis, sides, losses)
+        one, other = (
+            (*visit.large, side) if side.weight >= self._large_weight else visit.large
+            for side in sides
+        )
+        return Visit(sides[0], depth, lower, above, one), Visit(
+            sides[1], depth, upper, above, other
+        )
+
+    def _divide(self, visit: Visit, fork: Fork) -> tuple[Visit, Visit]:
+        """By the library's own test, which keeps the order of the values."""
+        axis, relation, (threshold,), _, _, missing_side, _, _ = fork
+        axes, lane = ((axis,), 0) if visit.order is None else (self.axes, axis)
+        visit.lanes = lanes = self.lanes(visit, axes)
+        order, levels = lanes.lane(lane), self.levels[axis]
+        present = size = lanes.size
+        if axis in self._gappy:
+            present = bisect_left(order, MISSING, key=levels.__getitem__)
+        bisect = bisect_right if relation == "<=" else bisect_left
+        below = 0
+        if threshold == threshold:
+            below = bisect(order, threshold, 0, present, key=self._held[axis].__getitem__)
+        visit.cut = lane * size + below - 1
+        if present == size or missing_side == "right":
+            return self.children(visit, axis, order[:below], order[below:])
+        if missing_side is None:
+            raise InputError(
+                f"X[{min(order[present:])}][{axis}] is missing, but node {visit.index} does not "
+                "say which side a missing value takes",
+                "missing-value",
+            )
+        if below:
+            visit.cut = lanes.axes.index(axis, len(axes)) * size + size - present + below - 1
+        else:  # The missing alone go left, which is the mirror of their going right alone.
+            visit.cut = lane * size + present - 1
+        return self.children(visit, axis, [*order[present:], *order[:below]], order[below:present])

@@ -1,0 +1,93 @@
+"""What two models must share before their trees are compared: columns, labels and the link."""
+
+import re
+from dataclasses import replace
+
+from partition_ref.data.labels import Label
+from partition_ref.errors import InputError, shown
+from partition_ref.models.categories import are_renumbered
+from partition_ref.models.model import ONNX_IN_PARTS, Model
+
+
+def aligned(a: Model, b: Model) -> list[Model]:
+    """Both, with the same labels of categories and, where they can have it, the same link."""
+    for noun, x, y in ("columns", a.dimension, b.dimension), ("outputs", len(a.base), len(b.base)):
+        if x != y:
+            raise InputError(f"a has {x} {noun}, but b has {y}", "dimension-mismatch")
+    _check_names(a, b)
+    models = [_with_codes_of(a, b, "a"), _with_codes_of(b, a, "b")]
+    # One library may divide a forest's sum in its link, and another before it.
+    is_mean = a.scale * a.link.slope == b.scale * b.link.slope
+    if a.link.name == b.link.name and (a.link.name == "identity" or is_mean):
+        return [model.with_slope(max(a.link.slope, b.link.slope)) for model in models]
+    return models
+
+
+def _check_names(a: Model, b: Model) -> None:
+    if a.names and b.names and a.names != b.names:
+        # LightGBM and the converters put underscores for some characters of a name.
+        ones, others = ([re.sub(r"\W", "_", name) for name in x.axis_names] for x in (a, b))
+        for axis, (one, other) in enumerate(zip(ones, others, strict=True)):
+            if one != other or a.names[axis] in b.names[:axis] + b.names[axis + 1 :]:
+                raise InputError(
+                    f"column {axis} is {shown(one)} in a, but {shown(other)} in b, so they do not "
+                    "take the same rows"
+                )
+
+
+def _with_codes_of(model: Model, other: Model, side: str) -> Model:
+    """A model that knows no labels, such as a graph, takes the other's codes."""
+    places = {model.coded_columns, other.coded_columns} - {()}
+    if model.codes and other.codes and any(model.codes + other.codes):
+        if model.codes != other.codes or len(places) > 1:
+            one, another = (model, other)[:: 1 if side == "a" else -1]
+            raise InputError(
+                f"a's codes stand for the categories {shown(one.codes)}, but b's for "
+                f"{shown(another.codes)}" + ", in other columns" * (len(places) > 1)
+            )
+        if model.coded_columns or not places:
+            return model
+    elif model.codes or not other.codes:
+        return model
+    for axis, labels in other.category_labels.items():
+        if are_renumbered(labels) and model.origin.startswith("scikit-learn"):
+            raise InputError(
+                f"{side} takes the numbers in column {shown(other.axis_names[axis])} as they are, "
+                f"but the other model takes {shown(labels)} for categories, and renumbers them"
+            )
+    return replace(model, codes=other.codes, coded_columns=other.coded_columns)
+
+
+def class_labels(a: Model, b: Model) -> tuple[list[Label], list[Label]]:
+    """A file that only numbers its classes has the other's labels, unless those are its numbers."""
+
+    def of(model: Model, other: Model) -> list[Label]:
+        borrows = not model.has_labels and len(model.classes) == len(other.classes)
+        return list(
+            other.classes if borrows and {*other.classes} != {*model.classes} else model.classes
+        )
+
+    return of(a, b), of(b, a)
+
+
+def is_read_alike(a: Model, b: Model) -> bool:
+    """Whether equal raw outputs mean equal predictions."""
+    if a.link != b.link or not (a.classes and b.classes):
+        return a.link == b.link
+    ones, others = class_labels(a, b)
+    return ones == others and (a.cutoff == b.cutoff or _is_clear_of_cutoffs(a, b))
+
+
+def _is_clear_of_cutoffs(a: Model, b: Model) -> bool:
+    """Two cutoffs do the same work if no score of either model is between them, or near them."""
+    low, high = sorted([a.cutoff, b.cutoff])
+    margins = ((x.extents[0], 2 * x.rounding + x.tie_width) for x in (a, b))
+    sides = {(x.high + margin < low) - (x.low - margin > high) for x, margin in margins}
+    return len(a.base) == 1 and sides in ({1}, {-1})
+
+
+def is_one_program(a: Model, b: Model) -> bool:
+    """Whether one library does the same sums for both."""
+    sums = [(x.trees, x.base, x.scale, x.link, x.cutoff, x.leaves, x.sums) for x in (a, b)]
+    is_order_known = a.origin != ONNX_IN_PARTS or (a.program is not None and a.program == b.program)
+    return a.origin == b.origin and is_order_known and sums[0] == sums[1]

@@ -1,0 +1,104 @@
+"""Why two trees give one row different values, in words."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+from partition_ref.data.columns import nearest_single
+from partition_ref.exact.numbers import printable
+from partition_ref.models.compare.tree_pair import Summand, TreePair
+from partition_ref.models.doubles import FIRST, double_of, holds
+from partition_ref.models.fork import Fork
+from partition_ref.models.precision import next_single
+
+Kind: TypeAlias = Literal[
+    "nan",
+    "zero",
+    "category",
+    "relation",
+    "cast",
+    "threshold",
+    "shape",
+    "leaf",
+    "base",
+    "link",
+    "class",
+    "tie",
+    "sparse",
+    "rounding",
+    "library",
+]
+
+_REASONS: dict[Kind, str] = {
+    "nan": "NaN goes different ways",
+    "zero": "a value that counts as zero, or as missing, has a rule of its own in only one",
+    "category": "they read this value as different categories, or list different ones",
+    "relation": "one has < where the other has <=",
+    "cast": "a cast to float32, of the value or of the threshold, moves the face",
+    "threshold": "the thresholds differ",
+}
+
+
+def cause(pair: TreePair, keys: Sequence[int], names: Sequence[str]) -> tuple[Kind, str]:
+    """Follow the row down both trees, to the first nodes at which they disagree."""
+    a, b = pair.a, pair.b
+    if not (a.tree and b.tree):
+        side, alone = ("a", a) if a.tree else ("b", b)
+        return "shape", f"{side}'s tree {alone.number} has no partner in the other model"
+    i = j = 0
+    while True:
+        one, other = a.tree.entries[i], b.tree.entries[j]
+        where = f"a's {_node(a, i)} and b's {_node(b, j)}"
+        if not (isinstance(one, Fork) or isinstance(other, Fork)):
+            return "leaf", f"the leaves have different values: {where}"
+        if not (isinstance(one, Fork) and isinstance(other, Fork) and one.axis == other.axis):
+            return "shape", f"the trees ask different questions: {where}"
+        key, name = keys[one.axis], printable(names[one.axis])
+        way_a, way_b = _way(a, i, key), _way(b, j, key)
+        if way_a.is_with_least != way_b.is_with_least:
+            kind = _kind(one, other, x := double_of(key))
+            return kind, (
+                f"{_REASONS[kind]}. At {name} = {x}, a's {_node(a, i)} takes {one.text(name)} as "
+                f"{way_a.is_left}, and b's {_node(b, j)} takes {other.text(name)} as "
+                f"{way_b.is_left}"
+            )
+        i, j = way_a.child, way_b.child
+
+
+def _node(summand: Summand, index: int) -> str:
+    assert summand.tree
+    noun = "node" if summand.tree.steps[index] else "leaf"
+    return f"tree {summand.number}, {noun} {summand.tree.ids[index]}"
+
+
+class _Way(NamedTuple):
+    child: int
+    is_left: bool
+    is_with_least: bool
+    """Whether the least double goes the same way. Libraries differ on which way is left."""
+
+
+def _way(summand: Summand, index: int, key: int) -> _Way:
+    step = summand.steps()[index]
+    assert step
+    is_left = holds(step[1], key)
+    return _Way(step[3] if is_left else step[4], is_left, is_left == holds(step[1], FIRST))
+
+
+def _kind(one: Fork, other: Fork, x: float) -> Kind:
+    if math.isnan(x):
+        return "nan"
+    if one.band != other.band and any(b and b.low <= x <= b.high for b in (one.band, other.band)):
+        return "zero"
+    if not (one.is_cut and other.is_cut):
+        return "category"
+    s, t = sorted(float(decision.values[0]) for decision in (one, other))
+    if s == t:
+        held = {nearest_single(x) if d.numbers == "float32" else x for d in (one, other)}
+        return "relation" if held == {s} else "cast"
+    near_s, near_t = nearest_single(s), nearest_single(t)
+    # One threshold is the other as a float32, rounded either way.
+    is_rounded = (near_s == s and math.isfinite(s) and t < next_single(s, 1)) or (
+        near_t == t and math.isfinite(t) and s > next_single(t, -1)
+    )
+    return "cast" if is_rounded or near_s == near_t else "threshold"

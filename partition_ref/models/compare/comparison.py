@@ -1,0 +1,172 @@
+"""Whether two models are the same function. Chapter 19 says what the answer proves."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from partition_ref.data.columns import Rows
+from partition_ref.errors import InputError
+from partition_ref.exact.collector import collector_paused
+from partition_ref.exact.numbers import Number
+from partition_ref.exact.planning import Progress
+from partition_ref.models import doubles
+from partition_ref.models.compare.alignment import (
+    aligned,
+    class_labels,
+    is_one_program,
+    is_read_alike,
+)
+from partition_ref.models.compare.data_rows import count_rows
+from partition_ref.models.compare.pairing import Pairing
+from partition_ref.models.compare.trial import Trial
+from partition_ref.models.compare.unread import compare_unread
+from partition_ref.models.compare.verdict import Comparison, Runs
+from partition_ref.models.compare.witnesses import RowJudge, chosen, find_witnesses
+from partition_ref.models.domain import Domain, Ranges, scope, stated_domain
+from partition_ref.models.model import Model, checked_tolerance
+from partition_ref.models.precision import Width
+from partition_ref.models.programs import RunnableOnly
+from partition_ref.models.readers.from_xgboost import Iterations
+from partition_ref.models.readers.model_sources import import_model
+
+
+@collector_paused()
+def compare(
+    a: Any,
+    b: Any,
+    *,
+    tolerance: Number | None = None,
+    ties: bool = True,
+    numbers: Width = "float64",
+    missing: bool = True,
+    ranges: Ranges | None = None,
+    data: Rows = None,
+    iterations: Iterations | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Prove that two models are the same function, or find rows on which they differ.
+
+    Each is anything that `import_model` takes, and is also run if its library is installed. The
+    answer is about every row of doubles that both accept. `numbers="float32"`, `missing=False` and
+    `ranges={column: (low, high)}` narrow that, and `ties=False` leaves out the rows whose class
+    rests on rounding or a tie rule. The rows of `data` on which they differ are counted.
+
+    For a PASS the raw outputs, with both libraries' rounding, must be within `tolerance`. By
+    default that is a thousandth of the model's spread, and it excuses nothing but rounding.
+
+    >>> from sklearn.tree import DecisionTreeRegressor
+    >>> a = DecisionTreeRegressor().fit([[0], [2]], [10, 20])
+    >>> b = DecisionTreeRegressor().fit([[0], [4]], [10, 20])
+    >>> result = compare(a, b)
+    >>> result.same, result.bound, result.witnesses[0].kind
+    (False, Fraction(10, 1), 'threshold')
+    >>> compare(a, b, ranges={0: (3, None)}).same
+    True
+    """
+    given = checked_tolerance(tolerance)
+    sides = [read_or_refused(source, iterations) for source in (a, b)]
+    models = readable(sides)
+    domain = stated_domain(models, numbers, missing, ranges)
+    words = scope(models, domain, missing, bool(ranges))
+    if refusal := next((x for x in sides if isinstance(x, RunnableOnly)), None):
+        rows = [] if data is None else _rows_inside(models[0], data, domain)
+        return compare_unread(models[0], refusal, sides[1] is refusal, domain, rows, given, words)
+    return _compare(Pairing(models[0], models[1], domain, progress), given, ties, data, words)
+
+
+def read_or_refused(source: Any, iterations: Iterations | None) -> Model | RunnableOnly:
+    """`iterations` settles what a file means, and must not change what an object predicts."""
+    if isinstance(source, RunnableOnly):
+        return source
+    try:
+        return import_model(source, iterations=None if hasattr(source, "predict") else iterations)
+    except RunnableOnly as refusal:
+        return refusal
+
+
+def readable(sides: Sequence[Model | RunnableOnly]) -> list[Model]:
+    """Both models, made to take the same rows; or the only one that can be read."""
+    models = [side for side in sides if isinstance(side, Model)]
+    if not models:
+        raise InputError(str(sides[0]), "unsupported-model")
+    return aligned(*models) if len(models) == 2 else models
+
+
+def _compare(
+    pairing: Pairing, given: Fraction | None, ties: bool, data: Rows, words: str
+) -> Comparison:
+    a, b = pairing.a, pairing.b
+    judge = RowJudge(pairing, class_labels(a, b), is_read_alike(a, b), given, ties)
+    tolerances = a.tolerances(given, b)
+    is_one = is_one_program(a, b)  # Then both round alike, and break each tie alike.
+    reaches = _with_rounding(pairing, pairing.bounds(), is_one)
+    is_near = _is_within(pairing, reaches, tolerances) or is_one
+    has_ties = ties and bool(a.classes and b.classes)
+    leaves_match = not any(pairing.bounds()) or (pairing.bases_match() and not pairing.unproved())
+    is_excused = given is not None and is_near and not (ties and a.gives_labels and b.gives_labels)
+    is_proved = judge.is_read_alike and (leaves_match or is_excused)
+    narrower, limits = (pairing.domain, []) if is_proved else _narrowed(judge)
+    is_bounded = (is_near and not is_one) or _is_within(
+        pairing, _with_rounding(pairing, pairing.storing_bounds(), False), tolerances
+    )
+    is_narrowly_near = is_bounded or is_near
+    trial = Trial(judge, None if is_bounded else tolerances, has_ties and not is_one)
+    counts, starts = (None, []) if data is None else count_rows(trial, data)
+    if not is_proved:
+        trial.confirm(find_witnesses(judge, starts))
+    if narrower or not trial.witnesses:
+        trial.probe(narrower or pairing.domain)
+    if trial.contradiction and not trial.witnesses:
+        raise InputError(f"there is no verdict, since {trial.contradiction}", "contradicted")
+    limits += ["ties"] * bool(trial.ties or any(x.kind == "tie" for x in trial.witnesses))
+    holds_elsewhere = narrower and (is_near if is_proved else is_narrowly_near)
+    is_same = is_proved and is_near and not trial.ties
+    tightest = max(range(len(reaches)), key=lambda k: reaches[k] - tolerances[k])
+    return Comparison(
+        same=False if trial.witnesses else True if is_same else None,
+        witnesses=chosen(trial.witnesses),
+        bound=max(pairing.bounds()),
+        rounding=(a.rounding, b.rounding),
+        tolerance=tolerances[tightest],
+        needed_tolerance=reaches[tightest] if is_proved and not is_near else None,
+        only_on=(holds_elsewhere and not trial.upsets_proof and " or ".join(limits)) or None,
+        tied_rows=tuple(trial.ties[:3]),
+        data=counts,
+        scope=words + ", but for ties" * bool(not ties and a.classes and b.classes),
+        models=(a, b),
+        runs=Runs.of(trial.libraries, trial.rows_run, trial.contradiction),
+        is_read_alike=judge.is_read_alike,
+        leaves_match=leaves_match,
+    )
+
+
+def _with_rounding(pairing: Pairing, bounds: Sequence[Fraction], is_one: bool) -> list[Fraction]:
+    """For each output, the most that the two libraries' own raw outputs can differ."""
+    triples = zip(bounds, pairing.a.roundings, pairing.b.roundings, strict=True)
+    return [bound if is_one else bound + one + other for bound, one, other in triples]
+
+
+def _is_within(pairing: Pairing, reaches: Sequence[Fraction], limits: Sequence[Fraction]) -> bool:
+    is_bounded = not (pairing.a.may_overflow or pairing.b.may_overflow)
+    return is_bounded and all(reach <= limit for reach, limit in zip(reaches, limits, strict=True))
+
+
+def _narrowed(judge: RowJudge) -> tuple[Domain | None, list[str]]:
+    """The widest simple part of the domain on which the leaves match, and what it leaves out."""
+    pairing = judge.pairing
+    if not (judge.is_read_alike and pairing.bases_match()):
+        return None, []
+    if pairing.matches_on(numbers := pairing.domain.without_nan()):
+        return numbers, ["nan"]
+    if not all(map(doubles.on_singles, numbers.columns)):
+        return None, []
+    if pairing.matches_on(singles := pairing.domain.on_singles()):
+        return singles, ["float64"]
+    if pairing.matches_on(plain := numbers.on_singles()):
+        return plain, ["nan", "float64"]
+    return None, []
+
+
+def _rows_inside(model: Model, data: Rows, domain: Domain) -> list[list[float]]:
+    rows = ([domain.held(doubles.double_of(key)) for key in keys] for keys in model.keys(data))
+    return [row for row in rows if domain.holds(list(map(doubles.key_of, row)))]

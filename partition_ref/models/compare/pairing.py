@@ -1,0 +1,177 @@
+"""Which tree of one model goes with which of the other. Any pairing is sound: see chapter 19."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import count, islice, starmap, zip_longest
+
+from partition_ref.exact.planning import Progress
+from partition_ref.models.compare.tree_pair import Summand, Survey, Tolerance, TreePair
+from partition_ref.models.domain import Domain
+from partition_ref.models.doubles import NAN, ONLY_NAN, holds, key_of
+from partition_ref.models.model import ROUNDOFF, UNDERFLOW, Model
+
+_SIGNATURE_ROWS = 12
+_PARTNERS_TRIED = 32
+_NOTHING = Summand(None, None, {0: 0})
+
+
+class Pairing:
+    """For each output, the two models' trees in pairs, each pair with its survey."""
+
+    def __init__(self, a: Model, b: Model, domain: Domain, progress: Progress | None) -> None:
+        self.a, self.b, self.domain = a, b, domain
+        self.ordinary = domain.ordinary_rows([a, b])
+        self.denominator = math.lcm(a.denominator, b.denominator)
+        """All values are whole multiples of one over this."""
+        self._narrower = min(a.leaves, b.leaves)
+        self.share = ROUNDOFF[self._narrower] + 3 * ROUNDOFF["float64"]
+        self.least = UNDERFLOW[self._narrower]
+        """Matching leaves differ by at most `share` of their size, or else about `least`."""
+        total, done = sum(map(len, (*a.terms, *b.terms))), count(1)
+
+        def finished(pair: TreePair, survey: Survey) -> tuple[TreePair, Survey]:
+            for summand in pair.a, pair.b:
+                if progress and summand.tree:
+                    progress(next(done), total)
+            return pair, survey
+
+        self.pairs = [[finished(*x) for x in self._paired(k)] for k in range(len(a.base))]
+
+    def bounds(self) -> list[Fraction]:
+        """For each raw output, the most that it differs between the models, on the domain."""
+        bounds = []
+        for x, y, pairs in zip(self.a.base, self.b.base, self.pairs, strict=True):
+            ends = sum(s.low for _, s in pairs), sum(s.high for _, s in pairs)
+            bounds.append(max(abs(x - y + Fraction(end, self.denominator)) for end in ends))
+        return bounds
+
+    def storing_bounds(self) -> list[Fraction]:
+        """The same, on any rows at which all the leaves match."""
+        a, b, least = self.a, self.b, self.least * (len(self.a.trees) + 1)
+        outputs = zip(a.base, b.base, a.extents, b.extents, strict=True)
+        return [abs(x - y) + self.share * (s.size + t.size) + least for x, y, s, t in outputs]
+
+    def bases_match(self) -> bool:
+        a, b = self.a, self.b
+        share = self.share if (a.leaves, a.scale) != (b.leaves, b.scale) else 0
+        # Two models that compute the base in the same way get the same number, and doubt.
+        computed = abs(a.base_error - b.base_error)
+        pairs = zip(a.base, b.base, strict=True)
+        return all(abs(x - y) <= share * max(abs(x), abs(y)) + computed for x, y in pairs)
+
+    def unproved(self) -> list[tuple[TreePair, Survey]]:
+        return [(pair, survey) for x in self.pairs for pair, survey in x if survey.partings]
+
+    def matches_on(self, narrower: Domain) -> bool:
+        """Whether the pairs that differ are proved to match on a smaller domain."""
+        if narrower == self.domain:
+            return False
+        unproved, lacks_nan = self.unproved(), not any(holds(x, NAN) for x in narrower.columns)
+        if all(
+            (lacks_nan and all(ONLY_NAN in x.region.values() for x in survey.partings))
+            or pair.proof(narrower)
+            for pair, survey in unproved
+        ):
+            return True
+        # Trees that differ and are out of order may have been given the wrong partners.
+        is_shuffled = any(pair.a.number != pair.b.number for pair, _ in unproved)
+        return is_shuffled and not Pairing(self.a, self.b, narrower, None).unproved()
+
+    def _summands(self, model: Model, output: int) -> list[Summand]:
+        times = self.denominator // model.denominator
+        return [
+            Summand(number, model.trees[number], {i: x * times for i, x in values.items()})
+            for number, values in model.terms[output]
+        ]
+
+    def _pair(self, x: Summand, y: Summand) -> TreePair:
+        sides = (self.a, x.tree), (self.b, y.tree)
+        one, other = (
+            int(Fraction(tree.factor) * model.scale * self.denominator)
+            if tree and model.leaves == self._narrower
+            else 0
+            for model, tree in sides
+        )
+        # Where both store their leaves alike, storing explains nothing.
+        return TreePair(x, y, Tolerance(self._narrower, (0, 0) if one == other else (one, other)))
+
+    def _paired(self, output: int) -> Iterator[tuple[TreePair, Survey]]:
+        """Proved pairs by position, then by shape, then by values. Last come the unproved."""
+        ones, others = (dict.fromkeys(self._summands(x, output)) for x in (self.a, self.b))
+        tried: set[tuple[Summand, Summand]] = set()
+
+        def proved(x: Summand, y: Summand) -> Iterator[tuple[TreePair, Survey]]:
+            if (x, y) not in tried and (proof := (pair := self._pair(x, y)).proof(self.domain)):
+                del ones[x], others[y]
+                yield pair, proof
+            tried.add((x, y))
+
+        for x, y in list(zip(ones, others, strict=False)):
+            yield from proved(x, y)
+        signatures = {x: self._signature(x) for x in (*ones, *others)}
+        for shape in self._shape, lambda _: None:
+            alike = _Lookalikes(others, signatures, shape)
+            for x in list(ones):
+                for y in alike.of(x):
+                    if x in ones:
+                        yield from proved(x, y)
+        for pair in self._left_over(ones, others, alike):
+            yield pair, pair.survey(self.domain)
+
+    def _left_over(
+        self, ones: Iterable[Summand], others: dict[Summand, None], alike: "_Lookalikes"
+    ) -> Iterator[TreePair]:
+        """Trees that agree on ordinary rows go together, and the rest in their order."""
+        rest = []
+        for x in ones:
+            if partner := min(alike.of(x), key=lambda y: _distance(x, y), default=None):
+                del others[partner]
+                yield self._pair(x, partner)
+            else:
+                rest.append(x)
+        yield from starmap(self._pair, zip_longest(rest, others, fillvalue=_NOTHING))
+
+    def _shape(self, summand: Summand) -> Hashable:
+        return hash(tuple([step and step[:2] for step in summand.steps(self.domain.singles)]))
+
+    @cached_property
+    def _rows(self) -> list[list[int]]:
+        return [list(map(key_of, row)) for row in islice(self.ordinary, _SIGNATURE_ROWS)]
+
+    def _signature(self, summand: Summand) -> tuple[int, int]:
+        """A weighted sum of its values on some rows, and how far a matching tree's can be."""
+        values = [summand.at(keys) * (2**20 + 3**i % 65_537) for i, keys in enumerate(self._rows)]
+        least = int(self.least * self.denominator) * _SIGNATURE_ROWS * 2**21
+        return sum(values), int(2 * self.share * sum(map(abs, values))) + least
+
+
+class _Lookalikes:
+    """Finds, among the trees still `free`, a few with a given tree's shape and signature."""
+
+    def __init__(
+        self,
+        free: dict[Summand, None],
+        signatures: dict[Summand, tuple[int, int]],
+        shape: Callable[[Summand], Hashable],
+    ) -> None:
+        self._free, self._signatures, self._shape = free, signatures, shape
+        self._groups: dict[Hashable, list[Summand]] = defaultdict(list)
+        for summand in sorted(free, key=self._centre):
+            self._groups[shape(summand)].append(summand)
+
+    def _centre(self, summand: Summand) -> int:
+        return self._signatures[summand][0]
+
+    def of(self, summand: Summand) -> Sequence[Summand]:
+        group, (centre, radius) = self._groups[self._shape(summand)], self._signatures[summand]
+        first = bisect_left(group, centre - radius, key=self._centre)
+        near = range(first, bisect_right(group, centre + radius, key=self._centre))
+        return list(islice((group[i] for i in near if group[i] in self._free), _PARTNERS_TRIED))
+
+
+def _distance(x: Summand, y: Summand) -> int:
+    return abs((x.number or 0) - (y.number or 0))

@@ -1,0 +1,97 @@
+"""Holding a port that cannot be read, such as generated C or SQL, to a model's exact outputs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache, partial
+from numbers import Number
+from typing import Any, Literal
+
+from partition_ref.data.columns import nearest_double
+from partition_ref.errors import InputError, shown
+from partition_ref.exact import numbers as exact_numbers
+from partition_ref.models.compare.probes import answers, flattened, probes
+from partition_ref.models.library_check import allowed_values, by_class, held_to_library, is_allowed
+from partition_ref.models.links import Link
+from partition_ref.models.model import Evaluation, Model, checked_tolerance
+from partition_ref.models.precision import WIDTHS, Width
+from partition_ref.models.readers.model_sources import import_model
+from partition_ref.models.rows import PastableRow
+
+_OUTPUTS = ("prediction", "raw", "class")
+
+
+def assert_same_predictions(
+    model: Any,
+    predict: Callable[[list[list[float]]], Any],
+    *,
+    output: Literal["prediction", "raw", "class"] = "prediction",
+    missing: bool = False,
+    numbers: Width = "float64",
+    sums: Width | None = None,
+    tolerance: exact_numbers.Number | None = None,
+) -> None:
+    """Fail unless `predict(rows)` agrees with the model on every probe, up to rounding.
+
+    It gives each row's "prediction" (values or probabilities), "raw" outputs or "class". `sums`
+    is the format in which it stores and adds the leaves, if that is not the model's own. Rounding
+    is allowed up to `tolerance` on the raw outputs, by default a thousandth of the model's spread.
+
+    >>> from sklearn.tree import DecisionTreeRegressor
+    >>> tree = DecisionTreeRegressor().fit([[0], [1]], [10, 20])
+    >>> assert_same_predictions(tree, tree.predict)
+    >>> assert_same_predictions(tree, lambda rows: [10 if x <= 0.5 else 20 for (x,) in rows])
+    Traceback (most recent call last):
+    AssertionError: 3 of 15 probes differ. This one should give [10.0], but predict gives [20]: ...
+    """
+    __tracebackhide__ = True
+    if output not in _OUTPUTS or sums not in (None, *WIDTHS):
+        raise InputError(f"`output` must be one of {_OUTPUTS}, and `sums` one of {WIDTHS}")
+    exact = held_to_library(import_model(model))
+    if output == "class" and not exact.classes:
+        raise InputError("this model predicts no classes")
+    link = Link() if output == "raw" else exact.link
+    exact = replace(exact, sums=sums or exact.sums, link=link, library="a port")
+    tolerances = exact.tolerances(checked_tolerance(tolerance))
+    rows = probes(exact, missing=missing, numbers=numbers)
+    theirs, wrong = answers(predict, rows, "predict", "answers"), []
+    outcomes = [outcome._replace(leaves=()) for outcome in exact.outcomes(exact.keys(rows))]
+    if output == "class" and all(len(exact.contenders(x)) == len(exact.classes) for x in outcomes):
+        raise InputError("the classes are tied on every probe, so nothing would be tested")
+    fault = cache(
+        partial(_class_fault, exact)
+        if output == "class"
+        else partial(_value_fault, exact, tolerances)
+    )
+    for row, outcome, answer in zip(rows, outcomes, theirs, strict=True):
+        given = flattened(
+            by_class(exact.classes, answer) if isinstance(answer, Mapping) else answer
+        )
+        if expected := fault(outcome, tuple(given)):
+            wrong.append((row, expected, given))
+    if wrong:
+        row, expected, given = wrong[0]
+        raise AssertionError(
+            f"{len(wrong)} of {len(rows)} probes differ. This one should give {expected}, but "
+            f"predict gives {given}:\nX = [{PastableRow(row)}]"
+        )
+
+
+def _class_fault(model: Model, outcome: Evaluation, given: Sequence[Any]) -> list[Any] | None:
+    """The right answer, if the given one is wrong."""
+    allowed = [model.classes[i] for i in model.contenders(outcome)]
+    return None if len(given) == 1 and given[0] in allowed else allowed
+
+
+def _value_fault(
+    model: Model, tolerances: Sequence[Fraction], outcome: Evaluation, given: Sequence[Any]
+) -> list[Any] | None:
+    allowed = allowed_values(model, outcome, len(given), tolerances)
+    if len(given) != len(allowed) or not all(isinstance(x, Number) for x in given):
+        raise InputError(
+            f"predict gave {shown(list(given))} for a row, but must give {len(allowed)} "
+            'number(s). If it gives labels, say `output="class"`'
+        )
+    if all(map(partial(is_allowed, model), given, allowed)):
+        return None
+    return [nearest_double((low + high) / 2) for low, high in allowed]

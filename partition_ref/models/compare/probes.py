@@ -1,0 +1,136 @@
+"""Points on and beside every face and in the corners of every leaf, where wrong routing shows."""
+
+import math
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import Any
+
+from partition_ref.data.columns import nearest_single
+from partition_ref.data.containers import plain
+from partition_ref.errors import InputError, shown
+from partition_ref.exact.numbers import items
+from partition_ref.models import doubles
+from partition_ref.models.doubles import Doubles
+from partition_ref.models.fork import Fork
+from partition_ref.models.imported import ImportedTree
+from partition_ref.models.model import Model
+from partition_ref.models.precision import WIDTHS, Width, next_single
+from partition_ref.models.readers.model_sources import tree_or_model
+from partition_ref.models.readers.sklearn_nodes import categories_of
+from partition_ref.models.readers.sources import import_tree
+from partition_ref.models.rows import Accepts, PastableRow
+from partition_ref.models.sampling import around
+
+_LARGEST_SINGLE = next_single(math.inf, -1)
+
+
+def probes(tree: Any, *, missing: bool = False, numbers: Width = "float64") -> list[list[float]]:
+    """Rows of doubles on and beside each split's face, and at opposite corners of each leaf.
+
+    `tree` is a tree or a whole model. Any further split of a leaf parts its two corners. Each value
+    is finite as the library holds it, and a float32 if `numbers` says so. With `missing`, each
+    split that has a side for NaN, and each leaf, also gets a row with NaN.
+
+    >>> fork = {"axis": 0, "relation": "<", "threshold": 1, "left": 1, "right": 2}
+    >>> stump = {
+    ...     "format": "partition-ref-imported-tree", "version": 1, "features": 1,
+    ...     "numbers": "float64", "nodes": [fork, {}, {}],
+    ... }
+    >>> [x for (x,) in probes(stump) if abs(x - 1) < 1e-9]
+    [0.9999999999999999, 1.0, 1.0000000000000002]
+    """
+    if numbers not in WIDTHS:
+        raise InputError(f"`numbers` is {shown(numbers)}, but must be one of {WIDTHS}")
+    source = _tree_or_model(tree)
+    trees = source.trees if isinstance(source, Model) else (source,)
+    accepts = source.accepts if isinstance(source, Model) else (Accepts(),) * source.dimension
+    held = {x.numbers for tree in trees for x in tree.forks} | {x.precision.numbers for x in trees}
+    is_single = "float32" in (numbers, *held)
+    wanted = Accepts(_LARGEST_SINGLE if is_single else sys.float_info.max, missing)
+    columns = [own.also(wanted).members() for own in accepts]
+    # Libraries add up their input to look for NaN, and would warn if the corners overflowed.
+    far = nearest_single(1e30) if numbers == "float32" else 1e30 if is_single else 1e300
+    rows = (row for tree in trees for row in _rows(tree, columns, far, numbers == "float32"))
+    return [list(row) for row in dict.fromkeys(rows)] or [[0.0] * source.dimension]
+
+
+def assert_same_leaves(
+    tree: Any, apply: Callable[[list[list[float]]], Iterable[Any]], *, missing: bool = False
+) -> None:
+    """Fail unless `apply(rows)` gives each probe's leaf, as a position in the tree's nodes.
+
+    If `apply` is itself a tree of cuts on single columns, that settles every row within ±10³⁰.
+    For a whole model, each row has a leaf in each tree, as in `Model.apply`.
+
+    >>> leaf = {
+    ...     "format": "partition-ref-imported-tree", "version": 1, "features": 1,
+    ...     "numbers": "float64", "nodes": [{}],
+    ... }
+    >>> assert_same_leaves(leaf, lambda rows: [0 if x < 7 else 1 for (x,) in rows])
+    Traceback (most recent call last):
+    AssertionError: 1 of 3 probes go astray. This one belongs in leaf 0, but apply gives 1: ...
+    """
+    __tracebackhide__ = True
+    source = _tree_or_model(tree)
+    rows = probes(source, missing=missing)
+    theirs = answers(apply, rows, "apply", "leaves")
+    if isinstance(source, Model):
+        theirs = [tuple(flattened(leaves)) for leaves in theirs]
+    wrong = [x for x in zip(rows, source.apply(rows), theirs, strict=True) if x[1] != x[2]]
+    if wrong:
+        row, ours, other = wrong[0]
+        raise AssertionError(
+            f"{len(wrong)} of {len(rows)} probes go astray. This one belongs in leaf {ours}, but "
+            f"apply gives {other}:\nX = [{PastableRow(row)}]"
+        )
+
+
+def answers(
+    function: Callable[[list[list[float]]], Any], rows: list[list[float]], name: str, noun: str
+) -> list[Any]:
+    """What a user's function gives for a copy of the rows: one answer for each."""
+    given = items(plain(function([list(row) for row in rows])), f"the result of {name}")
+    if len(given) != len(rows):
+        raise InputError(f"{name} gave {len(given)} {noun} for {len(rows)} rows")
+    return given
+
+
+def flattened(answer: Any) -> list[Any]:
+    """One row's answer as a flat list, whether it came as a number, an array or nested lists."""
+    answer = plain(answer)
+    return (
+        [y for x in answer for y in flattened(x)] if isinstance(answer, list | tuple) else [answer]
+    )
+
+
+def _tree_or_model(source: Any) -> ImportedTree | Model:
+    """A lone estimator whose categories are text needs a model, to hold their labels."""
+    is_tree = hasattr(source, "splitter") and not any(categories_of(source)[1])
+    return import_tree(source) if is_tree else tree_or_model(source)
+
+
+def _rows(
+    tree: ImportedTree, columns: Sequence[Doubles], far: float, singles: bool
+) -> Iterator[tuple[float, ...]]:
+    nearest = cache(partial(doubles.nearest, singles=singles))
+    waiting = [(0, list(columns))]
+    while waiting:
+        index, spans = waiting.pop()
+        row = [nearest(span, 0.0) for span in spans]
+        if not isinstance(fork := tree.entries[index], Fork):
+            yield from (tuple(nearest(span, end) for span in spans) for end in (-far, far))
+            gaps = (doubles.holds(span, doubles.NAN) for span in spans)
+            yield tuple(math.nan if gap else x for gap, x in zip(gaps, row, strict=True))
+            continue
+        axis, values = (
+            fork.axis,
+            sorted(set(map(nearest_single, around(fork)) if singles else around(fork))),
+        )
+        for value in [*values, math.nan] if fork.missing else values:
+            if doubles.holds(columns[axis], doubles.key_of(value)):
+                yield (*row[:axis], value, *row[axis + 1 :])
+        for child, side in zip((fork.right, fork.left), fork.sides()[::-1], strict=True):
+            span = doubles.meet(spans[axis], side)
+            if doubles.on_singles(span) if singles else span:
+                waiting.append((child, [*spans[:axis], span, *spans[axis + 1 :]]))

@@ -1,0 +1,212 @@
+"""Rows put through both readings and both real libraries, and what they show."""
+
+import heapq
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+from typing import Any, NamedTuple
+
+from partition_ref.data.columns import nearest_double
+from partition_ref.limits import MAX_RUN_PROBES
+from partition_ref.models.compare.causes import Kind
+from partition_ref.models.compare.ties import screened_ties, tied_votes
+from partition_ref.models.compare.witnesses import RowJudge, Witness
+from partition_ref.models.domain import Domain
+from partition_ref.models.library_check import (
+    Answer,
+    Library,
+    allowed_values,
+    contradiction,
+    exact_probe_count,
+    misreading,
+)
+from partition_ref.models.model import ROUNDOFF, Evaluation
+from partition_ref.models.rows import PastableRow
+from partition_ref.models.sampling import sampled_probes
+
+SUSPECTS = 6
+"""Of each sort of suspicious row, how many are examined."""
+
+_NODES_PER_RUN_PROBE = 200
+
+
+class Evidence(NamedTuple):
+    """One row, as the user means it, with each model's exact outcome and its real answer."""
+
+    row: Sequence[float]
+    outcomes: tuple[Evaluation, Evaluation]
+    answers: tuple[Answer, Answer]
+    intake: tuple[Kind, str] | None = None
+    """The cause, if the two libraries make different numbers of this row."""
+
+
+class Trial:
+    """Collects `witnesses`, the rows with `ties`, and any `contradiction` of a reading."""
+
+    def __init__(self, judge: RowJudge, tolerances: Sequence[Fraction] | None, ties: bool) -> None:
+        """`tolerances` are given if rounding may pass them. With `ties`, a near tie is recorded."""
+        self.judge, self.models = judge, (judge.a, judge.b)
+        self.libraries = Library(judge.a.program, "a", True), Library(judge.b.program, "b", True)
+        self._tolerances, self._records_ties = tolerances, ties
+        self.witnesses: list[Witness] = []
+        self.ties: list[list[Any]] = []
+        self.contradiction: str | None = None
+        self.rows_run = 0
+        self.upsets_proof = False
+        """Whether some row differs for a reason that a proof about the trees does not cover."""
+
+    def answers(
+        self, ones: Sequence[Sequence[float]], others: Sequence[Sequence[float]], given: Any = None
+    ) -> list[tuple[Answer, Answer]]:
+        self.rows_run += len(ones)
+        sides = zip(self.libraries, (ones, others), self.models, strict=True)
+        one, other = (library.answers(rows, model.classes, given) for library, rows, model in sides)
+        return list(zip(one, other, strict=True))
+
+    def confirm(self, found: Sequence[Witness]) -> None:
+        """Keep those witnesses of the readings that the libraries bear out."""
+        if not any(library.runner for library in self.libraries):
+            self.witnesses += found
+            return
+        rows = [witness.coded_row for witness in found]
+        self._examine_rows(rows, self.answers(rows, rows))
+
+    def probe(self, domain: Domain) -> None:
+        """Run many probes. Examine the first exactly, and those on which the runs differ most."""
+        runners = [library.runner for library in self.libraries]
+        if not (any(runners) or self._records_ties):
+            return
+        count = exact = exact_probe_count(self.models)
+        if all(runners):
+            nodes = sum(len(tree.entries) for model in self.models for tree in model.trees)
+            count = min(4 * exact + nodes // _NODES_PER_RUN_PROBE, MAX_RUN_PROBES)
+        rows = sampled_probes(self.models, domain, self.judge.pairing.ordinary, count)
+        if self._records_ties:
+            rows[:0] = ties = self._likely_ties(domain, rows)
+            exact += len(ties)
+        answers = self.answers(rows, rows)
+        chosen = sorted({*range(len(rows))[:exact], *suspects(answers, range(len(rows)))})
+        self._examine_rows([rows[i] for i in chosen], [answers[i] for i in chosen])
+
+    def _likely_ties(self, domain: Domain, rows: Sequence[list[float]]) -> list[list[float]]:
+        a = self.judge.a
+        if a.link.name == "identity" and (ties := list(tied_votes(a, domain, rows))):
+            return ties
+        runnable = (x for x in zip(self.models, self.libraries, strict=True) if x[1].runner)
+        found = screened_ties(*side, rows) if (side := next(runnable, None)) else []
+        return [domain.moved(row, dict(enumerate(domain.columns))) for row in found]
+
+    def _examine_rows(
+        self, rows: Sequence[Sequence[float]], answers: Sequence[tuple[Answer, Answer]]
+    ) -> None:
+        outcomes = zip(*(model.outcomes_at(rows) for model in self.models), strict=True)
+        for evidence in map(Evidence, rows, outcomes, answers):
+            self.examine(evidence)
+
+    def examine(self, evidence: Evidence) -> None:
+        judge, (one, other) = self.judge, evidence.outcomes
+        sides = zip(self.libraries, self.models, evidence.outcomes, evidence.answers, strict=True)
+        for library, model, outcome, answer in sides:
+            if read := misreading(model, outcome, answer):
+                why = contradiction(library, model.labelled(evidence.row), answer, read)
+                self.contradiction, self.upsets_proof = self.contradiction or why, True
+                if self._labels_differ(evidence) or self._values_differ(evidence):
+                    self._add(evidence, "library", why)
+                return
+        witness = judge.witness(evidence.row, one, other, evidence.intake)
+        if witness and (witness.classes or not _overflow_alike(*_predictions(evidence))):
+            self.upsets_proof |= bool(evidence.intake)
+            self.witnesses.append(replace(witness, predictions=_predictions(evidence)))
+        elif judge.is_tie(one, other):
+            if judge.counts_ties and self._labels_differ(evidence):
+                self._add(evidence, "tie", "the scores are tied to within rounding")
+            elif self._records_ties:
+                self.ties.append(PastableRow(judge.a.labelled(evidence.row)))
+        if not witness and self.is_rounding_too_large(evidence):
+            self.upsets_proof = True
+            self._add(evidence, "rounding", "the libraries' own rounding is past the tolerance")
+
+    def is_misread_alone(self, evidence: Evidence) -> bool:
+        """If only one model is run, no second run shows where it departs from its reading."""
+        if all(library.runner for library in self.libraries):
+            return False
+        return any(map(misreading, self.models, evidence.outcomes, evidence.answers))
+
+    def _labels(self, evidence: Evidence) -> list[Any]:
+        """Each side's real label, or else the one that it is sure to give, or else None."""
+        labels = []
+        for side, (outcome, answer) in enumerate(zip(*evidence[1:3], strict=True)):
+            contenders = [] if answer.label is not None else self.models[side].contenders(outcome)
+            is_sure = len(contenders) == 1
+            labels.append(self.judge.labels[side][contenders[0]] if is_sure else answer.label)
+        return labels
+
+    def _labels_differ(self, evidence: Evidence) -> bool:
+        one, other = self._labels(evidence)
+        return None not in (one, other) and one != other
+
+    def _values_differ(self, evidence: Evidence) -> bool:
+        """Whether they are further apart than both roundings. A side not run counts as read."""
+        ends = []
+        for model, outcome, answer in zip(self.models, *evidence[1:3], strict=True):
+            allowed = allowed_values(model, outcome, len(answer.values))
+            if len(answer.values) not in (0, len(allowed)):
+                return False
+            radii = [nearest_double((high - low) / 2) for low, high in allowed]
+            centres = answer.values or [nearest_double((low + high) / 2) for low, high in allowed]
+            ends.append(list(zip(centres, radii, strict=True))[::-1])
+        return any(_are_apart(x, y, r + s) for (x, r), (y, s) in zip(*ends, strict=False))
+
+    def is_rounding_too_large(self, evidence: Evidence) -> bool:
+        """Whether the two real outputs are further apart than the tolerance allows."""
+        (one, other), a = (answer.values[::-1] for answer in evidence.answers), self.judge.a
+        if any(math.isfinite(x) != math.isfinite(y) for x, y in zip(one, other, strict=False)):
+            return True
+        if not (self._tolerances and one and other and a.link == self.judge.b.link):
+            return False
+        both = ROUNDOFF[a.sums] + ROUNDOFF[self.judge.b.sums]
+        most = a.link.allowances(evidence.outcomes[0].raw, self._tolerances, both)[::-1]
+        triples = zip(one, other, most, strict=False)
+        return any(_are_apart(x, y, limit.enclosure(5)[1]) for x, y, limit in triples)
+
+    def _add(self, evidence: Evidence, kind: Kind, cause: str) -> None:
+        one, other = evidence.outcomes
+        classes = tuple(self._labels(evidence)) if self._labels_differ(evidence) else None
+        witness = Witness.at(self.judge.a, evidence.row, one.raw, other.raw, kind, cause, classes)
+        self.witnesses.append(replace(witness, predictions=_predictions(evidence)))
+
+
+def suspects(answers: Sequence[tuple[Answer, Answer]], among: Sequence[int]) -> list[int]:
+    """The rows at which the two runs look furthest apart. Floats only choose what is examined."""
+
+    def gap(row: int) -> float:
+        pairs = zip(*(answer.values[::-1] for answer in answers[row]), strict=False)
+        return max(
+            (0 if x == y else abs(x - y) if x - y == x - y else math.inf for x, y in pairs),
+            default=0,
+        )
+
+    unlike = (row for row in among if labels_differ(answers[row]))
+    return [*islice(unlike, SUSPECTS), *heapq.nlargest(SUSPECTS, among, key=gap)]
+
+
+def labels_differ(answers: tuple[Answer, Answer]) -> bool:
+    """Whether both libraries gave a label, and not the same one."""
+    one, other = (answer.label for answer in answers)
+    return one is not None and other is not None and one != other
+
+
+def _are_apart(x: float, y: float, most: Fraction | float) -> bool:
+    if math.isfinite(x) and math.isfinite(y):
+        return abs(Fraction(x) - Fraction(y)) > most
+    return math.isfinite(x) or math.isfinite(y)
+
+
+def _overflow_alike(ones: Sequence[float], others: Sequence[float]) -> bool:
+    return bool(ones) and ones == others and not all(map(math.isfinite, ones))
+
+
+def _predictions(evidence: Evidence) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    return evidence.answers[0].values, evidence.answers[1].values

@@ -1,0 +1,148 @@
+"""The large nodes of a large sample, with NumPy. It is only faster: no verdict depends on it.
+
+Such a node's lanes are a `memoryview` of an array, so the rest of the code reads them as a list.
+"""
+
+from array import array
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cached_property
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+from partition_ref.gordon_olshen.scores.amounts import Amount, Quotient
+from partition_ref.gordon_olshen.scores.lanes import Lanes, Levels, sorted_rows
+from partition_ref.gordon_olshen.scores.node_scans import NO_SLACK, NodeScan
+from partition_ref.gordon_olshen.scores.responses import Responses
+
+_LEAST_POSITIONS = 400  # With fewer, NumPy's calls cost more than they save.
+_MOST_SUMS = 12
+_MOST_BITS = 150  # So that no square in the screen overflows.
+
+
+class Arrays:
+    """Sorts, divides and screens the nodes of one sample."""
+
+    def __init__(self, responses: Responses) -> None:
+        self._responses, self._rows = responses, len(responses.weights)
+
+    def sorted_rows(self, levels: Sequence[Levels], rows: Sequence[int]) -> Sequence[int]:
+        """The first lane of every axis."""
+        chosen = np.array(rows)
+        lanes = [
+            chosen[np.argsort(np.asarray(values)[chosen])]
+            if isinstance(values, array)
+            else np.array(sorted_rows(levels, rows, [axis]))
+            for axis, values in enumerate(levels)
+        ]
+        return _as_sequence(np.concatenate(lanes))
+
+    def divided(self, order: Sequence[int], left: Sequence[int]) -> list[Sequence[int]]:
+        """The lanes of a node's two sides."""
+        rows, is_left = np.asarray(order), np.zeros(self._rows, bool)
+        is_left[np.asarray(left, int)] = True
+        goes_left = is_left.take(rows)
+        return [_as_sequence(rows.compress(goes_left)), _as_sequence(rows.compress(~goes_left))]
+
+    def scan(self, lanes: Lanes, exact: Callable[[Lanes], NodeScan]) -> NodeScan:
+        """For Gini's impurity or the variance, whose `exact` scan it may fall back on."""
+        responses, _, whole, sums = lanes.part
+        if not self._doubles or (responses.has_classes and sum(map(len, sums)) > _MOST_SUMS):
+            return exact(lanes)
+        order = np.asarray(lanes.rows).reshape(-1, lanes.size)
+        every_weight, *outputs = self._doubles
+        weights: Any = 1.0 if responses.is_unweighted else every_weight.take(order)
+        squares, reach = 0.0, 0.0
+        for output, totals in zip(outputs, sums, strict=True):
+            values = output.take(order)
+            for label, total in totals.items() if responses.has_classes else [(None, totals)]:
+                y, mean = values if label is None else values == label, total / whole
+                squares += ((y - mean) * weights).cumsum(axis=1) ** 2
+                reach += whole * (abs(mean) + float(abs(y[0]).max()))
+        lefts = np.arange(1.0, whole + 1) if responses.is_unweighted else weights.cumsum(axis=1)
+        return ArrayScan(lanes, exact, squares, (lefts * (2 / whole) - 1) ** 2, reach)
+
+    @cached_property
+    def _doubles(self) -> list[Any]:
+        """The weights and each output, unless some are too long."""
+        columns = self._responses.weights, *self._responses.outputs
+        if any(max(map(abs, column)) >> _MOST_BITS for column in columns):
+            return []
+        return [np.array(list(map(float, column))) for column in columns]
+
+
+class ArrayScan(NodeScan):
+    """A `SquaresScan` that is screened in floats (Lemma 18.7).
+
+    At each position, `squares` has the sum of (s/W)², and `offsets` has (2L/W − 1)². No sum's
+    terms, uncentred, add up to more than `reach`.
+    """
+
+    def __init__(
+        self,
+        lanes: Lanes,
+        exact: Callable[[Lanes], NodeScan],
+        squares: Any,
+        offsets: Any,
+        reach: float,
+    ) -> None:
+        self.lanes, self._make_exact = lanes, exact
+        self._squares, self._offsets, self._reach = squares, offsets, reach
+        responses, _, whole, sums = lanes.part
+        top, bottom = responses.squared_unit
+        self._factor = top, bottom * len(sums) * whole * whole
+        self._gains: dict[int, Amount] = {}
+
+    def gain(self, position: int) -> Amount:
+        if position not in self._gains:
+            # To add up one side is quicker than a whole exact scan, unless there are many ties.
+            is_early = len(self._gains) < 2 * len(self.lanes.axes)
+            self._gains[position] = (self._summed_gain if is_early else self._exact.gain)(position)
+        return self._gains[position]
+
+    def promise(self, position: int) -> float:
+        return self._promises[position]
+
+    def rivals(self, position: int, slack: Fraction = NO_SLACK) -> list[int]:
+        gain = self.gain(position)
+        assert isinstance(gain, Quotient)
+        merit = (gain.number - slack) * self._factor[1] / self._factor[0]
+        if merit * self.lanes.part.weight**2 < 1:  # No cut that gains anything has less.
+            return list(range(len(self.lanes.rows)))
+        scale = 4 / float(merit)
+        radius = (
+            1
+            - (self.lanes.size + len(self.lanes.part.sums) + 32)
+            * (2 + self._reach * sqrt(scale))
+            * 2.0**-50
+        )
+        is_outside = self._squares * scale + self._offsets >= max(0.0, radius) ** 2
+        is_outside[:, -1] = False
+        found: list[int] = np.flatnonzero(is_outside).tolist()
+        return found
+
+    def _summed_gain(self, position: int) -> Quotient:
+        responses, _, whole, sums = self.lanes.part
+        _, _, left, shares = responses.part(min(self.lanes.divided(position), key=len))
+        pairs: Any = zip(sums, shares, strict=True)
+        if responses.has_classes:
+            pairs = [(t, part.get(c, 0)) for totals, part in pairs for c, t in totals.items()]
+        top = sum((whole * share - total * left) ** 2 for total, share in pairs)
+        return Quotient(top * self._factor[0], left * (whole - left) * self._factor[1])
+
+    @cached_property
+    def _exact(self) -> NodeScan:
+        return self._make_exact(self.lanes)
+
+    @cached_property
+    def _promises(self) -> list[float]:
+        ratios = self._squares / np.maximum(1 - self._offsets, 2.0**-52)
+        promises: list[float] = ratios.ravel().tolist()
+        return promises
+
+
+def _as_sequence(rows: Any) -> Sequence[int]:
+    listed: Sequence[int] = rows.data if len(rows) >= _LEAST_POSITIONS else rows.tolist()
+    return listed

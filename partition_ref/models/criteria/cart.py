@@ -1,0 +1,182 @@
+"""The criteria of CART, each as one object. With several outputs, each is the mean over them."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from partition_ref.errors import InputError
+from partition_ref.gordon_olshen.scores.amounts import Amount, Logarithms, Quotient
+from partition_ref.gordon_olshen.scores.criterion import Criterion, KolmogorovSmirnov, Stoller
+from partition_ref.gordon_olshen.scores.lanes import Lanes
+from partition_ref.gordon_olshen.scores.node_scans import (
+    NodeScan,
+    WholeScan,
+    deviation_falls,
+    running_medians,
+    summed,
+)
+from partition_ref.gordon_olshen.scores.responses import Multiples, Part, Responses
+from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.models.criteria.log_scans import EntropyScan, PoissonScan
+from partition_ref.models.criteria.square_scans import (
+    SquaresScan,
+    centred_terms,
+    class_squares,
+    squares,
+)
+
+
+class ImpurityCriterion(Criterion):
+    """A cut's score is the fall in an impurity of `models.criteria.impurities`."""
+
+    @abstractmethod
+    def impurity(self, part: Part) -> Amount: ...
+
+
+class Gini(ImpurityCriterion):
+    name = "gini"
+
+    def impurity(self, part: Part) -> Quotient:
+        whole = len(part.sums) * part.weight**2
+        return Quotient(
+            whole - sum([t * t for totals in part.sums for t in totals.values()]), whole
+        )
+
+    def scan(self, lanes: Lanes) -> NodeScan:
+        responses, rows, whole, sums = lanes.part
+        if len(sums) == 1 and len(sums[0]) == 2:
+            # With two classes the impurity is twice the variance of either one's indicator.
+            (first, f), (second, g) = sums[0].items()
+            weights, (classes,), steps = (
+                responses.weights,
+                responses.outputs,
+                {first: g, second: -f},
+            )
+            terms = {row: weights[row] * steps[classes[row]] for row in rows}
+            return SquaresScan(lanes, squares(lanes, terms), (2, whole * whole))
+        tops = [class_squares(lanes, *pair) for pair in zip(responses.outputs, sums, strict=True)]
+        return SquaresScan(lanes, summed(tops), (1, len(sums) * whole * whole))
+
+
+class Entropy(ImpurityCriterion):
+    name = "entropy"
+
+    def impurity(self, part: Part) -> Logarithms:
+        terms = [(t, part.weight, t) for totals in part.sums for t in totals.values()]
+        return Logarithms(tuple(terms), len(part.sums) * part.weight, True)
+
+    def scan(self, lanes: Lanes) -> NodeScan:
+        return EntropyScan(lanes)
+
+
+class LogLoss(Entropy):
+    name = "log_loss"
+
+
+class SquaredError(ImpurityCriterion):
+    name = "squared_error"
+    has_classes = False
+
+    def impurity(self, part: Part) -> Quotient:
+        responses, rows, whole, sums = part
+        spread = whole * sum(gather(responses.squares, rows)) - sum([s * s for s in sums])
+        top, bottom = responses.squared_unit
+        return Quotient(spread * top, len(sums) * whole * whole * bottom)
+
+    def scan(self, lanes: Lanes) -> NodeScan:
+        part, outputs = lanes.part, len(lanes.part.sums)
+        top, bottom = part.responses.squared_unit
+        factor = top, outputs * part.weight**2 * bottom
+        if outputs == 1:
+            return SquaresScan(lanes, squares(lanes, centred_terms(part, 0)), factor)
+        tops = [squares(lanes, centred_terms(part, output)) for output in range(outputs)]
+        return SquaresScan(lanes, summed(tops), factor)
+
+
+class FriedmanMSE(SquaredError):
+    """Friedman's (2001) improvement (35) is the fall in variance times the node's weight."""
+
+    name = "friedman_mse"
+
+
+class AbsoluteError(ImpurityCriterion):
+    name = "absolute_error"
+    has_classes = False
+
+    def impurity(self, part: Part) -> Quotient:
+        responses, rows, whole, sums = part
+        weights, loss = gather(responses.weights, rows), 0
+        for values in responses.outputs:
+            *_, (least, _) = running_medians(zip(gather(values, rows), weights, strict=True))
+            loss += least
+        return Quotient(
+            loss * responses.unit.numerator, len(sums) * whole * responses.unit.denominator
+        )
+
+    def scan(self, lanes: Lanes) -> NodeScan:
+        responses, _, whole, sums = lanes.part
+        falls = summed([deviation_falls(lanes, values) for values in responses.outputs])
+        return WholeScan(lanes, falls, responses.unit / (len(sums) * whole))
+
+
+class Poisson(ImpurityCriterion):
+    name = "poisson"
+    has_classes = False
+
+    def impurity(self, part: Part) -> Logarithms:
+        responses, rows, whole, sums = part
+        top, bottom = responses.unit.as_integer_ratio()
+        terms = [
+            (products[row] * top, values[row] * whole, total)
+            for values, products, total in zip(
+                responses.outputs, responses.products, sums, strict=True
+            )
+            for row in rows
+            if values[row]
+        ]
+        return Logarithms(tuple(terms), len(sums) * whole * bottom, False)
+
+    def scan(self, lanes: Lanes) -> NodeScan:
+        return PoissonScan(lanes, lanes.part.responses.unit)
+
+
+def numeric_responses(
+    criterion: Criterion,
+    weights: Sequence[int],
+    outputs: Sequence[Sequence[Any]],
+    most_bits: int | None = None,
+) -> Responses:
+    """All the outputs share one unit."""
+    counts, unit = Multiples.of([y for output in outputs for y in output], "y", most_bits)
+    if isinstance(criterion, Poisson) and min(counts) < 0:
+        row = counts.index(min(counts)) % len(weights)
+        raise InputError(f"y[{row}] is negative, which poisson does not allow", "out-of-range")
+    starts = range(0, len(counts), len(weights))
+    return Responses(weights, [counts[i : i + len(weights)] for i in starts], False, unit)
+
+
+def quantiles(
+    values: Sequence[int], weights: Sequence[int], low: Fraction, high: Fraction
+) -> tuple[int, int]:
+    """The least weighted quantile of the level `low`, and the greatest of the level `high`."""
+    pairs, whole = sorted(zip(values, weights, strict=True)), sum(weights)
+
+    def first_with(share: Fraction, order: Sequence[tuple[int, int]]) -> int:
+        need = -(-share.numerator * whole // share.denominator)
+        for value, weight in order:
+            if (need := need - weight) <= 0:
+                return value
+        return order[-1][0]
+
+    return first_with(low, pairs), first_with(1 - high, pairs[::-1])
+
+
+CRITERIA: dict[str, Criterion] = {
+    criterion.name: criterion
+    for criterion in (
+        *(Gini(), Entropy(), LogLoss(), SquaredError(), FriedmanMSE(), AbsoluteError(), Poisson()),
+        *(KolmogorovSmirnov(), Stoller()),
+    )
+}
+"""What an imported tree's criterion may name."""

@@ -1,0 +1,257 @@
+"""LightGBM's models, from the text that it saves."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from partition_ref.data.columns import nearest_single
+from partition_ref.errors import InputError, shown
+from partition_ref.gordon_olshen.scores.definitions import Side
+from partition_ref.models.categories import Codes
+from partition_ref.models.fork import Band, Fork
+from partition_ref.models.links import Link, LinkName
+from partition_ref.models.model import Model, checked_dimension, checked_outputs
+from partition_ref.models.programs import (
+    Program,
+    lightgbm_names,
+    refuse_to_load,
+    run_estimator,
+    run_lightgbm,
+    runnable_by,
+)
+from partition_ref.models.readers.tree_builder import Stated, TreeBuilder
+from partition_ref.models.rows import Accepts
+from partition_ref.models.understood import check_known, check_parameters, unreadable
+
+_ZERO = nearest_single(1e-35)  # It takes any value up to this size for 0.
+_CATEGORICAL, _DEFAULT_LEFT = 1, 2
+_ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2
+_OBJECTIVES: dict[LinkName, str] = {
+    "identity": "regression regression_l1 huber fair quantile mape lambdarank rank_xendcg custom",
+    "logistic": "binary multiclassova cross_entropy",
+    "softmax": "multiclass",
+    "exp": "poisson gamma tweedie",
+}
+_LINKS = {name: link for link, names in _OBJECTIVES.items() for name in names.split()}
+_PARAMETERS = """
+    boosting_type class_weight colsample_bytree importance_type learning_rate max_depth
+    min_child_samples min_child_weight min_split_gain n_estimators n_jobs num_leaves objective
+    random_state reg_alpha reg_lambda subsample subsample_for_bin subsample_freq
+"""
+_PREDICTING = (
+    "pred_early_stop pred_early_stop_freq pred_early_stop_margin predict_disable_shape_check"
+)
+_HEADER_KEYS = """
+    tree version num_class num_tree_per_iteration label_index max_feature_idx objective
+    average_output feature_names monotone_constraints feature_infos tree_sizes
+"""
+_TREE_KEYS = """
+    num_leaves num_cat split_feature split_gain threshold decision_type left_child right_child
+    leaf_value leaf_weight leaf_count internal_value internal_weight internal_count cat_boundaries
+    cat_threshold is_linear leaf_const num_features leaf_features leaf_coeff shrinkage
+"""
+_STATISTICS = {
+    *("split_gain", "leaf_weight", "leaf_count", "shrinkage"),
+    *("internal_value", "internal_weight", "internal_count"),
+}
+
+
+def lightgbm_object(source: Any) -> Model:
+    """Like `predict`, this stops at the best iteration."""
+    is_booster = hasattr(source, "model_to_string")
+    if not (is_booster or source.__sklearn_is_fitted__()):
+        raise InputError(f"this {type(source).__name__} has not been fitted")
+    program = partial(run_lightgbm, source) if is_booster else partial(run_estimator, source, {})
+    with runnable_by(program):
+        return replace(
+            _of_booster(source) if is_booster else _of_estimator(source), program=program
+        )
+
+
+def _of_booster(booster: Any) -> Model:
+    # The text has six digits of it. Unless kept for training, a Booster is its text read back.
+    slope = float(booster.params.get("sigmoid") or 1)
+    if hasattr(booster, "train_set") and float(f"{slope:.6g}") != slope:
+        raise unreadable("a Booster kept for training, whose sigmoid has over six digits,")
+    return lightgbm_model(booster.model_to_string())
+
+
+def _of_estimator(estimator: Any) -> Model:
+    check_parameters(estimator, "lightgbm", _PARAMETERS.split())
+    # It hands every other parameter to `predict`, which heeds those with "pred" in their names.
+    settings = {key: str(value).lower() for key, value in estimator.get_params().items()}
+    if settings.get("pred_early_stop") in ("true", "+"):
+        raise unreadable("an estimator that may stop adding trees at any row (pred_early_stop)")
+    check_known((key for key in settings if "pred" in key), _PREDICTING.split(), "the parameter")
+    model = replace(lightgbm_model(estimator.booster_.model_to_string()), objects="float64")
+    # With a function for its objective, a classifier predicts raw outputs.
+    if hasattr(estimator, "classes_") and not callable(estimator.objective_):
+        return model.as_classifier(estimator.classes_.tolist())
+    return model
+
+
+def lightgbm_model(text: str) -> Model:
+    text, has_returns = re.subn("\r\n?", "\n", text)
+    body, end, tail = text.partition("\nend of trees")
+    if not end and re.search("\n(feature.importances|parameters|pandas_categorical):", text):
+        raise InputError(
+            "it lacks the line 'end of trees', as the files of early releases do. Load it with "
+            "LightGBM, and save it again"
+        )
+    # Python's last line has the categories' labels, which must not be lost.
+    rest, has_codes, codes = tail.partition("\npandas_categorical:")
+    if not (has_codes or rest.rstrip().endswith(("\nend of parameters", "\nend of parser"))):
+        lacking = "the lines that LightGBM ends with" if end else "the line 'end of trees'"
+        raise InputError(
+            f"it lacks {lacking}. If it was not cut short, save it again with LightGBM"
+        )
+    blocks = body.split("\nTree=")
+    header = _fields(blocks[0])
+    sizes = [len(f"\nTree={block}".encode()) for block in blocks[1:]]
+    declared = list(map(int, header["tree_sizes"].split())) if "tree_sizes" in header else sizes
+    if len(declared) != len(sizes):
+        raise InputError("it has not the number of trees that it declares")
+    if declared[:-1] != sizes[:-1]:
+        raise InputError(
+            "LightGBM finds its trees by their lengths in the line tree_sizes, and those are "
+            "wrong. After editing a tree, delete that line"
+        )
+    labels = tuple(map(tuple, (json.loads(codes) if has_codes else None) or ()))
+    trees = [_fields(block.partition("\n")[2]) for block in blocks[1:]]
+    program: Program = partial(run_lightgbm, text)
+    if has_returns and "tree_sizes" in header:  # They then make those lengths wrong.
+        program = partial(refuse_to_load, "lightgbm", "Windows line ends: convert them to LF")
+    with runnable_by(program):
+        return replace(_read(header, trees, labels), program=program)
+
+
+def _read(header: dict[str, str], trees: Sequence[dict[str, str]], labels: Codes) -> Model:
+    outputs = checked_outputs(int(header["num_tree_per_iteration"]))
+    objective, *options = header.get("objective", "custom").split()
+    stated = [x.partition(":")[2] for x in options if x.startswith("num_class:")]
+    if len(trees) % outputs or {*map(int, stated), int(header["num_class"])} != {outputs}:
+        raise InputError(f"its {len(trees)} trees and its classes do not fit {outputs} outputs")
+    builder = TreeBuilder(checked_dimension(int(header["max_feature_idx"]) + 1))
+    for number, tree in enumerate(trees):
+        root = 0 if int(tree["num_leaves"]) > 1 else -1
+        builder.add(_reader(tree), root, output=number % outputs, name=lambda i: max(i, ~i))
+    check_known(header, _HEADER_KEYS.split(), "the key")
+    check_known(sorted(set().union(*trees)), _TREE_KEYS.split(), "the key")
+    check_known([header["version"]], ("v2", "v3", "v4"), "the version")
+    if any(int(tree.get("is_linear", 0)) for tree in trees):
+        raise unreadable("a tree with linear leaves (linear_tree)")
+    link = _link(objective, options)
+    if "average_output" in header:  # A forest's raw score is the sum, and `predict` divides it.
+        link = link._replace(slope=link.slope * outputs / len(trees))
+    count = {"binary": 2, "multiclass": outputs, "multiclassova": outputs}.get(objective, 0)
+    return Model(
+        library="LightGBM",
+        trees=tuple(builder.trees),
+        accepts=(Accepts(),) * builder.dimension,
+        base=(Fraction(0),) * outputs,
+        link=link,
+        names=lightgbm_names(tuple(header["feature_names"].strip(" ").split(" "))),
+        classes=tuple(range(count)),
+        has_labels=False,
+        codes=labels,
+        coded_columns=_coded_columns(header["feature_infos"].split(), labels) if labels else (),
+        absent="zero",
+        integers="float32",
+        objects="float32",
+    )
+
+
+def _fields(block: str) -> dict[str, str]:
+    lines = (line.partition("=") for line in block.split("\n") if line.strip())
+    return {key.strip(): value for key, _, value in lines}
+
+
+def _coded_columns(seen: Sequence[str], labels: Codes) -> tuple[int, ...]:
+    """The file lists the labels of a frame's category columns in order, but not which those are.
+
+    It does say what it has `seen` in each column: categories as "0:2:1", and numbers, as which it
+    takes ordered categories, as "[0:2]". The result is empty if that does not settle the matter.
+    """
+
+    def fits(axis: int, own: Sequence[Any] | None) -> bool:
+        values = [] if seen[axis] == "none" else seen[axis].strip("[]").split(":")
+        return all(float(x) in range(-1, len(own or ())) for x in values)
+
+    def first_fit(axes: Iterable[int], lists: Iterable[Sequence[Any] | None]) -> list[int]:
+        left = iter(axes)
+        return [next((axis for axis in left if fits(axis, own)), -1) for own in lists]
+
+    every = range(len(seen))
+    as_categories = [axis for axis in every if not seen[axis].startswith(("[", "none"))]
+    for axes in as_categories, every:
+        if -1 not in (earliest := first_fit(axes, labels)):
+            is_unique = earliest == first_fit(axes[::-1], labels[::-1])[::-1]
+            return tuple(earliest) if is_unique else ()
+    return ()
+
+
+def _link(objective: str, options: list[str]) -> Link:
+    settings = {key: value for key, _, value in (option.partition(":") for option in options)}
+    link = _LINKS.get(objective)
+    known = {"identity": {"sqrt"}, "logistic": {"sigmoid", "num_class"}, "softmax": {"num_class"}}
+    slope = Fraction(float(settings.get("sigmoid", 1)))
+    if link is None or slope <= 0 or settings.keys() - known.get(link, set()):
+        raise unreadable(f"the objective {shown(' '.join([objective, *options]))}")
+    return Link("signed square" if "sqrt" in settings else link, slope)
+
+
+def _reader(tree: dict[str, str]) -> Callable[[int], Stated]:
+    """A child below 0 is a leaf, numbered from -1 downward."""
+    count = int(tree["num_leaves"])
+
+    def numbers(key: str, kind: Callable[[str], Any], length: int) -> list[Any]:
+        if len(values := tree[key].split() if length else []) != length:
+            raise InputError(f"a tree has {len(values)} values of {key}, but needs {length}")
+        return list(map(kind, values))
+
+    leaves, thresholds = numbers("leaf_value", float, count), numbers("threshold", float, count - 1)
+    axes, kinds, lefts, rights = (
+        numbers(key, int, count - 1)
+        for key in ("split_feature", "decision_type", "left_child", "right_child")
+    )
+    # No prediction rests on these, but LightGBM ends the process if it cannot read them.
+    for key in _STATISTICS.intersection(tree) if count > 1 else ():
+        numbers(key, float, 1 if key == "shrinkage" else count - (not key.startswith("leaf")))
+    if not set(range(12)).issuperset(kinds):
+        raise unreadable("a decision_type other than 0 to 11")
+    sets = int(tree.get("num_cat", 0))
+    ends = numbers("cat_boundaries", int, sets and sets + 1)
+    words = numbers("cat_threshold", int, sets and ends[-1])
+    categories = {
+        k: tuple(
+            32 * place + bit
+            for place, word in enumerate(words[ends[k] : ends[k + 1]])
+            for bit in range(word.bit_length())
+            if word >> bit & 1
+        )
+        for k in range(sets)
+    }
+
+    def read(i: int) -> Stated:
+        if i < 0:
+            return [leaves[~i]]
+        if kinds[i] & _CATEGORICAL:
+            listed = categories[thresholds[i]]
+            return Fork(axes[i], "trunc in", listed, lefts[i], rights[i], "right", "float64")
+        return _cut(axes[i], thresholds[i], kinds[i], lefts[i], rights[i])
+
+    return read
+
+
+def _cut(axis: int, threshold: float, kind: int, left: int, right: int) -> Fork:
+    missing_type = kind >> 2 & 3
+    default: Side = "left" if kind & _DEFAULT_LEFT else "right"
+    by_value: Side = "left" if threshold >= 0 else "right"
+    zero = default if missing_type == _ZERO_IS_MISSING else by_value
+    band = Band(-_ZERO, _ZERO, zero) if zero != by_value or abs(threshold) <= _ZERO else None
+    missing = default if missing_type == _NAN_IS_MISSING else zero
+    return Fork(axis, "<=", (threshold,), left, right, missing, "float64", band)

@@ -1,0 +1,280 @@
+"""ONNX's tree operators, in versions 1, 3 and 5, as onnxruntime runs them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from itertools import groupby
+from typing import Any, NamedTuple, TypeAlias
+
+from partition_ref.errors import InputError, shown
+from partition_ref.gordon_olshen.scores.definitions import Side
+from partition_ref.models.fork import Fork, ForkTest
+from partition_ref.models.links import Link, LinkName
+from partition_ref.models.model import Model, checked_outputs
+from partition_ref.models.precision import Width
+from partition_ref.models.readers.tree_builder import Stated, TreeBuilder
+from partition_ref.models.rows import Accepts
+from partition_ref.models.understood import unreadable
+
+OPERATORS = ("TreeEnsembleRegressor", "TreeEnsembleClassifier", "TreeEnsemble")
+
+# In the order of version 5's numbers: the relation, and whether the true branch is the right one.
+_MODES: dict[bytes, tuple[ForkTest, bool]] = {
+    b"BRANCH_LEQ": ("<=", False),
+    b"BRANCH_LT": ("<", False),
+    b"BRANCH_GTE": ("<", True),
+    b"BRANCH_GT": ("<=", True),
+    b"BRANCH_EQ": ("in", False),
+    b"BRANCH_NEQ": ("in", True),
+    b"BRANCH_MEMBER": ("in", False),
+}
+_EQUAL, _UNEQUAL, _MEMBER = list(_MODES)[4:]
+_AGGREGATES = (b"AVERAGE", b"SUM", b"MIN", b"MAX")
+_TRANSFORMS = (b"NONE", b"SOFTMAX", b"LOGISTIC", b"SOFTMAX_ZERO", b"PROBIT")
+_LINKS: dict[bytes, LinkName] = {
+    b"NONE": "identity",
+    b"SOFTMAX": "softmax",
+    b"LOGISTIC": "logistic",
+}
+_EXACT_MEMBERS = frozenset(range(31))
+
+
+class GraphColumns(NamedTuple):
+    """Columns of the graph's input, each with the narrowest format that it has been through."""
+
+    columns: tuple[tuple[int, Width], ...]
+    width: Width
+
+
+_Branch: TypeAlias = tuple[bytes, int, tuple[float, ...], bool, int, int]
+"""A node's mode, column and values, whether NaN counts as true, and its true and false children."""
+
+
+class _Tree(NamedTuple):
+    root: int
+    forks: Mapping[int, _Branch]
+    leaves: Mapping[int, dict[int, float]]
+    """For each leaf, its weight for each output that it names."""
+
+
+def operator_model(
+    operator: str,
+    given: Mapping[str, Any],
+    has_doubles: bool,
+    features: GraphColumns,
+    dimension: int,
+) -> Model:
+    """`given` has the attributes as lists. `has_doubles` says that the weights are doubles."""
+    is_classifier, is_new = operator == "TreeEnsembleClassifier", operator == "TreeEnsemble"
+    if is_new:
+        trees = _new_trees(given)
+        aggregate = dict(enumerate(_AGGREGATES))[given.get("aggregate_function", 1)]
+        transform = dict(enumerate(_TRANSFORMS))[given.get("post_transform", 0)]
+    else:
+        trees = _old_trees(given, "class" if is_classifier else "target")
+        aggregate = given.get("aggregate_function", b"SUM")
+        transform = given.get("post_transform", b"NONE")
+    if aggregate not in _AGGREGATES[:2]:
+        raise unreadable(f"the aggregate {shown(aggregate.decode())}")
+    if transform not in _LINKS:
+        raise unreadable(f"the transform {shown(transform.decode())}")
+    texts = [label.decode() for label in given.get("classlabels_strings", ())]
+    classes = tuple(texts or given["classlabels_int64s"]) if is_classifier else ()
+    outputs = checked_outputs(1 if len(classes) == 2 else len(classes) or given["n_targets"])
+    base = given.get("base_values") or []
+    cutoff = _checked_cutoff(trees, len(classes), given) if classes else Fraction(0)
+    if len(base) not in (0, outputs):
+        raise unreadable(f"a list of {len(base)} base values for {outputs} outputs")
+    if outputs > 1 and not classes:
+        # Against the standard, onnxruntime swaps these two transforms, and may drop such a base.
+        if is_new and transform != b"NONE":
+            raise unreadable("SOFTMAX or LOGISTIC in version 5, which runtimes treat differently,")
+        if any(base) and _always_scored(trees) < outputs:
+            raise unreadable(
+                "a base for a target with no weight, which runtimes treat differently,"
+            )
+    builder = TreeBuilder(dimension)
+    for tree in trees:
+        named = {output for weights in tree.leaves.values() for output in weights} or {0}
+        if not 0 <= min(named) <= max(named) < outputs:
+            raise InputError(
+                f"the leaves of tree {len(builder.trees)} do not fit {outputs} outputs"
+            )
+        read = _reader(tree, range(min(named), max(named) + 1), features)
+        builder.add(read, tree.root, output=min(named), name=lambda i: max(i, ~i))
+    return Model(
+        library="ONNX",
+        trees=tuple(builder.trees),
+        accepts=(Accepts(),) * dimension,
+        base=tuple(map(Fraction, base or [0] * outputs)),
+        scale=Fraction(1, len(trees) if aggregate == b"AVERAGE" else 1),
+        # onnxruntime ignores these transforms in a regressor with one target.
+        link=Link(_LINKS[transform] if classes or outputs > 1 else "identity"),
+        classes=classes,
+        cutoff=cutoff,
+        absent="zero",
+        leaves="float64" if has_doubles else "float32",
+        sums=features.width if is_new else "float32",
+    )
+
+
+def _checked_cutoff(trees: Sequence[_Tree], classes: int, given: Mapping[str, Any]) -> Fraction:
+    """Refuse a classifier whose label does not simply follow from its scores."""
+    leaves = [weights for tree in trees for weights in tree.leaves.values()]
+    if classes == 1 or not all(leaves):
+        raise unreadable("a classifier with one class, or with a leaf that has no weight,")
+    least, base = min(given["class_weights"]), given.get("base_values", ())
+    is_softmax = given.get("post_transform") == b"SOFTMAX"
+    if classes == 2:
+        if len(base) > 1 or is_softmax or any(given["class_ids"]):
+            raise unreadable("a classifier of two classes that is not one sum on class id 0")
+        return Fraction(least >= 0, 2)
+    # onnxruntime passes over a class for which no leaf of the row has a weight.
+    if not base and least <= 0 and _always_scored(trees) < classes:
+        raise unreadable("a classifier that may leave a class without a score")
+    return Fraction(0)
+
+
+def _always_scored(trees: Sequence[_Tree]) -> int:
+    """How many outputs have a weight at every leaf of some tree."""
+    return len({x for tree in trees for x in set.intersection(*map(set, tree.leaves.values()))})
+
+
+def _old_trees(given: Mapping[str, Any], prefix: str) -> list[_Tree]:
+    weights: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
+    lists = (given[f"{prefix}_{key}"] for key in ("treeids", "nodeids", "ids", "weights"))
+    for tree, node, output, weight in zip(*lists, strict=True):
+        if output in weights[tree, node]:
+            raise unreadable("a leaf with two weights for one output")
+        weights[tree, node][output] = weight
+    keys = ("treeids", "nodeids", "modes", "featureids", "values", "truenodeids", "falsenodeids")
+    rows = zip(*(given[f"nodes_{key}"] for key in keys), _flags(given), strict=True)
+    trees: dict[int, _Tree] = {}
+    for number, group in groupby(rows, key=lambda row: row[0]):
+        nodes = list(group)
+        forks = {
+            node: (mode, column, (value,), flag == 1, true, false)
+            for _, node, mode, column, value, true, false, flag in nodes
+            if mode != b"LEAF"
+        }
+        leaves = {row[1]: weights[number, row[1]] for row in nodes if row[2] == b"LEAF"}
+        if number in trees or len(forks.keys() | leaves.keys()) < len(nodes):
+            raise InputError(f"the nodes of tree {number} are scattered, or one is listed twice")
+        # With one target, onnxruntime takes the value of such a leaf for its weight.
+        if any(row[4] and not leaves[row[1]] for row in nodes if row[2] == b"LEAF"):
+            raise unreadable("a leaf that has a value in nodes_values but no weight")
+        if _MEMBER in (fork[0] for fork in forks.values()):
+            raise unreadable("BRANCH_MEMBER before version 5")
+        trees[number] = _Tree(nodes[0][1], forks, leaves)
+    return list(trees.values())
+
+
+def _flags(given: Mapping[str, Any]) -> Sequence[int]:
+    return given.get("nodes_missing_value_tracks_true") or [0] * len(given["nodes_modes"])
+
+
+def _new_trees(given: Mapping[str, Any]) -> list[_Tree]:
+    """Version 5 numbers its leaves apart. Here they run from -1 downward."""
+    members = iter(given.get("membership_values", ()))
+    keys = (
+        "modes",
+        "featureids",
+        "splits",
+        "truenodeids",
+        "trueleafs",
+        "falsenodeids",
+        "falseleafs",
+    )
+    rows = zip(*(given[f"nodes_{key}"] for key in keys), _flags(given), strict=True)
+    modes, forks = dict(enumerate(_MODES)), {}
+    for node, (mode, column, value, true, true_leaf, false, false_leaf, flag) in enumerate(rows):
+        values = _next_set(members) if modes[mode] == _MEMBER else (value,)
+        if min(true, false) < 0:
+            raise IndexError(min(true, false))
+        children = ~true if true_leaf else true, ~false if false_leaf else false
+        forks[node] = modes[mode], column, values, flag == 1, *children
+    weights = list(zip(given["leaf_targetids"], given["leaf_weights"], strict=True))
+    trees = []
+    for root in given["tree_roots"]:
+        own, leaves, waiting = {}, {}, [root]
+        for node in waiting:
+            if node < 0:
+                leaves[node] = dict([weights[~node]])
+            elif node not in own:
+                own[node] = fork = forks.pop(node)
+                waiting += fork[4:]
+        trees.append(_Tree(root, own, leaves))
+    return trees
+
+
+def _next_set(members: Any) -> tuple[float, ...]:
+    values = []
+    while not math.isnan(value := next(members, math.nan)):
+        values.append(value)
+    if not values or not _EXACT_MEMBERS.issuperset(values):
+        # For some other sets onnxruntime truncates the input, against the standard.
+        raise unreadable(f"BRANCH_MEMBER with {shown(values)}, not whole numbers from 0 to 30,")
+    return tuple(values)
+
+
+def _reader(tree: _Tree, outputs: range, features: GraphColumns) -> Callable[[int], Stated]:
+    forks, leaves, columns = tree.forks, tree.leaves, dict(enumerate(features.columns))
+
+    def read(node: int) -> Stated:
+        if node in leaves:
+            weights = leaves[node]
+            return [weights.get(output, 0.0) for output in outputs]
+        mode, column, values, tracks_true, true, false = forks[node]
+        if mode in (_EQUAL, _MEMBER):
+            values, false = _chain(tree, forks[node])
+        relation, is_reversed = _MODES[mode]
+        missing: Side = "left" if (tracks_true or mode == _UNEQUAL) != is_reversed else "right"
+        axis, width = columns[column]
+        left, right = (false, true) if is_reversed else (true, false)
+        return Fork(axis, relation, values, left, right, missing, width)
+
+    return read
+
+
+def _chain(tree: _Tree, first: _Branch) -> tuple[tuple[float, ...], int]:
+    """Merge tests for equality with equal true branches: all their values, and what follows."""
+    _, column, values, tracks_true, true, false = first
+    for _node in tree.forks:
+        if false not in tree.forks:
+            break
+        mode, later_column, more, later_tracks, later_true, later_false = tree.forks[false]
+        if mode not in (_EQUAL, _MEMBER) or later_column != column:
+            break
+        look_equal, are_equal = _likeness(tree, true, later_true)
+        if not look_equal:
+            break
+        if not are_equal or (later_tracks and not tracks_true):
+            raise unreadable("a chain of BRANCH_EQ that onnxruntime may merge wrongly")
+        values, false = values + more, later_false
+    return values, false
+
+
+def _likeness(tree: _Tree, one: int, other: int) -> tuple[bool, bool]:
+    """Whether onnxruntime may take two subtrees for equal, and whether they are.
+
+    It looks at neither the flags for NaN, nor any more of a leaf than its first weight.
+    """
+    are_equal, waiting = True, [(one, other)]
+    met: dict[int, int] = {}
+    for x, y in waiting:
+        if x == y or x in met:
+            are_equal &= y in (x, met.get(x))
+            continue
+        met[x] = y
+        if x in tree.leaves and y in tree.leaves:
+            if list(tree.leaves[x].values())[:1] != list(tree.leaves[y].values())[:1]:
+                return False, False
+            are_equal &= tree.leaves[x] == tree.leaves[y]
+            continue
+        s, t = tree.forks.get(x), tree.forks.get(y)
+        if not (s and t and s[1:3] == t[1:3]):
+            return False, False
+        are_equal &= s[:4] == t[:4]
+        waiting += zip(s[4:], t[4:], strict=True)
+    return True, are_equal

@@ -1,0 +1,164 @@
+"""Forests, bagging and gradient boosting, against the real scikit-learn."""
+
+import subprocess
+import sys
+
+import pytest
+
+from partition_ref.models.audit.entry import audit
+from partition_ref.testing import assert_optimal
+from tests.helpers import refused
+from tests.models.audit.trees import bundled, classifier
+
+np = pytest.importorskip("numpy")
+ensemble = pytest.importorskip("sklearn.ensemble")
+X, CLASSES = (data[::3] for data in bundled("wine"))
+X, NUMBERS, LABELS = X[:, :3], X[:, 5], np.array(["z", "a", "x"])[CLASSES]
+WEIGHTS = 1 + np.arange(len(X)) % 4 / 10
+
+
+def last_leaf_is_judged(model, tree, y, weights):
+    result = audit(model, X, y, weights)
+    assert (result.ok, result.counts["leaf"] > 3) == (True, True), result
+    tree.tree_.value[-1] += 1e-6 if getattr(model, "loss", "") != "absolute_error" else 9
+    faults = audit(model, X, y, weights).faults
+    assert {(x.tree, x.node, x.kind) for x in faults} == {
+        (len(result.members) - 1, tree.tree_.node_count - 1, "wrong-value")
+    }
+
+
+@pytest.mark.parametrize("weights", [None, WEIGHTS], ids=["even", "weighted"])
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("RandomForestClassifier", {"class_weight": "balanced"}),
+        ("RandomForestClassifier", {"class_weight": "balanced", "bootstrap": False}),
+        ("RandomForestClassifier", {"class_weight": "balanced_subsample", "max_samples": 30}),
+        ("ExtraTreesClassifier", {"class_weight": "balanced_subsample"}),
+        ("RandomForestRegressor", {}),
+        ("ExtraTreesRegressor", {"bootstrap": True, "min_samples_leaf": 3}),
+        (
+            "BaggingClassifier",
+            {"estimator": classifier(class_weight="balanced"), "max_features": 2},
+        ),
+        ("BaggingRegressor", {"bootstrap": False, "bootstrap_features": True, "max_samples": 0.5}),
+    ],
+)
+def test_forests_and_bagging(name, settings, weights):
+    y = LABELS if name.endswith("Classifier") else NUMBERS
+    model = getattr(ensemble, name)(n_estimators=2, random_state=0, **settings)
+    model.fit(X, y, sample_weight=weights)
+    last_leaf_is_judged(model, model.estimators_[-1], y, weights)
+
+
+@pytest.mark.parametrize(
+    ("y", "settings"),
+    [
+        (LABELS, {"subsample": 0.6}),
+        (CLASSES == 1, {"n_iter_no_change": 5}),
+        (CLASSES == 1, {"loss": "exponential"}),
+        (NUMBERS, {"subsample": 0.6, "max_features": 1, "init": "zero"}),
+        (NUMBERS, {"loss": "absolute_error"}),
+        (NUMBERS, {"loss": "huber", "alpha": 0.6}),
+        (NUMBERS, {"loss": "quantile", "alpha": 0.71}),
+    ],
+    ids=lambda x: "-".join(map(str, x.values())) if isinstance(x, dict) else "",
+)
+def test_boosting(y, settings):
+    kind = (
+        ensemble.GradientBoostingRegressor if y is NUMBERS else ensemble.GradientBoostingClassifier
+    )
+    model = kind(n_estimators=3, max_depth=2, random_state=0, **settings).fit(X, y, WEIGHTS)
+    last_leaf_is_judged(model, model.estimators_[-1, -1], y, WEIGHTS)
+    with refused("fitted with sample weights", "other-sample"):
+        audit(model, X, y)
+
+
+def test_the_dwindling_residuals_of_a_late_stage_are_no_fault():
+    sample = [[1], [2], [3]], [0, 1, 3]
+    model = ensemble.GradientBoostingRegressor(n_estimators=12, learning_rate=0.9).fit(*sample)
+    result = audit(model, *sample)
+    assert (result.ok, result.members[-1].nodes[0].kind) == (True, "should-split")
+    tiny = [[1], [2], [3]], [0, 1e-9, 3e-9]
+    faults = audit(model.fit(*tiny), *tiny).faults  # No stage ever makes a split.
+    assert [(x.tree, x.cause) for x in faults] == [(stage, "precision") for stage in range(12)]
+
+
+def test_a_fault_names_its_tree_and_progress_is_told():
+    model, calls = (
+        ensemble.RandomForestClassifier(2, criterion="entropy", random_state=0).fit(X, LABELS),
+        [],
+    )
+    model.estimators_[1].tree_.impurity[0] = 9
+    result = audit(model, X, LABELS, progress=lambda *call: calls.append(call))
+    assert calls == [(1, 2), (2, 2)]
+    assert str(result).startswith("tree 1, node 0 (")
+    assert " of 2 trees, by entropy" in result.summary
+    with pytest.raises(AssertionError, match="the model is not optimal\ntree 1, node 0"):
+        assert_optimal(model, X, LABELS)
+
+
+def test_refusals():
+    forest, boosting = ensemble.RandomForestClassifier(1), ensemble.GradientBoostingRegressor
+    with refused("has not been fitted"):
+        audit(forest, X, LABELS)
+    with refused("fitted on 60 rows, but here are 59", "other-sample"):
+        audit(forest.fit(X, LABELS), X[1:], LABELS[1:])
+    with refused("has the label 'a'", "other-sample"):
+        audit(forest, X, CLASSES)
+    with refused("AdaBoostRegressor: it knows forests", "cannot-judge"):
+        audit(ensemble.AdaBoostRegressor(n_estimators=1).fit(X, NUMBERS), X, NUMBERS)
+    with refused("subsample without an integer random_state", "cannot-judge"):
+        audit(boosting(n_estimators=1, subsample=0.5).fit(X, NUMBERS), X, NUMBERS)
+    with refused("its draws, made again for these rows, are not the model's", "cannot-judge"):
+        audit(
+            boosting(n_estimators=1, subsample=0.5, random_state=0).fit(X, NUMBERS),
+            X[1:],
+            NUMBERS[1:],
+        )
+
+
+def test_a_stretch_of_the_sweep_has_no_false_alarm():
+    pytest.importorskip("sklearn", "1.9")  # Earlier ones have real faults with missing values.
+    from audit_sweep import trial
+
+    fitted = [found[1:] for seed in range(60) if (found := trial(seed, most_rows=40))]
+    assert len(fitted) > 50
+    # Poisson has real faults where a response is 0.
+    others = [x for x in fitted if "poisson" not in repr(x[0]) or x[2].min() > 0]
+    assert [(x[0], result) for x in others if not (result := audit(*x)).ok] == []
+
+
+def test_the_ensembles_own_settings_bind_its_members():
+    forest = ensemble.RandomForestClassifier(1, max_depth=1, random_state=0).fit(X, LABELS, WEIGHTS)
+    with refused("weights", "other-sample"):
+        audit(forest, X, LABELS)
+    leaf, *_ = audit(forest.set_params(max_depth=2), X, LABELS, WEIGHTS).faults
+    assert (leaf.kind, {leaf.says, *leaf.winners} <= set(LABELS)) == ("should-split", True)
+    outputs = np.c_[NUMBERS, CLASSES]
+    assert audit(ensemble.BaggingRegressor(n_estimators=2).fit(X, outputs), X, outputs).ok
+
+
+def test_warm_starts():
+    def restarted(kind, **settings):
+        model = kind(n_estimators=2, warm_start=True, random_state=0).fit(X, NUMBERS)
+        return audit(model.set_params(n_estimators=3, **settings).fit(X, NUMBERS), X, NUMBERS)
+
+    assert restarted(ensemble.RandomForestRegressor, max_depth=2).ok
+    assert restarted(ensemble.GradientBoostingRegressor).ok
+    with refused("this warm start", "cannot-judge"):
+        restarted(ensemble.GradientBoostingRegressor, learning_rate=0.5)
+    with refused("warm_start in bagging", "cannot-judge"):
+        restarted(ensemble.BaggingRegressor)
+
+
+def test_workers_give_the_same_result_in_a_script_with_no_main_guard(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "from sklearn.ensemble import RandomForestClassifier\n"
+        "from partition_ref import audit\n"
+        "sample = [[1], [2], [3], [4]], [0, 1, 0, 1]\n"
+        "forest = RandomForestClassifier(2, criterion='entropy').fit(*sample)\n"
+        "print(audit(forest, *sample, workers=2) == audit(forest, *sample))\n"
+    )
+    assert subprocess.check_output([sys.executable, script], text=True, timeout=120) == "True\n"
