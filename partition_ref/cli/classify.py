@@ -23,20 +23,18 @@ from partition_ref.data.whole import csv_line, refuse_overwriting
 from partition_ref.errors import InputError, WorkLimitError, counted, shown
 from partition_ref.exact.numbers import Point, fraction_text
 from partition_ref.exact.real import Real
-from partition_ref.exact.rounding import decimal_text
+from partition_ref.exact.rounding import checked_precision, decimal_text
 from partition_ref.john.classifier import Classification, Classifier
 from partition_ref.lda.classifier import (
     DIVISORS,
     PRIORS,
     LinearDiscriminant,
     NearestCentroid,
-    Verdict,
     pooled_covariance,
 )
 from partition_ref.limits import MAX_POPULATIONS
 from partition_ref.progress import progress_bar
 from partition_ref.tables.cells import WORK_LIMIT
-from partition_ref.tables.table import checked_precision
 
 JSON_VERSION = 1
 
@@ -47,7 +45,7 @@ Rule = Classifier | NearestCentroid
 class _Answer:
     best: list[str]
     """The best labels: more than one in a tie."""
-    verdict: Classification | Verdict
+    verdict: Classification
     levels: list[str]
 
 
@@ -89,7 +87,7 @@ def run(arguments: argparse.Namespace) -> int:
         for x in sample.X.points():
             verdict = classifier.classify(x)
             levels = []
-            if isinstance(verdict, Classification) and _has_levels(arguments):
+            if _has_levels(arguments):
                 levels = [_rounded(level, arguments) for level in verdict.significance_levels]
             found.append(_Answer([labels[i] for i in verdict.best], verdict, levels))
             if progress is not None:

@@ -1,43 +1,29 @@
 """`partition-ref dist`: a tail, density or quantile of a law; a power; or a sample size."""
 
 import argparse
-import json
 from typing import Any
 
 from partition_ref import distributions
-from partition_ref.cli.options import (
-    add_file_options,
-    add_precision_options,
-    given_options,
-    read_decimal_commas,
+from partition_ref.catalogue import FAMILIES
+from partition_ref.catalogue.family import list_members
+from partition_ref.catalogue.laws import FUNCTIONS, LawFamily, check_target
+from partition_ref.cli.options import add_file_options, given_options, read_decimal_commas
+from partition_ref.cli.values import (
+    Printer,
+    add_output_options,
+    add_parameters,
+    parameter_help,
+    print_json,
 )
 from partition_ref.data.weights_csv import read_terms
 from partition_ref.data.whole import refuse_overwriting
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Infinity
 from partition_ref.exact.real import Real
-from partition_ref.exact.rounding import ROUNDINGS, decimal_text
 from partition_ref.progress import progress_bar
-from partition_ref.tables.families.laws import LAW_FAMILIES, LawFamily, check_target
-from partition_ref.tables.family import list_members
-from partition_ref.tables.table import checked_precision
 
-JSON_VERSION = 1
-
-_FAMILIES = {family.name: family for family in LAW_FAMILIES}
-_PARAMETERS = {
-    parameter.name: parameter.help
-    for family in reversed(LAW_FAMILIES)
-    for parameter in family.parameters
-    if parameter.name not in ("x", "q")
-}
-_FUNCTIONS = {
-    "cdf": ("x", "the chance of at most X"),
-    "sf": ("x", "the chance of more than X: its p-value"),
-    "pdf": ("x", "the density at X"),
-    "ppf": ("q", "the point with chance Q below it"),
-    "isf": ("q", "the point with chance Q above it"),
-}
+_FAMILIES = {name: family for name, family in FAMILIES.items() if family.command == "dist"}
+_PARAMETERS = parameter_help(_FAMILIES.values())
 _TEST = ("alpha", "target", "alternative")
 
 
@@ -46,12 +32,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "law", choices=_FAMILIES, help="'form' is any weighted sum of χ² and a normal"
     )
     add = parser.add_argument_group("the law", "A form's lists have commas between.").add_argument
-    for name in sorted(_PARAMETERS.keys() - set(_TEST)):
-        add(f"--{name}", help=_PARAMETERS[name])
+    add_parameters(add, {x: _PARAMETERS[x] for x in sorted(_PARAMETERS.keys() - set(_TEST))})
     add("--weights-file", metavar="FILE", help="weights alone, or columns weight, df and nc")
     group = parser.add_argument_group("what to find", "X and Q may each be several values.")
     task = group.add_mutually_exclusive_group()
-    for name, (argument, summary) in _FUNCTIONS.items():
+    for name, (argument, summary) in FUNCTIONS.items():
         task.add_argument(
             f"--{name}", action="extend", nargs="+", metavar=argument.upper(), help=summary
         )
@@ -65,15 +50,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--effect", help="Cohen's d for t, or f for F: find the least sample size")
     add("--groups", help="how many equal groups (for t: 1, or by default 2)")
     add("--coefficients", help="of the full model, for F with --dfn (default dfn + 1)")
-    add_precision_options(parser)
-    parser.add_argument("--rounding", choices=ROUNDINGS, default="nearest", help="default nearest")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_output_options(parser)
     add_file_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    digits, places = checked_precision(arguments.digits, arguments.places)
-    read_decimal_commas(arguments, [*_PARAMETERS, *_FUNCTIONS, "effect"], arguments.weights_file)
+    printer = Printer(arguments)
+    read_decimal_commas(arguments, [*_PARAMETERS, *FUNCTIONS, "effect"], arguments.weights_file)
     given = given_options(arguments, *_PARAMETERS, "effect", "groups", "coefficients")
     if arguments.log and not (arguments.cdf or arguments.sf or arguments.pdf):
         raise InputError("--log is for --cdf, --sf and --pdf")
@@ -85,10 +68,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.plot is not None:
         return _plot(arguments, given)
 
-    quantity, answers = _answers(arguments, given, digits, places)
+    quantity, answers = _answers(arguments, given, printer)
     if arguments.json:
         rows = [{**place, quantity: answer} for place, answer in answers]
-        print(json.dumps({"version": JSON_VERSION, "law": arguments.law, "values": rows}, indent=2))
+        print_json({"law": arguments.law, "values": rows})
     else:
         for _, answer in answers:
             print(f"{answer} {quantity.replace('_', ' ')}" if "effect" in given else answer)
@@ -96,7 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _answers(
-    arguments: argparse.Namespace, given: dict[str, Any], digits: int | None, places: int | None
+    arguments: argparse.Namespace, given: dict[str, Any], printer: Printer
 ) -> tuple[str, list[tuple[dict[str, str], str]]]:
     """The quantity that is asked for, and its digits at each point."""
     with progress_bar("values", ticks=True) as progress:
@@ -108,8 +91,7 @@ def _answers(
         for place, value in values:
             if progress:
                 progress(len(answers), len(values))
-            rounded = value.decimal(digits, places=places, rounding=arguments.rounding)
-            answers.append((place, decimal_text(rounded) if rounded.is_finite() else str(value)))
+            answers.append((place, printer.text(value)))
         return quantity, answers
 
 
@@ -119,21 +101,26 @@ def _values(
     """The quantity that is asked for, and its value at each point."""
     family = _FAMILIES[arguments.law]
     places: list[dict[str, str]] = [{}]
-    asked = next((name for name in _FUNCTIONS if getattr(arguments, name)), None)
+    asked = next((name for name in FUNCTIONS if getattr(arguments, name)), None)
     if not isinstance(family, LawFamily):
         if asked or arguments.power:
-            raise InputError("marcum takes just --m, --a and --b")
+            options = ", ".join(f"`{parameter.name}`" for parameter in family.parameters)
+            raise InputError(f"{family.name} takes just {options}")
         _check(arguments.law, given)
-        return "marcum_q", [({}, family.value("marcum_q", given))]
+        (quantity,) = family.chosen([], given)
+        point = {name: family.parameter(name).read(value) for name, value in given.items()}
+        return quantity, [({}, family.extended_value(quantity, point))]
+    if points := given.keys() & {"x", "q"}:
+        raise InputError(f"a law takes no --{min(points)}: give the value after its function")
     if asked:
         quantity = "log" * arguments.log + asked
-        places = [{_FUNCTIONS[asked][0]: x} for x in list_members(getattr(arguments, asked))]
+        places = [{FUNCTIONS[asked][0]: x} for x in list_members(getattr(arguments, asked))]
     elif arguments.power or "target" in given:
         if all(parameter.name != "alpha" for parameter in family.parameters):
             raise InputError("--power and --target are for chi2, f and t")
         quantity, given = "power" if arguments.power else "noncentrality", {"alpha": "0.05"} | given
     else:
-        raise InputError(f"say what to find: --{', --'.join(_FUNCTIONS)}, --power or --target")
+        raise InputError(f"say what to find: --{', --'.join(FUNCTIONS)}, --power or --target")
     if asked and (test := given.keys() & set(_TEST)):
         raise InputError(f"--{min(test)} is for --power or --target")
     _check(arguments.law, given | places[0])
@@ -176,7 +163,7 @@ def _plot(arguments: argparse.Namespace, given: dict[str, Any]) -> int:
 
     family = _FAMILIES[arguments.law]
     if not isinstance(family, LawFamily):
-        raise InputError("--plot is for a law: Marcum's Q is the sf of chi2 at b²")
+        raise InputError(f"--plot is for a law, and {family.name} is not one")
     if arguments.json:
         raise InputError("--plot prints nothing, so it takes no --json")
     format_of(arguments.plot)

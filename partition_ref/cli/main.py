@@ -11,6 +11,7 @@ import threading
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from partition_ref.errors import PartitionRefError, WorkLimitError, shown
@@ -41,13 +42,17 @@ COMMANDS = {
 # Arguments whose options have other names.
 _OPTION_NAMES = {"sample_weight": "weight", "quantities": "quantity"}
 
+# argparse would take -1e-5, -1/2 or -1,2 for an option. So a space goes before such a word for the
+# parsing, and the default `type` takes it off again.
+_NEGATIVE = r"(?=-([0-9.]|inf\b))"
+
 BAD_INPUT, WORK_LIMIT, CRASHED, INTERRUPTED, CLOSED_PIPE = 2, 3, 70, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `partition-ref` and return its exit status."""
     _write_utf8()
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = [re.sub(f"^{_NEGATIVE}", " ", x) for x in (sys.argv[1:] if argv is None else argv)]
     arguments = argparse.Namespace()
     try:
         with _signals_as_interrupts():
@@ -87,8 +92,7 @@ def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
         if name in chosen:  # Only the chosen command pays for its imports.
             module = importlib.import_module(f"partition_ref.cli.{name}")
             command.register("action", None, _OneValue)
-            # By itself argparse would take -1e-5, -1/2 or -1,2 for an option.
-            command._negative_number_matcher = re.compile(r"-([0-9.]|inf\b)")
+            command.register("type", None, partial(re.sub, f"^ {_NEGATIVE}", ""))
             module.configure(command)
             command.set_defaults(run=module.run)
     return parser

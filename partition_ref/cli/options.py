@@ -13,7 +13,7 @@ from partition_ref.data.columns import NUMBERS
 from partition_ref.data.sample_csv import CsvOptions, CsvSample, UnusableColumnsError, read_sample
 from partition_ref.data.whole import write_whole
 from partition_ref.errors import InputError, shown
-from partition_ref.tables.table import DEFAULT_DIGITS
+from partition_ref.exact.rounding import DEFAULT_DIGITS
 
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -84,8 +84,7 @@ def add_seed_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--count", type=int, help="how many for each operation")
 
 
-def add_precision_options(parser: argparse._ActionsContainer) -> None:
-    """--digits and --places, in a parser or one of its groups."""
+def add_precision_options(parser: argparse.ArgumentParser) -> None:
     precision = parser.add_mutually_exclusive_group()
     precision.add_argument("--digits", help=f"significant digits (default {DEFAULT_DIGITS})")
     precision.add_argument("--places", help="places after the point")

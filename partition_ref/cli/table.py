@@ -8,6 +8,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from partition_ref.batches import checked_workers
+from partition_ref.catalogue import DEFAULT_FAMILY, FAMILIES
 from partition_ref.cli.options import (
     add_file_options,
     add_precision_options,
@@ -16,18 +18,19 @@ from partition_ref.cli.options import (
     print_notes,
     read_decimal_commas,
 )
+from partition_ref.cli.values import add_parameters, parameter_help
 from partition_ref.data.whole import refuse_overwriting
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.rounding import ROUNDINGS
 from partition_ref.progress import progress_bar
-from partition_ref.tables.batches import checked_workers
+from partition_ref.tables.cluster import dask_cluster
 from partition_ref.tables.comparison import compare, report_page
-from partition_ref.tables.families import DEFAULT_FAMILY, FAMILIES
 from partition_ref.tables.journal import journal_beside
 from partition_ref.tables.making import write
 from partition_ref.tables.table import Table
-from partition_ref.tables.workers import dask_cluster
 from partition_ref.tables.writers import FORMATS, chosen_format
+
+_PARAMETERS = parameter_help(FAMILIES.values())
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,9 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "the parameters", "Each takes exact values and FIRST:LAST[:STEP] ranges, as in 1:5,10,20."
     ).add_argument
     add("--family", choices=FAMILIES, default=DEFAULT_FAMILY.name, help="default: %(default)s")
-    for name, summary in _parameters().items():
-        option = "--" + name.replace("_", "-")
-        add(option, action="extend", nargs="+", metavar="VALUES", help=summary)
+    add_parameters(add, _PARAMETERS, action="extend", nargs="+", metavar="VALUES")
     named = (x for f in FAMILIES.values() for x in (*(q.name for q in f.quantities), *f.groups))
     names = dict.fromkeys(named)
     cells = parser.add_argument_group("the cells")
@@ -47,7 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAMES",
         help=f"the columns, by name or clause, with commas between: {', '.join(names)}",
     )
-    add_precision_options(cells)
+    add_precision_options(parser)
     cells.add_argument(
         "--rounding",
         choices=[*ROUNDINGS, "enclosure", "either"],
@@ -72,8 +73,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    read_decimal_commas(arguments, _parameters(), arguments.compare)
-    axes = {name: values for name in _parameters() if (values := getattr(arguments, name))}
+    read_decimal_commas(arguments, _PARAMETERS, arguments.compare)
+    axes = {name: values for name in _PARAMETERS if (values := getattr(arguments, name))}
     options = given_options(arguments, "family", "digits", "places", "rounding")
     arguments.format = chosen_format(arguments.format, arguments.output)
     refuse_overwriting(arguments.output, *filter(None, [arguments.compare]))
@@ -84,11 +85,6 @@ def run(arguments: argparse.Namespace) -> int:
     # The shell splits "--n 10, 20" after the comma.
     options |= {name: [word.removesuffix(",") for word in axes[name]] for name in axes}
     return _make(arguments, Table(**options, quantities=arguments.quantity, pivot=arguments.pivot))
-
-
-def _parameters() -> dict[str, str]:
-    """The parameters of every family, each with its help."""
-    return {p.name: p.help for family in reversed(FAMILIES.values()) for p in family.parameters}
 
 
 def _make(arguments: argparse.Namespace, table: Table) -> int:

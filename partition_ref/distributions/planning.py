@@ -17,6 +17,7 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.functions import sqrt
 from partition_ref.exact.guesses import guessing, roughly
 from partition_ref.exact.numbers import Number, integer
+from partition_ref.exact.planning import least_enough
 from partition_ref.exact.real import Operand, Real
 from partition_ref.exact.roots import positive_root
 from partition_ref.limits import MAX_LAW_PARAMETER
@@ -24,7 +25,7 @@ from partition_ref.limits import MAX_LAW_PARAMETER
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
 ALTERNATIVES = get_args(Alternative)
 _Test: TypeAlias = ChiSquare | F | Student
-_LARGEST_SIZE = MAX_LAW_PARAMETER // 10  # The search may pass it fourfold, with two groups.
+_LARGEST_SIZE = MAX_LAW_PARAMETER // 2  # Two groups have twice as many degrees of freedom.
 
 
 def power(law: Law, alpha: Operand = "0.05", alternative: Alternative | None = None) -> Real:
@@ -210,12 +211,6 @@ def _least_size(
             "past-limit",
         )
 
-    low, high = start - 1, start
-    while not is_enough(high):
-        if high > _LARGEST_SIZE:
-            raise InputError(f"the size is past the limit of {_LARGEST_SIZE:,}", "past-limit")
-        low, high = high, start + 4 * (high - start + 1)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if is_enough(middle) else (middle, high)
-    return high
+    if (size := least_enough(is_enough, start, _LARGEST_SIZE, exactly=True)) is None:
+        raise InputError(f"the size is past the limit of {_LARGEST_SIZE:,}", "past-limit")
+    return size

@@ -35,14 +35,19 @@ def cheapest(plans: Iterable[AnyPlan | None]) -> AnyPlan | None:
     return best
 
 
-def least_enough(enough: Callable[[int], bool], start: int, limit: int = _HOPELESS) -> int | None:
-    """A count from `start` up that is enough, within about 3% of the least; None past `limit`."""
-    low, high, limit = start - 1, start, min(limit, _HOPELESS)
+def least_enough(
+    enough: Callable[[int], bool], start: int, limit: int = _HOPELESS, exactly: bool = False
+) -> int | None:
+    """The least count from `start` up that is enough, if every larger one is too.
+
+    It is None past `limit`. A plan does not need it `exactly`, and gets it to within about 3%.
+    """
+    low, high, limit = start - 1, start, limit if exactly else min(limit, _HOPELESS)
     while high > limit or not enough(high):
         if high >= limit:
             return None
-        low, high = high, min(limit, 2 * high + 8)
-    while high - low > 1 + high // 32:
+        low, high = high, min(limit, start + 4 * (high - start + 1) if exactly else 2 * high + 8)
+    while high - low > (1 if exactly else 1 + high // 32):
         middle = (low + high) // 2
         low, high = (low, middle) if enough(middle) else (middle, high)
     return high

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import islice
-from typing import Any, NoReturn, TypeAlias, cast
+from typing import Any, NoReturn, TypeAlias, TypeVar, cast
 
 from partition_ref.errors import InputError, PartitionRefError
 from partition_ref.exact.ball import Ball
@@ -24,6 +24,7 @@ from partition_ref.exact.tightening import EXTRA_BITS, Enclosed, unsettled
 from partition_ref.limits import MAX_COSTLY_COMPARISON_BITS, MAX_EXTRA_BITS
 
 Operand: TypeAlias = "Real | Number"
+_AnyReal = TypeVar("_AnyReal", bound="Real")
 
 _LARGEST_POWER = 10**18
 # A power whose exact form would be longer than this is enclosed instead.
@@ -81,13 +82,14 @@ class Real(Enclosed):
         """A Real as it is, or any finite number as an exact Real."""
         return value if isinstance(value, Real) else Real(rational(value, name))
 
-    @staticmethod
+    @classmethod
     def enclosed_by(
+        cls: type[_AnyReal],
         enclose: Callable[..., Ball],
         *operands: Real,
         between: OpenInterval | None = None,
         is_costly: bool = False,
-    ) -> Real:
+    ) -> _AnyReal:
         """The number that `enclose(bits, *balls of the operands)` encloses at every precision.
 
         `between` holds rationals that it is proved to lie strictly between. They settle
@@ -95,7 +97,7 @@ class Real(Enclosed):
         If it `is_costly`, as an integral or a root is, thousands of bits take minutes, so a
         comparison that may be of equal numbers is given up sooner.
         """
-        number = object.__new__(Real)
+        number = object.__new__(cls)
         number.exact = number.form = number._known = None
         number._enclose, number._operands, number._between = enclose, operands, between
         number._is_costly = is_costly or any(x._is_costly for x in operands)
@@ -305,11 +307,7 @@ class OneMinus(Real):
     __slots__ = ()
 
     def __new__(cls, small: Real) -> OneMinus:
-        self = object.__new__(cls)
-        self.exact = self.form = self._known = None
-        self._enclose, self._operands = _complement, (small,)
-        self._between, self._is_costly = (Fraction(0), Fraction(1)), small._is_costly
-        return self
+        return cls.enclosed_by(_complement, small, between=(Fraction(0), Fraction(1)))
 
     @property
     def small(self) -> Real:

@@ -18,6 +18,7 @@ Rounded: TypeAlias = tuple[int, int]
 # Two rationals that a number is proved to lie strictly between.
 OpenInterval: TypeAlias = tuple[Fraction, Fraction]
 
+DEFAULT_DIGITS = 20
 ROUNDINGS: tuple[Rounding, ...] = ("nearest", "down", "up")
 _LONGEST_WHOLE_BITS = 400_000  # Before the point, when rounding to a number of places.
 
@@ -128,6 +129,12 @@ def decimal_grid(digits: object, places: object, rounding: Rounding = "nearest")
     if places is None:
         return Grid(10, integer(digits, "digits", 1, MAX_DIGITS), None, rounding)
     return Grid(10, None, -integer(places, "places", 0, MAX_DIGITS), rounding)
+
+
+def checked_precision(digits: object, places: object) -> tuple[int | None, int | None]:
+    """The digits and the places, of which one is None. With neither, the default digits."""
+    grid = decimal_grid(DEFAULT_DIGITS if digits is places is None else digits, places)
+    return grid.digits, None if grid.finest is None else -grid.finest
 
 
 def as_decimal(rounded: Rounded) -> Decimal:

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 from partition_ref.data.columns import read_point, read_points
 from partition_ref.data.containers import Names, read_vector
 from partition_ref.errors import InputError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import exp, gamma, normal_cdf, sqrt
-from partition_ref.exact.numbers import Number, Point, integer, items
+from partition_ref.exact.numbers import Number, Point, integer, items, rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.rebuilding import pickled_as_call
 from partition_ref.john.covariance import Covariance
@@ -23,29 +24,26 @@ from partition_ref.limits import MAX_SIGNIFICANCE_DEGREES
 
 @dataclass(frozen=True)
 class Classification:
-    """The statistics zᵢ of one point (5.1), and what they decide. Populations count from 0.
+    """The statistics zᵢ of one point, and every population that is `best`, counting from 0.
 
-    `statistics` has each zᵢ as a `Real`, which is quick to round and compare. `scores` has the same
-    numbers as fractions, which for a large Σ of floats run to thousands of digits.
+    For John's rule the zᵢ are those of (5.1). For the rules of `lda` they are the squared distances
+    from the means. `statistics` has each as a `Real`, which is quick to round and compare. `scores`
+    has them as fractions, which for a large Σ of floats run to thousands of digits.
 
     >>> verdict = Classifier([(0,), (3,)], [1, 2], [[1]]).classify([1])
     >>> verdict.best, verdict.scores, verdict.statistics[1].decimal(places=2)
     ((0,), (Fraction(1, 2), Fraction(8, 3)), Decimal('2.67'))
     """
 
-    statistics: tuple[SquaredDistance, ...]
-    p: int
+    statistics: tuple[Real, ...]
+    best: tuple[int, ...]
+    p: int | None = None
+    """The degrees of freedom of each zᵢ, which is χ² only under John's rule."""
 
     @property
     def scores(self) -> tuple[Fraction, ...]:
         """Each zᵢ exactly, worked out when first asked for."""
-        return tuple(z.fraction for z in self.statistics)
-
-    @cached_property
-    def best(self) -> tuple[int, ...]:
-        """Every population with the least zᵢ."""
-        least = min(self.statistics)
-        return tuple(i for i, z in enumerate(self.statistics) if z is least or z == least)
+        return tuple(map(_fraction, self.statistics))
 
     @property
     def population(self) -> int:
@@ -60,12 +58,24 @@ class Classification:
     @property
     def significance_levels(self) -> tuple[Real, ...]:
         """The level αᵢ at which each population is rejected as the point's source (Section 1)."""
+        if self.p is None:
+            raise InputError("only the statistics of John's rule have significance levels")
         # exp(−z/2) needs every bit of z before the point, so a huge z goes in exactly.
-        scores = (z if z.ball(64).magnitude < 1000 else z.fraction for z in self.statistics)
+        scores = (z if z.ball(64).magnitude < 1000 else _fraction(z) for z in self.statistics)
         return tuple(significance_level(z, self.p) for z in scores)
 
     def __hash__(self) -> int:
         return hash(self.scores)
+
+
+def least_of(statistics: Sequence[Any]) -> tuple[int, ...]:
+    """Every population with the least zᵢ (5.1)."""
+    least = min(statistics)
+    return tuple(i for i, z in enumerate(statistics) if z is least or z == least)
+
+
+def _fraction(z: Real) -> Fraction:
+    return z.fraction if isinstance(z, SquaredDistance) else rational(z)
 
 
 @dataclass(frozen=True, init=False)
@@ -123,13 +133,17 @@ class Classifier:
         return [self._classify(x).population for x in points]
 
     def _classify(self, x: Point) -> Classification:
+        statistics = self.statistics(x)
+        return Classification(statistics, least_of(statistics), self.covariance.dimension)
+
+    def statistics(self, x: Point) -> tuple[Real, ...]:
+        """The zᵢ of a point that is already exact."""
         sigma = self.covariance
         whitened = sigma.whitened(x)
-        statistics = tuple(
+        return tuple(
             sigma.squared_length(mean - whitened, shrinkage(size))
             for mean, size in zip(self._whitened_means, self.sizes, strict=True)
         )
-        return Classification(statistics, sigma.dimension)
 
     @cached_property
     def _whitened_means(self) -> tuple[Whitened, ...]:

@@ -81,7 +81,7 @@ class Covariance:
 
     def squared_length(self, v: Whitened, factor: Fraction | int = 1) -> SquaredDistance:
         """`factor` · v Σ⁻¹ v′ for a positive factor, as a `Real` that is quick to round."""
-        return SquaredDistance(self._whitening, v, factor * self._scale)
+        return SquaredDistance(self._whitening, v, Fraction(factor * self._scale))
 
 
 def _square(rows: object) -> Columns:

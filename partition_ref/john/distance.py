@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball
+from partition_ref.exact.closed_form import ClosedForm
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Grid, Rounded
-from partition_ref.exact.tightening import Enclosed
 from partition_ref.john.whitening import Integers, Whitening
 
 
@@ -40,16 +40,17 @@ class SquaredDistance(Real):
     A rounding or a comparison that a few enclosures do not settle is made on `fraction`.
     """
 
-    def __new__(cls, *arguments: object) -> SquaredDistance:
-        return object.__new__(cls)
+    _whitening: Whitening
+    _vector: Whitened
+    _factor: Fraction
 
-    def __init__(self, whitening: Whitening, vector: Whitened, factor: Fraction) -> None:
-        self._whitening, self._vector = whitening, vector
-        self._factor = factor / vector.denominator**2
-        # Real's own constructors make no subclass, so take over the state of one.
-        number = Real.enclosed_by(self._ball) if any(vector.b) else Real(0)
-        for slot in (*Enclosed.__slots__, *Real.__slots__):
-            setattr(self, slot, getattr(number, slot))
+    def __new__(cls, whitening: Whitening, vector: Whitened, factor: Fraction) -> SquaredDistance:
+        factor /= vector.denominator**2
+        self = cls.enclosed_by(partial(_ball, whitening, vector, factor))
+        self._whitening, self._vector, self._factor = whitening, vector, factor
+        if not any(vector.b):
+            self.exact, self.form = Fraction(0), ClosedForm(Fraction(0))
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         factor = self._factor * self._vector.denominator**2
@@ -62,11 +63,6 @@ class SquaredDistance(Real):
     def sign(self) -> int:
         """1, or 0 for the vector 0, since A is positive definite."""
         return 1 if self.exact is None else 0
-
-    def _ball(self, bits: int) -> Ball:
-        found = self._whitening.enclosures(self._vector.b, self._vector.image)
-        narrow = next(x for x in found if x.radius << bits <= x.mid)
-        return Ball(*narrow, bits) * self._factor
 
     def _balls(self, bits: int, by_places: bool = False) -> Iterator[Ball]:
         return islice(super()._balls(bits, by_places), 3)
@@ -104,3 +100,11 @@ class SquaredDistance(Real):
             and self._factor * s * s == other._factor * t * t
             and all(x * t == y * s for x, y in pairs)
         )
+
+
+def _ball(whitening: Whitening, vector: Whitened, factor: Fraction, bits: int) -> Ball:
+    if not any(vector.b):
+        return Ball.of(0, bits)
+    found = whitening.enclosures(vector.b, vector.image)
+    narrow = next(x for x in found if x.radius << bits <= x.mid)
+    return Ball(*narrow, bits) * factor

@@ -9,7 +9,7 @@ from partition_ref.errors import InputError, WorkLimitError, shown
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import normal_bayes_risk
 from partition_ref.exact.numbers import Number, rational
-from partition_ref.exact.planning import cheapest
+from partition_ref.exact.planning import cheapest, least_enough
 from partition_ref.exact.real import Real
 from partition_ref.john.fast.asymptotic_series import AsymptoticSeries
 from partition_ref.john.fast.contour import Contour
@@ -136,18 +136,12 @@ def least_size(
         if not start.distance_squared:
             reason = "at distance 0 the error is 1/2 at every size, which is above the target"
         return LeastSize(None, limit, reason)
-    size = first_size(lambda n: error(n) <= goal, 1)
+    return least_size_for(goal, error, 1)
+
+
+def least_size_for(goal: Real | Fraction, error: Callable[[int], Real], start: int) -> LeastSize:
+    """The least size from `start` up whose error meets the goal. The error must never rise."""
+    size = least_enough(lambda n: error(n) <= goal, start, MAX_TRAINING_SIZE, exactly=True)
+    if size is None:
+        raise WorkLimitError("the target is reached only at a size past the limit of 10^30")
     return LeastSize(size, error(size))
-
-
-def first_size(suffices: Callable[[int], bool], start: int) -> int:
-    """The least size from `start` up that suffices, given that every larger one does too."""
-    too_few, enough = start - 1, start
-    while not suffices(enough):
-        if enough == MAX_TRAINING_SIZE:
-            raise WorkLimitError("the target is reached only at a size past the limit of 10^30")
-        too_few, enough = enough, min(MAX_TRAINING_SIZE, 4 * enough)
-    while enough - too_few > 1:
-        middle = (too_few + enough) // 2
-        too_few, enough = (too_few, middle) if suffices(middle) else (middle, enough)
-    return enough

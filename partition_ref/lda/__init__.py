@@ -6,11 +6,11 @@ A function of p, N₁, N₂ and Δ takes a `john.Setting`, or else the setting's
 Decimal('0.284822')
 """
 
+from partition_ref.john.classifier import Classification as Verdict
 from partition_ref.lda.approximations import Approximation, approximation
 from partition_ref.lda.classifier import (
     LinearDiscriminant,
     NearestCentroid,
-    Verdict,
     pooled_covariance,
 )
 from partition_ref.lda.planning import BestFeatures, best_features, least_size

@@ -1,7 +1,6 @@
 """Fisher's linear discriminant and the nearest centroid for k groups, exact on rational data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, combinations_with_replacement
 from math import lcm
@@ -13,44 +12,19 @@ from partition_ref.errors import InputError, located, shown
 from partition_ref.exact.functions import log
 from partition_ref.exact.numbers import INF, Point, rational
 from partition_ref.exact.real import Real
-from partition_ref.john.classifier import Classifier, mean_of, read_samples
+from partition_ref.john.classifier import (
+    Classification,
+    Classifier,
+    least_of,
+    mean_of,
+    read_samples,
+)
 from partition_ref.john.covariance import Covariance
-from partition_ref.john.distance import SquaredDistance
 from partition_ref.lda.design import one_of
 from partition_ref.limits import MAX_COVARIANCE_DIMENSION
 
 PRIORS = ("equal", "sizes")
 DIVISORS = ("degrees", "rows")
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """A point's squared distance from each group's mean, and every group that is `best` for it.
-
-    >>> verdict = NearestCentroid([[(0,)], [(2,)]]).classify([1])
-    >>> verdict.best, verdict.population, verdict.tied, verdict.scores
-    ((0, 1), 0, True, (Fraction(1, 1), Fraction(1, 1)))
-    """
-
-    statistics: tuple[Real, ...]
-    best: tuple[int, ...]
-
-    @property
-    def scores(self) -> tuple[Fraction, ...]:
-        """The squared distances as fractions, worked out when first asked for."""
-        return tuple(
-            z.fraction if isinstance(z, SquaredDistance) else rational(z) for z in self.statistics
-        )
-
-    @property
-    def population(self) -> int:
-        """The group assigned, counting from 0. Of tied groups it is the first."""
-        return self.best[0]
-
-    @property
-    def tied(self) -> bool:
-        """Whether several groups are best."""
-        return len(self.best) > 1
 
 
 class NearestCentroid:
@@ -67,7 +41,7 @@ class NearestCentroid:
         self.means, self.sizes = tuple(map(mean_of, groups)), tuple(map(len, groups))
         self._names = names
 
-    def classify(self, x: object) -> Verdict:
+    def classify(self, x: object) -> Classification:
         """The distances of one point, and what they decide."""
         return self._classify(read_point(x, "x", len(self.means[0]), self._names))
 
@@ -76,11 +50,9 @@ class NearestCentroid:
         points, _ = read_points(rows, "rows", len(self.means[0]), self._names)
         return [self._classify(x).population for x in points]
 
-    def _classify(self, x: Point) -> Verdict:
+    def _classify(self, x: Point) -> Classification:
         squares = [sum((a - b) ** 2 for a, b in zip(x, mean, strict=True)) for mean in self.means]
-        least = min(squares)
-        best = tuple(i for i, square in enumerate(squares) if square == least)
-        return Verdict(tuple(map(Real, squares)), best)
+        return Classification(tuple(map(Real, squares)), least_of(squares))
 
 
 class LinearDiscriminant(NearestCentroid):
@@ -115,8 +87,8 @@ class LinearDiscriminant(NearestCentroid):
         # With the means taken as known, John's statistics are the plain distances.
         self._distances = Classifier(self.means, [INF] * len(groups), self.covariance)
 
-    def _classify(self, x: Point) -> Verdict:
-        squares, priors = self._distances.classify(x).statistics, self.priors
+    def _classify(self, x: Point) -> Classification:
+        squares, priors = self._distances.statistics(x), self.priors
         best = [0]
         for i in range(1, len(squares)):
             ours, theirs = squares[i], squares[best[0]]
@@ -126,7 +98,7 @@ class LinearDiscriminant(NearestCentroid):
                 order = (ours - theirs - 2 * log(priors[i] / priors[best[0]])).sign()
             if order <= 0:
                 best = [i] if order else [*best, i]
-        return Verdict(squares, tuple(best))
+        return Classification(squares, tuple(best))
 
 
 def pooled_covariance(samples: object, divisor: str = "degrees") -> Covariance:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Number, items, rational
 from partition_ref.exact.real import Real
-from partition_ref.john.probability import LeastSize, bayes_error, checked_chance, first_size
+from partition_ref.john.probability import LeastSize, bayes_error, checked_chance, least_size_for
 from partition_ref.john.setting import Setting
 from partition_ref.lda.design import COVARIANCES, one_of
 from partition_ref.lda.probability import error_probability, overall_error
@@ -55,8 +55,7 @@ def least_size(
         for n in range(2, regular):
             if (found := error(n)) <= goal:
                 return LeastSize(n, found)
-    size = first_size(lambda n: error(n) <= goal, regular)
-    return LeastSize(size, error(size))
+    return least_size_for(goal, error, regular)
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias
 
+from partition_ref.catalogue import DEFAULT_FAMILY
+from partition_ref.catalogue.family import Family, Parameter, ParameterValue
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Number, items, number_text, rational
-from partition_ref.tables.families import DEFAULT_FAMILY
-from partition_ref.tables.family import Family, Parameter, ParameterValue
 
 Values: TypeAlias = Number | Iterable[Number]
 """A number, text such as "1:5,10,inf", a `range`, or a sequence of these."""

@@ -6,9 +6,9 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
+from partition_ref.catalogue.family import Family, ParameterValue, UndefinedError
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.rounding import Rounding, decimal_text
-from partition_ref.tables.family import Family, ParameterValue
 
 WORK_LIMIT, NOT_FINITE, UNDEFINED = "work-limit", "not-finite", "undefined"
 # The two columns of an enclosure: the ending of each one's name, and its rounding.
@@ -76,10 +76,13 @@ def cells_at(
 
 def mark_for(error: WorkLimitError | InputError) -> Mark:
     """The mark of a cell whose work ended in this error. One that is not the cell's is raised."""
-    if isinstance(error, WorkLimitError):
+    # Without an exact form there is still a number, so another's is not to be called wrong.
+    if isinstance(error, WorkLimitError) or error.code == "no-exact-form":
         return Mark(WORK_LIMIT, str(error))
-    if error.code in (NOT_FINITE, UNDEFINED):
-        return Mark(error.code, str(error))
+    if isinstance(error, UndefinedError):
+        return Mark(UNDEFINED, str(error))
+    if error.code == NOT_FINITE:
+        return Mark(NOT_FINITE, str(error))
     raise error
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
+from partition_ref.catalogue.family import Parameter, ParameterValue
 from partition_ref.data.columns import nearest_double
 from partition_ref.data.sheet import Sheet
 from partition_ref.data.sheet_numbers import MISSING, CellReader, DecimalMark
@@ -14,7 +15,6 @@ from partition_ref.exact.numbers import rational
 from partition_ref.exact.rounding import ROUNDINGS, Rounding
 from partition_ref.limits import MAX_DECIMAL_EXPONENT, MAX_DIGITS
 from partition_ref.tables.cells import NOT_FINITE, UNDEFINED, WORK_LIMIT
-from partition_ref.tables.family import Parameter, ParameterValue
 from partition_ref.tables.headings import Headings, Meaning
 
 _DASHES = {"-", "--", "---", "–", "—"}

@@ -9,6 +9,9 @@ from decimal import Decimal
 from functools import cache, partial
 from typing import Literal
 
+from partition_ref.batches import Workers, checked_workers, finished_batches
+from partition_ref.catalogue import DEFAULT_FAMILY, named_family
+from partition_ref.catalogue.family import Family, value_text
 from partition_ref.data.sheet_numbers import DecimalMark
 from partition_ref.data.whole import PathLike
 from partition_ref.errors import InputError, located, shown
@@ -16,11 +19,8 @@ from partition_ref.exact.numbers import Number
 from partition_ref.exact.planning import Progress
 from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_grid
 from partition_ref.limits import MAX_TABLE_CELLS
-from partition_ref.tables.batches import Workers, checked_workers, finished_batches
 from partition_ref.tables.cells import cell_text
 from partition_ref.tables.claims import Claim, claims_in
-from partition_ref.tables.families import DEFAULT_FAMILY, named_family
-from partition_ref.tables.family import Family, value_text
 from partition_ref.tables.findings import Finding, Job, judge_cell
 from partition_ref.tables.headings import Headings, Meaning
 from partition_ref.tables.judging import ColumnPrecision

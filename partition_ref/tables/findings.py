@@ -6,13 +6,13 @@ from decimal import Decimal
 from functools import partial
 from typing import Literal, TypeAlias
 
+from partition_ref.catalogue.family import Family, ParameterValue
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.numbers import Infinity
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import ROUNDINGS, Grid
 from partition_ref.tables.cells import ENDS, NOT_FINITE, WORK_LIMIT, Cell, Mark, mark_for
 from partition_ref.tables.claims import Claim
-from partition_ref.tables.family import Family, ParameterValue
 from partition_ref.tables.judging import DigitJudge, last_place
 
 Job: TypeAlias = tuple[Claim, int | None]

@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Collection
 from typing import NamedTuple
 
+from partition_ref.catalogue.family import Family, FamilyQuantity, Parameter
 from partition_ref.data.sheet import Sheet
 from partition_ref.data.sheet_numbers import is_number
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.rounding import Rounding
 from partition_ref.tables.cells import ENDS
-from partition_ref.tables.family import Family, Parameter, TableQuantity
 
 _HEXADECIMAL = "_hex"
 _SIDES = ("tails", "sides", "sided")
@@ -38,7 +38,7 @@ class Headings:
         self.unknown: list[str] = []
         self.family = family
         # Case matters in symbols alone: Δ is not δ.
-        named: list[Parameter | TableQuantity] = [*family.parameters, *family.quantities]
+        named: list[Parameter | FamilyQuantity] = [*family.parameters, *family.quantities]
         self._symbols = {
             _bare(symbol): _bare(entry.name)
             for entry in reversed(named)

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
+from partition_ref.batches import InOrder, Workers, checked_workers, finished_batches
+from partition_ref.catalogue.family import ParameterValue, value_text
 from partition_ref.data.whole import PathLike, refuse_overwriting, write_whole
 from partition_ref.errors import InputError
 from partition_ref.exact.planning import Progress
-from partition_ref.tables.batches import InOrder, Workers, checked_workers, finished_batches
 from partition_ref.tables.cells import WORK_LIMIT, Cell, Mark, Row, cells_at
-from partition_ref.tables.family import ParameterValue, value_text
 from partition_ref.tables.journal import Journal, journal_beside
 from partition_ref.tables.table import Table
 from partition_ref.tables.writers import FORMATS, chosen_format, page_of

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from math import prod
 from typing import Literal
 
+from partition_ref.catalogue import DEFAULT_FAMILY, named_family
+from partition_ref.catalogue.family import Family, ParameterValue
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import Number, items
-from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_grid
+from partition_ref.exact.numbers import Number
+from partition_ref.exact.rounding import ROUNDINGS, Rounding, checked_precision
 from partition_ref.limits import MAX_PIVOT_COLUMNS, MAX_TABLE_CELLS
 from partition_ref.tables.axis import Axis, Values
 from partition_ref.tables.cells import ENDS, TableColumn
-from partition_ref.tables.families import DEFAULT_FAMILY, named_family
-from partition_ref.tables.family import Family, ParameterValue
-
-DEFAULT_DIGITS = 20
 
 
 @dataclass(frozen=True, init=False)
@@ -58,7 +56,7 @@ class Table:
         }
         axes = {p.name: given[p.name] for p in function.parameters if p.name in given}
         function.check_names(axes)
-        asked = [] if quantities is None else quantity_names(quantities, function)
+        asked = [] if quantities is None else function.quantity_names(quantities)
         columns = _columns(function, function.chosen(asked, axes), rounding)
         if prod(axis.size for axis in axes.values()) * len(columns) > MAX_TABLE_CELLS:
             sizes = ", ".join(f"{shown(axis.size)} of {name}" for name, axis in axes.items())
@@ -91,22 +89,6 @@ class Table:
             row, index = divmod(row, axis.size)
             values[axis.name] = axis[index]
         return values
-
-
-def checked_precision(
-    digits: Number | None, places: Number | None
-) -> tuple[int | None, int | None]:
-    """The digits and the places, of which one is None. With neither, the default digits."""
-    grid = decimal_grid(DEFAULT_DIGITS if digits is places is None else digits, places)
-    return grid.digits, None if grid.finest is None else -grid.finest
-
-
-def quantity_names(quantities: str | Iterable[str], family: Family = DEFAULT_FAMILY) -> list[str]:
-    """The quantities given by name, clause or group (such as "bounds"), each once."""
-    given = [quantities] if isinstance(quantities, str) else items(quantities, "quantities")
-    words = [word.strip() for word in ",".join(map(str, given)).split(",")]
-    names = [name for word in words for name in family.groups.get(word, [word])]
-    return list(dict.fromkeys(family.quantity(name).name for name in names))
 
 
 def _columns(

@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from partition_ref.catalogue.family import Family, value_text
 from partition_ref.data.json_text import json_line
 from partition_ref.data.whole import PathLike, csv_line
 from partition_ref.errors import InputError, shown
 from partition_ref.tables.cells import Row, cell_text
-from partition_ref.tables.family import Family, value_text
 from partition_ref.tables.table import Table
 
 JSON_LINES_VERSION = 1

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from partition_ref.tables import workers
+from partition_ref.tables import cluster as dask
 
 GRID = ["table", "--p", "1:3", "--n", "10,20", "--distance", "0.5:3:0.5", "--digits", "30"]
 ENDLESS = ["table", "--p", "1:100", "--n", "1:100", "--distance", "1:100"]
@@ -122,7 +122,7 @@ def test_compare_finds_the_reference_grid_right(cli, data):
 def cluster(monkeypatch):
     """A scheduler of our own on this machine, with no workers yet."""
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "DASK_PATIENCE_SECONDS", 3)
+    monkeypatch.setattr(dask, "DASK_PATIENCE_SECONDS", 3)
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 2}
     loopback = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
     with distributed.LocalCluster(n_workers=0, scheduler_kwargs=loopback, **options) as started:
@@ -182,7 +182,7 @@ def test_a_loss_that_dask_reports_as_an_error_gives_no_traceback(
 
 def test_a_closed_port_is_no_scheduler(cli, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "DASK_PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(dask, "DASK_PATIENCE_SECONDS", 0.5)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         status, _, err = cli(*GRID, "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}")
@@ -210,7 +210,11 @@ def heed_signals():
 
 def workers_of(process):
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    return [int(c) for c in children if b"spawn_main" in Path(f"/proc/{c}/cmdline").read_bytes()]
+    return [
+        int(c)
+        for c in children
+        if b"partition_ref.workers" in Path(f"/proc/{c}/cmdline").read_bytes()
+    ]
 
 
 @linux

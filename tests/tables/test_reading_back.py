@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from partition_ref import tables
-from partition_ref.tables.families import FAMILIES
+from partition_ref.catalogue import FAMILIES
 from partition_ref.tables.writers import FORMATS
 from tests.helpers import refused
 

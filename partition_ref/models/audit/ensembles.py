@@ -1,17 +1,18 @@
 """The audit of a scikit-learn ensemble: each member on its own sample, over all the cores."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from copy import copy
 from dataclasses import fields, replace
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
+from partition_ref.batches import InOrder, checked_workers, finished_batches
 from partition_ref.data.columns import Numbers, Rows, read_columns
 from partition_ref.data.labels import Label, Weights, numbered, read_outputs
 from partition_ref.errors import InputError
 from partition_ref.exact.collector import collector_paused
-from partition_ref.exact.numbers import integer
 from partition_ref.exact.planning import Progress
 from partition_ref.models.audit.auditor import audit_tree, judged_criterion
 from partition_ref.models.audit.boosting import boosting_members
@@ -33,8 +34,6 @@ _KINDS: dict[str, Members] = {
     "BaggingRegressor": forest_members,
     "BaseGradientBoosting": boosting_members,
 }
-# With fewer rows than this in all the trees together, starting processes costs more than it saves.
-_ROWS_FOR_WORKERS = 100_000
 _RESTARTED = "this warm start: a tree's root is wrong, as when the sample or a setting has changed"
 
 
@@ -69,8 +68,6 @@ def audit_ensemble(
     workers: int | None,
     progress: Progress | None,
 ) -> EnsembleAudit:
-    from joblib import Parallel, delayed  # scikit-learn needs it. Its workers need no main guard.
-
     members_of = _kind_of(model)
     names = getattr(model, "feature_names_in_", None)
     columns = read_columns(X, missing=True).select(
@@ -85,14 +82,13 @@ def audit_ensemble(
         model, columns, outputs, RowWeights.of(sample_weight, len(columns), numbers)
     )
     count = getattr(model.estimators_, "size", len(model.estimators_))
-    jobs = -1 if count * len(columns) > _ROWS_FOR_WORKERS else 1
-    pool = Parallel(
-        jobs if workers is None else integer(workers, "workers", 1), return_as="generator"
-    )
     audits: list[Audit] = []
     audited = partial(_audited, _Plan.of(model), criterion, numbers, strict)
-    with nullcontext(progress) if progress else progress_bar("trees") as report:
-        for done in pool(map(delayed(audited), members)):
+    batches = finished_batches(
+        audited, enumerate(members), count, checked_workers(workers) or "auto", None
+    )
+    with closing(batches), nullcontext(progress) if progress else progress_bar("trees") as report:
+        for _, done in InOrder[Audit]().add(chain.from_iterable(batches)):
             if model.warm_start and any(fault.node == 0 for fault in done.faults):
                 raise cannot_judge([_RESTARTED])
             audits.append(done)

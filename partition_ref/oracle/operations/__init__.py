@@ -1,18 +1,21 @@
 """Every operation, once. The vectors, the server, the runner and the docs' table come from here.
 
 Each module beside this one lists some operations, with how to answer them and how to draw inputs.
-Published cases come from those draws, so their order must never change.
+Published cases come from those draws, so their order must never change. A function of numbers is
+declared in `catalogue/`, and only its cases are here.
 """
 
 from partition_ref.errors import InputError, shown
 from partition_ref.oracle.operation import Operation
 from partition_ref.oracle.operations import boxes, john, laws, lda, measures, splits, trees
+from partition_ref.oracle.operations.catalogued import SIGNATURES, catalogued
 
 OPERATIONS: dict[str, Operation] = {
     op.name: op
     for module in (boxes, measures, splits, trees, john, laws, lda)
     for op in module.OPERATIONS
 }
+OPERATIONS |= {name: catalogued(name) for name in SIGNATURES if name not in OPERATIONS}
 
 # The codes that a port owes for illegal input. Of any other operation, no error is asked.
 DUE_ERRORS = {

@@ -6,6 +6,7 @@ from functools import partial
 from operator import mul
 from typing import Any
 
+from partition_ref.catalogue.john import SETTING_INPUTS
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import INF, End, extended
 from partition_ref.exact.real import Real
@@ -15,12 +16,12 @@ from partition_ref.john import (
     h,
     h_lower_bound,
     pairwise_bound,
-    quantity,
     union_bound,
 )
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
+from partition_ref.oracle.operations.catalogued import catalogued
 
-_SETTING = dict.fromkeys(("p", "n1", "n2", "distance"), "number")
+_SETTING = dict.fromkeys(SETTING_INPUTS, "number")
 _POPULATIONS = {"means": "rows", "sizes": "numbers", "covariance": "rows", "population": "integer"}
 _SMALL_SIZES = [1, 2, 5, 10, 20, 50]
 _LARGE_SIZES: list[Any] = [1000, 10**6, 10**9, 2**100 // 4, INF]
@@ -33,20 +34,12 @@ def _classify(given: Input) -> Answer:
     return Answer([{"scores": list(verdict.scores), "population": i} for i in verdict.best])
 
 
-def _of_setting(name: str, given: Input) -> Answer:
-    return Answer([quantity(name).function(_setting_from(given))])
-
-
 def _of_term(function: Callable[[int, Setting], Real], given: Input) -> Answer:
-    return Answer([function(given["s"], _setting_from(given))])
+    return Answer([function(given["s"], Setting(**{key: given[key] for key in _SETTING}))])
 
 
 def _of_populations(function: Callable[..., Real], given: Input) -> Answer:
     return Answer([function(*(given[key] for key in _POPULATIONS))])
-
-
-def _setting_from(given: Input) -> Setting:
-    return Setting(given["p"], given["n1"], given["n2"], distance=given["distance"])
 
 
 def _draft_of(p: object, n1: object, n2: object, distance: object) -> Draft:
@@ -161,11 +154,7 @@ OPERATIONS = [
         {"samples": "samples", "covariance": "rows", "point": "numbers"},
         "classification", _classify, [Batch(_draft_classify, 80)],
     ),
-    Operation(
-        "john_error", "john:2.17", "The probability of error for an x from the first population",
-        _SETTING, "real", partial(_of_setting, "probability"),
-        [Batch(_draft_error, 200, _ERRORS_BY_HAND)],
-    ),
+    catalogued("john_error", Batch(_draft_error, 200, _ERRORS_BY_HAND)),
     *(
         Operation(
             f"john_{name}", f"john:{clause}", summary, {"s": "integer", **_SETTING}, "real",
@@ -177,17 +166,8 @@ OPERATIONS = [
         ]
     ),
     *(
-        Operation(
-            f"john_{name}", f"john:{clause}", summary, _SETTING, "real",
-            partial(_of_setting, name), [Batch(_draft_bound, 30)],
-        )
-        for name, clause, summary in [
-            ("concavity_bound", "4.6", "The lower bound (4.6)"),
-            ("simple_bound", "4.7", "The lower bound (4.7)"),
-            ("rao_bound", "4.8", "The lower bound (4.8), with the factor 1/(2s+1)"),
-            ("scanned_rao_bound", "4.8", "The lower bound (4.8), without that factor"),
-            ("chernoff_bound", "2.17", "The upper bound min M(t) on (−1, 0]"),
-        ]
+        catalogued(f"john_{name}_bound", Batch(_draft_bound, 30))
+        for name in ("concavity", "simple", "rao", "scanned_rao", "chernoff")
     ),
     *(
         Operation(

@@ -1,4 +1,4 @@
-"""Operations of the noncentral laws, with inputs of the kinds at which libraries break."""
+"""The cases of the noncentral laws: inputs of the kinds at which libraries break."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -6,37 +6,13 @@ from functools import partial
 from math import isqrt
 from typing import Any
 
-from partition_ref import distributions
-from partition_ref.distributions.law import finite
+from partition_ref.catalogue.laws import FUNCTIONS
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import rational
-from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
+from partition_ref.oracle.operation import Batch, Draft, Operation
+from partition_ref.oracle.operations.catalogued import SIGNATURES, catalogued
 
 _EDITION = 2
-_CLAUSE = "note:16"
-_LAWS: dict[str, Callable[..., distributions.Law]] = {
-    "chi2": distributions.chi2,
-    "f": distributions.f,
-    "beta": distributions.beta,
-    "t": distributions.t,
-    "form": distributions.QuadraticForm,
-}
-KEYS = {
-    "chi2": ("df", "nc"),
-    "f": ("dfn", "dfd", "nc"),
-    "beta": ("a", "b", "nc"),
-    "t": ("df", "nc"),
-    "form": ("weights", "df", "noncentrality", "sd"),
-    "f_doubly": ("dfn", "dfd", "nc", "nc2"),
-    "beta_doubly": ("a", "b", "nc", "nc2"),
-}
-_WORDS = {
-    "cdf": "Pr(X ≤ x)",
-    "sf": "Pr(X > x)",
-    "pdf": "The density",
-    "ppf": "The x with Pr(X ≤ x) = q",
-    "isf": "The x with Pr(X > x) = q",
-}
 _DEGREES: list[Any] = [
     Fraction(1, 8),
     Fraction(1, 2),
@@ -101,34 +77,26 @@ _BY_HAND: dict[str, list[tuple[Any, ...]]] = {
 }  # fmt: skip
 
 
-def _solve(name: str, function: str, given: Input) -> Answer:
-    law = _LAWS[name.removesuffix("_doubly")](*(given[key] for key in KEYS[name]))
-    return Answer([finite(getattr(law, function)(given[_argument(function)]))])
-
-
-def _argument(function: str) -> str:
-    return "q" if function in ("ppf", "isf") else "x"
-
-
-def law_draft(name: str, function: str, row: tuple[Any, ...], outcome: object = None) -> Draft:
+def _draft_of(name: str, row: tuple[Any, ...], outcome: object = None) -> Draft:
     exact = [list(map(rational, x)) if isinstance(x, list) else rational(x) for x in row]
-    given = dict(zip((*KEYS[name], _argument(function)), exact, strict=True))
+    given = dict(zip(SIGNATURES[name][1].inputs, exact, strict=True))
     sizes = (abs(x) for x in exact[:-1] if not isinstance(x, list))
     return Draft(given, {"large-n": max(sizes) >= 1000}, outcome)
 
 
-def _draft(name: str, function: str, draws: Draws) -> Draft:
+def _draft(name: str, draws: Draws) -> Draft:
     """A point some deviations to one side of the middle, or a level."""
     side = draws.choice([-1, 1])
     deviate = side * Fraction(draws.choice(_DEVIATES))
-    parameters, x = _DRAFTERS[name.removesuffix("_doubly")](draws, deviate, name.endswith("doubly"))
-    if _argument(function) == "q":
+    family, signature = SIGNATURES[name]
+    parameters, x = _DRAFTERS[family.name](draws, deviate, "nc2" in signature.inputs)
+    if "q" in signature.inputs:
         # The far levels are kept from laws whose quantile would be past the doubles.
         flat = [k for x in parameters for k in (x if isinstance(x, list) else [x])]
         is_heavy = any(0 < abs(k) < 2 for k in flat)
         small = Fraction(1, 2 ** draws.choice([2, 7, 20] if is_heavy else [2, 20, 52, 200, 800]))
         x = 1 - small if side > 0 and small.denominator < 2**53 else small
-    return law_draft(name, function, (*parameters, x), side)
+    return _draft_of(name, (*parameters, x), side)
 
 
 def _chi2(draws: Draws, deviate: Fraction, _: bool) -> tuple[list[Any], Fraction]:
@@ -193,15 +161,10 @@ def short(x: Fraction, bits: int = 24) -> Fraction:
     return x // unit * unit
 
 
-def _law_operation(name: str, function: str, size: int) -> Operation:
-    rows = _BY_HAND.get(f"{name}_{function}", [])
-    by_hand = [law_draft(name, function, row) for row in rows]
-    kinds = {key: "numbers" if name == "form" and key != "sd" else "number" for key in KEYS[name]}
-    return Operation(
-        f"{name}_{function}", _CLAUSE, _WORDS[function], {**kinds, _argument(function): "number"},
-        "real", partial(_solve, name, function),
-        [Batch(partial(_draft, name, function), size, by_hand, _EDITION)],
-    )  # fmt: skip
+def _law_operation(law: str, function: str, size: int) -> Operation:
+    name = f"{law}_{function}"
+    by_hand = [_draft_of(name, row) for row in _BY_HAND.get(name, [])]
+    return catalogued(name, Batch(partial(_draft, name), size, by_hand, _EDITION))
 
 
 def _draft_marcum(draws: Draws) -> Draft:
@@ -219,27 +182,14 @@ def _draft_power(draws: Draws) -> Draft:
     return Draft({key: rational(x) for key, x in given.items()}, {"large-n": dfd >= 1000}, bits)
 
 
-def _power(given: Input) -> Answer:
-    law = distributions.f(given["dfn"], given["dfd"], given["nc"])
-    return Answer([distributions.power(law, given["alpha"])])
-
-
 OPERATIONS = [
     *(
         _law_operation(name, function, size)
         for name in ("chi2", "f", "beta", "t")
-        for function, size in zip(_WORDS, (32, 32, 16, 12, 12), strict=True)
+        for function, size in zip(FUNCTIONS, (32, 32, 16, 12, 12), strict=True)
     ),
     *(_law_operation(f"{name}_doubly", way, 8) for name in ("f", "beta") for way in ("cdf", "sf")),
-    *(_law_operation("form", *pair) for pair in zip(_WORDS, (16, 16, 8, 4, 4), strict=True)),
-    Operation(
-        "marcum_q", _CLAUSE, "Marcum's Qₘ(a, b)", dict.fromkeys("mab", "number"), "real",
-        lambda given: Answer([distributions.marcum_q(**given)]),
-        [Batch(_draft_marcum, 24, edition=_EDITION)],
-    ),
-    Operation(
-        "f_power", _CLAUSE, "The power of the F test of level alpha",
-        dict.fromkeys(("dfn", "dfd", "nc", "alpha"), "number"), "real", _power,
-        [Batch(_draft_power, 16, edition=_EDITION)],
-    ),
-]  # fmt: skip
+    *(_law_operation("form", *pair) for pair in zip(FUNCTIONS, (16, 16, 8, 4, 4), strict=True)),
+    catalogued("marcum_q", Batch(_draft_marcum, 24, edition=_EDITION)),
+    catalogued("f_power", Batch(_draft_power, 16, edition=_EDITION)),
+]

@@ -5,16 +5,13 @@ from fractions import Fraction
 from functools import partial
 
 from partition_ref import lda
+from partition_ref.catalogue.john import SETTING_INPUTS
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import rational
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
+from partition_ref.oracle.operations.catalogued import catalogued
 
-_SETTING = dict.fromkeys(("p", "n1", "n2", "distance"), "number")
 _SIZES = [2, 3, 5, 10, 20, 50, 1000, 10**6]
-
-
-def _error(rule: str, covariance: str, given: Input) -> Answer:
-    return Answer([lda.error_probability(rule=rule, covariance=covariance, **given)])
 
 
 def _classify(train: Callable[[object], lda.NearestCentroid], given: Input) -> Answer:
@@ -23,7 +20,7 @@ def _classify(train: Callable[[object], lda.NearestCentroid], given: Input) -> A
 
 
 def _draft_of(*values: object) -> Draft:
-    given = {key: rational(x) for key, x in zip([*_SETTING, "cutoff"], values, strict=False)}
+    given = {key: rational(x) for key, x in zip([*SETTING_INPUTS, "cutoff"], values, strict=False)}
     flags = {
         "large-n": max(given["n1"], given["n2"]) >= 1000,
         "large-p": given["p"] >= 100,
@@ -74,17 +71,12 @@ _LDA_BY_HAND = [
 
 OPERATIONS = [
     *(
-        Operation(
-            f"lda_{name}", "note:17", summary,
-            _SETTING | ({"cutoff": "number"} if covariance == "known" else {}),
-            "real", partial(_error, rule, covariance),
-            [Batch(partial(_draft_error, covariance), 30, by_hand, edition=2)],
-        )
-        for name, rule, covariance, by_hand, summary in [
-            ("error", "linear", "estimated", _LDA_BY_HAND, "The error of LDA, with cutoff 0"),
-            ("john_error", "john", "estimated", [], "The error of John's rule with a pooled Σ"),
-            ("pseudo_inverse_error", "linear", "pseudo-inverse", [], "LDA's, with a singular Σ"),
-            ("known_error", "linear", "known", [], "The linear rule's, with Σ known and a cutoff"),
+        catalogued(name, Batch(partial(_draft_error, covariance), 30, by_hand, edition=2))
+        for name, covariance, by_hand in [
+            ("lda_error", "estimated", _LDA_BY_HAND),
+            ("lda_john_error", "estimated", []),
+            ("lda_pseudo_inverse_error", "pseudo-inverse", []),
+            ("lda_known_error", "known", []),
         ]
     ),
     *(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from partition_ref.errors import WorkLimitError
+from partition_ref.errors import InputTypeError, WorkLimitError
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
@@ -30,6 +30,8 @@ _RISING = ("rao_bound", "simple_bound", "concavity_bound", "probability", "half_
 
 
 def classification(verdict: Classification, *, digits: int = 6) -> Iterator[Block]:
+    if verdict.p is None:
+        raise InputTypeError("only a classification by John's rule has an explanation")
     yield f"The point goes to population {verdict.population}, which has the least z (5.1)."
     yield "Here ", _SCORE, ". The least z has the greatest significance level."
     best = verdict.best

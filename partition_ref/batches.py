@@ -18,8 +18,8 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer
-from partition_ref.tables.workers import MOST_WORKERS, core_count, process_pool, worker_lost
 from partition_ref.version import VERSION
+from partition_ref.workers import MOST_WORKERS, ProcessPool, core_count, worker_lost
 
 Job = TypeVar("Job")
 Output = TypeVar("Output")
@@ -78,7 +78,7 @@ def finished_batches(
     while done < count:
         pays = spent >= TRIAL_SECONDS and spent * (count - done) >= POOL_SECONDS * done
         if (size := min(wanted, count - done)) > 1 and (pays or workers != "auto"):
-            with process_pool(size) as pool:
+            with ProcessPool(size) as pool:
                 yield from _spread(function, jobs, size, pool)
             return
         number, job = next(jobs)

@@ -1,12 +1,19 @@
 """The noncentral laws, quadratic forms and Marcum's Q, with the power of their tests."""
 
 import re
-from abc import abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, ClassVar
 
 from partition_ref import distributions
+from partition_ref.catalogue.family import (
+    Family,
+    FamilyQuantity,
+    Parameter,
+    Signature,
+    UndefinedError,
+    list_members,
+)
 from partition_ref.distributions.law import Law, finite, parameter, probability
 from partition_ref.distributions.planning import ALTERNATIVES, critical_value
 from partition_ref.errors import InputError, WorkLimitError
@@ -14,8 +21,6 @@ from partition_ref.exact.functions import log
 from partition_ref.exact.numbers import INF, Infinity, rational
 from partition_ref.exact.real import Operand, Real
 from partition_ref.limits import MAX_LAW_PARAMETER
-from partition_ref.tables.cells import UNDEFINED
-from partition_ref.tables.family import Family, Parameter, TableQuantity, list_members
 
 
 def _not_negative(text: str, name: str) -> Real:
@@ -41,8 +46,17 @@ _POINTS = (
 )
 _TEST = (
     Parameter("alpha", "the level of a test", r"\alpha", probability, (), ["α"], True),
-    Parameter("target", "the power that a noncentrality must give", "", probability, optional=True),
+    Parameter("target", "the power that the test must have", "", probability, optional=True),
 )
+_CLAUSE = "note:16"
+FUNCTIONS = {
+    "cdf": ("x", "Pr(X ≤ x)"),
+    "sf": ("x", "Pr(X > x)"),
+    "pdf": ("x", "The density"),
+    "ppf": ("q", "The x with Pr(X ≤ x) = q"),
+    "isf": ("q", "The x with Pr(X > x) = q"),
+}
+"""The functions that every law has, each with its argument and its meaning."""
 # Each quantity: the parameters that it takes besides the law's, and its words in a caption.
 _QUANTITIES = {
     "cdf": ({"x"}, "the distribution function"),
@@ -69,7 +83,10 @@ _HEADINGS = {
     "two_sided": ("two tailed", "Pr(>|t|)"),
 }
 _ARGUMENTS = {"x", "q", "alpha", "target"}
-_OF_T = tuple(TableQuantity(name, aliases=_HEADINGS.get(name, ())) for name in _QUANTITIES)
+_OF_T = tuple(
+    FamilyQuantity(name, summary, aliases=_HEADINGS.get(name, ()))
+    for name, (_, summary) in _QUANTITIES.items()
+)
 _WITH_TESTS = tuple(x for x in _OF_T if x.name != "two_sided")
 _WITHOUT_TESTS = tuple(x for x in _WITH_TESTS if "alpha" not in _QUANTITIES[x.name][0])
 
@@ -77,17 +94,17 @@ _WITHOUT_TESTS = tuple(x for x in _WITH_TESTS if "alpha" not in _QUANTITIES[x.na
 def check_target(target: Operand, alpha: Operand) -> None:
     """Refuse, by the names of the options, a power that no test has."""
     if probability(target, "target") < probability(alpha, "alpha"):
-        raise InputError("`target` is below `alpha`, which is the least power of a test", UNDEFINED)
+        raise UndefinedError("`target` is below `alpha`, which is the least power of a test")
 
 
 class LawFamily(Family):
     """The functions of one law. Which of x, q, alpha and target are given sets the usual column."""
 
-    quantities: ClassVar[Sequence[TableQuantity]] = _WITH_TESTS
+    quantities: ClassVar[Sequence[FamilyQuantity]] = _WITH_TESTS
 
-    @abstractmethod
-    def law(self, **parameters: Any) -> Law:
-        """The law with these parameters."""
+    law: Callable[..., Law]
+    inputs: ClassVar[Sequence[str]]
+    """The law's parameters in its operations. A law that has `nc2` has further operations."""
 
     def value(self, quantity: str, point: Mapping[str, Any]) -> Real:
         return finite(self.extended_value(quantity, point))
@@ -111,6 +128,15 @@ class LawFamily(Family):
             return critical_value(law, *test)
         power = distributions.power(law, *test)
         return power if quantity == "power" else 1 - power
+
+    def signatures(self) -> Iterator[Signature]:
+        variants = [(self.name, self.inputs, list(FUNCTIONS))]
+        if _NC2 in self.parameters:
+            variants.append((f"{self.name}_doubly", (*self.inputs, "nc2"), ["cdf", "sf"]))
+        for prefix, inputs, names in variants:
+            for name in names:
+                argument, formula = FUNCTIONS[name]
+                yield Signature(f"{prefix}_{name}", name, (*inputs, argument), formula, _CLAUSE)
 
     def check_names(self, names: Collection[str]) -> None:
         super().check_names(names)
@@ -146,9 +172,6 @@ class LawFamily(Family):
         settings: list[dict[str, str]] = [{}, *[{"alternative": "greater"}] * is_open]
         return [(name, setting) for setting in settings for name in self._possible(point)]
 
-    def captioned(self, quantities: Sequence[str]) -> str:
-        return f"{self.caption}: {', and '.join(_QUANTITIES[name][1] for name in quantities)}"
-
     def _possible(self, names: Collection[str]) -> list[str]:
         given = _ARGUMENTS.intersection(names)
         return [x.name for x in self.quantities if _QUANTITIES[x.name][0] == given]
@@ -157,9 +180,7 @@ class LawFamily(Family):
 class Chi2(LawFamily):
     name, caption = "chi2", r"The $\chi^2$ law"
     parameters = (_DF, _NC, *_POINTS, *_TEST)
-
-    def law(self, **parameters: Any) -> Law:
-        return distributions.chi2(**parameters)
+    law, inputs = staticmethod(distributions.chi2), ("df", "nc")
 
 
 class FisherF(LawFamily):
@@ -181,6 +202,7 @@ class FisherF(LawFamily):
         _NC2,
         *_POINTS,
     )
+    inputs = ("dfn", "dfd", "nc")
 
     def law(self, **parameters: Any) -> Law:
         if "phi" in parameters:
@@ -189,6 +211,11 @@ class FisherF(LawFamily):
             if parameters["nc"] > MAX_LAW_PARAMETER:
                 raise WorkLimitError(f"phi²·(dfn + 1) is past the limit of {MAX_LAW_PARAMETER:,}")
         return distributions.f(**parameters)
+
+    def signatures(self) -> Iterator[Signature]:
+        yield from super().signatures()
+        summary = "The power of the F test of level alpha"
+        yield Signature("f_power", "power", (*self.inputs, "alpha"), summary, _CLAUSE)
 
     def check_names(self, names: Collection[str]) -> None:
         super().check_names(names)
@@ -199,13 +226,11 @@ class FisherF(LawFamily):
 class BetaLaw(LawFamily):
     name, caption, quantities = "beta", "The beta law", _WITHOUT_TESTS
     parameters = (
-        Parameter("a", "the first shape, or Marcum's a", "a", parameter),
-        Parameter("b", "the second shape, or Marcum's b", "b", parameter),
+        Parameter("a", "the first shape", "a", parameter),
+        Parameter("b", "the second shape", "b", parameter),
         *(_NC, _NC2, *_POINTS),
     )
-
-    def law(self, **parameters: Any) -> Law:
-        return distributions.beta(**parameters)
+    law, inputs = staticmethod(distributions.beta), ("a", "b", "nc")
 
 
 class StudentT(LawFamily):
@@ -219,9 +244,7 @@ class StudentT(LawFamily):
             "alternative", "of a t test (default two-sided)", "", words=ALTERNATIVES, optional=True
         ),
     )
-
-    def law(self, **parameters: Any) -> Law:
-        return distributions.t(**parameters)
+    law, inputs = staticmethod(distributions.t), ("df", "nc")
 
 
 class AnyForm(LawFamily):
@@ -233,11 +256,13 @@ class AnyForm(LawFamily):
         Parameter("sd", "of a form's normal term", r"\sigma", _not_negative, (), "σ", True),
         *_POINTS,
     )
+    inputs = ("weights", "df", "noncentrality", "sd")
 
     def law(self, **parameters: Any) -> Law:
         for name in parameters.keys() - {"sd"}:
-            members = list_members(parameters[name])
-            parameters[name] = members if len(members) > 1 else members[0]
+            if isinstance(parameters[name], str):  # One number alone holds for every term.
+                members = list_members(parameters[name])
+                parameters[name] = members if len(members) > 1 else members[0]
         return distributions.QuadraticForm(noncentrality=parameters.pop("nc", 0), **parameters)
 
 
@@ -248,11 +273,14 @@ class Marcum(Family):
         Parameter("a", "the size of the signal", "a", _not_negative),
         Parameter("b", "the threshold", "b", _not_negative),
     )
-    quantities = (TableQuantity("marcum_q", latex="Q"), TableQuantity("marcum_p", latex="P"))
+    quantities = (FamilyQuantity("marcum_q", latex="Q"), FamilyQuantity("marcum_p", latex="P"))
 
     def value(self, quantity: str, point: Mapping[str, Any]) -> Real:
         upper = distributions.marcum_q(**point)
         return upper if quantity == "marcum_q" else 1 - upper
 
+    def signatures(self) -> Iterator[Signature]:
+        yield Signature("marcum_q", "marcum_q", ("m", "a", "b"), "Marcum's Qₘ(a, b)", _CLAUSE)
 
-LAW_FAMILIES = (Chi2(), FisherF(), BetaLaw(), StudentT(), AnyForm(), Marcum())
+
+FAMILIES = [Chi2(), FisherF(), BetaLaw(), StudentT(), AnyForm(), Marcum()]

@@ -6,10 +6,9 @@ from itertools import chain, count
 
 import pytest
 
-from partition_ref import tables
+from partition_ref import batches, tables, workers
+from partition_ref.batches import finished_batches, run_batch
 from partition_ref.errors import WorkLimitError
-from partition_ref.tables import batches, workers
-from partition_ref.tables.batches import finished_batches, run_batch
 from partition_ref.version import VERSION
 from tests.helpers import refused
 
@@ -66,7 +65,7 @@ def test_processes_start_when_they_are_asked_for_or_would_pay(wanted, jobs, pool
     class Clock:  # Each job takes 0.1 s.
         monotonic = staticmethod(lambda: next(ticks) / 10)
 
-    for name, value in {"process_pool": pool, "core_count": lambda: 4, "time": Clock}.items():
+    for name, value in {"ProcessPool": pool, "core_count": lambda: 4, "time": Clock}.items():
         monkeypatch.setattr(batches, name, value)
     done = finished_batches(str, enumerate(range(jobs)), jobs, wanted, None)
     assert (sorted(chain(*done)), started) == ([(i, str(i)) for i in range(jobs)], pools)

@@ -1,7 +1,11 @@
 """A function that has nothing to do with John goes everywhere that his error does."""
 
 import io
-import re
+import json
+import os
+import shutil
+import subprocess
+import sys
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -9,11 +13,11 @@ from pathlib import Path
 import pytest
 
 from partition_ref import tables
+from partition_ref.catalogue import FAMILIES
+from partition_ref.catalogue.family import Family, FamilyQuantity, Parameter
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
-from partition_ref.tables.families import FAMILIES
-from partition_ref.tables.family import Family, Parameter, TableQuantity
 from partition_ref.tables.journal import fingerprint
 from tests.helpers import refused
 
@@ -26,7 +30,7 @@ class Powers(Family):
         Parameter("k", "the exponent", "k", partial(integer, least=-9)),
         Parameter("sign", "the sign", "", words=["plus", "minus"], optional=True),
     )
-    quantities = (TableQuantity("power"), TableQuantity("ceiling", "up", "c", ["(1.1)"]))
+    quantities = (FamilyQuantity("power"), FamilyQuantity("ceiling", "", "up", "c", ["(1.1)"]))
 
     def value(self, quantity, point):
         if not point["x"] and point["k"] < 0:
@@ -107,7 +111,42 @@ def test_its_parameters_are_checked():
         tables.Table(family="powers", x=1, k="1:2:0.5")
 
 
-def test_only_the_families_import_johns_package():
-    sources = Path(tables.__file__).parent.rglob("*.py")
-    users = [x.name for x in sources if re.search(r"partition_ref\.john", x.read_text("utf-8"))]
-    assert users == ["john.py", "lda.py"]
+NEW_FILE = """
+from partition_ref.catalogue.family import Family, FamilyQuantity, Parameter
+from partition_ref.exact.functions import sqrt
+from partition_ref.exact.real import Real
+
+class Triangle(Family):
+    name = "triangle"
+    parameters = (Parameter("x", "one leg", "x"), Parameter("leg", "the other leg", "y"))
+    quantities = (FamilyQuantity("hypotenuse", "the longest side"),)
+
+    def value(self, quantity, point):
+        return sqrt(Real(point["x"]) ** 2 + Real(point["leg"]) ** 2)
+
+FAMILIES = [Triangle()]
+"""
+
+
+def test_one_new_file_reaches_the_command_the_tables_and_the_oracle(tmp_path):
+    shutil.copytree(Path(tables.__file__).parents[1], tmp_path / "partition_ref")
+    (tmp_path / "partition_ref/catalogue/triangle.py").write_text(NEW_FILE)
+    program = [sys.executable, "-m", "partition_ref"]
+
+    def run(words, *more):
+        options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path)}}
+        return subprocess.check_output([*program, *words.split(), *more], text=True, **options)
+
+    assert run("dist triangle --x 3 --leg -4 --places 1") == "5.0\n"
+    table = run("table --family triangle --x 5,9 --leg 12 --places 0 --format csv")
+    assert table == "x,leg,hypotenuse\n5,12,13\n9,12,15\n"
+    selection = "--op triangle_hypotenuse --seed 1 --count 5"
+    assert "PASS" in run(f"check {selection} --", *program, "serve")
+    run(f"vectors {selection} -o out")
+    cases = json.loads((tmp_path / "out/triangle_hypotenuse.json").read_text("utf-8"))["cases"]
+    for case in cases:
+        x, y = (Fraction(case["input"][key]) for key in ("x", "leg"))
+        ends = case["expected"]["output"]
+        low, high = (ends, ends) if isinstance(ends, str) else (ends["low"], ends["high"])
+        assert Fraction(low) ** 2 <= x * x + y * y <= Fraction(high) ** 2
+    assert len(cases) == 5

@@ -1,4 +1,4 @@
-"""What a function must declare to be tabulated. Each one is a small file in `families/`."""
+"""What a function of numbers declares: its parameters, its quantities and its operations."""
 
 import re
 from abc import ABC, abstractmethod
@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from partition_ref.data.containers import read_vector
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.numbers import End, Infinity, extended, number_text
+from partition_ref.exact.numbers import End, Infinity, extended, items, number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding
 from partition_ref.limits import MAX_TABLE_PARAMETER_DIGITS
@@ -52,19 +52,42 @@ class Parameter(NamedTuple):
         if isinstance(number, Fraction) and max(map(abs, number.as_integer_ratio())) >= _TOO_LONG:
             raise InputError(
                 f"a value of {self.name} is past the limit of {MAX_TABLE_PARAMETER_DIGITS:,} "
-                "digits above or below the line of a fraction",
+                "digits in its numerator or denominator",
                 "past-limit",
             )
         return number
 
 
-class TableQuantity(NamedTuple):
-    """What a column can hold. A bound is rounded `outward`. An alias may be a clause, "(4.7)"."""
+class FamilyQuantity(NamedTuple):
+    """One value that a family gives. A bound is rounded `outward`, so that it stays a bound.
+
+    In someone else's table it may be headed by its name, its `latex` symbol or an alias. An alias
+    may be a clause, such as "(4.7)".
+    """
 
     name: str
+    summary: str = ""
     outward: Rounding | None = None
     latex: str = ""
     aliases: Sequence[str] = ()
+
+
+class Signature(NamedTuple):
+    """A quantity as an operation of the oracle.
+
+    Each of the `inputs` is the name or an alias of a parameter. Other parameters may be `fixed`.
+    """
+
+    name: str
+    quantity: str
+    inputs: Sequence[str]
+    summary: str
+    clause: str = ""
+    fixed: Mapping[str, str] = {}
+
+
+class UndefinedError(InputError):
+    """Each value is legal alone, but together they define no number. A table marks the cell."""
 
 
 @dataclass(frozen=True)
@@ -73,16 +96,23 @@ class Family(ABC):
 
     name: ClassVar[str]
     parameters: ClassVar[Sequence[Parameter]]
-    quantities: ClassVar[Sequence[TableQuantity]]
+    quantities: ClassVar[Sequence[FamilyQuantity]]
     groups: ClassVar[Mapping[str, Sequence[str]]] = {}  # Names for several quantities at once.
     caption: ClassVar[str | None] = None  # In LaTeX.
+    command: ClassVar[str] = "dist"  # The command that prints single values.
 
     @abstractmethod
     def value(self, quantity: str, point: Mapping[str, ParameterValue]) -> Real:
-        """One cell. An infinite one raises an `InputError` with the code "not-finite"."""
+        """One value. An infinite one raises an `InputError` with the code "not-finite"."""
+
+    def signatures(self) -> Iterable[Signature]:
+        """Its operations. By default each quantity is one, of the parameters that are required."""
+        inputs = [parameter.name for parameter in self.parameters if not parameter.optional]
+        for name, summary, *_ in self.quantities:
+            yield Signature(f"{self.name}_{name}", name, inputs, summary)
 
     def extended_value(self, quantity: str, point: Mapping[str, ParameterValue]) -> Real | Infinity:
-        """As `value`, but a family that knows the sign of an infinite cell returns it."""
+        """As `value`, but a family that knows the sign of an infinite value returns it."""
         return self.value(quantity, point)
 
     def check_names(self, names: Collection[str]) -> None:
@@ -105,7 +135,8 @@ class Family(ABC):
 
     def captioned(self, quantities: Sequence[str]) -> str | None:
         """The caption of a table of these quantities."""
-        return self.caption
+        summaries = ", and ".join(filter(None, (self.quantity(x).summary for x in quantities)))
+        return f"{self.caption}: {summaries}" if self.caption and summaries else self.caption
 
     def revision(self, quantities: Collection[str], names: Collection[str]) -> str | None:
         """Goes into a journal's digest. Change it for any table whose cells are corrected."""
@@ -117,7 +148,7 @@ class Family(ABC):
             raise InputTypeError(f"{shown(name)} is not {_one_of(known)}: `family` is {self.name}")
         return known[name]
 
-    def quantity(self, name: str) -> TableQuantity:
+    def quantity(self, name: str) -> FamilyQuantity:
         """The quantity with this name, or the first with this clause."""
         key = name.strip().strip("()").replace("-", "_").lower()
         for quantity in self.quantities:
@@ -127,6 +158,13 @@ class Family(ABC):
         raise InputError(
             f"there is no quantity {shown(name)}; choose from {names}", "unknown-quantity"
         )
+
+    def quantity_names(self, quantities: str | Iterable[str]) -> list[str]:
+        """The quantities given by name, clause or group (such as "bounds"), each once."""
+        given = [quantities] if isinstance(quantities, str) else items(quantities, "quantities")
+        words = [word.strip() for word in ",".join(map(str, given)).split(",")]
+        names = [name for word in words for name in self.groups.get(word, [word])]
+        return list(dict.fromkeys(self.quantity(name).name for name in names))
 
     def spelled_out(self, point: Mapping[str, ParameterValue]) -> dict[str, ParameterValue]:
         """The values in the declared order, with one that stands for several given to each."""
