@@ -14,8 +14,8 @@ from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
 from partition_ref.gordon_olshen.boxes.box import Box, NotABoxError
 from partition_ref.gordon_olshen.boxes.partition import NotAPartitionError, Partition
 from partition_ref.gordon_olshen.cuts.cases import quantile_cut_cases, quantile_cut_verdict
-from partition_ref.gordon_olshen.cuts.construction import NoQuantileCutError, quantile_cut
 from partition_ref.gordon_olshen.cuts.norm import norm, width
+from partition_ref.gordon_olshen.cuts.search import NoQuantileCutError, quantile_cut
 from partition_ref.gordon_olshen.files.store import load, save
 from partition_ref.gordon_olshen.measures.combined import Mixture, Product
 from partition_ref.gordon_olshen.measures.discrete import (

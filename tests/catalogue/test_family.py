@@ -143,7 +143,9 @@ def test_one_new_file_reaches_the_command_the_tables_and_the_oracle(tmp_path):
     selection = "--op triangle_hypotenuse --seed 1 --count 5"
     assert "PASS" in run(f"check {selection} --", *program, "serve")
     run(f"vectors {selection} -o out")
-    cases = json.loads((tmp_path / "out/triangle_hypotenuse.json").read_text("utf-8"))["cases"]
+    cases = list(
+        map(json.loads, (tmp_path / "out/triangle_hypotenuse.jsonl").open(encoding="utf-8"))
+    )
     for case in cases:
         x, y = (Fraction(case["input"][key]) for key in ("x", "leg"))
         ends = case["expected"]["output"]

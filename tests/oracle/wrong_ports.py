@@ -14,6 +14,7 @@ from partition_ref import john
 from partition_ref.data.columns import nearest_single
 from partition_ref.gordon_olshen.files.box_json import basic_box_from, box_from, measure_from
 from partition_ref.gordon_olshen.rules.growing import GrowingNode
+from partition_ref.gordon_olshen.rules.ranked import RankedSample
 from partition_ref.gordon_olshen.scores.costs import Weighing
 from partition_ref.oracle.operations import OPERATIONS
 
@@ -214,18 +215,27 @@ def patched(operation, target, *replacement):
     return operation, port
 
 
-GLOBAL, LOCAL = (
-    "partition_ref.gordon_olshen.rules.quantile_cuts.",
-    "partition_ref.gordon_olshen.rules.quantile_cuts.",
-)
+def quantile_cuts_by(narrower):
+    """In place of `is_quantile_cut`, with another test of the differences in mass and width."""
+
+    def holds(sample, box, cut, p):
+        left, whole = sample.weighing.mass(cut.left), sample.weighing.mass(sample.counts)
+        ends = box.a[cut.axis], cut.threshold, box.b[cut.axis]
+        a, t, b = (sample.marginal(cut.axis, end) for end in ends)
+        return max(left, whole - left) <= p * whole or narrower(2 * left - whole, 2 * t - a - b)
+
+    return RankedSample, "is_quantile_cut", holds
+
+
+LOCAL = "partition_ref.gordon_olshen.rules.quantile_cuts."
 WRONG |= {
     "ties_to_f": patched(
         "tree_3", Weighing, "vote", lambda self, counts: "FG"[self.margin(counts) < 0]
     ),
     "majority_vote": patched("tree_1.07", Weighing, "vote", lambda self, n: "FG"[n.f <= n.g]),
     "points_weigh_alike": patched("tree_1", Weighing, "units", (1, 1)),
-    "no_case_3_04": patched("tree_1", GLOBAL + "heavier_is_narrower", lambda *_: False),
-    "strict_case_3_04": patched("tree_4", GLOBAL + "heavier_is_narrower", lambda m, w: m * w < 0),
+    "no_case_3_04": patched("tree_1", *quantile_cuts_by(lambda *_: False)),
+    "strict_case_3_04": patched("tree_4", *quantile_cuts_by(lambda m, w: m * w < 0)),
     "no_guard_on_the_slab": patched("tree_2", LOCAL + "_slab_is_free", lambda *_: True),
     "slabs_never_split": patched("tree_2", LOCAL + "_slab_is_free", lambda *_: False),
     "k_points_are_a_leaf": patched(

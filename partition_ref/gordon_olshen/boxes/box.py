@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
@@ -25,6 +25,22 @@ class NotABoxError(InputError):
     """
 
     code = "not-a-box"
+
+
+def is_box(core: BasicBox, subsides: Sequence[BasicBox]) -> bool:
+    """(2.06): these are subsides of the core, and at most one of them lies in each of its faces.
+
+    We read it to ask, too, that no piece is empty, and to speak of the axes with aᵢ < bᵢ.
+    """
+    faces = ((i, end) for i in core.axes if core.a[i] < core.b[i] for end in (core.a[i], core.b[i]))
+    return (
+        not any(piece.is_empty for piece in (core, *subsides))
+        and all(subside.is_subside_of(core) for subside in subsides)
+        and (
+            len(subsides) < 2
+            or all(sum(s.a[i] == s.b[i] == end for s in subsides) <= 1 for i, end in faces)
+        )
+    )
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -51,10 +67,9 @@ class Box(Region):
         for piece in (core, *added):
             if not isinstance(piece, BasicBox):
                 raise InputTypeError(f"a piece of a box is {shown(piece)}, but must be a BasicBox")
-            if piece.is_empty:
-                raise NotABoxError(f"{piece} is empty, so it is no piece (2.06)", "empty-piece")
         ordered = tuple(sorted(set(added), key=lambda piece: (piece.a, piece.b, piece.r)))
-        _check_subsides(core, ordered)
+        if not is_box(core, ordered):
+            raise next(_faults(core, ordered))
         self.__dict__.update(core=core, subsides=ordered)
 
     @property
@@ -139,18 +154,21 @@ def as_box(value: object, name: str = "box") -> Box:
     return value if isinstance(value, Box) else Box(as_region(value, name).pieces[0])
 
 
-def _check_subsides(core: BasicBox, subsides: Iterable[BasicBox]) -> None:
-    """(2.06): each is a subside of the core, and no face has two."""
+def _faults(core: BasicBox, subsides: Sequence[BasicBox]) -> Iterator[NotABoxError]:
+    """The reasons for which `is_box` fails."""
+    for piece in (core, *subsides):
+        if piece.is_empty:
+            yield NotABoxError(f"{piece} is empty, so it is no piece (2.06)", "empty-piece")
     verdicts = [(subside, subside.subside_verdict(core)) for subside in subsides]
     for subside, verdict in verdicts:
         if verdict.broken:
             faults = "; ".join(f"(2.05{label}) {verdict.reason(label)}" for label in verdict.broken)
-            raise NotABoxError(f"{subside} is no subside of {core}: {faults}", "not-a-subside")
+            yield NotABoxError(f"{subside} is no subside of {core}: {faults}", "not-a-subside")
     owners: dict[BoxFace, BasicBox] = {}
     for subside, verdict in verdicts:
         for face in verdict.faces:
             if owners.setdefault(face, subside) != subside:
-                raise NotABoxError(
+                yield NotABoxError(
                     f"{owners[face]} and {subside} both lie in the {face.end} face on axis "
                     f"{face.axis}, but (2.06) allows one subside there",
                     "shared-face",

@@ -20,13 +20,8 @@ _VECTORS = {"3.03b": "a", "3.03c": "b", "3.03d": "r"}
 
 
 def is_balanced(first: Fraction | int, second: Fraction | int, bound: Fraction | int) -> bool:
-    """(3.03e) for a scan, which has masses and no boxes: neither is above the bound p H(B₁)."""
+    """(3.03e) for two masses in any one unit: neither is above the bound p H(B₁)."""
     return first <= bound and second <= bound
-
-
-def heavier_is_narrower(mass_excess: Fraction | int, width_excess: Fraction | int) -> bool:
-    """(3.04e′) for a scan, from how far one daughter exceeds the other in mass and in width."""
-    return mass_excess * width_excess <= 0
 
 
 @dataclass(frozen=True)
@@ -55,7 +50,7 @@ class CutVerdict:
             "3.03b": all(B1.a[j] == B2.a[j] == B3.a[j] for j in others),
             "3.03c": all(B1.b[j] == B2.b[j] == B3.b[j] for j in others),
             "3.03d": all(B1.r[j] == B2.r[j] == B3.r[j] for j in others),
-            "3.03e": p * H1 >= H2 and p * H1 >= H3,
+            "3.03e": is_balanced(H2, H3, p * H1),
             # Either daughter may be the paper's B₂.
             "3.04e'": (H3 <= H2 and w3 >= w2) or (H2 <= H3 and w2 >= w3),
             "3.05a": is_union and (is_disjoint or B2.same_set(B3)),

@@ -1,43 +1,28 @@
-"""Making a quantile cut: by the construction that follows (3.05), and failing that by search."""
+"""The construction of a quantile cut that follows (3.05): cut the box at its median.
+
+It always succeeds on a basic box of positive mass, unless p = ½ and the median is irrational.
+"""
 
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, product
 
-from partition_ref.errors import InputError, WorkLimitError
-from partition_ref.exact.numbers import Infinity, Number, number_text
+from partition_ref.exact.numbers import Infinity
 from partition_ref.gordon_olshen.boxes.basic_box import Region, narrow
-from partition_ref.gordon_olshen.boxes.box import Box, NotABoxError, as_box, box_of_pieces
+from partition_ref.gordon_olshen.boxes.box import Box, NotABoxError, box_of_pieces
 from partition_ref.gordon_olshen.boxes.interval import (
     Interval,
     Relation,
     between,
-    ends_and_midpoints,
 )
-from partition_ref.gordon_olshen.boxes.search import BoxSearch
-from partition_ref.gordon_olshen.cuts.cases import quantile_cut_cases, quantile_level
-from partition_ref.gordon_olshen.cuts.division import Division
-from partition_ref.gordon_olshen.measures.measure import Measure, as_measure, rational_mass
+from partition_ref.gordon_olshen.cuts.cases import quantile_cut_cases
+from partition_ref.gordon_olshen.measures.measure import Measure, rational_mass
 
-_MOST_MEDIAN_BISECTIONS = 200
+MOST_MEDIAN_BISECTIONS = 200
 
 _SIDES: tuple[tuple[Relation, Relation], ...] = ("<=", ">"), ("<", ">=")
-
-
-class NoQuantileCutError(InputError):
-    """No two boxes are a quantile cut (3.02) of this one. That takes a box with subsides.
-
-    >>> from partition_ref import BasicBox, DiscreteMeasure
-    >>> box = Box(BasicBox((0, 0), (2, 2), (1, 3)), [BasicBox((2, 0), (2, 1), (3, 3))])
-    >>> quantile_cut(box, axis=0, p="3/4", measure=DiscreteMeasure({(2, 0): 1}))
-    Traceback (most recent call last):
-    partition_ref.gordon_olshen.cuts.construction.NoQuantileCutError: no two boxes are ...
-    """
-
-    code = "no-quantile-cut"
 
 
 @dataclass(frozen=True)
@@ -54,40 +39,24 @@ class QuantileCut:
     cases: frozenset[str]
 
 
-def quantile_cut(box: Region, *, axis: int, p: Number, measure: Measure) -> QuantileCut:
-    """An i-th p-quantile cut of the box (3.02).
-
-    A box that is flat on the axis is cut into itself twice (3.05). Any other is cut at its least
-    median, or where that is no atom, at the first midpoint of a bisection toward it that gives
-    (3.03). The tie rule: (3.03) before (3.04), then the more even masses, then ≤ before <.
-    Where subsides spoil those cuts, other planes are tried, and then every other pair of daughters.
-    `NoQuantileCutError` is a proof that there is none; `WorkLimitError` leaves that open.
-
-    >>> from partition_ref import BasicBox, DiscreteMeasure
-    >>> H = DiscreteMeasure({("1/4",): "1/2", ("3/4",): "1/2"})
-    >>> cut = quantile_cut(BasicBox.unit_cube(1), axis=0, p="3/4", measure=H)
-    >>> print(*cut.daughters, sorted(cut.cases))
-    [0, 0.25] (0.25, 1] ['3.03', '3.04']
-    """
-    box = as_box(box)
-    search = _Search(box, box.checked_axis(axis), quantile_level(p), as_measure(measure))
-    return search.identity() or search.at_median() or search.anywhere()
-
-
 @dataclass(frozen=True)
-class _Search:
+class Construction:
+    """The cuts of one box on one axis. Each method gives None where its way finds no cut."""
+
     box: Box
     axis: int
     p: Fraction
     measure: Measure
 
     def identity(self) -> QuantileCut | None:
+        """A box that is flat on the axis is cut into itself twice (3.05)."""
         side = self.box.core.side(self.axis)
         if side.start.value < side.stop.value:
             return None
         return self._judged("=", side.member(), (self.box, self.box))
 
     def at_median(self) -> QuantileCut | None:
+        """A balanced cut (3.03) near the median, or else a cut (3.04) at an atom there."""
         if not self._mass(self.box):
             return None
         fallback = None
@@ -98,59 +67,19 @@ class _Search:
             fallback = cuts[0] if cuts else fallback
         return fallback
 
-    def anywhere(self) -> QuantileCut:
-        """Between two of the places tried no shape changes, nor any discrete mass or width."""
-        a, b = self.box.a[self.axis], self.box.b[self.axis]
-        atoms = [t for t in self.measure.marginal_atoms(self.axis) if a < t < b]
-        ends = [end.value for piece in self.box.pieces for end in piece.side(self.axis)]
-        places, is_discrete = ends_and_midpoints([*atoms, *ends]), self._is_discrete()
-        for t in chain(places, () if is_discrete else self._beside_median()):
-            for cut in self._cuts_at(t):
-                return cut
-        search, is_proved = BoxSearch(), is_discrete
-        for t in places:
-            division = Division(self.box, self.axis, t, self.p, self.measure, search)
-            if daughters := division.daughters():
-                plane = Interval.where("=", t)
-                in_lower, in_upper = (narrow(part.pieces, self.axis, plane) for part in daughters)
-                relation: Relation | None = "<=" if not in_upper else None if in_lower else "<"
-                return self._judged(relation, t, daughters)
-            is_proved &= division.is_exhaustive
-        if not is_proved:
-            raise WorkLimitError(
-                "found no quantile cut, though one may exist: only a discrete measure can be "
-                "searched in full. Try a larger `p`: at 1/2 the median may be irrational"
-            )
-        raise NoQuantileCutError(
-            f"no two boxes are a quantile cut of {self.box} on axis {self.axis} with p = "
-            f"{number_text(self.p)}; the remark after (3.05) that some always are is true of "
-            "basic boxes"
-        )
-
     def _toward_median(self) -> Iterator[Fraction]:
         if (atom := self._median_atom()) is not None:
             yield atom
             return
         low, high = self.box.a[self.axis], self.box.b[self.axis]
-        for _ in range(_MOST_MEDIAN_BISECTIONS):
+        for _ in range(MOST_MEDIAN_BISECTIONS):
             t = between(low, high)
             if isinstance(low, Infinity) != isinstance(high, Infinity):
                 # Toward an infinite end the steps must grow.
                 t += abs(t) if isinstance(high, Infinity) else -abs(t)
             yield t
             low, high = (low, t) if self._excess("<=", t) >= 0 else (t, high)
-        yield between(low, high).limit_denominator(2 ** (_MOST_MEDIAN_BISECTIONS // 4))
-
-    def _beside_median(self) -> Iterator[Fraction]:
-        """Where subsides spoil the cut at a median atom, the most even cuts are next to it."""
-        if (atom := self._median_atom()) is not None:
-            for halvings, side in product(range(_MOST_MEDIAN_BISECTIONS), (-1, 1)):
-                yield atom + Fraction(side, 2**halvings)
-
-    def _is_discrete(self) -> bool:
-        """Whether the marginal on this axis is all atoms."""
-        jumps = self.measure.marginal_atoms(self.axis)
-        return sum(self._mass_where("=", t, self.measure.space) for t in jumps) == 1
+        yield between(low, high).limit_denominator(2 ** (MOST_MEDIAN_BISECTIONS // 4))
 
     def _median_atom(self) -> Fraction | None:
         atoms = self.measure.marginal_atoms(self.axis)

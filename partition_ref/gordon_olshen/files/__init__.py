@@ -1,1 +1,1 @@
-"""Samples from CSV; values, boxes and trees to and from JSON."""
+"""Boxes, partitions, measures and trees as JSON files. Start at `store.py`."""

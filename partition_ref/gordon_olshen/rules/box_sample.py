@@ -13,24 +13,29 @@ from itertools import accumulate, compress
 from typing import NamedTuple
 
 from partition_ref.exact.numbers import End, Point
-from partition_ref.gordon_olshen.boxes.basic_box import Region
+from partition_ref.gordon_olshen.boxes.basic_box import Region, is_member
+from partition_ref.gordon_olshen.boxes.box import Box
+from partition_ref.gordon_olshen.cuts.cases import split_verdict
+from partition_ref.gordon_olshen.cuts.norm import width
 from partition_ref.gordon_olshen.measures.discrete import Counts, EmpiricalMixture
+from partition_ref.gordon_olshen.measures.measure import rational_mass
 from partition_ref.gordon_olshen.scores.costs import Costs, Weighing
 from partition_ref.gordon_olshen.scores.criterion import TwoClassCriterion
 from partition_ref.gordon_olshen.scores.definitions import Sums
-from partition_ref.gordon_olshen.trees.split import Split
+from partition_ref.gordon_olshen.trees.split import FaceRelation, Split
 
 
 class Candidate(NamedTuple):
-    """The cut xᵢ ≤ t | xᵢ > t, with the points on its left."""
+    """The cut xᵢ ≤ t | xᵢ > t, or xᵢ < t | xᵢ ≥ t, with the points on its left."""
 
     axis: int
     threshold: Fraction
     left: Counts
+    relation: FaceRelation = "<="
 
     @property
     def split(self) -> Split:
-        return Split.cut(self.axis, self.threshold)
+        return Split.cut(self.axis, self.threshold, self.relation)
 
 
 @dataclass(frozen=True)
@@ -95,6 +100,10 @@ class BoxSample(ABC):
         """Every best cut of a box with both classes, by axis and then by threshold."""
 
     @abstractmethod
+    def is_quantile_cut(self, box: Box, cut: Candidate, p: Fraction) -> bool:
+        """Whether a cut of this sample's box, which is basic, is a p-quantile cut (3.02)."""
+
+    @abstractmethod
     def divide(self, split: Split) -> Sequence[BoxSample]:
         """The points in each region of the split."""
 
@@ -142,13 +151,20 @@ class PlainSample(BoxSample):
         for axis, threshold, _ in best.cuts if best else ():
             yield Candidate(axis, threshold, profile(axis).left_of(threshold))
 
+    def is_quantile_cut(self, box: Box, cut: Candidate, p: Fraction) -> bool:
+        boxes = [box, *cut.split.daughters(box).values()]
+        whole, left = self.weighing.mass(self.counts), self.weighing.mass(cut.left)
+        widths = [rational_mass(width(each, cut.axis, self.measure)) for each in boxes]
+        verdict = split_verdict(boxes, cut.axis, p, [whole, left, whole - left], widths)
+        return bool(verdict and verdict.cases)
+
     def divide(self, split: Split) -> list[PlainSample]:
         regions = [split.region(x) for x in self.points]
         return [self._subset([r == i for r in regions]) for i in range(split.region_count)]
 
     def within(self, box: Region) -> PlainSample:
-        """Those of the points that a box holds."""
-        return self._subset([box.holds(x) for x in self.points])
+        """Those of the points that a box holds (2.02)."""
+        return self._subset([any(is_member(x, piece) for piece in box.pieces) for x in self.points])
 
     def _subset(self, chosen: Sequence[bool]) -> PlainSample:
         points, is_f = list(compress(self.points, chosen)), list(compress(self.is_f, chosen))

@@ -13,6 +13,7 @@ from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
 from partition_ref.gordon_olshen.boxes.box import Box
 from partition_ref.gordon_olshen.cuts.cases import is_balanced
 from partition_ref.gordon_olshen.rules.box_sample import BoxSample, Candidate
+from partition_ref.gordon_olshen.rules.waiting import Waiting
 from partition_ref.gordon_olshen.scores.criterion import TwoClassCriterion
 from partition_ref.gordon_olshen.trees.split import Split
 
@@ -39,11 +40,11 @@ class Parameters(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """A step that the rule allows. One that `resets` makes its axis the latest to be cut."""
+    """A step that the rule allows, and whether it ends the wait of its axis (see `Waiting`)."""
 
     split: Split
     reason: Reason
-    resets: bool = True
+    ends_wait: bool = True
 
 
 class Turn(NamedTuple):
@@ -61,8 +62,7 @@ class GrowingNode:
     box: Box
     sample: BoxSample
     path: tuple[Turn, ...]
-    last_reset: tuple[int, ...]
-    """For each axis, the depth since which it has waited for a cut."""
+    waiting: Waiting
     cut_counts: tuple[int, ...]
     """For each axis, how many of the steps above this node were on it."""
 
@@ -71,7 +71,7 @@ class GrowingNode:
         """ℝᵈ (4.03a)."""
         zeros = (0,) * dimension
         return GrowingNode(
-            parameters, Box(BasicBox.whole_space(dimension)), sample, (), zeros, zeros
+            parameters, Box(BasicBox.whole_space(dimension)), sample, (), Waiting(zeros), zeros
         )
 
     def daughters(self, choice: Choice) -> list[GrowingNode]:
@@ -83,13 +83,11 @@ class GrowingNode:
 
     def daughter(self, choice: Choice, region: int, box: Box, sample: BoxSample) -> GrowingNode:
         axis = choice.split.axis
-        last, cuts = list(self.last_reset), list(self.cut_counts)
+        waiting, cuts = self.waiting.after(axis, choice.ends_wait), list(self.cut_counts)
         cuts[axis] += 1
-        if choice.resets:
-            last[axis] = self.depth + 1
         path = (*self.path, Turn(axis, region))
         return replace(
-            self, box=box, sample=sample, path=path, last_reset=tuple(last), cut_counts=tuple(cuts)
+            self, box=box, sample=sample, path=path, waiting=waiting, cut_counts=tuple(cuts)
         )
 
     @property
@@ -113,10 +111,8 @@ class GrowingNode:
 
     @property
     def oldest_axes(self) -> list[int]:
-        """The live axes that were cut least recently."""
-        live = self.live_axes
-        earliest = min(self.last_reset[i] for i in live)
-        return [i for i in live if self.last_reset[i] == earliest]
+        """The live axes that have waited longest."""
+        return self.waiting.longest(self.live_axes)
 
     @property
     def has_criterion(self) -> bool:
@@ -126,7 +122,7 @@ class GrowingNode:
     @property
     def forced_because(self) -> Reason | None:
         """Why the oldest axis must be cut now, if it must (1.05b), (4.03c)."""
-        if self.depth - self.last_reset[self.oldest_axes[0]] >= self.parameters.m:
+        if self.waiting.is_due(self.live_axes, self.parameters.m):
             return "due"
         return None if self.has_criterion else "absent"
 

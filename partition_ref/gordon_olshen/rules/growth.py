@@ -13,7 +13,7 @@ from partition_ref.gordon_olshen.rules.features import ColumnReading, Features
 from partition_ref.gordon_olshen.rules.fictitious import Coordinate, checked_coordinates, lifted
 from partition_ref.gordon_olshen.rules.growing import GrowingNode
 from partition_ref.gordon_olshen.rules.node import NodeRecord, build_nodes
-from partition_ref.gordon_olshen.rules.ranked import RankedAxis, RankedData
+from partition_ref.gordon_olshen.rules.ranked import RankedData
 from partition_ref.gordon_olshen.rules.rule import Rule, as_rule
 from partition_ref.gordon_olshen.rules.rule1 import Rule1
 from partition_ref.gordon_olshen.rules.tree import Tree
@@ -60,17 +60,15 @@ def fit(
     parameters = rule.parameters(sizes.total, len(raw) + len(coordinates))
 
     made = [lifted(x, coordinates)[len(raw) :] for x in sample.points()] if coordinates else []
-    axes = []
-    for column in (*raw, *map(Column, zip(*made, strict=True))):
-        if progress:
-            progress(0, sizes.total)
-        axes.append(RankedAxis(column))
-    root = GrowingNode.root(parameters, RankedData(axes, is_f, weighing).root(), len(axes))
+    if progress:
+        progress(0, sizes.total)
+    data = RankedData([*raw, *map(Column, zip(*made, strict=True))], is_f, weighing)
+    root = GrowingNode.root(parameters, data.root(), len(data.axes))
     records, marginals = grow(rule, root, progress)
 
     readings = tuple(
         ColumnReading.learned(
-            column, axes[i], (t for j, t in marginals if j == i), bool(coordinates)
+            column, data.axes[i], (t for j, t in marginals if j == i), bool(coordinates)
         )
         for i, column in enumerate(raw)
     )

@@ -4,7 +4,7 @@ proofs_notes/05-rules.md calls the last two Q1 and Q2. Each gives every split th
 allows, with the most even first, and the lowest among those.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import groupby
@@ -12,8 +12,7 @@ from typing import TypeVar
 
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import number_text
-from partition_ref.gordon_olshen.cuts.cases import heavier_is_narrower
-from partition_ref.gordon_olshen.rules.box_sample import AxisCounts
+from partition_ref.gordon_olshen.rules.box_sample import AxisCounts, Candidate
 from partition_ref.gordon_olshen.rules.growing import GrowingNode
 from partition_ref.gordon_olshen.trees.split import Plane, Split
 
@@ -56,29 +55,25 @@ def global_cuts(node: GrowingNode, axis: int) -> Iterator[Split]:
 
     It is not local, because the widths in (3.04) are those of the whole sample's marginal.
     """
-    profile = node.sample.profile(axis)
-    at_median = Split.slice(Plane(axis, profile.median))
-    return first_possible(_cuts_with_room(node, axis, profile), [at_median])
+    profile, (k, p, _, _) = node.sample.profile(axis), node.parameters
+    return first_possible(
+        (
+            cut.split
+            for cut in _cuts_by_evenness(axis, profile, least_side=-(-k // 2))
+            if node.sample.is_quantile_cut(node.box, cut, p)
+        ),
+        [Split.slice(Plane(axis, profile.median))],
+    )
 
 
-def _cuts_with_room(node: GrowingNode, axis: int, profile: AxisCounts) -> Iterator[Split]:
-    k, weights = node.parameters.k, profile.weights
-    excess = [2 * weight - weights[-1] for weight in weights]
-    with_room = [j for j, size in enumerate(profile.sizes) if k <= 2 * size <= 2 * node.size - k]
-    for j in sorted(with_room, key=lambda j: abs(excess[j])):
+def _cuts_by_evenness(axis: int, profile: AxisCounts, least_side: int) -> Iterator[Candidate]:
+    """Every cut at a point's coordinate that leaves so many points on each side."""
+    sizes, weights = profile.sizes, profile.weights
+    levels = range(bisect_left(sizes, least_side), bisect_right(sizes, sizes[-1] - least_side))
+    for j in sorted(levels, key=lambda j: abs(2 * weights[j] - weights[-1])):
         # These two leave the same points on the left, but give the daughters other widths.
-        for cut in Split.cut(axis, profile.value(j - 1)), Split.cut(axis, profile.value(j), "<"):
-            if node.is_balanced(weights[j]) or heavier_is_narrower(
-                excess[j], _width_excess(node, *cut.planes[0])
-            ):
-                yield cut
-
-
-def _width_excess(node: GrowingNode, axis: int, threshold: Fraction) -> Fraction:
-    """How much wider (3.06) the lower daughter is than the upper."""
-    ends = node.box.a[axis], threshold, node.box.b[axis]
-    at_a, at_threshold, at_b = (node.sample.marginal(axis, end) for end in ends)
-    return (at_threshold - at_a) - (at_b - at_threshold)
+        yield Candidate(axis, profile.value(j - 1), profile.up_to(j - 1))
+        yield Candidate(axis, profile.value(j), profile.up_to(j - 1), "<")
 
 
 def local_cuts(node: GrowingNode, axis: int) -> Iterator[Split]:

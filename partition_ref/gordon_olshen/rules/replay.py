@@ -13,7 +13,7 @@ from partition_ref.gordon_olshen.rules.box_sample import PlainSample
 from partition_ref.gordon_olshen.rules.growing import Choice, GrowingNode
 from partition_ref.gordon_olshen.rules.node import GrownNode, Step
 from partition_ref.gordon_olshen.rules.quantile_cuts import TiedRankError
-from partition_ref.gordon_olshen.rules.ranked import RankedAxis, RankedData
+from partition_ref.gordon_olshen.rules.ranked import RankedData
 from partition_ref.gordon_olshen.rules.rule import Rule
 from partition_ref.gordon_olshen.rules.tree import Tree
 
@@ -70,7 +70,7 @@ def growing_at(
     root = growing_root(tree, X, y, numbers, rule)
     everyone = sample_in_box(tree.root, plain_sample(root))
     # The way down may be thousands of steps, so it goes by the fast path.
-    axes = [RankedAxis(Column(values)) for values in zip(*everyone.points, strict=True)]
+    axes = list(map(Column, zip(*everyone.points, strict=True)))
     growing = replace(root, sample=RankedData(axes, bytes(everyone.is_f), everyone.weighing).root())
     for parent, child in pairwise(tree.lineage(node)):
         choice = _choice_taken(rule, growing, parent)

@@ -35,9 +35,8 @@ class Rule1(Rule):
             return
         for best in node.best_cuts(RULE_CRITERIA[self.criterion]):  # (4.03e)
             if min(best.left.total, node.size - best.left.total) >= node.parameters.k:
-                # Only a balanced cut is sure to be a quantile cut, so only it ends the wait.
-                resets = node.is_balanced(node.sample.weighing.weight(best.left))
-                yield Choice(best.split, "best", resets)
+                is_balanced = node.is_balanced(node.sample.weighing.weight(best.left))
+                yield Choice(best.split, "best", ends_wait=is_balanced)
             else:
                 yield from self._quantile_cuts(node, best.axis, "small-side")
 

@@ -9,8 +9,7 @@ from partition_ref.data.columns import Numbers, Rows
 from partition_ref.exact.numbers import Number, fraction_text
 from partition_ref.exact.planning import Progress
 from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
-from partition_ref.gordon_olshen.boxes.box import Box
-from partition_ref.gordon_olshen.boxes.partition import NotAPartitionError, Partition
+from partition_ref.gordon_olshen.boxes.box import Box, is_partition
 from partition_ref.gordon_olshen.cuts.cases import quantile_cut_cases
 from partition_ref.gordon_olshen.cuts.norm import norm
 from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
@@ -146,10 +145,8 @@ def _step_faults(
 ) -> Iterator[tuple[str, str]]:
     daughters = [tree.nodes[child] for child in node.children]
     boxes, measure, p = [d.box for d in daughters], _MeasureWithin(sample), tree.parameters.p
-    try:
-        Partition(boxes, domain=node.box)
-    except NotAPartitionError as error:
-        yield "partition", str(error)
+    if not is_partition(boxes, node.box):
+        yield "partition", "its daughters' boxes are no partition (2.08) of its own"
     for daughter, inside in zip(daughters, samples, strict=True):
         if node.split != step.split or any(
             step.split.region(x) != daughter.region for x in inside.points

@@ -1,4 +1,4 @@
-"""The paper's split criteria, each as one object: its definition, and its part in the scans."""
+"""The paper's split criteria, each as one object: its definition, and its scan."""
 
 from __future__ import annotations
 
@@ -10,35 +10,15 @@ from typing import ClassVar
 
 from partition_ref.exact.numbers import Point
 from partition_ref.gordon_olshen.scores import definitions
-from partition_ref.gordon_olshen.scores.amounts import Amount, Quotient
 from partition_ref.gordon_olshen.scores.costs import Costs
 from partition_ref.gordon_olshen.scores.definitions import BestCuts, Gap, Sums
-from partition_ref.gordon_olshen.scores.lanes import Lanes
-from partition_ref.gordon_olshen.scores.node_scans import NodeScan, distance_scan
 from partition_ref.gordon_olshen.scores.scan import DistanceScan, IndicatorScan, Scan
-
-
-class Criterion(ABC):
-    """A way to score the cuts of a node. Those of CART are in `models.criteria.cart`."""
-
-    name: ClassVar[str]
-    has_classes: ClassVar[bool] = True
-
-    @abstractmethod
-    def scan(self, lanes: Lanes) -> NodeScan:
-        """The fast path, for rows that are not pure."""
-
-    def score_for(self, gain: Amount) -> Amount:
-        """The score of a cut that is this much better than no cut."""
-        return gain
-
-    def with_costs(self, costs: Costs) -> Criterion:
-        return self
 
 
 class TwoClassCriterion(ABC):
     """One of the paper's criteria, which take F and G alone."""
 
+    name: ClassVar[str]
     seeks: ClassVar[str]
     """What the best cut has, in words."""
     less_is_better: ClassVar[bool] = False
@@ -49,7 +29,7 @@ class TwoClassCriterion(ABC):
 
     @abstractmethod
     def scan_of(self, f: int, g: int) -> Scan:
-        """The rules' fast path, at a node whose classes have these weights."""
+        """The fast path, at a node whose classes have these weights."""
 
     def best_cuts(
         self, points: Sequence[Point], terms: Sequence[Sums]
@@ -61,21 +41,7 @@ class TwoClassCriterion(ABC):
         return self
 
 
-class DistanceCriterion(TwoClassCriterion, Criterion):
-    """One of the two by which an imported tree may have been grown, too."""
-
-    @abstractmethod
-    def scan_of(self, f: int, g: int) -> DistanceScan: ...
-
-    def scan(self, lanes: Lanes) -> NodeScan:
-        (totals,) = lanes.part.sums
-        return distance_scan(lanes, self.scan_of(totals[0], totals[1]))
-
-    def with_costs(self, costs: Costs) -> DistanceCriterion:
-        return self
-
-
-class KolmogorovSmirnov(DistanceCriterion):
+class KolmogorovSmirnov(TwoClassCriterion):
     name = "ks"
     seeks = "the greatest Kolmogorov–Smirnov distance (1.03b)"
     score = staticmethod(definitions.ks_distance)
@@ -85,7 +51,7 @@ class KolmogorovSmirnov(DistanceCriterion):
 
 
 @dataclass(frozen=True)
-class Stoller(DistanceCriterion):
+class Stoller(TwoClassCriterion):
     name = "stoller"
     seeks = "the least risk (5.02)"
     less_is_better = True
@@ -98,15 +64,12 @@ class Stoller(DistanceCriterion):
     def scan_of(self, f: int, g: int) -> DistanceScan:
         return DistanceScan(f, g, self.costs.f, self.costs.g)
 
-    def score_for(self, gain: Amount) -> Amount:
-        assert isinstance(gain, Quotient)
-        return Quotient.of(min(self.costs.f, self.costs.g) - gain.number)
-
     def with_costs(self, costs: Costs) -> Stoller:
         return Stoller(costs)
 
 
 class AID(TwoClassCriterion):
+    name = "aid"
     seeks = "the greatest fall in the sum of squares (1.06)"
     score = staticmethod(definitions.aid_gain)
 

@@ -8,8 +8,6 @@ from typing import Any
 from partition_ref.data.columns import Columns
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.planning import Progress
-from partition_ref.gordon_olshen.scores.amounts import NOTHING
-from partition_ref.gordon_olshen.scores.criterion import Criterion
 from partition_ref.models.audit.judge import Excuses, Judge
 from partition_ref.models.audit.leaf_budget import spare_leaves, within_budget
 from partition_ref.models.audit.lost_precision import (
@@ -26,7 +24,9 @@ from partition_ref.models.audit.sample import TrainingSample, is_sum_of_children
 from partition_ref.models.audit.stored import LeafSteps, StoredNumbers
 from partition_ref.models.audit.verdicts import SOUND, NodeVerdict, NumberVerdict, Verdicts
 from partition_ref.models.audit.walk import Visit, Walk
+from partition_ref.models.criteria.amounts import NOTHING
 from partition_ref.models.criteria.cart import CRITERIA, AbsoluteError, ImpurityCriterion
+from partition_ref.models.criteria.criterion import Criterion
 from partition_ref.models.imported import ImportedTree, cannot_judge
 
 

@@ -13,16 +13,16 @@ from typing import Any
 
 from partition_ref.data.columns import Column, Columns, nearest_double, read_columns
 from partition_ref.exact.numbers import point
-from partition_ref.gordon_olshen.scores.amounts import Quotient
-from partition_ref.gordon_olshen.scores.responses import Multiples, Part
-from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.limits import MAX_AUDIT_WEIGHT_BITS
 from partition_ref.models.audit.forests import Member
 from partition_ref.models.audit.materiality import Negligible, Yardstick
 from partition_ref.models.audit.rounding import sum_error
 from partition_ref.models.audit.sample import RowWeights
 from partition_ref.models.audit.stored import LeafSteps, Range
+from partition_ref.models.criteria.amounts import Quotient
 from partition_ref.models.criteria.cart import SquaredError, numeric_responses, quantiles
+from partition_ref.models.criteria.responses import Multiples, Part
 from partition_ref.models.imported import cannot_judge
 from partition_ref.models.programs import release
 

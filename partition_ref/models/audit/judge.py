@@ -6,15 +6,15 @@ from functools import partial
 from math import ceil, inf
 from typing import Literal, TypeAlias
 
-from partition_ref.gordon_olshen.scores.amounts import NOTHING, Amount
-from partition_ref.gordon_olshen.scores.lanes import Lanes, RawCut
-from partition_ref.gordon_olshen.scores.node_scans import NodeScan, Sieve
 from partition_ref.models.audit.monotonic import Leeway
 from partition_ref.models.audit.rounding import UNIT_ROUNDOFF, Losses
 from partition_ref.models.audit.stopping import StoppingLimits
 from partition_ref.models.audit.verdicts import NodeVerdict, VerdictKind
 from partition_ref.models.audit.walk import Visit, Walk
+from partition_ref.models.criteria.amounts import NOTHING, Amount
 from partition_ref.models.criteria.cart import FriedmanMSE, Gini, ImpurityCriterion
+from partition_ref.models.criteria.lanes import Lanes, RawCut
+from partition_ref.models.criteria.node_scans import NodeScan, Sieve
 from partition_ref.models.imported import Leaf
 
 Excuses: TypeAlias = Literal["nothing", "rounding", "precision"]

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from fractions import Fraction
 
-from partition_ref.gordon_olshen.scores.amounts import Score
 from partition_ref.models.audit.verdicts import SOUND, Verdicts
+from partition_ref.models.criteria.amounts import Score
 from partition_ref.models.imported import ImportedTree
 
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 from fractions import Fraction
 from statistics import median_low
 
-from partition_ref.gordon_olshen.scores.amounts import Score
-from partition_ref.gordon_olshen.scores.lanes import MISSING, RawCut
-from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.models.audit.judge import Judge
 from partition_ref.models.audit.leaf_budget import spare_leaves
 from partition_ref.models.audit.report import Audit
 from partition_ref.models.audit.verdicts import NodeVerdict, Verdicts
 from partition_ref.models.audit.walk import Visit, Walk
+from partition_ref.models.criteria.amounts import Score
 from partition_ref.models.criteria.cart import ImpurityCriterion
+from partition_ref.models.criteria.lanes import MISSING, RawCut
 
 _NOISE = Fraction(1, 10**11)
 _JUST_OVER = Fraction(1001, 1000)

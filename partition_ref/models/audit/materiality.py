@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
-from partition_ref.gordon_olshen.scores.criterion import Criterion
-from partition_ref.gordon_olshen.scores.responses import Part
-from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.models.criteria.cart import Gini, ImpurityCriterion, Poisson, SquaredError
+from partition_ref.models.criteria.criterion import Criterion
+from partition_ref.models.criteria.responses import Part
 
 LARGE_NODE = 10
 """A node is large if it holds at least one part in so many of the tree's weight."""

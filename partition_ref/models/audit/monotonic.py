@@ -10,15 +10,15 @@ from fractions import Fraction
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from partition_ref.gordon_olshen.scores.criterion import Criterion
-from partition_ref.gordon_olshen.scores.lanes import Lanes
-from partition_ref.gordon_olshen.scores.node_scans import running_medians
-from partition_ref.gordon_olshen.scores.responses import Part
-from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.gordon_olshen.trees.split import Exact
 from partition_ref.models.audit.rounding import UNIT_ROUNDOFF, Losses
 from partition_ref.models.audit.sample import TrainingSample
 from partition_ref.models.criteria.cart import AbsoluteError
+from partition_ref.models.criteria.criterion import Criterion
+from partition_ref.models.criteria.lanes import Lanes
+from partition_ref.models.criteria.node_scans import running_medians
+from partition_ref.models.criteria.responses import Part
 
 
 class PredictionRange(NamedTuple):

@@ -10,11 +10,11 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from partition_ref.errors import WorkLimitError
-from partition_ref.gordon_olshen.scores.amounts import Score
 from partition_ref.limits import MAX_REGROWN_NODES
 from partition_ref.models.audit.judge import Judge
 from partition_ref.models.audit.verdicts import SOUND, Verdicts
 from partition_ref.models.audit.walk import Visit
+from partition_ref.models.criteria.amounts import Score
 from partition_ref.models.criteria.cart import ImpurityCriterion
 from partition_ref.models.fork import Fork
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from partition_ref.gordon_olshen.scores.amounts import Amount, Quotient
-from partition_ref.gordon_olshen.scores.criterion import Criterion
-from partition_ref.gordon_olshen.scores.responses import Part
-from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.models.audit.sample import TrainingSample
 from partition_ref.models.criteria import cart
+from partition_ref.models.criteria.amounts import Amount, Quotient
+from partition_ref.models.criteria.criterion import Criterion
+from partition_ref.models.criteria.responses import Part
 
 UNIT_ROUNDOFF = 2.0**-53
 _EXACT_UP_TO = 2**53

@@ -22,11 +22,11 @@ from partition_ref.data.spelling import matching_label
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import point
 from partition_ref.gordon_olshen.scores.costs import Costs
-from partition_ref.gordon_olshen.scores.criterion import Criterion, TwoClassCriterion
-from partition_ref.gordon_olshen.scores.responses import Multiples, Responses
 from partition_ref.gordon_olshen.trees.split import Exact
 from partition_ref.limits import MAX_AUDIT_WEIGHT_BITS
 from partition_ref.models.criteria.cart import CRITERIA, numeric_responses
+from partition_ref.models.criteria.criterion import Criterion, DistanceCriterion
+from partition_ref.models.criteria.responses import Multiples, Responses
 from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ClassWeight, ImportedTree, cannot_judge
 
@@ -170,8 +170,8 @@ def is_sum_of_children(tree: ImportedTree, index: int, what: str, rows: int) -> 
 def _classified(
     tree: ImportedTree, outputs: Sequence[Sequence[Any]], weights: RowWeights, criterion: Criterion
 ) -> TrainingSample:
-    votes_by_costs = isinstance(CRITERIA.get(tree.criterion or criterion.name), TwoClassCriterion)
-    has_costs = votes_by_costs or isinstance(criterion, TwoClassCriterion)
+    votes_by_costs = isinstance(CRITERIA.get(tree.criterion or criterion.name), DistanceCriterion)
+    has_costs = votes_by_costs or isinstance(criterion, DistanceCriterion)
     read = [_f_first(tree, labels) if has_costs else numbered(labels) for labels in outputs]
     numbers = []
     for output, (classes, values) in zip(tree.outputs, read, strict=True):

@@ -12,14 +12,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 from partition_ref.data.columns import nearest_double
 from partition_ref.errors import InputError
-from partition_ref.gordon_olshen.scores.amounts import Amount, Quotient
-from partition_ref.gordon_olshen.scores.responses import Part
-from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.gordon_olshen.trees.split import Exact
 from partition_ref.models.audit.rounding import UNIT_ROUNDOFF
 from partition_ref.models.audit.verdicts import Cause, NumberKind, NumberVerdict
 from partition_ref.models.audit.walk import Visit, Walk
 from partition_ref.models.criteria import cart
+from partition_ref.models.criteria.amounts import Amount, Quotient
+from partition_ref.models.criteria.responses import Part
 from partition_ref.models.fork import Fork
 
 Range: TypeAlias = tuple[Quotient, Quotient]

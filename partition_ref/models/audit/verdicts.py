@@ -3,10 +3,10 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.data.labels import Label
-from partition_ref.gordon_olshen.scores.amounts import Amount, Score
 from partition_ref.gordon_olshen.scores.definitions import Gap, MissingGap
-from partition_ref.gordon_olshen.scores.lanes import RawCut, gaps_of
 from partition_ref.gordon_olshen.trees.split import Exact
+from partition_ref.models.criteria.amounts import Amount, Score
+from partition_ref.models.criteria.lanes import RawCut, gaps_of
 
 VerdictKind: TypeAlias = Literal[
     "best",

@@ -5,35 +5,32 @@ from __future__ import annotations
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import compress, filterfalse, pairwise
+from itertools import compress, pairwise
 from random import Random
 
 from partition_ref.data.columns import Columns
 from partition_ref.errors import InputError
-from partition_ref.gordon_olshen.scores.criterion import Criterion
-from partition_ref.gordon_olshen.scores.lanes import (
-    MISSING,
-    Lanes,
-    gappy_axes,
-    levels_of,
-    sorted_rows,
-)
-from partition_ref.gordon_olshen.scores.node_scans import NodeScan
-from partition_ref.gordon_olshen.scores.responses import Part
-from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.scores.presorted import SHORT_ORDER, Presorted, gather
 from partition_ref.gordon_olshen.trees.split import Exact
 from partition_ref.models.audit.materiality import LARGE_NODE, Negligible, Yardstick
 from partition_ref.models.audit.monotonic import Constraints, PredictionRange
 from partition_ref.models.audit.rounding import NO_LOSSES, Losses, RoundingBounds, sum_error
 from partition_ref.models.audit.sample import TrainingSample
 from partition_ref.models.criteria.cart import Gini, Poisson, SquaredError
+from partition_ref.models.criteria.criterion import Criterion
+from partition_ref.models.criteria.lanes import (
+    MISSING,
+    Lanes,
+    gappy_axes,
+    levels_of,
+)
+from partition_ref.models.criteria.node_scans import NodeScan
+from partition_ref.models.criteria.responses import Part
 from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
 
-_ROWS_FOR_ARRAYS = 1000
 _POISSON_ZERO = Fraction(10, 2**52)  # scikit-learn takes a sum of responses up to this for 0.
 
 
@@ -87,12 +84,11 @@ class Walk:
         self.whole = sample.responses.part(rows)
         self.yardstick = Yardstick(criterion, self.whole, first_stage)
         self._large_weight = -(-self.whole.weight // LARGE_NODE)
-        self._arrays = None
-        if tree.splitter.tries_every_cut and len(rows) >= _ROWS_FOR_ARRAYS:
-            with suppress(ImportError):
-                from partition_ref.models.criteria.arrays import Arrays
+        self._presorted, self._arrays = Presorted(self.levels), None
+        if tree.splitter.tries_every_cut and self._presorted.numpy:
+            from partition_ref.models.criteria.arrays import Arrays
 
-                self._arrays = Arrays(sample.responses)
+            self._arrays = Arrays(sample.responses)
         self.root_losses = self.rounding.at(self.whole) if self.rounding else NO_LOSSES
 
     def __iter__(self) -> Iterator[Visit]:
@@ -108,34 +104,32 @@ class Walk:
                 losses,
             )
         ]
-        if self._arrays:
-            waiting[0].order = self._arrays.sorted_rows(self.levels, self.whole.rows)
-        elif self.tree.splitter.tries_every_cut:  # Then each column is sorted only once.
-            waiting[0].order = sorted_rows(self.levels, self.whole.rows, self.axes)
+        if self.tree.splitter.tries_every_cut:  # Then each column is sorted only once.
+            waiting[0].order = self._presorted.sorted(self.whole.rows, self.axes)
         while waiting:
             visit = waiting.pop()
             if isinstance(fork := entries[visit.index], Fork):
                 left, right = visit.children = self._divide(visit, fork)
                 left.index, right.index = fork.left, fork.right
-                if self._arrays and isinstance(visit.order, memoryview):
-                    left.order, right.order = self._arrays.divided(visit.order, left.part.rows)
-                elif visit.order is not None:
-                    is_left = set(left.part.rows).__contains__
-                    if isinstance(entries[fork.left], Fork):
-                        left.order = list(filter(is_left, visit.order))
-                    if isinstance(entries[fork.right], Fork):
-                        right.order = list(filterfalse(is_left, visit.order))
+                if visit.order is not None:
+                    sides = self._presorted.divided(
+                        visit.order,
+                        left.part.rows,
+                        isinstance(entries[fork.left], Fork),
+                        isinstance(entries[fork.right], Fork),
+                    )
+                    left.order, right.order = sides[0] or None, sides[1] or None
                 waiting += right, left
             yield visit
 
     def lanes(self, visit: Visit, axes: Sequence[int]) -> Lanes:
         order = visit.order if axes is self.axes else None
         if order is None:
-            order = sorted_rows(self.levels, visit.part.rows, axes)
+            order = self._presorted.sorted(visit.part.rows, axes)
         return Lanes(visit.part, self.levels, axes, order, self._gappy)
 
     def scan(self, lanes: Lanes) -> NodeScan:
-        is_large = len(lanes.rows) >= _ROWS_FOR_ARRAYS or type(lanes.rows) is memoryview
+        is_large = len(lanes.rows) >= SHORT_ORDER
         if is_large and self._arrays and isinstance(self.criterion, (Gini, SquaredError)):
             return self._arrays.scan(lanes, self.criterion.scan)
         return self.criterion.scan(lanes)

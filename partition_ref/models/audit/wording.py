@@ -10,10 +10,10 @@ from partition_ref.errors import counted
 from partition_ref.exact.numbers import fraction_text, number_text, printable
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
-from partition_ref.gordon_olshen.scores.amounts import Score
 from partition_ref.gordon_olshen.scores.definitions import Gap, MissingGap
 from partition_ref.gordon_olshen.trees.split import Exact
 from partition_ref.models.audit.verdicts import Finding, NodeVerdict, NumberVerdict
+from partition_ref.models.criteria.amounts import Score
 
 _MOST_CUTS_SHOWN = 3
 _LONGEST_FRACTION = 24

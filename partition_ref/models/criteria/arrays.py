@@ -1,10 +1,6 @@
-"""The large nodes of a large sample, with NumPy. It is only faster: no verdict depends on it.
+"""The screen of a large node in floats, with NumPy. It is only faster: no verdict depends on it."""
 
-Such a node's lanes are a `memoryview` of an array, so the rest of the code reads them as a list.
-"""
-
-from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 from math import sqrt
@@ -12,46 +8,27 @@ from typing import Any
 
 import numpy as np
 
-from partition_ref.gordon_olshen.scores.amounts import Amount, Quotient
-from partition_ref.gordon_olshen.scores.lanes import Lanes, Levels, sorted_rows
-from partition_ref.gordon_olshen.scores.node_scans import NO_SLACK, NodeScan
-from partition_ref.gordon_olshen.scores.responses import Responses
+from partition_ref.models.criteria.amounts import Amount, Quotient
+from partition_ref.models.criteria.lanes import Lanes
+from partition_ref.models.criteria.node_scans import NO_SLACK, NodeScan
+from partition_ref.models.criteria.responses import Responses
 
-_LEAST_POSITIONS = 400  # With fewer, NumPy's calls cost more than they save.
 _MOST_SUMS = 12
 _MOST_BITS = 150  # So that no square in the screen overflows.
 
 
 class Arrays:
-    """Sorts, divides and screens the nodes of one sample."""
+    """Screens the nodes of one sample."""
 
     def __init__(self, responses: Responses) -> None:
-        self._responses, self._rows = responses, len(responses.weights)
-
-    def sorted_rows(self, levels: Sequence[Levels], rows: Sequence[int]) -> Sequence[int]:
-        """The first lane of every axis."""
-        chosen = np.array(rows)
-        lanes = [
-            chosen[np.argsort(np.asarray(values)[chosen])]
-            if isinstance(values, array)
-            else np.array(sorted_rows(levels, rows, [axis]))
-            for axis, values in enumerate(levels)
-        ]
-        return _as_sequence(np.concatenate(lanes))
-
-    def divided(self, order: Sequence[int], left: Sequence[int]) -> list[Sequence[int]]:
-        """The lanes of a node's two sides."""
-        rows, is_left = np.asarray(order), np.zeros(self._rows, bool)
-        is_left[np.asarray(left, int)] = True
-        goes_left = is_left.take(rows)
-        return [_as_sequence(rows.compress(goes_left)), _as_sequence(rows.compress(~goes_left))]
+        self._responses = responses
 
     def scan(self, lanes: Lanes, exact: Callable[[Lanes], NodeScan]) -> NodeScan:
         """For Gini's impurity or the variance, whose `exact` scan it may fall back on."""
         responses, _, whole, sums = lanes.part
         if not self._doubles or (responses.has_classes and sum(map(len, sums)) > _MOST_SUMS):
             return exact(lanes)
-        order = np.asarray(lanes.rows).reshape(-1, lanes.size)
+        order = np.asarray(lanes.rows, np.intp).reshape(-1, lanes.size)
         every_weight, *outputs = self._doubles
         weights: Any = 1.0 if responses.is_unweighted else every_weight.take(order)
         squares, reach = 0.0, 0.0
@@ -141,8 +118,3 @@ class ArrayScan(NodeScan):
         ratios = self._squares / np.maximum(1 - self._offsets, 2.0**-52)
         promises: list[float] = ratios.ravel().tolist()
         return promises
-
-
-def _as_sequence(rows: Any) -> Sequence[int]:
-    listed: Sequence[int] = rows.data if len(rows) >= _LEAST_POSITIONS else rows.tolist()
-    return listed

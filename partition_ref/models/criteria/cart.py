@@ -6,19 +6,20 @@ from fractions import Fraction
 from typing import Any
 
 from partition_ref.errors import InputError
-from partition_ref.gordon_olshen.scores.amounts import Amount, Logarithms, Quotient
-from partition_ref.gordon_olshen.scores.criterion import Criterion, KolmogorovSmirnov, Stoller
-from partition_ref.gordon_olshen.scores.lanes import Lanes
-from partition_ref.gordon_olshen.scores.node_scans import (
+from partition_ref.gordon_olshen.scores.criterion import KolmogorovSmirnov, Stoller
+from partition_ref.gordon_olshen.scores.presorted import gather
+from partition_ref.models.criteria.amounts import Amount, Logarithms, Quotient
+from partition_ref.models.criteria.criterion import Criterion, DistanceCriterion
+from partition_ref.models.criteria.lanes import Lanes
+from partition_ref.models.criteria.log_scans import EntropyScan, PoissonScan
+from partition_ref.models.criteria.node_scans import (
     NodeScan,
     WholeScan,
     deviation_falls,
     running_medians,
     summed,
 )
-from partition_ref.gordon_olshen.scores.responses import Multiples, Part, Responses
-from partition_ref.gordon_olshen.scores.scan import gather
-from partition_ref.models.criteria.log_scans import EntropyScan, PoissonScan
+from partition_ref.models.criteria.responses import Multiples, Part, Responses
 from partition_ref.models.criteria.square_scans import (
     SquaresScan,
     centred_terms,
@@ -176,7 +177,7 @@ CRITERIA: dict[str, Criterion] = {
     criterion.name: criterion
     for criterion in (
         *(Gini(), Entropy(), LogLoss(), SquaredError(), FriedmanMSE(), AbsoluteError(), Poisson()),
-        *(KolmogorovSmirnov(), Stoller()),
+        *(DistanceCriterion(KolmogorovSmirnov()), DistanceCriterion(Stoller())),
     )
 }
 """What an imported tree's criterion may name."""

@@ -1,7 +1,7 @@
 """The impurities of CART (Breiman, Friedman, Olshen and Stone, 1984), as they are defined.
 
 Each takes the rows of a node, as pairs of a positive weight and a response. The scans of
-`gordon_olshen.scores.node_scans` are held to these.
+`models.criteria.node_scans` are held to these.
 """
 
 from collections.abc import Callable, Hashable, Sequence

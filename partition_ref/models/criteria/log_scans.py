@@ -7,11 +7,11 @@ from itertools import accumulate, compress, count, repeat
 from math import inf, log
 from operator import ge
 
-from partition_ref.gordon_olshen.scores.amounts import Logarithms
-from partition_ref.gordon_olshen.scores.lanes import Lanes
-from partition_ref.gordon_olshen.scores.node_scans import NO_SLACK, NodeScan, Sieve, summed
-from partition_ref.gordon_olshen.scores.responses import Part
-from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.scores.presorted import gather
+from partition_ref.models.criteria.amounts import Logarithms
+from partition_ref.models.criteria.lanes import Lanes
+from partition_ref.models.criteria.node_scans import NO_SLACK, NodeScan, Sieve, summed
+from partition_ref.models.criteria.responses import Part
 
 
 class LogScan(NodeScan):

@@ -10,11 +10,11 @@ from fractions import Fraction
 from itertools import accumulate, compress, count, cycle
 from operator import ge, mul
 
-from partition_ref.gordon_olshen.scores.amounts import Quotient
-from partition_ref.gordon_olshen.scores.lanes import Lanes
-from partition_ref.gordon_olshen.scores.node_scans import NO_SLACK, NodeScan
-from partition_ref.gordon_olshen.scores.responses import Part
-from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.scores.presorted import gather
+from partition_ref.models.criteria.amounts import Quotient
+from partition_ref.models.criteria.lanes import Lanes
+from partition_ref.models.criteria.node_scans import NO_SLACK, NodeScan
+from partition_ref.models.criteria.responses import Part
 
 
 class SquaresScan(NodeScan):

@@ -16,7 +16,7 @@ from partition_ref.gordon_olshen.measures.discrete import Counts
 from partition_ref.gordon_olshen.rules.catalogue import RULES, named_rule
 from partition_ref.gordon_olshen.rules.growing import GrowingNode
 from partition_ref.gordon_olshen.rules.growth import fit
-from partition_ref.gordon_olshen.rules.ranked import RankedAxis, RankedData
+from partition_ref.gordon_olshen.rules.ranked import RankedData
 from partition_ref.gordon_olshen.rules.replay import allowed_choices, allows_leaf
 from partition_ref.gordon_olshen.rules.rule import Rule
 from partition_ref.gordon_olshen.scores.costs import VOTES, Vote, Weighing
@@ -62,7 +62,7 @@ def _rule_and_root(rule_name: str, given: Input) -> tuple[Rule, GrowingNode]:
     labels = read_labels(splits.labels_from(given), len(sample))
     is_f = Classes.among(labels, None).flags(labels)
     weighing = Weighing(splits.costs_from(given), Counts(is_f.count(1), is_f.count(0)))
-    axes = [RankedAxis(column) for column in sample.columns]
+    axes = sample.columns
     parameters = rule.parameters(len(sample), len(axes))
     return rule, GrowingNode.root(parameters, RankedData(axes, is_f, weighing).root(), len(axes))
 
@@ -121,7 +121,7 @@ def _leaves(
         ]
         if not families:
             raise InputError(f"{rule.title} does not allow the split at node {index}")
-        distinct = {family[0].last_reset: family for family in families}.values()
+        distinct = {family[0].waiting: family for family in families}.values()
         waiting += reversed([list(sisters) for sisters in zip(*distinct, strict=True)])
     if waiting:
         raise InputError("the list of nodes ends before the tree does")

@@ -10,8 +10,8 @@ from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
 from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
 from partition_ref.gordon_olshen.boxes.box import Box
-from partition_ref.gordon_olshen.cuts.construction import quantile_cut
 from partition_ref.gordon_olshen.cuts.norm import norm, width
+from partition_ref.gordon_olshen.cuts.search import quantile_cut
 from partition_ref.gordon_olshen.measures.bernstein import Patch
 from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure, EmpiricalMeasure
 from partition_ref.gordon_olshen.measures.populations import Cantor

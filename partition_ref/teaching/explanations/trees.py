@@ -212,9 +212,7 @@ def _what_the_rule_saw(
         yield f"No rule cuts it, since {why} (4.03b)."
         return
     if "m" in rule.settings:
-        waits = [
-            (Name(names[i]), f" {growing.depth - growing.last_reset[i]}") for i in growing.live_axes
-        ]
+        waits = [(Name(names[i]), f" {growing.waiting.steps[i]}") for i in growing.live_axes]
         yield f"An axis is due after m = {growing.parameters.m} steps. Waited: ", listed(waits), "."
     if (criterion := rule.split_criterion) and growing.has_criterion:
         yield from _candidates(growing, criterion.with_costs(tree.costs), names)

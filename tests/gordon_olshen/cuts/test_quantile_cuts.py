@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 import partition_ref as pr
 from partition_ref import strategies
 from partition_ref.gordon_olshen.boxes.search import BoxSearch
-from partition_ref.gordon_olshen.cuts.cases import heavier_is_narrower, is_balanced
 from partition_ref.gordon_olshen.cuts.division import Division
 from tests.gordon_olshen.boxes.brute_force import Grid, check_cuts, cores
 from tests.helpers import basic, box, holds, members, refused
@@ -63,8 +62,8 @@ def test_each_condition_on_any_three_boxes(boxes, axis, p, measure):
     }
     assert verdict.conditions == c
     (h1, h2, h3), (_, w2, w3) = verdict.masses, verdict.widths
-    assert is_balanced(h2, h3, p * h1) == c["3.03e"]
-    assert heavier_is_narrower(h2 - h3, w2 - w3) == c["3.04e'"]
+    assert (max(h2, h3) <= p * h1) == c["3.03e"]
+    assert ((h2 - h3) * (w2 - w3) <= 0) == c["3.04e'"]
     assert verdict.cases == {case for case, holds in cases.items() if holds}
 
 

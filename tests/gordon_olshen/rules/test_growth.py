@@ -12,7 +12,7 @@ from partition_ref.data.columns import Column
 from partition_ref.exact.draws import Draws
 from partition_ref.gordon_olshen.measures.discrete import Counts
 from partition_ref.gordon_olshen.rules.catalogue import RULES, named_rule
-from partition_ref.gordon_olshen.rules.ranked import RankedAxis, RankedData
+from partition_ref.gordon_olshen.rules.ranked import RankedData
 from partition_ref.gordon_olshen.scores.costs import Costs, Weighing
 from partition_ref.gordon_olshen.scores.criterion import AID, KolmogorovSmirnov, Stoller
 from tests.gordon_olshen.rules.slow_tree import SlowTree
@@ -107,7 +107,7 @@ def test_skipping_blocks_loses_no_best_cut(seed):
     y = "".join(draws.choice("FG") * draws.choice([1, 1, 16]) for _ in X)[:118] + "FG"
     losses = (draws.between(1, 3), 2)
     weighing = Weighing(Costs.of(losses=losses), Counts(y.count("F"), y.count("G")))
-    axes = [RankedAxis(Column(column)) for column in zip(*X, strict=True)]
+    axes = [Column(column) for column in zip(*X, strict=True)]
     cell = RankedData(axes, bytes(label == "F" for label in y), weighing).root()
     for criterion, plain in [
         (Stoller(weighing.costs), pr.stoller(X, y, losses=losses)),

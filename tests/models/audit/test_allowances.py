@@ -5,12 +5,12 @@ from fractions import Fraction
 
 import pytest
 
-from partition_ref.gordon_olshen.scores.amounts import Quotient
-from partition_ref.gordon_olshen.scores.responses import Responses
 from partition_ref.models.audit.monotonic import Constraints, Leeway, PredictionRange
 from partition_ref.models.audit.rounding import Losses, RoundingBounds
 from partition_ref.models.audit.sample import RowWeights, TrainingSample
+from partition_ref.models.criteria.amounts import Quotient
 from partition_ref.models.criteria.cart import CRITERIA, numeric_responses
+from partition_ref.models.criteria.responses import Responses
 from tests.models.criteria.test_slack import lanes_of
 
 U = 2.0**-53

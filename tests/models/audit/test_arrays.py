@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from partition_ref.gordon_olshen.scores import presorted
 from partition_ref.models.audit import walk
 from partition_ref.models.audit.entry import audit
 from tests.models.audit.trees import classifier, column, form, regressor
@@ -19,8 +20,9 @@ def both_ways(monkeypatch, *arguments):
 
     plain, scans, scan = facts(), [], arrays.Arrays.scan
     with monkeypatch.context() as patch:
-        patch.setattr(walk, "_ROWS_FOR_ARRAYS", 4)
-        patch.setattr(arrays, "_LEAST_POSITIONS", 8)
+        patch.setattr(presorted, "ROWS_FOR_NUMPY", 4)
+        for module in presorted, walk:
+            patch.setattr(module, "SHORT_ORDER", 8)
         patch.setattr(arrays.Arrays, "scan", lambda *given: scans.append(1) or scan(*given))
         assert (facts(), bool(scans)) == (plain, True)
     return plain
@@ -56,5 +58,5 @@ def test_a_node_at_which_every_cut_ties(monkeypatch):
 
 
 def test_without_numpy(monkeypatch):
-    monkeypatch.setitem(sys.modules, arrays.__name__, None)
+    monkeypatch.setitem(sys.modules, "numpy", None)
     assert audit(form((0, 499, "a", "b")), column(*range(1000)), "a" * 500 + "b" * 500).ok

@@ -9,8 +9,8 @@ import pytest
 import partition_ref as pr
 from partition_ref.exact.functions import log
 from partition_ref.gordon_olshen.scores.definitions import MissingGap
-from partition_ref.gordon_olshen.scores.node_scans import running_medians
 from partition_ref.models.criteria import cart, impurities
+from partition_ref.models.criteria.node_scans import running_medians
 from tests.helpers import refused
 from tests.models.criteria.by_definition import IMPURITIES, best_cuts, scored_cuts
 

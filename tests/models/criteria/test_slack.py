@@ -9,16 +9,16 @@ import pytest
 from partition_ref import aid, squared_error
 from partition_ref.data.columns import Column
 from partition_ref.exact.real import Real
-from partition_ref.gordon_olshen.scores.lanes import Lanes, levels_of, sorted_rows
-from partition_ref.gordon_olshen.scores.responses import Responses
 from partition_ref.models.criteria.cart import CRITERIA, numeric_responses
+from partition_ref.models.criteria.lanes import Lanes, levels_of
+from partition_ref.models.criteria.responses import Responses
 
 
 def lanes_of(responses):
     """One axis, on which the rows are in their order."""
     rows = list(range(len(responses.weights)))
     levels = [levels_of(Column(rows))]
-    return Lanes(responses.part(rows), levels, [0], sorted_rows(levels, rows, [0]), gappy={0})
+    return Lanes(responses.part(rows), levels, [0], rows, gappy={0})
 
 
 @pytest.mark.parametrize("unit", [Fraction(1, 100), 100])

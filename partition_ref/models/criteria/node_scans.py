@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
 from heapq import heappop, heappush
-from itertools import accumulate, compress, count, repeat
+from itertools import compress, count, repeat
 from math import ceil
 from operator import add, ge
 from typing import TypeAlias, TypeVar
 
-from partition_ref.gordon_olshen.scores.amounts import Amount, Quotient
-from partition_ref.gordon_olshen.scores.lanes import Lanes
-from partition_ref.gordon_olshen.scores.scan import DistanceScan, gather
+from partition_ref.gordon_olshen.scores.presorted import gather
+from partition_ref.models.criteria.amounts import Amount, Quotient
+from partition_ref.models.criteria.lanes import Lanes
 
 Sieve: TypeAlias = Callable[[Sequence[int]], list[int]]
 """Keeps those of some positions that are allowed cuts."""
@@ -97,19 +97,6 @@ class WholeScan(NodeScan):
 def summed(lists: Iterable[list[_Term]]) -> list[_Term]:
     """Position by position, over the outputs in their order."""
     return reduce(lambda total, terms: list(map(add, total, terms)), lists)
-
-
-def distance_scan(lanes: Lanes, distance: DistanceScan) -> WholeScan:
-    """For (1.03b) and (5.02). F is class 0."""
-    weights, (classes,) = lanes.part.responses.weights, lanes.part.responses.outputs
-    f_step, g_step, offset = distance.a - distance.b, distance.b, distance.c
-    steps = {row: weights[row] * (-g_step if classes[row] else f_step) for row in lanes.part.rows}
-    merits = [
-        abs(total - offset) - abs(offset)
-        for lane in range(len(lanes.axes))
-        for total in accumulate(gather(steps, lanes.lane(lane)))
-    ]
-    return WholeScan(lanes, merits, distance.unit)
 
 
 def deviation_falls(lanes: Lanes, values: Sequence[int]) -> list[int]:

@@ -9,24 +9,22 @@ import math
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from fractions import Fraction
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 from partition_ref.data.columns import Column, Columns
 from partition_ref.gordon_olshen.scores.definitions import Gap, MissingGap, Side
-from partition_ref.gordon_olshen.scores.responses import Part
-from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.scores.presorted import Levels, gather
+from partition_ref.models.criteria.responses import Part
 
 MISSING = math.inf
-
-Levels: TypeAlias = Sequence[Any]
-"""A column's values, in types that compare exactly, with `MISSING` for a gap."""
 
 RawCut: TypeAlias = tuple[int, Any, Any, Side | None]
 """A cut's axis, the levels on its two sides, and where it sends the missing values, if any."""
 
 
 def levels_of(column: Column) -> Levels:
+    """The values, with `MISSING` for each one that is missing."""
     if column.is_usable:
         return column.sortable()
     exact = Fraction if column.numbers == "exact" else float
@@ -35,11 +33,6 @@ def levels_of(column: Column) -> Levels:
 
 def gappy_axes(columns: Columns) -> set[int]:
     return {axis for axis, column in enumerate(columns.columns) if not column.is_usable}
-
-
-def sorted_rows(levels: Sequence[Levels], rows: Sequence[int], axes: Sequence[int]) -> list[int]:
-    """The first lane of each of these axes."""
-    return list(chain.from_iterable(sorted(rows, key=levels[axis].__getitem__) for axis in axes))
 
 
 def gaps_of(cuts: Sequence[RawCut]) -> tuple[Gap | MissingGap, ...]:

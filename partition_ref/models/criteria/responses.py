@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import point
-from partition_ref.gordon_olshen.scores.scan import gather
+from partition_ref.gordon_olshen.scores.presorted import gather
 
 
 class Multiples(NamedTuple):
