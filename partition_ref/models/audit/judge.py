@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 from partition_ref.gordon_olshen.scores.amounts import NOTHING, Amount
 from partition_ref.gordon_olshen.scores.lanes import Lanes, RawCut
 from partition_ref.gordon_olshen.scores.node_scans import NodeScan, Sieve
+from partition_ref.gordon_olshen.trees.split import Exact
 from partition_ref.models.audit.monotonic import Leeway
 from partition_ref.models.audit.rounding import UNIT_ROUNDOFF, Losses
 from partition_ref.models.audit.stopping import StoppingLimits
@@ -168,8 +169,12 @@ class Judge:
         criterion, tolerance = self.criterion, self._precision.impurity_tolerance
         if not (tolerance and isinstance(criterion, ImpurityCriterion)):
             return False
-        stored = self.walk.tree.stored and self.walk.tree.stored[visit.index].impurity
-        return (stored or criterion.impurity(visit.part).number) <= tolerance
+        stored = self._stored_impurity(visit)
+        return (criterion.impurity(visit.part).number if stored is None else stored) <= tolerance
+
+    def _stored_impurity(self, visit: Visit) -> Exact | None:
+        stored = self.walk.tree.stored
+        return stored[visit.index].impurity if stored else None
 
     def _surely_splits(self, visit: Visit, lanes: Lanes, cuts: list[int]) -> bool:
         """Whether the library finds a cut that is owed, if it draws this axis."""
@@ -262,8 +267,7 @@ class Judge:
 
     def _may_seem_mixed(self, visit: Visit) -> bool:
         """Whether inexact sums may have given a pure node an impurity above the tolerance."""
-        stored = self.walk.tree.stored
-        seen = stored[visit.index].impurity if stored else None
+        seen = self._stored_impurity(visit)
         seen = self._impurity_error(visit) if seen is None else seen
         return (
             self.is_lenient

@@ -263,6 +263,14 @@ def test_draws_do_not_excuse_a_root_that_the_library_took_for_pure():
     assert causes(audit(forest, X[:99], 1e-9 * SIGNAL[:99])) == {("should-split", "precision")}
 
 
+@pytest.mark.parametrize("impurity", [-1e-9, 0, 1e-30])
+def test_draws_do_not_excuse_a_leaf_whose_stored_impurity_cancelled(impurity):
+    settings = {"splitter": "random", "stopping": {"min_samples_leaf": 2}, **FLOATS}
+    leaf = form(None, impurity_tolerance=2**-52, **settings) | {"nodes": [{"impurity": impurity}]}
+    result = audit(leaf, column(*range(4)), [1e9, 1e9, 1e9 + 1, 1e9 + 1])
+    assert (result.nodes[0].kind, result.nodes[0].cause) == ("should-split", "precision")
+
+
 def test_a_blind_spot_is_found_beside_a_fill_value_and_in_a_few_heavy_rows():
     times, y = np.r_[1.7e9 + np.arange(600) / 1000, -(2.0**63)], np.arange(601) >= 300
     rows = np.c_[times, X[:601]]
