@@ -93,7 +93,7 @@ def assert_optimal(
 
 
 def fitting_function(fit: Any) -> Callable[..., Any]:
-    """A function as it is. For an estimator, one that fits a fresh copy each time."""
+    """`fit` itself if it is a function. For an estimator, a function that fits a fresh copy."""
     if hasattr(fit, "fit"):
         return lambda X, y, **weights: deepcopy(fit).fit(X, y, **weights)
     function: Callable[..., Any] = fit
@@ -101,14 +101,14 @@ def fitting_function(fit: Any) -> Callable[..., Any]:
 
 
 def fault_kinds(result: Any) -> set[object]:
-    """What an audit or a verification found, for a smaller sample to keep."""
+    """The kinds of fault in an audit or a verification. A shrunk sample must keep one of them."""
     if isinstance(result, AuditResult):
         return {(fault.kind, fault.cause) for fault in result.faults}
     return {fault.check for fault in result.faults}
 
 
 Variants = Callable[[Example], Iterable[tuple[Example, RowList]]]
-"""The changed samples, each with what has become of the first one's rows and queries."""
+"""Yields each changed sample, with the original rows and queries as that change maps them."""
 
 _SHUFFLES = 3
 
@@ -130,7 +130,7 @@ def assert_invariant_under_increasing_maps(
     >>> assert_invariant_under_increasing_maps(fit, [[1], [2], [4]], "aab")
     """
     __tracebackhide__ = True
-    given = None if maps is None else _some(maps, "maps")
+    given = None if maps is None else _nonempty(maps, "maps")
 
     def variants(case: Example) -> Iterator[tuple[Example, RowList]]:
         size = len(case.X) + len(case.queries)
@@ -178,7 +178,7 @@ def assert_invariant_under_weight_scale(
     >>> assert_invariant_under_weight_scale(DecisionTreeClassifier(), [[1], [2]], "ab")
     """
     __tracebackhide__ = True
-    factors = [rational(scale, "a scale") for scale in _some(scales, "scales")]
+    factors = [rational(scale, "a scale") for scale in _nonempty(scales, "scales")]
     if min(factors) <= 0:
         raise InputError("every scale must be positive", "out-of-range")
 
@@ -207,7 +207,8 @@ def _difference(fit: Callable[..., Any], variants: Variants, case: Example) -> s
             if answers != after[what]:
                 return (
                     f"{variant.source('_changed')}\n"
-                    f"In the first order, the {what} are {answers} before and {after[what]} after."
+                    f"In the original row order, the {what} are {answers} before and "
+                    f"{after[what]} after."
                 )
     return None
 
@@ -217,7 +218,7 @@ def _behaviour(model: Any, points: RowList) -> dict[str, list[Any]]:
         model = any_tree(model)
     rows, answers = [list(point) for point in points], {}
     if hasattr(model, "apply"):
-        # Leaves are numbered as they are met, since a library's own numbers are a convention.
+        # Leaves are renumbered by first appearance, since a library's numbering is arbitrary.
         numbers: dict[Any, int] = {}
         answers["leaves"] = [numbers.setdefault(x, len(numbers)) for x in _list(model.apply(rows))]
     is_regression_tree = answers and hasattr(model, "fit") and not hasattr(model, "classes_")
@@ -229,7 +230,7 @@ def _behaviour(model: Any, points: RowList) -> dict[str, list[Any]]:
 
 
 def _list(answers: Any) -> list[Any]:
-    """An ensemble has a row of leaves for each point."""
+    """A model's answers as hashable items. An ensemble's `apply` gives a row for each point."""
     listed = read_vector(answers, "a model's answer")
     return [tuple(x) if isinstance(x, list) else x for x in listed]
 
@@ -243,7 +244,7 @@ def _mapped(case: Example, change: Callable[[Any], Any]) -> Example:
     return Example.of(mapped.X, mapped.y, mapped.sample_weight, mapped.queries or None)
 
 
-def _some(values: Iterable[Any], name: str) -> Sequence[Any]:
+def _nonempty(values: Iterable[Any], name: str) -> Sequence[Any]:
     if not (listed := items(values, name)):
         raise InputError(f"{name} is empty, so nothing would be tested")
     return listed

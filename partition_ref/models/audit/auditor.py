@@ -1,4 +1,4 @@
-"""The audit of one tree: judge every node exactly, and ask of each fault what would excuse it."""
+"""The audit of one tree: each node is judged exactly, then leniently to find a fault's cause."""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -31,7 +31,7 @@ from partition_ref.models.imported import ImportedTree, cannot_judge
 
 
 def judged_criterion(tree: ImportedTree, criterion: str | None) -> Criterion:
-    """The criterion to judge by, unless something about the tree has to be refused."""
+    """The criterion to judge by. A tree that the audit cannot judge is refused here."""
     criterion = criterion or tree.criterion
     if criterion is None:
         raise InputError(f"the tree names no criterion: give one of {', '.join(CRITERIA)}")
@@ -43,7 +43,7 @@ def judged_criterion(tree: ImportedTree, criterion: str | None) -> Criterion:
         asked = {**vars(tree.stopping), "several outputs": len(tree.outputs) > 1}
         for what in ("min_impurity_decrease", "max_leaf_nodes", "ccp_alpha", "several outputs"):
             if asked[what]:
-                reasons.append(f"{what} under the criterion {criterion}, which is no impurity")
+                reasons.append(f"{what} under the criterion {criterion}, which is not an impurity")
     numbers = tree.precision.numbers
     are_plain = all(x.is_cut and not x.band and x.numbers == numbers for x in tree.forks)
     if not (reasons or (are_plain and tree.factor == 1 and not tree.first_output)):
@@ -69,18 +69,19 @@ def audit_tree(
     first_stage: Negligible | None = None,
     estimator: Any = None,
 ) -> Audit:
-    """`leaf_steps` is for a stage of boosting, and `first_stage` for any after the first.
+    """Judge every node of one tree.
 
-    `estimator` is the library's own tree, to whose `apply` the routing is held.
+    `leaf_steps` is given for a stage of boosting, and `first_stage` for each stage after the first.
+    `estimator` is the library's own tree, whose `apply` must send each row to the same leaf.
     """
     criterion = criterion.with_costs(sample.costs) if sample.costs else criterion
     walk = Walk(tree, columns, sample, criterion, first_stage)
     routing = None if estimator is None else LibraryRouting(estimator, columns)
     if walk.constraints and max(map(len, sample.classes), default=0) > 2:
         raise cannot_judge(["monotonic_cst with more than two classes"])
-    # What a tree stores, it has worked out by its own criterion.
-    is_own = tree.criterion in (None, criterion.name)
-    numbers = StoredNumbers(walk, leaf_steps) if is_own else None
+    # The stored numbers belong to the tree's own criterion, so no other can check them.
+    is_own_criterion = tree.criterion in (None, criterion.name)
+    numbers = StoredNumbers(walk, leaf_steps) if is_own_criterion else None
 
     def visits() -> Iterator[Visit]:
         for done, visit in enumerate(walk, 1):
@@ -93,8 +94,8 @@ def audit_tree(
                 progress(done, len(tree.entries))
 
     judge = cache(lambda excuses: Judge(walk, excuses))
-    is_whole = spare_leaves(tree) <= 0 or tree.stopping.ccp_alpha
-    verdicts = (_judged_as_a_whole if is_whole else _judged_one_by_one)(judge, visits())
+    are_nodes_coupled = spare_leaves(tree) <= 0 or tree.stopping.ccp_alpha
+    verdicts = (_judged_as_a_whole if are_nodes_coupled else _judged_one_by_one)(judge, visits())
     if not tree.splitter.tries_every_cut or (
         tree.stopping.ccp_alpha and tree.stopping.max_leaf_nodes
     ):
@@ -106,7 +107,7 @@ def audit_tree(
         tuple(map(verdicts.__getitem__, range(len(verdicts)))),
         tuple(findings),
         strict,
-        tuple(_unjudged(tree, is_own)),
+        tuple(_unjudged(tree, is_own_criterion)),
         columns.names or tree.axis_names,
         tuple(column.numbers for column in columns.columns),
         routing.library if routing else None,
@@ -130,7 +131,7 @@ def _judged_one_by_one(judge: Judges, visits: Iterator[Visit]) -> Verdicts:
 
 
 def _judged_as_a_whole(judge: Judges, visits: Iterator[Visit]) -> Verdicts:
-    """Under a budget of leaves or pruning, whether a node is right depends on the others."""
+    """Under `max_leaf_nodes` or `ccp_alpha`, whether a node is right depends on the others."""
     exact = judge("nothing")
     again = cache(lambda excuses: _whole_tree(judge(excuses), iter(exact.walk)))
     verdicts = _whole_tree(exact, visits)
@@ -177,9 +178,10 @@ def _whole_tree(judge: Judge, visits: Iterator[Visit]) -> Verdicts:
 def _with_cause(
     fault: NodeVerdict, judge: Judge, excusing: Callable[[Excuses], NodeVerdict]
 ) -> NodeVerdict:
+    """The fault with its cause, found from the first level of excuses at which it disappears."""
     if (lenient := excusing("rounding")).kind in SOUND:
         return fault._replace(cause="rounding")
-    if lenient.kind != fault.kind:  # Rounding explains that one, and it hid another.
+    if lenient.kind != fault.kind:  # Rounding explains the first fault, which hid this one.
         fault = lenient
     if excusing("precision").kind not in SOUND:
         return fault._replace(cause="search")
@@ -188,7 +190,10 @@ def _with_cause(
 
 
 def _check_medians(walk: Walk, result: Audit) -> None:
-    """Where rounding takes another median, it moves the bounds below by far more than itself."""
+    """Refuse a tree whose faults may all come from a median that rounding chose.
+
+    Another median moves the monotonic bounds below it by far more than any rounding error.
+    """
     bounded = {"not-best", "forbidden-split", "should-split", "over-pruned", "wrong-value"}
     kinds = {fault.kind for fault in result.faults if fault.cause == "search"}
     if walk.root_losses.weights and kinds and kinds <= bounded:
@@ -200,7 +205,7 @@ def _check_medians(walk: Walk, result: Audit) -> None:
 def _check_weights(
     tree: ImportedTree, sample: TrainingSample, findings: list[NumberVerdict]
 ) -> None:
-    """Refuse weights that the tree's own contradict, if those agree among themselves."""
+    """Refuse the given weights if the stored ones contradict them but are consistent themselves."""
     faults = [finding for finding in findings if finding.cause == "search"]
     kinds = {fault.kind for fault in faults}
     if "wrong-weight" not in kinds or "wrong-count" in kinds:
@@ -208,7 +213,7 @@ def _check_weights(
     is_root_wrong = any(fault.node == 0 and fault.kind != "wrong-weight" for fault in faults)
     has_weights = sample.weights.are_given or not sample.responses.is_unweighted
     if has_weights and not (sample.is_rescaled or is_root_wrong):
-        return  # Then the weights are the tree's, and it has sent rows the wrong way.
+        return  # The root confirms the weights, so the tree has sent rows the wrong way.
     rows = len(sample.weights.counts)
     if all(is_sum_of_children(tree, node, "weight", rows) for node in range(len(tree.entries))):
         raise other_weights(sample.weights)
@@ -225,4 +230,4 @@ def _unjudged(tree: ImportedTree, is_own_criterion: bool) -> Iterator[str]:
     elif spare_leaves(tree) <= 0 and not splitter.tries_every_cut:
         yield "which leaves max_leaf_nodes left unsplit"
     if tree.stored and not is_own_criterion:
-        yield f"the stored numbers, which are of {tree.criterion}"
+        yield f"the stored numbers, which were computed by {tree.criterion}"

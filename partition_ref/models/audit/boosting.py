@@ -27,14 +27,14 @@ from partition_ref.models.imported import cannot_judge
 from partition_ref.models.programs import release
 
 _HALF = Fraction(1, 2)
-_FLAT = Fraction(1e-150)  # With less curvature than this, the library takes no step.
-_SEEDS = 2**31 - 1  # Each tree draws one of so many from the model's generator.
+_LEAST_CURVATURE = Fraction(1e-150)  # Below this, the library's Newton step is 0.
+_SEEDS = 2**31 - 1  # Each tree draws a seed below this from the model's generator.
 
 
 def boosting_members(
     model: Any, columns: Columns, outputs: Sequence[Sequence[Any]], weights: RowWeights
 ) -> Iterator[Member]:
-    """A class is given by its number."""
+    """Each tree with its sample, stage by stage. In `outputs`, classes are numbered from 0."""
     import numpy as np
     from sklearn.ensemble._gb import set_huber_delta
 
@@ -49,7 +49,7 @@ def boosting_members(
     y = np.array(list(map(nearest_double, point(gather(outputs[0], rows), "y"))))
     doubles = np.array([nearest_double(count * weights.unit) for count in weights.counts])
     loss, raw = deepcopy(model._loss), model._raw_predict_init(X)
-    firsts: dict[int, Negligible | None] = {}
+    first_stage: dict[int, Negligible | None] = {}
     for stage, (trees, bag) in enumerate(
         zip(model.estimators_, _bags(model, len(rows)), strict=True)
     ):
@@ -60,9 +60,9 @@ def boosting_members(
             target = y == k if len(trees) > 1 else y
             value = _leaf_steps(model, loss, target, raw[:, k], gradients[:, k], weights.unit)
             responses = gradients[:, k].tolist()
-            yield Member(tree, columns, [responses], weights.times(bag), value, firsts.get(k))
+            yield Member(tree, columns, [responses], weights.times(bag), value, first_stage.get(k))
             if not stage:
-                firsts[k] = _negligible(responses, weights)
+                first_stage[k] = _negligible(responses, weights)
             raw[:, k] += model.learning_rate * tree.tree_.value[tree.tree_.apply(X), 0, 0]
         if not np.isfinite(raw).all() and stage + 1 < len(model.estimators_):
             raise cannot_judge(
@@ -78,7 +78,7 @@ def _negligible(gradients: list[float], weights: RowWeights) -> Negligible | Non
 
 
 def _training_rows(model: Any, y: Sequence[Any]) -> list[int]:
-    """Early stopping holds some rows back."""
+    """The rows that the trees were fitted on. Early stopping holds the rest out for validation."""
     if model.n_iter_no_change is None:
         return list(range(len(y)))
     from sklearn.model_selection import train_test_split
@@ -93,7 +93,7 @@ def _training_rows(model: Any, y: Sequence[Any]) -> list[int]:
 
 
 def _bags(model: Any, rows: int) -> list[list[int]]:
-    """For each stage, 1 for each row that it was given."""
+    """For each stage, a mask with 1 for each row in its subsample."""
     if model.subsample == 1:
         return [[1] * rows] * len(model.estimators_)
     from numpy.random import RandomState
@@ -106,13 +106,15 @@ def _bags(model: Any, rows: int) -> list[list[int]]:
         for _ in trees:
             draws.randint(0, _SEEDS)
     if draws.random_sample() != deepcopy(model._rng).random_sample():
-        raise cannot_judge(["subsample: its draws, made again for these rows, are not the model's"])
+        raise cannot_judge(
+            ["subsample: replaying its draws for these rows does not match the model"]
+        )
     return bags
 
 
 def _seed(model: Any, parameter: str) -> Any:
     if not isinstance(model.random_state, Integral):
-        raise cannot_judge([f"{parameter} without an integer random_state, to draw its rows again"])
+        raise cannot_judge([f"{parameter} without an integer random_state to replay its draws"])
     return model.random_state
 
 
@@ -123,10 +125,11 @@ def _leaf_steps(
     if model.loss == "squared_error":
         return None
     if model.loss in ("log_loss", "exponential"):
-        chance, classes = y - gradient, model.n_trees_per_iteration_
-        curvature = chance * (1 - chance) if model.loss == "log_loss" else abs(gradient)
+        probability, classes = y - gradient, model.n_trees_per_iteration_
+        curvature = probability * (1 - probability) if model.loss == "log_loss" else abs(gradient)
         factor = Fraction(classes - 1, classes) or Fraction(1)
-        is_summed = release("sklearn") >= (1, 10)  # It takes sums for means, and clears the forks.
+        # From 1.10 the step is a ratio of sums, not of means, and internal nodes are set to 0.
+        is_summed = release("sklearn") >= (1, 10)
         curvatures = Multiples.of(curvature.tolist(), "a curvature")
         return LeafSteps(
             partial(_newton_step, factor, curvatures, unit if is_summed else None), is_summed
@@ -140,32 +143,40 @@ def _leaf_steps(
 def _newton_step(
     factor: Fraction, curvature: Multiples, unit: Fraction | None, part: Part, is_lenient: bool
 ) -> Range:
-    """With the `unit` of the weights, it is the sum of the curvatures that must not be flat."""
-    responses, rows, weight, (slope,) = part
-    bend = sum(responses.weights[row] * curvature.counts[row] for row in rows) * curvature.unit
-    if bend * unit <= _FLAT if unit else bend < _FLAT * weight:
+    """A leaf's Newton step, `factor` × Σ w g / Σ w h, or 0 if the curvature h is too small.
+
+    If the weights' `unit` is given, that test is on the sum Σ w h. Otherwise it is on the mean.
+    """
+    responses, rows, weight, (gradient_sum,) = part
+    total = sum(responses.weights[row] * curvature.counts[row] for row in rows)
+    denominator = total * curvature.unit
+    if denominator * unit <= _LEAST_CURVATURE if unit else denominator < _LEAST_CURVATURE * weight:
         return _range(Fraction(0), Fraction(0))
     sizes = sum(map(abs, gather(responses.products[0], rows)))
     error = Fraction(4 * sum_error(len(rows))) * sizes if is_lenient else 0
-    scale = factor * responses.unit / bend
-    return _range((slope - error) * scale, (slope + error) * scale)
+    scale = factor * responses.unit / denominator
+    return _range((gradient_sum - error) * scale, (gradient_sum + error) * scale)
 
 
 def _quantile_step(
     level: Fraction, delta: Fraction, residuals: Multiples, part: Part, is_lenient: bool
 ) -> Range:
-    """A quantile m of the residuals, plus Huber's mean of r − m clipped to ±δ. It rises with m."""
+    """A quantile m of the residuals r, plus Huber's mean of r − m clipped to ±δ.
+
+    The result never falls as m rises, so the least and the greatest quantile give its range.
+    """
     values, weights = gather(residuals.counts, part.rows), gather(part.responses.weights, part.rows)
-    blur, reach = Fraction(2 * sum_error(len(values)) if is_lenient else 0), delta / residuals.unit
+    level_error = Fraction(2 * sum_error(len(values)) if is_lenient else 0)
+    clip = delta / residuals.unit
 
     def step(middle: int) -> Fraction:
         pairs = zip(values, weights, strict=True) if delta else ()
         return middle + Fraction(
-            sum(w * max(-reach, min(r - middle, reach)) for r, w in pairs), part.weight
+            sum(w * max(-clip, min(r - middle, clip)) for r, w in pairs), part.weight
         )
 
-    low, high = map(step, quantiles(values, weights, level - blur, level + blur))
-    error = 4 * blur * (max(-low, high) + 2 * reach)
+    low, high = map(step, quantiles(values, weights, level - level_error, level + level_error))
+    error = 4 * level_error * (max(-low, high) + 2 * clip)
     return _range((low - error) * residuals.unit, (high + error) * residuals.unit)
 
 

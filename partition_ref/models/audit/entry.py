@@ -1,4 +1,4 @@
-"""`audit`, for whatever kind of model it is given."""
+"""The public `audit`, which dispatches on the kind of model."""
 
 from typing import Any
 
@@ -59,7 +59,7 @@ def audit(
     estimator, tree = tree if hasattr(tree, "tree_") else None, any_tree(tree)
     if isinstance(tree, Tree):
         if sample_weight is not None or criterion is not None:
-            raise InputError("a tree from fit is held to its rule: give no weights or criterion")
+            raise InputError("a tree from fit is checked by its rule: give no weights or criterion")
         return verify(tree, X, y, numbers=numbers, progress=progress)
     judged, columns = judged_criterion(tree, criterion), read_features(tree, X, numbers)
     weights = RowWeights.of(sample_weight, len(columns), numbers)

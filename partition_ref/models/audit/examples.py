@@ -1,4 +1,4 @@
-"""Small training samples of the kinds that trip tree learners: ties, zeros, decimals and gaps."""
+"""Small samples that trip up tree learners, with ties, zeros, decimals and missing values."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -22,9 +22,9 @@ def drawn_example(
     features: int | None,
     max_size: int,
 ) -> Example:
-    """`below(n)` draws from 0 to n − 1, and the lower its draws, the plainer the sample.
+    """A random sample. `below(n)` draws from 0 to n − 1, and lower draws give a simpler sample.
 
-    Single precision tells all the values of X apart. Each output has at least two responses.
+    Distinct values of X stay distinct in float32. Each output has at least two distinct responses.
     """
 
     def choice(options: Sequence[Any]) -> Any:
@@ -35,8 +35,11 @@ def drawn_example(
 
     def column() -> list[float]:
         levels, scale = choice([2, 4, 9, 100]), choice([1, 1, 10])
-        gaps = choice([0, 1, 3]) if missing else 0
-        return [math.nan if below(6) > 5 - gaps else scaled(below(levels), scale) for _ in rows]
+        missing_sixths = choice([0, 1, 3]) if missing else 0
+        return [
+            math.nan if below(6) > 5 - missing_sixths else scaled(below(levels), scale)
+            for _ in rows
+        ]
 
     def output() -> list[float]:
         if responses == "classes":

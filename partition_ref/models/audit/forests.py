@@ -21,14 +21,14 @@ class Member(NamedTuple):
     weights: RowWeights
     leaf_steps: LeafSteps | None = None
     first_stage: Negligible | None = None
-    """In a later stage of boosting, the variance of the first stage's gradients."""
+    """In a later stage of boosting, the errors that were negligible at the first stage's root."""
 
 
 def forest_members(
     model: Any, columns: Columns, outputs: Sequence[Sequence[Any]], weights: RowWeights
 ) -> Iterator[Member]:
-    """A class is given by its number, as the members know it."""
-    # Newer releases draw the rows by their weights. Older ones weigh the rows that they drew.
+    """Each tree with its sample. In `outputs`, classes are numbered from 0."""
+    # Newer releases draw the rows by their weights. Older ones apply them after the draw.
     draws_by_weight = hasattr(model, "_sample_weight")
     is_bagging, samples = hasattr(model, "estimators_features_"), model.estimators_samples_
     if len(samples) != len(model.estimators_):

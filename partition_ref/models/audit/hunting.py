@@ -28,7 +28,7 @@ _REFUSALS = (ValueError, TypeError, NotImplementedError)
 
 
 class Trial(NamedTuple):
-    """What came of one sample. It has `faults`, or a `refusal`, or neither."""
+    """The outcome of one sample. It has `faults`, or a `refusal`, or neither."""
 
     faults: frozenset[object] = frozenset()
     report: str = ""
@@ -38,7 +38,7 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Hunt:
-    """It is true if no fault was found. Otherwise `example` is the shrunk sample that shows one."""
+    """The result of `hunt`. It is true if no fault was found; otherwise `example` shows one."""
 
     example: Example | None
     report: str
@@ -85,12 +85,12 @@ def hunt(
     grow = fitting_function(fit)
     plain, easy = _easy_samples(width or 2)
     responses, run = _responses_for(grow, plain), partial(_trial, grow, strict)
-    takes = {name: name not in without and not run(case).refusal for name, case in easy.items()}
+    accepts = {name: name not in without and not run(case).refusal for name, case in easy.items()}
 
     def samples() -> Iterator[Example]:
-        yield from (case for name, case in easy.items() if takes[name])
+        yield from (case for name, case in easy.items() if accepts[name])
         while True:
-            weighted, missing, several = (can and not draws.below(3) for can in takes.values())
+            weighted, missing, several = (can and not draws.below(3) for can in accepts.values())
             yield drawn_example(
                 draws.below,
                 responses,
@@ -104,7 +104,7 @@ def hunt(
     refusals, unjudged = Counter[str](), dict[str, None]()
     for done, case in enumerate(islice(samples(), trials)):
         if (trial := run(case)).faults:
-            case, trial = _smallest(run, case, trial)
+            case, trial = _shrunk_failure(run, case, trial)
             head = f"# {' '.join(repr(fit).split())}\n" if hasattr(fit, "get_params") else ""
             report = f"{head}{case.source()}\n{_commented(trial.report)}"
             return Hunt(case, report, done + 1 - refusals.total())
@@ -114,11 +114,11 @@ def hunt(
             progress(done + 1, trials)
     if not (audited := trials - refusals.total()):
         raise InputError(f"no sample could be audited: {refusals.most_common(1)[0][0]}")
-    return Hunt(None, " ".join(_coverage(audited, takes, +refusals, list(unjudged))), audited)
+    return Hunt(None, " ".join(_coverage(audited, accepts, +refusals, list(unjudged))), audited)
 
 
 def _seeded(fit: Any) -> Any:
-    """An estimator that draws afresh at each fit could be neither shrunk nor reported."""
+    """`fit`, with `random_state` set if it was None, so that a failure can be reproduced."""
     if isinstance(fit, type) or not (callable(fit) or hasattr(fit, "fit")):
         raise InputTypeError(f"fit is {shown(fit)}, but must be an estimator or a function")
     if hasattr(fit, "get_params") and fit.get_params().get("random_state", 0) is None:
@@ -127,7 +127,7 @@ def _seeded(fit: Any) -> Any:
 
 
 def _easy_samples(features: int) -> tuple[Example, dict[str, Example]]:
-    """One that any learner should take, and one for each of the `EXTRAS`."""
+    """A sample that any learner should accept, and a variant of it for each of the `EXTRAS`."""
     rows = range(_MOST_ROWS)
     plain = Example([[row] * features for row in rows], [2 * row // len(rows) for row in rows])
     return plain, {
@@ -142,7 +142,7 @@ def _responses_for(grow: Callable[..., Any], plain: Example) -> ResponseKind:
         model = plain.fitted(grow)
     except Exception as error:
         place = f"a plain sample of {len(plain.X[0])} columns"
-        raise InputError(f"fit fails on {place}: {_told(error)}") from error
+        raise InputError(f"fit fails on {place}: {_error_text(error)}") from error
     name = getattr(audit(model, plain.X, plain.y), "criterion", "gini")
     if hasattr(model, "classes_") or CRITERIA[name].has_classes:
         return "classes"
@@ -153,17 +153,18 @@ def _trial(grow: Callable[..., Any], strict: bool, case: Example) -> Trial:
     try:
         model = case.fitted(grow)
     except _REFUSALS as error:
-        return Trial(refusal=_told(error))
+        return Trial(refusal=_error_text(error))
     except Exception as error:
-        return Trial(frozenset([type(error)]), f"fit fails: {_told(error)}")
+        return Trial(frozenset([type(error)]), f"fit fails: {_error_text(error)}")
     try:
         result = audit(model, case.X, case.y, case.sample_weight, strict=strict)
     except CannotJudgeError as error:
         return Trial(refusal=str(error))
     except InputError as error:
-        if error.code in ("missing-value", "dimension-mismatch"):  # It has no place for the extras.
+        # The tree does not support missing values, or several outputs.
+        if error.code in ("missing-value", "dimension-mismatch"):
             return Trial(refusal=str(error))
-        # The sample is the tree's own, so the tree is wrong about it.
+        # The tree was fitted on this very sample, so any other mismatch is its fault.
         return Trial(
             frozenset([error.code]),
             f"the tree does not fit its sample: {str(error).partition('. ')[0]}",
@@ -171,7 +172,7 @@ def _trial(grow: Callable[..., Any], strict: bool, case: Example) -> Trial:
     return Trial(frozenset(fault_kinds(result)), str(result), "", getattr(result, "unjudged", ()))
 
 
-def _smallest(
+def _shrunk_failure(
     run: Callable[[Example], Trial], case: Example, first: Trial
 ) -> tuple[Example, Trial]:
     failures = [first]
@@ -185,17 +186,17 @@ def _smallest(
 
 
 def _coverage(
-    audited: int, takes: dict[str, bool], refusals: Counter[str], unjudged: list[str]
+    audited: int, accepts: dict[str, bool], refusals: Counter[str], unjudged: list[str]
 ) -> Iterator[str]:
     taken, untaken = (
-        [EXTRAS[name] for name in takes if takes[name] == can] for can in (True, False)
+        [EXTRAS[name] for name in accepts if accepts[name] == can] for can in (True, False)
     )
     yield f"No fault in {counted(audited, 'sample')}{', with ' * bool(taken)}{_listed(taken)}."
     if untaken:
         yield f"Not tried: {_listed(untaken)}."
     if refusals:
         ((commonest, _),) = refusals.most_common(1)
-        yield f"Refused: {refusals.total():,} more, as by {commonest.rstrip('.')}."
+        yield f"Refused: {refusals.total():,} more, most often with {commonest.rstrip('.')}."
     if unjudged:
         yield f"Not judged: {'; '.join(unjudged)}."
 
@@ -204,7 +205,7 @@ def _listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def _told(error: Exception) -> str:
+def _error_text(error: Exception) -> str:
     return printable(f"{type(error).__name__}: {' '.join(str(error).split())}")
 
 

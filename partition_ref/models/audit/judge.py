@@ -1,4 +1,8 @@
-"""The verdict on one node's split, or on its being a leaf."""
+"""Judges one node: whether its split is a best allowed cut, or whether it is rightly a leaf.
+
+A cut is "allowed" if the parameters let the library make it, and "owed" if they require it. A
+"fork" is an internal node.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -19,17 +23,20 @@ from partition_ref.models.criteria.cart import FriedmanMSE, Gini, ImpurityCriter
 from partition_ref.models.imported import Leaf
 
 Excuses: TypeAlias = Literal["nothing", "rounding", "precision"]
-"""Each level includes those before it. "rounding" allows only as much as does not matter.
-"precision" allows all that rounding can explain, and what the library cannot see in the data."""
+"""What a judge excuses. Each level includes those before it. "rounding" excuses rounding errors
+that are too small to matter. "precision" excuses all that the error bounds allow, and also missed
+cuts between values that the library treats as equal."""
 
 
 class Judge:
+    """Called with a `Visit`, it returns that node's verdict at one level of `Excuses`."""
+
     def __init__(self, walk: Walk, excuses: Excuses) -> None:
         self.walk, self.criterion = walk, walk.criterion
         tree, weights, whole = walk.tree, walk.sample.weights, walk.whole.weight
         self._splitter, self._precision = tree.splitter, tree.precision
-        self.is_lenient, self._is_as_seen = excuses != "nothing", excuses == "precision"
-        self._purity = Fraction(tree.precision.impurity_tolerance if self.is_lenient else 0)
+        self.is_lenient, self._excuses_all = excuses != "nothing", excuses == "precision"
+        self._pure_up_to = Fraction(tree.precision.impurity_tolerance if self.is_lenient else 0)
         # Friedman's improvement is not divided by the whole weight.
         scale = 1 / weights.unit if isinstance(self.criterion, FriedmanMSE) else Fraction(whole)
         self.limits = limits = StoppingLimits.of(tree.stopping, len(weights.counts), whole, scale)
@@ -37,14 +44,14 @@ class Judge:
         self._owed_side = self._owed_side_at_fork = ceil(side.owed)
         if self.is_lenient and walk.rounding:
             error = 2 * walk.root_losses.weights
-            side = side.blurred(error + 2 * UNIT_ROUNDOFF, Fraction(error) * whole)
+            side = side.widened(error + 2 * UNIT_ROUNDOFF, Fraction(error) * whole)
             self._owed_side_at_fork = ceil(side.owed) if error else self._owed_side
-            self._decrease = self._decrease.blurred(error + 4 * UNIT_ROUNDOFF)
+            self._decrease = self._decrease.widened(error + 4 * UNIT_ROUNDOFF)
         self._allowed_side = ceil(side.allowed)
         self._has_least_decrease = self._decrease.allowed > 0
         self._decrease_tolerance = Fraction(tree.precision.decrease_tolerance) * scale
         self._has_sieve = bool(
-            limits.side_rows > 1 or side.owed or self._is_as_seen or walk.constraints
+            limits.side_rows > 1 or side.owed or self._excuses_all or walk.constraints
         )
 
     def __call__(self, visit: Visit) -> NodeVerdict:
@@ -58,12 +65,12 @@ class Judge:
         if not (left.part.rows and right.part.rows):
             return NodeVerdict(index, "empty-child", rows)
         kind: VerdictKind
-        broken, best = self._broken(visit, lanes), [own]
+        broken, best = self._broken_parameter(visit, lanes), [own]
         gain: Amount
         best_gain: Amount
         if visit.part.is_pure():
             gain = best_gain = NOTHING
-            kind = "allowed" if self._may_seem_mixed(visit) else "pure-split"
+            kind = "allowed" if self._may_seem_impure(visit) else "pure-split"
         else:
             scan = self.walk.scan(lanes)
             gain = best_gain = scan.gain(own)
@@ -78,7 +85,7 @@ class Judge:
                     kind = "best-on-axis"
                 else:
                     kind = "best" if len(best) == 1 else "tied-best"
-        if not broken and self._has_least_decrease and not self._may_pay(visit, best_gain):
+        if not broken and self._has_least_decrease and not self._may_gain_enough(visit, best_gain):
             broken = "min_impurity_decrease"
         cuts, score_for = tuple(lanes.cuts(best)), self.criterion.score_for
         cut = cuts[best.index(own)] if own in best else lanes.cuts([own])[0]
@@ -89,8 +96,8 @@ class Judge:
             index, kind, rows, score_for(gain), score_for(best_gain), cut, cuts, broken
         )
 
-    def _broken(self, visit: Visit, lanes: Lanes) -> str | None:
-        """The parameter that forbids a fork's cut, whatever it gains."""
+    def _broken_parameter(self, visit: Visit, lanes: Lanes) -> str | None:
+        """The parameter that forbids an internal node's cut, whatever the cut gains."""
         left, right = visit.children[0].part, visit.children[1].part
         if broken := self.limits.stopping_node(visit.depth, lanes.size):
             return broken
@@ -120,14 +127,14 @@ class Judge:
         )
 
     def search(self, visit: Visit) -> NodeScan | None:
-        """The scan of a leaf, unless it is rightly one whatever its cuts would gain."""
+        """A scan of a leaf's cuts, or None if purity or a stopping parameter makes it a leaf."""
         part = visit.part
         if part.is_pure() or self.limits.stopping_node(visit.depth, len(part.rows)):
             return None
-        if self._purity:
+        if self._pure_up_to:
             measure = self.criterion if isinstance(self.criterion, ImpurityCriterion) else Gini()
-            most = self.allowance(visit, self._purity + Fraction(self._impurity_error(visit)), 1)
-            if measure.impurity(part).number <= most:
+            bound = self._pure_up_to + Fraction(self._impurity_error(visit))
+            if measure.impurity(part).number <= self.allowance(visit, bound, 1):
                 return None
         return self.walk.scan(self.walk.lanes(visit, self.walk.axes))
 
@@ -135,7 +142,7 @@ class Judge:
         return scan.best(self._sieve(visit, scan.lanes))
 
     def choices(self, visit: Visit, scan: NodeScan) -> list[int]:
-        """Every cut that would not be at fault here. There is none if none is owed."""
+        """Every cut that this judge would accept here, or none if no cut has to be considered."""
         if not (best := self.best_at_leaf(visit, scan)):
             return []
         slack = self._shortfall(visit)
@@ -144,7 +151,7 @@ class Judge:
         return [at for at in allowed if scan.is_scored(at) and scan.gain(at).number >= least]
 
     def is_owed(self, visit: Visit, gain: Amount) -> bool:
-        """Whether a leaf must take a cut. No allowance is made in the gain of classes."""
+        """Whether a leaf must be split for this gain. Only regression allows for rounding."""
         decrease, limit = gain.number * visit.part.weight, self.limits.decrease
         if self.is_lenient and not self.criterion.has_classes:
             decrease, limit = decrease - self._decrease_error(visit), self._decrease
@@ -154,18 +161,19 @@ class Judge:
         """Whether some draw of axes and thresholds would find no cut that is owed."""
         if self._splitter.tries_every_cut:
             return False
-        barren, is_one_varied = 0, False
+        drawn = self._splitter.max_features or len(self.walk.axes)
+        fruitless, has_nonconstant_axis = 0, False
         for axis in self.walk.axes:
             lanes = self.walk.lanes(visit, [axis])
             cuts = lanes.in_gaps(range(len(lanes.rows)))
-            if not cuts or not self._surely_splits(visit, lanes, cuts):
-                barren, is_one_varied = barren + 1, is_one_varied or bool(cuts)
-            if is_one_varied and barren >= (self._splitter.max_features or len(self.walk.axes)):
+            if not cuts or not self._always_finds_a_split(visit, lanes, cuts):
+                fruitless, has_nonconstant_axis = fruitless + 1, has_nonconstant_axis or bool(cuts)
+            if has_nonconstant_axis and fruitless >= drawn:
                 return True
         return False
 
     def _seems_pure(self, visit: Visit) -> bool:
-        """Whether the library stopped at its tolerance, and so drew nothing at all."""
+        """Whether the library took the node for pure, and so drew no axis or threshold."""
         criterion, tolerance = self.criterion, self._precision.impurity_tolerance
         if not (tolerance and isinstance(criterion, ImpurityCriterion)):
             return False
@@ -176,13 +184,13 @@ class Judge:
         stored = self.walk.tree.stored
         return stored[visit.index].impurity if stored else None
 
-    def _surely_splits(self, visit: Visit, lanes: Lanes, cuts: list[int]) -> bool:
+    def _always_finds_a_split(self, visit: Visit, lanes: Lanes, cuts: list[int]) -> bool:
         """Whether the library finds a cut that is owed, if it draws this axis."""
         scan = self.walk.scan(lanes)
         if not self._splitter.is_random:
             cuts = self.best_at_leaf(visit, scan)[:1]
         elif self._sieve(visit, lanes)(cuts) != cuts or (lanes.sides and len(cuts) == 1):
-            return False  # With one value present, the missing may be drawn to its side.
+            return False  # With one distinct value, the missing rows may be sent to its side.
         return bool(cuts) and all(
             scan.is_scored(cut) and self.is_owed(visit, scan.gain(cut)) for cut in cuts
         )
@@ -216,13 +224,13 @@ class Judge:
         return partial(self._cuts, visit, lanes, True) if self._has_sieve else lanes.in_gaps
 
     def _cuts(self, visit: Visit, lanes: Lanes, must: bool, positions: Sequence[int]) -> list[int]:
-        """The cuts that the library may consider, or that it `must`."""
+        """The cuts that the library may consider, or with `must`, those that it has to."""
         size, whole, rows = lanes.size, lanes.part.weight, self.limits.side_rows
         cuts = lanes.in_gaps([at for at in positions if rows <= at % size + 1 <= size - rows])
         owed = self._owed_side_at_fork if visit.lanes else self._owed_side
         if (weight := owed if must else self._allowed_side) > 1:
             cuts = [at for at in cuts if weight <= lanes.left_weight(at) <= whole - weight]
-        if self._is_as_seen:
+        if self._excuses_all:
             seen = zip(cuts, lanes.cuts(cuts), strict=True)
             cuts = [at for at, cut in seen if not self.has_collapsed(cut)]
         if constraints := self.walk.constraints:
@@ -232,7 +240,7 @@ class Judge:
         return cuts
 
     def has_collapsed(self, cut: RawCut) -> bool:
-        """Whether the library takes the values on a cut's two sides for equal."""
+        """Whether the library treats the two values on either side of a cut as equal."""
         held = self._precision.held
         return bool(held(cut[2]) <= self._precision.reach(held(cut[1])))
 
@@ -242,7 +250,7 @@ class Judge:
     def _leeway(self, visit: Visit) -> Leeway | None:
         if not (losses := self._losses(visit)):
             return None
-        return Leeway(losses, inf if self._is_as_seen else self.walk.harmless_in_value(visit))
+        return Leeway(losses, inf if self._excuses_all else self.walk.harmless_in_value(visit))
 
     def _impurity_error(self, visit: Visit) -> float:
         losses, whole = visit.above
@@ -257,15 +265,15 @@ class Judge:
         return self.allowance(visit, Fraction(losses.shortfall if losses else 0), 1)
 
     def _decrease_error(self, visit: Visit) -> Fraction:
-        """By how much the node's weight times its gain may be off (Theorem 18.5)."""
+        """A bound on the error in the node's weight times its gain (Theorem 18.5)."""
         return self.allowance(visit, Losses.of_decrease(*visit.above), visit.part.weight)
 
     def allowance(self, visit: Visit, bound: Fraction, weight: int) -> Fraction:
-        """As much of a bound on a gain times a `weight` as this level excuses."""
-        negligible = bound and not self._is_as_seen and self.walk.yardstick.negligible(visit.large)
+        """How much of `bound`, an error bound on `weight` times a gain, this judge excuses."""
+        negligible = bound and not self._excuses_all and self.walk.yardstick.negligible(visit.large)
         return min(bound, negligible.gain * weight) if negligible else bound
 
-    def _may_seem_mixed(self, visit: Visit) -> bool:
+    def _may_seem_impure(self, visit: Visit) -> bool:
         """Whether inexact sums may have given a pure node an impurity above the tolerance."""
         seen = self._stored_impurity(visit)
         seen = self._impurity_error(visit) if seen is None else seen
@@ -275,7 +283,7 @@ class Judge:
             and seen > self._precision.impurity_tolerance
         )
 
-    def _may_pay(self, visit: Visit, gain: Amount) -> bool:
+    def _may_gain_enough(self, visit: Visit, gain: Amount) -> bool:
         """Whether a cut meets `min_impurity_decrease`, or may seem to."""
         decrease = gain.number * visit.part.weight
         if self.is_lenient:

@@ -1,4 +1,4 @@
-"""Best-first growth up to `max_leaf_nodes`: which leaves had a better claim than some fork."""
+"""`max_leaf_nodes`: whether best-first growth should have split some leaf before another node."""
 
 import math
 from collections.abc import Mapping
@@ -17,9 +17,10 @@ def spare_leaves(tree: ImportedTree) -> float:
 def within_budget(
     tree: ImportedTree, verdicts: Verdicts, decreases: Mapping[int, Score], slack: Fraction
 ) -> Verdicts:
-    """The verdicts on a tree that has spent its leaves, from those on its nodes, depth first.
+    """Revise the nodes' verdicts, given in depth-first order, for a tree with no leaves to spare.
 
-    Two decreases that are no more than `slack` apart may have been taken in either order.
+    `decreases` has each node's weight times its gain. Two that differ by at most `slack` may have
+    been split in either order.
     """
     owed = {node for node, verdict in verdicts.items() if verdict.kind == "should-split"}
     is_order_known = tree.splitter.tries_every_cut and not tree.stopping.ccp_alpha
@@ -33,10 +34,11 @@ def within_budget(
 def _passed_over(
     tree: ImportedTree, decreases: Mapping[int, Score], leaves: set[int], slack: Fraction
 ) -> set[int]:
-    """Leaves that stand in the way of growing the forks best first. Empty if some order can.
+    """The leaves that best-first growth would have split. It is empty if some order grows the tree.
 
-    When a weakest fork is split, no better leaf may exist yet. So the better leaves all lie below
-    the one that is split last among the weakest, and below it the same argument starts again.
+    When the internal node with the least decrease is split, no leaf with a greater one can exist
+    yet. So all such leaves must lie below that node, or if several tie, below the one that is split
+    last. The same argument then applies to that subtree.
     """
     order = list(decreases)
     place = {node: i for i, node in enumerate(order)}

@@ -1,4 +1,4 @@
-"""Lost precision that the verdict on each node alone would miss, or would take for a bug."""
+"""Finds lost precision that a node's own verdict would miss, or would blame on the search."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -14,83 +14,84 @@ from partition_ref.models.audit.verdicts import NodeVerdict, Verdicts
 from partition_ref.models.audit.walk import Visit, Walk
 from partition_ref.models.criteria.cart import ImpurityCriterion
 
-_NOISE = Fraction(1, 10**11)
-_JUST_OVER = Fraction(1001, 1000)
-# A node works these out from its own rows, or without sums, so a light row cannot spoil them.
-_NOT_OF_SIDES = (
+_NOISE = Fraction(1, 10**11)  # Values that agree to this share of their size are meant to be equal.
+_NEAR_TIE = Fraction(1001, 1000)
+# These faults depend on a node's own sums or on none, so a very light row cannot cause them.
+_NOT_FROM_LIGHT_ROWS = (
     *("wrong-value", "wrong-weight", "wrong-count"),
     *("nan-threshold", "empty-child", "forbidden-split"),
 )
 
 
 def with_true_cost(exact: Judge, visit: Visit, verdict: NodeVerdict) -> NodeVerdict:
-    """Rounding may explain why a cut was missed, but it does not excuse a loss that matters."""
-    if verdict.cause != "rounding" or not (most := exact.walk.yardstick.negligible(visit.large)):
+    """Change the cause from "rounding" to "precision" if the missed gain matters."""
+    if verdict.cause != "rounding" or not (limit := exact.walk.yardstick.negligible(visit.large)):
         return verdict
     if verdict.kind == "not-best":
-        matters = verdict.shortfall is not None and verdict.shortfall > most.gain
-    else:  # With its leaves spent, a tree has lost no more than a near tie for the last of them.
+        matters = verdict.shortfall is not None and verdict.shortfall > limit.gain
+    else:  # A tree that has reached `max_leaf_nodes` has lost only a near tie for its last leaf.
         matters = (
             verdict.kind in ("should-split", "over-pruned")
             and spare_leaves(exact.walk.tree) > 0
-            and _branch_earns(exact, visit, most.gain * visit.part.weight)
+            and _branch_gains_more_than(exact, visit, limit.gain * visit.part.weight)
         )
     return verdict._replace(cause="precision") if matters else verdict
 
 
-def _branch_earns(exact: Judge, leaf: Visit, most: Fraction) -> bool:
-    """Whether the greedy branch below a leaf lowers the loss by more than this, net of pruning."""
+def _branch_gains_more_than(exact: Judge, leaf: Visit, limit: Fraction) -> bool:
+    """Whether a greedy branch grown from a leaf lowers the loss by over `limit`, net of pruning."""
     criterion, limits = exact.criterion, exact.limits
     if not isinstance(criterion, ImpurityCriterion):
         return False
-    if criterion.impurity(leaf.part).number * leaf.part.weight <= most:
+    if criterion.impurity(leaf.part).number * leaf.part.weight <= limit:
         return False
     profit: Score = Fraction(0)
     for visit in (waiting := [leaf]):
         if not (scan := exact.search(visit)) or not (best := exact.best_at_leaf(visit, scan)):
             continue
-        # A cut that only just meets `min_impurity_decrease` is as well left out.
+        # The library may fairly skip a cut that only just meets `min_impurity_decrease`.
         decrease = scan.gain(best[0]).number * visit.part.weight
-        if limits.decrease.owed and decrease <= limits.decrease.owed * _JUST_OVER:
+        if limits.decrease.owed and decrease <= limits.decrease.owed * _NEAR_TIE:
             continue
-        if (profit := profit + decrease - limits.leaf_cost.owed) > most:
+        if (profit := profit + decrease - limits.leaf_cost.owed) > limit:
             return True
         axis = scan.lanes.axes[best[0] // scan.lanes.size]
         waiting += exact.walk.children(visit, axis, *scan.lanes.divided(best[0]))
     return False
 
 
-def with_blind_spots(exact: Judge, as_seen: Judge, verdicts: Verdicts) -> Verdicts:
-    """Draws or pruning excuse a missed cut, but not one that the library could never have made."""
+def with_blind_spots(exact: Judge, lenient: Judge, verdicts: Verdicts) -> Verdicts:
+    """Report large nodes whose best cut lies between values that the library treats as equal.
+
+    Random draws and pruning excuse a missed cut, but not one that the library could never make.
+    """
     walk, verdicts = exact.walk, dict(verdicts)
     for visit in list(walk) if walk.has_blurred_axis() else ():
         is_owed = visit.children or not visit.index or spare_leaves(walk.tree) > 0
         verdict = verdicts[visit.index]
         if is_owed and visit.large[-1] is visit.part and verdict.cause in (None, "rounding"):
-            verdicts[visit.index] = _judged_for_blindness(exact, as_seen, visit, verdict)
+            verdicts[visit.index] = _with_invisible_cut(exact, lenient, visit, verdict)
     return verdicts
 
 
-def _judged_for_blindness(
-    exact: Judge, as_seen: Judge, visit: Visit, verdict: NodeVerdict
+def _with_invisible_cut(
+    exact: Judge, lenient: Judge, visit: Visit, verdict: NodeVerdict
 ) -> NodeVerdict:
-    """A fault if the cuts that the library can see gain under half as much as the best."""
+    """The verdict, made a fault if every cut that the library sees gains under half the best."""
     if not (scan := exact.search(visit)) or not (best := exact.best_at_leaf(visit, scan)):
         return verdict
     cuts, gain = tuple(scan.lanes.cuts(best)), scan.gain(best[0])
     if not (all(map(exact.has_collapsed, cuts)) and exact.is_owed(visit, gain)):
         return verdict
-    if _are_meant_to_be_equal(exact, visit, cuts[0]):
+    if _differ_only_by_noise(exact, visit, cuts[0]):
         return verdict
-    seen, negligible = (
-        as_seen.best_at_leaf(visit, scan),
-        exact.walk.yardstick.negligible(visit.large),
-    )
+    seen = lenient.best_at_leaf(visit, scan)
+    negligible = exact.walk.yardstick.negligible(visit.large)
     if (
         (seen and 2 * scan.gain(seen[0]).number >= gain.number)
         or (negligible and gain.number <= negligible.gain)
         or (decrease := gain.number * visit.part.weight) <= exact.limits.leaf_cost.owed
-        or _may_be_drawn(exact, visit, cuts[0], decrease)
+        or _random_splitter_can_cut(exact, visit, cuts[0], decrease)
     ):
         return verdict
     return verdict._replace(
@@ -102,11 +103,12 @@ def _judged_for_blindness(
     )
 
 
-def _may_be_drawn(exact: Judge, visit: Visit, cut: RawCut, decrease: Score) -> bool:
-    """A random splitter applies its tolerance to a node's whole range, and not to a gap.
+def _random_splitter_can_cut(exact: Judge, visit: Visit, cut: RawCut, decrease: Score) -> bool:
+    """Whether a random splitter can cut between these close values after all.
 
-    So it is blind only in the nodes further down whose range is that narrow. They must not have
-    lost a tenth of the cut's `decrease`.
+    It applies its tolerance to a node's whole range, not to a gap, so it fails only in descendants
+    whose range is that narrow. Together these must have missed under a tenth of the cut's
+    `decrease`.
     """
     (axis, low, high, side), walk = cut, exact.walk
     held = walk.tree.precision.held
@@ -124,8 +126,8 @@ def _may_be_drawn(exact: Judge, visit: Visit, cut: RawCut, decrease: Score) -> b
     return 10 * lost < decrease
 
 
-def _are_meant_to_be_equal(exact: Judge, visit: Visit, cut: RawCut) -> bool:
-    """Whether all the values that collapse at a cut differ only as 0.3 and 0.1 + 0.2 do."""
+def _differ_only_by_noise(exact: Judge, visit: Visit, cut: RawCut) -> bool:
+    """Whether the values that the library merges at a cut differ only as 0.3 and 0.1 + 0.2 do."""
     axis, low, high, side = cut
     levels = exact.walk.levels[axis]
     values = set(gather(levels, visit.part.rows)) - {MISSING}
@@ -135,12 +137,14 @@ def _are_meant_to_be_equal(exact: Judge, visit: Visit, cut: RawCut) -> bool:
 
 
 def with_light_rows(walk: Walk, result: Audit) -> Audit:
-    """Where the library's sums can lose a row's weight altogether, a fault is of precision."""
-    faults = [x for x in result.findings if x.cause == "search" and x.kind not in _NOT_OF_SIDES]
+    """Change the cause to "precision" where a row is light enough to vanish in the sums."""
+    faults = [
+        x for x in result.findings if x.cause == "search" and x.kind not in _NOT_FROM_LIGHT_ROWS
+    ]
     if not (faults and (walk.root_losses.weights or walk.root_losses.values)):
         return result
     light: set[int] = set()
-    for visit in walk:  # A node's numbers are worked out while it is a side of its parent.
+    for visit in walk:  # The library computes a child's impurity from its parent's sums.
         if walk.has_light_rows(visit):
             light |= {visit.index, *(child.index for child in visit.children)}
     lost = {id(x) for x in faults if x.node in light}

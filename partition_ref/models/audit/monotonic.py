@@ -1,7 +1,7 @@
 """`monotonic_cst`: the bounds that a node inherits, and the cuts that keep within them.
 
 A cut on a constrained axis must leave both sides' predictions within the node's bounds, and in the
-right order. The point halfway between the two then bounds everything below, from one side each.
+right order. Their midpoint is then an upper bound in one subtree and a lower bound in the other.
 """
 
 import math
@@ -22,26 +22,29 @@ from partition_ref.models.criteria.cart import AbsoluteError
 
 
 class PredictionRange(NamedTuple):
-    """What a node's prediction is clipped to."""
+    """The interval to which a node's prediction is clipped."""
 
     low: Exact = -math.inf
     high: Exact = math.inf
     error: float = 0.0
-    """How far off the library's own copy of either may be."""
+    """A bound on the rounding error in the library's `low` and `high`."""
 
     def clipped(self, value: Fraction) -> Fraction:
         return Fraction(min(max(value, self.low), self.high))
 
 
 class Leeway(NamedTuple):
-    """What rounding can do at a node, and the most that is excused in a prediction."""
+    """The rounding error bounds at a node, and the largest error excused in its prediction."""
 
     losses: Losses
     most: Exact
 
 
 class Constraints:
-    """A prediction is the mean, the middle of the medians, or the share of the class `rising`."""
+    """The monotonic constraints of one tree, with a sign for each axis.
+
+    A node's prediction is its mean, the midpoint of its medians, or the share of class `rising`.
+    """
 
     def __init__(
         self, signs: Sequence[int], sample: TrainingSample, criterion: Criterion, rising: int
@@ -72,12 +75,12 @@ class Constraints:
     def allows(
         self, bounds: PredictionRange, axis: int, sides: Sequence[Part], leeway: Leeway | None
     ) -> bool:
-        """Whether a cut may be made. With `leeway`, whether it may seem so to the library."""
+        """Whether a cut meets the constraints, or with `leeway`, may do so after rounding."""
         if not self.signs[axis]:
             return True
         values, weights = [self.prediction(x.rows) for x in sides], [x.weight for x in sides]
-        doubt = self._doubt(bounds, values, min(weights), sum(weights), leeway)
-        return self._room(bounds, axis, values) >= -doubt
+        tolerance = self._tolerance(bounds, values, min(weights), sum(weights), leeway)
+        return self._margin(bounds, axis, values) >= -tolerance
 
     def kept(
         self,
@@ -87,7 +90,10 @@ class Constraints:
         leeway: Leeway | None,
         surely: bool,
     ) -> Iterator[int]:
-        """The cuts that `allows` would; or if `surely`, those that rounding leaves in no doubt."""
+        """The cuts that `allows` accepts, or with `surely`, those that no rounding can reject.
+
+        A cut whose two sides are not strictly in the right order is always left out.
+        """
         size, whole = lanes.size, lanes.part.weight
         for lane, cuts in groupby(positions, key=lambda position: position // size):
             if not self.signs[axis := lanes.axes[lane]]:
@@ -103,12 +109,12 @@ class Constraints:
                     [Fraction(*x) * self._unit for x in sides],
                     lanes.left_weight(position),
                 )
-                doubt = self._doubt(bounds, values, min(left, whole - left), whole, leeway)
-                room = self._room(bounds, axis, values)
-                if room > doubt if surely else room >= -doubt:
+                tolerance = self._tolerance(bounds, values, min(left, whole - left), whole, leeway)
+                margin = self._margin(bounds, axis, values)
+                if margin > tolerance if surely else margin >= -tolerance:
                     yield position
 
-    def _doubt(
+    def _tolerance(
         self,
         bounds: PredictionRange,
         values: Sequence[Fraction],
@@ -116,19 +122,19 @@ class Constraints:
         whole: int,
         leeway: Leeway | None,
     ) -> Exact:
-        """By how much a condition may be met or broken, and yet seem otherwise."""
+        """The margin within which rounding may decide a constraint either way."""
         if not leeway:
             return 0.0
         error = bounds.error + self._error(values, lighter, whole, leeway.losses)
         return min(2 * error, leeway.most)
 
     def _error(self, values: Sequence[Fraction], lighter: int, whole: int, losses: Losses) -> float:
-        """On the error of each side's prediction, and of the point between them (Lemma 18.6)."""
+        """A bound on the error in each side's prediction, and in their midpoint (Lemma 18.6)."""
         largest = 1 if self._has_classes else float(min(max(map(abs, values)), Fraction(2**1000)))
         return losses.of_side_value(lighter, whole) + 4 * UNIT_ROUNDOFF * largest
 
-    def _room(self, bounds: PredictionRange, axis: int, values: Sequence[Fraction]) -> Exact:
-        """By how much the tightest of the conditions is met."""
+    def _margin(self, bounds: PredictionRange, axis: int, values: Sequence[Fraction]) -> Exact:
+        """The margin by which the tightest condition is met. It is negative if one is broken."""
         lower, upper = values[:: self.signs[axis]]
         return min(lower - bounds.low, upper - lower, bounds.high - upper)
 

@@ -1,8 +1,8 @@
 """`ccp_alpha`: whether a tree is what cost-complexity pruning leaves of some greedy tree.
 
-The weakest-link path at α gives a subtree that makes the impurity plus α for each leaf least
+Weakest-link pruning at α gives a subtree that minimizes the impurity plus α for each leaf
 (Breiman, Friedman, Olshen and Stone, 1984, Theorem 10.10). So a branch stays if its splits gain
-more than α each, and goes if less. See proofs_notes/18-rounding-in-trees.md.
+more than α each, and is pruned if less. See proofs_notes/18-rounding-in-trees.md.
 """
 
 from collections.abc import Generator, Hashable, Mapping
@@ -20,7 +20,7 @@ from partition_ref.models.fork import Fork
 
 
 class Branch(NamedTuple):
-    """The splits that stay below a node: how many, and the sum of their weights times gains."""
+    """The splits kept at and below a node: their number, and their sum of weight times gain."""
 
     splits: int = 0
     decrease: Score = Fraction(0)
@@ -28,6 +28,10 @@ class Branch(NamedTuple):
     @staticmethod
     def joining(decrease: Score, left: "Branch", right: "Branch") -> "Branch":
         return Branch(1 + left.splits + right.splits, decrease + left.decrease + right.decrease)
+
+    def alpha(self, whole: int) -> Score:
+        """The mean gain per split on the scale of `ccp_alpha`, in a tree of this weight."""
+        return self.decrease / (self.splits * whole)
 
     def profit(self, cost: Fraction) -> Score:
         return self.decrease - cost * self.splits
@@ -40,12 +44,13 @@ def pruned(
     leaves: Mapping[int, Visit],
     slack: Fraction,
 ) -> Verdicts:
-    """The verdicts on a pruned tree, from those on its nodes, depth first.
+    """Revise the nodes' verdicts, given in depth-first order, for a pruned tree.
 
-    `leaves` are those whose lost branches can be judged. Each split's gain may be off by `slack`.
+    Below each of `leaves`, the pruned branch can be grown again and judged. `slack` bounds the
+    error in each split's weight times its gain.
     """
     tree, whole = judge.walk.tree, judge.walk.whole.weight
-    least_cost, most_cost = judge.limits.leaf_cost.blurred(0, slack)
+    least_cost, most_cost = judge.limits.leaf_cost.widened(0, slack)
     verdicts, kept = dict(verdicts), dict[int, Branch]()
     for node, verdict in reversed(list(verdicts.items())):
         kept[node] = branch = Branch()
@@ -54,21 +59,19 @@ def pruned(
             if branch.profit(least_cost) >= 0:
                 kept[node] = branch
             elif verdict.kind in SOUND and verdict.rows:
-                alpha = branch.decrease / (branch.splits * whole)
-                verdicts[node] = verdict._replace(kind="should-prune", alpha=alpha)
+                verdicts[node] = verdict._replace(kind="should-prune", alpha=branch.alpha(whole))
         elif verdict.kind == "should-split":
             verdicts[node] = verdict.as_leaf()
             if (
                 node in leaves
                 and (branch := _Regrowth(judge, most_cost).below(leaves[node])).splits
             ):
-                alpha = branch.decrease / (branch.splits * whole)
-                verdicts[node] = verdict._replace(kind="over-pruned", alpha=alpha)
+                verdicts[node] = verdict._replace(kind="over-pruned", alpha=branch.alpha(whole))
     return verdicts
 
 
 class _Regrowth:
-    """The least profitable branch that greedy growth and pruning can leave, over all its ties."""
+    """Finds the least profitable branch that growth and pruning can leave, over all ties."""
 
     def __init__(self, judge: Judge, cost: Fraction) -> None:
         self._judge, self._cost = judge, cost

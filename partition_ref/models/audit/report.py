@@ -22,9 +22,9 @@ class AuditResult(ABC):
     criterion: str
     strict: bool
     unjudged: tuple[str, ...]
-    """What about the growth could not be judged, and why."""
+    """The aspects of the tree's growth that could not be judged, and why."""
     library: str | None
-    """The library and version to whose `apply` the routing was held. None for the JSON form."""
+    """The library and version whose `apply` confirmed the routing. None for the JSON form."""
 
     @property
     @abstractmethod
@@ -41,7 +41,7 @@ class AuditResult(ABC):
 
     @property
     def faults(self) -> tuple[Finding, ...]:
-        """Lost precision is a fault too, and rounding is one only in a strict audit."""
+        """The findings that fail the audit. Those that rounding explains count only if `strict`."""
         excused = ("convention",) if self.strict else ("convention", "rounding")
         return tuple(finding for finding in self.findings if finding.cause not in excused)
 
@@ -52,7 +52,7 @@ class AuditResult(ABC):
 
     @property
     def conventions(self) -> tuple[Finding, ...]:
-        """The findings that are right by another reading."""
+        """The findings that are right under another accepted definition."""
         return tuple(finding for finding in self.findings if finding.cause == "convention")
 
     @property
@@ -69,7 +69,7 @@ class AuditResult(ABC):
                 listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds)
                 sentences.append(f"{cause} explains {listed}.")
         if any((fault.node, fault.kind) == (0, "wrong-value") for fault in self.faults):
-            sentences.append("As a root's value is wrong, check that y is just what was fitted.")
+            sentences.append("A root's value is wrong, so check that y is the one that was fitted.")
         if self.unjudged:
             sentences.append(f"Not judged: {'; '.join(self.unjudged)}.")
         return " ".join(sentences)
@@ -103,7 +103,7 @@ class Audit(AuditResult):
     unjudged: tuple[str, ...]
     names: tuple[str, ...]
     numbers: tuple[Numbers, ...]
-    """How each column was given."""
+    """The number type in which each column was given."""
     library: str | None
 
     @cached_property
@@ -130,7 +130,7 @@ class Audit(AuditResult):
 
 @dataclass(frozen=True, repr=False)
 class EnsembleAudit(AuditResult):
-    """An audit of each member. Boosting's are stage by stage, and within a stage class by class."""
+    """An audit of each tree. For boosting, they are ordered by stage and then by class."""
 
     criterion: str
     members: tuple[Audit, ...]

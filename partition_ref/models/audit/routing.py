@@ -1,4 +1,4 @@
-"""The audit's routing of rows, held to the library's own `apply`."""
+"""Checks that the audit sends each row to the same leaf as the library's own `apply`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,7 @@ class LibraryRouting:
             library_call(f"the tree raises an error in {self.library}"),
             numpy.errstate(all="ignore"),
         ):
-            # A gap becomes NaN. An exact value becomes a double first, as it did for the library.
+            # None becomes NaN. An exact value is rounded to a double first, as in the library.
             doubles = [numpy.array(column.values, float) for column in columns.columns]
             rows = numpy.stack(doubles, axis=1).astype("float32")
             self._leaves: list[int] = estimator.apply(rows, check_input=False).tolist()

@@ -32,7 +32,7 @@ from partition_ref.models.imported import ClassWeight, ImportedTree, cannot_judg
 
 
 class RowWeights(NamedTuple):
-    """Each row's weight, and how the library came by it."""
+    """Each row's weight, as its integer in `counts` times `unit`."""
 
     counts: Sequence[int]
     unit: Fraction = Fraction(1)
@@ -50,14 +50,14 @@ class RowWeights(NamedTuple):
         return RowWeights([1] * rows, are_given=True).times(weights)
 
     def times(self, factors: Sequence[Any]) -> RowWeights:
-        """With a factor for each row."""
+        """These weights, each multiplied by its row's factor."""
         other = Multiples.of(factors, "the weights", MAX_AUDIT_WEIGHT_BITS)
         roundings = self.roundings + (other.unit.denominator.bit_count() > 1)
         product = other.times(Multiples(self.counts, self.unit))
         return RowWeights(*product, roundings, self.are_given)
 
     def are_proportional_to(self, doubles: Sequence[float]) -> bool:
-        """To within the rounding of float32. This decides refusals, never verdicts."""
+        """Whether the ratios agree to float32 precision. This decides refusals, never verdicts."""
         ours, theirs = sum(self.counts), math.fsum(doubles)
         pairs = zip(self.counts, doubles, strict=True)
         return all(_is_near(count / ours, double / theirs, 2**20) for count, double in pairs)
@@ -68,19 +68,19 @@ class RowWeights(NamedTuple):
 
 @dataclass(frozen=True)
 class TrainingSample:
-    """Rows of weight 0 keep their places but take no part."""
+    """A tree's responses and weights. Rows of weight 0 keep their index but are unused."""
 
     responses: Responses
     weights: RowWeights
     is_rescaled: bool = False
     """Whether the weights were given on another scale than the tree's."""
     classes: Sequence[tuple[Label, ...]] = ()
-    """For each output. F is first, where there are `costs`."""
+    """The labels of each output. Where there are `costs`, the class F comes first."""
     class_numbers: Sequence[dict[Label, int]] = ()
     """For each output, the position in `classes` of each label that the tree uses."""
     costs: Costs | None = None
     vote_factors: dict[int, Fraction] = field(default_factory=dict)
-    """What a unit of a class's weight counts for in a vote, if not 1."""
+    """The factor on a class's weight in a leaf's vote, where it is not 1."""
 
 
 def read_features(tree: ImportedTree, X: Rows, numbers: Numbers | None) -> Columns:
@@ -96,7 +96,7 @@ def read_sample(
     criterion: Criterion,
     numbers: Numbers | None,
 ) -> TrainingSample:
-    """A sample that is plainly not the tree's is refused."""
+    """The responses and weights. A sample that the tree was clearly not fitted on is refused."""
     if len(outputs) != len(tree.outputs):
         raise InputError(
             f"y has {len(outputs)} column(s), but the tree has {len(tree.outputs)} output(s)",
@@ -110,13 +110,13 @@ def read_sample(
         values = [_as_doubles(output, "y", numbers) for output in outputs]
         responses = numeric_responses(criterion, weights.counts, values, MAX_AUDIT_WEIGHT_BITS)
         sample = TrainingSample(responses, weights)
-    return _on_the_scale_of(tree, sample)
+    return _scaled_to_tree(tree, sample)
 
 
 def class_factors(
     given: ClassWeight, classes: Sequence[Label], values: Sequence[int], counts: Sequence[int] = ()
 ) -> dict[int, Exact]:
-    """What each class's weights are multiplied by. In a balance, a row counts 1 or `counts`."""
+    """The factor on each class's weights. "balanced" counts each row once, or `counts` times."""
     if given != "balanced":
         return {label_position(label, classes): weight for label, weight in given}
     totals = Counter[int]()
@@ -129,7 +129,10 @@ def class_factors(
 def class_numbers(
     labels: Sequence[Label], classes: Sequence[Label], known: Any
 ) -> dict[Label, int]:
-    """The position among y's `classes` of each of a model's `labels`. `known` lists them all."""
+    """The position in y's `classes` of each of a model's `labels`.
+
+    If the model lists all its classes, as `known`, then y may have no other label.
+    """
     numbers = {label: label_position(label, classes) for label in labels}
     if known and (unknown := set(range(len(classes))) - set(numbers.values())):
         raise InputError(
@@ -160,7 +163,7 @@ def other_weights(weights: RowWeights) -> InputError:
 
 
 def is_sum_of_children(tree: ImportedTree, index: int, what: str, rows: int) -> bool:
-    """Whether a node's stored "rows" or "weight" is its children's as sums of doubles go."""
+    """Whether a node's stored "rows" or "weight" is the sum of its children's, up to rounding."""
     if not isinstance(fork := tree.entries[index], Fork):
         return True
     whole, *parts = (getattr(tree.stored[i], what) for i in (index, fork.left, fork.right))
@@ -207,7 +210,8 @@ def _as_doubles(values: Sequence[Any], name: str, numbers: Numbers | None) -> Se
     return list(Column(point(values, name)).read_as("float64", name).values)
 
 
-def _on_the_scale_of(tree: ImportedTree, sample: TrainingSample) -> TrainingSample:
+def _scaled_to_tree(tree: ImportedTree, sample: TrainingSample) -> TrainingSample:
+    """The sample, with its weights rescaled to the total that the tree records."""
     weights = sample.weights
     if not (rows := len(weights.counts) - weights.counts.count(0)):
         raise InputError("with the class weights, every row weighs 0", "out-of-range")
@@ -220,8 +224,8 @@ def _on_the_scale_of(tree: ImportedTree, sample: TrainingSample) -> TrainingSamp
     whole, fitted = sum(weights.counts), _recorded(tree, "weight", rows)
     if fitted is None or not 0 < fitted < math.inf:
         return sample
-    parts = 2**49 // (rows + weights.roundings + 4) if weights.are_given else 2**20
-    if _is_near(whole * weights.unit, Fraction(fitted), parts):
+    one_in = 2**49 // (rows + weights.roundings + 4) if weights.are_given else 2**20
+    if _is_near(whole * weights.unit, Fraction(fitted), one_in):
         return sample
     if not weights.are_given:
         raise other_weights(weights)
@@ -230,12 +234,15 @@ def _on_the_scale_of(tree: ImportedTree, sample: TrainingSample) -> TrainingSamp
 
 
 def _recorded(tree: ImportedTree, what: str, rows: int) -> Any:
-    """The sample's "rows" or "weight". A root that contradicts its own children is no witness."""
+    """The "rows" or "weight" of the sample as the tree records it, or None.
+
+    The root's stored number stands in for it, but only if it is the sum of its children's.
+    """
     if getattr(tree, what) is None and tree.stored and is_sum_of_children(tree, 0, what, rows):
         return getattr(tree.stored[0], what)
     return getattr(tree, what)
 
 
-def _is_near(x: Any, y: Any, parts: int) -> bool:
-    """Whether two totals agree to one in so many parts. This decides refusals, never verdicts."""
-    return bool(abs(x - y) * parts <= abs(y) < math.inf)
+def _is_near(x: Any, y: Any, one_in: int) -> bool:
+    """Whether x and y agree to a relative 1 / `one_in`. This decides refusals, never verdicts."""
+    return bool(abs(x - y) * one_in <= abs(y) < math.inf)

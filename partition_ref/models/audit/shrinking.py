@@ -1,4 +1,4 @@
-"""A failing input, made as small and plain as it can be while it still fails."""
+"""Shrinks a failing input to a small and simple one that still fails."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ RowList = Sequence[Sequence[Any]]
 
 @dataclass(frozen=True)
 class Example:
-    """A sample in plain Python numbers, and any further points at which a model is asked."""
+    """A sample in plain Python numbers, with any further points at which to query a model."""
 
     X: RowList
     y: Sequence[Any]
@@ -40,7 +40,7 @@ class Example:
         )
 
     def fitted(self, fit: Callable[..., Any]) -> Any:
-        """The function gets fresh lists, and a `sample_weight` only if there is one."""
+        """Call `fit` on fresh lists, and pass `sample_weight` only if there is one."""
         X, y = [list(row) for row in self.X], list(self.y)
         if self.sample_weight is None:
             return fit(X, y)
@@ -64,7 +64,7 @@ class Example:
         return replace(self, queries=[self.queries[i] for i in kept])
 
     def levels(self) -> list[list[Any]]:
-        """Each column's distinct values, rising."""
+        """Each column's distinct values, in increasing order."""
         return [
             sorted({x for x in column if x == x})
             for column in zip(*self.X, *self.queries, strict=True)
@@ -102,27 +102,27 @@ def shrunk(case: Example, fails: Callable[[Example], object]) -> Example:
         trials += 1
         try:
             return trials <= _MOST_SHRINKING_TRIALS and bool(fails(trial))
-        except Exception:  # A library may refuse a smaller sample, as one with a single class.
+        except Exception:  # A library may refuse a smaller sample, such as one with a single class.
             return False
 
     while trials < _MOST_SHRINKING_TRIALS:
         before = case
-        case = _fewer(case, lambda c: len(c.X), Example.with_rows, still_fails)
-        case = _fewer(case, lambda c: len(c.queries), Example.with_queries, still_fails)
-        case = _fewer(case, lambda c: len(c.X[0]), Example.with_columns, still_fails)
-        case = next(filter(still_fails, _plainer(case)), case)
+        case = _with_runs_dropped(case, lambda c: len(c.X), Example.with_rows, still_fails)
+        case = _with_runs_dropped(case, lambda c: len(c.queries), Example.with_queries, still_fails)
+        case = _with_runs_dropped(case, lambda c: len(c.X[0]), Example.with_columns, still_fails)
+        case = next(filter(still_fails, _simpler_variants(case)), case)
         if case is before:
             break
     return case
 
 
-def _fewer(
+def _with_runs_dropped(
     case: Example,
     count: Callable[[Example], int],
     keeping: Callable[[Example, Sequence[int]], Example],
     still_fails: Callable[[Example], bool],
 ) -> Example:
-    """Drop runs of members, the longest runs first."""
+    """Drop consecutive rows, queries or columns while the case still fails, longest runs first."""
     run = count(case) // 2
     while run:
         start = 0
@@ -136,7 +136,7 @@ def _fewer(
     return case
 
 
-def _plainer(case: Example) -> Iterator[Example]:
+def _simpler_variants(case: Example) -> Iterator[Example]:
     def rounded(digits: int) -> Example:
         return case.with_values(lambda _, x: float(f"{x:.{digits}g}") if type(x) is float else x)
 
@@ -149,7 +149,7 @@ def _plainer(case: Example) -> Iterator[Example]:
 
 
 def _table(X: Rows) -> RowList:
-    """Floats stay floats, so that a library meets what it was given. A missing value is NaN."""
+    """X as lists, with NaN for a missing value. Floats stay floats, as the library got them."""
     columns = (
         [
             math.nan if x is None else x if isinstance(x, (int, float)) else Fraction(x)

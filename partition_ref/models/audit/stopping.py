@@ -12,22 +12,26 @@ from partition_ref.models.imported import Stopping
 
 
 class Limit(NamedTuple):
-    """A cut may be made from `allowed` up, and must be from `owed` up."""
+    """A lower limit. A cut may be made at `allowed` or above, and must be at `owed` or above."""
 
     allowed: Fraction
     owed: Fraction
 
     @staticmethod
     def of(limit: Exact, scale: Fraction | int) -> Limit:
-        """A double is met by any number that rounds to it, and surely if its decimal is met too."""
+        """A parameter's limit, times `scale`.
+
+        A double stands for any number that rounds to it, so all of those are allowed. A cut is owed
+        only if it meets both the double and its shortest decimal.
+        """
         exact = Fraction(limit)
         if not isinstance(limit, float) or not limit:
             return Limit(exact * scale, exact * scale)
         least = (Fraction(math.nextafter(limit, 0)) + exact) / 2
         return Limit(least * scale, max(exact, Fraction(repr(limit))) * scale)
 
-    def blurred(self, share: float, amount: Fraction | int = 0) -> Limit:
-        """Where it may be off by this share of itself, and what it is held against by `amount`."""
+    def widened(self, share: float, amount: Fraction | int = 0) -> Limit:
+        """This limit, allowing for a relative error `share` and an absolute error `amount`."""
         error = self.owed and Fraction(share) * self.owed + amount
         return Limit(self.allowed - error, self.owed + error)
 
@@ -41,13 +45,13 @@ class StoppingLimits:
     side_rows: int
     side_weight: Limit
     decrease: Limit
-    """On a node's weight times its gain."""
+    """`min_impurity_decrease`, as a limit on a node's weight times its gain."""
     leaf_cost: Limit
-    """`ccp_alpha`, in the same measure."""
+    """`ccp_alpha`, on the same scale."""
 
     @staticmethod
     def of(stopping: Stopping, rows: int, weight: int, decrease_scale: Fraction) -> StoppingLimits:
-        """`rows` counts those of weight 0 too. A float fraction is multiplied as a float."""
+        """`rows` includes rows of weight 0. A float fraction is multiplied by it in floats."""
         return StoppingLimits(
             math.inf if stopping.max_depth is None else stopping.max_depth,
             max(stopping.min_samples_split, math.ceil(stopping.min_samples_fraction_split * rows)),

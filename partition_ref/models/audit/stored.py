@@ -1,7 +1,7 @@
-"""The numbers that a node stores: its count, weight, value and impurity.
+"""Checks the numbers that a node stores: its count, weight, value and impurity.
 
-One is right if it is the exact number, as nearly as the library can hold it. An impurity takes
-several steps, and is also right if it is no further off than those explain.
+A stored number is right if it is the exact number, rounded to the library's type. An impurity takes
+several operations to compute, so it may also be off by the rounding error bound of its formula.
 """
 
 import math
@@ -29,12 +29,13 @@ _HALF = Fraction(1, 2)
 
 
 class LeafSteps(NamedTuple):
-    """What boosting's line search leaves in a tree in place of its means."""
+    """The values that boosting's line search stores in a tree in place of the means."""
 
     of_leaf: Callable[[Part, bool], Range]
-    """A leaf's range; or if asked, one that holds whatever rounding can make of it."""
+    """A leaf's right values. If the flag is set, the range is widened by the rounding error bound.
+    """
     clears_forks: bool
-    """Whether it sets the value of every other node to 0, as scikit-learn does from 1.10."""
+    """Whether the value of every internal node is set to 0, as in scikit-learn from 1.10."""
 
 
 class StoredNumbers:
@@ -52,7 +53,7 @@ class StoredNumbers:
             for label in tree.outputs[output].classes
         ]
         is_one_mean = isinstance(self._criterion, cart.SquaredError) and len(tree.outputs) == 1
-        self._is_plain = is_one_mean and not (self._is_exact or walk.constraints or leaf_steps)
+        self._has_fast_path = is_one_mean and not (self._is_exact or walk.constraints or leaf_steps)
         self.findings: list[NumberVerdict] = []
         if sample.classes and not self._classes and any(x.value for x in tree.stored):
             raise InputError("a node's 'value' holds shares, so the tree must list its 'classes'")
@@ -61,7 +62,7 @@ class StoredNumbers:
         entry, part = self._walk.tree.entries[visit.index], visit.part
         if isinstance(entry, Fork) and entry.values[0] != entry.values[0]:
             self._report(visit, "nan-threshold", "search", entry.values[0], None)
-        if not self._stored or (self._is_plain and self._is_plainly_right(visit)):
+        if not self._stored or (self._has_fast_path and self._passes_fast_check(visit)):
             return
         value, impurity, rows, weight = self._stored[visit.index]
         if rows is not None and rows != len(part.rows):
@@ -79,22 +80,25 @@ class StoredNumbers:
         if impurity is not None and isinstance(self._criterion, cart.ImpurityCriterion):
             self._judge_impurity(visit, impurity, self._criterion.impurity(part))
 
-    def _is_plainly_right(self, visit: Visit) -> bool:
-        """A short cut for most nodes of a plain regression tree, which has two for each row."""
+    def _passes_fast_check(self, visit: Visit) -> bool:
+        """A fast check that passes most nodes of a one-output squared-error tree.
+
+        Speed matters here because a fully grown tree has two nodes for each row.
+        """
         responses, rows, weight, (total,) = visit.part
         values, impurity, count, stored_weight = self._stored[visit.index]
-        (top, bottom), (losses, _) = self._unit, visit.above
-        # With losses, there is a bound, and so nothing below overflows.
-        if not (losses.steps and values and impurity is not None and count == len(rows) > 0):
+        (numerator, denominator), (losses, _) = self._unit, visit.above
+        # The bound is 0 where the numbers could overflow, so past this test they cannot.
+        if not (losses.formula and values and impurity is not None and count == len(rows) > 0):
             return False
         spread = count > 1 and weight * sum(gather(responses.squares, rows)) - total * total
-        miss = abs(impurity - spread * top * top / (weight * bottom) ** 2)
+        miss = abs(impurity - spread * numerator * numerator / (weight * denominator) ** 2)
         return (
             (
                 not miss
-                or (losses.sums > 0 and miss <= losses.steps and not self._matters(visit, miss))
+                or (losses.sums > 0 and miss <= losses.formula and not self._matters(visit, miss))
             )
-            and values[0] == total * top / (weight * bottom)
+            and values[0] == total * numerator / (weight * denominator)
             and stored_weight
             == self._held(Quotient(weight * self._weight_unit[0], self._weight_unit[1]))
         )
@@ -122,8 +126,8 @@ class StoredNumbers:
         return error + (2 * UNIT_ROUNDOFF if self._walk.constraints and self._classes else 0)
 
     def _ranges(self, visit: Visit, is_lenient: bool) -> list[Range]:
-        """If lenient, a median is any value that inexact sums of weights may take for one."""
-        part, (top, bottom) = visit.part, self._unit
+        """The right range of each value. If lenient, it has any median that rounding may choose."""
+        part, (numerator, denominator) = visit.part, self._unit
         if self._leaf_steps and not visit.children:
             return [self._leaf_steps.of_leaf(part, is_lenient)]
         if self._leaf_steps and self._leaf_steps.clears_forks:
@@ -132,15 +136,17 @@ class StoredNumbers:
             shares = [Quotient(part.sums[i].get(c, 0), part.weight) for i, c in self._classes]
             ranges = [(share, share) for share in shares]
         elif isinstance(self._criterion, cart.AbsoluteError):
-            blur = Fraction(2 * self._walk.losses(visit).weights) if is_lenient else 0
+            level_error = Fraction(2 * self._walk.losses(visit).weights) if is_lenient else 0
             weights, ranges = gather(part.responses.weights, part.rows), []
             for values in part.responses.outputs:
-                low, high = cart.quantiles(
-                    gather(values, part.rows), weights, _HALF - blur, _HALF + blur
+                ends = cart.quantiles(
+                    gather(values, part.rows), weights, _HALF - level_error, _HALF + level_error
                 )
-                ranges.append((Quotient(low * top, bottom), Quotient(high * top, bottom)))
+                low, high = (Quotient(end * numerator, denominator) for end in ends)
+                ranges.append((low, high))
         else:
-            ranges = [(mean := Quotient(s * top, part.weight * bottom), mean) for s in part.sums]
+            means = [Quotient(s * numerator, part.weight * denominator) for s in part.sums]
+            ranges = [(mean, mean) for mean in means]
         return self._clipped(visit, ranges) if self._walk.constraints else ranges
 
     def _clipped(self, visit: Visit, ranges: Sequence[Range]) -> list[Range]:
@@ -155,16 +161,15 @@ class StoredNumbers:
             mean = self._walk.constraints.prediction(visit.part.rows)
             if shift := visit.bounds.clipped(mean) - mean:
                 assert isinstance(right, Quotient)
-                right = Quotient.of(right.number + shift * shift)
-                if cause != "search":
-                    cause = self._impurity_cause(visit, impurity, right) and "convention"
-                else:
-                    cause = self._impurity_cause(visit, impurity, right)
+                right, cause_about_mean = Quotient.of(right.number + shift * shift), cause
+                cause = self._impurity_cause(visit, impurity, right)
+                if cause and cause_about_mean != "search":
+                    cause = "convention"
         if cause:
             self._report(visit, "wrong-impurity", cause, impurity, (right, right))
 
     def _impurity_cause(self, visit: Visit, impurity: Exact, right: Amount) -> Cause | None:
-        """None if it is right."""
+        """Why a stored impurity is wrong, or None if it is right."""
         if impurity == (held := self._held(right)):
             return None
         (losses, whole), part, rounding = visit.above, visit.part, self._walk.rounding
@@ -179,7 +184,7 @@ class StoredNumbers:
             return None if is_irrational and nearest_double(impurity) == held else "search"
         if (miss := abs(impurity - held)) <= sys.float_info.min:
             return None
-        if not miss <= losses.steps:
+        if not miss <= losses.formula:
             cause: Cause | None = _cause(miss, losses.of_side(part.weight, whole))
         else:
             is_exact = not losses.sums and rounding.is_impurity_exact(part, right)
@@ -190,12 +195,12 @@ class StoredNumbers:
         """Whether an error in a stored impurity is too large to excuse."""
         if not (negligible := self._walk.yardstick.negligible(visit.large)):
             return False
-        (top, bottom), most = miss.as_integer_ratio(), negligible.impurity
-        loss, most_loss = top * visit.part.weight, most.numerator * negligible.weight
-        return loss * most.denominator > most_loss * bottom
+        (numerator, denominator), most = miss.as_integer_ratio(), negligible.impurity
+        loss, most_loss = numerator * visit.part.weight, most.numerator * negligible.weight
+        return loss * most.denominator > most_loss * denominator
 
     def _held(self, amount: Amount) -> Any:
-        """An exact library holds a rational as it is. Anything else is held as a double."""
+        """The number as the library would store it: a double, or a rational if it is exact."""
         if self._is_exact:
             number = amount.number
             return (

@@ -31,10 +31,14 @@ NumberKind: TypeAlias = Literal[
 Cause: TypeAlias = Literal["search", "precision", "rounding", "convention"]
 
 SOUND = {"best", "tied-best", "best-on-axis", "allowed", "leaf", "tied-vote", "unreached"}
+"""The kinds that are not faults."""
 
 
 class NodeVerdict(NamedTuple):
-    """One node's split, or its being a leaf, judged on its rows of positive weight."""
+    """The verdict on one node's split or leaf, judged on its rows of positive weight.
+
+    The `raw_` fields are cheap internal forms. The properties convert them when they are read.
+    """
 
     node: int
     kind: VerdictKind
@@ -52,9 +56,9 @@ class NodeVerdict(NamedTuple):
     cause: Cause | None = None
     raw_collapsed: tuple[RawCut, ...] = ()
     alpha: Score | None = None
-    """Where pruning is wrong, what each of the splits in question gains, as `ccp_alpha` counts."""
+    """For a pruning fault, the branch's mean gain per split, on the scale of `ccp_alpha`."""
     tree: int | None = None
-    """In an ensemble, which member."""
+    """In an ensemble, the index of the node's tree."""
 
     @property
     def score(self) -> Score | None:
@@ -80,21 +84,21 @@ class NodeVerdict(NamedTuple):
 
     @property
     def best_cuts(self) -> tuple[Gap | MissingGap, ...]:
-        """Every cut that has the best score, by axis and then by place."""
+        """Every cut that has the best score, sorted by axis and then by value."""
         return gaps_of(self.raw_best_cuts)
 
     @property
     def others(self) -> tuple[Gap | MissingGap, ...]:
-        """The best cuts, but for the node's own."""
+        """The best cuts other than the node's own."""
         return gaps_of([cut for cut in self.raw_best_cuts if cut != self.raw_cut])
 
     @property
     def collapsed(self) -> tuple[Gap | MissingGap, ...]:
-        """The best cuts whose two neighbours the library takes for equal."""
+        """The best cuts that lie between two values that the library treats as equal."""
         return gaps_of(self.raw_collapsed)
 
     def as_leaf(self) -> "NodeVerdict":
-        """The verdict on a leaf, once it is known that no split is owed."""
+        """This verdict on a leaf, changed to say that the leaf need not be split."""
         is_tied = len(self.winners) > 1
         return self._replace(
             kind="wrong-vote" if self.is_vote_wrong else "tied-vote" if is_tied else "leaf"

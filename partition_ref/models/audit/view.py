@@ -31,7 +31,7 @@ from partition_ref.models.readers.sources import any_tree
 
 @dataclass(frozen=True, repr=False)
 class PaperView:
-    """The mappings go by a node's position. A node that no point can reach is in none of them."""
+    """A tree's boxes and their measures, keyed by node index. Unreachable nodes are left out."""
 
     names: tuple[str, ...]
     p: Fraction
@@ -142,7 +142,7 @@ def paper_view(
 def _contents(
     tree: DecisionTree[Any], columns: Columns, weights: Sequence[int]
 ) -> tuple[dict[int, int], dict[int, Fraction]]:
-    """For each node with a box, how many rows of positive weight it holds, and their share."""
+    """For each reachable node, its count of rows of positive weight, and their share of weight."""
     sizes, totals = [0] * len(tree.nodes), [0] * len(tree.nodes)
     points = zip(*(column.sortable() for column in columns.columns), strict=True)
     for leaf, weight in zip(map(leaf_finder(tree, len(columns)), points), weights, strict=True):
@@ -179,7 +179,7 @@ def _weights(
     criterion: str | None,
     numbers: Numbers | None,
 ) -> Sequence[int]:
-    """Each row's mass, in integers. Of the criterion, only its kind of response matters."""
+    """Each row's mass, as an integer. The criterion only decides how y is read and weighted."""
     kind = CRITERIA.get(
         tree.criterion or criterion or "", Gini() if tree.labels else SquaredError()
     )
@@ -195,7 +195,7 @@ def _weights(
 
 
 class _Marginal:
-    """Hᵢ (3.01) of a weighted column."""
+    """The marginal distribution function Hᵢ (3.01) of a weighted column."""
 
     def __init__(self, column: Column, weights: Sequence[int]) -> None:
         pairs = sorted(zip(column.sortable(), weights, strict=True))
@@ -204,6 +204,6 @@ class _Marginal:
         self._holds_doubles = column.numbers != "exact"
 
     def __call__(self, end: Fraction) -> Fraction:
-        # Where the values are doubles, so is every face.
+        # If the values are doubles then so is every threshold, and `float` loses nothing.
         count = bisect_right(self._values, float(end) if self._holds_doubles else end)
         return Fraction(self._up_to[count], self._up_to[-1])

@@ -20,13 +20,13 @@ _LONGEST_FRACTION = 24
 _JSON_DIGITS = 30
 _CAUSES = {
     "rounding": "Rounding in the library's arithmetic explains it.",
-    "convention": "It is measured about the value before clipping, which is a convention.",
+    "convention": "It is the variance about the unclipped mean, which is a convention.",
 }
 
 
 @dataclass(frozen=True)
 class Wording:
-    """For a tree whose columns have these names, and were given as these numbers."""
+    """Puts findings into words, given the name and the number type of each column."""
 
     names: Sequence[str]
     numbers: Sequence[Numbers]
@@ -91,7 +91,7 @@ class Wording:
         return f"{name} at {' | '.join(self._ends(gap))}{side}"
 
     def _ends(self, gap: Gap | MissingGap) -> list[str]:
-        """A double is shown by the shortest digits that give it back."""
+        """The values on either side of a cut. A double gets its shortest round-trip decimal."""
         is_exact = self.numbers[gap.axis] == "exact"
         ends = (x for x in (gap.last_left, gap.first_right) if x is not None)
         return [number_text(x) if is_exact else repr(float(x)) for x in ends]
@@ -99,7 +99,7 @@ class Wording:
 
 def _number(verdict: NumberVerdict) -> str:
     if not (right := verdict.right):
-        return "no value passes a test against NaN."
+        return "its threshold is NaN, so every comparison with it is false."
     low, high = (short_text(end, 17) for end in right)
     place = "" if verdict.position is None else f" in place {verdict.position}"
     due = low if verdict.raw_right and len(set(verdict.raw_right)) == 1 else f"from {low} to {high}"
@@ -119,7 +119,7 @@ def short_text(value: Score, digits: int = 6) -> str:
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
-    """What does not apply to it is left out."""
+    """A finding as a JSON object, without the keys that do not apply to it."""
     members: dict[str, Any] = {"node": finding.node, "kind": finding.kind, "rows": finding.rows}
     if isinstance(finding, NumberVerdict):
         members |= {
@@ -146,7 +146,7 @@ def finding_json(finding: Finding) -> dict[str, Any]:
 
 
 def _score_json(score: Score) -> str | dict[str, str]:
-    """A rational as it is, and any other number between two decimals."""
+    """A rational as exact text, and any other number as a lower and an upper decimal bound."""
     if (real := Real.of(score)).exact is not None:
         return fraction_text(real.exact)
     low, high = (

@@ -84,7 +84,7 @@ def test_the_dwindling_residuals_of_a_late_stage_are_no_fault():
     assert [(x.tree, x.cause) for x in faults] == [(stage, "precision") for stage in range(12)]
 
 
-def test_a_fault_names_its_tree_and_progress_is_told():
+def test_a_fault_names_its_tree_and_progress_is_reported():
     model, calls = (
         ensemble.RandomForestClassifier(2, criterion="entropy", random_state=0).fit(X, LABELS),
         [],
@@ -110,7 +110,7 @@ def test_refusals():
         audit(ensemble.AdaBoostRegressor(n_estimators=1).fit(X, NUMBERS), X, NUMBERS)
     with refused("subsample without an integer random_state", "cannot-judge"):
         audit(boosting(n_estimators=1, subsample=0.5).fit(X, NUMBERS), X, NUMBERS)
-    with refused("its draws, made again for these rows, are not the model's", "cannot-judge"):
+    with refused("replaying its draws for these rows does not match the model", "cannot-judge"):
         audit(
             boosting(n_estimators=1, subsample=0.5, random_state=0).fit(X, NUMBERS),
             X[1:],

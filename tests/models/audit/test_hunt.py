@@ -23,7 +23,7 @@ def pasted(result):
     return names["X"], names["y"], names.get("sample_weight")
 
 
-def test_a_right_learner_passes_and_is_told_what_was_not_tried():
+def test_a_right_learner_passes_and_the_report_lists_what_was_not_tried():
     assert str(hunt(exact_fit, trials=15, without="missing")) == (
         "No fault in 15 samples. Not tried: weights, missing values and several outputs."
     )

@@ -1,6 +1,8 @@
 """Names, weights, labels and options reach the part of the audit that needs them."""
 
+from array import array
 from fractions import Fraction
+from random import Random
 
 import pytest
 
@@ -60,7 +62,7 @@ def test_an_exact_tree_stores_its_rational_impurity_exactly(impurity, is_right):
     assert audit(tree, column(0, 0, 0), "aab").ok == is_right
 
 
-def test_a_leaf_that_the_budget_excuses_must_still_vote_rightly():
+def test_a_leaf_excused_by_max_leaf_nodes_must_still_have_the_right_label():
     tree = form((0, 1, "a", "a"), stopping={"max_leaf_nodes": 2})
     assert kinds(audit(tree, column(0, 1, 2, 3, 4, 5), "aabbba"))[2] == "wrong-vote"
 
@@ -88,10 +90,13 @@ def test_the_papers_criteria_take_two_classes():
         audit(form(None, criterion="stoller"), column(0, 1, 2), "abc")
 
 
-@pytest.mark.parametrize(("share", "is_near"), [(0.75, True), (1.5, False)])
-def test_weights_are_told_apart_at_one_part_in_2_to_the_20(share, is_near):
-    off = share * 2.0**-20
-    assert RowWeights([1, 1]).are_proportional_to([1 + off, 1 - off]) == is_near
+def test_weights_still_match_after_a_cast_to_float32_but_not_after_a_real_change():
+    draw = Random(0)
+    for _ in range(50):
+        weights = [10 ** draw.uniform(-3, 3) for _ in range(5)]
+        given, cast = RowWeights.of(weights, 5), list(array("f", weights))
+        assert given.are_proportional_to(cast)
+        assert not given.are_proportional_to([cast[0] * 1.00001, *cast[1:]])
 
 
 def test_bagging_without_a_bootstrap_still_draws_its_rows():

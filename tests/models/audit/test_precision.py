@@ -46,7 +46,7 @@ def test_a_right_tree_on_ordinary_responses_passes(offset):
 
 
 @pytest.mark.parametrize(("step", "cause"), [(1, "rounding"), (2, "precision")])
-def test_the_line_is_a_thousandth_of_the_impurity(step, cause):
+def test_a_missed_gain_matters_from_a_thousandth_of_the_impurity(step, cause):
     """A small leaf misses the gain step²/4. The root's variance is just under 900."""
     y = [10**9 + x for x in [0, step] + [0] * 18 + [60] * 20]
     shape = 0, 1, None, (0, 19, None, None)
@@ -74,7 +74,7 @@ def test_a_weight_that_the_sums_lose_is_lost_precision():
     assert causes(audit(poor, sample[0], [0, 1, 1], [0.2, 0.2, 1e-7])) == {("not-best", "search")}
 
 
-def test_the_routing_is_held_to_the_librarys_apply():
+def test_the_routing_is_checked_against_the_librarys_apply():
     rows, y = bundled("diabetes")
     model, forest = (
         regressor(max_depth=2).fit(rows, y),
@@ -140,7 +140,7 @@ def test_a_fill_value_excuses_nothing_among_the_other_rows():
     assert causes(result) == {("should-split", "precision")}
 
 
-def test_outliers_that_no_cut_can_part_excuse_nothing():
+def test_outliers_that_no_cut_can_separate_excuse_nothing():
     rows, y = column(*range(200), 0, 0), [0.0] * 100 + [10.1] * 100 + [1e8, -1e8]
     assert causes(audit(form(None, **FLOATS), rows, y)) == {("should-split", "precision")}
 
@@ -174,7 +174,7 @@ def test_a_monotonic_constraint_is_not_blurred_by_a_great_offset():
     assert causes(falling) == {("forbidden-split", "precision")}
 
 
-def test_light_rows_explain_only_what_they_can_spoil():
+def test_a_very_light_row_does_not_explain_a_wrong_value():
     rows, y = column(0, 1, 2), [1, 1, 1e-17]
     stock = regressor(criterion="poisson").fit(rows, y)
     assert {cause for _, cause in causes(audit(stock, rows, y))} == {"precision"}

@@ -76,7 +76,8 @@ def test_there_are_eleven():
 
 def test_a_threshold_that_is_not_finite_is_a_finding():
     _, sample, model = loaded(next(path for path in CASES if "nan-threshold" in path.name))
-    assert "node 2 (4 rows), nan-threshold: no value passes" in pr.audit(model, *sample).describe(2)
+    described = pr.audit(model, *sample).describe(2)
+    assert "node 2 (4 rows), nan-threshold: its threshold is NaN" in described
     for threshold in math.nan, math.inf, -math.inf:
         model.tree_.threshold[2] = threshold
         assert pr.audit(model, *sample).nodes[2].kind == (

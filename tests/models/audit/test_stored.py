@@ -197,7 +197,8 @@ def test_a_class_weight_is_looked_up_as_the_library_does():
 def test_by_another_criterion_the_stored_numbers_are_not_judged():
     X, y = bundled("iris")
     result = audit(classifier(max_depth=1).fit(X, y), X, y, criterion="entropy")
-    assert (result.ok, result.unjudged) == (True, ("the stored numbers, which are of gini",))
+    assert result.ok
+    assert result.unjudged == ("the stored numbers, which were computed by gini",)
 
 
 @pytest.mark.parametrize("noise", [0, 0.1])
@@ -210,7 +211,7 @@ def test_one_outlier_does_not_excuse_a_missed_split(noise):
     assert found(audit(tree, X, y)) == [(1, "should-split", "search")]
 
 
-def test_lost_precision_is_told_below_a_root_whose_impurity_overflows():
+def test_lost_precision_is_reported_below_a_root_whose_impurity_overflows():
     """Node 1 cuts after one row, not two. Near 10⁸, doubles cannot tell those gains apart."""
     shape, y = (0, 3, (0, 0, None, None), None), [1e8, 1e8, 1e8 + 1, 1e8 + 1, 1e200]
     tree = form(shape, numbers="float64", criterion="squared_error", stopping={"max_depth": 2})

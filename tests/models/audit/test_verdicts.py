@@ -298,7 +298,7 @@ def test_our_own_tree_goes_to_its_verifier():
     assert audit(tree, X, "abbb") == pr.verify(tree, X, "abbb")
     assert (audit(tree, X, "abbb").ok, audit(tree, X, "abab").ok) == (True, False)
     for extra in ({"sample_weight": [1] * 4}, {"criterion": "gini"}):
-        with refused("held to its rule"):
+        with refused("checked by its rule"):
             audit(tree, X, "abbb", **extra)
 
 
