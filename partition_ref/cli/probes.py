@@ -10,7 +10,7 @@ from partition_ref.data.whole import csv_line, refuse_overwriting
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.real import Real
 from partition_ref.models.compare.probes import probes
-from partition_ref.models.library_check import held_to_library
+from partition_ref.models.library_check import checked_against_library
 from partition_ref.models.links import Link
 from partition_ref.models.model import Evaluation, Model
 from partition_ref.models.readers.model_sources import import_model
@@ -27,14 +27,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     refuse_overwriting(arguments.output, arguments.model)
-    model = held_to_library(import_model(arguments.model, iterations=arguments.iterations))
+    model = checked_against_library(import_model(arguments.model, iterations=arguments.iterations))
     rows = probes(model, missing=arguments.missing, numbers=arguments.numbers)
     labels = model.category_labels
     # No label stands for any other value, so the file cannot hold it.
     rows = [x for x in rows if all(x[i] != x[i] or x[i] in range(len(labels[i])) for i in labels)]
     with output_to(arguments.output) as out, progress_bar("rows") as progress:
         out.write(csv_line([*model.axis_names, *_headings(model)]))
-        outcomes = model.outcomes(model.keys(rows))
+        outcomes = model.evaluate_keys(model.keys(rows))
         for done, (row, outcome) in enumerate(zip(rows, outcomes, strict=True), 1):
             out.write(
                 csv_line(

@@ -20,7 +20,7 @@ def coded(
 ) -> list[float]:
     """Each cell's code, or NaN for a gap. `declared` has the categories that a frame lists."""
     present = {x for x in cells if not is_null(x) and x == x}
-    if are_cut(labels):
+    if are_truncated(labels):
         labels = _restored(labels, [declared, sorted(map(str, present))], place)
     code = {label: float(i) for i, label in enumerate(labels)}
     if unknown := sorted(present - code.keys(), key=str):
@@ -35,7 +35,7 @@ def are_renumbered(labels: Sequence[Label] | None) -> bool:
     return bool(labels and not isinstance(labels[0], str) and [*labels] != [*range(len(labels))])
 
 
-def cut_labels(stored: bytes, offsets: Iterable[int]) -> tuple[str, ...]:
+def truncated_labels(stored: bytes, offsets: Iterable[int]) -> tuple[str, ...]:
     """What is left of labels that XGBoost before 3.4 took from pandas, with a mark for each loss.
 
     It counts their lengths in characters, and then keeps only that many bytes of their UTF-8.
@@ -47,7 +47,7 @@ def cut_labels(stored: bytes, offsets: Iterable[int]) -> tuple[str, ...]:
     return tuple(text[start:stop] for start, stop in pairwise(offsets))
 
 
-def are_cut(labels: Sequence[Label]) -> bool:
+def are_truncated(labels: Sequence[Label]) -> bool:
     return any(str(label).endswith(_LOST) for label in labels[-2:])
 
 
@@ -58,7 +58,7 @@ def _restored(cut: Sequence[Label], guesses: Iterable[Sequence[Any]], place: str
         data = "".join(whole).encode()
         # It counts characters in a frame of pandas, and bytes in one of Arrow.
         for lengths in list(map(len, whole)), [len(label.encode()) for label in whole]:
-            if cut_labels(data[: sum(lengths)], accumulate(lengths, initial=0)) == tuple(cut):
+            if truncated_labels(data[: sum(lengths)], accumulate(lengths, initial=0)) == tuple(cut):
                 return whole
     raise InputError(
         f"XGBoost before 3.4 cuts labels that are not ASCII, and left {shown(cut)} of those in "

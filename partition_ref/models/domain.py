@@ -11,7 +11,7 @@ from partition_ref.data.columns import nearest_single
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, items
 from partition_ref.models import doubles
-from partition_ref.models.categories import are_cut, are_renumbered, coded
+from partition_ref.models.categories import are_renumbered, are_truncated, coded
 from partition_ref.models.doubles import Doubles
 from partition_ref.models.model import Model
 from partition_ref.models.precision import WIDTHS, Width, float_from
@@ -35,7 +35,9 @@ class Domain:
             raise InputError(f"no value of column {self.columns.index(())} is left to compare")
 
     def without_nan(self) -> "Domain":
-        return Domain(tuple(doubles.meet(x, doubles.NUMBERS) for x in self.columns), self.singles)
+        return Domain(
+            tuple(doubles.intersection(x, doubles.NUMBERS) for x in self.columns), self.singles
+        )
 
     def on_singles(self) -> "Domain":
         return Domain(tuple(map(cache(doubles.on_singles), self.columns)), singles=True)
@@ -52,10 +54,10 @@ class Domain:
             return x
         return doubles.nearest(self.columns[axis], x if x == x else 0.0, self.singles)
 
-    def moved(self, row: Sequence[float], region: Subdomain) -> list[float]:
+    def moved_into(self, row: Sequence[float], subdomain: Subdomain) -> list[float]:
         """A row with only the values changed that the region forces: to float32s if it can."""
         row = list(row)
-        for axis, members in region.items():
+        for axis, members in subdomain.items():
             if self.singles or not doubles.holds(members, doubles.key_of(row[axis])):
                 start = 0.0 if math.isnan(row[axis]) else row[axis]
                 near = doubles.nearest(members, nearest_single(start), singles=True)
@@ -84,7 +86,7 @@ class Domain:
             return nearest_single(round((x + (draw() - 0.5) * spread) / step) * step) if cuts else x
 
         while True:
-            yield self.moved(list(map(value, cuts, categories)), whole)
+            yield self.moved_into(list(map(value, cuts, categories)), whole)
 
 
 def stated_domain(
@@ -96,12 +98,12 @@ def stated_domain(
     if not isinstance(ranges or {}, Mapping):
         raise InputError(f"`ranges` is {shown(ranges)}, but must map each column to its range")
     columns = [
-        doubles.meet(one.members(), other.members())
+        doubles.intersection(one.members(), other.members())
         for one, other in zip(models[0].accepts, models[-1].accepts, strict=True)
     ]
     labels = models[0].category_labels
     for axis, own in labels.items():
-        columns[axis] = doubles.meet(
+        columns[axis] = doubles.intersection(
             columns[axis], doubles.union(_codes(range(len(own))), doubles.ONLY_NAN)
         )
     for column, ends in (ranges or {}).items():
@@ -114,9 +116,11 @@ def stated_domain(
         members = (
             _labelled_range(name, ends, labels[axis]) if axis in labels else _range(name, ends)
         )
-        columns[axis] = doubles.meet(columns[axis], doubles.union(members, doubles.ONLY_NAN))
+        columns[axis] = doubles.intersection(
+            columns[axis], doubles.union(members, doubles.ONLY_NAN)
+        )
         held = doubles.on_singles(columns[axis]) if numbers == "float32" else columns[axis]
-        if not doubles.meet(held, doubles.NUMBERS):
+        if not doubles.intersection(held, doubles.NUMBERS):
             raise InputError(f"the range of {shown(column)} holds no value that can be compared")
     domain = Domain(tuple(columns))
     domain = domain if missing else domain.without_nan()
@@ -158,7 +162,7 @@ def _range(name: str, ends: Any) -> Doubles:
 
 def _labelled_range(name: str, ends: Any, labels: Sequence[Any]) -> Doubles:
     """The codes of the labels in a set, or between two ends: as numbers, or as sorted text."""
-    if are_cut(labels):
+    if are_truncated(labels):
         raise InputError(f"{name} is of labels that XGBoost before 3.4 has cut to {shown(labels)}")
     if isinstance(ends, Set):
         return _codes(map(int, coded(list(ends), labels, name)))
@@ -194,5 +198,5 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
     names = shown([(models[0].names or models[-1].axis_names)[axis] for axis in labels])
     text += f", and in {names} the known categories, which an array or a graph takes as codes"
     return text + " (so does a row below, where XGBoost cut the labels)" * any(
-        map(are_cut, labels.values())
+        map(are_truncated, labels.values())
     )

@@ -23,7 +23,7 @@ ONLY_NAN: Doubles = (NAN, END)
 SINGLE_STEP = 2**29
 
 
-def has_even_singles(key: int) -> bool:
+def has_evenly_spaced_singles(key: int) -> bool:
     """Whether a size is from 2⁻¹²⁵ to 2¹²⁷, where a float32 comes at each `SINGLE_STEP` of keys."""
     return 898 << 52 <= abs(key) <= 1150 << 52
 
@@ -75,7 +75,7 @@ def complement(members: Doubles) -> Doubles:
     return members[:-1] if members[-1:] == (END,) else (*members, END)
 
 
-def meet(one: Doubles, other: Doubles) -> Doubles:
+def intersection(one: Doubles, other: Doubles) -> Doubles:
     """The intersection."""
     edges: Doubles = ()
     i = j = 0
@@ -97,7 +97,7 @@ def on_singles(members: Doubles) -> Doubles:
 
 def _single_from(key: int) -> int:
     """The least float32 that is not below a key."""
-    if has_even_singles(key):
+    if has_evenly_spaced_singles(key):
         return key + -key % SINGLE_STEP
     if key >= INFINITY or key == FIRST:
         return key
@@ -107,7 +107,7 @@ def _single_from(key: int) -> int:
 
 def nearest(members: Doubles, x: float, singles: bool = False) -> float:
     """A member near x: NaN only if there is no other. With `singles`, x and it are float32s."""
-    numbers = meet(on_singles(members) if singles else members, NUMBERS)
+    numbers = intersection(on_singles(members) if singles else members, NUMBERS)
     place = bisect_right(numbers, key_of(x))
     if place % 2 or not numbers:
         return x if numbers else math.nan

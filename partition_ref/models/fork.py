@@ -21,8 +21,8 @@ from partition_ref.models.doubles import (
 )
 from partition_ref.models.precision import Precision
 
-ForkTest: TypeAlias = Literal["<", "<=", "in", "floor in", "trunc in"]
-RELATIONS: tuple[ForkTest, ...] = ("<", "<=", "in", "floor in", "trunc in")
+ForkRelation: TypeAlias = Literal["<", "<=", "in", "floor in", "trunc in"]
+FORK_RELATIONS: tuple[ForkRelation, ...] = ("<", "<=", "in", "floor in", "trunc in")
 
 SIDES: tuple[Side, Side] = ("left", "right")
 
@@ -45,7 +45,7 @@ class Fork(NamedTuple):
     """
 
     axis: int
-    relation: ForkTest
+    relation: ForkRelation
     values: tuple[Exact, ...]
     left: int
     right: int
@@ -71,12 +71,12 @@ class Fork(NamedTuple):
             left = doubles.joined(map(self._category, values))
         if band:
             inside = doubles.between(band.low, band.high)
-            outside = doubles.meet(left, doubles.complement(inside))
+            outside = doubles.intersection(left, doubles.complement(inside))
             left = doubles.union(outside, inside) if band.side == "left" else outside
         if missing == "left":
             left = (*left[:-1], END) if left[-1:] == (NAN,) else left + doubles.ONLY_NAN
         right = doubles.complement(left)
-        return left, right if missing else doubles.meet(right, doubles.NUMBERS)
+        return left, right if missing else doubles.intersection(right, doubles.NUMBERS)
 
     def _category(self, value: Exact) -> tuple[int, int]:
         def edge(relation: FaceRelation, threshold: Exact) -> int:
@@ -115,7 +115,7 @@ class Fork(NamedTuple):
 
 def first_failing(relation: FaceRelation, threshold: Exact, numbers: Numbers) -> int:
     """The key of the least double that, held as `numbers`, is not in `relation` to `threshold`."""
-    if isinstance(threshold, float) and doubles.has_even_singles(key := key_of(threshold)):
+    if isinstance(threshold, float) and doubles.has_evenly_spaced_singles(key := key_of(threshold)):
         last = key - (relation == "<")
         if numbers != "float32":
             return last + 1

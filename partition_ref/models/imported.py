@@ -23,7 +23,7 @@ from partition_ref.gordon_olshen.trees.routing import leaf_finder
 from partition_ref.gordon_olshen.trees.split import Exact, Face, Split
 from partition_ref.gordon_olshen.trees.tree import DecisionTree, Node
 from partition_ref.models.doubles import Doubles
-from partition_ref.models.fork import Fork, ForkTest
+from partition_ref.models.fork import Fork, ForkRelation
 from partition_ref.models.precision import Precision
 
 Routing: TypeAlias = tuple[int, Doubles, Doubles, int, int]
@@ -54,7 +54,7 @@ class Leaf(NamedTuple):
     says: Label | None = None
 
 
-class Stored(NamedTuple):
+class NodeStatistics(NamedTuple):
     """What a node records of its rows. A float may be an infinity or NaN."""
 
     value: Sequence[Exact] = ()
@@ -67,7 +67,7 @@ class Stored(NamedTuple):
 ClassWeight: TypeAlias = Literal["balanced"] | tuple[tuple[Label, Exact], ...]
 
 
-class Output(NamedTuple):
+class TargetColumn(NamedTuple):
     """One column of y."""
 
     classes: tuple[Label, ...] = ()
@@ -81,7 +81,7 @@ class ForkNode(Node):
 
     split: Split
     axis: int
-    relation: ForkTest
+    relation: ForkRelation
     threshold: Exact | None
     """None if it splits by `categories`."""
     categories: tuple[Exact, ...]
@@ -136,7 +136,7 @@ class ImportedTree(DecisionTree[Node]):
     dimension: int
     entries: tuple[Fork | Leaf, ...] = ()
     """The nodes as the library states them."""
-    stored: tuple[Stored, ...] = ()
+    stored: tuple[NodeStatistics, ...] = ()
     """For each node, if the library stores anything."""
     ids: tuple[int, ...] = ()
     """The library's own number for each node, unless that is its position."""
@@ -148,7 +148,7 @@ class ImportedTree(DecisionTree[Node]):
     precision: Precision = field(default_factory=Precision)
     stopping: Stopping = field(default_factory=Stopping)
     splitter: Splitter = field(default_factory=Splitter)
-    outputs: tuple[Output, ...] = (Output(),)
+    outputs: tuple[TargetColumn, ...] = (TargetColumn(),)
     f_class: Label | None = None
     prior_f: Fraction | Literal["sample"] = EVEN_PRIOR
     losses: tuple[Fraction, ...] = (Fraction(1), Fraction(1))
@@ -207,7 +207,7 @@ class ImportedTree(DecisionTree[Node]):
         return {index: own[0] for index, own in faces.items() if len(own) == 1}
 
     @cached_property
-    def steps(self) -> list[Routing | None]:
+    def routings(self) -> list[Routing | None]:
         """The splits as sets of doubles: the fast path, held to `leaf_at`."""
         return [
             (x.axis, *x.sides(), x.left, x.right) if isinstance(x, Fork) else None
@@ -217,14 +217,14 @@ class ImportedTree(DecisionTree[Node]):
     @cached_property
     def leaf_values(self) -> dict[int, Sequence[Any]]:
         """What each leaf stores, by its position."""
-        pairs = enumerate(zip(self.steps, self.stored, strict=True))
-        return {index: stored.value for index, (step, stored) in pairs if not step}
+        pairs = enumerate(zip(self.routings, self.stored, strict=True))
+        return {index: stored.value for index, (routing, stored) in pairs if not routing}
 
     def leaf_of(self, keys: Sequence[int]) -> int:
         """The position of the leaf that a row reaches, given the keys of its doubles."""
-        steps, index = self.steps, 0
-        while step := steps[index]:
-            index = step[3] if bisect_right(step[1], keys[step[0]]) % 2 else step[4]
+        routings, index = self.routings, 0
+        while routing := routings[index]:
+            index = routing[3] if bisect_right(routing[1], keys[routing[0]]) % 2 else routing[4]
         return index
 
     @property

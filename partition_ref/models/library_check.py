@@ -19,13 +19,13 @@ from partition_ref.models.programs import Graph, NotInstalled, Program, Runner, 
 from partition_ref.models.rows import PastableRow
 from partition_ref.models.sampling import sampled_probes
 
-Interval: TypeAlias = tuple[Fraction, Fraction]
+AllowedRange: TypeAlias = tuple[Fraction, Fraction]
 
 MIN_EXACT_PROBES = 32
 _NODES_PER_PROBE = 3  # In an average tree. So the probes cost about as much as reading the model.
 
 
-class Answer(NamedTuple):
+class LibraryAnswer(NamedTuple):
     """What a real library gives for one row. Either part may be lacking."""
 
     values: tuple[float, ...] = ()
@@ -42,7 +42,7 @@ class Library:
 
     def __init__(self, program: Program | None, side: str, is_checked: bool = False) -> None:
         """With `is_checked`, a graph must also pass onnx's own check."""
-        self.side, self.excuse = side, "it is in the JSON form"
+        self.side, self.why_not_run = side, "it is in the JSON form"
         self.runner: Runner | None = None
         if is_checked and isinstance(program, Graph):
             with library_call(f"{side} fails onnx's full check"):
@@ -51,16 +51,16 @@ class Library:
             with library_call(f"{side} does not load in its own library"):
                 self.runner = program() if program else None
         except NotInstalled as lacking:
-            self.excuse = f"{lacking} is not installed"
+            self.why_not_run = f"{lacking} is not installed"
 
     def answers(
         self, rows: Sequence[Sequence[float]], classes: Sequence[Label], users_rows: Any = None
-    ) -> list[Answer]:
+    ) -> list[LibraryAnswer]:
         """For each row. The library gets the `users_rows` that those were read from, if it can."""
         if not (self.runner and rows):
-            return [Answer()] * len(rows)
+            return [LibraryAnswer()] * len(rows)
         values, labels = self._run(rows, classes, users_rows)
-        return list(map(Answer, map(tuple, values.tolist()), labels))
+        return list(map(LibraryAnswer, map(tuple, values.tolist()), labels))
 
     def scores(self, matrix: Any, classes: Sequence[Label]) -> Any:
         """The values alone, as a matrix."""
@@ -91,11 +91,11 @@ def by_class(classes: Sequence[Label], answer: Mapping[Any, Any]) -> list[Any]:
 
 
 def allowed_values(
-    model: Model, outcome: Evaluation, count: int, tolerances: Sequence[Fraction] = ()
-) -> list[Interval]:
+    model: Model, evaluation: Evaluation, count: int, tolerances: Sequence[Fraction] = ()
+) -> list[AllowedRange]:
     """Where each prediction must lie, for a library that gives `count` of them for a row."""
     intervals = []
-    for value, allowance in model.predictions(outcome, tolerances):
+    for value, allowance in model.predictions(evaluation, tolerances):
         (low, high), most = value.enclosure(20), allowance.enclosure(5)[1]
         intervals.append((low - most, high + most))
     if len(model.classes) == count == 2 and len(intervals) == 1:
@@ -106,24 +106,28 @@ def allowed_values(
     return intervals
 
 
-def is_allowed(model: Model, given: Any, allowed: Interval) -> bool:
+def is_allowed(model: Model, given: Any, allowed: AllowedRange) -> bool:
     if math.isfinite(given):
         return allowed[0] <= Fraction(plain(given)) <= allowed[1]
     return model.may_overflow or (given > 0 and allowed[1] > LARGEST[model.sums])
 
 
-def misreading(model: Model, outcome: Evaluation, answer: Answer) -> Answer | None:
+def misreading(model: Model, evaluation: Evaluation, answer: LibraryAnswer) -> LibraryAnswer | None:
     """What the model gives as it was read, if the answer contradicts that."""
-    allowed = allowed_values(model, outcome, len(answer.values)) if answer.values else []
-    labels = [] if answer.label is None else [model.classes[i] for i in model.contenders(outcome)]
+    allowed = allowed_values(model, evaluation, len(answer.values)) if answer.values else []
+    labels = (
+        [] if answer.label is None else [model.classes[i] for i in model.contenders(evaluation)]
+    )
     is_right = len(allowed) == len(answer.values) and (not labels or answer.label in labels)
     if is_right and all(map(partial(is_allowed, model), answer.values, allowed)):
         return None
     middles = tuple(nearest_double((low + high) / 2) for low, high in allowed)
-    return Answer(middles, labels[0] if labels else None)
+    return LibraryAnswer(middles, labels[0] if labels else None)
 
 
-def contradiction(library: Library, row: Sequence[Any], answer: Answer, read: Answer) -> str:
+def contradiction(
+    library: Library, row: Sequence[Any], answer: LibraryAnswer, read: LibraryAnswer
+) -> str:
     assert library.runner
     return (
         f"{library.runner.name} contradicts our reading of {library.side}: it gives {answer}, "
@@ -138,14 +142,14 @@ def exact_probe_count(models: Sequence[Model]) -> int:
     return min(MIN_EXACT_PROBES + nodes // _NODES_PER_PROBE, MAX_EXACT_PROBES)
 
 
-def held_to_library(model: Model) -> Model:
+def checked_against_library(model: Model) -> Model:
     """The model itself, unless its library is installed and contradicts it on some probe."""
     if (library := Library(model.program, "the model")).runner:
         domain = stated_domain([model], "float64", True, None)
         rows = sampled_probes([model], domain, domain.ordinary_rows([model]), MAX_EXACT_PROBES)
         answers = library.answers(rows, model.classes)
-        for row, outcome, answer in zip(rows, model.outcomes_at(rows), answers, strict=True):
-            if read := misreading(model, outcome, answer):
+        for row, evaluation, answer in zip(rows, model.evaluate(rows), answers, strict=True):
+            if read := misreading(model, evaluation, answer):
                 message = contradiction(library, model.labelled(row), answer, read)
                 raise InputError(message, "contradicted")
     return model

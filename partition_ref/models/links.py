@@ -50,22 +50,24 @@ class Link(NamedTuple):
         self, raw: Sequence[Fraction], errors: Sequence[Fraction], roundoff: Fraction
     ) -> list[Real]:
         """How far a library's predictions can be from `of(raw)`, if its sums have these errors."""
-        own = _LINK_ROUNDINGS * roundoff
+        link_error = _LINK_ROUNDINGS * roundoff
         pairs = [(abs(self.slope * x), self.slope * e) for x, e in zip(raw, errors, strict=True)]
         match self.name:
             case "identity":
                 return [Real(e) for _, e in pairs]
             case "logistic":
-                return [Real(e / 4 + own) for _, e in pairs]
+                return [Real(e / 4 + link_error) for _, e in pairs]
             case "softmax":
-                return [Real(self.slope * max(errors) / 2 + own + len(raw) * roundoff)] * len(raw)
+                return [
+                    Real(self.slope * max(errors) / 2 + link_error + len(raw) * roundoff)
+                ] * len(raw)
             case "exp":
-                growths = (_exp(e) * (1 + own) - 1 for _, e in pairs)
+                growths = (_exp(e) * (1 + link_error) - 1 for _, e in pairs)
                 # A float32 below its normal range has no relative precision.
                 floor = Fraction(1, 2**126)
                 return [y * g + floor for y, g in zip(self.of(raw), growths, strict=True)]
             case "signed square":
-                return [Real((x + e) ** 2 * (1 + own) - x**2) for x, e in pairs]
+                return [Real((x + e) ** 2 * (1 + link_error) - x**2) for x, e in pairs]
             case "step":
                 return [Real(int(x <= e)) for x, e in pairs]
             case "sorted":

@@ -63,7 +63,7 @@ class TreeTerm(NamedTuple):
     values: dict[int, int]
 
 
-class Extent(NamedTuple):
+class OutputRange(NamedTuple):
     """On every row, a raw output is from `low` to `high`, and its terms' sizes add up to `size`
     at most."""
 
@@ -147,7 +147,7 @@ class Model(Inputs):
 
     def raw(self, X: Rows) -> list[tuple[Fraction, ...]]:
         """For each row, the exact outputs before the link, with nothing rounded."""
-        return [outcome.raw for outcome in self.outcomes(self.keys(X))]
+        return [evaluation.raw for evaluation in self.evaluate_keys(self.keys(X))]
 
     @cached_property
     def denominator(self) -> int:
@@ -173,7 +173,7 @@ class Model(Inputs):
                     )
         return terms
 
-    def outcomes(self, rows: Iterable[Sequence[int]]) -> Iterator[Evaluation]:
+    def evaluate_keys(self, rows: Iterable[Sequence[int]]) -> Iterator[Evaluation]:
         """At rows of keys. They go through each tree in batches, while it is in the cache."""
         rows, unit = iter(rows), Fraction(1, self.denominator)
         while batch := list(islice(rows, _BATCH)):
@@ -187,8 +187,8 @@ class Model(Inputs):
                     sizes.append(abs(base) + sum(map(abs, values)) * unit)
                 yield Evaluation(tuple(raw), tuple(sizes), tuple([x[row] for x in leaves]))
 
-    def outcomes_at(self, rows: Iterable[Sequence[float]]) -> Iterator[Evaluation]:
-        return self.outcomes(list(map(key_of, row)) for row in rows)
+    def evaluate(self, rows: Iterable[Sequence[float]]) -> Iterator[Evaluation]:
+        return self.evaluate_keys(list(map(key_of, row)) for row in rows)
 
     def errors(self, sizes: Sequence[Fraction]) -> list[Fraction]:
         """How far the library's sums, in any order, can be from the exact ones (chapter 19)."""
@@ -203,24 +203,26 @@ class Model(Inputs):
             n = len(terms) + _FURTHER_ROUNDINGS
             of_terms, of_last = (k * u / (1 - k * u) for k in (n, _FURTHER_ROUNDINGS))
             # onnxruntime adds the base last, so that it passes through few roundings.
-            spared = (of_terms - of_last) * abs(base) * (self.origin == "ONNX")
-            shares.append((of_terms, 2 * (n * least + self.base_error) - spared))
+            saved = (of_terms - of_last) * abs(base) * (self.origin == "ONNX")
+            shares.append((of_terms, 2 * (n * least + self.base_error) - saved))
         return shares
 
     @cached_property
-    def extents(self) -> list[Extent]:
+    def output_ranges(self) -> list[OutputRange]:
         """For each output, what its trees' least and greatest leaves add up to."""
-        extents, unit = [], Fraction(1, self.denominator)
+        output_ranges, unit = [], Fraction(1, self.denominator)
         for base, terms in zip(self.base, self.terms, strict=True):
             ends = [(min(x.values.values()), max(x.values.values())) for x in terms]
             low, high = (base + sum(end[side] for end in ends) * unit for side in (0, 1))
-            extents.append(Extent(low, high, abs(base) + sum(max(-x, y) for x, y in ends) * unit))
-        return extents
+            output_ranges.append(
+                OutputRange(low, high, abs(base) + sum(max(-x, y) for x, y in ends) * unit)
+            )
+        return output_ranges
 
     @cached_property
     def roundings(self) -> list[Fraction]:
         """For each raw output, the most that the library's own arithmetic can move it."""
-        return self.errors([extent.size for extent in self.extents])
+        return self.errors([output_range.size for output_range in self.output_ranges])
 
     @property
     def rounding(self) -> Fraction:
@@ -230,7 +232,9 @@ class Model(Inputs):
     def may_overflow(self) -> bool:
         """Whether a sum of the leaves may pass the library's largest float, before it is scaled."""
         largest = LARGEST[self.sums] * min(1, abs(self.scale) or 1)
-        return any(x.size + e > largest for x, e in zip(self.extents, self.roundings, strict=True))
+        return any(
+            x.size + e > largest for x, e in zip(self.output_ranges, self.roundings, strict=True)
+        )
 
     def tolerances(self, given: Fraction | None, *others: "Model") -> list[Fraction]:
         """For each raw output, how much is too small to matter, in this model or the `others`.
@@ -239,7 +243,7 @@ class Model(Inputs):
         """
         if given is not None:
             return [given] * len(self.base)
-        outputs = zip(*(model.extents for model in (self, *others)), strict=True)
+        outputs = zip(*(model.output_ranges for model in (self, *others)), strict=True)
         return [
             TOLERATED_SHARE * (max(x.high - x.low for x in each) or max(x.size for x in each) or 1)
             for each in outputs
@@ -252,26 +256,28 @@ class Model(Inputs):
         return bool(self.classes) or is_multilabel or self.is_multilabel
 
     def predictions(
-        self, outcome: Evaluation, tolerances: Sequence[Fraction] = ()
+        self, evaluation: Evaluation, tolerances: Sequence[Fraction] = ()
     ) -> list[tuple[Real, Real]]:
         """Each output after the link, and how far the library's own can be from it.
 
         With `tolerances`, no raw output is allowed a greater error than its own.
         """
-        raw, errors = outcome.raw, self.errors(outcome.sizes)
+        raw, errors = evaluation.raw, self.errors(evaluation.sizes)
         errors = list(map(min, errors, tolerances)) or errors
         allowances = self.link.allowances(raw, errors, ROUNDOFF[self.sums])
         return list(zip(self.link.of(raw), allowances, strict=True))
 
-    def contenders(self, outcome: Evaluation) -> list[int]:
+    def contenders(self, evaluation: Evaluation) -> list[int]:
         """The classes that the library may predict: one, unless rounding could break a near tie."""
         if self.classes and len(self.base) > 1 and self.link.name == "logistic":
             # One against all: large scores all round to the probability 1, and tie.
-            chances = self.predictions(outcome)
-            floor = max((p - doubt).enclosure(20)[0] for p, doubt in chances)
-            return [i for i, (p, e) in enumerate(chances) if (p + e).enclosure(20)[1] >= floor]
-        scores = (self.cutoff, *outcome.raw) if len(self.base) == 1 else outcome.raw
-        least = max(scores) - 2 * max(self.errors(outcome.sizes)) - self.tie_width
+            probabilities = self.predictions(evaluation)
+            floor = max((p - error).enclosure(20)[0] for p, error in probabilities)
+            return [
+                i for i, (p, e) in enumerate(probabilities) if (p + e).enclosure(20)[1] >= floor
+            ]
+        scores = (self.cutoff, *evaluation.raw) if len(self.base) == 1 else evaluation.raw
+        least = max(scores) - 2 * max(self.errors(evaluation.sizes)) - self.tie_width
         return [i for i in range(len(self.classes)) if scores[i] >= least]
 
     @property
@@ -303,11 +309,11 @@ class Model(Inputs):
             base_error=times * self.base_error,
         )
 
-    def reading(self, columns: Sequence[int], accepts: Sequence[Accepts]) -> "Model":
+    def with_input_columns(self, columns: Sequence[int], accepts: Sequence[Accepts]) -> "Model":
         """This model behind a step that takes wider rows, and hands it these `columns` of them."""
         accepts = list(accepts)
         for column, own in zip(columns, self.accepts, strict=True):
-            accepts[column] = accepts[column].also(own)
+            accepts[column] = accepts[column].intersection(own)
 
         def moved(tree: ImportedTree) -> ImportedTree:
             entries = (

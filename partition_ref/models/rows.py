@@ -28,7 +28,7 @@ from partition_ref.data.containers import (
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, located, shown
 from partition_ref.models import doubles
-from partition_ref.models.categories import Codes, are_cut, are_renumbered, coded
+from partition_ref.models.categories import Codes, are_renumbered, are_truncated, coded
 from partition_ref.models.doubles import Doubles
 from partition_ref.models.precision import Width, single_of
 
@@ -54,7 +54,7 @@ class Accepts(NamedTuple):
     largest: float = math.inf
     missing: bool = True
 
-    def also(self, other: "Accepts") -> "Accepts":
+    def intersection(self, other: "Accepts") -> "Accepts":
         return Accepts(min(self.largest, other.largest), self.missing and other.missing)
 
     def members(self) -> Doubles:
@@ -77,7 +77,7 @@ class Inputs:
     """What an array of integers is cast to, before any split looks at it."""
     objects: Width = field(default="float64", compare=False)
     """The same for an array of objects."""
-    first_steps: Callable[[Rows], Any] | None = field(default=None, compare=False)
+    preprocess: Callable[[Rows], Any] | None = field(default=None, compare=False)
     """What a pipeline does to a table before its model gets it, if that model casts by type."""
     dropped: frozenset[int] = field(default=frozenset(), compare=False)
     """The columns that a pipeline leaves out. They may hold text, which is read as 0."""
@@ -104,13 +104,13 @@ class Inputs:
         """A row with labels in place of its codes, except where the labels were cut."""
         cells: list[Any] = list(row)
         for axis, labels in self.category_labels.items():
-            if row[axis] in range(len(labels)) and not are_cut(labels):
+            if row[axis] in range(len(labels)) and not are_truncated(labels):
                 cells[axis] = labels[int(row[axis])]
         return cells
 
     def keys(self, X: Rows, first: int = 0) -> Iterator[list[int]]:
         """Each row as the keys of its doubles. A value that the library refuses is refused."""
-        rows = (row for part in parts(X) for row in self.rows(part))
+        rows = (row for block in row_blocks(X) for row in self.rows(block))
         for number, row in enumerate(rows, first):
             for axis, (x, (largest, missing)) in enumerate(zip(row, self.accepts, strict=True)):
                 if abs(x) > largest or (x != x and not missing):
@@ -147,9 +147,9 @@ class Inputs:
     def _width_of(self, X: Rows, kinds: Sequence[set[type]]) -> Width:
         """What the library casts a table to, given the types in each of its columns."""
         is_whole = all(kind <= {int, bool} for kind in kinds) and not is_frame(X)
-        if self.first_steps:
+        if self.preprocess:
             with suppress(Exception):  # We read more kinds of table than any one library.
-                X = self.first_steps(in_order(X, self.names))
+                X = self.preprocess(with_columns_ordered(X, self.names))
                 kind = getattr(getattr(X, "dtype", None), "kind", None)
                 is_whole = kind in "iub" if kind else is_whole
         if str(getattr(X, "dtype", None)) == "object":
@@ -210,20 +210,20 @@ class Inputs:
         ]
 
 
-def in_order(part: Rows, names: Sequence[str] | None) -> Rows:
+def with_columns_ordered(block: Rows, names: Sequence[str] | None) -> Rows:
     """The table to give a library, or None. Not all of them heed a frame's names."""
-    if isinstance(part, Columns):
+    if isinstance(block, Columns):
         return None
-    if not (names and is_frame(part) and (own := table_columns(part, "X")[0])):
-        return part
+    if not (names and is_frame(block) and (own := table_columns(block, "X")[0])):
+        return block
     spelled = {name.replace(" ", "_"): name for name in own}
     wanted = [name if name in own else spelled[name.replace(" ", "_")] for name in names]
     with suppress(LookupError, TypeError):  # Not every kind of frame selects columns so.
-        return part if wanted == list(own) else part[wanted]
+        return block if wanted == list(own) else block[wanted]
     return None
 
 
-def parts(X: Rows) -> Iterator[Rows]:
+def row_blocks(X: Rows) -> Iterator[Rows]:
     """A table whole, or a sparse matrix in runs of rows that are small enough to fill in."""
     if not is_sparse(X) or len(X.shape) != 2:
         yield X

@@ -31,34 +31,36 @@ def sampled_probes(
     A library that is misread is misread at every split of some sort, so a few rows show it.
     """
     draw, whole = Random(0), dict(enumerate(domain.columns))
-    starts = [domain.moved(row, whole) for row in islice(ordinary, _ORDINARY_ROWS)]
-    sorts: dict[Hashable, list[tuple[ImportedTree, int]]] = defaultdict(list)
+    starts = [domain.moved_into(row, whole) for row in islice(ordinary, _ORDINARY_ROWS)]
+    groups: dict[Hashable, list[tuple[ImportedTree, int]]] = defaultdict(list)
     for side, model in enumerate(models):
         for tree in model.trees:
             for index, x in enumerate(tree.entries):
                 if isinstance(x, Fork):
                     is_plain = bool(x.values) and 1e-30 < abs(float(x.values[0])) < 1e30
-                    sorts[side, x.relation, x.missing, not x.band, is_plain].append((tree, index))
+                    groups[side, x.relation, x.missing, not x.band, is_plain].append((tree, index))
     paths, bases = Paths(domain), cycle(starts)
 
     def at_splits(
-        places: list[tuple[ImportedTree, int]], is_thorough: bool
+        splits: list[tuple[ImportedTree, int]], is_thorough: bool
     ) -> Iterator[list[float]]:
-        for tree, index in draw.sample(places, min(len(places), count)):
-            if (region := paths.region(tree, index)) is None:
+        for tree, index in draw.sample(splits, min(len(splits), count)):
+            if (subdomain := paths.subdomain(tree, index)) is None:
                 continue
-            fork, row = tree.entries[index], domain.moved(next(bases), region)
+            fork, row = tree.entries[index], domain.moved_into(next(bases), subdomain)
             assert isinstance(fork, Fork)
-            values = [*around(fork)] if is_thorough else [*_edges(fork, domain.singles), math.nan]
-            members = region.get(fork.axis) or domain.columns[fork.axis]
+            values = (
+                [*values_near(fork)] if is_thorough else [*_edges(fork, domain.singles), math.nan]
+            )
+            members = subdomain.get(fork.axis) or domain.columns[fork.axis]
             for x in draw.sample(values, min(len(values), 3)):
                 if doubles.holds(members, doubles.key_of(x := domain.held(x))):
                     yield [*row[: fork.axis], x, *row[fork.axis + 1 :]]
 
     extremes = ([domain.nearest(axis, x) for axis in whole] for x in _EXTREMES)
-    on_faces = in_turn(at_splits(places, False) for places in sorts.values())
-    nearby = in_turn(at_splits(places, True) for places in sorts.values())
-    rows = chain(extremes, in_turn([on_faces, iter(starts), on_faces, nearby]))
+    on_faces = round_robin(at_splits(splits, False) for splits in groups.values())
+    nearby = round_robin(at_splits(splits, True) for splits in groups.values())
+    rows = chain(extremes, round_robin([on_faces, iter(starts), on_faces, nearby]))
     limit = min(count, max(_ORDINARY_ROWS, _MOST_CELLS // len(whole)))
     return [list(row) for row in dict.fromkeys(map(tuple, islice(rows, limit)))]
 
@@ -70,23 +72,25 @@ class Paths:
         self._domain = domain
         self._parents: dict[int, dict[int, int]] = {}
 
-    def region(self, tree: ImportedTree, index: int) -> Subdomain | None:
+    def subdomain(self, tree: ImportedTree, index: int) -> Subdomain | None:
         """None if no row does."""
         if id(tree) not in self._parents:
-            steps = enumerate(tree.steps)
-            self._parents[id(tree)] = {child: i for i, x in steps if x for child in x[3:]}
-        region: Subdomain = {}
+            routings = enumerate(tree.routings)
+            self._parents[id(tree)] = {child: i for i, x in routings if x for child in x[3:]}
+        subdomain: Subdomain = {}
         while index:
-            step = tree.steps[parent := self._parents[id(tree)][index]]
-            assert step
-            axis, left, right, first, _ = step
+            routing = tree.routings[parent := self._parents[id(tree)][index]]
+            assert routing
+            axis, left, right, first, _ = routing
             side = left if index == first else right
             side = doubles.on_singles(side) if self._domain.singles else side
-            region[axis] = doubles.meet(region.get(axis) or self._domain.columns[axis], side)
-            if not region[axis]:
+            subdomain[axis] = doubles.intersection(
+                subdomain.get(axis) or self._domain.columns[axis], side
+            )
+            if not subdomain[axis]:
                 return None
             index = parent
-        return region
+        return subdomain
 
 
 def _edges(fork: Fork, singles: bool) -> Iterator[float]:
@@ -97,7 +101,7 @@ def _edges(fork: Fork, singles: bool) -> Iterator[float]:
         yield doubles.nearest((doubles.FIRST, edge), math.inf, singles)
 
 
-def around(fork: Fork) -> Iterator[float]:
+def values_near(fork: Fork) -> Iterator[float]:
     """The faces, the stated values and the float32s nearest to those, each with its neighbours."""
     largest = sys.float_info.max
     faces = (face.value for face in fork.split().questions[0].faces)
@@ -111,7 +115,7 @@ def around(fork: Fork) -> Iterator[float]:
         yield from (-1.0, -0.5, 0.0, 2.0**31, 2.0**32, *(x + 0.5 for x in stated))
 
 
-def in_turn(sources: Iterable[Iterator[Item]]) -> Iterator[Item]:
+def round_robin(sources: Iterable[Iterator[Item]]) -> Iterator[Item]:
     """The first of each source, then the second of each, and so on."""
     while True:
         unfinished = []

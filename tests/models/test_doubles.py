@@ -24,7 +24,7 @@ def test_unions_intersections_and_complements():
         assert members(doubles.complement(one)) == set(EDGES[:-1]) - members(one)
         for other in draw.sample(SETS, 12):
             assert members(doubles.union(one, other)) == members(one) | members(other)
-            assert members(doubles.meet(one, other)) == members(one) & members(other)
+            assert members(doubles.intersection(one, other)) == members(one) & members(other)
 
 
 def test_the_nearest_member():

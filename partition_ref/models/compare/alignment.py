@@ -81,12 +81,12 @@ def is_read_alike(a: Model, b: Model) -> bool:
 def _is_clear_of_cutoffs(a: Model, b: Model) -> bool:
     """Two cutoffs do the same work if no score of either model is between them, or near them."""
     low, high = sorted([a.cutoff, b.cutoff])
-    margins = ((x.extents[0], 2 * x.rounding + x.tie_width) for x in (a, b))
+    margins = ((x.output_ranges[0], 2 * x.rounding + x.tie_width) for x in (a, b))
     sides = {(x.high + margin < low) - (x.low - margin > high) for x, margin in margins}
     return len(a.base) == 1 and sides in ({1}, {-1})
 
 
-def is_one_program(a: Model, b: Model) -> bool:
+def has_same_arithmetic(a: Model, b: Model) -> bool:
     """Whether one library does the same sums for both."""
     sums = [(x.trees, x.base, x.scale, x.link, x.cutoff, x.leaves, x.sums) for x in (a, b)]
     is_order_known = a.origin != ONNX_IN_PARTS or (a.program is not None and a.program == b.program)

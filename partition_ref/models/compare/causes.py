@@ -11,7 +11,7 @@ from partition_ref.models.doubles import FIRST, double_of, holds
 from partition_ref.models.fork import Fork
 from partition_ref.models.precision import next_single
 
-Kind: TypeAlias = Literal[
+WitnessKind: TypeAlias = Literal[
     "nan",
     "zero",
     "category",
@@ -29,7 +29,7 @@ Kind: TypeAlias = Literal[
     "library",
 ]
 
-_REASONS: dict[Kind, str] = {
+_REASONS: dict[WitnessKind, str] = {
     "nan": "NaN goes different ways",
     "zero": "a value that counts as zero, or as missing, has a rule of its own in only one",
     "category": "they read this value as different categories, or list different ones",
@@ -39,7 +39,7 @@ _REASONS: dict[Kind, str] = {
 }
 
 
-def cause(pair: TreePair, keys: Sequence[int], names: Sequence[str]) -> tuple[Kind, str]:
+def cause(pair: TreePair, keys: Sequence[int], names: Sequence[str]) -> tuple[WitnessKind, str]:
     """Follow the row down both trees, to the first nodes at which they disagree."""
     a, b = pair.a, pair.b
     if not (a.tree and b.tree):
@@ -54,45 +54,47 @@ def cause(pair: TreePair, keys: Sequence[int], names: Sequence[str]) -> tuple[Ki
         if not (isinstance(one, Fork) and isinstance(other, Fork) and one.axis == other.axis):
             return "shape", f"the trees ask different questions: {where}"
         key, name = keys[one.axis], printable(names[one.axis])
-        way_a, way_b = _way(a, i, key), _way(b, j, key)
-        if way_a.is_with_least != way_b.is_with_least:
+        turn_a, turn_b = _turn(a, i, key), _turn(b, j, key)
+        if turn_a.goes_with_minus_infinity != turn_b.goes_with_minus_infinity:
             kind = _kind(one, other, x := double_of(key))
             return kind, (
                 f"{_REASONS[kind]}. At {name} = {x}, a's {_node(a, i)} takes {one.text(name)} as "
-                f"{way_a.is_left}, and b's {_node(b, j)} takes {other.text(name)} as "
-                f"{way_b.is_left}"
+                f"{turn_a.is_left}, and b's {_node(b, j)} takes {other.text(name)} as "
+                f"{turn_b.is_left}"
             )
-        i, j = way_a.child, way_b.child
+        i, j = turn_a.child, turn_b.child
 
 
 def _node(summand: Summand, index: int) -> str:
     assert summand.tree
-    noun = "node" if summand.tree.steps[index] else "leaf"
+    noun = "node" if summand.tree.routings[index] else "leaf"
     return f"tree {summand.number}, {noun} {summand.tree.ids[index]}"
 
 
-class _Way(NamedTuple):
+class _Turn(NamedTuple):
     child: int
     is_left: bool
-    is_with_least: bool
+    goes_with_minus_infinity: bool
     """Whether the least double goes the same way. Libraries differ on which way is left."""
 
 
-def _way(summand: Summand, index: int, key: int) -> _Way:
-    step = summand.steps()[index]
-    assert step
-    is_left = holds(step[1], key)
-    return _Way(step[3] if is_left else step[4], is_left, is_left == holds(step[1], FIRST))
+def _turn(summand: Summand, index: int, key: int) -> _Turn:
+    routing = summand.routings()[index]
+    assert routing
+    is_left = holds(routing[1], key)
+    return _Turn(
+        routing[3] if is_left else routing[4], is_left, is_left == holds(routing[1], FIRST)
+    )
 
 
-def _kind(one: Fork, other: Fork, x: float) -> Kind:
+def _kind(one: Fork, other: Fork, x: float) -> WitnessKind:
     if math.isnan(x):
         return "nan"
     if one.band != other.band and any(b and b.low <= x <= b.high for b in (one.band, other.band)):
         return "zero"
     if not (one.is_cut and other.is_cut):
         return "category"
-    s, t = sorted(float(decision.values[0]) for decision in (one, other))
+    s, t = sorted(float(fork.values[0]) for fork in (one, other))
     if s == t:
         held = {nearest_single(x) if d.numbers == "float32" else x for d in (one, other)}
         return "relation" if held == {s} else "cast"

@@ -13,15 +13,15 @@ from partition_ref.models import doubles
 from partition_ref.models.compare.alignment import (
     aligned,
     class_labels,
-    is_one_program,
+    has_same_arithmetic,
     is_read_alike,
 )
 from partition_ref.models.compare.data_rows import count_rows
 from partition_ref.models.compare.pairing import Pairing
-from partition_ref.models.compare.trial import Trial
+from partition_ref.models.compare.row_checker import RowChecker
 from partition_ref.models.compare.unread import compare_unread
 from partition_ref.models.compare.verdict import Comparison, Runs
-from partition_ref.models.compare.witnesses import RowJudge, chosen, find_witnesses
+from partition_ref.models.compare.witnesses import RowJudge, find_witnesses, select_witnesses
 from partition_ref.models.domain import Domain, Ranges, scope, stated_domain
 from partition_ref.models.model import Model, checked_tolerance
 from partition_ref.models.precision import Width
@@ -67,11 +67,13 @@ def compare(
     sides = [read_or_refused(source, iterations) for source in (a, b)]
     models = readable(sides)
     domain = stated_domain(models, numbers, missing, ranges)
-    words = scope(models, domain, missing, bool(ranges))
+    scope_text = scope(models, domain, missing, bool(ranges))
     if refusal := next((x for x in sides if isinstance(x, RunnableOnly)), None):
         rows = [] if data is None else _rows_inside(models[0], data, domain)
-        return compare_unread(models[0], refusal, sides[1] is refusal, domain, rows, given, words)
-    return _compare(Pairing(models[0], models[1], domain, progress), given, ties, data, words)
+        return compare_unread(
+            models[0], refusal, sides[1] is refusal, domain, rows, given, scope_text
+        )
+    return _compare(Pairing(models[0], models[1], domain, progress), given, ties, data, scope_text)
 
 
 def read_or_refused(source: Any, iterations: Iterations | None) -> Model | RunnableOnly:
@@ -93,62 +95,77 @@ def readable(sides: Sequence[Model | RunnableOnly]) -> list[Model]:
 
 
 def _compare(
-    pairing: Pairing, given: Fraction | None, ties: bool, data: Rows, words: str
+    pairing: Pairing, given: Fraction | None, ties: bool, data: Rows, scope_text: str
 ) -> Comparison:
     a, b = pairing.a, pairing.b
     judge = RowJudge(pairing, class_labels(a, b), is_read_alike(a, b), given, ties)
     tolerances = a.tolerances(given, b)
-    is_one = is_one_program(a, b)  # Then both round alike, and break each tie alike.
-    reaches = _with_rounding(pairing, pairing.bounds(), is_one)
-    is_near = _is_within(pairing, reaches, tolerances) or is_one
+    same_arithmetic = has_same_arithmetic(a, b)  # Then both round alike, and break each tie alike.
+    total_gaps = _with_rounding(pairing, pairing.bounds(), same_arithmetic)
+    is_within_tolerance = _is_within(pairing, total_gaps, tolerances) or same_arithmetic
     has_ties = ties and bool(a.classes and b.classes)
     leaves_match = not any(pairing.bounds()) or (pairing.bases_match() and not pairing.unproved())
-    is_excused = given is not None and is_near and not (ties and a.gives_labels and b.gives_labels)
-    is_proved = judge.is_read_alike and (leaves_match or is_excused)
-    narrower, limits = (pairing.domain, []) if is_proved else _narrowed(judge)
-    is_bounded = (is_near and not is_one) or _is_within(
+    is_tolerated = (
+        given is not None
+        and is_within_tolerance
+        and not (ties and a.gives_labels and b.gives_labels)
+    )
+    is_proved = judge.is_read_alike and (leaves_match or is_tolerated)
+    narrower, exclusions = (pairing.domain, []) if is_proved else _narrowed(judge)
+    is_rounding_small = (is_within_tolerance and not same_arithmetic) or _is_within(
         pairing, _with_rounding(pairing, pairing.storing_bounds(), False), tolerances
     )
-    is_narrowly_near = is_bounded or is_near
-    trial = Trial(judge, None if is_bounded else tolerances, has_ties and not is_one)
-    counts, starts = (None, []) if data is None else count_rows(trial, data)
+    is_narrowed_within = is_rounding_small or is_within_tolerance
+    checker = RowChecker(
+        judge, None if is_rounding_small else tolerances, has_ties and not same_arithmetic
+    )
+    counts, starts = (None, []) if data is None else count_rows(checker, data)
     if not is_proved:
-        trial.confirm(find_witnesses(judge, starts))
-    if narrower or not trial.witnesses:
-        trial.probe(narrower or pairing.domain)
-    if trial.contradiction and not trial.witnesses:
-        raise InputError(f"there is no verdict, since {trial.contradiction}", "contradicted")
-    limits += ["ties"] * bool(trial.ties or any(x.kind == "tie" for x in trial.witnesses))
-    holds_elsewhere = narrower and (is_near if is_proved else is_narrowly_near)
-    is_same = is_proved and is_near and not trial.ties
-    tightest = max(range(len(reaches)), key=lambda k: reaches[k] - tolerances[k])
+        checker.confirm(find_witnesses(judge, starts))
+    if narrower or not checker.witnesses:
+        checker.probe(narrower or pairing.domain)
+    if checker.contradiction and not checker.witnesses:
+        raise InputError(f"there is no verdict, since {checker.contradiction}", "contradicted")
+    exclusions += ["ties"] * bool(checker.ties or any(x.kind == "tie" for x in checker.witnesses))
+    holds_elsewhere = narrower and (is_within_tolerance if is_proved else is_narrowed_within)
+    is_same = is_proved and is_within_tolerance and not checker.ties
+    tightest = max(range(len(total_gaps)), key=lambda k: total_gaps[k] - tolerances[k])
     return Comparison(
-        same=False if trial.witnesses else True if is_same else None,
-        witnesses=chosen(trial.witnesses),
+        same=False if checker.witnesses else True if is_same else None,
+        witnesses=select_witnesses(checker.witnesses),
         bound=max(pairing.bounds()),
         rounding=(a.rounding, b.rounding),
         tolerance=tolerances[tightest],
-        needed_tolerance=reaches[tightest] if is_proved and not is_near else None,
-        only_on=(holds_elsewhere and not trial.upsets_proof and " or ".join(limits)) or None,
-        tied_rows=tuple(trial.ties[:3]),
+        needed_tolerance=total_gaps[tightest] if is_proved and not is_within_tolerance else None,
+        only_on=(
+            holds_elsewhere and not checker.has_difference_outside_proof and " or ".join(exclusions)
+        )
+        or None,
+        tied_rows=tuple(checker.ties[:3]),
         data=counts,
-        scope=words + ", but for ties" * bool(not ties and a.classes and b.classes),
+        scope=scope_text + ", but for ties" * bool(not ties and a.classes and b.classes),
         models=(a, b),
-        runs=Runs.of(trial.libraries, trial.rows_run, trial.contradiction),
+        runs=Runs.of(checker.libraries, checker.rows_run, checker.contradiction),
         is_read_alike=judge.is_read_alike,
         leaves_match=leaves_match,
     )
 
 
-def _with_rounding(pairing: Pairing, bounds: Sequence[Fraction], is_one: bool) -> list[Fraction]:
+def _with_rounding(
+    pairing: Pairing, bounds: Sequence[Fraction], same_arithmetic: bool
+) -> list[Fraction]:
     """For each output, the most that the two libraries' own raw outputs can differ."""
     triples = zip(bounds, pairing.a.roundings, pairing.b.roundings, strict=True)
-    return [bound if is_one else bound + one + other for bound, one, other in triples]
+    return [bound if same_arithmetic else bound + one + other for bound, one, other in triples]
 
 
-def _is_within(pairing: Pairing, reaches: Sequence[Fraction], limits: Sequence[Fraction]) -> bool:
-    is_bounded = not (pairing.a.may_overflow or pairing.b.may_overflow)
-    return is_bounded and all(reach <= limit for reach, limit in zip(reaches, limits, strict=True))
+def _is_within(
+    pairing: Pairing, total_gaps: Sequence[Fraction], limits: Sequence[Fraction]
+) -> bool:
+    may_overflow = pairing.a.may_overflow or pairing.b.may_overflow
+    return not may_overflow and all(
+        gap <= limit for gap, limit in zip(total_gaps, limits, strict=True)
+    )
 
 
 def _narrowed(judge: RowJudge) -> tuple[Domain | None, list[str]]:

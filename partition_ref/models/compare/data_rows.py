@@ -7,12 +7,18 @@ from typing import Any, NamedTuple
 
 from partition_ref.data.columns import Rows
 from partition_ref.data.containers import is_sparse
-from partition_ref.models.compare.causes import Kind
-from partition_ref.models.compare.trial import SUSPECTS, Evidence, Trial, labels_differ, suspects
+from partition_ref.models.compare.causes import WitnessKind
+from partition_ref.models.compare.row_checker import (
+    SUSPECTS,
+    Evidence,
+    RowChecker,
+    labels_differ,
+    suspects,
+)
 from partition_ref.models.doubles import double_of, key_of
 from partition_ref.models.library_check import MIN_EXACT_PROBES
 from partition_ref.models.model import Model
-from partition_ref.models.rows import Accepts, in_order, parts
+from partition_ref.models.rows import Accepts, row_blocks, with_columns_ordered
 
 _STARTS = 16
 
@@ -29,9 +35,9 @@ class RowCounts(NamedTuple):
     """How many are not among the rows compared. They are counted like the others."""
 
 
-def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
+def count_rows(checker: RowChecker, data: Rows) -> tuple[RowCounts, list[list[float]]]:
     """The counts, and some rows of the domain from which to search: first those that differ."""
-    judge, domain = trial.judge, trial.judge.pairing.domain
+    judge, domain = checker.judge, checker.judge.pairing.domain
     a, b = judge.a, judge.b
     names = a.names or b.names
     readers = [replace(_reader(*pair), names=names) for pair in ((a, b), (b, a))]
@@ -40,37 +46,37 @@ def count_rows(trial: Trial, data: Rows) -> tuple[RowCounts, list[list[float]]]:
     tied: list[int] = []
     starts: dict[int, list[float]] = {}
     done = outside = 0
-    for part in parts(data):
-        ones, others, meant, is_recast = _read(readers, part, done, trial)
-        given = None if is_recast else in_order(part, names)
-        answers = trial.answers(ones, others, given)
-        outcomes = zip(a.outcomes_at(ones), b.outcomes_at(others), strict=True)
-        inside = [i for i, row in enumerate(meant) if domain.holds(list(map(key_of, row)))]
+    for block in row_blocks(data):
+        ones, others, written_rows, is_recast = _read(readers, block, done, checker)
+        given = None if is_recast else with_columns_ordered(block, names)
+        answers = checker.answers(ones, others, given)
+        evaluations = zip(a.evaluate(ones), b.evaluate(others), strict=True)
+        inside = [i for i, row in enumerate(written_rows) if domain.holds(list(map(key_of, row)))]
         wanted, is_inside = {*inside[:MIN_EXACT_PROBES], *suspects(answers, inside)}, set(inside)
         examined = Counter[str]()
-        for i, (one, other) in enumerate(outcomes):
+        for i, (one, other) in enumerate(evaluations):
             is_left_out = not judge.counts_ties and judge.is_tie(one, other)
             changes = not is_left_out and bool(
                 judge.classes(one, other) or labels_differ(answers[i])
             )
-            is_linked_apart = a.link != b.link and judge.predictions_differ(one, other)
-            differs = is_linked_apart or judge.gap_matters(one, other)
-            evidence = Evidence(meant[i], (one, other), answers[i])
-            differs = differs or trial.is_rounding_too_large(evidence)
+            differs_by_link = a.link != b.link and judge.predictions_differ(one, other)
+            differs = differs_by_link or judge.gap_matters(one, other)
+            evidence = Evidence(written_rows[i], (one, other), answers[i])
+            differs = differs or checker.is_rounding_too_large(evidence)
             is_tied = judge.is_nearly_tied(one, other)
             changing += [done + i] * changes
             differing += [done + i] * (changes or differs)
             tied += [done + i] * is_tied
             if i not in is_inside:
                 continue
-            sort = "differing" if differs else "changing" if changes else "tied" * is_tied
-            sort = sort or "misread" * trial.is_misread_alone(evidence)
-            if i in wanted or (sort and examined[sort] < SUSPECTS):
-                intake = _intake(part, ones[i], others[i], done + i)
-                trial.examine(evidence._replace(intake=intake))
-                examined[sort] += 1
-                starts[done + i] = meant[i]
-        done, outside = done + len(meant), outside + len(meant) - len(inside)
+            group = "differing" if differs else "changing" if changes else "tied" * is_tied
+            group = group or "misread" * checker.is_misread_alone(evidence)
+            if i in wanted or (group and examined[group] < SUSPECTS):
+                input_cause = _input_cause(block, ones[i], others[i], done + i)
+                checker.examine(evidence._replace(input_cause=input_cause))
+                examined[group] += 1
+                starts[done + i] = written_rows[i]
+        done, outside = done + len(written_rows), outside + len(written_rows) - len(inside)
     first = sorted(starts, key=set(differing).__contains__, reverse=True)[:_STARTS]
     counts = RowCounts(done, tuple(differing), tuple(changing), tuple(tied), outside)
     return counts, [starts[i] for i in first]
@@ -81,27 +87,27 @@ def _reader(model: Model, other: Model) -> Model:
     caster = model if model.program else other  # The JSON form does not say how a table is cast.
     return replace(
         model,
-        accepts=tuple(map(Accepts.also, model.accepts, other.accepts)),
+        accepts=tuple(map(Accepts.intersection, model.accepts, other.accepts)),
         dropped=model.dropped & other.dropped,
         objects=caster.objects,
-        first_steps=caster.first_steps,
+        preprocess=caster.preprocess,
     )
 
 
 def _read(
-    readers: Sequence[Model], part: Rows, first: int, trial: Trial
+    readers: Sequence[Model], block: Rows, first: int, checker: RowChecker
 ) -> tuple[list[list[float]], list[list[float]], list[list[float]], bool]:
     """The rows as a takes them, as b does, and as they are written; and whether we rounded them."""
-    domain = trial.judge.pairing.domain
+    domain = checker.judge.pairing.domain
     written = replace(readers[0], absent="zero", integers="float64", objects="float64")
     ways = [
-        (x.absent, x.integers, x.objects, x.casts_every_value, x.first_steps)
+        (x.absent, x.integers, x.objects, x.casts_every_value, x.preprocess)
         for x in (*readers, written)
     ]
     read: dict[Any, list[list[float]]] = {}
     for way, model in zip(ways, (*readers, written), strict=True):
         if way not in read:
-            read[way] = [list(map(double_of, keys)) for keys in model.keys(part, first)]
+            read[way] = [list(map(double_of, keys)) for keys in model.keys(block, first)]
     is_recast = domain.singles and any(
         domain.held(x) != x == x for row in read[ways[2]] for x in row
     )
@@ -110,13 +116,13 @@ def _read(
     return read[ways[0]], read[ways[1]], read[ways[2]], is_recast
 
 
-def _intake(
-    part: Rows, one: Sequence[float], other: Sequence[float], number: int
-) -> tuple[Kind, str] | None:
+def _input_cause(
+    block: Rows, one: Sequence[float], other: Sequence[float], number: int
+) -> tuple[WitnessKind, str] | None:
     """Why the two libraries make different numbers of a row, if they do."""
     for axis, (x, y) in enumerate(zip(one, other, strict=True)):
         if key_of(x) != key_of(y):
-            is_absent = is_sparse(part) and (x != x or y != y)
+            is_absent = is_sparse(block) and (x != x or y != y)
             cell = f"the {'absent entry' if is_absent else 'integer'} in column {axis}"
             return "sparse" if is_absent else "cast", (
                 f"in row {number} (from 0) of the data, a takes {cell} for {x}, and b for {y}"

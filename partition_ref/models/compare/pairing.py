@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import count, islice, starmap, zip_longest
 
 from partition_ref.exact.planning import Progress
-from partition_ref.models.compare.tree_pair import Summand, Survey, Tolerance, TreePair
+from partition_ref.models.compare.tree_pair import LeafTolerance, PairDifference, Summand, TreePair
 from partition_ref.models.domain import Domain
 from partition_ref.models.doubles import NAN, ONLY_NAN, holds, key_of
 from partition_ref.models.model import ROUNDOFF, UNDERFLOW, Model
@@ -28,16 +28,17 @@ class Pairing:
         self.denominator = math.lcm(a.denominator, b.denominator)
         """All values are whole multiples of one over this."""
         self._narrower = min(a.leaves, b.leaves)
-        self.share = ROUNDOFF[self._narrower] + 3 * ROUNDOFF["float64"]
-        self.least = UNDERFLOW[self._narrower]
-        """Matching leaves differ by at most `share` of their size, or else about `least`."""
+        self.relative_error = ROUNDOFF[self._narrower] + 3 * ROUNDOFF["float64"]
+        self.underflow = UNDERFLOW[self._narrower]
+        """Matching leaves differ by at most `relative_error` × their size, or by about `underflow`.
+        """
         total, done = sum(map(len, (*a.terms, *b.terms))), count(1)
 
-        def finished(pair: TreePair, survey: Survey) -> tuple[TreePair, Survey]:
+        def finished(pair: TreePair, difference: PairDifference) -> tuple[TreePair, PairDifference]:
             for summand in pair.a, pair.b:
                 if progress and summand.tree:
                     progress(next(done), total)
-            return pair, survey
+            return pair, difference
 
         self.pairs = [[finished(*x) for x in self._paired(k)] for k in range(len(a.base))]
 
@@ -51,20 +52,28 @@ class Pairing:
 
     def storing_bounds(self) -> list[Fraction]:
         """The same, on any rows at which all the leaves match."""
-        a, b, least = self.a, self.b, self.least * (len(self.a.trees) + 1)
-        outputs = zip(a.base, b.base, a.extents, b.extents, strict=True)
-        return [abs(x - y) + self.share * (s.size + t.size) + least for x, y, s, t in outputs]
+        a, b, underflow = self.a, self.b, self.underflow * (len(self.a.trees) + 1)
+        outputs = zip(a.base, b.base, a.output_ranges, b.output_ranges, strict=True)
+        return [
+            abs(x - y) + self.relative_error * (s.size + t.size) + underflow
+            for x, y, s, t in outputs
+        ]
 
     def bases_match(self) -> bool:
         a, b = self.a, self.b
-        share = self.share if (a.leaves, a.scale) != (b.leaves, b.scale) else 0
+        relative_error = self.relative_error if (a.leaves, a.scale) != (b.leaves, b.scale) else 0
         # Two models that compute the base in the same way get the same number, and doubt.
         computed = abs(a.base_error - b.base_error)
         pairs = zip(a.base, b.base, strict=True)
-        return all(abs(x - y) <= share * max(abs(x), abs(y)) + computed for x, y in pairs)
+        return all(abs(x - y) <= relative_error * max(abs(x), abs(y)) + computed for x, y in pairs)
 
-    def unproved(self) -> list[tuple[TreePair, Survey]]:
-        return [(pair, survey) for x in self.pairs for pair, survey in x if survey.partings]
+    def unproved(self) -> list[tuple[TreePair, PairDifference]]:
+        return [
+            (pair, difference)
+            for x in self.pairs
+            for pair, difference in x
+            if difference.mismatched
+        ]
 
     def matches_on(self, narrower: Domain) -> bool:
         """Whether the pairs that differ are proved to match on a smaller domain."""
@@ -72,9 +81,9 @@ class Pairing:
             return False
         unproved, lacks_nan = self.unproved(), not any(holds(x, NAN) for x in narrower.columns)
         if all(
-            (lacks_nan and all(ONLY_NAN in x.region.values() for x in survey.partings))
+            (lacks_nan and all(ONLY_NAN in x.subdomain.values() for x in difference.mismatched))
             or pair.proof(narrower)
-            for pair, survey in unproved
+            for pair, difference in unproved
         ):
             return True
         # Trees that differ and are out of order may have been given the wrong partners.
@@ -97,14 +106,16 @@ class Pairing:
             for model, tree in sides
         )
         # Where both store their leaves alike, storing explains nothing.
-        return TreePair(x, y, Tolerance(self._narrower, (0, 0) if one == other else (one, other)))
+        return TreePair(
+            x, y, LeafTolerance(self._narrower, (0, 0) if one == other else (one, other))
+        )
 
-    def _paired(self, output: int) -> Iterator[tuple[TreePair, Survey]]:
+    def _paired(self, output: int) -> Iterator[tuple[TreePair, PairDifference]]:
         """Proved pairs by position, then by shape, then by values. Last come the unproved."""
         ones, others = (dict.fromkeys(self._summands(x, output)) for x in (self.a, self.b))
         tried: set[tuple[Summand, Summand]] = set()
 
-        def proved(x: Summand, y: Summand) -> Iterator[tuple[TreePair, Survey]]:
+        def proved(x: Summand, y: Summand) -> Iterator[tuple[TreePair, PairDifference]]:
             if (x, y) not in tried and (proof := (pair := self._pair(x, y)).proof(self.domain)):
                 del ones[x], others[y]
                 yield pair, proof
@@ -120,7 +131,7 @@ class Pairing:
                     if x in ones:
                         yield from proved(x, y)
         for pair in self._left_over(ones, others, alike):
-            yield pair, pair.survey(self.domain)
+            yield pair, pair.difference(self.domain)
 
     def _left_over(
         self, ones: Iterable[Summand], others: dict[Summand, None], alike: "_Lookalikes"
@@ -136,7 +147,9 @@ class Pairing:
         yield from starmap(self._pair, zip_longest(rest, others, fillvalue=_NOTHING))
 
     def _shape(self, summand: Summand) -> Hashable:
-        return hash(tuple([step and step[:2] for step in summand.steps(self.domain.singles)]))
+        return hash(
+            tuple([routing and routing[:2] for routing in summand.routings(self.domain.singles)])
+        )
 
     @cached_property
     def _rows(self) -> list[list[int]]:
@@ -145,8 +158,8 @@ class Pairing:
     def _signature(self, summand: Summand) -> tuple[int, int]:
         """A weighted sum of its values on some rows, and how far a matching tree's can be."""
         values = [summand.at(keys) * (2**20 + 3**i % 65_537) for i, keys in enumerate(self._rows)]
-        least = int(self.least * self.denominator) * _SIGNATURE_ROWS * 2**21
-        return sum(values), int(2 * self.share * sum(map(abs, values))) + least
+        underflow = int(self.underflow * self.denominator) * _SIGNATURE_ROWS * 2**21
+        return sum(values), int(2 * self.relative_error * sum(map(abs, values))) + underflow
 
 
 class _Lookalikes:

@@ -10,8 +10,13 @@ from typing import Any, Literal
 from partition_ref.data.columns import nearest_double
 from partition_ref.errors import InputError, shown
 from partition_ref.exact import numbers as exact_numbers
-from partition_ref.models.compare.probes import answers, flattened, probes
-from partition_ref.models.library_check import allowed_values, by_class, held_to_library, is_allowed
+from partition_ref.models.compare.probes import call_on_rows, flattened, probes
+from partition_ref.models.library_check import (
+    allowed_values,
+    by_class,
+    checked_against_library,
+    is_allowed,
+)
 from partition_ref.models.links import Link
 from partition_ref.models.model import Evaluation, Model, checked_tolerance
 from partition_ref.models.precision import WIDTHS, Width
@@ -47,27 +52,31 @@ def assert_same_predictions(
     __tracebackhide__ = True
     if output not in _OUTPUTS or sums not in (None, *WIDTHS):
         raise InputError(f"`output` must be one of {_OUTPUTS}, and `sums` one of {WIDTHS}")
-    exact = held_to_library(import_model(model))
+    exact = checked_against_library(import_model(model))
     if output == "class" and not exact.classes:
         raise InputError("this model predicts no classes")
     link = Link() if output == "raw" else exact.link
     exact = replace(exact, sums=sums or exact.sums, link=link, library="a port")
     tolerances = exact.tolerances(checked_tolerance(tolerance))
     rows = probes(exact, missing=missing, numbers=numbers)
-    theirs, wrong = answers(predict, rows, "predict", "answers"), []
-    outcomes = [outcome._replace(leaves=()) for outcome in exact.outcomes(exact.keys(rows))]
-    if output == "class" and all(len(exact.contenders(x)) == len(exact.classes) for x in outcomes):
+    theirs, wrong = call_on_rows(predict, rows, "predict", "answers"), []
+    evaluations = [
+        evaluation._replace(leaves=()) for evaluation in exact.evaluate_keys(exact.keys(rows))
+    ]
+    if output == "class" and all(
+        len(exact.contenders(x)) == len(exact.classes) for x in evaluations
+    ):
         raise InputError("the classes are tied on every probe, so nothing would be tested")
-    fault = cache(
-        partial(_class_fault, exact)
+    expected_if_wrong = cache(
+        partial(_expected_class, exact)
         if output == "class"
-        else partial(_value_fault, exact, tolerances)
+        else partial(_expected_values, exact, tolerances)
     )
-    for row, outcome, answer in zip(rows, outcomes, theirs, strict=True):
+    for row, evaluation, answer in zip(rows, evaluations, theirs, strict=True):
         given = flattened(
             by_class(exact.classes, answer) if isinstance(answer, Mapping) else answer
         )
-        if expected := fault(outcome, tuple(given)):
+        if expected := expected_if_wrong(evaluation, tuple(given)):
             wrong.append((row, expected, given))
     if wrong:
         row, expected, given = wrong[0]
@@ -77,16 +86,16 @@ def assert_same_predictions(
         )
 
 
-def _class_fault(model: Model, outcome: Evaluation, given: Sequence[Any]) -> list[Any] | None:
+def _expected_class(model: Model, evaluation: Evaluation, given: Sequence[Any]) -> list[Any] | None:
     """The right answer, if the given one is wrong."""
-    allowed = [model.classes[i] for i in model.contenders(outcome)]
+    allowed = [model.classes[i] for i in model.contenders(evaluation)]
     return None if len(given) == 1 and given[0] in allowed else allowed
 
 
-def _value_fault(
-    model: Model, tolerances: Sequence[Fraction], outcome: Evaluation, given: Sequence[Any]
+def _expected_values(
+    model: Model, tolerances: Sequence[Fraction], evaluation: Evaluation, given: Sequence[Any]
 ) -> list[Any] | None:
-    allowed = allowed_values(model, outcome, len(given), tolerances)
+    allowed = allowed_values(model, evaluation, len(given), tolerances)
     if len(given) != len(allowed) or not all(isinstance(x, Number) for x in given):
         raise InputError(
             f"predict gave {shown(list(given))} for a row, but must give {len(allowed)} "

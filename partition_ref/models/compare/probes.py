@@ -20,7 +20,7 @@ from partition_ref.models.readers.model_sources import tree_or_model
 from partition_ref.models.readers.sklearn_nodes import categories_of
 from partition_ref.models.readers.sources import import_tree
 from partition_ref.models.rows import Accepts, PastableRow
-from partition_ref.models.sampling import around
+from partition_ref.models.sampling import values_near
 
 _LARGEST_SINGLE = next_single(math.inf, -1)
 
@@ -48,7 +48,7 @@ def probes(tree: Any, *, missing: bool = False, numbers: Width = "float64") -> l
     held = {x.numbers for tree in trees for x in tree.forks} | {x.precision.numbers for x in trees}
     is_single = "float32" in (numbers, *held)
     wanted = Accepts(_LARGEST_SINGLE if is_single else sys.float_info.max, missing)
-    columns = [own.also(wanted).members() for own in accepts]
+    columns = [own.intersection(wanted).members() for own in accepts]
     # Libraries add up their input to look for NaN, and would warn if the corners overflowed.
     far = nearest_single(1e30) if numbers == "float32" else 1e30 if is_single else 1e300
     rows = (row for tree in trees for row in _rows(tree, columns, far, numbers == "float32"))
@@ -74,7 +74,7 @@ def assert_same_leaves(
     __tracebackhide__ = True
     source = _tree_or_model(tree)
     rows = probes(source, missing=missing)
-    theirs = answers(apply, rows, "apply", "leaves")
+    theirs = call_on_rows(apply, rows, "apply", "leaves")
     if isinstance(source, Model):
         theirs = [tuple(flattened(leaves)) for leaves in theirs]
     wrong = [x for x in zip(rows, source.apply(rows), theirs, strict=True) if x[1] != x[2]]
@@ -86,7 +86,7 @@ def assert_same_leaves(
         )
 
 
-def answers(
+def call_on_rows(
     function: Callable[[list[list[float]]], Any], rows: list[list[float]], name: str, noun: str
 ) -> list[Any]:
     """What a user's function gives for a copy of the rows: one answer for each."""
@@ -125,12 +125,12 @@ def _rows(
             continue
         axis, values = (
             fork.axis,
-            sorted(set(map(nearest_single, around(fork)) if singles else around(fork))),
+            sorted(set(map(nearest_single, values_near(fork)) if singles else values_near(fork))),
         )
         for value in [*values, math.nan] if fork.missing else values:
             if doubles.holds(columns[axis], doubles.key_of(value)):
                 yield (*row[:axis], value, *row[axis + 1 :])
         for child, side in zip((fork.right, fork.left), fork.sides()[::-1], strict=True):
-            span = doubles.meet(spans[axis], side)
+            span = doubles.intersection(spans[axis], side)
             if doubles.on_singles(span) if singles else span:
                 waiting.append((child, [*spans[:axis], span, *spans[axis + 1 :]]))

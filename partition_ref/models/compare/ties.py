@@ -23,17 +23,19 @@ _TIED_GAP = 3e-7  # Probabilities this close are as good as equal in a float32.
 def tied_votes(model: Model, domain: Domain, rows: Sequence[list[float]]) -> Iterator[list[float]]:
     """Votes change a few at a time, so bisection between two classes often ends on a tie."""
     usable = [row for row in rows if all(abs(x) < 1e30 for x in row)][: 6 * _BISECTIONS]
-    winners = [model.contenders(outcome) for outcome in model.outcomes_at(usable)]
+    winners = [model.contenders(evaluation) for evaluation in model.evaluate(usable)]
     pairs = [
         (usable[i], usable[j]) for i, j in pairwise(range(len(usable))) if winners[i] != winners[j]
     ]
     if usable and len(pairs) < _BISECTIONS:  # One class wins most rows, as if the others are rare.
         rivals = [k for k in range(len(model.classes)) if k not in winners[0]]
-        regions = [_favouring(model, domain, k) for k in rivals[:_BISECTIONS]]
-        pairs += [(row, domain.moved(row, region)) for row in usable for region in regions]
+        subdomains = [_favouring(model, domain, k) for k in rivals[:_BISECTIONS]]
+        pairs += [
+            (row, domain.moved_into(row, subdomain)) for row in usable for subdomain in subdomains
+        ]
     if usable and (even := _evenly_split(model, domain)):
-        row = domain.moved(usable[0], even)
-        yield from (row for x in model.outcomes_at([row]) if len(model.contenders(x)) > 1)
+        row = domain.moved_into(usable[0], even)
+        yield from (row for x in model.evaluate([row]) if len(model.contenders(x)) > 1)
     for pair in islice(pairs, _BISECTIONS):
         if tie := _bisected(model, domain, list(pair)):
             yield tie
@@ -41,17 +43,17 @@ def tied_votes(model: Model, domain: Domain, rows: Sequence[list[float]]) -> Ite
 
 def _bisected(model: Model, domain: Domain, ends: list[list[float]]) -> list[float] | None:
     whole = dict(enumerate(domain.columns))
-    outcomes: list[Evaluation] = list(model.outcomes_at(ends))
-    first, last = map(model.contenders, outcomes)
+    evaluations: list[Evaluation] = list(model.evaluate(ends))
+    first, last = map(model.contenders, evaluations)
     if len(last) > 1 or first == last:
         return ends[1] if len(last) > 1 else None
     for _ in range(_HALVINGS):
-        if sum(map(ne, *(outcome.leaves for outcome in outcomes))) < 2:
+        if sum(map(ne, *(evaluation.leaves for evaluation in evaluations))) < 2:
             break  # One tree makes the whole change.
-        middle = domain.moved([x / 2 + y / 2 for x, y in zip(*ends, strict=True)], whole)
-        if len(winners := model.contenders(outcome := next(model.outcomes_at([middle])))) > 1:
+        middle = domain.moved_into([x / 2 + y / 2 for x, y in zip(*ends, strict=True)], whole)
+        if len(winners := model.contenders(evaluation := next(model.evaluate([middle])))) > 1:
             return middle
-        ends[winners != first], outcomes[winners != first] = middle, outcome
+        ends[winners != first], evaluations[winners != first] = middle, evaluation
     return None
 
 
@@ -81,15 +83,17 @@ def _within_leaves(
     model: Model, domain: Domain, ranked: Iterable[tuple[int, list[int]]]
 ) -> Subdomain:
     """Tree by tree, narrow the domain to the first of the listed leaves that is still in reach."""
-    paths, region = Paths(domain.without_nan()), Subdomain()
+    paths, subdomain = Paths(domain.without_nan()), Subdomain()
     for tree, leaves in ranked:
         for leaf in leaves:
-            own = paths.region(model.trees[tree], leaf) or {}
-            shared = {axis: doubles.meet(x, region.get(axis, x)) for axis, x in own.items()}
+            own = paths.subdomain(model.trees[tree], leaf) or {}
+            shared = {
+                axis: doubles.intersection(x, subdomain.get(axis, x)) for axis, x in own.items()
+            }
             if shared and all(shared.values()):
-                region |= shared
+                subdomain |= shared
                 break
-    return region
+    return subdomain
 
 
 def screened_ties(model: Model, library: Library, rows: Sequence[list[float]]) -> list[list[float]]:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from partition_ref.errors import WorkLimitError
 from partition_ref.limits import MAX_PAIR_STEPS
 from partition_ref.models.domain import Domain, Subdomain
-from partition_ref.models.doubles import FIRST, meet, on_singles
+from partition_ref.models.doubles import FIRST, intersection, on_singles
 from partition_ref.models.imported import ImportedTree, Routing
 from partition_ref.models.model import Evaluation
 from partition_ref.models.precision import Width
 
 
-class Tolerance(NamedTuple):
+class LeafTolerance(NamedTuple):
     """What storing a leaf as a `width` explains: half a unit in its last place (chapter 19).
 
     For each side that stored its leaves so, `weights` has what they are then multiplied by.
@@ -28,18 +28,18 @@ class Tolerance(NamedTuple):
             return True
         # A converter first multiplies a leaf by its weight, which rounds twice in doubles.
         excess = abs(x - y) - (3 * abs(x) >> 53)
-        return self._explains(excess, y, self.weights[1]) or self._explains(
+        return self._is_within_half_ulp(excess, y, self.weights[1]) or self._is_within_half_ulp(
             excess, x, self.weights[0]
         )
 
-    def _explains(self, excess: int, value: int, weight: int) -> bool:
+    def _is_within_half_ulp(self, excess: int, value: int, weight: int) -> bool:
         if not weight:
             return False
         ulp = math.ulp(value / weight)  # The quotient is the leaf, and so is exact.
         if self.width == "float32":
             ulp = ulp * 2**29 if ulp > 2**-178 else 2**-149
-        top, bottom = ulp.as_integer_ratio()
-        return 2 * excess * bottom <= top * abs(weight)
+        numerator, denominator = ulp.as_integer_ratio()
+        return 2 * excess * denominator <= numerator * abs(weight)
 
 
 class Summand:
@@ -51,25 +51,25 @@ class Summand:
         self.number, self.tree, self.values = number, tree, values
 
     @cached_property
-    def _single_steps(self) -> list[Routing | None]:
-        return [x and (x[0], on_singles(x[1]), on_singles(x[2]), *x[3:]) for x in self.steps()]
+    def _single_routings(self) -> list[Routing | None]:
+        return [x and (x[0], on_singles(x[1]), on_singles(x[2]), *x[3:]) for x in self.routings()]
 
-    def steps(self, singles: bool = False) -> Sequence[Routing | None]:
-        return self._single_steps if singles else self.tree.steps if self.tree else [None]
+    def routings(self, singles: bool = False) -> Sequence[Routing | None]:
+        return self._single_routings if singles else self.tree.routings if self.tree else [None]
 
     def at(self, keys: Sequence[int]) -> int:
         return self.values[self.tree.leaf_of(keys)] if self.tree else 0
 
-    def value_in(self, outcome: Evaluation) -> int:
-        return 0 if self.number is None else self.values[outcome.leaves[self.number]]
+    def value_in(self, evaluation: Evaluation) -> int:
+        return 0 if self.number is None else self.values[evaluation.leaves[self.number]]
 
     @cached_property
     def extremes(self) -> tuple[dict[int, int], dict[int, int]]:
         """For each node, the least and the greatest leaf at or below it."""
         low, high = dict(self.values), dict(self.values)
-        for index, step in reversed(list(enumerate(self.steps()))):
-            if step:
-                i, j = step[3:]
+        for index, routing in reversed(list(enumerate(self.routings()))):
+            if routing:
+                i, j = routing[3:]
                 low[index] = low[i] if low[i] < low[j] else low[j]
                 high[index] = high[i] if high[i] > high[j] else high[j]
         return low, high
@@ -80,58 +80,58 @@ class NodePair(NamedTuple):
 
     a: int
     b: int
-    region: Subdomain
-    fork: tuple[int, int] | None = None
+    subdomain: Subdomain
+    parents: tuple[int, int] | None = None
     """The two nodes just above, if they sent these rows opposite ways."""
 
 
-class Survey(NamedTuple):
-    """a − b is from `low` to `high` on the whole domain. With no `partings`, all leaves match."""
+class PairDifference(NamedTuple):
+    """a − b is from `low` to `high` on the whole domain. With no `mismatched`, all leaves match."""
 
     low: int
     high: int
-    partings: list[NodePair]
+    mismatched: list[NodePair]
 
 
 class TreePair:
-    def __init__(self, a: Summand, b: Summand, tolerance: Tolerance) -> None:
+    def __init__(self, a: Summand, b: Summand, tolerance: LeafTolerance) -> None:
         self.a, self.b, self.tolerance = a, b, tolerance
 
-    def proof(self, domain: Domain) -> Survey | None:
+    def proof(self, domain: Domain) -> PairDifference | None:
         """The survey, if the leaves match wherever they meet."""
-        survey = self.survey(domain, to_first_parting=True)
-        return None if survey.partings else survey
+        difference = self.difference(domain, stop_at_mismatch=True)
+        return None if difference.mismatched else difference
 
-    def survey(self, domain: Domain, to_first_parting: bool = False) -> Survey:
+    def difference(self, domain: Domain, stop_at_mismatch: bool = False) -> PairDifference:
         """Past the first mismatch, a place is only bounded: its leaves could meet in many ways."""
         gaps: list[int] = []
-        partings: list[NodePair] = []
+        mismatched: list[NodePair] = []
         values_a, values_b, matches = self.a.values, self.b.values, self.tolerance.matches
         work = iter(range(MAX_PAIR_STEPS))
-        for place in self._places(domain):
-            if place.a in values_a and place.b in values_b:
-                gaps.append(values_a[place.a] - values_b[place.b])
-                if matches(values_a[place.a], values_b[place.b]):
+        for nodes in self._node_pairs(domain):
+            if nodes.a in values_a and nodes.b in values_b:
+                gaps.append(values_a[nodes.a] - values_b[nodes.b])
+                if matches(values_a[nodes.a], values_b[nodes.b]):
                     continue
-            elif not partings:
-                for x, y, _ in self._meetings(place, domain, work):
+            elif not mismatched:
+                for x, y, _ in self._value_pairs(nodes, domain, work):
                     gaps.append(x - y)
                     if not matches(x, y):
                         break
                 else:
                     continue
-            partings.append(place)
-            gaps += self._span(place.a, place.b)
-            if to_first_parting:
+            mismatched.append(nodes)
+            gaps += self._span(nodes.a, nodes.b)
+            if stop_at_mismatch:
                 break
-        return Survey(min(gaps), max(gaps), partings)
+        return PairDifference(min(gaps), max(gaps), mismatched)
 
-    def mismatches(self, place: NodePair, domain: Domain) -> Iterator[Subdomain]:
+    def mismatches(self, nodes: NodePair, domain: Domain) -> Iterator[Subdomain]:
         """The regions of a place in which the leaves do not match, roughly the worst first."""
-        meetings = self._meetings(place, domain, iter(range(MAX_PAIR_STEPS)))
-        return (region for x, y, region in meetings if not self.tolerance.matches(x, y))
+        meetings = self._value_pairs(nodes, domain, iter(range(MAX_PAIR_STEPS)))
+        return (subdomain for x, y, subdomain in meetings if not self.tolerance.matches(x, y))
 
-    def reach(self, a: int, b: int) -> int:
+    def largest_gap(self, a: int, b: int) -> int:
         """The most that the leaves below two nodes can differ."""
         low, high = self._span(a, b)
         return max(-low, high)
@@ -140,58 +140,60 @@ class TreePair:
         (low_a, high_a), (low_b, high_b) = self.a.extremes, self.b.extremes
         return low_a[a] - high_b[b], high_a[a] - low_b[b]
 
-    def _places(self, domain: Domain) -> Iterator[NodePair]:
+    def _node_pairs(self, domain: Domain) -> Iterator[NodePair]:
         """Go down together while the trees ask about one column and agree. The places left over
         share out the domain: at each, both have leaves, or they ask or answer differently.
         """
-        steps_a, steps_b = self.a.steps(domain.singles), self.b.steps(domain.singles)
+        routings_a, routings_b = self.a.routings(domain.singles), self.b.routings(domain.singles)
         waiting: list[tuple[int, int, Subdomain]] = [(0, 0, {})]
         while waiting:
-            a, b, region = waiting.pop()
-            one, other = steps_a[a], steps_b[b]
+            a, b, subdomain = waiting.pop()
+            one, other = routings_a[a], routings_b[b]
             if not (one and other and one[0] == other[0]):
-                yield NodePair(a, b, region)
+                yield NodePair(a, b, subdomain)
                 continue
             axis, left_a, right_a, first_a, second_a = one
             _, left_b, right_b, first_b, second_b = other
             if (left_a[:1] == (FIRST,)) != (left_b[:1] == (FIRST,)):
                 left_b, right_b, first_b, second_b = right_b, left_b, second_b, first_b
-            members = region.get(axis) or domain.columns[axis]
+            members = subdomain.get(axis) or domain.columns[axis]
             for side_a, child_a, side_b, child_b, far_side, far_child in (
                 (left_a, first_a, left_b, first_b, right_b, second_b),
                 (right_a, second_a, right_b, second_b, left_b, first_b),
             ):
-                part = meet(members, side_a)
+                part = intersection(members, side_a)
                 if side_a != side_b:
-                    if astray := meet(part, far_side):
-                        yield NodePair(child_a, far_child, {**region, axis: astray}, (a, b))
-                    part = meet(part, side_b)
+                    if crossing := intersection(part, far_side):
+                        yield NodePair(child_a, far_child, {**subdomain, axis: crossing}, (a, b))
+                    part = intersection(part, side_b)
                 if part:
-                    waiting.append((child_a, child_b, {**region, axis: part}))
+                    waiting.append((child_a, child_b, {**subdomain, axis: part}))
 
-    def _meetings(
-        self, place: NodePair, domain: Domain, work: Iterator[int]
+    def _value_pairs(
+        self, nodes: NodePair, domain: Domain, work: Iterator[int]
     ) -> Iterator[tuple[int, int, Subdomain]]:
         """Share out a place among regions on which each tree has one value, and give the two."""
-        steps_a, steps_b = self.a.steps(domain.singles), self.b.steps(domain.singles)
+        routings_a, routings_b = self.a.routings(domain.singles), self.b.routings(domain.singles)
         (low_a, high_a), (low_b, high_b) = self.a.extremes, self.b.extremes
-        waiting = [(place.a, place.b, place.region)]
+        waiting = [(nodes.a, nodes.b, nodes.subdomain)]
         while waiting:
             if next(work, None) is None:
                 raise WorkLimitError(
                     f"undecided: walking two trees together takes over {MAX_PAIR_STEPS:,} steps"
                 )
-            a, b, region = waiting.pop()
+            a, b, subdomain = waiting.pop()
             is_in_a = low_a[a] < high_a[a]
-            step = steps_a[a] if is_in_a else steps_b[b] if low_b[b] < high_b[b] else None
-            if not step:
-                yield low_a[a], low_b[b], region
+            routing = routings_a[a] if is_in_a else routings_b[b] if low_b[b] < high_b[b] else None
+            if not routing:
+                yield low_a[a], low_b[b], subdomain
                 continue
-            axis, left, right, first, second = step
-            members = region.get(axis) or domain.columns[axis]
+            axis, left, right, first, second = routing
+            members = subdomain.get(axis) or domain.columns[axis]
             below = [
-                (child if is_in_a else a, b if is_in_a else child, {**region, axis: part})
+                (child if is_in_a else a, b if is_in_a else child, {**subdomain, axis: part})
                 for side, child in ((left, first), (right, second))
-                if (part := meet(members, side))
+                if (part := intersection(members, side))
             ]
-            waiting += sorted(below, key=lambda x: self.reach(x[0], x[1])) if below[1:] else below
+            waiting += (
+                sorted(below, key=lambda x: self.largest_gap(x[0], x[1])) if below[1:] else below
+            )

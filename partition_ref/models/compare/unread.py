@@ -6,9 +6,9 @@ from fractions import Fraction
 from partition_ref.errors import InputError
 from partition_ref.limits import MAX_EXACT_PROBES
 from partition_ref.models.compare.verdict import Comparison, Runs
-from partition_ref.models.compare.witnesses import Witness, chosen
+from partition_ref.models.compare.witnesses import Witness, select_witnesses
 from partition_ref.models.domain import Domain
-from partition_ref.models.library_check import Answer, Library, allowed_values, misreading
+from partition_ref.models.library_check import Library, LibraryAnswer, allowed_values, misreading
 from partition_ref.models.model import Model
 from partition_ref.models.programs import Graph, RunnableOnly
 from partition_ref.models.sampling import sampled_probes
@@ -40,20 +40,27 @@ def compare_unread(
     if not is_run:
         raise refusal
     if all(len(x.values) == 1 and x.values[0] in model.classes for x in theirs):
-        theirs = [Answer(label=model.classes[model.classes.index(x.values[0])]) for x in theirs]
+        theirs = [
+            LibraryAnswer(label=model.classes[model.classes.index(x.values[0])]) for x in theirs
+        ]
     most = max(model.tolerances(tolerance))
     loose = replace(model, sums="float32", base_error=model.base_error + most / 2)
     found, why = [], f"the two programs disagree. {other_side} was only run, since {refusal}"
-    for row, outcome, ours, answer in zip(
-        rows, model.outcomes_at(rows), own.answers(rows, model.classes), theirs, strict=True
+    for row, evaluation, ours, answer in zip(
+        rows, model.evaluate(rows), own.answers(rows, model.classes), theirs, strict=True
     ):
         answer = answer if model.has_labels else answer._replace(label=None)
-        if len(answer.values) not in (0, len(allowed_values(model, outcome, len(answer.values)))):
+        if len(answer.values) not in (
+            0,
+            len(allowed_values(model, evaluation, len(answer.values))),
+        ):
             raise refusal
-        if (read := misreading(loose, outcome, answer)) and not misreading(model, outcome, ours):
-            is_changed = len(loose.contenders(outcome)) == 1 and answer.label != read.label
+        if (read := misreading(loose, evaluation, answer)) and not misreading(
+            model, evaluation, ours
+        ):
+            is_changed = len(loose.contenders(evaluation)) == 1 and answer.label != read.label
             classes = (read.label, answer.label)[::order] if is_changed else None
-            raws = (outcome.raw, ())[::order]
+            raws = (evaluation.raw, ())[::order]
             witness = Witness.at(model, row, *raws, "library", why, classes)
             values = (ours.values or read.values, answer.values)[::order]
             found.append(replace(witness, predictions=values))
@@ -65,7 +72,7 @@ def compare_unread(
         )
     return Comparison(
         same=False,
-        witnesses=chosen(found),
+        witnesses=select_witnesses(found),
         tolerance=most,
         scope=scope,
         models=(model, None)[::order],
@@ -84,7 +91,7 @@ def _takes_the_same_rows(
 
 def _answers(
     library: Library, model: Model, rows: list[list[float]]
-) -> tuple[list[list[float]], list[Answer]]:
+) -> tuple[list[list[float]], list[LibraryAnswer]]:
     """If it does not take every row, then those without NaN or a huge value."""
     try:
         return rows, library.answers(rows, model.classes)

@@ -13,7 +13,7 @@ from partition_ref.models.compare.witnesses import Witness
 from partition_ref.models.library_check import Library
 from partition_ref.models.model import Model
 
-_LIMITS = {
+_EXCLUSIONS = {
     "nan": ("NaN", "Without NaN"),
     "float64": ("a double that is no float32", "On float32 values"),
     "nan or float64": ("NaN or a double that is no float32", "On float32 values without NaN"),
@@ -36,7 +36,9 @@ class Runs(NamedTuple):
     @staticmethod
     def of(libraries: Sequence[Library], rows: int, contradiction: str | None = None) -> "Runs":
         names = tuple(x.runner.name if x.runner else None for x in libraries)
-        excuses = tuple(f"{x.side} was not run: {x.excuse}." for x in libraries if not x.runner)
+        excuses = tuple(
+            f"{x.side} was not run: {x.why_not_run}." for x in libraries if not x.runner
+        )
         return Runs(names, excuses, rows if any(names) else 0, contradiction)
 
     def __str__(self) -> str:
@@ -103,9 +105,10 @@ class Comparison:
             yield f"\nThe class rests on a tie at row = {self.tied_rows[0]}"
 
     def _bounds(self, bound: Fraction, a: Model, b: Model) -> Iterator[str]:
+        gap, of_a, of_b = map(_rounded_up, (bound, *self.rounding))
         yield (
-            f"The exact raw outputs differ by at most {_up(bound)}. The libraries' own rounding "
-            f"adds at most {_up(self.rounding[0])} in a and {_up(self.rounding[1])} in b. "
+            f"The exact raw outputs differ by at most {gap}. The libraries' own rounding "
+            f"adds at most {of_a} in a and {of_b} in b. "
             f"The tolerance is {Real(self.tolerance).decimal(3) if self.tolerance else 0}."
         )
         if a.classes and b.classes:
@@ -126,7 +129,7 @@ class Comparison:
             verdict = "FAIL: the models" if self.witnesses else "UNDECIDED: the models can"
             return f"{verdict} differ only on {_TIES}. {_WITHOUT_TIES}"
         has_ties = bool(self.only_on and self.only_on.endswith(" or ties"))
-        values, elsewhere = _LIMITS.get((self.only_on or "").removesuffix(" or ties"), ("", ""))
+        values, elsewhere = _EXCLUSIONS.get((self.only_on or "").removesuffix(" or ties"), ("", ""))
         proved = f" {elsewhere}{' and without ties' * has_ties} they are the same function."
         if self.witnesses:
             only = f" only on rows with {values}{', and on ties' * has_ties}"
@@ -138,7 +141,7 @@ class Comparison:
             reach = (
                 "overflow"
                 if is_unbounded
-                else f"reach {_up(self.needed_tolerance)}, past the tolerance"
+                else f"reach {_rounded_up(self.needed_tolerance)}, past the tolerance"
             )
             return f"UNDECIDED: the trees match, but the libraries' own rounding may {reach}."
         return (
@@ -154,9 +157,9 @@ class Comparison:
         # Each library may be off by its rounding, and may take a near tie for a tie.
         margin = bound + sum(self.rounding) + max(a.tie_width, b.tie_width)
         where = (
-            f"a's raw output is within {_up(margin)} of {a.cutoff}"
+            f"a's raw output is within {_rounded_up(margin)} of {a.cutoff}"
             if len(a.base) == 1
-            else f"a's two largest raw outputs are within {_up(2 * margin)} of each other"
+            else f"a's two largest raw outputs are within {_rounded_up(2 * margin)} of each other"
         )
         if len(a.base) > 1 and a.link.name == "logistic":
             where += ", or are so far from 0 that their probabilities round alike"
@@ -192,5 +195,5 @@ def _outputs(raw: Sequence[Fraction]) -> str:
     return texts if len(raw) == 1 else f"[{texts}]"
 
 
-def _up(bound: Fraction) -> str:
+def _rounded_up(bound: Fraction) -> str:
     return str(Real(bound).decimal(3, rounding="up")) if bound else "0"

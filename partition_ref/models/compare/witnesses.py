@@ -13,14 +13,14 @@ from typing import Any
 from partition_ref.data.labels import Label
 from partition_ref.limits import MAX_WITNESS_TRIALS
 from partition_ref.models import doubles
-from partition_ref.models.compare.causes import Kind, cause
+from partition_ref.models.compare.causes import WitnessKind, cause
 from partition_ref.models.compare.pairing import Pairing
 from partition_ref.models.compare.tree_pair import NodePair, TreePair
 from partition_ref.models.domain import Subdomain
 from partition_ref.models.fork import Fork
 from partition_ref.models.model import Evaluation, Model
 from partition_ref.models.rows import PastableRow
-from partition_ref.models.sampling import in_turn
+from partition_ref.models.sampling import round_robin
 
 _ENOUGH_TRIALS = 36
 _STARTS = 12
@@ -38,7 +38,7 @@ class Witness:
     a: tuple[Fraction, ...]
     b: tuple[Fraction, ...]
     """Empty for a model that could not be read."""
-    kind: Kind
+    kind: WitnessKind
     cause: str
     classes: tuple[Label, ...] | None = None
     """What the two predict, if they predict different classes."""
@@ -85,10 +85,13 @@ class RowJudge:
 
     def sums_differ(self, one: Evaluation, other: Evaluation) -> bool:
         """Whether the exact raw outputs are further apart than storing the leaves explains."""
-        share, least = self.pairing.share, self.pairing.least * (len(self.a.trees) + 1)
-        slack = least + self.a.base_error + self.b.base_error
+        relative_error, underflow = (
+            self.pairing.relative_error,
+            self.pairing.underflow * (len(self.a.trees) + 1),
+        )
+        slack = underflow + self.a.base_error + self.b.base_error
         values = zip(one.raw, other.raw, one.sizes, other.sizes, strict=True)
-        return any(abs(x - y) > share * (s + t) + slack for x, y, s, t in values)
+        return any(abs(x - y) > relative_error * (s + t) + slack for x, y, s, t in values)
 
     def predictions_differ(self, one: Evaluation, other: Evaluation) -> bool:
         """Whether the libraries' own predictions must differ, however they round."""
@@ -122,7 +125,7 @@ class RowJudge:
         row: Sequence[float],
         one: Evaluation,
         other: Evaluation,
-        why: tuple[Kind, str] | None = None,
+        why: tuple[WitnessKind, str] | None = None,
     ) -> Witness | None:
         """The row as a witness, if it is one. `why` stands in for the cause in the trees."""
         classes = self.classes(one, other)
@@ -136,11 +139,11 @@ class RowJudge:
     def witnesses(self, rows: Iterable[Sequence[float]]) -> Iterator[Witness]:
         """Those of the rows that are witnesses."""
         rows, ones, others = tee(rows, 3)
-        return filter(
-            None, map(self.witness, rows, self.a.outcomes_at(ones), self.b.outcomes_at(others))
-        )
+        return filter(None, map(self.witness, rows, self.a.evaluate(ones), self.b.evaluate(others)))
 
-    def _cause(self, keys: Sequence[int], one: Evaluation, other: Evaluation) -> tuple[Kind, str]:
+    def _cause(
+        self, keys: Sequence[int], one: Evaluation, other: Evaluation
+    ) -> tuple[WitnessKind, str]:
         a, b, pairing = self.a, self.b, self.pairing
         if a.link != b.link:
             return "link", f"a's link is {a.link}, and b's is {b.link}"
@@ -152,7 +155,7 @@ class RowJudge:
             return "class", f"a changes class at the raw output {a.cutoff}, and b at {b.cutoff}"
         output = max(range(len(one.raw)), key=lambda k: abs(one.raw[k] - other.raw[k]))
         sign = 1 if one.raw[output] > other.raw[output] else -1
-        pairs = [pair for pair, survey in pairing.pairs[output] if survey.partings]
+        pairs = [pair for pair, difference in pairing.pairs[output] if difference.mismatched]
         gaps = [sign * (x.a.value_in(one) - x.b.value_in(other)) for x in pairs]
         of_bases = sign * (a.base[output] - b.base[output]) * pairing.denominator
         if not gaps or max(gaps) <= of_bases:
@@ -168,20 +171,22 @@ def find_witnesses(judge: RowJudge, given: Sequence[Sequence[float]]) -> tuple[W
     if judge.a.classes:  # A class changes most easily where it is nearly tied.
         starts = sorted(starts, key=lambda row: _lead(judge.a, row))[:4]
     rows = chain.from_iterable(zip(cycle(starts), ordinary, strict=False))
-    regions = cycle(chain(_candidates(judge.pairing), [Subdomain()]))
-    trials = map(domain.moved, rows, regions)
+    subdomains = cycle(chain(_candidates(judge.pairing), [Subdomain()]))
+    trials = map(domain.moved_into, rows, subdomains)
     found += judge.witnesses(islice(trials, _ENOUGH_TRIALS))
     if not found:
-        both = chain.from_iterable(zip(trials, _wandering(judge.pairing, starts[0]), strict=False))
+        both = chain.from_iterable(
+            zip(trials, _random_walk(judge.pairing, starts[0]), strict=False)
+        )
         found += islice(judge.witnesses(islice(both, MAX_WITNESS_TRIALS)), 1)
-    return chosen(found)
+    return select_witnesses(found)
 
 
-def _wandering(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]]:
+def _random_walk(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]]:
     """A row that keeps jumping to a face: where trees cancel, a difference may lie only there."""
     domain, draw = pairing.domain, Random(0).random
     summands = (x for pair, _ in pairing.unproved() for x in (pair.a, pair.b))
-    splits = (step for x in summands for step in x.steps(domain.singles) if step)
+    splits = (routing for x in summands for routing in x.routings(domain.singles) if routing)
     keys = {(axis, key) for axis, left, *_ in splits for edge in left for key in (edge - 1, edge)}
     faces = sorted(keys | {(axis, doubles.NAN) for axis, _ in keys})
     row = list(row)
@@ -196,38 +201,38 @@ def _wandering(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]]:
 
 
 def _lead(model: Model, row: Sequence[float]) -> Fraction:
-    raw = next(model.outcomes_at([row])).raw
+    raw = next(model.evaluate([row])).raw
     first, second = heapq.nlargest(2, raw if len(raw) > 1 else (*raw, model.cutoff))
     return first - second
 
 
 def _candidates(pairing: Pairing) -> Iterator[Subdomain]:
     """Regions in which one pair of trees differs: from each sort of parting in turn."""
-    sorts: dict[Hashable, list[tuple[TreePair, NodePair]]] = defaultdict(list)
-    for pair, survey in pairing.unproved():
-        for place in survey.partings:
-            sorts[_sort(pair, place)].append((pair, place))
+    groups: dict[Hashable, list[tuple[TreePair, NodePair]]] = defaultdict(list)
+    for pair, difference in pairing.unproved():
+        for nodes in difference.mismatched:
+            groups[_group(pair, nodes)].append((pair, nodes))
 
-    def regions(partings: list[tuple[TreePair, NodePair]]) -> Iterator[Subdomain]:
-        partings.sort(key=lambda x: -x[0].reach(x[1].a, x[1].b))
-        return in_turn(pair.mismatches(place, pairing.domain) for pair, place in partings)
+    def subdomains(mismatched: list[tuple[TreePair, NodePair]]) -> Iterator[Subdomain]:
+        mismatched.sort(key=lambda x: -x[0].largest_gap(x[1].a, x[1].b))
+        return round_robin(pair.mismatches(nodes, pairing.domain) for pair, nodes in mismatched)
 
-    return in_turn(map(regions, sorts.values()))
+    return round_robin(map(subdomains, groups.values()))
 
 
-def _sort(pair: TreePair, place: NodePair) -> Hashable:
+def _group(pair: TreePair, nodes: NodePair) -> Hashable:
     """Partings that probably have one cause are of one sort."""
-    if not (place.fork and pair.a.tree and pair.b.tree):
+    if not (nodes.parents and pair.a.tree and pair.b.tree):
         return None
-    one, other = pair.a.tree.entries[place.fork[0]], pair.b.tree.entries[place.fork[1]]
+    one, other = pair.a.tree.entries[nodes.parents[0]], pair.b.tree.entries[nodes.parents[1]]
     assert isinstance(one, Fork)
     assert isinstance(other, Fork)
-    members = place.region[one.axis]
+    members = nodes.subdomain[one.axis]
     has_single = -members[0] % doubles.SINGLE_STEP < members[1] - members[0]
     return one.relation, other.relation, members == doubles.ONLY_NAN, has_single, not one.band
 
 
-def chosen(found: Iterable[Witness]) -> tuple[Witness, ...]:
+def select_witnesses(found: Iterable[Witness]) -> tuple[Witness, ...]:
     """The worst for each cause, and of those the worst few, with every kind and a class change."""
     ranked = sorted(found, key=lambda x: -x.gap)
     of_kinds = {(x.kind, not x.classes): x for x in reversed(ranked)}

@@ -23,7 +23,7 @@ from partition_ref.models.programs import (
     run_lightgbm,
     runnable_by,
 )
-from partition_ref.models.readers.tree_builder import Stated, TreeBuilder
+from partition_ref.models.readers.tree_builder import SourceNode, TreeBuilder
 from partition_ref.models.rows import Accepts
 from partition_ref.models.understood import check_known, check_parameters, unreadable
 
@@ -204,7 +204,7 @@ def _link(objective: str, options: list[str]) -> Link:
     return Link("signed square" if "sqrt" in settings else link, slope)
 
 
-def _reader(tree: dict[str, str]) -> Callable[[int], Stated]:
+def _reader(tree: dict[str, str]) -> Callable[[int], SourceNode]:
     """A child below 0 is a leaf, numbered from -1 downward."""
     count = int(tree["num_leaves"])
 
@@ -236,7 +236,7 @@ def _reader(tree: dict[str, str]) -> Callable[[int], Stated]:
         for k in range(sets)
     }
 
-    def read(i: int) -> Stated:
+    def read(i: int) -> SourceNode:
         if i < 0:
             return [leaves[~i]]
         if kinds[i] & _CATEGORICAL:

@@ -15,10 +15,10 @@ from partition_ref.models.imported import (
     ClassWeight,
     ImportedTree,
     Leaf,
-    Output,
+    NodeStatistics,
     Splitter,
     Stopping,
-    Stored,
+    TargetColumn,
     depth_first_order,
 )
 from partition_ref.models.precision import Precision
@@ -60,17 +60,17 @@ def from_sklearn(estimator: Any) -> ImportedTree:
     )
 
 
-def outputs_of(estimator: Any) -> tuple[Output, ...]:
+def outputs_of(estimator: Any) -> tuple[TargetColumn, ...]:
     """The classes of a tree or an ensemble, and their weights."""
     is_bagging = hasattr(estimator, "estimators_features_")
     count = getattr(estimator.estimators_[0] if is_bagging else estimator, "n_outputs_", 1)
     if not hasattr(estimator, "classes_"):
-        return (Output(),) * count
+        return (TargetColumn(),) * count
     classes = [estimator.classes_] if count == 1 else estimator.classes_
     given = getattr(estimator, "class_weight", None)
     weights = given if isinstance(given, list) else [given] * count
     return tuple(
-        Output(tuple(labels.tolist()), _class_weight(weight, labels))
+        TargetColumn(tuple(labels.tolist()), _class_weight(weight, labels))
         for labels, weight in zip(classes, weights, strict=True)
     )
 
@@ -89,8 +89,11 @@ def _check_is_one_tree(estimator: Any) -> None:
 
 
 def _nodes(
-    tree: Any, forks: Sequence[Fork | None], values: list[list[float]], outputs: Sequence[Output]
-) -> tuple[tuple[Fork | Leaf, ...], tuple[Stored, ...]]:
+    tree: Any,
+    forks: Sequence[Fork | None],
+    values: list[list[float]],
+    outputs: Sequence[TargetColumn],
+) -> tuple[tuple[Fork | Leaf, ...], tuple[NodeStatistics, ...]]:
     # Each output has as many places as the one with the most classes.
     starts = range(0, len(values[0]), tree.max_n_classes)
     places = [
@@ -104,7 +107,9 @@ def _nodes(
         for fork, value in zip(forks, values, strict=True)
     ]
     others = tree.impurity, tree.n_node_samples, tree.weighted_n_node_samples
-    return tuple(entries), tuple(map(Stored, map(tuple, values), *(x.tolist() for x in others)))
+    return tuple(entries), tuple(
+        map(NodeStatistics, map(tuple, values), *(x.tolist() for x in others))
+    )
 
 
 def _stopping(estimator: Any) -> Stopping:

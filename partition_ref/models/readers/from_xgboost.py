@@ -13,7 +13,7 @@ from partition_ref.data.columns import nearest_single
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.functions import log
 from partition_ref.gordon_olshen.scores.definitions import Side
-from partition_ref.models.categories import cut_labels
+from partition_ref.models.categories import truncated_labels
 from partition_ref.models.doubles import double_of
 from partition_ref.models.fork import Band, Fork, first_failing
 from partition_ref.models.links import Link, LinkName
@@ -26,7 +26,7 @@ from partition_ref.models.programs import (
     run_xgboost,
     runnable_by,
 )
-from partition_ref.models.readers.tree_builder import Stated, TreeBuilder
+from partition_ref.models.readers.tree_builder import SourceNode, TreeBuilder
 from partition_ref.models.readers.ubjson import parse_ubjson
 from partition_ref.models.rows import Accepts
 from partition_ref.models.understood import check_known, check_parameters, unreadable
@@ -137,10 +137,10 @@ def _read(document: Any, iterations: Iterations | None, missing: float) -> Model
     starts = [_margin(single_of(x), link) for x in sizes["base_score"].strip("[]").split(",")]
     if len(starts) not in (1, outputs):
         raise InputError(f"it has {len(starts)} base scores for {outputs} outputs")
-    doubt = max(error for _, error in starts)
+    base_error = max(error for _, error in starts)
     if is_dart:  # It may add the base to each leaf and take it off again (chapter 19).
         weights = sum(Fraction(abs(tree.factor)) for tree in builder.trees)
-        doubt += ROUNDOFF["float32"] * weights * max(abs(margin) for margin, _ in starts)
+        base_error += ROUNDOFF["float32"] * weights * max(abs(margin) for margin, _ in starts)
     is_binary = objective in ("binary:logistic", "binary:hinge") and outputs == 1
     columns = enumerate(forest.get("cats", {}).get("enc", ()))
     labels = {axis: own for axis, column in columns if (own := _labels(column, version))}
@@ -149,7 +149,7 @@ def _read(document: Any, iterations: Iterations | None, missing: float) -> Model
         trees=tuple(builder.trees),
         accepts=(Accepts(),) * builder.dimension,
         base=tuple(margin for margin, _ in starts) * (outputs // len(starts)),
-        base_error=doubt,
+        base_error=base_error,
         link=Link(link),
         names=tuple(map(str, learner.get("feature_names", ()))) or None,
         classes=tuple(range(2 if is_binary else outputs * (link == "softmax"))),
@@ -212,7 +212,7 @@ def _margin(score: float, link: LinkName) -> tuple[Fraction, Fraction]:
     return held, 4 * ROUNDOFF["float32"] * (magnified + abs(held))
 
 
-def _reader(tree: Any, missing: float) -> Callable[[int], Stated]:
+def _reader(tree: Any, missing: float) -> Callable[[int], SourceNode]:
     lefts, rights, numbers = tree["left_children"], tree["right_children"], tree["split_conditions"]
     axes, defaults, kinds = tree["split_indices"], tree["default_left"], tree.get("split_type")
     width = int(tree["tree_param"].get("size_leaf_vector", 1))
@@ -227,7 +227,7 @@ def _reader(tree: Any, missing: float) -> Callable[[int], Stated]:
         low, after = (first_failing(r, nearest_single(missing), "float32") for r in ("<", "<="))
         bands = {x: Band(double_of(low), double_of(after - 1), x) for x in ("left", "right")}
 
-    def read(i: int) -> Stated:
+    def read(i: int) -> SourceNode:
         if i < 0:
             raise IndexError(i)
         if lefts[i] == -1:
@@ -277,5 +277,5 @@ def _labels(column: Any, version: tuple[int, ...]) -> tuple[Any, ...]:
         return tuple(x % 2**bits if bits else x for x in column["values"])
     stored = bytes(byte % 256 for byte in column["values"])
     if version < _COUNTS_BYTES:
-        return cut_labels(stored, column["offsets"])
+        return truncated_labels(stored, column["offsets"])
     return tuple(stored[i:j].decode() for i, j in pairwise(column["offsets"]))

@@ -18,10 +18,10 @@ from partition_ref.models.fork import Fork
 from partition_ref.models.imported import (
     ImportedTree,
     Leaf,
-    Output,
+    NodeStatistics,
     Splitter,
     Stopping,
-    Stored,
+    TargetColumn,
     depth_first_order,
 )
 from partition_ref.models.precision import Precision, float_from
@@ -73,7 +73,7 @@ def imported_from(document: Any) -> ImportedTree:
     ids = tuple(member(node, "id", int, index) for index, node in enumerate(nodes))
     return ImportedTree(
         entries=tuple(entries),
-        stored=tuple(stored) if any(x != Stored() for x in stored) else (),
+        stored=tuple(stored) if any(x != NodeStatistics() for x in stored) else (),
         ids=ids if any(node.get("id") is not None for node in nodes) else (),
         first_output=member(document, "first_output", int, 0),
         factor=float_from(member(document, "factor", object, 1), "factor"),
@@ -134,7 +134,7 @@ def imported_json(tree: ImportedTree) -> dict[str, Any]:
 
 def _node_json(tree: ImportedTree, index: int) -> dict[str, Any]:
     entry = tree.entries[index]
-    value, impurity, rows, weight = tree.stored[index] if tree.stored else Stored()
+    value, impurity, rows, weight = tree.stored[index] if tree.stored else NodeStatistics()
     members = {
         "id": tree.ids[index] if tree.ids else None,
         **(
@@ -213,10 +213,10 @@ def _splitter(document: Any, dimension: int) -> Splitter:
     return Splitter(drawn if drawn < dimension else None, kind == "random", tuple(signs))
 
 
-def _outputs(document: Any, numbers: Numbers) -> tuple[Output, ...]:
+def _outputs(document: Any, numbers: Numbers) -> tuple[TargetColumn, ...]:
     count = integer(member(document, "outputs", object, 1), "outputs", 1, MAX_MODEL_OUTPUTS)
     each: list[dict[str, Any]] = [{} for _ in range(count)]
-    for key in Output._fields:
+    for key in TargetColumn._fields:
         given = document.get(key)
         values = [given] * count if count == 1 or given in (None, "balanced") else given
         if not isinstance(values, list) or len(values) != count:
@@ -224,7 +224,7 @@ def _outputs(document: Any, numbers: Numbers) -> tuple[Output, ...]:
         for output, value in zip(each, values, strict=True):
             output[key] = value
     return tuple(
-        Output(
+        TargetColumn(
             tuple(map(label_from, member(output, "classes", list, []))),
             _class_weight(member(output, "class_weight", object, {}), numbers),
         )
@@ -232,9 +232,9 @@ def _outputs(document: Any, numbers: Numbers) -> tuple[Output, ...]:
     )
 
 
-def _stored(node: Any, outputs: Sequence[Output], numbers: Numbers) -> Stored:
+def _stored(node: Any, outputs: Sequence[TargetColumn], numbers: Numbers) -> NodeStatistics:
     width: Numbers = "exact" if numbers == "exact" else "float64"
-    value, impurity, rows, weight = map(node.get, Stored._fields)
+    value, impurity, rows, weight = map(node.get, NodeStatistics._fields)
     values = [] if value is None else value if isinstance(value, list) else [value]
     if values and len(values) != (due := sum(len(classes) or 1 for classes, _ in outputs)):
         raise InputError(
@@ -243,7 +243,7 @@ def _stored(node: Any, outputs: Sequence[Output], numbers: Numbers) -> Stored:
         )
     if node.get("says") is not None and len(outputs) > 1:
         raise InputError("with several outputs, a leaf has its shares in 'value', and no 'says'")
-    return Stored(
+    return NodeStatistics(
         tuple(extended_from(x, "value", width) for x in values),
         None if impurity is None else extended_from(impurity, "impurity", width),
         None if rows is None else integer(rows, "rows", 0, MAX_COUNT),
@@ -254,7 +254,7 @@ def _stored(node: Any, outputs: Sequence[Output], numbers: Numbers) -> Stored:
 def _entry(
     entry: Any, dimension: int, count: int, numbers: Numbers, thresholds: Numbers
 ) -> Fork | Leaf:
-    check_keys(entry, ("id", *FORK_KEYS, "says", *Stored._fields))
+    check_keys(entry, ("id", *FORK_KEYS, "says", *NodeStatistics._fields))
     if all(entry.get(key) is None for key in FORK_KEYS):
         return Leaf(None if entry.get("says") is None else label_from(entry["says"]))
     return fork_from(entry, dimension, count, numbers, thresholds)

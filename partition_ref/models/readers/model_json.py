@@ -14,7 +14,7 @@ from partition_ref.models.model import Model
 from partition_ref.models.precision import WIDTHS, Width, float_from
 from partition_ref.models.readers.json_form import features_from, label_from
 from partition_ref.models.readers.node_json import FORK_KEYS, check_keys, fork_from, fork_json
-from partition_ref.models.readers.tree_builder import Stated, TreeBuilder
+from partition_ref.models.readers.tree_builder import SourceNode, TreeBuilder
 from partition_ref.models.rows import ABSENT, Accepts
 from partition_ref.models.understood import unreadable
 
@@ -125,7 +125,7 @@ def _add_tree(
         raise InputError("'nodes' is empty, but needs at least a root")
     reached = set()
 
-    def read(index: int) -> Stated:
+    def read(index: int) -> SourceNode:
         reached.add(index)
         entry = entries[index]
         with located(f"node {index}"):

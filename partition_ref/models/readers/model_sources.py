@@ -15,7 +15,7 @@ from partition_ref.data.whole import PathLike, write_whole
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.limits import MAX_MODEL_BYTES
 from partition_ref.models.imported import ImportedTree
-from partition_ref.models.library_check import held_to_library
+from partition_ref.models.library_check import checked_against_library
 from partition_ref.models.model import Model
 from partition_ref.models.programs import RunnableOnly, refuse_to_load, run_estimator, runnable_by
 from partition_ref.models.readers import json_form
@@ -74,7 +74,7 @@ def export_model(source: Any, path: PathLike) -> None:
     ...     import_model(f"{folder}/forest.json") == import_model(forest)
     True
     """
-    text = json_document(model_json(held_to_library(import_model(source))))
+    text = json_document(model_json(checked_against_library(import_model(source))))
     with write_whole(path) as file:
         file.write(text)
 

@@ -9,7 +9,7 @@ from partition_ref.data.json_text import choice_member, member, number_json
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, rational
 from partition_ref.gordon_olshen.trees.split import COMPARISONS, Exact
-from partition_ref.models.fork import RELATIONS, SIDES, Band, Fork
+from partition_ref.models.fork import FORK_RELATIONS, SIDES, Band, Fork
 from partition_ref.models.precision import WIDTHS, float_from
 
 FORK_KEYS = (
@@ -49,7 +49,9 @@ def fork_from(
     """`numbers` is how the library holds a row, and `thresholds` how it holds a split's values."""
     if numbers == "exact" and any(entry.get(key) for key in ("categories", "numbers", "band")):
         raise InputError("'categories', 'numbers' and 'band' are for a library that holds floats")
-    relation = choice_member(entry, "relation", COMPARISONS if numbers == "exact" else RELATIONS)
+    relation = choice_member(
+        entry, "relation", COMPARISONS if numbers == "exact" else FORK_RELATIONS
+    )
     key, other = ("threshold", "categories")[:: 1 if relation in COMPARISONS else -1]
     if entry.get(other) is not None:
         raise InputError(f"the relation {relation!r} takes {key!r}, and not {other!r}")

@@ -59,7 +59,7 @@ class _Stack(NamedTuple):
     models: tuple[Model, ...]
 
 
-class _Winner(NamedTuple):
+class _PredictedClass(NamedTuple):
     """A classifier's choice: one of the `labels`, or if there are none, its position."""
 
     model: Model
@@ -78,7 +78,7 @@ def onnx_model(source: Any) -> Model:
         except Exception:  # protobuf has an error of its own.
             raise InputError("it is cut short, or is no ONNX model") from None
     for tensor in source.graph.initializer:
-        _check_is_inside(tensor)
+        _refuse_external_data(tensor)
     program = Graph(source.SerializeToString())
     with runnable_by(program):
         return replace(_read(source), program=program)
@@ -107,7 +107,7 @@ def _read(source: Any) -> Model:
     return replace(model, names=tuple(entry.name for entry in inputs)) if is_named else model
 
 
-def _check_is_inside(tensor: Any) -> None:
+def _refuse_external_data(tensor: Any) -> None:
     if tensor.data_location or tensor.external_data:
         raise InputError("a tensor that is kept in another file is not opened")
 
@@ -115,7 +115,7 @@ def _check_is_inside(tensor: Any) -> None:
 def _constant(tensor: Any) -> _Constant:
     from onnx.numpy_helper import to_array
 
-    _check_is_inside(tensor)
+    _refuse_external_data(tensor)
     array = to_array(tensor)
     return _Constant(array.ravel().tolist(), array.ndim)
 
@@ -132,7 +132,11 @@ def _input(entry: Any, first: int) -> GraphColumns:
 
 def _only_model(outputs: Sequence[Any]) -> Model:
     """A graph may give one model's scores, its label, or both."""
-    known = [x for x in outputs if isinstance(x, _Scores) or (isinstance(x, _Winner) and x.labels)]
+    known = [
+        x
+        for x in outputs
+        if isinstance(x, _Scores) or (isinstance(x, _PredictedClass) and x.labels)
+    ]
     labels = {x.labels for x in known if x.labels}
     if len(known) < len(outputs) or len({id(x.model) for x in known}) != 1 or len(labels) > 1:
         raise unreadable("a graph whose outputs are not one model's scores and label")
@@ -158,13 +162,15 @@ def _results(node: Any, inputs: Sequence[Any], dimension: int) -> Sequence[Any]:
             case [GraphColumns() as features] if operator in OPERATORS:
                 check_known(given, _TREE_ATTRIBUTES.split(), f"the {operator} attribute")
                 model = operator_model(operator, given, has_doubles, features, dimension)
-                return [_Winner(model, model.classes)] * bool(model.classes) + [_Scores(model)]
+                return [_PredictedClass(model, model.classes)] * bool(model.classes) + [
+                    _Scores(model)
+                ]
             case [] if operator == "Constant":
                 result = given.get("value")
             case [only] if operator == "Identity":
                 result = only
             case _:
-                steps = (_on_features, _on_scores, _on_several, _on_winner)
+                steps = (_on_features, _on_scores, _on_several, _on_predicted_class)
                 result = next(filter(None, (step(operator, inputs, given) for step in steps)), None)
     if result is None:
         raise unreadable(f"the ONNX node {shown(operator)}, as it is used here,")
@@ -214,7 +220,7 @@ def _on_scores(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -
         case "ArgMax", [] if given.get("axis") == 1 and model.classes:
             # Two logistic scores cross at 0, wherever the operator's own label changes.
             if (model.link == Link() or not model.cutoff) and not given.get("select_last_index"):
-                return _Winner(model)
+                return _PredictedClass(model)
     return None
 
 
@@ -230,8 +236,8 @@ def _scaled(scores: _Scores, times: Fraction) -> _Scores | None:
     if model.link == Link("exp") and times > 0 and not any(model.base):
         # The factor's logarithm is the base. It is irrational, so it is held with its doubt.
         start = float(log(times))
-        base, doubt = (Fraction(start),) * len(model.base), Fraction(math.ulp(start))
-        return _Scores(replace(model, base=base, base_error=doubt), is_scaled=True)
+        base, base_error = (Fraction(start),) * len(model.base), Fraction(math.ulp(start))
+        return _Scores(replace(model, base=base, base_error=base_error), is_scaled=True)
     return None
 
 
@@ -262,12 +268,14 @@ def _merged(models: Sequence[Model], scale: Fraction) -> _Scores | None:
     return _Scores(merged, is_scaled=scale != 1)
 
 
-def _on_winner(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
+def _on_predicted_class(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
     match operator, inputs:
-        case "ArrayFeatureExtractor", [_Constant(labels, 1), _Winner(model, ())]:
-            return _Winner(model, tuple(labels)) if len(labels) == len(model.classes) else None
-        case "Cast", [_Winner(_, [label, *_]) as winner]:
-            return winner if given["to"] == _LABEL_TYPES.get(type(label)) else None
-        case "Reshape", [_Winner() as winner, _Constant([-1] | [-1, 1], 1)]:
-            return winner
+        case "ArrayFeatureExtractor", [_Constant(labels, 1), _PredictedClass(model, ())]:
+            return (
+                _PredictedClass(model, tuple(labels)) if len(labels) == len(model.classes) else None
+            )
+        case "Cast", [_PredictedClass(_, [label, *_]) as predicted]:
+            return predicted if given["to"] == _LABEL_TYPES.get(type(label)) else None
+        case "Reshape", [_PredictedClass() as predicted, _Constant([-1] | [-1, 1], 1)]:
+            return predicted
     return None

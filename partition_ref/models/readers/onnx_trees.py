@@ -9,18 +9,18 @@ from typing import Any, NamedTuple, TypeAlias
 
 from partition_ref.errors import InputError, shown
 from partition_ref.gordon_olshen.scores.definitions import Side
-from partition_ref.models.fork import Fork, ForkTest
+from partition_ref.models.fork import Fork, ForkRelation
 from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import Model, checked_outputs
 from partition_ref.models.precision import Width
-from partition_ref.models.readers.tree_builder import Stated, TreeBuilder
+from partition_ref.models.readers.tree_builder import SourceNode, TreeBuilder
 from partition_ref.models.rows import Accepts
 from partition_ref.models.understood import unreadable
 
 OPERATORS = ("TreeEnsembleRegressor", "TreeEnsembleClassifier", "TreeEnsemble")
 
 # In the order of version 5's numbers: the relation, and whether the true branch is the right one.
-_MODES: dict[bytes, tuple[ForkTest, bool]] = {
+_MODES: dict[bytes, tuple[ForkRelation, bool]] = {
     b"BRANCH_LEQ": ("<=", False),
     b"BRANCH_LT": ("<", False),
     b"BRANCH_GTE": ("<", True),
@@ -218,10 +218,10 @@ def _next_set(members: Any) -> tuple[float, ...]:
     return tuple(values)
 
 
-def _reader(tree: _Tree, outputs: range, features: GraphColumns) -> Callable[[int], Stated]:
+def _reader(tree: _Tree, outputs: range, features: GraphColumns) -> Callable[[int], SourceNode]:
     forks, leaves, columns = tree.forks, tree.leaves, dict(enumerate(features.columns))
 
-    def read(node: int) -> Stated:
+    def read(node: int) -> SourceNode:
         if node in leaves:
             weights = leaves[node]
             return [weights.get(output, 0.0) for output in outputs]

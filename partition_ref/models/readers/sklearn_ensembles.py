@@ -19,7 +19,7 @@ from partition_ref.models.readers.sklearn_nodes import (
     histogram_nodes,
     tree_nodes,
 )
-from partition_ref.models.readers.tree_builder import Stated, TreeBuilder
+from partition_ref.models.readers.tree_builder import SourceNode, TreeBuilder
 from partition_ref.models.rows import Accepts
 from partition_ref.models.understood import unreadable
 
@@ -81,7 +81,7 @@ def _add_tree(
     """`places` has, for each output, its place in a leaf, or None if the tree lacks that class."""
     forks, values = tree_nodes(tree, columns, categories)
 
-    def read(i: int) -> Stated:
+    def read(i: int) -> SourceNode:
         if forks[i] or places is None:
             return forks[i] or values[i]
         return [0.0 if k is None else values[i][k] for k in places]
@@ -96,7 +96,7 @@ def _average(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
         raise unreadable(f"bagging that divides {len(trees)} trees by another n_estimators")
     count = len(getattr(estimator, "classes_", ()))
     scored = range(count == 2, count)
-    accepts, doubt = [Accepts()] * builder.dimension, 0.0
+    accepts, base_error = [Accepts()] * builder.dimension, 0.0
     takes_nan = bool(trees[0]._support_missing_values([[math.nan]])) if _is_tree(trees[0]) else True
     categories, codes = categories_of(estimator)
     for number, tree in enumerate(trees):
@@ -112,20 +112,20 @@ def _average(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
         if len(met) != count and subsets is None:
             raise unreadable("a forest whose trees have different numbers of classes")
         if count == 2:  # Only the second share is kept, and the first is 1 less that, within this.
-            doubt = max(doubt, float(abs(tree.tree_.value.sum(axis=2) - 1).max()))
+            base_error = max(base_error, float(abs(tree.tree_.value.sum(axis=2) - 1).max()))
         places = [met.index(c) if c in met else None for c in scored]
         _add_tree(builder, tree, columns, categories, places if count else None)
         for own, axis in enumerate(columns if subsets is not None or not number else ()):
             largest = _FINITE.largest if own in categories else _LARGEST
-            accepts[axis] = accepts[axis].also(Accepts(largest, takes_nan))
+            accepts[axis] = accepts[axis].intersection(Accepts(largest, takes_nan))
     check_understood(trees[0])
-    if not doubt <= _MOST_SHARE_ERROR:
+    if not base_error <= _MOST_SHARE_ERROR:
         raise unreadable("a tree whose shares of the two classes do not add up to 1")
     return {
         "trees": tuple(builder.trees),
         "accepts": tuple(accepts),
         "base": (Fraction(0),) * (len(scored) or trees[0].n_outputs_),
-        "base_error": Fraction(doubt),
+        "base_error": Fraction(base_error),
         "scale": Fraction(1, len(trees)),
         "cutoff": Fraction(count == 2, 2),
         "codes": codes,

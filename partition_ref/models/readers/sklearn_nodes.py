@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from partition_ref.errors import shown
 from partition_ref.models.categories import Codes
 from partition_ref.models.fork import Fork
-from partition_ref.models.readers.tree_builder import Stated
+from partition_ref.models.readers.tree_builder import SourceNode
 from partition_ref.models.understood import check_known, check_parameters, unreadable
 
 Categories: TypeAlias = Mapping[int, Sequence[float]]
@@ -86,9 +86,11 @@ def tree_nodes(
     return forks, state["values"].reshape(len(forks), -1).tolist()
 
 
-def histogram_nodes(predictor: Any, columns: Sequence[int], categories: Categories) -> list[Stated]:
+def histogram_nodes(
+    predictor: Any, columns: Sequence[int], categories: Categories
+) -> list[SourceNode]:
     """The nodes of one tree of histogram boosting, which does not cast a row."""
-    nodes: list[Stated] = []
+    nodes: list[SourceNode] = []
     rows = _fields(predictor.nodes, _HISTOGRAM_FIELDS, _OTHER_HISTOGRAM_FIELDS)
     for is_leaf, value, axis, at, nan_left, left, right, is_set, bitset in rows:
         if is_leaf:

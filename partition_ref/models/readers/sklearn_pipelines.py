@@ -34,14 +34,16 @@ def pipeline_model(pipeline: Any, last: Model) -> Model:
     gives_frames = any(map(_gives_frames, steps))
     if needs_sparse := getattr(steps[0], "sparse_output_", False):
         # scikit-learn's own trees take no NaN in a sparse matrix.
-        accepts = [x.also(Accepts(missing=not kind_of(pipeline.steps[-1][1]))) for x in accepts]
+        accepts = [
+            x.intersection(Accepts(missing=not kind_of(pipeline.steps[-1][1]))) for x in accepts
+        ]
     return replace(
-        last.reading(columns, accepts),
+        last.with_input_columns(columns, accepts),
         names=names_of(steps[0]),
         codes=(),
         coded_columns=(),
         absent=last.absent if all(are_sparse) else "zero",
-        first_steps=partial(_transformed, steps) if last.integers == "float32" else None,
+        preprocess=partial(_transformed, steps) if last.integers == "float32" else None,
         program=partial(run_estimator, pipeline, {}, gives_frames, needs_sparse),
     )
 
@@ -109,6 +111,8 @@ def _selected(step: Any, columns: list[int], accepts: list[Accepts]) -> list[int
         is_checking = not _gives_frames(step) or release("sklearn") >= (1, 10)
         if is_checking and not get_tags(step).input_tags.allow_nan:
             for column in columns:
-                accepts[column] = accepts[column].also(Accepts(sys.float_info.max, missing=False))
+                accepts[column] = accepts[column].intersection(
+                    Accepts(sys.float_info.max, missing=False)
+                )
         return [columns[i] for i in step.get_support(indices=True)]
     raise _changes_values(step)

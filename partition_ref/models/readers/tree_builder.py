@@ -7,13 +7,13 @@ from typing import TypeAlias
 
 from partition_ref.errors import InputError, shown
 from partition_ref.models.fork import Fork
-from partition_ref.models.imported import ImportedTree, Leaf, Output, Stored
+from partition_ref.models.imported import ImportedTree, Leaf, NodeStatistics, TargetColumn
 from partition_ref.models.precision import Precision
 
-Stated: TypeAlias = Fork | list[float]
+SourceNode: TypeAlias = Fork | list[float]
 """A node as a reader gives it, with the reader's own numbers. A leaf is the list of its values."""
 
-_LEAF, _NOTHING_STORED = Leaf(), Stored()
+_LEAF, _NOTHING_STORED = Leaf(), NodeStatistics()
 
 
 class TreeBuilder:
@@ -25,7 +25,7 @@ class TreeBuilder:
 
     def add(
         self,
-        read: Callable[[int], Stated],
+        read: Callable[[int], SourceNode],
         root: int = 0,
         *,
         output: int = 0,
@@ -38,7 +38,7 @@ class TreeBuilder:
         for number in queue:
             if isinstance(node := read(number), list):
                 entries.append(_LEAF)
-                stored.append(Stored(tuple(node)))
+                stored.append(NodeStatistics(tuple(node)))
                 continue
             if number in seen:
                 raise InputError(
@@ -61,7 +61,7 @@ class TreeBuilder:
             ids=tuple(map(name, queue)),
             first_output=output,
             factor=factor,
-            outputs=(Output(),) * len(stored[-1].value),
+            outputs=(TargetColumn(),) * len(stored[-1].value),
             precision=Precision("float64"),
             cannot_judge=("a tree of an imported model",),
         )

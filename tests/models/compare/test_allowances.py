@@ -64,13 +64,13 @@ def test_a_class_must_lead_by_twice_the_error_and_the_width_of_a_tie(lead, conte
     margin = 2 * (2 * U) + 32 * U / 4
     given = {"base_error": U, "slope": 4, "link": "logistic", "sums": "float32"}
     model = pr.import_model(form(float(lead * margin), classes=[0, 1], **given))
-    assert model.contenders(next(model.outcomes([[0, 0]]))) == contenders
+    assert model.contenders(next(model.evaluate_keys([[0, 0]]))) == contenders
 
 
 def test_one_against_all_ties_far_from_zero():
     model = form(cut(0, 1, (50, 60, 0), (5, 6, 0)), base=[0] * 3, link="logistic", classes=[*"abc"])
     model = pr.import_model(model)
-    outcomes = model.outcomes(model.keys([[0, 0], [2, 0]]))
+    outcomes = model.evaluate_keys(model.keys([[0, 0], [2, 0]]))
     assert list(map(model.contenders, outcomes)) == [[0, 1], [1]]
 
 

@@ -249,7 +249,7 @@ def test_rows_that_only_the_link_tells_apart_are_counted():
 @pytest.mark.parametrize(("start", "end"), [(9.0, 2), (1.1, 1.1), (math.nan, 1)])
 def test_a_row_is_moved_no_further_than_into_its_region(start, end):
     domain = Domain(((doubles.FIRST, doubles.END),) * 2)
-    assert domain.moved([start, 7.0], {0: doubles.between(1.0, 2.0)}) == [end, 7]
+    assert domain.moved_into([start, 7.0], {0: doubles.between(1.0, 2.0)}) == [end, 7]
 
 
 def test_a_tolerance_reaches_upward():

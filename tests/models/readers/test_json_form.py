@@ -11,10 +11,10 @@ from partition_ref.models.fork import Fork
 from partition_ref.models.imported import (
     ImportedTree,
     Leaf,
-    Output,
+    NodeStatistics,
     Splitter,
     Stopping,
-    Stored,
+    TargetColumn,
 )
 from partition_ref.models.precision import Precision
 from partition_ref.models.readers.sources import export_tree, import_tree
@@ -28,7 +28,7 @@ STORED = ImportedTree(
     criterion="gini",
     precision=Precision("float32", 1e-7, 0.25),
     stopping=Stopping(max_depth=1, min_samples_leaf=2, min_impurity_decrease=0.01),
-    outputs=(Output(("no", "yes"), (("yes", 2.0),)),),
+    outputs=(TargetColumn(("no", "yes"), (("yes", 2.0),)),),
     rows=4,
     weight=6.0,
 )
@@ -133,7 +133,7 @@ def test_a_stored_file_with_every_optional_key_still_opens(data):
     path, X = data / "stored/imported-tree-1-stored-numbers.json", [[0, 1], [1, 1], [None, 1]]
     tree = import_tree(path)
     assert (tree.splitter, tree.stopping.ccp_alpha) == (Splitter(1, False, (1, 0)), 0.01)
-    assert tree.stored[1] == Stored((1.0,), 0.0, 2, 2.0)
+    assert tree.stored[1] == NodeStatistics((1.0,), 0.0, 2, 2.0)
     assert (audit(path, X, [1, 1, 4]).ok, audit(path, X, [1, 1, 5]).ok) == (True, False)
 
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from partition_ref.data.columns import nearest_double
 from partition_ref.limits import MAX_RUN_PROBES
-from partition_ref.models.compare.causes import Kind
+from partition_ref.models.compare.causes import WitnessKind
 from partition_ref.models.compare.ties import screened_ties, tied_votes
 from partition_ref.models.compare.witnesses import RowJudge, Witness
 from partition_ref.models.domain import Domain
 from partition_ref.models.library_check import (
-    Answer,
     Library,
+    LibraryAnswer,
     allowed_values,
     contradiction,
     exact_probe_count,
@@ -36,13 +36,13 @@ class Evidence(NamedTuple):
     """One row, as the user means it, with each model's exact outcome and its real answer."""
 
     row: Sequence[float]
-    outcomes: tuple[Evaluation, Evaluation]
-    answers: tuple[Answer, Answer]
-    intake: tuple[Kind, str] | None = None
+    evaluations: tuple[Evaluation, Evaluation]
+    answers: tuple[LibraryAnswer, LibraryAnswer]
+    input_cause: tuple[WitnessKind, str] | None = None
     """The cause, if the two libraries make different numbers of this row."""
 
 
-class Trial:
+class RowChecker:
     """Collects `witnesses`, the rows with `ties`, and any `contradiction` of a reading."""
 
     def __init__(self, judge: RowJudge, tolerances: Sequence[Fraction] | None, ties: bool) -> None:
@@ -54,12 +54,12 @@ class Trial:
         self.ties: list[list[Any]] = []
         self.contradiction: str | None = None
         self.rows_run = 0
-        self.upsets_proof = False
+        self.has_difference_outside_proof = False
         """Whether some row differs for a reason that a proof about the trees does not cover."""
 
     def answers(
         self, ones: Sequence[Sequence[float]], others: Sequence[Sequence[float]], given: Any = None
-    ) -> list[tuple[Answer, Answer]]:
+    ) -> list[tuple[LibraryAnswer, LibraryAnswer]]:
         self.rows_run += len(ones)
         sides = zip(self.libraries, (ones, others), self.models, strict=True)
         one, other = (library.answers(rows, model.classes, given) for library, rows, model in sides)
@@ -96,28 +96,35 @@ class Trial:
             return ties
         runnable = (x for x in zip(self.models, self.libraries, strict=True) if x[1].runner)
         found = screened_ties(*side, rows) if (side := next(runnable, None)) else []
-        return [domain.moved(row, dict(enumerate(domain.columns))) for row in found]
+        return [domain.moved_into(row, dict(enumerate(domain.columns))) for row in found]
 
     def _examine_rows(
-        self, rows: Sequence[Sequence[float]], answers: Sequence[tuple[Answer, Answer]]
+        self,
+        rows: Sequence[Sequence[float]],
+        answers: Sequence[tuple[LibraryAnswer, LibraryAnswer]],
     ) -> None:
-        outcomes = zip(*(model.outcomes_at(rows) for model in self.models), strict=True)
-        for evidence in map(Evidence, rows, outcomes, answers):
+        evaluations = zip(*(model.evaluate(rows) for model in self.models), strict=True)
+        for evidence in map(Evidence, rows, evaluations, answers):
             self.examine(evidence)
 
     def examine(self, evidence: Evidence) -> None:
-        judge, (one, other) = self.judge, evidence.outcomes
-        sides = zip(self.libraries, self.models, evidence.outcomes, evidence.answers, strict=True)
-        for library, model, outcome, answer in sides:
-            if read := misreading(model, outcome, answer):
+        judge, (one, other) = self.judge, evidence.evaluations
+        sides = zip(
+            self.libraries, self.models, evidence.evaluations, evidence.answers, strict=True
+        )
+        for library, model, evaluation, answer in sides:
+            if read := misreading(model, evaluation, answer):
                 why = contradiction(library, model.labelled(evidence.row), answer, read)
-                self.contradiction, self.upsets_proof = self.contradiction or why, True
+                self.contradiction, self.has_difference_outside_proof = (
+                    self.contradiction or why,
+                    True,
+                )
                 if self._labels_differ(evidence) or self._values_differ(evidence):
                     self._add(evidence, "library", why)
                 return
-        witness = judge.witness(evidence.row, one, other, evidence.intake)
+        witness = judge.witness(evidence.row, one, other, evidence.input_cause)
         if witness and (witness.classes or not _overflow_alike(*_predictions(evidence))):
-            self.upsets_proof |= bool(evidence.intake)
+            self.has_difference_outside_proof |= bool(evidence.input_cause)
             self.witnesses.append(replace(witness, predictions=_predictions(evidence)))
         elif judge.is_tie(one, other):
             if judge.counts_ties and self._labels_differ(evidence):
@@ -125,20 +132,22 @@ class Trial:
             elif self._records_ties:
                 self.ties.append(PastableRow(judge.a.labelled(evidence.row)))
         if not witness and self.is_rounding_too_large(evidence):
-            self.upsets_proof = True
+            self.has_difference_outside_proof = True
             self._add(evidence, "rounding", "the libraries' own rounding is past the tolerance")
 
     def is_misread_alone(self, evidence: Evidence) -> bool:
         """If only one model is run, no second run shows where it departs from its reading."""
         if all(library.runner for library in self.libraries):
             return False
-        return any(map(misreading, self.models, evidence.outcomes, evidence.answers))
+        return any(map(misreading, self.models, evidence.evaluations, evidence.answers))
 
     def _labels(self, evidence: Evidence) -> list[Any]:
         """Each side's real label, or else the one that it is sure to give, or else None."""
         labels = []
-        for side, (outcome, answer) in enumerate(zip(*evidence[1:3], strict=True)):
-            contenders = [] if answer.label is not None else self.models[side].contenders(outcome)
+        for side, (evaluation, answer) in enumerate(zip(*evidence[1:3], strict=True)):
+            contenders = (
+                [] if answer.label is not None else self.models[side].contenders(evaluation)
+            )
             is_sure = len(contenders) == 1
             labels.append(self.judge.labels[side][contenders[0]] if is_sure else answer.label)
         return labels
@@ -150,8 +159,8 @@ class Trial:
     def _values_differ(self, evidence: Evidence) -> bool:
         """Whether they are further apart than both roundings. A side not run counts as read."""
         ends = []
-        for model, outcome, answer in zip(self.models, *evidence[1:3], strict=True):
-            allowed = allowed_values(model, outcome, len(answer.values))
+        for model, evaluation, answer in zip(self.models, *evidence[1:3], strict=True):
+            allowed = allowed_values(model, evaluation, len(answer.values))
             if len(answer.values) not in (0, len(allowed)):
                 return False
             radii = [nearest_double((high - low) / 2) for low, high in allowed]
@@ -167,18 +176,20 @@ class Trial:
         if not (self._tolerances and one and other and a.link == self.judge.b.link):
             return False
         both = ROUNDOFF[a.sums] + ROUNDOFF[self.judge.b.sums]
-        most = a.link.allowances(evidence.outcomes[0].raw, self._tolerances, both)[::-1]
+        most = a.link.allowances(evidence.evaluations[0].raw, self._tolerances, both)[::-1]
         triples = zip(one, other, most, strict=False)
         return any(_are_apart(x, y, limit.enclosure(5)[1]) for x, y, limit in triples)
 
-    def _add(self, evidence: Evidence, kind: Kind, cause: str) -> None:
-        one, other = evidence.outcomes
+    def _add(self, evidence: Evidence, kind: WitnessKind, cause: str) -> None:
+        one, other = evidence.evaluations
         classes = tuple(self._labels(evidence)) if self._labels_differ(evidence) else None
         witness = Witness.at(self.judge.a, evidence.row, one.raw, other.raw, kind, cause, classes)
         self.witnesses.append(replace(witness, predictions=_predictions(evidence)))
 
 
-def suspects(answers: Sequence[tuple[Answer, Answer]], among: Sequence[int]) -> list[int]:
+def suspects(
+    answers: Sequence[tuple[LibraryAnswer, LibraryAnswer]], among: Sequence[int]
+) -> list[int]:
     """The rows at which the two runs look furthest apart. Floats only choose what is examined."""
 
     def gap(row: int) -> float:
@@ -192,7 +203,7 @@ def suspects(answers: Sequence[tuple[Answer, Answer]], among: Sequence[int]) -> 
     return [*islice(unlike, SUSPECTS), *heapq.nlargest(SUSPECTS, among, key=gap)]
 
 
-def labels_differ(answers: tuple[Answer, Answer]) -> bool:
+def labels_differ(answers: tuple[LibraryAnswer, LibraryAnswer]) -> bool:
     """Whether both libraries gave a label, and not the same one."""
     one, other = (answer.label for answer in answers)
     return one is not None and other is not None and one != other
