@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from random import Random
 from typing import Any, TypeAlias
 
@@ -14,7 +14,7 @@ from partition_ref.models import doubles
 from partition_ref.models.categories import are_renumbered, are_truncated, coded
 from partition_ref.models.doubles import Doubles
 from partition_ref.models.model import Model
-from partition_ref.models.precision import WIDTHS, Width, float_from
+from partition_ref.models.precision import Width, check_numbers, float_from
 
 Ranges: TypeAlias = Mapping[str | int, Sequence[Any] | Set[Any]]
 Subdomain: TypeAlias = dict[int, Doubles]
@@ -33,6 +33,10 @@ class Domain:
     def __post_init__(self) -> None:
         if not all(self.columns):
             raise InputError(f"no value of column {self.columns.index(())} is left to compare")
+
+    @cached_property
+    def whole(self) -> Subdomain:
+        return dict(enumerate(self.columns))
 
     def without_nan(self) -> "Domain":
         return Domain(
@@ -75,7 +79,7 @@ class Domain:
         cuts, categories = (
             [[x for x in xs if abs(x) < _ORDINARY] for xs in pool] for pool in (cuts, categories)
         )
-        draw, whole = Random(0).random, dict(enumerate(self.columns))
+        draw = Random(0).random
 
         def value(cuts: Sequence[float], categories: Sequence[float]) -> float:
             if categories and (not cuts or draw() < 0.5):
@@ -86,15 +90,14 @@ class Domain:
             return nearest_single(round((x + (draw() - 0.5) * spread) / step) * step) if cuts else x
 
         while True:
-            yield self.moved_into(list(map(value, cuts, categories)), whole)
+            yield self.moved_into(list(map(value, cuts, categories)), self.whole)
 
 
 def stated_domain(
     models: Sequence[Model], numbers: Width, missing: bool, ranges: Ranges | None
 ) -> Domain:
     """What the user asks about, less any value that a library refuses or that is no category."""
-    if numbers not in WIDTHS:
-        raise InputError(f"`numbers` is {shown(numbers)}, but must be one of {WIDTHS}")
+    check_numbers(numbers)
     if not isinstance(ranges or {}, Mapping):
         raise InputError(f"`ranges` is {shown(ranges)}, but must map each column to its range")
     columns = [
@@ -143,9 +146,8 @@ def _may_hold_codes(axis: int, models: Sequence[Model]) -> bool:
         return False
     most = max(len(labels or ()) for labels in models[0].codes)
     forks = [x for model in models for tree in model.trees for x in tree.forks if x.axis == axis]
-    return all(-1 < x < most or x == math.inf for fork in forks for x in fork.values) and bool(
-        forks
-    )
+    fits = all(-1 < x < most or x == math.inf for fork in forks for x in fork.values)
+    return fits and bool(forks)
 
 
 def _ends(name: str, ends: Any) -> list[Any]:

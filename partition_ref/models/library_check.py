@@ -106,6 +106,10 @@ def allowed_values(
     return intervals
 
 
+def midpoints(allowed: Sequence[AllowedRange]) -> list[float]:
+    return [nearest_double((low + high) / 2) for low, high in allowed]
+
+
 def is_allowed(model: Model, given: Any, allowed: AllowedRange) -> bool:
     if math.isfinite(given):
         return allowed[0] <= Fraction(plain(given)) <= allowed[1]
@@ -121,8 +125,7 @@ def misreading(model: Model, evaluation: Evaluation, answer: LibraryAnswer) -> L
     is_right = len(allowed) == len(answer.values) and (not labels or answer.label in labels)
     if is_right and all(map(partial(is_allowed, model), answer.values, allowed)):
         return None
-    middles = tuple(nearest_double((low + high) / 2) for low, high in allowed)
-    return LibraryAnswer(middles, labels[0] if labels else None)
+    return LibraryAnswer(tuple(midpoints(allowed)), labels[0] if labels else None)
 
 
 def contradiction(

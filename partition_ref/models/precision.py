@@ -71,6 +71,11 @@ class Precision:
         return nearest_single(float(reach)) if self.numbers == "float32" else reach
 
 
+def check_numbers(numbers: object) -> None:
+    if numbers not in WIDTHS:
+        raise InputError(f"`numbers` is {shown(numbers)}, but must be one of {WIDTHS}")
+
+
 def next_single(x: float, direction: int) -> float:
     """The float32 next above a float32, or with direction −1 next below."""
     if x == 0:

@@ -137,9 +137,8 @@ class Inputs:
                 if kind == {int} and (
                     is_narrowed or (self.casts_every_value and near != cells[axis])
                 ):
-                    near = list(
-                        map(single_of, cells[axis])
-                    )  # Rounded once, not by way of a double.
+                    # Rounding to a double first could round twice.
+                    near = list(map(single_of, cells[axis]))
                 cells[axis] = list(map(nearest_single, near)) if is_narrowed else near
         rows = list(zip(*cells, strict=True))
         return self._with_absent(X, rows) if is_sparse(X) else rows

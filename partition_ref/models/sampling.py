@@ -30,7 +30,7 @@ def sampled_probes(
 
     A library that is misread is misread at every split of some sort, so a few rows show it.
     """
-    draw, whole = Random(0), dict(enumerate(domain.columns))
+    draw, whole = Random(0), domain.whole
     starts = [domain.moved_into(row, whole) for row in islice(ordinary, _ORDINARY_ROWS)]
     groups: dict[Hashable, list[tuple[ImportedTree, int]]] = defaultdict(list)
     for side, model in enumerate(models):

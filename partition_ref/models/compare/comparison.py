@@ -10,12 +10,7 @@ from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.numbers import Number
 from partition_ref.exact.planning import Progress
 from partition_ref.models import doubles
-from partition_ref.models.compare.alignment import (
-    aligned,
-    class_labels,
-    has_same_arithmetic,
-    is_read_alike,
-)
+from partition_ref.models.compare.alignment import aligned, has_same_arithmetic
 from partition_ref.models.compare.data_rows import count_rows
 from partition_ref.models.compare.pairing import Pairing
 from partition_ref.models.compare.row_checker import RowChecker
@@ -28,6 +23,7 @@ from partition_ref.models.precision import Width
 from partition_ref.models.programs import RunnableOnly
 from partition_ref.models.readers.from_xgboost import Iterations
 from partition_ref.models.readers.model_sources import import_model
+from partition_ref.models.understood import UNSUPPORTED
 
 
 @collector_paused()
@@ -90,7 +86,7 @@ def readable(sides: Sequence[Model | RunnableOnly]) -> list[Model]:
     """Both models, made to take the same rows; or the only one that can be read."""
     models = [side for side in sides if isinstance(side, Model)]
     if not models:
-        raise InputError(str(sides[0]), "unsupported-model")
+        raise InputError(str(sides[0]), UNSUPPORTED)
     return aligned(*models) if len(models) == 2 else models
 
 
@@ -98,7 +94,7 @@ def _compare(
     pairing: Pairing, given: Fraction | None, ties: bool, data: Rows, scope_text: str
 ) -> Comparison:
     a, b = pairing.a, pairing.b
-    judge = RowJudge(pairing, class_labels(a, b), is_read_alike(a, b), given, ties)
+    judge = RowJudge(pairing, given, ties)
     tolerances = a.tolerances(given, b)
     same_arithmetic = has_same_arithmetic(a, b)  # Then both round alike, and break each tie alike.
     total_gaps = _with_rounding(pairing, pairing.bounds(), same_arithmetic)
@@ -115,7 +111,6 @@ def _compare(
     is_rounding_small = (is_within_tolerance and not same_arithmetic) or _is_within(
         pairing, _with_rounding(pairing, pairing.storing_bounds(), False), tolerances
     )
-    is_narrowed_within = is_rounding_small or is_within_tolerance
     checker = RowChecker(
         judge, None if is_rounding_small else tolerances, has_ties and not same_arithmetic
     )
@@ -127,7 +122,7 @@ def _compare(
     if checker.contradiction and not checker.witnesses:
         raise InputError(f"there is no verdict, since {checker.contradiction}", "contradicted")
     exclusions += ["ties"] * bool(checker.ties or any(x.kind == "tie" for x in checker.witnesses))
-    holds_elsewhere = narrower and (is_within_tolerance if is_proved else is_narrowed_within)
+    holds_elsewhere = narrower and (is_within_tolerance or (is_rounding_small and not is_proved))
     is_same = is_proved and is_within_tolerance and not checker.ties
     tightest = max(range(len(total_gaps)), key=lambda k: total_gaps[k] - tolerances[k])
     return Comparison(

@@ -7,7 +7,6 @@ from functools import cache, partial
 from numbers import Number
 from typing import Any, Literal
 
-from partition_ref.data.columns import nearest_double
 from partition_ref.errors import InputError, shown
 from partition_ref.exact import numbers as exact_numbers
 from partition_ref.models.compare.probes import call_on_rows, flattened, probes
@@ -16,6 +15,7 @@ from partition_ref.models.library_check import (
     by_class,
     checked_against_library,
     is_allowed,
+    midpoints,
 )
 from partition_ref.models.links import Link
 from partition_ref.models.model import Evaluation, Model, checked_tolerance
@@ -103,4 +103,4 @@ def _expected_values(
         )
     if all(map(partial(is_allowed, model), given, allowed)):
         return None
-    return [nearest_double((low + high) / 2) for low, high in allowed]
+    return midpoints(allowed)

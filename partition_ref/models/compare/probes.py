@@ -8,14 +8,14 @@ from typing import Any
 
 from partition_ref.data.columns import nearest_single
 from partition_ref.data.containers import plain
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import items
 from partition_ref.models import doubles
 from partition_ref.models.doubles import Doubles
 from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
 from partition_ref.models.model import Model
-from partition_ref.models.precision import WIDTHS, Width, next_single
+from partition_ref.models.precision import Width, check_numbers, next_single
 from partition_ref.models.readers.model_sources import tree_or_model
 from partition_ref.models.readers.sklearn_nodes import categories_of
 from partition_ref.models.readers.sources import import_tree
@@ -40,8 +40,7 @@ def probes(tree: Any, *, missing: bool = False, numbers: Width = "float64") -> l
     >>> [x for (x,) in probes(stump) if abs(x - 1) < 1e-9]
     [0.9999999999999999, 1.0, 1.0000000000000002]
     """
-    if numbers not in WIDTHS:
-        raise InputError(f"`numbers` is {shown(numbers)}, but must be one of {WIDTHS}")
+    check_numbers(numbers)
     source = _tree_or_model(tree)
     trees = source.trees if isinstance(source, Model) else (source,)
     accepts = source.accepts if isinstance(source, Model) else (Accepts(),) * source.dimension
@@ -123,10 +122,8 @@ def _rows(
             gaps = (doubles.holds(span, doubles.NAN) for span in spans)
             yield tuple(math.nan if gap else x for gap, x in zip(gaps, row, strict=True))
             continue
-        axis, values = (
-            fork.axis,
-            sorted(set(map(nearest_single, values_near(fork)) if singles else values_near(fork))),
-        )
+        axis, near = fork.axis, values_near(fork)
+        values = sorted(set(map(nearest_single, near) if singles else near))
         for value in [*values, math.nan] if fork.missing else values:
             if doubles.holds(columns[axis], doubles.key_of(value)):
                 yield (*row[:axis], value, *row[axis + 1 :])

@@ -20,6 +20,7 @@ from partition_ref.models.library_check import (
     allowed_values,
     contradiction,
     exact_probe_count,
+    midpoints,
     misreading,
 )
 from partition_ref.models.model import ROUNDOFF, Evaluation
@@ -96,7 +97,7 @@ class RowChecker:
             return ties
         runnable = (x for x in zip(self.models, self.libraries, strict=True) if x[1].runner)
         found = screened_ties(*side, rows) if (side := next(runnable, None)) else []
-        return [domain.moved_into(row, dict(enumerate(domain.columns))) for row in found]
+        return [domain.moved_into(row, domain.whole) for row in found]
 
     def _examine_rows(
         self,
@@ -164,7 +165,7 @@ class RowChecker:
             if len(answer.values) not in (0, len(allowed)):
                 return False
             radii = [nearest_double((high - low) / 2) for low, high in allowed]
-            centres = answer.values or [nearest_double((low + high) / 2) for low, high in allowed]
+            centres = answer.values or midpoints(allowed)
             ends.append(list(zip(centres, radii, strict=True))[::-1])
         return any(_are_apart(x, y, r + s) for (x, r), (y, s) in zip(*ends, strict=False))
 

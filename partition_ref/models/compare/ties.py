@@ -42,7 +42,6 @@ def tied_votes(model: Model, domain: Domain, rows: Sequence[list[float]]) -> Ite
 
 
 def _bisected(model: Model, domain: Domain, ends: list[list[float]]) -> list[float] | None:
-    whole = dict(enumerate(domain.columns))
     evaluations: list[Evaluation] = list(model.evaluate(ends))
     first, last = map(model.contenders, evaluations)
     if len(last) > 1 or first == last:
@@ -50,7 +49,9 @@ def _bisected(model: Model, domain: Domain, ends: list[list[float]]) -> list[flo
     for _ in range(_HALVINGS):
         if sum(map(ne, *(evaluation.leaves for evaluation in evaluations))) < 2:
             break  # One tree makes the whole change.
-        middle = domain.moved_into([x / 2 + y / 2 for x, y in zip(*ends, strict=True)], whole)
+        middle = domain.moved_into(
+            [x / 2 + y / 2 for x, y in zip(*ends, strict=True)], domain.whole
+        )
         if len(winners := model.contenders(evaluation := next(model.evaluate([middle])))) > 1:
             return middle
         ends[winners != first], evaluations[winners != first] = middle, evaluation

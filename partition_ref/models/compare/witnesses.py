@@ -13,6 +13,7 @@ from typing import Any
 from partition_ref.data.labels import Label
 from partition_ref.limits import MAX_WITNESS_TRIALS
 from partition_ref.models import doubles
+from partition_ref.models.compare.alignment import class_labels, is_read_alike
 from partition_ref.models.compare.causes import WitnessKind, cause
 from partition_ref.models.compare.pairing import Pairing
 from partition_ref.models.compare.tree_pair import NodePair, TreePair
@@ -62,21 +63,12 @@ class Witness:
 class RowJudge:
     """Tells whether two models, as they were read, differ on a row."""
 
-    def __init__(
-        self,
-        pairing: Pairing,
-        labels: Sequence[Sequence[Label]],
-        is_read_alike: bool,
-        tolerance: Fraction | None,
-        counts_ties: bool,
-    ) -> None:
-        """`labels` are each model's classes. A `tolerance` is one that the user gave."""
-        self.pairing, self.a, self.b, self.labels = pairing, pairing.a, pairing.b, labels
-        self.is_read_alike, self._tolerance, self.counts_ties = (
-            is_read_alike,
-            tolerance,
-            counts_ties,
-        )
+    def __init__(self, pairing: Pairing, tolerance: Fraction | None, counts_ties: bool) -> None:
+        """`tolerance` is None unless the user gave one."""
+        self.pairing, self.a, self.b = pairing, pairing.a, pairing.b
+        self.labels = class_labels(self.a, self.b)
+        self.is_read_alike = is_read_alike(self.a, self.b)
+        self._tolerance, self.counts_ties = tolerance, counts_ties
 
     def gap_matters(self, one: Evaluation, other: Evaluation) -> bool:
         """Whether the raw outputs differ, and by more than the user tolerates."""

@@ -22,7 +22,12 @@ from partition_ref.models.imported import (
     depth_first_order,
 )
 from partition_ref.models.precision import Precision
-from partition_ref.models.readers.sklearn_nodes import categories_of, check_understood, tree_nodes
+from partition_ref.models.readers.sklearn_nodes import (
+    categories_of,
+    check_understood,
+    names_of,
+    tree_nodes,
+)
 from partition_ref.models.understood import unreadable
 
 CATEGORY_SPLITS = "categorical_features: it does not search the subsets of categories"
@@ -33,7 +38,6 @@ def from_sklearn(estimator: Any) -> ImportedTree:
     _check_is_one_tree(estimator)
     check_understood(estimator)
     tree, outputs = estimator.tree_, outputs_of(estimator)
-    names = getattr(estimator, "feature_names_in_", None)
     criterion, splitter = estimator.criterion, estimator.splitter
     categories, codes = categories_of(estimator)
     if any(codes):
@@ -46,7 +50,7 @@ def from_sklearn(estimator: Any) -> ImportedTree:
         entries=entries,
         stored=stored,
         dimension=int(tree.n_features),
-        names=None if names is None else tuple(names.tolist()),
+        names=names_of(estimator),
         criterion=criterion if isinstance(criterion, str) else type(criterion).__name__,
         precision=Precision("float32", _feature_tolerance(), *[sys.float_info.epsilon] * 2),
         stopping=_stopping(estimator),

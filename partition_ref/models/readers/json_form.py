@@ -24,7 +24,7 @@ from partition_ref.models.imported import (
     TargetColumn,
     depth_first_order,
 )
-from partition_ref.models.precision import Precision, float_from
+from partition_ref.models.precision import WIDTHS, Precision, float_from
 from partition_ref.models.readers.node_json import (
     FORK_KEYS,
     check_keys,
@@ -56,7 +56,8 @@ def imported_from(document: Any) -> ImportedTree:
     numbers = choice_member(document, "numbers", NUMBERS)
     # Digits that name a float32 name another number as a double, so the tree must say which.
     says_which = numbers == "float32" or document.get("thresholds") is not None
-    thresholds = choice_member(document, "thresholds", _widths(numbers)) if says_which else numbers
+    widths: Sequence[Numbers] = ("exact",) if numbers == "exact" else WIDTHS
+    thresholds = choice_member(document, "thresholds", widths) if says_which else numbers
     dimension, names = features_from(member(document, "features", object))
     prior_f = member(document, "prior_f", object, EVEN_PRIOR)
     losses = member(document, "losses", list, UNIT_LOSSES)
@@ -146,10 +147,6 @@ def _node_json(tree: ImportedTree, index: int) -> dict[str, Any]:
         "weight": None if weight is None else number_text(weight),
     }
     return {key: x for key, x in members.items() if x is not None}
-
-
-def _widths(numbers: Numbers) -> tuple[Numbers, ...]:
-    return ("exact",) if numbers == "exact" else ("float64", "float32")
 
 
 def features_from(features: object) -> tuple[int, tuple[str, ...] | None]:

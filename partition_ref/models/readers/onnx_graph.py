@@ -13,7 +13,12 @@ from partition_ref.models.links import Link
 from partition_ref.models.model import ONNX_IN_PARTS, Model, checked_dimension
 from partition_ref.models.precision import Width
 from partition_ref.models.programs import Graph, runnable_by
-from partition_ref.models.readers.onnx_trees import OPERATORS, GraphColumns, operator_model
+from partition_ref.models.readers.onnx_trees import (
+    OPERATORS,
+    GraphColumns,
+    listed_classes,
+    operator_model,
+)
 from partition_ref.models.understood import check_known, unreadable
 
 _WIDTHS: dict[int, Width] = {1: "float32", 11: "float64"}
@@ -207,8 +212,7 @@ def _on_scores(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -
             is_narrower = _WIDTHS[given["to"]] < model.sums
             return scores._replace(model=replace(model, sums="float32")) if is_narrower else scores
         case "ZipMap", []:
-            texts = [label.decode() for label in given.get("classlabels_strings", ())]
-            labels = tuple(texts or given["classlabels_int64s"])
+            labels = listed_classes(given)
             return scores._replace(labels=labels) if len(labels) == len(model.classes) else None
         case "Exp" | "Sigmoid", [] if is_sum:
             link = Link("exp" if operator == "Exp" else "logistic")

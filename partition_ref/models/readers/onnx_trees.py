@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
+from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
 from partition_ref.gordon_olshen.scores.definitions import Side
 from partition_ref.models.fork import Fork, ForkRelation
@@ -79,8 +80,7 @@ def operator_model(
         raise unreadable(f"the aggregate {shown(aggregate.decode())}")
     if transform not in _LINKS:
         raise unreadable(f"the transform {shown(transform.decode())}")
-    texts = [label.decode() for label in given.get("classlabels_strings", ())]
-    classes = tuple(texts or given["classlabels_int64s"]) if is_classifier else ()
+    classes = listed_classes(given) if is_classifier else ()
     outputs = checked_outputs(1 if len(classes) == 2 else len(classes) or given["n_targets"])
     base = given.get("base_values") or []
     cutoff = _checked_cutoff(trees, len(classes), given) if classes else Fraction(0)
@@ -117,6 +117,11 @@ def operator_model(
         leaves="float64" if has_doubles else "float32",
         sums=features.width if is_new else "float32",
     )
+
+
+def listed_classes(given: Mapping[str, Any]) -> tuple[Label, ...]:
+    texts = [label.decode() for label in given.get("classlabels_strings", ())]
+    return tuple(texts or given["classlabels_int64s"])
 
 
 def _checked_cutoff(trees: Sequence[_Tree], classes: int, given: Mapping[str, Any]) -> Fraction:

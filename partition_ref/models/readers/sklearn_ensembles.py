@@ -17,6 +17,7 @@ from partition_ref.models.readers.sklearn_nodes import (
     categories_of,
     check_understood,
     histogram_nodes,
+    names_of,
     tree_nodes,
 )
 from partition_ref.models.readers.tree_builder import SourceNode, TreeBuilder
@@ -63,11 +64,6 @@ def sklearn_model(estimator: Any) -> Model:
     library = _LIBRARY if jobs in (None, 1) else f"{_LIBRARY} with n_jobs={jobs}"
     model = Model(library=library, names=names_of(estimator), classes=classes, **parts)
     return replace(model, program=partial(run_estimator, estimator, model.category_labels))
-
-
-def names_of(estimator: Any) -> tuple[str, ...] | None:
-    names = getattr(estimator, "feature_names_in_", None)
-    return None if names is None else tuple(names.tolist())
 
 
 def _add_tree(

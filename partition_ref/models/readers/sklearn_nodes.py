@@ -39,6 +39,11 @@ def check_understood(estimator: Any) -> None:
     check_parameters(estimator, "sklearn", _PARAMETERS.split())
 
 
+def names_of(estimator: Any) -> tuple[str, ...] | None:
+    names = getattr(estimator, "feature_names_in_", None)
+    return None if names is None else tuple(names.tolist())
+
+
 def categories_of(estimator: Any) -> tuple[Categories, Codes]:
     """A row holds a category that is a number as itself, and one that is text as its code."""
     if (flags := getattr(estimator, "is_categorical_", None)) is None:

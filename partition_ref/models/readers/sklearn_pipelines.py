@@ -9,8 +9,8 @@ from typing import Any
 from partition_ref.errors import InputError
 from partition_ref.models.model import Model
 from partition_ref.models.programs import library_call, release, run_estimator
-from partition_ref.models.readers.sklearn_ensembles import kind_of, names_of
-from partition_ref.models.readers.sklearn_nodes import check_understood
+from partition_ref.models.readers.sklearn_ensembles import kind_of
+from partition_ref.models.readers.sklearn_nodes import check_understood, names_of
 from partition_ref.models.rows import Accepts
 from partition_ref.models.understood import unreadable
 
