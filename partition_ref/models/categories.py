@@ -10,7 +10,7 @@ from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
 
 Codes: TypeAlias = tuple[tuple[Label, ...] | None, ...]
-"""For each category column, the labels that its codes stand for, or None if it uses no codes."""
+"""For each category column, the label of each code, or None if the column uses no codes."""
 
 _LOST = "\ufffd"
 
@@ -18,7 +18,7 @@ _LOST = "\ufffd"
 def coded(
     cells: Sequence[Any], labels: Sequence[Label], place: str, declared: Sequence[Any] = ()
 ) -> list[float]:
-    """Each cell's code, or NaN for a gap. `declared` has the categories that a frame lists."""
+    """Each cell's code, or NaN if it is missing. `declared` is a data frame's own category list."""
     present = {x for x in cells if not is_null(x) and x == x}
     if are_truncated(labels):
         labels = _restored(labels, [declared, sorted(map(str, present))], place)
@@ -31,14 +31,15 @@ def coded(
 
 
 def are_renumbered(labels: Sequence[Label] | None) -> bool:
-    """Whether they are numbers other than their codes, so that a number may mean either."""
+    """Whether the labels are numbers other than 0, 1, 2, ..., and so could be taken for codes."""
     return bool(labels and not isinstance(labels[0], str) and [*labels] != [*range(len(labels))])
 
 
 def truncated_labels(stored: bytes, offsets: Iterable[int]) -> tuple[str, ...]:
-    """What is left of labels that XGBoost before 3.4 took from pandas, with a mark for each loss.
+    """Decode labels that XGBoost before 3.4 took from pandas, with U+FFFD for each lost character.
 
-    It counts their lengths in characters, and then keeps only that many bytes of their UTF-8.
+    XGBoost adds up the labels' lengths in characters, and then keeps only that many bytes of their
+    UTF-8.
 
     >>> cut_labels("Genève".encode()[:6], [0, 6])
     ('Genèv�',)
@@ -52,11 +53,11 @@ def are_truncated(labels: Sequence[Label]) -> bool:
 
 
 def _restored(cut: Sequence[Label], guesses: Iterable[Sequence[Any]], place: str) -> Sequence[str]:
-    """The whole labels, if one of the guesses is what XGBoost would have stored in this way."""
+    """The full labels: the first of the `guesses` that XGBoost would have truncated to `cut`."""
     for guess in guesses:
         whole = list(map(str, guess))
         data = "".join(whole).encode()
-        # It counts characters in a frame of pandas, and bytes in one of Arrow.
+        # XGBoost counts characters in a pandas frame, and bytes in an Arrow table.
         for lengths in list(map(len, whole)), [len(label.encode()) for label in whole]:
             if truncated_labels(data[: sum(lengths)], accumulate(lengths, initial=0)) == tuple(cut):
                 return whole

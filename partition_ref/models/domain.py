@@ -1,4 +1,4 @@
-"""The rows that a comparison speaks of, and ordinary rows among them."""
+"""The set of rows that a comparison covers, and a generator of typical rows within it."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -18,9 +18,9 @@ from partition_ref.models.precision import Width, check_numbers, float_from
 
 Ranges: TypeAlias = Mapping[str | int, Sequence[Any] | Set[Any]]
 Subdomain: TypeAlias = dict[int, Doubles]
-"""A part of a domain: the values left on each axis that has been narrowed."""
+"""A part of a domain. It maps each restricted axis to the values that remain on it."""
 
-_ORDINARY = 1e30  # A threshold past this size only parts the missing values from the rest.
+_ORDINARY = 1e30  # A larger threshold only separates the missing values from the rest.
 
 
 @dataclass(frozen=True)
@@ -50,16 +50,20 @@ class Domain:
         return all(map(doubles.holds, self.columns, keys))
 
     def held(self, x: float) -> float:
+        """x rounded to float32 if the domain has only float32s, and otherwise x itself."""
         return nearest_single(x) if self.singles else x
 
     def nearest(self, axis: int, x: float) -> float:
-        """The value of a column that is nearest to x. A NaN that the column lacks becomes 0."""
+        """The column's nearest value to x. If the column excludes NaN, then NaN is treated as 0."""
         if doubles.holds(self.columns[axis], doubles.key_of(x := self.held(x))):
             return x
         return doubles.nearest(self.columns[axis], x if x == x else 0.0, self.singles)
 
     def moved_into(self, row: Sequence[float], subdomain: Subdomain) -> list[float]:
-        """A row with only the values changed that the region forces: to float32s if it can."""
+        """A copy of the row, moved into the subdomain.
+
+        Changed values are float32s where possible.
+        """
         row = list(row)
         for axis, members in subdomain.items():
             if self.singles or not doubles.holds(members, doubles.key_of(row[axis])):
@@ -70,7 +74,11 @@ class Domain:
         return row
 
     def ordinary_rows(self, models: Sequence[Model]) -> Iterator[list[float]]:
-        """Endless rows of short numbers, spread as the thresholds and categories are. Seeded."""
+        """An endless, seeded stream of typical rows.
+
+        The values have few significant bits, and are distributed like the models' thresholds and
+        categories.
+        """
         cuts: list[list[Any]] = [[] for _ in self.columns]
         categories: list[list[Any]] = [[] for _ in self.columns]
         for tree in (tree for model in models for tree in model.trees):
@@ -96,7 +104,7 @@ class Domain:
 def stated_domain(
     models: Sequence[Model], numbers: Width, missing: bool, ranges: Ranges | None
 ) -> Domain:
-    """What the user asks about, less any value that a library refuses or that is no category."""
+    """The domain that the user asked for, less unknown categories and what a library rejects."""
     check_numbers(numbers)
     if not isinstance(ranges or {}, Mapping):
         raise InputError(f"`ranges` is {shown(ranges)}, but must map each column to its range")
@@ -141,7 +149,7 @@ def _axis(column: str | int, models: Sequence[Model]) -> int:
 
 
 def _may_hold_codes(axis: int, models: Sequence[Model]) -> bool:
-    """Whether labels that belong to no known column could be this one's, by its splits."""
+    """Whether a column's splits suggest codes, if the model does not say which columns have any."""
     if models[0].coded_columns or not any(map(are_renumbered, models[0].codes)):
         return False
     most = max(len(labels or ()) for labels in models[0].codes)
@@ -163,7 +171,7 @@ def _range(name: str, ends: Any) -> Doubles:
 
 
 def _labelled_range(name: str, ends: Any, labels: Sequence[Any]) -> Doubles:
-    """The codes of the labels in a set, or between two ends: as numbers, or as sorted text."""
+    """The codes of the labels in a set, or of those between two ends in numeric or text order."""
     if are_truncated(labels):
         raise InputError(f"{name} is of labels that XGBoost before 3.4 has cut to {shown(labels)}")
     if isinstance(ends, Set):
@@ -185,7 +193,7 @@ def _codes(codes: Iterable[int]) -> Doubles:
 
 
 def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bool) -> str:
-    """The domain in words."""
+    """The domain in words, for the report."""
     takes_nan = [doubles.holds(members, doubles.NAN) for members in domain.columns]
     nan = "with NaN" if all(takes_nan) else "without NaN"
     if missing and not all(takes_nan):

@@ -1,7 +1,10 @@
-"""Sets of doubles, exactly. Each double has a whole number, its key, and the keys rise with it.
+"""Exact sets of doubles.
 
-The two zeros share the key 0, and NaN comes after +inf. A set is a rising tuple of keys: its
-members run from the first up to but not including the second, from the third to the fourth, ...
+Each double has an integer *key*, and consecutive doubles have consecutive keys.
+
+The two zeros share the key 0, and NaN comes after +inf. A set is an increasing tuple of keys,
+(start, stop, start, stop, ...), in which each pair is a half-open *run* of members. Throughout this
+package, a *single* is a float32.
 """
 
 import math
@@ -24,7 +27,7 @@ SINGLE_STEP = 2**29
 
 
 def has_evenly_spaced_singles(key: int) -> bool:
-    """Whether a size is from 2⁻¹²⁵ to 2¹²⁷, where a float32 comes at each `SINGLE_STEP` of keys."""
+    """Whether the magnitude is in [2⁻¹²⁵, 2¹²⁷], where every `SINGLE_STEP`-th key is a float32."""
     return 898 << 52 <= abs(key) <= 1150 << 52
 
 
@@ -43,7 +46,7 @@ def double_of(key: int) -> float:
 
 
 def between(low: float, high: float) -> Doubles:
-    """The doubles from `low` to `high`, with both."""
+    """The doubles from `low` to `high`, inclusive."""
     return (key_of(low), key_of(high) + 1) if low <= high else ()
 
 
@@ -76,7 +79,6 @@ def complement(members: Doubles) -> Doubles:
 
 
 def intersection(one: Doubles, other: Doubles) -> Doubles:
-    """The intersection."""
     edges: Doubles = ()
     i = j = 0
     while i < len(one) and j < len(other):
@@ -91,12 +93,15 @@ def intersection(one: Doubles, other: Doubles) -> Doubles:
 
 
 def on_singles(members: Doubles) -> Doubles:
-    """A set with the same float32s, whose runs start at float32s. It is empty if there is none."""
+    """The set with each end of a run moved up to a float32.
+
+    It has the same float32 members, and is empty if it has none.
+    """
     return joined((_single_from(start), _single_from(stop)) for start, stop in runs(members))
 
 
 def _single_from(key: int) -> int:
-    """The least float32 that is not below a key."""
+    """The key of the least float32 whose key is at least this one."""
     if has_evenly_spaced_singles(key):
         return key + -key % SINGLE_STEP
     if key >= INFINITY or key == FIRST:
@@ -106,7 +111,10 @@ def _single_from(key: int) -> int:
 
 
 def nearest(members: Doubles, x: float, singles: bool = False) -> float:
-    """A member near x: NaN only if there is no other. With `singles`, x and it are float32s."""
+    """The member nearest to x, or NaN if the set has no number.
+
+    With `singles`, x must be a float32, and so is the result.
+    """
     numbers = intersection(on_singles(members) if singles else members, NUMBERS)
     place = bisect_right(numbers, key_of(x))
     if place % 2 or not numbers:

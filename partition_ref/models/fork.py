@@ -38,10 +38,11 @@ class Band(NamedTuple):
 
 
 class Fork(NamedTuple):
-    """A row goes `left` if x[axis], held as `numbers`, is in `relation` to the `values`.
+    """A split that sends a row `left` if x[axis], cast to `numbers`, is in `relation` to `values`.
 
-    < and <= have one value, the threshold, which may be an infinity or NaN. The others have
-    categories, among which they look for x itself, x rounded down, or x rounded toward 0.
+    < and <= have one value, the threshold, which may be an infinity or NaN. For the other relations
+    the values are categories, and the split looks up x itself, x rounded down, or x rounded toward
+    0. `left` and `right` are the positions of the children, and NaN goes to the side `missing`.
     """
 
     axis: int
@@ -58,11 +59,14 @@ class Fork(NamedTuple):
         return self.relation in ("<", "<=")
 
     def sides(self) -> tuple[Doubles, Doubles]:
-        """The doubles that go left, and those that go right. NaN may go nowhere."""
+        """The doubles that go left, and those that go right.
+
+        NaN is in neither if `missing` is None.
+        """
         _, relation, values, _, _, missing, numbers, band = self
         if relation == "<" or relation == "<=":
             edge = first_failing(relation, values[0], numbers)
-            if FIRST < edge < NAN and missing and not band:  # Nearly every split.
+            if FIRST < edge < NAN and missing and not band:  # A shortcut for the usual case.
                 if missing == "left":
                     return (FIRST, edge, NAN, END), (edge, NAN)
                 return (FIRST, edge), (edge, END)
@@ -79,6 +83,8 @@ class Fork(NamedTuple):
         return left, right if missing else doubles.intersection(right, doubles.NUMBERS)
 
     def _category(self, value: Exact) -> tuple[int, int]:
+        """The run of keys that the split treats as this category."""
+
         def edge(relation: FaceRelation, threshold: Exact) -> int:
             return first_failing(relation, threshold, self.numbers)
 
@@ -90,7 +96,10 @@ class Fork(NamedTuple):
         return edge("<=", -1.0) if is_wide else edge("<", value), edge("<", value + 1)
 
     def split(self) -> Split:
-        """The exact faces, with any cast folded in. Region 0 is the left one."""
+        """The equivalent exact `Split`, with any cast folded into its faces.
+
+        Region 0 is the left.
+        """
         missing = None if self.missing is None else SIDES.index(self.missing)
         if (self.relation == "<" or self.relation == "<=") and not self.band:
             if -math.inf < (threshold := self.values[0]) < math.inf:
@@ -114,12 +123,12 @@ class Fork(NamedTuple):
 
 
 def first_failing(relation: FaceRelation, threshold: Exact, numbers: Numbers) -> int:
-    """The key of the least double that, held as `numbers`, is not in `relation` to `threshold`."""
+    """The key of the least double that, cast to `numbers`, is not in `relation` to `threshold`."""
     if isinstance(threshold, float) and doubles.has_evenly_spaced_singles(key := key_of(threshold)):
         last = key - (relation == "<")
         if numbers != "float32":
             return last + 1
-        # The fast path of `Precision.face`: halfway to the next float32, with a tie to the even.
+        # The fast path of `Precision.face`: the midpoint to the next float32, with ties to even.
         single = last // SINGLE_STEP
         return single * SINGLE_STEP + SINGLE_STEP // 2 + 1 - single % 2
     if threshold != threshold:
@@ -132,7 +141,7 @@ def first_failing(relation: FaceRelation, threshold: Exact, numbers: Numbers) ->
 
 
 def _face(edge: int) -> Face:
-    """A face just before a key. It stands on whichever neighbour has the shorter binary form."""
+    """A face between the keys `edge` - 1 and `edge`, placed on the double whose last bit is 0."""
     if FIRST + 1 < edge < INFINITY:
         return Face("<=", double_of(edge - 1)) if edge % 2 else Face("<", double_of(edge))
     return Face("<=", sys.float_info.max) if edge > 0 else Face("<", -sys.float_info.max)

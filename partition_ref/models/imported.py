@@ -1,4 +1,4 @@
-"""Another library's tree: alone, with what the audit must know of its growth, or in a model."""
+"""A tree of another library: either one tree of a `Model`, or a lone tree for the audit."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -55,7 +55,7 @@ class Leaf(NamedTuple):
 
 
 class NodeStatistics(NamedTuple):
-    """What a node records of its rows. A float may be an infinity or NaN."""
+    """The statistics that a library stores at a node. A float may be an infinity or NaN."""
 
     value: Sequence[Exact] = ()
     """For each output in turn, its prediction or the shares of its classes."""
@@ -71,13 +71,13 @@ class TargetColumn(NamedTuple):
     """One column of y."""
 
     classes: tuple[Label, ...] = ()
-    """Every label that it was fitted on, if the tree says."""
+    """The labels that the tree was fitted on, if it records them."""
     class_weight: ClassWeight = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class ForkNode(Node):
-    """A node with the `Fork` that its library states. Its `split` has the casts folded in."""
+    """A split node. Its attributes are the library's test, and `split` is the exact equivalent."""
 
     split: Split
     axis: int
@@ -108,7 +108,7 @@ class Stopping:
     min_impurity_decrease: Exact = Fraction(0)
     """The least gain, times the node's share of all the weight."""
     ccp_alpha: Exact = Fraction(0)
-    """What each leaf costs in that measure, when the grown tree is pruned."""
+    """The cost of a leaf in cost-complexity pruning, in the same unit."""
 
 
 @dataclass(frozen=True)
@@ -116,11 +116,11 @@ class Splitter:
     """Which cuts a library tries at a node, with scikit-learn's names and meanings."""
 
     max_features: int | None = None
-    """How many axes it draws, if not all. It draws on until one is not constant."""
+    """How many axes a node draws, or None for all. It keeps drawing until one is not constant."""
     is_random: bool = False
-    """Whether it tries just one cut on each axis, at random."""
+    """Whether a node tries just one random cut on each axis."""
     monotonic_cst: tuple[int, ...] = ()
-    """For each axis, 1 if the prediction may only rise along it, −1 if only fall, and else 0."""
+    """For each axis: 1 if the prediction must not decrease, −1 if it must not increase, else 0."""
 
     @property
     def tries_every_cut(self) -> bool:
@@ -132,14 +132,14 @@ class ImportedTree(DecisionTree[Node]):
     """What `import_tree` returns, and what a `Model` is made of. The root is node 0."""
 
     nodes: tuple[Node, ...] = field(init=False, compare=False)
-    """Made when first used, since they cost more than a comparison, and much of an audit."""
+    """Built on first use, since building them takes longer than a whole comparison."""
     dimension: int
     entries: tuple[Fork | Leaf, ...] = ()
     """The nodes as the library states them."""
     stored: tuple[NodeStatistics, ...] = ()
-    """For each node, if the library stores anything."""
+    """A record for each node, or empty if the library stores none."""
     ids: tuple[int, ...] = ()
-    """The library's own number for each node, unless that is its position."""
+    """The library's own number for each node, or empty if it numbers them by position."""
     first_output: int = 0
     factor: float = 1.0
     """In a model, a leaf's values times this are added to the outputs from `first_output` on."""
@@ -153,11 +153,11 @@ class ImportedTree(DecisionTree[Node]):
     prior_f: Fraction | Literal["sample"] = EVEN_PRIOR
     losses: tuple[Fraction, ...] = (Fraction(1), Fraction(1))
     rows: int | None = None
-    """How many rows of positive weight it was fitted on, if it says."""
+    """How many rows of positive weight the tree was fitted on, if it records that."""
     weight: Exact | None = None
-    """What they weighed in all, if it says."""
+    """The total weight of those rows, if the tree records it."""
     cannot_judge: tuple[str, ...] = ()
-    """Whatever in its growth the audit must refuse."""
+    """The features of its training, if any, because of which the audit must refuse the tree."""
 
     def __getattr__(self, name: str) -> Any:
         if name != "nodes":
@@ -202,13 +202,16 @@ class ImportedTree(DecisionTree[Node]):
 
     @cached_property
     def faces(self) -> dict[int, Face]:
-        """For each split that has one face, the doubles on its left."""
+        """The face of each split that has exactly one, by the node's position."""
         faces = {x.index: x.split.questions[0].faces for x in self.depth_first if x.split}
         return {index: own[0] for index, own in faces.items() if len(own) == 1}
 
     @cached_property
     def routings(self) -> list[Routing | None]:
-        """The splits as sets of doubles: the fast path, held to `leaf_at`."""
+        """Each node's `Routing`, or None at a leaf.
+
+        Tests check this fast path against `leaf_at`.
+        """
         return [
             (x.axis, *x.sides(), x.left, x.right) if isinstance(x, Fork) else None
             for x in self.entries
@@ -238,7 +241,7 @@ class ImportedTree(DecisionTree[Node]):
         return {*self.outputs[0].classes, *(label for label in said if label is not None)}
 
     def routed(self, columns: Columns) -> Columns:
-        """Values as the faces take them: a library that works in floats meets text as doubles."""
+        """The columns as the splits see them: rounded to doubles, unless the library is exact."""
         numbers: Numbers = "exact" if self.precision.numbers == "exact" else "float64"
         return read_columns(columns, numbers, missing=True)
 
@@ -258,7 +261,7 @@ class ImportedTree(DecisionTree[Node]):
         return leaves
 
     def predict(self, X: Rows) -> list[Label | None]:
-        """What each row's leaf says. A leaf of a regression, or of several outputs, says None."""
+        """Each row's predicted label, or None in a regression or a tree with several outputs."""
         return [self.nodes[leaf].says for leaf in self.apply(X)]
 
     def __repr__(self) -> str:
@@ -266,7 +269,7 @@ class ImportedTree(DecisionTree[Node]):
 
 
 def depth_first_order(entries: Sequence[Fork | Leaf]) -> list[int]:
-    """The positions of a library's nodes, each before its children. They must form a tree."""
+    """The positions of the nodes in preorder. Raises an `InputError` unless they form a tree."""
     if not entries:
         raise InputError("'nodes' is empty, but needs at least a root")
     order, waiting, is_reached = [], [0], bytearray(len(entries))

@@ -1,4 +1,4 @@
-"""Our reading of a model, held to what its real library answers."""
+"""Checks our reading of a model against what its real library predicts."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -22,14 +22,14 @@ from partition_ref.models.sampling import sampled_probes
 AllowedRange: TypeAlias = tuple[Fraction, Fraction]
 
 MIN_EXACT_PROBES = 32
-_NODES_PER_PROBE = 3  # In an average tree. So the probes cost about as much as reading the model.
+_NODES_PER_PROBE = 3  # Nodes of an average tree. The probes then cost about as much as the import.
 
 
 class LibraryAnswer(NamedTuple):
-    """What a real library gives for one row. Either part may be lacking."""
+    """What a real library gives for one row. It may give no values, or no label."""
 
     values: tuple[float, ...] = ()
-    """Its predictions, or for a classifier its probabilities."""
+    """The predictions, or for a classifier the probabilities."""
     label: Label | None = None
 
     def __str__(self) -> str:
@@ -41,7 +41,7 @@ class Library:
     """A model's program, loaded if its library is installed. `side` names the model in messages."""
 
     def __init__(self, program: Program | None, side: str, is_checked: bool = False) -> None:
-        """With `is_checked`, a graph must also pass onnx's own check."""
+        """With `is_checked`, an ONNX graph must also pass `onnx.checker`."""
         self.side, self.why_not_run = side, "it is in the JSON form"
         self.runner: Runner | None = None
         if is_checked and isinstance(program, Graph):
@@ -56,14 +56,18 @@ class Library:
     def answers(
         self, rows: Sequence[Sequence[float]], classes: Sequence[Label], users_rows: Any = None
     ) -> list[LibraryAnswer]:
-        """For each row. The library gets the `users_rows` that those were read from, if it can."""
+        """The library's answer for each row, or empty answers if it is not installed.
+
+        `users_rows` is the table that `rows` were read from. If the library accepts it, it is run
+        on that table instead, so that its own conversions are tested too.
+        """
         if not (self.runner and rows):
             return [LibraryAnswer()] * len(rows)
         values, labels = self._run(rows, classes, users_rows)
         return list(map(LibraryAnswer, map(tuple, values.tolist()), labels))
 
     def scores(self, matrix: Any, classes: Sequence[Label]) -> Any:
-        """The values alone, as a matrix."""
+        """The library's values for each row, as a matrix, without the labels."""
         return self._run(matrix, classes, None)[0]
 
     def _run(self, rows: Any, classes: Sequence[Label], users_rows: Any) -> tuple[Any, list[Any]]:
@@ -86,20 +90,20 @@ class Library:
 
 
 def by_class(classes: Sequence[Label], answer: Mapping[Any, Any]) -> list[Any]:
-    """A map's values in the order of the classes, if those are its keys."""
+    """The values of a mapping, in the order of `classes` if those are its keys."""
     return [answer[key] for key in (classes if {*answer} == {*classes} else answer)]
 
 
 def allowed_values(
     model: Model, evaluation: Evaluation, count: int, tolerances: Sequence[Fraction] = ()
 ) -> list[AllowedRange]:
-    """Where each prediction must lie, for a library that gives `count` of them for a row."""
+    """The range that rounding allows each prediction, for a library that gives `count` per row."""
     intervals = []
     for value, allowance in model.predictions(evaluation, tolerances):
         (low, high), most = value.enclosure(20), allowance.enclosure(5)[1]
         intervals.append((low - most, high + most))
     if len(model.classes) == count == 2 and len(intervals) == 1:
-        # The first class has the second's score negated, or 1 less the second's probability.
+        # The first class gets the negated score of the second, or 1 minus its probability.
         total, (low, high) = int(model.link != Link() or bool(model.cutoff)), intervals[0]
         more = model.tie_width * model.link.slope
         intervals.insert(0, (total - high - more, total - low + more))
@@ -117,7 +121,7 @@ def is_allowed(model: Model, given: Any, allowed: AllowedRange) -> bool:
 
 
 def misreading(model: Model, evaluation: Evaluation, answer: LibraryAnswer) -> LibraryAnswer | None:
-    """What the model gives as it was read, if the answer contradicts that."""
+    """The answer that our reading expects, if the library's `answer` contradicts it. Else None."""
     allowed = allowed_values(model, evaluation, len(answer.values)) if answer.values else []
     labels = (
         [] if answer.label is None else [model.classes[i] for i in model.contenders(evaluation)]
@@ -146,7 +150,7 @@ def exact_probe_count(models: Sequence[Model]) -> int:
 
 
 def checked_against_library(model: Model) -> Model:
-    """The model itself, unless its library is installed and contradicts it on some probe."""
+    """Return the model, or raise if its installed library contradicts our reading on a probe."""
     if (library := Library(model.program, "the model")).runner:
         domain = stated_domain([model], "float64", True, None)
         rows = sampled_probes([model], domain, domain.ordinary_rows([model]), MAX_EXACT_PROBES)

@@ -1,4 +1,4 @@
-"""From a model's raw outputs to its predictions. Note 19 derives the allowances."""
+"""Link functions, from a model's raw outputs to its predictions. Chapter 19 derives the bounds."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -12,12 +12,12 @@ LinkName: TypeAlias = Literal[
 ]
 LINKS: tuple[LinkName, ...] = get_args(LinkName)
 
-_BEYOND_DOUBLES = Fraction(800)  # No double can show what exp does further from 0.
-_LINK_ROUNDINGS = 16  # What a library's own exp, sum and quotient are taken to lose, at most.
+_BEYOND_DOUBLES = Fraction(800)  # Beyond ±800, exp overflows or underflows in a double.
+_LINK_ROUNDINGS = 16  # We assume that a library's link loses at most this many unit roundoffs.
 
 
 class Link(NamedTuple):
-    """A function of `slope` times the raw outputs."""
+    """The function `name`, applied to `slope` times the raw outputs."""
 
     name: LinkName = "identity"
     slope: Fraction = Fraction(1)
@@ -49,7 +49,11 @@ class Link(NamedTuple):
     def allowances(
         self, raw: Sequence[Fraction], errors: Sequence[Fraction], roundoff: Fraction
     ) -> list[Real]:
-        """How far a library's predictions can be from `of(raw)`, if its sums have these errors."""
+        """How far each of a library's predictions can be from `of(raw)`.
+
+        `errors` bounds the error of each raw output, and `roundoff` is the unit roundoff of the
+        library's format.
+        """
         link_error = _LINK_ROUNDINGS * roundoff
         pairs = [(abs(self.slope * x), self.slope * e) for x, e in zip(raw, errors, strict=True)]
         match self.name:

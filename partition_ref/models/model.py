@@ -25,19 +25,19 @@ from partition_ref.models.rows import Accepts, Inputs
 from partition_ref.models.understood import unreadable
 
 ROUNDOFF = {"float64": Fraction(1, 2**53), "float32": Fraction(1, 2**24)}
-"""The most that rounding to each format changes a number in its normal range, as a share of it."""
+"""The unit roundoff: the largest relative error of rounding a number in the normal range."""
 UNDERFLOW = {"float64": Fraction(1, 2**1075), "float32": Fraction(1, 2**150)}
-"""The most that it changes a smaller number."""
+"""The largest absolute error of rounding a number below the normal range."""
 
 LARGEST = {"float64": Fraction(sys.float_info.max), "float32": Fraction(2**128 - 2**104)}
 TOLERATED_SHARE = Fraction(1, 1000)
-"""The default tolerance, as a share of a model's spread."""
+"""The default tolerance, as a fraction of the width of a raw output's `OutputRange`."""
 
 ONNX_IN_PARTS = "ONNX, summed in parts"
 """The `library` of a graph that adds up several tree operators, in an order that is not kept."""
 
 _BATCH = 64
-_FURTHER_ROUNDINGS = 8  # Beside one for each tree: the products, the quotients and a last cast.
+_FURTHER_ROUNDINGS = 8  # Besides one addition per tree: products, quotients and a final cast.
 
 
 def checked_dimension(count: object) -> int:
@@ -57,15 +57,17 @@ def checked_tolerance(tolerance: Number | None) -> Fraction | None:
 
 
 class TreeTerm(NamedTuple):
-    """What one tree adds to one output: for each leaf, a whole number of some unit."""
+    """What one tree adds to one output at each leaf, as numerators over `Model.denominator`."""
 
     tree: int
     values: dict[int, int]
 
 
 class OutputRange(NamedTuple):
-    """On every row, a raw output is from `low` to `high`, and its terms' sizes add up to `size`
-    at most."""
+    """Bounds on one raw output that hold for every row.
+
+    It lies from `low` to `high`, and the absolute values of its terms add up to at most `size`.
+    """
 
     low: Fraction
     high: Fraction
@@ -73,12 +75,12 @@ class OutputRange(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    """A model at one row: the exact raw outputs, and for each the sum of its terms' sizes."""
+    """A model at one row: each exact raw output, and the sum of its terms' absolute values."""
 
     raw: tuple[Fraction, ...]
     sizes: tuple[Fraction, ...]
     leaves: tuple[int, ...]
-    """Its leaf's position in each tree."""
+    """The position of the row's leaf in each tree."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -104,16 +106,16 @@ class Model(Inputs):
     has_labels: bool = True
     """False if the source only numbers its classes."""
     cutoff: Fraction = Fraction(0)
-    """Of two classes, the second is predicted where the raw output is above this."""
+    """With two classes, the second is predicted where the raw output is above this."""
     leaves: Width = "float64"
     """The format in which the library stores a leaf."""
     sums: Width = "float64"
-    """The narrowest format that its sum passes through."""
+    """The narrowest format that the library's sum of the trees passes through."""
     base_error: Fraction = Fraction(0)
-    """How far the base can be from `base`, if the library computes it from what it stores."""
+    """A bound on the error of `base`, where the library computes its base in floating point."""
     is_multilabel: bool = field(default=False, compare=False)
     program: Program | None = field(default=None, compare=False)
-    """How to run the real thing. The JSON form has no library."""
+    """Loads the model in its real library. None for the JSON form, which has no library."""
 
     def __post_init__(self) -> None:
         outputs = checked_outputs(len(self.base))
@@ -151,7 +153,7 @@ class Model(Inputs):
 
     @cached_property
     def denominator(self) -> int:
-        """Every term is a whole multiple of one over this."""
+        """A common denominator of every leaf times its tree's factor and the model's scale."""
         leaves = (x for tree in self.trees for value in tree.leaf_values.values() for x in value)
         least = min(filter(None, map(abs, leaves)), default=1.0)
         of_factors = max((tree.factor.as_integer_ratio()[1] for tree in self.trees), default=1)
@@ -174,7 +176,7 @@ class Model(Inputs):
         return terms
 
     def evaluate_keys(self, rows: Iterable[Sequence[int]]) -> Iterator[Evaluation]:
-        """At rows of keys. They go through each tree in batches, while it is in the cache."""
+        """Evaluate rows of keys. They are batched so that each tree stays in the CPU's cache."""
         rows, unit = iter(rows), Fraction(1, self.denominator)
         while batch := list(islice(rows, _BATCH)):
             leaves = [list(map(tree.leaf_of, batch)) for tree in self.trees]
@@ -191,12 +193,16 @@ class Model(Inputs):
         return self.evaluate_keys(list(map(key_of, row)) for row in rows)
 
     def errors(self, sizes: Sequence[Fraction]) -> list[Fraction]:
-        """How far the library's sums, in any order, can be from the exact ones (chapter 19)."""
+        """For each raw output, a bound on the library's rounding error, in any order of summation.
+
+        `sizes` has the sum of the absolute values of each output's terms. See chapter 19.
+        """
         shares = zip(self._error_shares, sizes, strict=True)
         return [share * size + rest for (share, rest), size in shares]
 
     @cached_property
     def _error_shares(self) -> list[tuple[Fraction, Fraction]]:
+        """For each output, (a, b) such that its rounding error is at most a × size + b."""
         u, least = ROUNDOFF[self.sums], UNDERFLOW[self.sums] * (1 + abs(self.scale))
         shares = []
         for base, terms in zip(self.base, self.terms, strict=True):
@@ -209,7 +215,7 @@ class Model(Inputs):
 
     @cached_property
     def output_ranges(self) -> list[OutputRange]:
-        """For each output, what its trees' least and greatest leaves add up to."""
+        """For each output, the bounds that follow from each tree's least and greatest leaf."""
         output_ranges, unit = [], Fraction(1, self.denominator)
         for base, terms in zip(self.base, self.terms, strict=True):
             ends = [(min(x.values.values()), max(x.values.values())) for x in terms]
@@ -230,16 +236,17 @@ class Model(Inputs):
 
     @property
     def may_overflow(self) -> bool:
-        """Whether a sum of the leaves may pass the library's largest float, before it is scaled."""
+        """Whether the library's sum of the leaves may overflow, before or after it is scaled."""
         largest = LARGEST[self.sums] * min(1, abs(self.scale) or 1)
         return any(
             x.size + e > largest for x, e in zip(self.output_ranges, self.roundings, strict=True)
         )
 
     def tolerances(self, given: Fraction | None, *others: "Model") -> list[Fraction]:
-        """For each raw output, how much is too small to matter, in this model or the `others`.
+        """The tolerance of each raw output: `given`, or else a fraction of its widest range.
 
-        An output that is constant in all of them goes by its size.
+        The range is the widest in this model and the `others`. For an output that is constant in
+        all of them, its magnitude is used instead.
         """
         if given is not None:
             return [given] * len(self.base)
@@ -251,16 +258,16 @@ class Model(Inputs):
 
     @property
     def gives_labels(self) -> bool:
-        """Whether it has classes, or says of each of several labels whether a row has it."""
+        """Whether the model is a classifier, multilabel classifiers included."""
         is_multilabel = len(self.base) > 1 and self.link.name in ("logistic", "step")
         return bool(self.classes) or is_multilabel or self.is_multilabel
 
     def predictions(
         self, evaluation: Evaluation, tolerances: Sequence[Fraction] = ()
     ) -> list[tuple[Real, Real]]:
-        """Each output after the link, and how far the library's own can be from it.
+        """Each output after the link, with a bound on how far the library's value can be from it.
 
-        With `tolerances`, no raw output is allowed a greater error than its own.
+        With `tolerances`, the error allowed to each raw output is capped at its tolerance.
         """
         raw, errors = evaluation.raw, self.errors(evaluation.sizes)
         errors = list(map(min, errors, tolerances)) or errors
@@ -282,11 +289,14 @@ class Model(Inputs):
 
     @property
     def tie_width(self) -> Fraction:
-        """A library may choose among rounded probabilities, which can tie for scores this close."""
+        """The gap below which two scores may round to equal probabilities, and so tie."""
         return 32 * ROUNDOFF[self.sums] / self.link.slope
 
     def as_classifier(self, labels: Sequence[Label]) -> "Model":
-        """This booster in a classifier, which takes any lone prediction for a probability."""
+        """This booster as a classifier wraps it.
+
+        A single prediction is treated as a probability.
+        """
         model = self
         if not self.classes:
             if len(self.base) > 1:
@@ -297,7 +307,7 @@ class Model(Inputs):
         return replace(model, classes=tuple(labels), has_labels=True)
 
     def with_slope(self, slope: Fraction) -> "Model":
-        """The same predictions, from raw outputs in the unit that a link of this slope takes."""
+        """An equivalent model whose link has this slope, with the raw outputs rescaled to match."""
         if (times := self.link.slope / slope) == 1:
             return self
         return replace(
@@ -310,7 +320,10 @@ class Model(Inputs):
         )
 
     def with_input_columns(self, columns: Sequence[int], accepts: Sequence[Accepts]) -> "Model":
-        """This model behind a step that takes wider rows, and hands it these `columns` of them."""
+        """This model after a column selection, so that its column i is `columns[i]` of the input.
+
+        `accepts` says which values the selection itself accepts in each column of the input.
+        """
         accepts = list(accepts)
         for column, own in zip(columns, self.accepts, strict=True):
             accepts[column] = accepts[column].intersection(own)

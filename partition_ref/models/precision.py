@@ -1,4 +1,4 @@
-"""How a library holds its numbers, and the exact face that a split then has."""
+"""The floating-point formats that libraries use, and where a cast moves a split's threshold."""
 
 import math
 import struct
@@ -21,21 +21,22 @@ _SINGLE_OVERFLOW = 2.0**128
 
 @dataclass(frozen=True)
 class Precision:
-    """What a library can tell apart.
+    """A library's number format and tolerances.
 
-    It holds X as `numbers`; unless that is exact, it holds weights and responses as doubles.
+    The library casts X to `numbers`. Unless that is "exact", it holds weights and responses as
+    doubles.
     """
 
     numbers: Numbers = "exact"
     feature_tolerance: Exact = Fraction(0)
-    """Neighbouring values this close are not cut apart."""
+    """The library never splits between neighbouring values that are this close."""
     impurity_tolerance: Exact = Fraction(0)
     """A node with no more impurity than this counts as pure."""
     decrease_tolerance: Exact = Fraction(0)
-    """This is added to a gain before it is held against `min_impurity_decrease`."""
+    """This is added to a gain before it is compared with `min_impurity_decrease`."""
 
     def held(self, x: Any) -> Any:
-        """A value of X, as the library holds it."""
+        """A value of X after the library's cast."""
         if self.numbers == "exact":
             return x if isinstance(x, float) else Fraction(x)
         return nearest_double(x) if self.numbers == "float64" else nearest_single(nearest_double(x))
@@ -48,7 +49,7 @@ class Precision:
         return array("d" if self.numbers == "float64" else "f", doubles)
 
     def face(self, relation: FaceRelation, threshold: Exact) -> Face:
-        """Which doubles pass a test that the library makes after its cast.
+        """The exact test on doubles that is equivalent to the library's test after its cast.
 
         >>> Precision("float32").face("<=", 0.5)
         Face(relation='<=', value=0.5000000298023224)
@@ -66,7 +67,7 @@ class Precision:
         return Face("<=" if nearest_single(middle) == last else "<", middle)
 
     def reach(self, x: Exact) -> Exact:
-        """The largest value that it would not cut apart from x, given as it holds it."""
+        """The largest value that the library would not split from x. x must already be cast."""
         reach = x + self.feature_tolerance
         return nearest_single(float(reach)) if self.numbers == "float32" else reach
 
@@ -77,7 +78,7 @@ def check_numbers(numbers: object) -> None:
 
 
 def next_single(x: float, direction: int) -> float:
-    """The float32 next above a float32, or with direction −1 next below."""
+    """The next float32 above the float32 x, or with `direction` −1 the next below."""
     if x == 0:
         return direction * 2.0**-149
     (bits,) = struct.unpack("I", struct.pack("f", x))
@@ -87,19 +88,22 @@ def next_single(x: float, direction: int) -> float:
 
 
 def single_of(number: float | str | Fraction) -> float:
-    """The float32 nearest to a number or its digits, rounded once and not by way of a double."""
+    """The float32 nearest to a number or to decimal text, without double rounding."""
     double = float(number)
     near = nearest_single(double)
     other = 2 * double - near
     if near != double and math.isfinite(near) and nearest_single(other) == other:
-        # The double is halfway between two float32s, where the number itself may not be.
+        # The double is halfway between two float32s, but the number itself may not be.
         exact = Fraction(number)
         return min(near, other, key=lambda x: abs(Fraction(x) - exact))
     return near
 
 
 def float_from(value: object, name: str, width: Numbers = "float64") -> float:
-    """The float of this width that a user's number names. It may be an infinity."""
+    """A user's number, correctly rounded to `width`.
+
+    An infinity is accepted, but overflow is not.
+    """
     exact = extended(value, name)
     if isinstance(exact, Infinity):
         return math.inf if exact > 0 else -math.inf

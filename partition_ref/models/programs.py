@@ -1,7 +1,8 @@
-"""The real libraries, run on rows, so that a verdict does not rest on our reading alone.
+"""Runs the real libraries on rows, so that a verdict does not rest on our reading alone.
 
-A reader leaves a `Program` with its model: one of the functions here, with the model's source.
-Calling it loads the source, or raises `NotInstalled`. NumPy comes with every one of the libraries.
+A reader attaches a `Program` to its model: one of the functions here, bound to the model's source.
+Calling it loads the source and returns a `Runner`, or raises `NotInstalled`. NumPy may be used
+here, since every one of the libraries requires it.
 """
 
 import importlib
@@ -24,18 +25,18 @@ _ONNX_INPUTS = {"tensor(float)": "float32", "tensor(double)": "float64"}
 
 
 class NotInstalled(Exception):
-    """Its argument is the name of the library."""
+    """A library cannot be imported. The argument is its name."""
 
 
 class Runner(NamedTuple):
-    """A loaded model. Each function gives its values and its labels, and either may be None."""
+    """A model loaded in its library. Each function returns (values, labels); either may be None."""
 
     name: str
     """The library, with its version."""
     on_matrix: Callable[[Any], tuple[Any, Any]]
-    """For a matrix of doubles, in which a category is its code."""
+    """Predicts from a matrix of doubles, in which categories are given by their codes."""
     on_users_rows: Callable[[Any], tuple[Any, Any]] | None
-    """For an array, a frame or a sparse matrix, as it is. A graph has none."""
+    """Predicts from the user's own array, frame or sparse matrix. None for an ONNX graph."""
     names: Names = None
 
 
@@ -43,14 +44,14 @@ Program: TypeAlias = Callable[[], Runner]
 
 
 class RunnableOnly(InputError):
-    """The refusal of a model that cannot be read, with the `program` that can still run it."""
+    """The error for a model that we cannot read, but that its `program` can still run."""
 
     program: Program
 
 
 @contextmanager
 def runnable_by(program: Program) -> Iterator[None]:
-    """A model that is refused in the block as unsupported, and not as damaged, may still be run."""
+    """Turn an "unsupported-model" error in the block into a `RunnableOnly` with this program."""
     try:
         yield
     except InputError as error:
@@ -63,7 +64,7 @@ def runnable_by(program: Program) -> Iterator[None]:
 
 @contextmanager
 def library_call(failure: str) -> Iterator[None]:
-    """Probes make libraries warn of things that no user did. Any error becomes a refusal."""
+    """Turn a library's errors into `InputError`s, and hide the warnings that our probes provoke."""
     with _WARNINGS_LOCK, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
@@ -83,7 +84,7 @@ def installed(module: str) -> Any:
 
 
 def release(module: str) -> tuple[int, ...]:
-    """The first two numbers of an installed library's version."""
+    """The major and minor version of an installed library."""
     return tuple(map(int, installed(module).__version__.split(".")[:2]))
 
 
@@ -99,9 +100,10 @@ def run_estimator(
     gives_frames: bool = False,
     needs_sparse: bool = False,
 ) -> Runner:
-    """Anything with scikit-learn's methods. In the columns of `labels` it takes text, not codes.
+    """Load anything with scikit-learn's interface.
 
-    A pipeline that `gives_frames` from step to step is given one, as it then checks less.
+    In the columns of `labels`, the estimator takes text and not codes. A pipeline that
+    `gives_frames` from step to step is fed a frame, because it then rejects fewer values.
     """
     final = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
     libraries = dict.fromkeys(type(x).__module__.partition(".")[0] for x in (estimator, final))
@@ -115,7 +117,7 @@ def run_estimator(
         return estimator.predict_proba(rows) if has_scores else None, estimator.predict(rows)
 
     def on_matrix(matrix: Any) -> tuple[Any, Any]:
-        if needs_sparse:  # With every entry stored, so that no 0 is taken for a missing value.
+        if needs_sparse:  # Store every entry, so that no 0 is mistaken for a missing value.
             stored = installed("scipy.sparse").csr_matrix(installed("numpy").ones_like(matrix))
             stored.data = matrix.ravel()
             return predict(stored)
@@ -133,7 +135,11 @@ def run_estimator(
 
 
 def run_xgboost(source: Any, iterations: int | None, missing: float, gives_class: bool) -> Runner:
-    """A Booster or its saved bytes, up to so many iterations. `multi:softmax` `gives_class`."""
+    """Load a Booster or its saved bytes, to predict with the first `iterations` rounds.
+
+    `gives_class` is for `multi:softmax`, which predicts only a class. Its probabilities are
+    computed here from the margins.
+    """
     xgboost, numpy = installed("xgboost"), installed("numpy")
     booster = xgboost.Booster(model_file=bytearray(source)) if type(source) is bytes else source
     options = {"iteration_range": (0, iterations or 0), "validate_features": False}
@@ -142,7 +148,7 @@ def run_xgboost(source: Any, iterations: int | None, missing: float, gives_class
         try:
             matrix = xgboost.DMatrix(rows, missing=missing, enable_categorical=True)
             values = booster.predict(matrix, output_margin=gives_class, **options)
-        except xgboost.core.XGBoostError:  # Only this other way takes an infinity.
+        except xgboost.core.XGBoostError:  # DMatrix rejects infinities, but this call does not.
             kind = "margin" if gives_class else "value"
             values = booster.inplace_predict(rows, missing=missing, predict_type=kind, **options)
         if gives_class:
@@ -155,7 +161,7 @@ def run_xgboost(source: Any, iterations: int | None, missing: float, gives_class
 
 
 def run_lightgbm(source: Any) -> Runner:
-    """A Booster, or its text."""
+    """Load a Booster, or the text that it saves."""
     lightgbm = installed("lightgbm")
     booster = lightgbm.Booster(model_str=source) if isinstance(source, str) else source
 
@@ -167,7 +173,7 @@ def run_lightgbm(source: Any) -> Runner:
 
 
 def lightgbm_names(names: tuple[str, ...]) -> Names:
-    """None if they are the ones that LightGBM makes up."""
+    """The names, or None if they are LightGBM's placeholders Column_0, Column_1, ..."""
     return None if names == tuple(f"Column_{i}" for i in range(len(names))) else names
 
 
@@ -183,7 +189,8 @@ class Graph:
     def __call__(self) -> Runner:
         runtime, numpy = installed("onnxruntime"), installed("numpy")
         options = runtime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 4  # The same sums anywhere.
+        options.intra_op_num_threads = 1  # So the order of the sums is the same on every machine.
+        options.log_severity_level = 4
         session = runtime.InferenceSession(self.data, options, providers=["CPUExecutionProvider"])
         if strange := {x.type for x in session.get_inputs()} - _ONNX_INPUTS.keys():
             raise InputError(f"it takes a {min(strange)}, and the probes are floats")
@@ -193,7 +200,7 @@ class Graph:
         def on_matrix(matrix: Any) -> tuple[Any, Any]:
             values: list[Any] = []
             labels: list[Any] = []
-            size = fixed or len(matrix)  # A graph may take only so many rows at a time.
+            size = fixed or len(matrix)  # A graph may have a fixed batch size.
             for start in range(0, len(matrix), size):
                 rows, feed = numpy.resize(matrix[start : start + size], (size, matrix.shape[1])), {}
                 for name, dtype, _, width in inputs:

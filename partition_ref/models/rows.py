@@ -1,4 +1,4 @@
-"""A user's rows as the doubles that a library makes of them, with NaN and the infinities."""
+"""Converts a user's rows to the doubles that a model's library would see, NaN and ±inf included."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -35,11 +35,11 @@ from partition_ref.models.precision import Width, single_of
 Absent: TypeAlias = Literal["zero", "missing"]
 ABSENT: tuple[Absent, Absent] = ("zero", "missing")
 
-_DENSE_CELLS = 10**6  # A sparse matrix is filled in about so many cells at a time.
+_DENSE_CELLS = 10**6  # A sparse matrix is made dense in blocks of about this many cells.
 
 
 class PastableRow(list[Any]):
-    """A row that prints as Python which makes it again."""
+    """A row whose repr is valid Python, even if it has NaN or an infinity."""
 
     def __repr__(self) -> str:
         texts = (
@@ -49,7 +49,7 @@ class PastableRow(list[Any]):
 
 
 class Accepts(NamedTuple):
-    """The values of one column for which the library answers. On any other it raises an error."""
+    """What a library accepts in one column: magnitudes up to `largest`, and perhaps NaN."""
 
     largest: float = math.inf
     missing: bool = True
@@ -64,7 +64,7 @@ class Accepts(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs:
-    """What a model takes, and how its library turns arrays, frames and sparse matrices into it."""
+    """A model's input columns, and how its library converts arrays, frames and sparse matrices."""
 
     accepts: tuple[Accepts, ...]
     names: Names = None
@@ -74,11 +74,11 @@ class Inputs:
     absent: Absent | None = None
     """What an absent entry of a sparse matrix means. None if the library takes no such matrix."""
     integers: Width = "float64"
-    """What an array of integers is cast to, before any split looks at it."""
+    """The format that an array of integers is cast to, before any split looks at it."""
     objects: Width = field(default="float64", compare=False)
-    """The same for an array of objects."""
+    """The format that an array of Python objects is cast to."""
     preprocess: Callable[[Rows], Any] | None = field(default=None, compare=False)
-    """What a pipeline does to a table before its model gets it, if that model casts by type."""
+    """A pipeline's steps before its model. Set only if that model's cast depends on the dtype."""
     dropped: frozenset[int] = field(default=frozenset(), compare=False)
     """The columns that a pipeline leaves out. They may hold text, which is read as 0."""
 
@@ -101,7 +101,7 @@ class Inputs:
         return {axis: x for axis, x in zip(self.coded_columns, self.codes, strict=False) if x}
 
     def labelled(self, row: Sequence[float]) -> list[Any]:
-        """A row with labels in place of its codes, except where the labels were cut."""
+        """The row with labels in place of its codes, except where XGBoost truncated the labels."""
         cells: list[Any] = list(row)
         for axis, labels in self.category_labels.items():
             if row[axis] in range(len(labels)) and not are_truncated(labels):
@@ -109,7 +109,10 @@ class Inputs:
         return cells
 
     def keys(self, X: Rows, first: int = 0) -> Iterator[list[int]]:
-        """Each row as the keys of its doubles. A value that the library refuses is refused."""
+        """Each row as the keys of its doubles. Raises on a value that the library would reject.
+
+        `first` is the number of the first row in messages.
+        """
         rows = (row for block in row_blocks(X) for row in self.rows(block))
         for number, row in enumerate(rows, first):
             for axis, (x, (largest, missing)) in enumerate(zip(row, self.accepts, strict=True)):
@@ -121,7 +124,10 @@ class Inputs:
             yield list(map(doubles.key_of, row))
 
     def rows(self, X: Rows) -> list[tuple[float, ...]]:
-        """Columns go by name where both sides have names. Labels become their codes."""
+        """The rows as doubles, with labels replaced by their codes.
+
+        Columns are matched by name if both the model and X have names.
+        """
         table = self._table(X.toarray() if is_sparse(X) else X)
         sources = [column.values for column in table.columns]
         cells = list(map(plain, sources))
@@ -172,7 +178,10 @@ class Inputs:
     def _labelled_columns(
         self, table: Columns, cells: Sequence[Sequence[Any]], is_frame: bool
     ) -> dict[int, tuple[Label, ...]]:
-        """Categories and text are labels. Numbers in an array are codes, as libraries take them."""
+        """The columns of the table that hold labels and not codes, each with the model's labels.
+
+        Category columns and text hold labels. Numbers in an array are codes, as in the libraries.
+        """
         typed = [axis for axis, x in enumerate(table.columns) if holds_categories(x.values)]
         axes = self.coded_columns or (typed if len(typed) == len(self.codes) else ())
         if not set(typed) <= set(axes):
@@ -210,20 +219,23 @@ class Inputs:
 
 
 def with_columns_ordered(block: Rows, names: Sequence[str] | None) -> Rows:
-    """The table to give a library, or None. Not all of them heed a frame's names."""
+    """The table with its columns in the order of `names`, or None if a library cannot take it.
+
+    Some libraries ignore a frame's names, and go by position.
+    """
     if isinstance(block, Columns):
         return None
     if not (names and is_frame(block) and (own := table_columns(block, "X")[0])):
         return block
     spelled = {name.replace(" ", "_"): name for name in own}
     wanted = [name if name in own else spelled[name.replace(" ", "_")] for name in names]
-    with suppress(LookupError, TypeError):  # Not every kind of frame selects columns so.
+    with suppress(LookupError, TypeError):  # Not every kind of frame can be indexed by a list.
         return block if wanted == list(own) else block[wanted]
     return None
 
 
 def row_blocks(X: Rows) -> Iterator[Rows]:
-    """A table whole, or a sparse matrix in runs of rows that are small enough to fill in."""
+    """A dense table as one block, or a sparse matrix in blocks small enough to be made dense."""
     if not is_sparse(X) or len(X.shape) != 2:
         yield X
         return
@@ -232,7 +244,7 @@ def row_blocks(X: Rows) -> Iterator[Rows]:
 
 
 def _as_doubles(cells: Sequence[Any]) -> list[float]:
-    """The package's reader takes every kind of number, but no infinity: those go around it."""
+    """The cells as doubles. Infinities bypass `read_columns`, which rejects them."""
 
     def is_infinite(x: object) -> bool:
         return isinstance(x := plain(x), float) and math.isinf(x)

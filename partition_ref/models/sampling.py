@@ -1,4 +1,7 @@
-"""A bounded, seeded sample of probes, with the rows most likely to show a misreading first."""
+"""A bounded, seeded sample of *probes*: rows on or next to the models' thresholds.
+
+The rows that are most likely to expose a wrong reading come first.
+"""
 
 import math
 import sys
@@ -26,9 +29,10 @@ _MOST_CELLS = 10**6
 def sampled_probes(
     models: Sequence[Model], domain: Domain, ordinary: Iterator[list[float]], count: int
 ) -> list[list[float]]:
-    """At most `count` rows of the domain. Every sort of split has its turn before any has a second.
+    """At most `count` rows of the domain, taken from each kind of split in turn.
 
-    A library that is misread is misread at every split of some sort, so a few rows show it.
+    If we misread a library, we misread every split of some kind, so a few rows of each kind will
+    show it.
     """
     draw, whole = Random(0), domain.whole
     starts = [domain.moved_into(row, whole) for row in islice(ordinary, _ORDINARY_ROWS)]
@@ -73,7 +77,7 @@ class Paths:
         self._parents: dict[int, dict[int, int]] = {}
 
     def subdomain(self, tree: ImportedTree, index: int) -> Subdomain | None:
-        """None if no row does."""
+        """The part of the domain that reaches the node at `index`, or None if no row does."""
         if id(tree) not in self._parents:
             routings = enumerate(tree.routings)
             self._parents[id(tree)] = {child: i for i, x in routings if x for child in x[3:]}
@@ -102,7 +106,10 @@ def _edges(fork: Fork, singles: bool) -> Iterator[float]:
 
 
 def values_near(fork: Fork) -> Iterator[float]:
-    """The faces, the stated values and the float32s nearest to those, each with its neighbours."""
+    """Values that test a split, each with its two neighbouring doubles.
+
+    They are its faces, its thresholds or categories, and the float32s next to those.
+    """
     largest = sys.float_info.max
     faces = (face.value for face in fork.split().questions[0].faces)
     stated = [max(-largest, min(nearest_double(x), largest)) for x in fork.values]
@@ -111,7 +118,7 @@ def values_near(fork: Fork) -> Iterator[float]:
         centres += next_single(near, -1), near, next_single(near, 1)
     for centre in centres:
         yield from (math.nextafter(centre, -math.inf), centre, math.nextafter(centre, math.inf))
-    if not fork.is_cut:  # Values that ports often take for some category.
+    if not fork.is_cut:  # Ports often mistake these values for a category.
         yield from (-1.0, -0.5, 0.0, 2.0**31, 2.0**32, *(x + 0.5 for x in stated))
 
 

@@ -1,4 +1,4 @@
-"""A reader lists what it understands, and refuses by name whatever else a model has."""
+"""Each reader lists what it understands. These helpers refuse anything else, and name it."""
 
 import inspect
 from collections.abc import Collection, Iterable
@@ -21,7 +21,7 @@ def check_known(names: Iterable[str], known: Collection[str], noun: str) -> None
 
 
 def check_parameters(estimator: Any, library: str, known: Collection[str]) -> None:
-    """A parameter that the library has gained may be set only to its default."""
+    """Refuse an estimator with a parameter that is not `known` and is not at its default."""
     defaults = {
         name: parameter.default
         for kind in reversed(type(estimator).__mro__)

@@ -10,7 +10,7 @@ from partition_ref.models.model import ONNX_IN_PARTS, Model
 
 
 def aligned(a: Model, b: Model) -> list[Model]:
-    """Both, with the same labels of categories and, where they can have it, the same link."""
+    """Both models, with the same category labels and, where possible, the same link slope."""
     for noun, x, y in ("columns", a.dimension, b.dimension), ("outputs", len(a.base), len(b.base)):
         if x != y:
             raise InputError(f"a has {x} {noun}, but b has {y}", "dimension-mismatch")
@@ -25,7 +25,7 @@ def aligned(a: Model, b: Model) -> list[Model]:
 
 def _check_names(a: Model, b: Model) -> None:
     if a.names and b.names and a.names != b.names:
-        # LightGBM and the converters put underscores for some characters of a name.
+        # LightGBM and the converters replace some characters of a name with underscores.
         ones, others = ([re.sub(r"\W", "_", name) for name in x.axis_names] for x in (a, b))
         for axis, (one, other) in enumerate(zip(ones, others, strict=True)):
             if one != other or a.names[axis] in b.names[:axis] + b.names[axis + 1 :]:
@@ -36,7 +36,7 @@ def _check_names(a: Model, b: Model) -> None:
 
 
 def _with_codes_of(model: Model, other: Model, side: str) -> Model:
-    """A model that knows no labels, such as a graph, takes the other's codes."""
+    """The model, with the other's category labels if it has none itself, as in an ONNX graph."""
     places = {model.coded_columns, other.coded_columns} - {()}
     if model.codes and other.codes and any(model.codes + other.codes):
         if model.codes != other.codes or len(places) > 1:
@@ -59,7 +59,11 @@ def _with_codes_of(model: Model, other: Model, side: str) -> Model:
 
 
 def class_labels(a: Model, b: Model) -> tuple[list[Label], list[Label]]:
-    """A file that only numbers its classes has the other's labels, unless those are its numbers."""
+    """Each model's class labels.
+
+    A model that only numbers its classes borrows the other's labels, unless those are the same
+    numbers.
+    """
 
     def of(model: Model, other: Model) -> list[Label]:
         borrows = not model.has_labels and len(model.classes) == len(other.classes)
@@ -79,7 +83,7 @@ def is_read_alike(a: Model, b: Model) -> bool:
 
 
 def _is_clear_of_cutoffs(a: Model, b: Model) -> bool:
-    """Two cutoffs do the same work if no score of either model is between them, or near them."""
+    """Whether all the scores of both models are safely on the same side of both cutoffs."""
     low, high = sorted([a.cutoff, b.cutoff])
     margins = ((x.output_ranges[0], 2 * x.rounding + x.tie_width) for x in (a, b))
     sides = {(x.high + margin < low) - (x.low - margin > high) for x, margin in margins}
@@ -87,7 +91,7 @@ def _is_clear_of_cutoffs(a: Model, b: Model) -> bool:
 
 
 def has_same_arithmetic(a: Model, b: Model) -> bool:
-    """Whether one library does the same sums for both."""
+    """Whether the same library does the same operations, in the same order, for both models."""
     sums = [(x.trees, x.base, x.scale, x.link, x.cutoff, x.leaves, x.sums) for x in (a, b)]
     is_order_known = a.origin != ONNX_IN_PARTS or (a.program is not None and a.program == b.program)
     return a.origin == b.origin and is_order_known and sums[0] == sums[1]

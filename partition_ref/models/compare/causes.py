@@ -1,4 +1,4 @@
-"""Why two trees give one row different values, in words."""
+"""Explains in words why two trees give a row different values."""
 
 import math
 from collections.abc import Sequence
@@ -72,10 +72,12 @@ def _node(summand: Summand, index: int) -> str:
 
 
 class _Turn(NamedTuple):
+    """Where one split sends a row."""
+
     child: int
     is_left: bool
     goes_with_minus_infinity: bool
-    """Whether the least double goes the same way. Libraries differ on which way is left."""
+    """Whether -inf goes the same way. Libraries disagree on which side is the left one."""
 
 
 def _turn(summand: Summand, index: int, key: int) -> _Turn:
@@ -99,7 +101,7 @@ def _kind(one: Fork, other: Fork, x: float) -> WitnessKind:
         held = {nearest_single(x) if d.numbers == "float32" else x for d in (one, other)}
         return "relation" if held == {s} else "cast"
     near_s, near_t = nearest_single(s), nearest_single(t)
-    # One threshold is the other as a float32, rounded either way.
+    # Check whether one threshold is the other, rounded up or down to a float32.
     is_rounded = (near_s == s and math.isfinite(s) and t < next_single(s, 1)) or (
         near_t == t and math.isfinite(t) and s > next_single(t, -1)
     )

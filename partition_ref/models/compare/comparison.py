@@ -48,7 +48,7 @@ def compare(
     rests on rounding or a tie rule. The rows of `data` on which they differ are counted.
 
     For a PASS the raw outputs, with both libraries' rounding, must be within `tolerance`. By
-    default that is a thousandth of the model's spread, and it excuses nothing but rounding.
+    default that is a thousandth of the range of the raw outputs, and it allows only for rounding.
 
     >>> from sklearn.tree import DecisionTreeRegressor
     >>> a = DecisionTreeRegressor().fit([[0], [2]], [10, 20])
@@ -73,7 +73,10 @@ def compare(
 
 
 def read_or_refused(source: Any, iterations: Iterations | None) -> Model | RunnableOnly:
-    """`iterations` settles what a file means, and must not change what an object predicts."""
+    """The imported model, or the error if it can be run but not read.
+
+    `iterations` applies only to files, since it must not change what a fitted object predicts.
+    """
     if isinstance(source, RunnableOnly):
         return source
     try:
@@ -83,7 +86,7 @@ def read_or_refused(source: Any, iterations: Iterations | None) -> Model | Runna
 
 
 def readable(sides: Sequence[Model | RunnableOnly]) -> list[Model]:
-    """Both models, made to take the same rows; or the only one that can be read."""
+    """Both models, aligned to take the same rows, or just one if the other cannot be read."""
     models = [side for side in sides if isinstance(side, Model)]
     if not models:
         raise InputError(str(sides[0]), UNSUPPORTED)
@@ -96,11 +99,12 @@ def _compare(
     a, b = pairing.a, pairing.b
     judge = RowJudge(pairing, given, ties)
     tolerances = a.tolerances(given, b)
-    same_arithmetic = has_same_arithmetic(a, b)  # Then both round alike, and break each tie alike.
+    same_arithmetic = has_same_arithmetic(a, b)  # Then both round alike, and break ties alike.
     total_gaps = _with_rounding(pairing, pairing.bounds(), same_arithmetic)
     is_within_tolerance = _is_within(pairing, total_gaps, tolerances) or same_arithmetic
     has_ties = ties and bool(a.classes and b.classes)
     leaves_match = not any(pairing.bounds()) or (pairing.bases_match() and not pairing.unproved())
+    # A tolerance that the user gave also covers unequal leaves, unless a label could change.
     is_tolerated = (
         given is not None
         and is_within_tolerance
@@ -108,6 +112,7 @@ def _compare(
     )
     is_proved = judge.is_read_alike and (leaves_match or is_tolerated)
     narrower, exclusions = (pairing.domain, []) if is_proved else _narrowed(judge)
+    # Where the leaves match, is rounding sure to be within the tolerance? If not, it is measured.
     is_rounding_small = (is_within_tolerance and not same_arithmetic) or _is_within(
         pairing, _with_rounding(pairing, pairing.storing_bounds(), False), tolerances
     )
@@ -164,7 +169,10 @@ def _is_within(
 
 
 def _narrowed(judge: RowJudge) -> tuple[Domain | None, list[str]]:
-    """The widest simple part of the domain on which the leaves match, and what it leaves out."""
+    """A smaller domain on which the leaves match, and the names of what it excludes.
+
+    It tries the domain without NaN, then only its float32s, then both restrictions.
+    """
     pairing = judge.pairing
     if not (judge.is_read_alike and pairing.bases_match()):
         return None, []

@@ -1,4 +1,4 @@
-"""The rows of a CSV file for a model, which unlike a sample may have gaps and infinities."""
+"""Reads a model's rows from a CSV file. Unlike a training sample, they may have NaN and ±inf."""
 
 import math
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _NO_NUMBER = dict.fromkeys(MISSING, math.nan) | {
 
 
 def read_data(path: PathLike, options: CsvOptions, inputs: Inputs) -> tuple[Columns, list[str]]:
-    """The model's columns in its order, as doubles, and notes on what was passed over.
+    """The model's columns in its order, as doubles, and notes for the user on how they were read.
 
     A category column has labels in the file, and their codes in the result.
     """
@@ -50,7 +50,7 @@ def read_data(path: PathLike, options: CsvOptions, inputs: Inputs) -> tuple[Colu
         values = map(nearest_double, column.values)
         cells[name] = [_NO_NUMBER[x] if x in _NO_NUMBER else next(values) for x in cells[name]]
     for name, own in labels.items():
-        # A label such as "NA" is itself, and the file's reader drops the spaces around a cell.
+        # A label such as "NA" is not a missing value. The CSV reader strips spaces from cells.
         meant = dict.fromkeys(MISSING) | {str(x).strip(): x for x in own} | {x: x for x in own}
         place = f"column {shown(name)} of {path}"
         cells[name] = coded([meant.get(x, x) for x in cells[name]], own, place)

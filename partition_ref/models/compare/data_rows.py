@@ -1,4 +1,4 @@
-"""The user's own rows in a comparison: counted, and examined wherever they may differ."""
+"""Compares two models on the user's own rows: counts the differences, and collects witnesses."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -24,19 +24,22 @@ _STARTS = 16
 
 
 class RowCounts(NamedTuple):
-    """Of the `rows` of the data: which have different outputs, and which different classes."""
+    """How many `rows` the data have, and the indices of those whose outputs or classes differ."""
 
     rows: int
     differing: tuple[int, ...]
     changing_class: tuple[int, ...]
     nearly_tied: tuple[int, ...]
-    """The class of these rests on a tie. They change class too if the real labels differ."""
+    """Rows whose class depends on a tie.
+
+    They are in `changing_class` too if the real labels differ.
+    """
     outside: int
-    """How many are not among the rows compared. They are counted like the others."""
+    """How many rows are outside the compared domain. The other counts include them."""
 
 
 def count_rows(checker: RowChecker, data: Rows) -> tuple[RowCounts, list[list[float]]]:
-    """The counts, and some rows of the domain from which to search: first those that differ."""
+    """The counts, and a few rows to start the search for witnesses from, differing rows first."""
     judge, domain = checker.judge, checker.judge.pairing.domain
     a, b = judge.a, judge.b
     names = a.names or b.names
@@ -83,7 +86,7 @@ def count_rows(checker: RowChecker, data: Rows) -> tuple[RowCounts, list[list[fl
 
 
 def _reader(model: Model, other: Model) -> Model:
-    """The model, taking only the rows that both take."""
+    """The model, restricted to the values that both models accept."""
     caster = model if model.program else other  # The JSON form does not say how a table is cast.
     return replace(
         model,
@@ -97,7 +100,7 @@ def _reader(model: Model, other: Model) -> Model:
 def _read(
     readers: Sequence[Model], block: Rows, first: int, checker: RowChecker
 ) -> tuple[list[list[float]], list[list[float]], list[list[float]], bool]:
-    """The rows as a takes them, as b does, and as they are written; and whether we rounded them."""
+    """The rows as a converts them, as b does, and as written; and whether we rounded them."""
     domain = checker.judge.pairing.domain
     written = replace(readers[0], absent="zero", integers="float64", objects="float64")
     ways = [
@@ -119,7 +122,7 @@ def _read(
 def _input_cause(
     block: Rows, one: Sequence[float], other: Sequence[float], number: int
 ) -> tuple[WitnessKind, str] | None:
-    """Why the two libraries make different numbers of a row, if they do."""
+    """The cause, if the two libraries convert the same row of the data to different numbers."""
     for axis, (x, y) in enumerate(zip(one, other, strict=True)):
         if key_of(x) != key_of(y):
             is_absent = is_sparse(block) and (x != x or y != y)

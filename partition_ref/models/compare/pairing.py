@@ -1,4 +1,4 @@
-"""Which tree of one model goes with which of the other. Any pairing is sound: see chapter 19."""
+"""Pairs each tree of one model with a tree of the other. Any pairing is sound: see chapter 19."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -20,13 +20,13 @@ _NOTHING = Summand(None, None, {0: 0})
 
 
 class Pairing:
-    """For each output, the two models' trees in pairs, each pair with its survey."""
+    """For each output, the two models' trees in pairs, each with its `PairDifference`."""
 
     def __init__(self, a: Model, b: Model, domain: Domain, progress: Progress | None) -> None:
         self.a, self.b, self.domain = a, b, domain
         self.ordinary = domain.ordinary_rows([a, b])
         self.denominator = math.lcm(a.denominator, b.denominator)
-        """All values are whole multiples of one over this."""
+        """The common denominator of the two models. Leaves are compared as numerators over it."""
         self._narrower = min(a.leaves, b.leaves)
         self.relative_error = ROUNDOFF[self._narrower] + 3 * ROUNDOFF["float64"]
         self.underflow = UNDERFLOW[self._narrower]
@@ -51,7 +51,7 @@ class Pairing:
         return bounds
 
     def storing_bounds(self) -> list[Fraction]:
-        """The same, on any rows at which all the leaves match."""
+        """Like `bounds`, but for the rows at which every pair of leaves matches."""
         a, b, underflow = self.a, self.b, self.underflow * (len(self.a.trees) + 1)
         outputs = zip(a.base, b.base, a.output_ranges, b.output_ranges, strict=True)
         return [
@@ -62,7 +62,7 @@ class Pairing:
     def bases_match(self) -> bool:
         a, b = self.a, self.b
         relative_error = self.relative_error if (a.leaves, a.scale) != (b.leaves, b.scale) else 0
-        # Two models that compute the base in the same way get the same number, and doubt.
+        # Models that compute the base in the same way get the same value, so equal errors cancel.
         computed = abs(a.base_error - b.base_error)
         pairs = zip(a.base, b.base, strict=True)
         return all(abs(x - y) <= relative_error * max(abs(x), abs(y)) + computed for x, y in pairs)
@@ -105,13 +105,17 @@ class Pairing:
             else 0
             for model, tree in sides
         )
-        # Where both store their leaves alike, storing explains nothing.
+        # If both trees store their leaves in the same way, the leaves must be equal.
         return TreePair(
             x, y, LeafTolerance(self._narrower, (0, 0) if one == other else (one, other))
         )
 
     def _paired(self, output: int) -> Iterator[tuple[TreePair, PairDifference]]:
-        """Proved pairs by position, then by shape, then by values. Last come the unproved."""
+        """Pair the trees of one output.
+
+        Matching partners are sought by position, then by shape, then by signature alone. The pairs
+        that do not match come last.
+        """
         ones, others = (dict.fromkeys(self._summands(x, output)) for x in (self.a, self.b))
         tried: set[tuple[Summand, Summand]] = set()
 
@@ -136,7 +140,7 @@ class Pairing:
     def _left_over(
         self, ones: Iterable[Summand], others: dict[Summand, None], alike: "_Lookalikes"
     ) -> Iterator[TreePair]:
-        """Trees that agree on ordinary rows go together, and the rest in their order."""
+        """Pair the remaining trees by signature where possible, and otherwise in their order."""
         rest = []
         for x in ones:
             if partner := min(alike.of(x), key=lambda y: _distance(x, y), default=None):
@@ -156,7 +160,7 @@ class Pairing:
         return [list(map(key_of, row)) for row in islice(self.ordinary, _SIGNATURE_ROWS)]
 
     def _signature(self, summand: Summand) -> tuple[int, int]:
-        """A weighted sum of its values on some rows, and how far a matching tree's can be."""
+        """A weighted sum of the tree's values on a few rows, and how far a match's may differ."""
         values = [summand.at(keys) * (2**20 + 3**i % 65_537) for i, keys in enumerate(self._rows)]
         underflow = int(self.underflow * self.denominator) * _SIGNATURE_ROWS * 2**21
         return sum(values), int(2 * self.relative_error * sum(map(abs, values))) + underflow

@@ -1,4 +1,4 @@
-"""Holding a port that cannot be read, such as generated C or SQL, to a model's exact outputs."""
+"""Tests a port that cannot be read, such as generated C or SQL, against a model's exact outputs."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -38,9 +38,10 @@ def assert_same_predictions(
 ) -> None:
     """Fail unless `predict(rows)` agrees with the model on every probe, up to rounding.
 
-    It gives each row's "prediction" (values or probabilities), "raw" outputs or "class". `sums`
-    is the format in which it stores and adds the leaves, if that is not the model's own. Rounding
-    is allowed up to `tolerance` on the raw outputs, by default a thousandth of the model's spread.
+    `output` says what `predict` gives for each row: the "prediction" (values or probabilities), the
+    "raw" outputs or the "class". `sums` is the format in which the port stores and adds the leaves,
+    if that is not the model's own. Rounding is allowed up to `tolerance` on the raw outputs, by
+    default a thousandth of their range.
 
     >>> from sklearn.tree import DecisionTreeRegressor
     >>> tree = DecisionTreeRegressor().fit([[0], [1]], [10, 20])
@@ -87,7 +88,7 @@ def assert_same_predictions(
 
 
 def _expected_class(model: Model, evaluation: Evaluation, given: Sequence[Any]) -> list[Any] | None:
-    """The right answer, if the given one is wrong."""
+    """The classes that are allowed, if the given one is not among them. Otherwise None."""
     allowed = [model.classes[i] for i in model.contenders(evaluation)]
     return None if len(given) == 1 and given[0] in allowed else allowed
 

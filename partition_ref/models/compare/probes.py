@@ -1,4 +1,4 @@
-"""Points on and beside every face and in the corners of every leaf, where wrong routing shows."""
+"""Rows that expose wrong routing: on and beside every threshold, and in each leaf's corners."""
 
 import math
 import sys
@@ -28,9 +28,9 @@ _LARGEST_SINGLE = next_single(math.inf, -1)
 def probes(tree: Any, *, missing: bool = False, numbers: Width = "float64") -> list[list[float]]:
     """Rows of doubles on and beside each split's face, and at opposite corners of each leaf.
 
-    `tree` is a tree or a whole model. Any further split of a leaf parts its two corners. Each value
-    is finite as the library holds it, and a float32 if `numbers` says so. With `missing`, each
-    split that has a side for NaN, and each leaf, also gets a row with NaN.
+    `tree` is a tree or a whole model. If a port splits a leaf further, it separates that leaf's two
+    corners. Each value is finite after the library's cast, and a float32 if `numbers` says so. With
+    `missing`, each split that has a side for NaN, and each leaf, also gets a row with NaN.
 
     >>> fork = {"axis": 0, "relation": "<", "threshold": 1, "left": 1, "right": 2}
     >>> stump = {
@@ -88,7 +88,7 @@ def assert_same_leaves(
 def call_on_rows(
     function: Callable[[list[list[float]]], Any], rows: list[list[float]], name: str, noun: str
 ) -> list[Any]:
-    """What a user's function gives for a copy of the rows: one answer for each."""
+    """Call a user's function on a copy of the rows, and check that it gives one answer for each."""
     given = items(plain(function([list(row) for row in rows])), f"the result of {name}")
     if len(given) != len(rows):
         raise InputError(f"{name} gave {len(given)} {noun} for {len(rows)} rows")
@@ -104,7 +104,10 @@ def flattened(answer: Any) -> list[Any]:
 
 
 def _tree_or_model(source: Any) -> ImportedTree | Model:
-    """A lone estimator whose categories are text needs a model, to hold their labels."""
+    """Import a source.
+
+    A lone tree with text categories becomes a `Model`, which keeps the labels.
+    """
     is_tree = hasattr(source, "splitter") and not any(categories_of(source)[1])
     return import_tree(source) if is_tree else tree_or_model(source)
 

@@ -1,4 +1,4 @@
-"""Rows put through both readings and both real libraries, and what they show."""
+"""Checks rows against both readings and both real libraries, and records what they show."""
 
 import heapq
 import math
@@ -28,26 +28,26 @@ from partition_ref.models.rows import PastableRow
 from partition_ref.models.sampling import sampled_probes
 
 SUSPECTS = 6
-"""Of each sort of suspicious row, how many are examined."""
+"""How many suspicious rows of each kind are examined exactly."""
 
 _NODES_PER_RUN_PROBE = 200
 
 
 class Evidence(NamedTuple):
-    """One row, as the user means it, with each model's exact outcome and its real answer."""
+    """One row as the user gave it, with each model's exact evaluation and its library's answer."""
 
     row: Sequence[float]
     evaluations: tuple[Evaluation, Evaluation]
     answers: tuple[LibraryAnswer, LibraryAnswer]
     input_cause: tuple[WitnessKind, str] | None = None
-    """The cause, if the two libraries make different numbers of this row."""
+    """The cause, if the two libraries convert this row to different numbers."""
 
 
 class RowChecker:
     """Collects `witnesses`, the rows with `ties`, and any `contradiction` of a reading."""
 
     def __init__(self, judge: RowJudge, tolerances: Sequence[Fraction] | None, ties: bool) -> None:
-        """`tolerances` are given if rounding may pass them. With `ties`, a near tie is recorded."""
+        """`tolerances` is None if rounding cannot exceed them. `ties` records near ties too."""
         self.judge, self.models = judge, (judge.a, judge.b)
         self.libraries = Library(judge.a.program, "a", True), Library(judge.b.program, "b", True)
         self._tolerances, self._records_ties = tolerances, ties
@@ -67,7 +67,7 @@ class RowChecker:
         return list(zip(one, other, strict=True))
 
     def confirm(self, found: Sequence[Witness]) -> None:
-        """Keep those witnesses of the readings that the libraries bear out."""
+        """Keep the witnesses that the real libraries confirm, or all if neither can be run."""
         if not any(library.runner for library in self.libraries):
             self.witnesses += found
             return
@@ -75,7 +75,7 @@ class RowChecker:
         self._examine_rows(rows, self.answers(rows, rows))
 
     def probe(self, domain: Domain) -> None:
-        """Run many probes. Examine the first exactly, and those on which the runs differ most."""
+        """Run many probes. Examine the first few exactly, and those where the runs differ most."""
         runners = [library.runner for library in self.libraries]
         if not (any(runners) or self._records_ties):
             return
@@ -109,6 +109,7 @@ class RowChecker:
             self.examine(evidence)
 
     def examine(self, evidence: Evidence) -> None:
+        """Record the row if it is a contradiction of a reading, a witness or a tie."""
         judge, (one, other) = self.judge, evidence.evaluations
         sides = zip(
             self.libraries, self.models, evidence.evaluations, evidence.answers, strict=True
@@ -137,13 +138,16 @@ class RowChecker:
             self._add(evidence, "rounding", "the libraries' own rounding is past the tolerance")
 
     def is_misread_alone(self, evidence: Evidence) -> bool:
-        """If only one model is run, no second run shows where it departs from its reading."""
+        """Whether a library contradicts its reading, when only one of the two can be run.
+
+        When both are run, `suspects` finds such rows more cheaply, by comparing the two runs.
+        """
         if all(library.runner for library in self.libraries):
             return False
         return any(map(misreading, self.models, evidence.evaluations, evidence.answers))
 
     def _labels(self, evidence: Evidence) -> list[Any]:
-        """Each side's real label, or else the one that it is sure to give, or else None."""
+        """Each side's real label; failing that, its reading's label if certain; or else None."""
         labels = []
         for side, (evaluation, answer) in enumerate(zip(*evidence[1:3], strict=True)):
             contenders = (
@@ -158,7 +162,10 @@ class RowChecker:
         return None not in (one, other) and one != other
 
     def _values_differ(self, evidence: Evidence) -> bool:
-        """Whether they are further apart than both roundings. A side not run counts as read."""
+        """Whether the predictions differ by more than both libraries' rounding.
+
+        For a side that was not run, the prediction of its reading is used.
+        """
         ends = []
         for model, evaluation, answer in zip(self.models, *evidence[1:3], strict=True):
             allowed = allowed_values(model, evaluation, len(answer.values))
@@ -166,6 +173,7 @@ class RowChecker:
                 return False
             radii = [nearest_double((high - low) / 2) for low, high in allowed]
             centres = answer.values or midpoints(allowed)
+            # Reversed, since a binary classifier may give only the second class's value.
             ends.append(list(zip(centres, radii, strict=True))[::-1])
         return any(_are_apart(x, y, r + s) for (x, r), (y, s) in zip(*ends, strict=False))
 
@@ -191,7 +199,10 @@ class RowChecker:
 def suspects(
     answers: Sequence[tuple[LibraryAnswer, LibraryAnswer]], among: Sequence[int]
 ) -> list[int]:
-    """The rows at which the two runs look furthest apart. Floats only choose what is examined."""
+    """The rows at which the two runs differ most.
+
+    This only chooses which rows to examine exactly.
+    """
 
     def gap(row: int) -> float:
         pairs = zip(*(answer.values[::-1] for answer in answers[row]), strict=False)

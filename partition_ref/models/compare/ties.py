@@ -21,13 +21,16 @@ _TIED_GAP = 3e-7  # Probabilities this close are as good as equal in a float32.
 
 
 def tied_votes(model: Model, domain: Domain, rows: Sequence[list[float]]) -> Iterator[list[float]]:
-    """Votes change a few at a time, so bisection between two classes often ends on a tie."""
+    """Rows on which a forest's votes are tied.
+
+    Votes change a few at a time, so bisecting between rows of two classes often ends on a tie.
+    """
     usable = [row for row in rows if all(abs(x) < 1e30 for x in row)][: 6 * _BISECTIONS]
     winners = [model.contenders(evaluation) for evaluation in model.evaluate(usable)]
     pairs = [
         (usable[i], usable[j]) for i, j in pairwise(range(len(usable))) if winners[i] != winners[j]
     ]
-    if usable and len(pairs) < _BISECTIONS:  # One class wins most rows, as if the others are rare.
+    if usable and len(pairs) < _BISECTIONS:  # One class wins most rows, so build rows for others.
         rivals = [k for k in range(len(model.classes)) if k not in winners[0]]
         subdomains = [_favouring(model, domain, k) for k in rivals[:_BISECTIONS]]
         pairs += [
@@ -48,7 +51,7 @@ def _bisected(model: Model, domain: Domain, ends: list[list[float]]) -> list[flo
         return ends[1] if len(last) > 1 else None
     for _ in range(_HALVINGS):
         if sum(map(ne, *(evaluation.leaves for evaluation in evaluations))) < 2:
-            break  # One tree makes the whole change.
+            break  # A single tree changes the class, so there is no tie in between.
         middle = domain.moved_into(
             [x / 2 + y / 2 for x, y in zip(*ends, strict=True)], domain.whole
         )
@@ -59,7 +62,7 @@ def _bisected(model: Model, domain: Domain, ends: list[list[float]]) -> list[flo
 
 
 def _favouring(model: Model, domain: Domain, rival: int) -> Subdomain:
-    """A part of the domain in good leaves for this class."""
+    """A subdomain that reaches leaves with high scores for the class `rival`."""
     has_one_score = len(model.base) == 1
     choose = heapq.nsmallest if has_one_score and not rival else heapq.nlargest
     terms = model.terms[0 if has_one_score else rival]
@@ -68,9 +71,10 @@ def _favouring(model: Model, domain: Domain, rival: int) -> Subdomain:
 
 
 def _evenly_split(model: Model, domain: Domain) -> Subdomain:
-    """Of two classes, a part in leaves that are tied themselves, as at a row that had both labels.
+    """For two classes, a subdomain in which each tree's leaf is itself a tie.
 
-    It is empty unless every tree has such a leaf.
+    That happens at a training row that occurs with both labels. The result is empty unless every
+    tree has such a leaf.
     """
     if len(model.base) > 1 or not (terms := model.terms[0]):
         return {}
@@ -83,7 +87,7 @@ def _evenly_split(model: Model, domain: Domain) -> Subdomain:
 def _within_leaves(
     model: Model, domain: Domain, ranked: Iterable[tuple[int, list[int]]]
 ) -> Subdomain:
-    """Tree by tree, narrow the domain to the first of the listed leaves that is still in reach."""
+    """Tree by tree, narrow the domain to the first of the listed leaves that is still reachable."""
     paths, subdomain = Paths(domain.without_nan()), Subdomain()
     for tree, leaves in ranked:
         for leaf in leaves:
@@ -98,9 +102,9 @@ def _within_leaves(
 
 
 def screened_ties(model: Model, library: Library, rows: Sequence[list[float]]) -> list[list[float]]:
-    """Rows that the real library seems to tie, among many that mix the values of these.
+    """Rows that the real library seems to tie, among random recombinations of the given rows.
 
-    Leaves that hold fractions tie only here and there, so bisection would step over them.
+    If leaves hold fractions and not votes, ties are isolated, and bisection would step over them.
     """
     import numpy
 
@@ -130,7 +134,7 @@ def screened_ties(model: Model, library: Library, rows: Sequence[list[float]]) -
 
 
 def _leads(model: Model, scores: Any) -> Any:
-    """For each row, by how much the first class leads the second. None if there are no scores."""
+    """For each row, the gap between the two best classes' scores. None if there are no scores."""
     if scores.shape[1] == 1:
         return abs(scores[:, 0] - (0.5 if model.link.name == "logistic" else float(model.cutoff)))
     scores.sort()

@@ -1,4 +1,4 @@
-"""Two trees, walked together: the proof that their leaves match, or the places where they part."""
+"""Walks two trees together, to prove that their leaves match or to find where they do not."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,9 +15,10 @@ from partition_ref.models.precision import Width
 
 
 class LeafTolerance(NamedTuple):
-    """What storing a leaf as a `width` explains: half a unit in its last place (chapter 19).
+    """How far two leaves may differ because one was rounded to `width`: half an ulp (chapter 19).
 
-    For each side that stored its leaves so, `weights` has what they are then multiplied by.
+    `weights` has, for a and for b, the factor from a stored leaf to its numerator in the
+    comparison. It is 0 for a side whose leaves cannot have been rounded from the other's.
     """
 
     width: Width
@@ -43,7 +44,10 @@ class LeafTolerance(NamedTuple):
 
 
 class Summand:
-    """What one tree adds to one output, in the comparison's unit. With no tree, it adds 0."""
+    """What one tree adds to one output, as numerators over `Pairing.denominator`.
+
+    A summand with no tree adds 0. It stands in as the partner of a tree that has none.
+    """
 
     def __init__(
         self, number: int | None, tree: ImportedTree | None, values: dict[int, int]
@@ -76,17 +80,17 @@ class Summand:
 
 
 class NodePair(NamedTuple):
-    """A node of each tree, and a region that is not empty and whose rows reach both."""
+    """A node of each tree, and a nonempty subdomain whose rows reach both."""
 
     a: int
     b: int
     subdomain: Subdomain
     parents: tuple[int, int] | None = None
-    """The two nodes just above, if they sent these rows opposite ways."""
+    """The parents of the two nodes, if they sent these rows opposite ways."""
 
 
 class PairDifference(NamedTuple):
-    """a − b is from `low` to `high` on the whole domain. With no `mismatched`, all leaves match."""
+    """On the whole domain, `low` ≤ a − b ≤ `high`. If nothing is `mismatched`, all leaves match."""
 
     low: int
     high: int
@@ -98,12 +102,16 @@ class TreePair:
         self.a, self.b, self.tolerance = a, b, tolerance
 
     def proof(self, domain: Domain) -> PairDifference | None:
-        """The survey, if the leaves match wherever they meet."""
+        """The difference, if the two leaves match on every row of the domain. Otherwise None."""
         difference = self.difference(domain, stop_at_mismatch=True)
         return None if difference.mismatched else difference
 
     def difference(self, domain: Domain, stop_at_mismatch: bool = False) -> PairDifference:
-        """Past the first mismatch, a place is only bounded: its leaves could meet in many ways."""
+        """Bound a − b, and list the node pairs below which the leaves may not match.
+
+        After the first mismatch, subtrees are bounded by their extreme leaves and not explored,
+        since the number of pairs of leaves can be quadratic.
+        """
         gaps: list[int] = []
         mismatched: list[NodePair] = []
         values_a, values_b, matches = self.a.values, self.b.values, self.tolerance.matches
@@ -127,7 +135,7 @@ class TreePair:
         return PairDifference(min(gaps), max(gaps), mismatched)
 
     def mismatches(self, nodes: NodePair, domain: Domain) -> Iterator[Subdomain]:
-        """The regions of a place in which the leaves do not match, roughly the worst first."""
+        """The subdomains below a node pair where the leaves do not match, roughly worst first."""
         meetings = self._value_pairs(nodes, domain, iter(range(MAX_PAIR_STEPS)))
         return (subdomain for x, y, subdomain in meetings if not self.tolerance.matches(x, y))
 
@@ -141,8 +149,10 @@ class TreePair:
         return low_a[a] - high_b[b], high_a[a] - low_b[b]
 
     def _node_pairs(self, domain: Domain) -> Iterator[NodePair]:
-        """Go down together while the trees ask about one column and agree. The places left over
-        share out the domain: at each, both have leaves, or they ask or answer differently.
+        """Descend both trees together for as long as they split on the same column and agree.
+
+        The resulting node pairs partition the domain. At each one, either a node is a leaf, or the
+        nodes split on different columns, or their parents sent the rows opposite ways.
         """
         routings_a, routings_b = self.a.routings(domain.singles), self.b.routings(domain.singles)
         waiting: list[tuple[int, int, Subdomain]] = [(0, 0, {})]
@@ -172,7 +182,10 @@ class TreePair:
     def _value_pairs(
         self, nodes: NodePair, domain: Domain, work: Iterator[int]
     ) -> Iterator[tuple[int, int, Subdomain]]:
-        """Share out a place among regions on which each tree has one value, and give the two."""
+        """Partition a node pair's subdomain so that both trees are constant on each part.
+
+        Yields a's value, b's value and the part. Each step consumes one item of `work`.
+        """
         routings_a, routings_b = self.a.routings(domain.singles), self.b.routings(domain.singles)
         (low_a, high_a), (low_b, high_b) = self.a.extremes, self.b.extremes
         waiting = [(nodes.a, nodes.b, nodes.subdomain)]

@@ -1,4 +1,4 @@
-"""A model that cannot be read, but can be run: probes of the other may still find a witness."""
+"""Compares a model with one that can be run but not read. This can find a witness, but no proof."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -23,9 +23,10 @@ def compare_unread(
     tolerance: Fraction | None,
     scope: str,
 ) -> Comparison:
-    """A FAIL, or else the refusal. `is_first` says that `model` is a. `given` has rows of the data.
+    """Return a FAIL if a witness is found, and otherwise raise the `refusal` of the other model.
 
-    Nothing is known of the other's arithmetic. It is allowed the tolerance and sums in float32.
+    `is_first` says that `model` is a, and `given` has rows of the user's data. The other model's
+    arithmetic is unknown, so it is allowed the tolerance, plus the rounding of sums in float32.
     """
     order = 1 if is_first else -1
     own_side, other_side = ("a", "b")[::order]
@@ -83,7 +84,7 @@ def compare_unread(
 def _takes_the_same_rows(
     model: Model, refusal: RunnableOnly, names: tuple[str, ...] | None
 ) -> bool:
-    """A graph takes a category's code. What any other program takes for one is not known."""
+    """Whether the columns agree. With categories, only an ONNX graph is known to take our codes."""
     if any(model.codes) and not isinstance(refusal.program, Graph):
         return False
     return not (names and model.names) or names == model.names
@@ -92,7 +93,10 @@ def _takes_the_same_rows(
 def _answers(
     library: Library, model: Model, rows: list[list[float]]
 ) -> tuple[list[list[float]], list[LibraryAnswer]]:
-    """If it does not take every row, then those without NaN or a huge value."""
+    """The rows that were run, and their answers.
+
+    After an error, retry without NaN or huge values.
+    """
     try:
         return rows, library.answers(rows, model.classes)
     except InputError:

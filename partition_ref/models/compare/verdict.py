@@ -51,21 +51,21 @@ class Runs(NamedTuple):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Comparison:
-    """What `compare` found. It is true only if `same` is, and prints as a report."""
+    """The result of `compare`. It is truthy only if `same` is True, and prints as a report."""
 
     same: bool | None
     """True with a proof, False with a witness, and None if there is neither."""
     witnesses: tuple[Witness, ...]
     bound: Fraction | None = None
-    """The exact raw outputs never differ by more. None if a model could not be read."""
+    """A bound on the difference of the exact raw outputs. None if a model could not be read."""
     rounding: tuple[Fraction, ...] = ()
     """For each model, the most that its library's arithmetic moves a raw output."""
     tolerance: Fraction
-    """With several outputs, that of the one which is nearest to its own, or furthest past it."""
+    """With several outputs, the tolerance of the one that has the least room to spare."""
     needed_tolerance: Fraction | None = None
-    """If the trees match but rounding may pass the tolerance, how far it may go."""
+    """If the trees match but rounding may exceed the tolerance, a tolerance that would cover it."""
     only_on: str | None = None
-    """If not None, the models are proved the same on every other row: "nan or ties", say."""
+    """The only rows on which the models can differ, such as "nan or ties", if that was proved."""
     tied_rows: tuple[list[Any], ...] = ()
     """A few rows whose class rests on a tie, although the libraries were not seen to differ."""
     data: RowCounts | None = None
@@ -95,7 +95,7 @@ class Comparison:
         yield printable(self.runs)
         if self.bound is not None:
             yield from self._bounds(self.bound, *self.models)
-        # The worst few, and the worst of any further kind.
+        # Show the worst few witnesses, and then the worst of each kind not yet shown.
         seen = set()
         for number, witness in enumerate(self.witnesses):
             if (sort := (witness.kind, not witness.classes)) not in seen or number < _SHOWN:

@@ -33,12 +33,12 @@ class Witness:
     """A row, each model's exact raw outputs there, and why they differ."""
 
     row: list[Any]
-    """With a category's label, where a model knows it."""
+    """The row, with categories as labels where a model knows them."""
     coded_row: list[float]
-    """With a category's code, as an array or a graph takes it."""
+    """The row, with categories as codes, as an array or an ONNX graph takes them."""
     a: tuple[Fraction, ...]
     b: tuple[Fraction, ...]
-    """Empty for a model that could not be read."""
+    """Either `a` or `b` is empty if that model could not be read."""
     kind: WitnessKind
     cause: str
     classes: tuple[Label, ...] | None = None
@@ -52,7 +52,10 @@ class Witness:
 
     @property
     def gap(self) -> Fraction:
-        """Between the raw outputs; or if one model could not be read, the finite predictions."""
+        """The largest difference of the raw outputs.
+
+        If one model could not be read, it is the largest difference of the finite predictions.
+        """
         if self.a and self.b:
             return max(abs(x - y) for x, y in zip(self.a, self.b, strict=True))
         pairs = zip(*(values[::-1] for values in self.predictions), strict=False)
@@ -90,7 +93,7 @@ class RowJudge:
         if self.a.link == self.b.link and not self.gap_matters(one, other):
             return False
         pairs = zip(self.a.predictions(one), self.b.predictions(other), strict=True)
-        # Enclosures, since two equal predictions could never be told equal by tightening.
+        # Compare enclosures, since comparing two equal `Real`s might never finish.
         ends = ((*x.enclosure(20), *y.enclosure(20), s + t) for (x, s), (y, t) in pairs)
         return any(max(a - d, c - b) > e.enclosure(5)[1] for a, b, c, d, e in ends)
 
@@ -106,7 +109,7 @@ class RowJudge:
         return len(self.a.contenders(one)) * len(self.b.contenders(other)) > 1
 
     def is_tie(self, one: Evaluation, other: Evaluation) -> bool:
-        """Whether the class may differ although the raw outputs are as good as equal."""
+        """Whether the class may differ although the raw outputs agree to within what is allowed."""
         if not (self.is_read_alike and self.a.classes and self.b.classes):
             return False
         ones, others = self.a.contenders(one), self.b.contenders(other)
@@ -119,7 +122,7 @@ class RowJudge:
         other: Evaluation,
         why: tuple[WitnessKind, str] | None = None,
     ) -> Witness | None:
-        """The row as a witness, if it is one. `why` stands in for the cause in the trees."""
+        """The row as a witness, or None. `why` overrides the cause that the trees would give."""
         classes = self.classes(one, other)
         if classes and not self.counts_ties and self.is_tie(one, other):
             return None
@@ -156,7 +159,10 @@ class RowJudge:
 
 
 def find_witnesses(judge: RowJudge, given: Sequence[Sequence[float]]) -> tuple[Witness, ...]:
-    """The worst first. The `given` rows are tried as they are, and as rows to start from."""
+    """Search for witnesses, worst first.
+
+    The `given` rows are tried, and used as starting points.
+    """
     domain, ordinary = judge.pairing.domain, judge.pairing.ordinary
     starts = [*given, *islice(ordinary, _STARTS)]
     found = list(judge.witnesses(starts))
@@ -175,7 +181,10 @@ def find_witnesses(judge: RowJudge, given: Sequence[Sequence[float]]) -> tuple[W
 
 
 def _random_walk(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]]:
-    """A row that keeps jumping to a face: where trees cancel, a difference may lie only there."""
+    """Endless rows, each made from the last by moving one value next to a threshold, or to NaN.
+
+    Where trees cancel each other, the models may differ only at such rows.
+    """
     domain, draw = pairing.domain, Random(0).random
     summands = (x for pair, _ in pairing.unproved() for x in (pair.a, pair.b))
     splits = (routing for x in summands for routing in x.routings(domain.singles) if routing)
@@ -199,7 +208,7 @@ def _lead(model: Model, row: Sequence[float]) -> Fraction:
 
 
 def _candidates(pairing: Pairing) -> Iterator[Subdomain]:
-    """Regions in which one pair of trees differs: from each sort of parting in turn."""
+    """Subdomains in which a pair of trees differs, taken from each group of mismatches in turn."""
     groups: dict[Hashable, list[tuple[TreePair, NodePair]]] = defaultdict(list)
     for pair, difference in pairing.unproved():
         for nodes in difference.mismatched:
@@ -213,7 +222,7 @@ def _candidates(pairing: Pairing) -> Iterator[Subdomain]:
 
 
 def _group(pair: TreePair, nodes: NodePair) -> Hashable:
-    """Partings that probably have one cause are of one sort."""
+    """A key that is equal for mismatches that probably have the same cause."""
     if not (nodes.parents and pair.a.tree and pair.b.tree):
         return None
     one, other = pair.a.tree.entries[nodes.parents[0]], pair.b.tree.entries[nodes.parents[1]]
@@ -225,7 +234,11 @@ def _group(pair: TreePair, nodes: NodePair) -> Hashable:
 
 
 def select_witnesses(found: Iterable[Witness]) -> tuple[Witness, ...]:
-    """The worst for each cause, and of those the worst few, with every kind and a class change."""
+    """The witnesses to report, worst first.
+
+    The worst of each kind is kept, both with and without a change of class. Then the worst for each
+    further cause is added, up to `_MOST_WITNESSES`.
+    """
     ranked = sorted(found, key=lambda x: -x.gap)
     of_kinds = {(x.kind, not x.classes): x for x in reversed(ranked)}
     of_causes = {x.cause: x for x in reversed(ranked)}

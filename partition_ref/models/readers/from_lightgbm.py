@@ -27,7 +27,7 @@ from partition_ref.models.readers.tree_builder import SourceNode, TreeBuilder
 from partition_ref.models.rows import Accepts
 from partition_ref.models.understood import check_known, check_parameters, unreadable
 
-_ZERO = nearest_single(1e-35)  # It takes any value up to this size for 0.
+_ZERO = nearest_single(1e-35)  # LightGBM treats any value up to this magnitude as 0.
 _CATEGORICAL, _DEFAULT_LEFT = 1, 2
 _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2
 _OBJECTIVES: dict[LinkName, str] = {
@@ -61,7 +61,7 @@ _STATISTICS = {
 
 
 def lightgbm_object(source: Any) -> Model:
-    """Like `predict`, this stops at the best iteration."""
+    """Read a Booster or an estimator, up to its best iteration, as `predict` does."""
     is_booster = hasattr(source, "model_to_string")
     if not (is_booster or source.__sklearn_is_fitted__()):
         raise InputError(f"this {type(source).__name__} has not been fitted")
@@ -73,7 +73,8 @@ def lightgbm_object(source: Any) -> Model:
 
 
 def _of_booster(booster: Any) -> Model:
-    # The text has six digits of it. Unless kept for training, a Booster is its text read back.
+    # The text keeps six digits of `sigmoid`. A Booster is reloaded from that text after training,
+    # unless it was kept for more training.
     slope = float(booster.params.get("sigmoid") or 1)
     if hasattr(booster, "train_set") and float(f"{slope:.6g}") != slope:
         raise unreadable("a Booster kept for training, whose sigmoid has over six digits,")
@@ -82,13 +83,13 @@ def _of_booster(booster: Any) -> Model:
 
 def _of_estimator(estimator: Any) -> Model:
     check_parameters(estimator, "lightgbm", _PARAMETERS.split())
-    # It hands every other parameter to `predict`, which heeds those with "pred" in their names.
+    # Extra parameters are passed on to `predict`, which uses those with "pred" in their names.
     settings = {key: str(value).lower() for key, value in estimator.get_params().items()}
     if settings.get("pred_early_stop") in ("true", "+"):
         raise unreadable("an estimator that may stop adding trees at any row (pred_early_stop)")
     check_known((key for key in settings if "pred" in key), _PREDICTING.split(), "the parameter")
     model = replace(lightgbm_model(estimator.booster_.model_to_string()), objects="float64")
-    # With a function for its objective, a classifier predicts raw outputs.
+    # With a custom objective function, a classifier predicts raw outputs.
     if hasattr(estimator, "classes_") and not callable(estimator.objective_):
         return model.as_classifier(estimator.classes_.tolist())
     return model
@@ -102,7 +103,7 @@ def lightgbm_model(text: str) -> Model:
             "it lacks the line 'end of trees', as the files of early releases do. Load it with "
             "LightGBM, and save it again"
         )
-    # Python's last line has the categories' labels, which must not be lost.
+    # The Python package adds a last line with the categories' labels, which must not be lost.
     rest, has_codes, codes = tail.partition("\npandas_categorical:")
     if not (has_codes or rest.rstrip().endswith(("\nend of parameters", "\nend of parser"))):
         lacking = "the lines that LightGBM ends with" if end else "the line 'end of trees'"
@@ -114,7 +115,7 @@ def lightgbm_model(text: str) -> Model:
     sizes = [len(f"\nTree={block}".encode()) for block in blocks[1:]]
     declared = list(map(int, header["tree_sizes"].split())) if "tree_sizes" in header else sizes
     if len(declared) != len(sizes):
-        raise InputError("it has not the number of trees that it declares")
+        raise InputError("it does not have the number of trees that it declares")
     if declared[:-1] != sizes[:-1]:
         raise InputError(
             "LightGBM finds its trees by their lengths in the line tree_sizes, and those are "
@@ -123,7 +124,7 @@ def lightgbm_model(text: str) -> Model:
     labels = tuple(map(tuple, (json.loads(codes) if has_codes else None) or ()))
     trees = [_fields(block.partition("\n")[2]) for block in blocks[1:]]
     program: Program = partial(run_lightgbm, text)
-    if has_returns and "tree_sizes" in header:  # They then make those lengths wrong.
+    if has_returns and "tree_sizes" in header:  # Carriage returns make those lengths wrong.
         program = partial(refuse_to_load, "lightgbm", "Windows line ends: convert them to LF")
     with runnable_by(program):
         return replace(_read(header, trees, labels), program=program)
@@ -171,10 +172,13 @@ def _fields(block: str) -> dict[str, str]:
 
 
 def _coded_columns(seen: Sequence[str], labels: Codes) -> tuple[int, ...]:
-    """The file lists the labels of a frame's category columns in order, but not which those are.
+    """Infer which column each list of `labels` belongs to.
 
-    It does say what it has `seen` in each column: categories as "0:2:1", and numbers, as which it
-    takes ordered categories, as "[0:2]". The result is empty if that does not settle the matter.
+    The result is empty if that is ambiguous.
+
+    The file lists the labels of a frame's category columns in order, but not their positions. It
+    does record the values `seen` in each column: "0:2:1" for categories, and "[0:2]" for numbers
+    and ordered categories.
     """
 
     def fits(axis: int, own: Sequence[Any] | None) -> bool:
@@ -205,7 +209,7 @@ def _link(objective: str, options: list[str]) -> Link:
 
 
 def _reader(tree: dict[str, str]) -> Callable[[int], SourceNode]:
-    """A child below 0 is a leaf, numbered from -1 downward."""
+    """A function that reads a node by its number. Leaf k has the number ~k, which is negative."""
     count = int(tree["num_leaves"])
 
     def numbers(key: str, kind: Callable[[str], Any], length: int) -> list[Any]:
@@ -218,7 +222,7 @@ def _reader(tree: dict[str, str]) -> Callable[[int], SourceNode]:
         numbers(key, int, count - 1)
         for key in ("split_feature", "decision_type", "left_child", "right_child")
     )
-    # No prediction rests on these, but LightGBM ends the process if it cannot read them.
+    # Predictions do not use these, but LightGBM aborts the process if it cannot parse them.
     for key in _STATISTICS.intersection(tree) if count > 1 else ():
         numbers(key, float, 1 if key == "shrinkage" else count - (not key.startswith("leaf")))
     if not set(range(12)).issuperset(kinds):

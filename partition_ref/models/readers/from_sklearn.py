@@ -34,14 +34,14 @@ CATEGORY_SPLITS = "categorical_features: it does not search the subsets of categ
 
 
 def from_sklearn(estimator: Any) -> ImportedTree:
-    """Any tree that can be read is imported, even one that the audit then refuses."""
+    """Import a fitted tree. What the audit cannot judge is noted in the result, and is no error."""
     _check_is_one_tree(estimator)
     check_understood(estimator)
     tree, outputs = estimator.tree_, outputs_of(estimator)
     criterion, splitter = estimator.criterion, estimator.splitter
     categories, codes = categories_of(estimator)
     if any(codes):
-        raise unreadable("as a lone tree, without import_model, one whose categories are text")
+        raise unreadable("without import_model, a tree whose categories are text")
     forks, values = tree_nodes(estimator, range(tree.n_features), categories)
     entries, stored = _nodes(tree, forks, values, outputs)
     depth_first_order(entries)
@@ -65,7 +65,7 @@ def from_sklearn(estimator: Any) -> ImportedTree:
 
 
 def outputs_of(estimator: Any) -> tuple[TargetColumn, ...]:
-    """The classes of a tree or an ensemble, and their weights."""
+    """The classes and class weights of each output of a tree or an ensemble."""
     is_bagging = hasattr(estimator, "estimators_features_")
     count = getattr(estimator.estimators_[0] if is_bagging else estimator, "n_outputs_", 1)
     if not hasattr(estimator, "classes_"):
@@ -98,7 +98,7 @@ def _nodes(
     values: list[list[float]],
     outputs: Sequence[TargetColumn],
 ) -> tuple[tuple[Fork | Leaf, ...], tuple[NodeStatistics, ...]]:
-    # Each output has as many places as the one with the most classes.
+    # scikit-learn pads each output to the largest number of classes.
     starts = range(0, len(values[0]), tree.max_n_classes)
     places = [
         i + j for i, x in zip(starts, outputs, strict=True) for j in range(len(x.classes) or 1)
@@ -148,7 +148,7 @@ def _class_weight(given: Any, classes: Any) -> ClassWeight:
 
 @cache
 def _feature_tolerance() -> Exact:
-    """Its source says 1e-7, but in some releases that constant is never set. So ask it."""
+    """Measure scikit-learn's FEATURE_THRESHOLD. Its source says 1e-7, but some releases use 0."""
     from sklearn.tree import DecisionTreeRegressor
 
     trial = DecisionTreeRegressor(random_state=0).fit([[0], [2.0**-25]], [0, 1])

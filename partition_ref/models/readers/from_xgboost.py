@@ -72,7 +72,10 @@ _KEYS = """
 
 
 def xgboost_object(source: Any, iterations: Iterations | None) -> Model:
-    """After early stopping, an estimator uses its best iteration, and a Booster uses all."""
+    """Read an estimator or a Booster.
+
+    After early stopping, an estimator uses its best iteration by default, and a Booster uses all.
+    """
     if not hasattr(source, "get_booster"):
         return xgboost_model(
             parse_ubjson(bytes(source.save_raw("ubj"))), source, iterations or "all"
@@ -87,7 +90,8 @@ def xgboost_object(source: Any, iterations: Iterations | None) -> Model:
         model = xgboost_model(document, booster, iterations or "best", missing)
         if is_classifier := hasattr(source, "classes_"):
             model = model.as_classifier(model.classes or (0, 1))
-    # The estimator's own methods give neither the later iterations, nor a regressor's class scores.
+    # The estimator's methods give neither the later iterations nor a regressor's class scores, so
+    # in those cases its Booster is run instead.
     is_own = iterations != "all" and (is_classifier or model.link.name != "softmax")
     return replace(model, program=program) if is_own else model
 
@@ -95,16 +99,16 @@ def xgboost_object(source: Any, iterations: Iterations | None) -> Model:
 def xgboost_model(
     document: Any, source: Any, iterations: Iterations | None, missing: float = math.nan
 ) -> Model:
-    """`source` is the Booster, or the bytes that XGBoost would load.
+    """Read a saved document. `source` is the Booster, or the bytes that XGBoost would load.
 
-    `missing` is a number that stands for NaN. No file records it.
+    `missing` is the number that an estimator treats as NaN. No file records it.
     """
     learner = document["learner"]
     best = learner.get("attributes", {}).get("best_iteration")
     rounds = None if best is None or iterations == "all" else int(best) + 1
     gives_class = learner["objective"]["name"] == "multi:softmax"
     program = partial(run_xgboost, source, rounds, missing, gives_class)
-    # A file that stands for two functions must not be run as one of them.
+    # An early-stopped file is ambiguous without `iterations`, so it must not be run either.
     with runnable_by(program) if rounds is None or iterations else nullcontext():
         return replace(_read(document, iterations, missing), program=program)
 
@@ -113,14 +117,15 @@ def _read(document: Any, iterations: Iterations | None, missing: float) -> Model
     learner = document["learner"]
     booster, sizes = learner["gradient_booster"], learner["learner_model_param"]
     outputs = checked_outputs(max(int(sizes["num_class"]), int(sizes.get("num_target", 1))))
-    if booster["name"] == "gblinear":  # It is run, and XGBoost would crash if any were lacking.
+    # It may still be run, and XGBoost crashes if weights are missing.
+    if booster["name"] == "gblinear":
         _part(booster["model"]["weights"], 0, outputs * (int(sizes["num_feature"]) + 1))
     if booster["name"] not in ("gbtree", "dart"):
         raise unreadable(f"the booster {shown(booster['name'])}")
     is_dart = booster["name"] == "dart"
     forest = (booster["gbtree"] if is_dart else booster)["model"]
     if int(forest["gbtree_model_param"]["num_trees"]) != len(forest["trees"]):
-        raise InputError("it has not the number of trees that it declares")
+        raise InputError("it does not have the number of trees that it declares")
     factors = booster.get("weight_drop") or forest.get("weight_drop") or [1] * len(forest["trees"])
     entries = list(zip(forest["trees"], forest["tree_info"], map(single_of, factors), strict=True))
     if [tree["id"] for tree in forest["trees"]] != list(range(len(entries))):
@@ -138,7 +143,7 @@ def _read(document: Any, iterations: Iterations | None, missing: float) -> Model
     if len(starts) not in (1, outputs):
         raise InputError(f"it has {len(starts)} base scores for {outputs} outputs")
     base_error = max(error for _, error in starts)
-    if is_dart:  # It may add the base to each leaf and take it off again (chapter 19).
+    if is_dart:  # Dart may add the base to each leaf and subtract it again (chapter 19).
         weights = sum(Fraction(abs(tree.factor)) for tree in builder.trees)
         base_error += ROUNDOFF["float32"] * weights * max(abs(margin) for margin, _ in starts)
     is_binary = objective in ("binary:logistic", "binary:hinge") and outputs == 1
@@ -163,7 +168,7 @@ def _read(document: Any, iterations: Iterations | None, missing: float) -> Model
 
 
 def _keys(document: Any) -> Iterator[str]:
-    """Every key at any depth, but for the `attributes`, which are the user's own notes."""
+    """Every key at any depth, except within `attributes`, which holds the user's own notes."""
     waiting = [document]
     for value in waiting:
         if isinstance(value, Mapping):
@@ -198,7 +203,7 @@ def _trees_used(learner: Any, forest: Any, outputs: int, iterations: Iterations 
 
 
 def _margin(score: float, link: LinkName) -> tuple[Fraction, Fraction]:
-    """The base as XGBoost computes it in float32, and what that leaves uncertain (chapter 19)."""
+    """The base margin as XGBoost computes it in float32, and a bound on its error (chapter 19)."""
     if link not in ("logistic", "exp"):
         return Fraction(score), Fraction(0)
     if not (1e-6 <= score <= 1 - 1e-6 if link == "logistic" else 0 < score < math.inf):
@@ -217,7 +222,7 @@ def _reader(tree: Any, missing: float) -> Callable[[int], SourceNode]:
     axes, defaults, kinds = tree["split_indices"], tree["default_left"], tree.get("split_type")
     width = int(tree["tree_param"].get("size_leaf_vector", 1))
     if width > 1 and "leaf_weights" not in tree:
-        _part(tree["base_weights"], 0, width * len(lefts))  # Or else it is damaged.
+        _part(tree["base_weights"], 0, width * len(lefts))  # Report a damaged file as damaged.
         raise unreadable("a tree with vector leaves, as saved before XGBoost 3.2,")
     keys = ("categories_nodes", "categories_segments", "categories_sizes")
     slices = {i: (at, n) for i, at, n in zip(*(tree.get(key, ()) for key in keys), strict=True)}
@@ -239,12 +244,12 @@ def _reader(tree: Any, missing: float) -> Callable[[int], SourceNode]:
                 "XGBoost takes the right child to be the node after the left one"
             )
         is_set = bool(kinds and kinds[i])
-        # Listed categories go to its right child, which is the left one here.
+        # XGBoost sends the listed categories right, but a `Fork` sends them left.
         side: Side = "left" if bool(defaults[i]) != is_set else "right"
         if is_set:
             listed = tuple(_part(tree["categories"], *slices[i]))
             if max(listed, default=0) >= 2**24:
-                raise unreadable("a category past the whole numbers of a float32")
+                raise unreadable("a category of 2²⁴ or more, which a float32 may not hold,")
             return Fork(
                 axes[i], "floor in", listed, rights[i], lefts[i], side, "float32", bands.get(side)
             )
@@ -255,7 +260,7 @@ def _reader(tree: Any, missing: float) -> Callable[[int], SourceNode]:
 
 
 def _check_nodes(tree: Any) -> None:
-    """XGBoost takes these on trust, and may route otherwise or crash if they are not so."""
+    """Check what XGBoost assumes about a tree. Otherwise it could route differently, or crash."""
     kinds, listed = tree.get("split_type", ()), list(tree.get("categories_nodes", ()))
     if listed != sorted(set(listed)):
         raise InputError(f"the categories_nodes of tree {tree['id']} are not in order")

@@ -49,12 +49,12 @@ _LEAST_COUNTS = {"max_depth": 0, "max_leaf_nodes": 1, "min_samples_split": 1, "m
 
 
 def imported_from(document: Any) -> ImportedTree:
-    """A key that it does not know is refused, since it might change what the tree should be."""
+    """Read a tree's JSON form. An unknown key is refused, since it might change the meaning."""
     choice_member(document, "format", [FORMAT])
     check_version(member(document, "version", int), VERSION)
     check_keys(document, _KEYS)
     numbers = choice_member(document, "numbers", NUMBERS)
-    # Digits that name a float32 name another number as a double, so the tree must say which.
+    # The same digits round differently to float32 and to float64, so the tree must say which.
     says_which = numbers == "float32" or document.get("thresholds") is not None
     widths: Sequence[Numbers] = ("exact",) if numbers == "exact" else WIDTHS
     thresholds = choice_member(document, "thresholds", widths) if says_which else numbers

@@ -29,13 +29,13 @@ _KEYS = (
 
 
 def model_from(document: Any) -> Model:
-    """A key that it does not know is refused, since it might change what the model should be."""
+    """Read a model's JSON form. An unknown key is refused, since it might change the meaning."""
     choice_member(document, "format", [FORMAT])
     check_version(member(document, "version", int), VERSION)
     check_keys(document, _KEYS)
     dimension, names = features_from(member(document, "features", object))
     numbers = choice_member(document, "numbers", WIDTHS)
-    # Digits that name a float32 name another number as a double, so the model must say which.
+    # The same digits round differently to float32 and to float64, so the model must say which.
     thresholds, leaves, sums = (
         choice_member(document, key, WIDTHS)
         if numbers == "float32" or document.get(key) is not None
@@ -82,7 +82,11 @@ def model_from(document: Any) -> Model:
 
 
 def _coded_columns(document: Any, builder: TreeBuilder, count: int) -> tuple[int, ...]:
-    """Unless they are stated: all the columns, or those split by categories, if that many."""
+    """The column of each of the `count` lists of labels.
+
+    The default is all the columns, or else those with category splits, if there are `count` of
+    them.
+    """
     if (stated := member(document, "coded_columns", list, None)) is not None:
         axes = tuple(integer(x, "coded_columns", 0, builder.dimension - 1) for x in stated)
         if len(set(axes)) != len(axes) or len(axes) not in (0, count):
@@ -95,7 +99,7 @@ def _coded_columns(document: Any, builder: TreeBuilder, count: int) -> tuple[int
 
 
 def _base(value: object, width: Width) -> Fraction:
-    """A quotient such as "1/3" is exact. Any other number names a float, as a leaf does."""
+    """A quotient such as "1/3" is read exactly. Any other number is rounded, as a leaf is."""
     is_quotient = isinstance(value, str) and "/" in value
     return rational(value if is_quotient else float_from(value, "base", width), "base")
 

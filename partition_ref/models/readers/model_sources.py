@@ -1,4 +1,4 @@
-"""A model from wherever it comes: a fitted object, a dictionary or a file."""
+"""Imports a model from a fitted object, a dictionary or a file, and exports it as JSON."""
 
 import codecs
 import json
@@ -34,7 +34,8 @@ from partition_ref.models.readers.ubjson import is_ubjson, parse_ubjson
 
 _PICKLES = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))  # How such files start.
 _ONNX = b"\x08"
-_OLD_XGBOOST = re.compile(rb"\0{7}(gbtree|gblinear|dart)")  # A name, after its length in 8 bytes.
+# The booster's name, after its 8-byte length.
+_OLD_XGBOOST = re.compile(rb"\0{7}(gbtree|gblinear|dart)")
 _XGBOOST_DUMP = re.compile(r'(booster\[0\]:\s*)?0:(\[|leaf=)|\[?\s*\{\s*"nodeid"')
 
 
@@ -64,7 +65,8 @@ def import_model(source: Any, *, iterations: Iterations | None = None) -> Model:
 def export_model(source: Any, path: PathLike) -> None:
     """Write whatever `import_model` takes in the JSON form, for the commands.
 
-    The form cannot be run, so the reading is first held to the library, where that is installed.
+    No library can run that form, so the reading is first checked against the model's own library,
+    if it is installed.
 
     >>> from sklearn.ensemble import ExtraTreesClassifier
     >>> forest = ExtraTreesClassifier(3).fit([[0], [1]], ["a", "b"])
@@ -99,7 +101,7 @@ def tree_or_model(source: Any, iterations: Iterations | None = None) -> Model | 
 
 @contextmanager
 def _loading(name: str) -> Iterator[None]:
-    """The readers take a file's structure on trust, and whatever then fails is its damage."""
+    """Report any failure of a reader as a damaged file, so that readers need not check each key."""
     place = f"cannot load {name}"
     try:
         yield
@@ -155,7 +157,7 @@ def _from_bytes(data: bytes, iterations: Iterations | None) -> Model | ImportedT
             "it is not ONNX, XGBoost's UBJSON, or UTF-8 text with XGBoost's JSON, LightGBM's model "
             "or the JSON form of a model"
         )
-    # XGBoost's files are large, and most of their numbers are never needed.
+    # XGBoost's files are large, so a float is parsed only when it is needed.
     if '"learner_model_param"' in text:
         document = json.loads(text, parse_float=str)
         return _as_saved(xgboost_model(document, text.encode(), iterations), data)
@@ -163,7 +165,7 @@ def _from_bytes(data: bytes, iterations: Iterations | None) -> Model | ImportedT
 
 
 def _as_saved(model: Model, data: bytes) -> Model:
-    """We read past a byte-order mark, but a verdict is on the file as its library finds it."""
+    """Mark a file with a byte-order mark as not runnable: its library would fail to load it."""
     if not data.startswith(codecs.BOM_UTF8):
         return model
     cause = "a byte-order mark: save it as plain UTF-8"

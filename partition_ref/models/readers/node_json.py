@@ -1,4 +1,4 @@
-"""A split in JSON. The form of a tree and the form of a model write it alike."""
+"""A split in JSON, as both the form of a tree and the form of a model write it."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -27,7 +27,7 @@ def check_keys(parent: object, known: Collection[str]) -> None:
 
 
 def number_from(value: object, name: str, numbers: Numbers) -> Exact:
-    """A finite number: exactly as it is written, or rounded once to the float that it names."""
+    """A finite number: exactly as it is written, or correctly rounded to the format `numbers`."""
     exact = rational(value, name)
     return exact if numbers == "exact" else float_from(value, name, numbers)
 
@@ -46,7 +46,10 @@ def number_text(value: Exact | str) -> str:
 def fork_from(
     entry: Any, dimension: int, nodes: int, numbers: Numbers, thresholds: Numbers
 ) -> Fork:
-    """`numbers` is how the library holds a row, and `thresholds` how it holds a split's values."""
+    """Read a split.
+
+    Rows are cast to `numbers`, and the split's values are rounded to `thresholds`.
+    """
     if numbers == "exact" and any(entry.get(key) for key in ("categories", "numbers", "band")):
         raise InputError("'categories', 'numbers' and 'band' are for a library that holds floats")
     relation = choice_member(
@@ -75,7 +78,7 @@ def fork_from(
 
 
 def fork_json(fork: Fork, numbers: Numbers) -> dict[str, Any]:
-    """`numbers` is what the document states for every split that has none of its own."""
+    """A split as JSON. Its own format is left out if it is `numbers`, the document's default."""
     texts, band = list(map(number_text, fork.values)), fork.band
     members = {
         "axis": fork.axis,

@@ -1,4 +1,8 @@
-"""An ONNX graph, followed from its inputs to its outputs. Any node that is not known is refused."""
+"""Reads an ONNX graph by evaluating it symbolically, from its inputs to its outputs.
+
+Each tensor is represented by `GraphColumns` or by one of the classes below. Each `_on_...` function
+returns a node's result, or None if it does not apply. A node to which none applies is refused.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -50,12 +54,12 @@ class _Constant(NamedTuple):
 
 
 class _Scores(NamedTuple):
-    """A model's predictions, a row for each row. `is_scaled` after one product or quotient."""
+    """A model's predictions, one row per input row. `is_scaled` is set by a Mul or Div node."""
 
     model: Model
     is_scaled: bool = False
     labels: tuple[Label, ...] = ()
-    """Their keys, if they are a map."""
+    """The keys, if a ZipMap has turned the predictions into a mapping."""
 
 
 class _Stack(NamedTuple):
@@ -65,14 +69,14 @@ class _Stack(NamedTuple):
 
 
 class _PredictedClass(NamedTuple):
-    """A classifier's choice: one of the `labels`, or if there are none, its position."""
+    """A classifier's predicted class: one of the `labels`, or its index if there are none."""
 
     model: Model
     labels: tuple[Label, ...] = ()
 
 
 def onnx_model(source: Any) -> Model:
-    """From a `ModelProto` or its bytes. Tensors kept in other files are not opened."""
+    """Read a `ModelProto` or its bytes. Tensors kept in other files are not opened."""
     try:
         import onnx
     except ImportError:
@@ -136,7 +140,7 @@ def _input(entry: Any, first: int) -> GraphColumns:
 
 
 def _only_model(outputs: Sequence[Any]) -> Model:
-    """A graph may give one model's scores, its label, or both."""
+    """The model behind the graph's outputs, which must be its scores, its label, or both."""
     known = [
         x
         for x in outputs
@@ -222,7 +226,7 @@ def _on_scores(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -
         case "Reshape", [_Constant(shape, 1)] if shape in ([-1, count], [1, -1, count]):
             return scores if len(shape) == 2 else _Stack((model,))
         case "ArgMax", [] if given.get("axis") == 1 and model.classes:
-            # Two logistic scores cross at 0, wherever the operator's own label changes.
+            # Two logistic scores cross at 0, even if the operator's own label changes elsewhere.
             if (model.link == Link() or not model.cutoff) and not given.get("select_last_index"):
                 return _PredictedClass(model)
     return None
@@ -238,7 +242,7 @@ def _scaled(scores: _Scores, times: Fraction) -> _Scores | None:
         base = tuple(times * x for x in model.base)
         return _Scores(replace(model, base=base, scale=times * model.scale), is_scaled=True)
     if model.link == Link("exp") and times > 0 and not any(model.base):
-        # The factor's logarithm is the base. It is irrational, so it is held with its doubt.
+        # c·exp(s) = exp(log c + s). The base log c is irrational, so its error is recorded.
         start = float(log(times))
         base, base_error = (Fraction(start),) * len(model.base), Fraction(math.ulp(start))
         return _Scores(replace(model, base=base, base_error=base_error), is_scaled=True)
@@ -246,7 +250,7 @@ def _scaled(scores: _Scores, times: Fraction) -> _Scores | None:
 
 
 def _on_several(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
-    """Bagging is converted as a mean of operators, and a long sum may be split among several."""
+    """Merge tree operators. Converters write bagging as their mean, and a long sum in parts."""
     match operator, inputs:
         case "Concat", _ if given["axis"] == 0 and all(isinstance(x, _Stack) for x in inputs):
             models = tuple(model for stack in inputs for model in stack.models)

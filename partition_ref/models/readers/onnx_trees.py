@@ -20,7 +20,8 @@ from partition_ref.models.understood import unreadable
 
 OPERATORS = ("TreeEnsembleRegressor", "TreeEnsembleClassifier", "TreeEnsemble")
 
-# In the order of version 5's numbers: the relation, and whether the true branch is the right one.
+# Each mode's relation, and whether its true branch is the right child. Version 5 numbers the modes
+# in this order.
 _MODES: dict[bytes, tuple[ForkRelation, bool]] = {
     b"BRANCH_LEQ": ("<=", False),
     b"BRANCH_LT": ("<", False),
@@ -66,7 +67,10 @@ def operator_model(
     features: GraphColumns,
     dimension: int,
 ) -> Model:
-    """`given` has the attributes as lists. `has_doubles` says that the weights are doubles."""
+    """Read one tree operator.
+
+    `given` has its attributes, and `has_doubles` says that its weights are doubles.
+    """
     is_classifier, is_new = operator == "TreeEnsembleClassifier", operator == "TreeEnsemble"
     if is_new:
         trees = _new_trees(given)
@@ -125,7 +129,7 @@ def listed_classes(given: Mapping[str, Any]) -> tuple[Label, ...]:
 
 
 def _checked_cutoff(trees: Sequence[_Tree], classes: int, given: Mapping[str, Any]) -> Fraction:
-    """Refuse a classifier whose label does not simply follow from its scores."""
+    """The classifier's cutoff. Refuses one whose label does not simply follow from its scores."""
     leaves = [weights for tree in trees for weights in tree.leaves.values()]
     if classes == 1 or not all(leaves):
         raise unreadable("a classifier with one class, or with a leaf that has no weight,")
@@ -135,7 +139,7 @@ def _checked_cutoff(trees: Sequence[_Tree], classes: int, given: Mapping[str, An
         if len(base) > 1 or is_softmax or any(given["class_ids"]):
             raise unreadable("a classifier of two classes that is not one sum on class id 0")
         return Fraction(least >= 0, 2)
-    # onnxruntime passes over a class for which no leaf of the row has a weight.
+    # onnxruntime skips a class for which none of the row's leaves has a weight.
     if not base and least <= 0 and _always_scored(trees) < classes:
         raise unreadable("a classifier that may leave a class without a score")
     return Fraction(0)
@@ -147,6 +151,7 @@ def _always_scored(trees: Sequence[_Tree]) -> int:
 
 
 def _old_trees(given: Mapping[str, Any], prefix: str) -> list[_Tree]:
+    """The trees of an operator of version 1 or 3."""
     weights: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
     lists = (given[f"{prefix}_{key}"] for key in ("treeids", "nodeids", "ids", "weights"))
     for tree, node, output, weight in zip(*lists, strict=True):
@@ -166,7 +171,7 @@ def _old_trees(given: Mapping[str, Any], prefix: str) -> list[_Tree]:
         leaves = {row[1]: weights[number, row[1]] for row in nodes if row[2] == b"LEAF"}
         if number in trees or len(forks.keys() | leaves.keys()) < len(nodes):
             raise InputError(f"the nodes of tree {number} are scattered, or one is listed twice")
-        # With one target, onnxruntime takes the value of such a leaf for its weight.
+        # With one target, onnxruntime uses the `nodes_values` entry of such a leaf as its weight.
         if any(row[4] and not leaves[row[1]] for row in nodes if row[2] == b"LEAF"):
             raise unreadable("a leaf that has a value in nodes_values but no weight")
         if _MEMBER in (fork[0] for fork in forks.values()):
@@ -180,7 +185,10 @@ def _flags(given: Mapping[str, Any]) -> Sequence[int]:
 
 
 def _new_trees(given: Mapping[str, Any]) -> list[_Tree]:
-    """Version 5 numbers its leaves apart. Here they run from -1 downward."""
+    """The trees of version 5.
+
+    It numbers leaves separately from splits, so leaf k becomes node ~k.
+    """
     members = iter(given.get("membership_values", ()))
     keys = (
         "modes",
@@ -243,7 +251,10 @@ def _reader(tree: _Tree, outputs: range, features: GraphColumns) -> Callable[[in
 
 
 def _chain(tree: _Tree, first: _Branch) -> tuple[tuple[float, ...], int]:
-    """Merge tests for equality with equal true branches: all their values, and what follows."""
+    """Merge a chain of equality tests whose true branches are equal, as onnxruntime does.
+
+    Returns all the values tested, and the node that is reached if none of them matches.
+    """
     _, column, values, tracks_true, true, false = first
     for _node in tree.forks:
         if false not in tree.forks:
@@ -261,9 +272,9 @@ def _chain(tree: _Tree, first: _Branch) -> tuple[tuple[float, ...], int]:
 
 
 def _likeness(tree: _Tree, one: int, other: int) -> tuple[bool, bool]:
-    """Whether onnxruntime may take two subtrees for equal, and whether they are.
+    """Whether onnxruntime may treat two subtrees as equal, and whether they really are.
 
-    It looks at neither the flags for NaN, nor any more of a leaf than its first weight.
+    onnxruntime ignores the flags for NaN, and all but the first weight of a leaf.
     """
     are_equal, waiting = True, [(one, other)]
     met: dict[int, int] = {}

@@ -25,9 +25,9 @@ from partition_ref.models.rows import Accepts
 from partition_ref.models.understood import unreadable
 
 _LIBRARY = "scikit-learn"
-_LARGEST = math.nextafter(2.0**128 - 2.0**103, 0)  # The next double's float32 is infinite.
+_LARGEST = math.nextafter(2.0**128 - 2.0**103, 0)  # The largest double with a finite float32.
 _FINITE = Accepts(sys.float_info.max)
-_MOST_SHARE_ERROR = 1e-9  # Past this a model is refused. Less counts as part of its rounding.
+_MOST_SHARE_ERROR = 1e-9  # How far two class shares may be from adding up to 1.
 _TREES = ("DecisionTree", "ExtraTree")
 _LINKS = {
     "IdentityLink": Link(),
@@ -39,7 +39,11 @@ _LINKS = {
 
 
 def kind_of(estimator: Any) -> str:
-    """As in "RandomForest". Empty for any class but scikit-learn's own: it may predict anyhow."""
+    """The class name without its suffix, as in "RandomForest".
+
+    It is empty for a class from outside scikit-learn, since even a subclass may predict
+    differently.
+    """
     kind = type(estimator)
     name = kind.__name__.removesuffix("Classifier").removesuffix("Regressor")
     return name if kind.__module__.startswith("sklearn.") else ""
@@ -74,7 +78,10 @@ def _add_tree(
     places: Sequence[int | None] | None = None,
     **role: Any,
 ) -> None:
-    """`places` has, for each output, its place in a leaf, or None if the tree lacks that class."""
+    """Add one tree.
+
+    `places` has each output's index in a leaf, or None for a class the tree lacks.
+    """
     forks, values = tree_nodes(tree, columns, categories)
 
     def read(i: int) -> SourceNode:
@@ -86,6 +93,7 @@ def _add_tree(
 
 
 def _average(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
+    """The fields of a `Model` that is the mean of its trees: a tree, a forest or bagging."""
     trees, every = getattr(estimator, "estimators_", [estimator]), range(builder.dimension)
     subsets = getattr(estimator, "estimators_features_", None)
     if subsets is not None and estimator.n_estimators != len(trees):
@@ -103,11 +111,13 @@ def _average(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
             categories, labels = categories_of(tree)
             if any(labels):
                 raise unreadable("bagging of trees whose categories are text")
-        # A tree's shares go by position. In bagging it may lack some classes, and numbers the rest.
+        # Class shares go by position. A bagged tree may lack classes, and `classes_` has the
+        # indices of the rest.
         met = tree.classes_.tolist() if count and tree.n_classes_ != count else range(count)
         if len(met) != count and subsets is None:
             raise unreadable("a forest whose trees have different numbers of classes")
-        if count == 2:  # Only the second share is kept, and the first is 1 less that, within this.
+        # Only the second share is kept, so record how far the first is from 1 minus it.
+        if count == 2:
             base_error = max(base_error, float(abs(tree.tree_.value.sum(axis=2) - 1).max()))
         places = [met.index(c) if c in met else None for c in scored]
         _add_tree(builder, tree, columns, categories, places if count else None)

@@ -45,7 +45,10 @@ def names_of(estimator: Any) -> tuple[str, ...] | None:
 
 
 def categories_of(estimator: Any) -> tuple[Categories, Codes]:
-    """A row holds a category that is a number as itself, and one that is text as its code."""
+    """Each category column's values and labels.
+
+    In a row, a numeric category appears as itself, and a text category as its code.
+    """
     if (flags := getattr(estimator, "is_categorical_", None)) is None:
         return {}, ()
     if getattr(estimator, "_preprocessor", None) is None:
@@ -112,7 +115,7 @@ def histogram_nodes(
 
 
 def _fields(nodes: Any, wanted: Sequence[str], others: str) -> Any:
-    """Each node's `wanted` fields. One that is not among the `others` must be 0 throughout."""
+    """Each node's `wanted` fields. A field that is in neither list must be 0 at every node."""
     known = (*wanted, *others.split())
     unknown = (name for name in nodes.dtype.names if name not in known and nodes[name].any())
     check_known(unknown, (), "the node field")
@@ -120,7 +123,7 @@ def _fields(nodes: Any, wanted: Sequence[str], others: str) -> Any:
 
 
 def _by_category(fork: Fork, values: Sequence[float], goes_left: Callable[[int], bool]) -> Fork:
-    """An unknown value goes as NaN does, so the split lists the categories that do not."""
+    """A split on categories. Unknown values follow NaN, so it lists those that go the other way."""
     nan_left = fork.missing == "left"
     listed = tuple(float(x) for code, x in enumerate(values) if goes_left(code) != nan_left)
     left, right = (fork.right, fork.left) if nan_left else (fork.left, fork.right)
@@ -132,7 +135,9 @@ def _is_set(words: Sequence[int], code: int) -> bool:
 
 
 def _hashes_left(words: Sequence[int], code: int) -> bool:
-    """A random split takes the last bit of Wellons's hash "lowbias32", of its seed and the code."""
+    """Whether a random split sends a code left: the last bit of Wellons's "lowbias32" hash of the
+    seed XOR the code.
+    """
     mixed = words[0] ^ code
     for shift, factor in (16, 0x7FEB352D), (15, 0x846CA68B), (16, 1):
         mixed = (mixed ^ mixed >> shift) * factor % 2**32

@@ -16,7 +16,7 @@ from partition_ref.models.understood import unreadable
 
 
 def pipeline_model(pipeline: Any, last: Model) -> Model:
-    """`last` is the model of its last step."""
+    """The model of a whole pipeline, given `last`, the model of its last step."""
     check_understood(pipeline)
     if not (steps := list(_in_sequence(pipeline.steps[:-1]))):
         return last
@@ -56,7 +56,7 @@ def _transformed(steps: Iterable[Any], table: Any) -> Any:
 
 
 def _in_sequence(named_steps: Any) -> Iterator[Any]:
-    """The steps that do something, with those of an inner pipeline in its place."""
+    """The steps in order, with inner pipelines flattened and passthrough steps left out."""
     for _, step in named_steps:
         if kind_of(step) == "Pipeline":
             yield from _in_sequence(step.steps)
@@ -87,7 +87,10 @@ def _changes_values(step: Any) -> InputError:
 
 
 def _selected(step: Any, columns: list[int], accepts: list[Accepts]) -> list[int]:
-    """The columns that a step hands on. What it refuses is marked in `accepts`."""
+    """The columns that a step passes on.
+
+    `accepts` is narrowed in place by what the step rejects.
+    """
     kind = kind_of(step)
     if step is None or isinstance(step, str):
         return [] if step == "drop" else columns

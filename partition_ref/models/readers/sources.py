@@ -1,4 +1,4 @@
-"""A tree from wherever it comes: an estimator, a dictionary or a file."""
+"""Imports a lone tree from an estimator, a dictionary or a file, and exports it as JSON."""
 
 import os
 from collections.abc import Mapping

@@ -11,7 +11,7 @@ from partition_ref.models.imported import ImportedTree, Leaf, NodeStatistics, Ta
 from partition_ref.models.precision import Precision
 
 SourceNode: TypeAlias = Fork | list[float]
-"""A node as a reader gives it, with the reader's own numbers. A leaf is the list of its values."""
+"""A node as a reader gives it: a split with the reader's child numbers, or a leaf's values."""
 
 _LEAF, _NOTHING_STORED = Leaf(), NodeStatistics()
 
@@ -32,7 +32,10 @@ class TreeBuilder:
         factor: float = 1.0,
         name: Callable[[int], int] = int,
     ) -> None:
-        """Walk a tree from its root. `name` gives the library's number for the reader's."""
+        """Add a tree by calling `read` on each node, breadth first from `root`.
+
+        `name` turns the reader's number for a node into the library's.
+        """
         entries: list[Fork | Leaf] = []
         stored, seen, queue, this = [], set(), [root], f"tree {len(self.trees)}"
         for number in queue:
