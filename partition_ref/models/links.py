@@ -14,6 +14,7 @@ LINKS: tuple[LinkName, ...] = get_args(LinkName)
 
 _BEYOND_DOUBLES = Fraction(800)  # Beyond ±800, exp overflows or underflows in a double.
 _LINK_ROUNDINGS = 16  # We assume that a library's link loses at most this many unit roundoffs.
+_LEAST_NORMAL = Fraction(1, 2**126)  # A smaller prediction may underflow in a float32.
 
 
 class Link(NamedTuple):
@@ -67,11 +68,11 @@ class Link(NamedTuple):
                 ] * len(raw)
             case "exp":
                 growths = (_exp(e) * (1 + link_error) - 1 for _, e in pairs)
-                # A float32 below its normal range has no relative precision.
-                floor = Fraction(1, 2**126)
-                return [y * g + floor for y, g in zip(self.of(raw), growths, strict=True)]
+                return [y * g + _LEAST_NORMAL for y, g in zip(self.of(raw), growths, strict=True)]
             case "signed square":
-                return [Real((x + e) ** 2 * (1 + link_error) - x**2) for x, e in pairs]
+                return [
+                    Real((x + e) ** 2 * (1 + link_error) - x**2 + _LEAST_NORMAL) for x, e in pairs
+                ]
             case "step":
                 return [Real(int(x <= e)) for x, e in pairs]
             case "sorted":
