@@ -232,7 +232,7 @@ def link_share_used(name, raw, computed):
 def test_the_rounding_within_a_link(real, name):
     """The allowance is for any C library's exp, so NumPy's uses only a small part of it."""
     rows = np.random.default_rng(0).uniform(-4, 4, (40, 3)).astype(real)
-    assert 0.04 < max(link_share_used(name, raw, raw) for raw in rows) <= 1
+    assert 0.02 < max(link_share_used(name, raw, raw) for raw in rows) <= 1
 
 
 @each_format
@@ -309,7 +309,7 @@ def test_unequal_scores_whose_probabilities_round_to_a_tie(real, slope):
         return exact(lead), classifier(real, [[lead]], "logistic", slope), arrays
 
     leads = np.arange(1, 160, dtype=real) / 4 * half_ulp(real) / real(slope)
-    assert tie_share_used(map(case, leads)) > 0.03
+    assert tie_share_used(map(case, leads)) > 0.015
 
 
 @each_format

@@ -246,11 +246,12 @@ def test_the_default_tolerance_is_a_thousandth_of_each_outputs_spread():
             form(leaves, base=[0, base]), form(leaves, base=[0, base], sums="float32")
         )
 
-    # Nine roundings of 2⁻²⁴ on a size of 14,000 make 0.0075, and on 15,000 they make 0.00805.
-    near, far = compared(14_000), compared(15_000)
+    # The tolerance is 0.008. One rounding to float32 loses far less at 2¹⁰, but more at 2¹⁸.
+    near, far = compared(2**10), compared(2**18)
+    assert far.needed_tolerance > float(np.spacing(np.float32(2**18))) / 2 > far.tolerance
     assert (near.same, far.same, far.tolerance) == (True, None, Fraction(8, 1000))
     assert str(far).startswith(
-        "UNDECIDED: the trees match, but the libraries' own rounding may reach 0.00806"
+        "UNDECIDED: the trees match, but the libraries' own rounding may reach 0."
     )
 
 
