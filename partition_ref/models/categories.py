@@ -41,7 +41,7 @@ def truncated_labels(stored: bytes, offsets: Iterable[int]) -> tuple[str, ...]:
     XGBoost adds up the labels' lengths in characters, and then keeps only that many bytes of their
     UTF-8.
 
-    >>> cut_labels("Genève".encode()[:6], [0, 6])
+    >>> truncated_labels("Genève".encode()[:6], [0, 6])
     ('Genèv�',)
     """
     text = stored.decode(errors="ignore").ljust(len(stored), _LOST)
@@ -52,16 +52,20 @@ def are_truncated(labels: Sequence[Label]) -> bool:
     return any(str(label).endswith(_LOST) for label in labels[-2:])
 
 
-def _restored(cut: Sequence[Label], guesses: Iterable[Sequence[Any]], place: str) -> Sequence[str]:
-    """The full labels: the first of the `guesses` that XGBoost would have truncated to `cut`."""
+def _restored(
+    truncated: Sequence[Label], guesses: Iterable[Sequence[Any]], place: str
+) -> Sequence[str]:
+    """The full labels: the first of the `guesses` that XGBoost would have truncated in this way."""
     for guess in guesses:
         whole = list(map(str, guess))
         data = "".join(whole).encode()
         # XGBoost counts characters in a pandas frame, and bytes in an Arrow table.
         for lengths in list(map(len, whole)), [len(label.encode()) for label in whole]:
-            if truncated_labels(data[: sum(lengths)], accumulate(lengths, initial=0)) == tuple(cut):
+            if truncated_labels(data[: sum(lengths)], accumulate(lengths, initial=0)) == tuple(
+                truncated
+            ):
                 return whole
     raise InputError(
-        f"XGBoost before 3.4 cuts labels that are not ASCII, and left {shown(cut)} of those in "
-        f"{place}. Give a frame with just the categories that it was fitted on, in their order"
+        f"XGBoost before 3.4 cuts labels that are not ASCII, and left {shown(truncated)} of those "
+        f"in {place}. Give a frame with just the categories that it was fitted on, in their order"
     )

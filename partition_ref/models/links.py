@@ -55,24 +55,22 @@ class Link(NamedTuple):
         `errors` bounds the error of each raw output, and `roundoff` is the unit roundoff of the
         library's format.
         """
-        link_error = _LINK_ROUNDINGS * roundoff
+        in_link = _LINK_ROUNDINGS * roundoff
         pairs = [(abs(self.slope * x), self.slope * e) for x, e in zip(raw, errors, strict=True)]
         match self.name:
             case "identity":
                 return [Real(e) for _, e in pairs]
             case "logistic":
-                return [Real(e / 4 + link_error) for _, e in pairs]
+                return [Real(e / 4 + in_link) for _, e in pairs]
             case "softmax":
-                return [
-                    Real(self.slope * max(errors) / 2 + link_error + len(raw) * roundoff)
-                ] * len(raw)
+                return [Real(self.slope * max(errors) / 2 + in_link + len(raw) * roundoff)] * len(
+                    raw
+                )
             case "exp":
-                growths = (_exp(e) * (1 + link_error) - 1 for _, e in pairs)
+                growths = (_exp(e) * (1 + in_link) - 1 for _, e in pairs)
                 return [y * g + _LEAST_NORMAL for y, g in zip(self.of(raw), growths, strict=True)]
             case "signed square":
-                return [
-                    Real((x + e) ** 2 * (1 + link_error) - x**2 + _LEAST_NORMAL) for x, e in pairs
-                ]
+                return [Real((x + e) ** 2 * (1 + in_link) - x**2 + _LEAST_NORMAL) for x, e in pairs]
             case "step":
                 return [Real(int(x <= e)) for x, e in pairs]
             case "sorted":

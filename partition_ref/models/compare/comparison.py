@@ -128,6 +128,7 @@ def _compare(
         raise InputError(f"there is no verdict, since {checker.contradiction}", "contradicted")
     exclusions += ["ties"] * bool(checker.ties or any(x.kind == "tie" for x in checker.witnesses))
     holds_elsewhere = narrower and (is_within_tolerance or (is_rounding_small and not is_proved))
+    holds_elsewhere = holds_elsewhere and not checker.has_difference_outside_proof
     is_same = is_proved and is_within_tolerance and not checker.ties
     tightest = max(range(len(total_gaps)), key=lambda k: total_gaps[k] - tolerances[k])
     return Comparison(
@@ -137,10 +138,7 @@ def _compare(
         rounding=(a.rounding, b.rounding),
         tolerance=tolerances[tightest],
         needed_tolerance=total_gaps[tightest] if is_proved and not is_within_tolerance else None,
-        only_on=(
-            holds_elsewhere and not checker.has_difference_outside_proof and " or ".join(exclusions)
-        )
-        or None,
+        only_on=" or ".join(exclusions) if holds_elsewhere and exclusions else None,
         tied_rows=tuple(checker.ties[:3]),
         data=counts,
         scope=scope_text + ", but for ties" * bool(not ties and a.classes and b.classes),

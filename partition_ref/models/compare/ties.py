@@ -51,7 +51,7 @@ def _bisected(model: Model, domain: Domain, ends: list[list[float]]) -> list[flo
         return ends[1] if len(last) > 1 else None
     for _ in range(_HALVINGS):
         if sum(map(ne, *(evaluation.leaves for evaluation in evaluations))) < 2:
-            break  # A single tree changes the class, so there is no tie in between.
+            break  # A single tree changes the class, and bisection cannot divide that step.
         middle = domain.moved_into(
             [x / 2 + y / 2 for x, y in zip(*ends, strict=True)], domain.whole
         )

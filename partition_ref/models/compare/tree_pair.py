@@ -29,11 +29,10 @@ class LeafTolerance(NamedTuple):
             return True
         # A converter first multiplies a leaf by its weight, which rounds twice in doubles.
         excess = abs(x - y) - (3 * abs(x) >> 53)
-        return self._is_within_half_ulp(excess, y, self.weights[1]) or self._is_within_half_ulp(
-            excess, x, self.weights[0]
-        )
+        of_a, of_b = self.weights
+        return self._is_rounding(excess, y, of_b) or self._is_rounding(excess, x, of_a)
 
-    def _is_within_half_ulp(self, excess: int, value: int, weight: int) -> bool:
+    def _is_rounding(self, excess: int, value: int, weight: int) -> bool:
         if not weight:
             return False
         ulp = math.ulp(value / weight)  # The quotient is the leaf, and so is exact.
@@ -136,8 +135,8 @@ class TreePair:
 
     def mismatches(self, nodes: NodePair, domain: Domain) -> Iterator[Subdomain]:
         """The subdomains below a node pair where the leaves do not match, roughly worst first."""
-        meetings = self._value_pairs(nodes, domain, iter(range(MAX_PAIR_STEPS)))
-        return (subdomain for x, y, subdomain in meetings if not self.tolerance.matches(x, y))
+        pairs = self._value_pairs(nodes, domain, iter(range(MAX_PAIR_STEPS)))
+        return (subdomain for x, y, subdomain in pairs if not self.tolerance.matches(x, y))
 
     def largest_gap(self, a: int, b: int) -> int:
         """The most that the leaves below two nodes can differ."""

@@ -98,8 +98,8 @@ class Comparison:
         # Show the worst few witnesses, and then the worst of each kind not yet shown.
         seen = set()
         for number, witness in enumerate(self.witnesses):
-            if (sort := (witness.kind, not witness.classes)) not in seen or number < _SHOWN:
-                seen.add(sort)
+            if (group := (witness.kind, not witness.classes)) not in seen or number < _SHOWN:
+                seen.add(group)
                 yield from _witness(witness)
         if self.tied_rows and self.only_on and all(x.kind != "tie" for x in self.witnesses):
             yield f"\nThe class rests on a tie at row = {self.tied_rows[0]}"

@@ -27,7 +27,8 @@ from partition_ref.models.understood import unreadable
 _LIBRARY = "scikit-learn"
 _LARGEST = math.nextafter(2.0**128 - 2.0**103, 0)  # The largest double with a finite float32.
 _FINITE = Accepts(sys.float_info.max)
-_MOST_SHARE_ERROR = 1e-9  # How far two class shares may be from adding up to 1.
+# Two class shares may miss a sum of 1 by this much. It counts as rounding, and more is refused.
+_MOST_SHARE_ERROR = 1e-9
 _TREES = ("DecisionTree", "ExtraTree")
 _LINKS = {
     "IdentityLink": Link(),
