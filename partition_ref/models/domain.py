@@ -1,9 +1,9 @@
-"""The rows that a comparison speaks of, and ordinary rows among them."""
+"""The set of rows that a comparison covers, and a generator of typical rows within it."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from random import Random
 from typing import Any, TypeAlias
 
@@ -11,16 +11,16 @@ from partition_ref.data.columns import nearest_single
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, items
 from partition_ref.models import doubles
-from partition_ref.models.categories import are_cut, are_renumbered, coded
+from partition_ref.models.categories import are_renumbered, are_truncated, coded
 from partition_ref.models.doubles import Doubles
 from partition_ref.models.model import Model
-from partition_ref.models.precision import WIDTHS, Width, float_from
+from partition_ref.models.precision import Width, check_numbers, float_from
 
 Ranges: TypeAlias = Mapping[str | int, Sequence[Any] | Set[Any]]
 Subdomain: TypeAlias = dict[int, Doubles]
-"""A part of a domain: the values left on each axis that has been narrowed."""
+"""A part of a domain. It maps each restricted axis to the values that remain on it."""
 
-_ORDINARY = 1e30  # A threshold past this size only parts the missing values from the rest.
+_ORDINARY = 1e30  # A larger threshold only separates the missing values from the rest.
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,14 @@ class Domain:
         if not all(self.columns):
             raise InputError(f"no value of column {self.columns.index(())} is left to compare")
 
+    @cached_property
+    def whole(self) -> Subdomain:
+        return dict(enumerate(self.columns))
+
     def without_nan(self) -> "Domain":
-        return Domain(tuple(doubles.meet(x, doubles.NUMBERS) for x in self.columns), self.singles)
+        return Domain(
+            tuple(doubles.intersection(x, doubles.NUMBERS) for x in self.columns), self.singles
+        )
 
     def on_singles(self) -> "Domain":
         return Domain(tuple(map(cache(doubles.on_singles), self.columns)), singles=True)
@@ -44,18 +50,22 @@ class Domain:
         return all(map(doubles.holds, self.columns, keys))
 
     def held(self, x: float) -> float:
+        """x rounded to float32 if the domain has only float32s, and otherwise x itself."""
         return nearest_single(x) if self.singles else x
 
     def nearest(self, axis: int, x: float) -> float:
-        """The value of a column that is nearest to x. A NaN that the column lacks becomes 0."""
+        """The column's nearest value to x. If the column excludes NaN, then NaN is treated as 0."""
         if doubles.holds(self.columns[axis], doubles.key_of(x := self.held(x))):
             return x
         return doubles.nearest(self.columns[axis], x if x == x else 0.0, self.singles)
 
-    def moved(self, row: Sequence[float], region: Subdomain) -> list[float]:
-        """A row with only the values changed that the region forces: to float32s if it can."""
+    def moved_into(self, row: Sequence[float], subdomain: Subdomain) -> list[float]:
+        """A copy of the row, moved into the subdomain.
+
+        Changed values are float32s where possible.
+        """
         row = list(row)
-        for axis, members in region.items():
+        for axis, members in subdomain.items():
             if self.singles or not doubles.holds(members, doubles.key_of(row[axis])):
                 start = 0.0 if math.isnan(row[axis]) else row[axis]
                 near = doubles.nearest(members, nearest_single(start), singles=True)
@@ -64,7 +74,11 @@ class Domain:
         return row
 
     def ordinary_rows(self, models: Sequence[Model]) -> Iterator[list[float]]:
-        """Endless rows of short numbers, spread as the thresholds and categories are. Seeded."""
+        """An endless, seeded stream of typical rows.
+
+        The values have few significant bits, and are distributed like the models' thresholds and
+        categories.
+        """
         cuts: list[list[Any]] = [[] for _ in self.columns]
         categories: list[list[Any]] = [[] for _ in self.columns]
         for tree in (tree for model in models for tree in model.trees):
@@ -73,7 +87,7 @@ class Domain:
         cuts, categories = (
             [[x for x in xs if abs(x) < _ORDINARY] for xs in pool] for pool in (cuts, categories)
         )
-        draw, whole = Random(0).random, dict(enumerate(self.columns))
+        draw = Random(0).random
 
         def value(cuts: Sequence[float], categories: Sequence[float]) -> float:
             if categories and (not cuts or draw() < 0.5):
@@ -84,24 +98,23 @@ class Domain:
             return nearest_single(round((x + (draw() - 0.5) * spread) / step) * step) if cuts else x
 
         while True:
-            yield self.moved(list(map(value, cuts, categories)), whole)
+            yield self.moved_into(list(map(value, cuts, categories)), self.whole)
 
 
 def stated_domain(
     models: Sequence[Model], numbers: Width, missing: bool, ranges: Ranges | None
 ) -> Domain:
-    """What the user asks about, less any value that a library refuses or that is no category."""
-    if numbers not in WIDTHS:
-        raise InputError(f"`numbers` is {shown(numbers)}, but must be one of {WIDTHS}")
+    """The domain that the user asked for, less unknown categories and what a library rejects."""
+    check_numbers(numbers)
     if not isinstance(ranges or {}, Mapping):
         raise InputError(f"`ranges` is {shown(ranges)}, but must map each column to its range")
     columns = [
-        doubles.meet(one.members(), other.members())
+        doubles.intersection(one.members(), other.members())
         for one, other in zip(models[0].accepts, models[-1].accepts, strict=True)
     ]
     labels = models[0].category_labels
     for axis, own in labels.items():
-        columns[axis] = doubles.meet(
+        columns[axis] = doubles.intersection(
             columns[axis], doubles.union(_codes(range(len(own))), doubles.ONLY_NAN)
         )
     for column, ends in (ranges or {}).items():
@@ -114,9 +127,11 @@ def stated_domain(
         members = (
             _labelled_range(name, ends, labels[axis]) if axis in labels else _range(name, ends)
         )
-        columns[axis] = doubles.meet(columns[axis], doubles.union(members, doubles.ONLY_NAN))
+        columns[axis] = doubles.intersection(
+            columns[axis], doubles.union(members, doubles.ONLY_NAN)
+        )
         held = doubles.on_singles(columns[axis]) if numbers == "float32" else columns[axis]
-        if not doubles.meet(held, doubles.NUMBERS):
+        if not doubles.intersection(held, doubles.NUMBERS):
             raise InputError(f"the range of {shown(column)} holds no value that can be compared")
     domain = Domain(tuple(columns))
     domain = domain if missing else domain.without_nan()
@@ -134,14 +149,13 @@ def _axis(column: str | int, models: Sequence[Model]) -> int:
 
 
 def _may_hold_codes(axis: int, models: Sequence[Model]) -> bool:
-    """Whether labels that belong to no known column could be this one's, by its splits."""
+    """Whether a column's splits suggest codes, if the model does not say which columns have any."""
     if models[0].coded_columns or not any(map(are_renumbered, models[0].codes)):
         return False
     most = max(len(labels or ()) for labels in models[0].codes)
     forks = [x for model in models for tree in model.trees for x in tree.forks if x.axis == axis]
-    return all(-1 < x < most or x == math.inf for fork in forks for x in fork.values) and bool(
-        forks
-    )
+    fits = all(-1 < x < most or x == math.inf for fork in forks for x in fork.values)
+    return fits and bool(forks)
 
 
 def _ends(name: str, ends: Any) -> list[Any]:
@@ -157,8 +171,8 @@ def _range(name: str, ends: Any) -> Doubles:
 
 
 def _labelled_range(name: str, ends: Any, labels: Sequence[Any]) -> Doubles:
-    """The codes of the labels in a set, or between two ends: as numbers, or as sorted text."""
-    if are_cut(labels):
+    """The codes of the labels in a set, or of those between two ends in numeric or text order."""
+    if are_truncated(labels):
         raise InputError(f"{name} is of labels that XGBoost before 3.4 has cut to {shown(labels)}")
     if isinstance(ends, Set):
         return _codes(map(int, coded(list(ends), labels, name)))
@@ -179,7 +193,7 @@ def _codes(codes: Iterable[int]) -> Doubles:
 
 
 def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bool) -> str:
-    """The domain in words."""
+    """The domain in words, for the report."""
     takes_nan = [doubles.holds(members, doubles.NAN) for members in domain.columns]
     nan = "with NaN" if all(takes_nan) else "without NaN"
     if missing and not all(takes_nan):
@@ -194,5 +208,5 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
     names = shown([(models[0].names or models[-1].axis_names)[axis] for axis in labels])
     text += f", and in {names} the known categories, which an array or a graph takes as codes"
     return text + " (so does a row below, where XGBoost cut the labels)" * any(
-        map(are_cut, labels.values())
+        map(are_truncated, labels.values())
     )

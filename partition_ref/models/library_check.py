@@ -1,4 +1,4 @@
-"""Our reading of a model, held to what its real library answers."""
+"""Checks our reading of a model against what its real library predicts."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -19,17 +19,17 @@ from partition_ref.models.programs import Graph, NotInstalled, Program, Runner, 
 from partition_ref.models.rows import PastableRow
 from partition_ref.models.sampling import sampled_probes
 
-Interval: TypeAlias = tuple[Fraction, Fraction]
+AllowedRange: TypeAlias = tuple[Fraction, Fraction]
 
 MIN_EXACT_PROBES = 32
-_NODES_PER_PROBE = 3  # In an average tree. So the probes cost about as much as reading the model.
+_NODES_PER_PROBE = 3  # Nodes of an average tree. The probes then cost about as much as the import.
 
 
-class Answer(NamedTuple):
-    """What a real library gives for one row. Either part may be lacking."""
+class LibraryAnswer(NamedTuple):
+    """What a real library gives for one row. It may give no values, or no label."""
 
     values: tuple[float, ...] = ()
-    """Its predictions, or for a classifier its probabilities."""
+    """The predictions, or for a classifier the probabilities."""
     label: Label | None = None
 
     def __str__(self) -> str:
@@ -41,8 +41,8 @@ class Library:
     """A model's program, loaded if its library is installed. `side` names the model in messages."""
 
     def __init__(self, program: Program | None, side: str, is_checked: bool = False) -> None:
-        """With `is_checked`, a graph must also pass onnx's own check."""
-        self.side, self.excuse = side, "it is in the JSON form"
+        """With `is_checked`, an ONNX graph must also pass `onnx.checker`."""
+        self.side, self.why_not_run = side, "it is in the JSON form"
         self.runner: Runner | None = None
         if is_checked and isinstance(program, Graph):
             with library_call(f"{side} fails onnx's full check"):
@@ -51,19 +51,23 @@ class Library:
             with library_call(f"{side} does not load in its own library"):
                 self.runner = program() if program else None
         except NotInstalled as lacking:
-            self.excuse = f"{lacking} is not installed"
+            self.why_not_run = f"{lacking} is not installed"
 
     def answers(
         self, rows: Sequence[Sequence[float]], classes: Sequence[Label], users_rows: Any = None
-    ) -> list[Answer]:
-        """For each row. The library gets the `users_rows` that those were read from, if it can."""
+    ) -> list[LibraryAnswer]:
+        """The library's answer for each row, or empty answers if it is not installed.
+
+        `users_rows` is the table that `rows` were read from. If the library accepts it, it is run
+        on that table instead, so that its own conversions are tested too.
+        """
         if not (self.runner and rows):
-            return [Answer()] * len(rows)
+            return [LibraryAnswer()] * len(rows)
         values, labels = self._run(rows, classes, users_rows)
-        return list(map(Answer, map(tuple, values.tolist()), labels))
+        return list(map(LibraryAnswer, map(tuple, values.tolist()), labels))
 
     def scores(self, matrix: Any, classes: Sequence[Label]) -> Any:
-        """The values alone, as a matrix."""
+        """The library's values for each row, as a matrix, without the labels."""
         return self._run(matrix, classes, None)[0]
 
     def _run(self, rows: Any, classes: Sequence[Label], users_rows: Any) -> tuple[Any, list[Any]]:
@@ -86,44 +90,51 @@ class Library:
 
 
 def by_class(classes: Sequence[Label], answer: Mapping[Any, Any]) -> list[Any]:
-    """A map's values in the order of the classes, if those are its keys."""
+    """The values of a mapping, in the order of `classes` if those are its keys."""
     return [answer[key] for key in (classes if {*answer} == {*classes} else answer)]
 
 
 def allowed_values(
-    model: Model, outcome: Evaluation, count: int, tolerances: Sequence[Fraction] = ()
-) -> list[Interval]:
-    """Where each prediction must lie, for a library that gives `count` of them for a row."""
+    model: Model, evaluation: Evaluation, count: int, tolerances: Sequence[Fraction] = ()
+) -> list[AllowedRange]:
+    """The range that rounding allows each prediction, for a library that gives `count` per row."""
     intervals = []
-    for value, allowance in model.predictions(outcome, tolerances):
+    for value, allowance in model.predictions(evaluation, tolerances):
         (low, high), most = value.enclosure(20), allowance.enclosure(5)[1]
         intervals.append((low - most, high + most))
     if len(model.classes) == count == 2 and len(intervals) == 1:
-        # The first class has the second's score negated, or 1 less the second's probability.
+        # The first class gets the negated score of the second, or 1 minus its probability.
         total, (low, high) = int(model.link != Link() or bool(model.cutoff)), intervals[0]
         more = model.tie_width * model.link.slope
         intervals.insert(0, (total - high - more, total - low + more))
     return intervals
 
 
-def is_allowed(model: Model, given: Any, allowed: Interval) -> bool:
+def midpoints(allowed: Sequence[AllowedRange]) -> list[float]:
+    return [nearest_double((low + high) / 2) for low, high in allowed]
+
+
+def is_allowed(model: Model, given: Any, allowed: AllowedRange) -> bool:
     if math.isfinite(given):
         return allowed[0] <= Fraction(plain(given)) <= allowed[1]
     return model.may_overflow or (given > 0 and allowed[1] > LARGEST[model.sums])
 
 
-def misreading(model: Model, outcome: Evaluation, answer: Answer) -> Answer | None:
-    """What the model gives as it was read, if the answer contradicts that."""
-    allowed = allowed_values(model, outcome, len(answer.values)) if answer.values else []
-    labels = [] if answer.label is None else [model.classes[i] for i in model.contenders(outcome)]
+def misreading(model: Model, evaluation: Evaluation, answer: LibraryAnswer) -> LibraryAnswer | None:
+    """The answer that our reading expects, if the library's `answer` contradicts it. Else None."""
+    allowed = allowed_values(model, evaluation, len(answer.values)) if answer.values else []
+    labels = (
+        [] if answer.label is None else [model.classes[i] for i in model.contenders(evaluation)]
+    )
     is_right = len(allowed) == len(answer.values) and (not labels or answer.label in labels)
     if is_right and all(map(partial(is_allowed, model), answer.values, allowed)):
         return None
-    middles = tuple(nearest_double((low + high) / 2) for low, high in allowed)
-    return Answer(middles, labels[0] if labels else None)
+    return LibraryAnswer(tuple(midpoints(allowed)), labels[0] if labels else None)
 
 
-def contradiction(library: Library, row: Sequence[Any], answer: Answer, read: Answer) -> str:
+def contradiction(
+    library: Library, row: Sequence[Any], answer: LibraryAnswer, read: LibraryAnswer
+) -> str:
     assert library.runner
     return (
         f"{library.runner.name} contradicts our reading of {library.side}: it gives {answer}, "
@@ -138,14 +149,14 @@ def exact_probe_count(models: Sequence[Model]) -> int:
     return min(MIN_EXACT_PROBES + nodes // _NODES_PER_PROBE, MAX_EXACT_PROBES)
 
 
-def held_to_library(model: Model) -> Model:
-    """The model itself, unless its library is installed and contradicts it on some probe."""
+def checked_against_library(model: Model) -> Model:
+    """Return the model, or raise if its installed library contradicts our reading on a probe."""
     if (library := Library(model.program, "the model")).runner:
         domain = stated_domain([model], "float64", True, None)
         rows = sampled_probes([model], domain, domain.ordinary_rows([model]), MAX_EXACT_PROBES)
         answers = library.answers(rows, model.classes)
-        for row, outcome, answer in zip(rows, model.outcomes_at(rows), answers, strict=True):
-            if read := misreading(model, outcome, answer):
+        for row, evaluation, answer in zip(rows, model.evaluate(rows), answers, strict=True):
+            if read := misreading(model, evaluation, answer):
                 message = contradiction(library, model.labelled(row), answer, read)
                 raise InputError(message, "contradicted")
     return model

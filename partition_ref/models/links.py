@@ -1,4 +1,4 @@
-"""From a model's raw outputs to its predictions. Note 19 derives the allowances."""
+"""Link functions, from a model's raw outputs to its predictions. Chapter 19 derives the bounds."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -12,12 +12,13 @@ LinkName: TypeAlias = Literal[
 ]
 LINKS: tuple[LinkName, ...] = get_args(LinkName)
 
-_BEYOND_DOUBLES = Fraction(800)  # No double can show what exp does further from 0.
-_LINK_ROUNDINGS = 16  # What a library's own exp, sum and quotient are taken to lose, at most.
+_BEYOND_DOUBLES = Fraction(800)  # Beyond ±800, exp overflows or underflows in a double.
+_LINK_ROUNDINGS = 16  # We assume that a library's link loses at most this many unit roundoffs.
+_LEAST_NORMAL = Fraction(1, 2**126)  # A smaller prediction may underflow in a float32.
 
 
 class Link(NamedTuple):
-    """A function of `slope` times the raw outputs."""
+    """The function `name`, applied to `slope` times the raw outputs."""
 
     name: LinkName = "identity"
     slope: Fraction = Fraction(1)
@@ -49,23 +50,27 @@ class Link(NamedTuple):
     def allowances(
         self, raw: Sequence[Fraction], errors: Sequence[Fraction], roundoff: Fraction
     ) -> list[Real]:
-        """How far a library's predictions can be from `of(raw)`, if its sums have these errors."""
-        own = _LINK_ROUNDINGS * roundoff
+        """How far each of a library's predictions can be from `of(raw)`.
+
+        `errors` bounds the error of each raw output, and `roundoff` is the unit roundoff of the
+        library's format.
+        """
+        in_link = _LINK_ROUNDINGS * roundoff
         pairs = [(abs(self.slope * x), self.slope * e) for x, e in zip(raw, errors, strict=True)]
         match self.name:
             case "identity":
                 return [Real(e) for _, e in pairs]
             case "logistic":
-                return [Real(e / 4 + own) for _, e in pairs]
+                return [Real(e / 4 + in_link) for _, e in pairs]
             case "softmax":
-                return [Real(self.slope * max(errors) / 2 + own + len(raw) * roundoff)] * len(raw)
+                return [Real(self.slope * max(errors) / 2 + in_link + len(raw) * roundoff)] * len(
+                    raw
+                )
             case "exp":
-                growths = (_exp(e) * (1 + own) - 1 for _, e in pairs)
-                # A float32 below its normal range has no relative precision.
-                floor = Fraction(1, 2**126)
-                return [y * g + floor for y, g in zip(self.of(raw), growths, strict=True)]
+                growths = (_exp(e) * (1 + in_link) - 1 for _, e in pairs)
+                return [y * g + _LEAST_NORMAL for y, g in zip(self.of(raw), growths, strict=True)]
             case "signed square":
-                return [Real((x + e) ** 2 * (1 + own) - x**2) for x, e in pairs]
+                return [Real((x + e) ** 2 * (1 + in_link) - x**2 + _LEAST_NORMAL) for x, e in pairs]
             case "step":
                 return [Real(int(x <= e)) for x, e in pairs]
             case "sorted":

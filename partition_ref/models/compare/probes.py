@@ -1,4 +1,4 @@
-"""Points on and beside every face and in the corners of every leaf, where wrong routing shows."""
+"""Rows that expose wrong routing: on and beside every threshold, and in each leaf's corners."""
 
 import math
 import sys
@@ -8,19 +8,19 @@ from typing import Any
 
 from partition_ref.data.columns import nearest_single
 from partition_ref.data.containers import plain
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError
 from partition_ref.exact.numbers import items
 from partition_ref.models import doubles
 from partition_ref.models.doubles import Doubles
 from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
 from partition_ref.models.model import Model
-from partition_ref.models.precision import WIDTHS, Width, next_single
+from partition_ref.models.precision import Width, check_numbers, next_single
 from partition_ref.models.readers.model_sources import tree_or_model
 from partition_ref.models.readers.sklearn_nodes import categories_of
 from partition_ref.models.readers.sources import import_tree
 from partition_ref.models.rows import Accepts, PastableRow
-from partition_ref.models.sampling import around
+from partition_ref.models.sampling import values_near
 
 _LARGEST_SINGLE = next_single(math.inf, -1)
 
@@ -28,9 +28,9 @@ _LARGEST_SINGLE = next_single(math.inf, -1)
 def probes(tree: Any, *, missing: bool = False, numbers: Width = "float64") -> list[list[float]]:
     """Rows of doubles on and beside each split's face, and at opposite corners of each leaf.
 
-    `tree` is a tree or a whole model. Any further split of a leaf parts its two corners. Each value
-    is finite as the library holds it, and a float32 if `numbers` says so. With `missing`, each
-    split that has a side for NaN, and each leaf, also gets a row with NaN.
+    `tree` is a tree or a whole model. If a port splits a leaf further, it separates that leaf's two
+    corners. Each value is finite after the library's cast, and a float32 if `numbers` says so. With
+    `missing`, each split that has a side for NaN, and each leaf, also gets a row with NaN.
 
     >>> fork = {"axis": 0, "relation": "<", "threshold": 1, "left": 1, "right": 2}
     >>> stump = {
@@ -40,15 +40,14 @@ def probes(tree: Any, *, missing: bool = False, numbers: Width = "float64") -> l
     >>> [x for (x,) in probes(stump) if abs(x - 1) < 1e-9]
     [0.9999999999999999, 1.0, 1.0000000000000002]
     """
-    if numbers not in WIDTHS:
-        raise InputError(f"`numbers` is {shown(numbers)}, but must be one of {WIDTHS}")
+    check_numbers(numbers)
     source = _tree_or_model(tree)
     trees = source.trees if isinstance(source, Model) else (source,)
     accepts = source.accepts if isinstance(source, Model) else (Accepts(),) * source.dimension
     held = {x.numbers for tree in trees for x in tree.forks} | {x.precision.numbers for x in trees}
     is_single = "float32" in (numbers, *held)
     wanted = Accepts(_LARGEST_SINGLE if is_single else sys.float_info.max, missing)
-    columns = [own.also(wanted).members() for own in accepts]
+    columns = [own.intersection(wanted).members() for own in accepts]
     # Libraries add up their input to look for NaN, and would warn if the corners overflowed.
     far = nearest_single(1e30) if numbers == "float32" else 1e30 if is_single else 1e300
     rows = (row for tree in trees for row in _rows(tree, columns, far, numbers == "float32"))
@@ -74,7 +73,7 @@ def assert_same_leaves(
     __tracebackhide__ = True
     source = _tree_or_model(tree)
     rows = probes(source, missing=missing)
-    theirs = answers(apply, rows, "apply", "leaves")
+    theirs = call_on_rows(apply, rows, "apply", "leaves")
     if isinstance(source, Model):
         theirs = [tuple(flattened(leaves)) for leaves in theirs]
     wrong = [x for x in zip(rows, source.apply(rows), theirs, strict=True) if x[1] != x[2]]
@@ -86,10 +85,10 @@ def assert_same_leaves(
         )
 
 
-def answers(
+def call_on_rows(
     function: Callable[[list[list[float]]], Any], rows: list[list[float]], name: str, noun: str
 ) -> list[Any]:
-    """What a user's function gives for a copy of the rows: one answer for each."""
+    """Call a user's function on a copy of the rows, and check that it gives one answer for each."""
     given = items(plain(function([list(row) for row in rows])), f"the result of {name}")
     if len(given) != len(rows):
         raise InputError(f"{name} gave {len(given)} {noun} for {len(rows)} rows")
@@ -105,7 +104,10 @@ def flattened(answer: Any) -> list[Any]:
 
 
 def _tree_or_model(source: Any) -> ImportedTree | Model:
-    """A lone estimator whose categories are text needs a model, to hold their labels."""
+    """Import a source.
+
+    A lone tree with text categories becomes a `Model`, which keeps the labels.
+    """
     is_tree = hasattr(source, "splitter") and not any(categories_of(source)[1])
     return import_tree(source) if is_tree else tree_or_model(source)
 
@@ -123,14 +125,12 @@ def _rows(
             gaps = (doubles.holds(span, doubles.NAN) for span in spans)
             yield tuple(math.nan if gap else x for gap, x in zip(gaps, row, strict=True))
             continue
-        axis, values = (
-            fork.axis,
-            sorted(set(map(nearest_single, around(fork)) if singles else around(fork))),
-        )
+        axis, near = fork.axis, values_near(fork)
+        values = sorted(set(map(nearest_single, near) if singles else near))
         for value in [*values, math.nan] if fork.missing else values:
             if doubles.holds(columns[axis], doubles.key_of(value)):
                 yield (*row[:axis], value, *row[axis + 1 :])
         for child, side in zip((fork.right, fork.left), fork.sides()[::-1], strict=True):
-            span = doubles.meet(spans[axis], side)
+            span = doubles.intersection(spans[axis], side)
             if doubles.on_singles(span) if singles else span:
                 waiting.append((child, [*spans[:axis], span, *spans[axis + 1 :]]))

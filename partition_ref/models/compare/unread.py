@@ -1,4 +1,4 @@
-"""A model that cannot be read, but can be run: probes of the other may still find a witness."""
+"""Compares a model with one that can be run but not read. This can find a witness, but no proof."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -6,9 +6,9 @@ from fractions import Fraction
 from partition_ref.errors import InputError
 from partition_ref.limits import MAX_EXACT_PROBES
 from partition_ref.models.compare.verdict import Comparison, Runs
-from partition_ref.models.compare.witnesses import Witness, chosen
+from partition_ref.models.compare.witnesses import Witness, select_witnesses
 from partition_ref.models.domain import Domain
-from partition_ref.models.library_check import Answer, Library, allowed_values, misreading
+from partition_ref.models.library_check import Library, LibraryAnswer, allowed_values, misreading
 from partition_ref.models.model import Model
 from partition_ref.models.programs import Graph, RunnableOnly
 from partition_ref.models.sampling import sampled_probes
@@ -23,9 +23,10 @@ def compare_unread(
     tolerance: Fraction | None,
     scope: str,
 ) -> Comparison:
-    """A FAIL, or else the refusal. `is_first` says that `model` is a. `given` has rows of the data.
+    """Return a FAIL if a witness is found, and otherwise raise the `refusal` of the other model.
 
-    Nothing is known of the other's arithmetic. It is allowed the tolerance and sums in float32.
+    `is_first` says that `model` is a, and `given` has rows of the user's data. The other model's
+    arithmetic is unknown, so it is allowed the tolerance, plus the rounding of sums in float32.
     """
     order = 1 if is_first else -1
     own_side, other_side = ("a", "b")[::order]
@@ -40,20 +41,27 @@ def compare_unread(
     if not is_run:
         raise refusal
     if all(len(x.values) == 1 and x.values[0] in model.classes for x in theirs):
-        theirs = [Answer(label=model.classes[model.classes.index(x.values[0])]) for x in theirs]
+        theirs = [
+            LibraryAnswer(label=model.classes[model.classes.index(x.values[0])]) for x in theirs
+        ]
     most = max(model.tolerances(tolerance))
     loose = replace(model, sums="float32", base_error=model.base_error + most / 2)
     found, why = [], f"the two programs disagree. {other_side} was only run, since {refusal}"
-    for row, outcome, ours, answer in zip(
-        rows, model.outcomes_at(rows), own.answers(rows, model.classes), theirs, strict=True
+    for row, evaluation, ours, answer in zip(
+        rows, model.evaluate(rows), own.answers(rows, model.classes), theirs, strict=True
     ):
         answer = answer if model.has_labels else answer._replace(label=None)
-        if len(answer.values) not in (0, len(allowed_values(model, outcome, len(answer.values)))):
+        if len(answer.values) not in (
+            0,
+            len(allowed_values(model, evaluation, len(answer.values))),
+        ):
             raise refusal
-        if (read := misreading(loose, outcome, answer)) and not misreading(model, outcome, ours):
-            is_changed = len(loose.contenders(outcome)) == 1 and answer.label != read.label
+        if (read := misreading(loose, evaluation, answer)) and not misreading(
+            model, evaluation, ours
+        ):
+            is_changed = len(loose.contenders(evaluation)) == 1 and answer.label != read.label
             classes = (read.label, answer.label)[::order] if is_changed else None
-            raws = (outcome.raw, ())[::order]
+            raws = (evaluation.raw, ())[::order]
             witness = Witness.at(model, row, *raws, "library", why, classes)
             values = (ours.values or read.values, answer.values)[::order]
             found.append(replace(witness, predictions=values))
@@ -65,7 +73,7 @@ def compare_unread(
         )
     return Comparison(
         same=False,
-        witnesses=chosen(found),
+        witnesses=select_witnesses(found),
         tolerance=most,
         scope=scope,
         models=(model, None)[::order],
@@ -76,7 +84,7 @@ def compare_unread(
 def _takes_the_same_rows(
     model: Model, refusal: RunnableOnly, names: tuple[str, ...] | None
 ) -> bool:
-    """A graph takes a category's code. What any other program takes for one is not known."""
+    """Whether the columns agree. With categories, only an ONNX graph is known to take our codes."""
     if any(model.codes) and not isinstance(refusal.program, Graph):
         return False
     return not (names and model.names) or names == model.names
@@ -84,8 +92,11 @@ def _takes_the_same_rows(
 
 def _answers(
     library: Library, model: Model, rows: list[list[float]]
-) -> tuple[list[list[float]], list[Answer]]:
-    """If it does not take every row, then those without NaN or a huge value."""
+) -> tuple[list[list[float]], list[LibraryAnswer]]:
+    """The rows that were run, and their answers.
+
+    After an error, retry without NaN or huge values.
+    """
     try:
         return rows, library.answers(rows, model.classes)
     except InputError:

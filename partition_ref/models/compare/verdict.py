@@ -13,7 +13,7 @@ from partition_ref.models.compare.witnesses import Witness
 from partition_ref.models.library_check import Library
 from partition_ref.models.model import Model
 
-_LIMITS = {
+_EXCLUSIONS = {
     "nan": ("NaN", "Without NaN"),
     "float64": ("a double that is no float32", "On float32 values"),
     "nan or float64": ("NaN or a double that is no float32", "On float32 values without NaN"),
@@ -36,7 +36,9 @@ class Runs(NamedTuple):
     @staticmethod
     def of(libraries: Sequence[Library], rows: int, contradiction: str | None = None) -> "Runs":
         names = tuple(x.runner.name if x.runner else None for x in libraries)
-        excuses = tuple(f"{x.side} was not run: {x.excuse}." for x in libraries if not x.runner)
+        excuses = tuple(
+            f"{x.side} was not run: {x.why_not_run}." for x in libraries if not x.runner
+        )
         return Runs(names, excuses, rows if any(names) else 0, contradiction)
 
     def __str__(self) -> str:
@@ -49,21 +51,21 @@ class Runs(NamedTuple):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Comparison:
-    """What `compare` found. It is true only if `same` is, and prints as a report."""
+    """The result of `compare`. It is truthy only if `same` is True, and prints as a report."""
 
     same: bool | None
     """True with a proof, False with a witness, and None if there is neither."""
     witnesses: tuple[Witness, ...]
     bound: Fraction | None = None
-    """The exact raw outputs never differ by more. None if a model could not be read."""
+    """A bound on the difference of the exact raw outputs. None if a model could not be read."""
     rounding: tuple[Fraction, ...] = ()
     """For each model, the most that its library's arithmetic moves a raw output."""
     tolerance: Fraction
-    """With several outputs, that of the one which is nearest to its own, or furthest past it."""
+    """With several outputs, the tolerance of the one that has the least room to spare."""
     needed_tolerance: Fraction | None = None
-    """If the trees match but rounding may pass the tolerance, how far it may go."""
+    """If the trees match but rounding may exceed the tolerance, a tolerance that would cover it."""
     only_on: str | None = None
-    """If not None, the models are proved the same on every other row: "nan or ties", say."""
+    """The only rows on which the models can differ, such as "nan or ties", if that was proved."""
     tied_rows: tuple[list[Any], ...] = ()
     """A few rows whose class rests on a tie, although the libraries were not seen to differ."""
     data: RowCounts | None = None
@@ -93,19 +95,20 @@ class Comparison:
         yield printable(self.runs)
         if self.bound is not None:
             yield from self._bounds(self.bound, *self.models)
-        # The worst few, and the worst of any further kind.
+        # Show the worst few witnesses, and then the worst of each kind not yet shown.
         seen = set()
         for number, witness in enumerate(self.witnesses):
-            if (sort := (witness.kind, not witness.classes)) not in seen or number < _SHOWN:
-                seen.add(sort)
+            if (group := (witness.kind, not witness.classes)) not in seen or number < _SHOWN:
+                seen.add(group)
                 yield from _witness(witness)
         if self.tied_rows and self.only_on and all(x.kind != "tie" for x in self.witnesses):
             yield f"\nThe class rests on a tie at row = {self.tied_rows[0]}"
 
     def _bounds(self, bound: Fraction, a: Model, b: Model) -> Iterator[str]:
+        gap, of_a, of_b = map(_rounded_up, (bound, *self.rounding))
         yield (
-            f"The exact raw outputs differ by at most {_up(bound)}. The libraries' own rounding "
-            f"adds at most {_up(self.rounding[0])} in a and {_up(self.rounding[1])} in b. "
+            f"The exact raw outputs differ by at most {gap}. The libraries' own rounding "
+            f"adds at most {of_a} in a and {of_b} in b. "
             f"The tolerance is {Real(self.tolerance).decimal(3) if self.tolerance else 0}."
         )
         if a.classes and b.classes:
@@ -126,7 +129,7 @@ class Comparison:
             verdict = "FAIL: the models" if self.witnesses else "UNDECIDED: the models can"
             return f"{verdict} differ only on {_TIES}. {_WITHOUT_TIES}"
         has_ties = bool(self.only_on and self.only_on.endswith(" or ties"))
-        values, elsewhere = _LIMITS.get((self.only_on or "").removesuffix(" or ties"), ("", ""))
+        values, elsewhere = _EXCLUSIONS.get((self.only_on or "").removesuffix(" or ties"), ("", ""))
         proved = f" {elsewhere}{' and without ties' * has_ties} they are the same function."
         if self.witnesses:
             only = f" only on rows with {values}{', and on ties' * has_ties}"
@@ -138,7 +141,7 @@ class Comparison:
             reach = (
                 "overflow"
                 if is_unbounded
-                else f"reach {_up(self.needed_tolerance)}, past the tolerance"
+                else f"reach {_rounded_up(self.needed_tolerance)}, past the tolerance"
             )
             return f"UNDECIDED: the trees match, but the libraries' own rounding may {reach}."
         return (
@@ -154,9 +157,9 @@ class Comparison:
         # Each library may be off by its rounding, and may take a near tie for a tie.
         margin = bound + sum(self.rounding) + max(a.tie_width, b.tie_width)
         where = (
-            f"a's raw output is within {_up(margin)} of {a.cutoff}"
+            f"a's raw output is within {_rounded_up(margin)} of {a.cutoff}"
             if len(a.base) == 1
-            else f"a's two largest raw outputs are within {_up(2 * margin)} of each other"
+            else f"a's two largest raw outputs are within {_rounded_up(2 * margin)} of each other"
         )
         if len(a.base) > 1 and a.link.name == "logistic":
             where += ", or are so far from 0 that their probabilities round alike"
@@ -192,5 +195,5 @@ def _outputs(raw: Sequence[Fraction]) -> str:
     return texts if len(raw) == 1 else f"[{texts}]"
 
 
-def _up(bound: Fraction) -> str:
+def _rounded_up(bound: Fraction) -> str:
     return str(Real(bound).decimal(3, rounding="up")) if bound else "0"

@@ -13,14 +13,15 @@ from typing import Any
 from partition_ref.data.labels import Label
 from partition_ref.limits import MAX_WITNESS_TRIALS
 from partition_ref.models import doubles
-from partition_ref.models.compare.causes import Kind, cause
+from partition_ref.models.compare.alignment import class_labels, is_read_alike
+from partition_ref.models.compare.causes import WitnessKind, cause
 from partition_ref.models.compare.pairing import Pairing
 from partition_ref.models.compare.tree_pair import NodePair, TreePair
 from partition_ref.models.domain import Subdomain
 from partition_ref.models.fork import Fork
 from partition_ref.models.model import Evaluation, Model
 from partition_ref.models.rows import PastableRow
-from partition_ref.models.sampling import in_turn
+from partition_ref.models.sampling import round_robin
 
 _ENOUGH_TRIALS = 36
 _STARTS = 12
@@ -32,13 +33,13 @@ class Witness:
     """A row, each model's exact raw outputs there, and why they differ."""
 
     row: list[Any]
-    """With a category's label, where a model knows it."""
+    """The row, with categories as labels where a model knows them."""
     coded_row: list[float]
-    """With a category's code, as an array or a graph takes it."""
+    """The row, with categories as codes, as an array or an ONNX graph takes them."""
     a: tuple[Fraction, ...]
     b: tuple[Fraction, ...]
-    """Empty for a model that could not be read."""
-    kind: Kind
+    """Either `a` or `b` is empty if that model could not be read."""
+    kind: WitnessKind
     cause: str
     classes: tuple[Label, ...] | None = None
     """What the two predict, if they predict different classes."""
@@ -51,7 +52,10 @@ class Witness:
 
     @property
     def gap(self) -> Fraction:
-        """Between the raw outputs; or if one model could not be read, the finite predictions."""
+        """The largest difference of the raw outputs.
+
+        If one model could not be read, it is the largest difference of the finite predictions.
+        """
         if self.a and self.b:
             return max(abs(x - y) for x, y in zip(self.a, self.b, strict=True))
         pairs = zip(*(values[::-1] for values in self.predictions), strict=False)
@@ -62,21 +66,12 @@ class Witness:
 class RowJudge:
     """Tells whether two models, as they were read, differ on a row."""
 
-    def __init__(
-        self,
-        pairing: Pairing,
-        labels: Sequence[Sequence[Label]],
-        is_read_alike: bool,
-        tolerance: Fraction | None,
-        counts_ties: bool,
-    ) -> None:
-        """`labels` are each model's classes. A `tolerance` is one that the user gave."""
-        self.pairing, self.a, self.b, self.labels = pairing, pairing.a, pairing.b, labels
-        self.is_read_alike, self._tolerance, self.counts_ties = (
-            is_read_alike,
-            tolerance,
-            counts_ties,
-        )
+    def __init__(self, pairing: Pairing, tolerance: Fraction | None, counts_ties: bool) -> None:
+        """`tolerance` is None unless the user gave one."""
+        self.pairing, self.a, self.b = pairing, pairing.a, pairing.b
+        self.labels = class_labels(self.a, self.b)
+        self.is_read_alike = is_read_alike(self.a, self.b)
+        self._tolerance, self.counts_ties = tolerance, counts_ties
 
     def gap_matters(self, one: Evaluation, other: Evaluation) -> bool:
         """Whether the raw outputs differ, and by more than the user tolerates."""
@@ -85,17 +80,20 @@ class RowJudge:
 
     def sums_differ(self, one: Evaluation, other: Evaluation) -> bool:
         """Whether the exact raw outputs are further apart than storing the leaves explains."""
-        share, least = self.pairing.share, self.pairing.least * (len(self.a.trees) + 1)
-        slack = least + self.a.base_error + self.b.base_error
+        relative_error, underflow = (
+            self.pairing.relative_error,
+            self.pairing.underflow * (len(self.a.trees) + 1),
+        )
+        slack = underflow + self.a.base_error + self.b.base_error
         values = zip(one.raw, other.raw, one.sizes, other.sizes, strict=True)
-        return any(abs(x - y) > share * (s + t) + slack for x, y, s, t in values)
+        return any(abs(x - y) > relative_error * (s + t) + slack for x, y, s, t in values)
 
     def predictions_differ(self, one: Evaluation, other: Evaluation) -> bool:
         """Whether the libraries' own predictions must differ, however they round."""
         if self.a.link == self.b.link and not self.gap_matters(one, other):
             return False
         pairs = zip(self.a.predictions(one), self.b.predictions(other), strict=True)
-        # Enclosures, since two equal predictions could never be told equal by tightening.
+        # Compare enclosures, since comparing two equal `Real`s might never finish.
         ends = ((*x.enclosure(20), *y.enclosure(20), s + t) for (x, s), (y, t) in pairs)
         return any(max(a - d, c - b) > e.enclosure(5)[1] for a, b, c, d, e in ends)
 
@@ -111,7 +109,7 @@ class RowJudge:
         return len(self.a.contenders(one)) * len(self.b.contenders(other)) > 1
 
     def is_tie(self, one: Evaluation, other: Evaluation) -> bool:
-        """Whether the class may differ although the raw outputs are as good as equal."""
+        """Whether the class may differ although the raw outputs agree to within what is allowed."""
         if not (self.is_read_alike and self.a.classes and self.b.classes):
             return False
         ones, others = self.a.contenders(one), self.b.contenders(other)
@@ -122,9 +120,9 @@ class RowJudge:
         row: Sequence[float],
         one: Evaluation,
         other: Evaluation,
-        why: tuple[Kind, str] | None = None,
+        why: tuple[WitnessKind, str] | None = None,
     ) -> Witness | None:
-        """The row as a witness, if it is one. `why` stands in for the cause in the trees."""
+        """The row as a witness, or None. `why` overrides the cause that the trees would give."""
         classes = self.classes(one, other)
         if classes and not self.counts_ties and self.is_tie(one, other):
             return None
@@ -136,11 +134,11 @@ class RowJudge:
     def witnesses(self, rows: Iterable[Sequence[float]]) -> Iterator[Witness]:
         """Those of the rows that are witnesses."""
         rows, ones, others = tee(rows, 3)
-        return filter(
-            None, map(self.witness, rows, self.a.outcomes_at(ones), self.b.outcomes_at(others))
-        )
+        return filter(None, map(self.witness, rows, self.a.evaluate(ones), self.b.evaluate(others)))
 
-    def _cause(self, keys: Sequence[int], one: Evaluation, other: Evaluation) -> tuple[Kind, str]:
+    def _cause(
+        self, keys: Sequence[int], one: Evaluation, other: Evaluation
+    ) -> tuple[WitnessKind, str]:
         a, b, pairing = self.a, self.b, self.pairing
         if a.link != b.link:
             return "link", f"a's link is {a.link}, and b's is {b.link}"
@@ -152,7 +150,7 @@ class RowJudge:
             return "class", f"a changes class at the raw output {a.cutoff}, and b at {b.cutoff}"
         output = max(range(len(one.raw)), key=lambda k: abs(one.raw[k] - other.raw[k]))
         sign = 1 if one.raw[output] > other.raw[output] else -1
-        pairs = [pair for pair, survey in pairing.pairs[output] if survey.partings]
+        pairs = [pair for pair, difference in pairing.pairs[output] if difference.mismatched]
         gaps = [sign * (x.a.value_in(one) - x.b.value_in(other)) for x in pairs]
         of_bases = sign * (a.base[output] - b.base[output]) * pairing.denominator
         if not gaps or max(gaps) <= of_bases:
@@ -161,27 +159,35 @@ class RowJudge:
 
 
 def find_witnesses(judge: RowJudge, given: Sequence[Sequence[float]]) -> tuple[Witness, ...]:
-    """The worst first. The `given` rows are tried as they are, and as rows to start from."""
+    """Search for witnesses, worst first.
+
+    The `given` rows are tried, and used as starting points.
+    """
     domain, ordinary = judge.pairing.domain, judge.pairing.ordinary
     starts = [*given, *islice(ordinary, _STARTS)]
     found = list(judge.witnesses(starts))
     if judge.a.classes:  # A class changes most easily where it is nearly tied.
         starts = sorted(starts, key=lambda row: _lead(judge.a, row))[:4]
     rows = chain.from_iterable(zip(cycle(starts), ordinary, strict=False))
-    regions = cycle(chain(_candidates(judge.pairing), [Subdomain()]))
-    trials = map(domain.moved, rows, regions)
+    subdomains = cycle(chain(_candidates(judge.pairing), [Subdomain()]))
+    trials = map(domain.moved_into, rows, subdomains)
     found += judge.witnesses(islice(trials, _ENOUGH_TRIALS))
     if not found:
-        both = chain.from_iterable(zip(trials, _wandering(judge.pairing, starts[0]), strict=False))
+        both = chain.from_iterable(
+            zip(trials, _random_walk(judge.pairing, starts[0]), strict=False)
+        )
         found += islice(judge.witnesses(islice(both, MAX_WITNESS_TRIALS)), 1)
-    return chosen(found)
+    return select_witnesses(found)
 
 
-def _wandering(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]]:
-    """A row that keeps jumping to a face: where trees cancel, a difference may lie only there."""
+def _random_walk(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]]:
+    """Endless rows, each made from the last by moving one value next to a threshold, or to NaN.
+
+    Where trees cancel each other, the models may differ only at such rows.
+    """
     domain, draw = pairing.domain, Random(0).random
     summands = (x for pair, _ in pairing.unproved() for x in (pair.a, pair.b))
-    splits = (step for x in summands for step in x.steps(domain.singles) if step)
+    splits = (routing for x in summands for routing in x.routings(domain.singles) if routing)
     keys = {(axis, key) for axis, left, *_ in splits for edge in left for key in (edge - 1, edge)}
     faces = sorted(keys | {(axis, doubles.NAN) for axis, _ in keys})
     row = list(row)
@@ -196,39 +202,43 @@ def _wandering(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]]:
 
 
 def _lead(model: Model, row: Sequence[float]) -> Fraction:
-    raw = next(model.outcomes_at([row])).raw
+    raw = next(model.evaluate([row])).raw
     first, second = heapq.nlargest(2, raw if len(raw) > 1 else (*raw, model.cutoff))
     return first - second
 
 
 def _candidates(pairing: Pairing) -> Iterator[Subdomain]:
-    """Regions in which one pair of trees differs: from each sort of parting in turn."""
-    sorts: dict[Hashable, list[tuple[TreePair, NodePair]]] = defaultdict(list)
-    for pair, survey in pairing.unproved():
-        for place in survey.partings:
-            sorts[_sort(pair, place)].append((pair, place))
+    """Subdomains in which a pair of trees differs, taken from each group of mismatches in turn."""
+    groups: dict[Hashable, list[tuple[TreePair, NodePair]]] = defaultdict(list)
+    for pair, difference in pairing.unproved():
+        for nodes in difference.mismatched:
+            groups[_group(pair, nodes)].append((pair, nodes))
 
-    def regions(partings: list[tuple[TreePair, NodePair]]) -> Iterator[Subdomain]:
-        partings.sort(key=lambda x: -x[0].reach(x[1].a, x[1].b))
-        return in_turn(pair.mismatches(place, pairing.domain) for pair, place in partings)
+    def subdomains(mismatched: list[tuple[TreePair, NodePair]]) -> Iterator[Subdomain]:
+        mismatched.sort(key=lambda x: -x[0].largest_gap(x[1].a, x[1].b))
+        return round_robin(pair.mismatches(nodes, pairing.domain) for pair, nodes in mismatched)
 
-    return in_turn(map(regions, sorts.values()))
+    return round_robin(map(subdomains, groups.values()))
 
 
-def _sort(pair: TreePair, place: NodePair) -> Hashable:
-    """Partings that probably have one cause are of one sort."""
-    if not (place.fork and pair.a.tree and pair.b.tree):
+def _group(pair: TreePair, nodes: NodePair) -> Hashable:
+    """A key that is equal for mismatches that probably have the same cause."""
+    if not (nodes.parents and pair.a.tree and pair.b.tree):
         return None
-    one, other = pair.a.tree.entries[place.fork[0]], pair.b.tree.entries[place.fork[1]]
+    one, other = pair.a.tree.entries[nodes.parents[0]], pair.b.tree.entries[nodes.parents[1]]
     assert isinstance(one, Fork)
     assert isinstance(other, Fork)
-    members = place.region[one.axis]
+    members = nodes.subdomain[one.axis]
     has_single = -members[0] % doubles.SINGLE_STEP < members[1] - members[0]
     return one.relation, other.relation, members == doubles.ONLY_NAN, has_single, not one.band
 
 
-def chosen(found: Iterable[Witness]) -> tuple[Witness, ...]:
-    """The worst for each cause, and of those the worst few, with every kind and a class change."""
+def select_witnesses(found: Iterable[Witness]) -> tuple[Witness, ...]:
+    """The witnesses to report, worst first.
+
+    The worst of each kind is kept, both with and without a change of class. Then the worst for each
+    further cause is added, up to `_MOST_WITNESSES`.
+    """
     ranked = sorted(found, key=lambda x: -x.gap)
     of_kinds = {(x.kind, not x.classes): x for x in reversed(ranked)}
     of_causes = {x.cause: x for x in reversed(ranked)}

@@ -15,29 +15,33 @@ from partition_ref.models.imported import (
     ClassWeight,
     ImportedTree,
     Leaf,
-    Output,
+    NodeStatistics,
     Splitter,
     Stopping,
-    Stored,
+    TargetColumn,
     depth_first_order,
 )
 from partition_ref.models.precision import Precision
-from partition_ref.models.readers.sklearn_nodes import categories_of, check_understood, tree_nodes
+from partition_ref.models.readers.sklearn_nodes import (
+    categories_of,
+    check_understood,
+    names_of,
+    tree_nodes,
+)
 from partition_ref.models.understood import unreadable
 
 CATEGORY_SPLITS = "categorical_features: it does not search the subsets of categories"
 
 
 def from_sklearn(estimator: Any) -> ImportedTree:
-    """Any tree that can be read is imported, even one that the audit then refuses."""
+    """Import a fitted tree. What the audit cannot judge is noted in the result, and is no error."""
     _check_is_one_tree(estimator)
     check_understood(estimator)
     tree, outputs = estimator.tree_, outputs_of(estimator)
-    names = getattr(estimator, "feature_names_in_", None)
     criterion, splitter = estimator.criterion, estimator.splitter
     categories, codes = categories_of(estimator)
     if any(codes):
-        raise unreadable("as a lone tree, without import_model, one whose categories are text")
+        raise unreadable("without import_model, a tree whose categories are text")
     forks, values = tree_nodes(estimator, range(tree.n_features), categories)
     entries, stored = _nodes(tree, forks, values, outputs)
     depth_first_order(entries)
@@ -46,7 +50,7 @@ def from_sklearn(estimator: Any) -> ImportedTree:
         entries=entries,
         stored=stored,
         dimension=int(tree.n_features),
-        names=None if names is None else tuple(names.tolist()),
+        names=names_of(estimator),
         criterion=criterion if isinstance(criterion, str) else type(criterion).__name__,
         precision=Precision("float32", _feature_tolerance(), *[sys.float_info.epsilon] * 2),
         stopping=_stopping(estimator),
@@ -60,17 +64,17 @@ def from_sklearn(estimator: Any) -> ImportedTree:
     )
 
 
-def outputs_of(estimator: Any) -> tuple[Output, ...]:
-    """The classes of a tree or an ensemble, and their weights."""
+def outputs_of(estimator: Any) -> tuple[TargetColumn, ...]:
+    """The classes and class weights of each output of a tree or an ensemble."""
     is_bagging = hasattr(estimator, "estimators_features_")
     count = getattr(estimator.estimators_[0] if is_bagging else estimator, "n_outputs_", 1)
     if not hasattr(estimator, "classes_"):
-        return (Output(),) * count
+        return (TargetColumn(),) * count
     classes = [estimator.classes_] if count == 1 else estimator.classes_
     given = getattr(estimator, "class_weight", None)
     weights = given if isinstance(given, list) else [given] * count
     return tuple(
-        Output(tuple(labels.tolist()), _class_weight(weight, labels))
+        TargetColumn(tuple(labels.tolist()), _class_weight(weight, labels))
         for labels, weight in zip(classes, weights, strict=True)
     )
 
@@ -89,9 +93,12 @@ def _check_is_one_tree(estimator: Any) -> None:
 
 
 def _nodes(
-    tree: Any, forks: Sequence[Fork | None], values: list[list[float]], outputs: Sequence[Output]
-) -> tuple[tuple[Fork | Leaf, ...], tuple[Stored, ...]]:
-    # Each output has as many places as the one with the most classes.
+    tree: Any,
+    forks: Sequence[Fork | None],
+    values: list[list[float]],
+    outputs: Sequence[TargetColumn],
+) -> tuple[tuple[Fork | Leaf, ...], tuple[NodeStatistics, ...]]:
+    # scikit-learn pads each output to the largest number of classes.
     starts = range(0, len(values[0]), tree.max_n_classes)
     places = [
         i + j for i, x in zip(starts, outputs, strict=True) for j in range(len(x.classes) or 1)
@@ -104,7 +111,9 @@ def _nodes(
         for fork, value in zip(forks, values, strict=True)
     ]
     others = tree.impurity, tree.n_node_samples, tree.weighted_n_node_samples
-    return tuple(entries), tuple(map(Stored, map(tuple, values), *(x.tolist() for x in others)))
+    return tuple(entries), tuple(
+        map(NodeStatistics, map(tuple, values), *(x.tolist() for x in others))
+    )
 
 
 def _stopping(estimator: Any) -> Stopping:
@@ -139,7 +148,7 @@ def _class_weight(given: Any, classes: Any) -> ClassWeight:
 
 @cache
 def _feature_tolerance() -> Exact:
-    """Its source says 1e-7, but in some releases that constant is never set. So ask it."""
+    """Measure scikit-learn's FEATURE_THRESHOLD. Its source says 1e-7, but some releases use 0."""
     from sklearn.tree import DecisionTreeRegressor
 
     trial = DecisionTreeRegressor(random_state=0).fit([[0], [2.0**-25]], [0, 1])

@@ -1,4 +1,8 @@
-"""An ONNX graph, followed from its inputs to its outputs. Any node that is not known is refused."""
+"""Reads an ONNX graph by evaluating it symbolically, from its inputs to its outputs.
+
+Each tensor is represented by `GraphColumns` or by one of the classes below. Each `_on_...` function
+returns a node's result, or None if it does not apply. A node to which none applies is refused.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -13,7 +17,12 @@ from partition_ref.models.links import Link
 from partition_ref.models.model import ONNX_IN_PARTS, Model, checked_dimension
 from partition_ref.models.precision import Width
 from partition_ref.models.programs import Graph, runnable_by
-from partition_ref.models.readers.onnx_trees import OPERATORS, GraphColumns, operator_model
+from partition_ref.models.readers.onnx_trees import (
+    OPERATORS,
+    GraphColumns,
+    listed_classes,
+    operator_model,
+)
 from partition_ref.models.understood import check_known, unreadable
 
 _WIDTHS: dict[int, Width] = {1: "float32", 11: "float64"}
@@ -45,12 +54,12 @@ class _Constant(NamedTuple):
 
 
 class _Scores(NamedTuple):
-    """A model's predictions, a row for each row. `is_scaled` after one product or quotient."""
+    """A model's predictions, one row per input row. `is_scaled` is set by a Mul or Div node."""
 
     model: Model
     is_scaled: bool = False
     labels: tuple[Label, ...] = ()
-    """Their keys, if they are a map."""
+    """The keys, if a ZipMap has turned the predictions into a mapping."""
 
 
 class _Stack(NamedTuple):
@@ -59,15 +68,15 @@ class _Stack(NamedTuple):
     models: tuple[Model, ...]
 
 
-class _Winner(NamedTuple):
-    """A classifier's choice: one of the `labels`, or if there are none, its position."""
+class _PredictedClass(NamedTuple):
+    """A classifier's predicted class: one of the `labels`, or its index if there are none."""
 
     model: Model
     labels: tuple[Label, ...] = ()
 
 
 def onnx_model(source: Any) -> Model:
-    """From a `ModelProto` or its bytes. Tensors kept in other files are not opened."""
+    """Read a `ModelProto` or its bytes. Tensors kept in other files are not opened."""
     try:
         import onnx
     except ImportError:
@@ -78,7 +87,7 @@ def onnx_model(source: Any) -> Model:
         except Exception:  # protobuf has an error of its own.
             raise InputError("it is cut short, or is no ONNX model") from None
     for tensor in source.graph.initializer:
-        _check_is_inside(tensor)
+        _refuse_external_data(tensor)
     program = Graph(source.SerializeToString())
     with runnable_by(program):
         return replace(_read(source), program=program)
@@ -107,7 +116,7 @@ def _read(source: Any) -> Model:
     return replace(model, names=tuple(entry.name for entry in inputs)) if is_named else model
 
 
-def _check_is_inside(tensor: Any) -> None:
+def _refuse_external_data(tensor: Any) -> None:
     if tensor.data_location or tensor.external_data:
         raise InputError("a tensor that is kept in another file is not opened")
 
@@ -115,7 +124,7 @@ def _check_is_inside(tensor: Any) -> None:
 def _constant(tensor: Any) -> _Constant:
     from onnx.numpy_helper import to_array
 
-    _check_is_inside(tensor)
+    _refuse_external_data(tensor)
     array = to_array(tensor)
     return _Constant(array.ravel().tolist(), array.ndim)
 
@@ -131,8 +140,12 @@ def _input(entry: Any, first: int) -> GraphColumns:
 
 
 def _only_model(outputs: Sequence[Any]) -> Model:
-    """A graph may give one model's scores, its label, or both."""
-    known = [x for x in outputs if isinstance(x, _Scores) or (isinstance(x, _Winner) and x.labels)]
+    """The model behind the graph's outputs, which must be its scores, its label, or both."""
+    known = [
+        x
+        for x in outputs
+        if isinstance(x, _Scores) or (isinstance(x, _PredictedClass) and x.labels)
+    ]
     labels = {x.labels for x in known if x.labels}
     if len(known) < len(outputs) or len({id(x.model) for x in known}) != 1 or len(labels) > 1:
         raise unreadable("a graph whose outputs are not one model's scores and label")
@@ -158,13 +171,15 @@ def _results(node: Any, inputs: Sequence[Any], dimension: int) -> Sequence[Any]:
             case [GraphColumns() as features] if operator in OPERATORS:
                 check_known(given, _TREE_ATTRIBUTES.split(), f"the {operator} attribute")
                 model = operator_model(operator, given, has_doubles, features, dimension)
-                return [_Winner(model, model.classes)] * bool(model.classes) + [_Scores(model)]
+                return [_PredictedClass(model, model.classes)] * bool(model.classes) + [
+                    _Scores(model)
+                ]
             case [] if operator == "Constant":
                 result = given.get("value")
             case [only] if operator == "Identity":
                 result = only
             case _:
-                steps = (_on_features, _on_scores, _on_several, _on_winner)
+                steps = (_on_features, _on_scores, _on_several, _on_predicted_class)
                 result = next(filter(None, (step(operator, inputs, given) for step in steps)), None)
     if result is None:
         raise unreadable(f"the ONNX node {shown(operator)}, as it is used here,")
@@ -201,8 +216,7 @@ def _on_scores(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -
             is_narrower = _WIDTHS[given["to"]] < model.sums
             return scores._replace(model=replace(model, sums="float32")) if is_narrower else scores
         case "ZipMap", []:
-            texts = [label.decode() for label in given.get("classlabels_strings", ())]
-            labels = tuple(texts or given["classlabels_int64s"])
+            labels = listed_classes(given)
             return scores._replace(labels=labels) if len(labels) == len(model.classes) else None
         case "Exp" | "Sigmoid", [] if is_sum:
             link = Link("exp" if operator == "Exp" else "logistic")
@@ -212,9 +226,9 @@ def _on_scores(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -
         case "Reshape", [_Constant(shape, 1)] if shape in ([-1, count], [1, -1, count]):
             return scores if len(shape) == 2 else _Stack((model,))
         case "ArgMax", [] if given.get("axis") == 1 and model.classes:
-            # Two logistic scores cross at 0, wherever the operator's own label changes.
+            # Two logistic scores cross at 0, even if the operator's own label changes elsewhere.
             if (model.link == Link() or not model.cutoff) and not given.get("select_last_index"):
-                return _Winner(model)
+                return _PredictedClass(model)
     return None
 
 
@@ -228,15 +242,15 @@ def _scaled(scores: _Scores, times: Fraction) -> _Scores | None:
         base = tuple(times * x for x in model.base)
         return _Scores(replace(model, base=base, scale=times * model.scale), is_scaled=True)
     if model.link == Link("exp") and times > 0 and not any(model.base):
-        # The factor's logarithm is the base. It is irrational, so it is held with its doubt.
+        # c·exp(s) = exp(log c + s). The base log c is irrational, so its error is recorded.
         start = float(log(times))
-        base, doubt = (Fraction(start),) * len(model.base), Fraction(math.ulp(start))
-        return _Scores(replace(model, base=base, base_error=doubt), is_scaled=True)
+        base, base_error = (Fraction(start),) * len(model.base), Fraction(math.ulp(start))
+        return _Scores(replace(model, base=base, base_error=base_error), is_scaled=True)
     return None
 
 
 def _on_several(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
-    """Bagging is converted as a mean of operators, and a long sum may be split among several."""
+    """Merge tree operators. Converters write bagging as their mean, and a long sum in parts."""
     match operator, inputs:
         case "Concat", _ if given["axis"] == 0 and all(isinstance(x, _Stack) for x in inputs):
             models = tuple(model for stack in inputs for model in stack.models)
@@ -262,12 +276,14 @@ def _merged(models: Sequence[Model], scale: Fraction) -> _Scores | None:
     return _Scores(merged, is_scaled=scale != 1)
 
 
-def _on_winner(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
+def _on_predicted_class(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
     match operator, inputs:
-        case "ArrayFeatureExtractor", [_Constant(labels, 1), _Winner(model, ())]:
-            return _Winner(model, tuple(labels)) if len(labels) == len(model.classes) else None
-        case "Cast", [_Winner(_, [label, *_]) as winner]:
-            return winner if given["to"] == _LABEL_TYPES.get(type(label)) else None
-        case "Reshape", [_Winner() as winner, _Constant([-1] | [-1, 1], 1)]:
-            return winner
+        case "ArrayFeatureExtractor", [_Constant(labels, 1), _PredictedClass(model, ())]:
+            return (
+                _PredictedClass(model, tuple(labels)) if len(labels) == len(model.classes) else None
+            )
+        case "Cast", [_PredictedClass(_, [label, *_]) as predicted]:
+            return predicted if given["to"] == _LABEL_TYPES.get(type(label)) else None
+        case "Reshape", [_PredictedClass() as predicted, _Constant([-1] | [-1, 1], 1)]:
+            return predicted
     return None

@@ -17,16 +17,18 @@ from partition_ref.models.readers.sklearn_nodes import (
     categories_of,
     check_understood,
     histogram_nodes,
+    names_of,
     tree_nodes,
 )
-from partition_ref.models.readers.tree_builder import Stated, TreeBuilder
+from partition_ref.models.readers.tree_builder import SourceNode, TreeBuilder
 from partition_ref.models.rows import Accepts
 from partition_ref.models.understood import unreadable
 
 _LIBRARY = "scikit-learn"
-_LARGEST = math.nextafter(2.0**128 - 2.0**103, 0)  # The next double's float32 is infinite.
+_LARGEST = math.nextafter(2.0**128 - 2.0**103, 0)  # The largest double with a finite float32.
 _FINITE = Accepts(sys.float_info.max)
-_MOST_SHARE_ERROR = 1e-9  # Past this a model is refused. Less counts as part of its rounding.
+# Two class shares may miss a sum of 1 by this much. It counts as rounding, and more is refused.
+_MOST_SHARE_ERROR = 1e-9
 _TREES = ("DecisionTree", "ExtraTree")
 _LINKS = {
     "IdentityLink": Link(),
@@ -38,7 +40,11 @@ _LINKS = {
 
 
 def kind_of(estimator: Any) -> str:
-    """As in "RandomForest". Empty for any class but scikit-learn's own: it may predict anyhow."""
+    """The class name without its suffix, as in "RandomForest".
+
+    It is empty for a class from outside scikit-learn, since even a subclass may predict
+    differently.
+    """
     kind = type(estimator)
     name = kind.__name__.removesuffix("Classifier").removesuffix("Regressor")
     return name if kind.__module__.startswith("sklearn.") else ""
@@ -65,11 +71,6 @@ def sklearn_model(estimator: Any) -> Model:
     return replace(model, program=partial(run_estimator, estimator, model.category_labels))
 
 
-def names_of(estimator: Any) -> tuple[str, ...] | None:
-    names = getattr(estimator, "feature_names_in_", None)
-    return None if names is None else tuple(names.tolist())
-
-
 def _add_tree(
     builder: TreeBuilder,
     tree: Any,
@@ -78,10 +79,13 @@ def _add_tree(
     places: Sequence[int | None] | None = None,
     **role: Any,
 ) -> None:
-    """`places` has, for each output, its place in a leaf, or None if the tree lacks that class."""
+    """Add one tree.
+
+    `places` has each output's index in a leaf, or None for a class the tree lacks.
+    """
     forks, values = tree_nodes(tree, columns, categories)
 
-    def read(i: int) -> Stated:
+    def read(i: int) -> SourceNode:
         if forks[i] or places is None:
             return forks[i] or values[i]
         return [0.0 if k is None else values[i][k] for k in places]
@@ -90,13 +94,14 @@ def _add_tree(
 
 
 def _average(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
+    """The fields of a `Model` that is the mean of its trees: a tree, a forest or bagging."""
     trees, every = getattr(estimator, "estimators_", [estimator]), range(builder.dimension)
     subsets = getattr(estimator, "estimators_features_", None)
     if subsets is not None and estimator.n_estimators != len(trees):
         raise unreadable(f"bagging that divides {len(trees)} trees by another n_estimators")
     count = len(getattr(estimator, "classes_", ()))
     scored = range(count == 2, count)
-    accepts, doubt = [Accepts()] * builder.dimension, 0.0
+    accepts, base_error = [Accepts()] * builder.dimension, 0.0
     takes_nan = bool(trees[0]._support_missing_values([[math.nan]])) if _is_tree(trees[0]) else True
     categories, codes = categories_of(estimator)
     for number, tree in enumerate(trees):
@@ -107,25 +112,27 @@ def _average(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
             categories, labels = categories_of(tree)
             if any(labels):
                 raise unreadable("bagging of trees whose categories are text")
-        # A tree's shares go by position. In bagging it may lack some classes, and numbers the rest.
+        # Class shares go by position. A bagged tree may lack classes, and `classes_` has the
+        # indices of the rest.
         met = tree.classes_.tolist() if count and tree.n_classes_ != count else range(count)
         if len(met) != count and subsets is None:
             raise unreadable("a forest whose trees have different numbers of classes")
-        if count == 2:  # Only the second share is kept, and the first is 1 less that, within this.
-            doubt = max(doubt, float(abs(tree.tree_.value.sum(axis=2) - 1).max()))
+        # Only the second share is kept, so record how far the first is from 1 minus it.
+        if count == 2:
+            base_error = max(base_error, float(abs(tree.tree_.value.sum(axis=2) - 1).max()))
         places = [met.index(c) if c in met else None for c in scored]
         _add_tree(builder, tree, columns, categories, places if count else None)
         for own, axis in enumerate(columns if subsets is not None or not number else ()):
             largest = _FINITE.largest if own in categories else _LARGEST
-            accepts[axis] = accepts[axis].also(Accepts(largest, takes_nan))
+            accepts[axis] = accepts[axis].intersection(Accepts(largest, takes_nan))
     check_understood(trees[0])
-    if not doubt <= _MOST_SHARE_ERROR:
+    if not base_error <= _MOST_SHARE_ERROR:
         raise unreadable("a tree whose shares of the two classes do not add up to 1")
     return {
         "trees": tuple(builder.trees),
         "accepts": tuple(accepts),
         "base": (Fraction(0),) * (len(scored) or trees[0].n_outputs_),
-        "base_error": Fraction(doubt),
+        "base_error": Fraction(base_error),
         "scale": Fraction(1, len(trees)),
         "cutoff": Fraction(count == 2, 2),
         "codes": codes,

@@ -9,14 +9,14 @@ from typing import Any
 from partition_ref.errors import InputError
 from partition_ref.models.model import Model
 from partition_ref.models.programs import library_call, release, run_estimator
-from partition_ref.models.readers.sklearn_ensembles import kind_of, names_of
-from partition_ref.models.readers.sklearn_nodes import check_understood
+from partition_ref.models.readers.sklearn_ensembles import kind_of
+from partition_ref.models.readers.sklearn_nodes import check_understood, names_of
 from partition_ref.models.rows import Accepts
 from partition_ref.models.understood import unreadable
 
 
 def pipeline_model(pipeline: Any, last: Model) -> Model:
-    """`last` is the model of its last step."""
+    """The model of a whole pipeline, given `last`, the model of its last step."""
     check_understood(pipeline)
     if not (steps := list(_in_sequence(pipeline.steps[:-1]))):
         return last
@@ -34,14 +34,16 @@ def pipeline_model(pipeline: Any, last: Model) -> Model:
     gives_frames = any(map(_gives_frames, steps))
     if needs_sparse := getattr(steps[0], "sparse_output_", False):
         # scikit-learn's own trees take no NaN in a sparse matrix.
-        accepts = [x.also(Accepts(missing=not kind_of(pipeline.steps[-1][1]))) for x in accepts]
+        accepts = [
+            x.intersection(Accepts(missing=not kind_of(pipeline.steps[-1][1]))) for x in accepts
+        ]
     return replace(
-        last.reading(columns, accepts),
+        last.with_input_columns(columns, accepts),
         names=names_of(steps[0]),
         codes=(),
         coded_columns=(),
         absent=last.absent if all(are_sparse) else "zero",
-        first_steps=partial(_transformed, steps) if last.integers == "float32" else None,
+        preprocess=partial(_transformed, steps) if last.integers == "float32" else None,
         program=partial(run_estimator, pipeline, {}, gives_frames, needs_sparse),
     )
 
@@ -54,7 +56,7 @@ def _transformed(steps: Iterable[Any], table: Any) -> Any:
 
 
 def _in_sequence(named_steps: Any) -> Iterator[Any]:
-    """The steps that do something, with those of an inner pipeline in its place."""
+    """The steps in order, with inner pipelines flattened and passthrough steps left out."""
     for _, step in named_steps:
         if kind_of(step) == "Pipeline":
             yield from _in_sequence(step.steps)
@@ -85,7 +87,10 @@ def _changes_values(step: Any) -> InputError:
 
 
 def _selected(step: Any, columns: list[int], accepts: list[Accepts]) -> list[int]:
-    """The columns that a step hands on. What it refuses is marked in `accepts`."""
+    """The columns that a step passes on.
+
+    `accepts` is narrowed in place by what the step rejects.
+    """
     kind = kind_of(step)
     if step is None or isinstance(step, str):
         return [] if step == "drop" else columns
@@ -109,6 +114,8 @@ def _selected(step: Any, columns: list[int], accepts: list[Accepts]) -> list[int
         is_checking = not _gives_frames(step) or release("sklearn") >= (1, 10)
         if is_checking and not get_tags(step).input_tags.allow_nan:
             for column in columns:
-                accepts[column] = accepts[column].also(Accepts(sys.float_info.max, missing=False))
+                accepts[column] = accepts[column].intersection(
+                    Accepts(sys.float_info.max, missing=False)
+                )
         return [columns[i] for i in step.get_support(indices=True)]
     raise _changes_values(step)
