@@ -108,6 +108,8 @@ def test_the_protocol_in_both_directions(name):
     faults = []
     for case in (draws.choice(few) for _ in asked):
         reply = parse_json(damaged_json(case.answer.reply_json(), draws), "it")
-        standard = Standard(trees=draws.choice(["canonical", "allowed"]), in_doubles=draws.below(2))
+        standard = Standard(
+            trees=draws.choice(["canonical", "allowed"]), numbers=draws.choice(["exact", "float64"])
+        )
         faults += [standard.judge(case, reply).fault] if isinstance(reply, dict) else []
     assert any(faults)

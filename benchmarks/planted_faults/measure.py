@@ -50,7 +50,7 @@ def first_failure(command, chosen, level, counts=lambda _: True):
     while True:  # A port that stops is started again.
         with ProcessPort(command, TIMEOUT_SECONDS) as port:
             hello = port.handshake(40)
-            standard = Standard(level, "canonical", hello.in_doubles, hello.in_singles)
+            standard = Standard(level, "canonical", hello.numbers)
             for case in (case for case in waiting if not reason_to_skip(case, hello)):
                 try:
                     fault = fault_in(port, case, standard)

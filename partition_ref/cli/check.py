@@ -4,21 +4,23 @@ import argparse
 import shlex
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from typing import Any
 
 from partition_ref.cli import new_cases
-from partition_ref.cli.options import add_seed_options, given_options, output_to
+from partition_ref.cli.options import given_options, output_to
+from partition_ref.cli.vectors import add_selection_options, selection_from
+from partition_ref.data.json_text import json_line
 from partition_ref.data.whole import read_text, refuse_overwriting
 from partition_ref.errors import InputError
-from partition_ref.exact.numbers import rational
-from partition_ref.limits import MAX_REPLY_SECONDS
+from partition_ref.oracle.cases import Case
 from partition_ref.oracle.examiner import Examiner
 from partition_ref.oracle.judge import Level, Standard
 from partition_ref.oracle.ports import AnswerFile, ProcessPort
 from partition_ref.oracle.report import WRITERS
-from partition_ref.oracle.run import Selection, check
+from partition_ref.oracle.run import check
 from partition_ref.progress import progress_bar
 
-_REPEATED = ("ulps", "digits", "trees", "timeout", "seed", "count", "answers")
+_LONGEST_PASTED_INPUT = 20_000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,36 +34,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--timeout", metavar="SECONDS", help="for each reply (default: 10)")
     add("--format", choices=WRITERS, default="text", help="of the report (default: text)")
     add("-o", "--output", metavar="FILE", help="write the report here")
-    add = parser.add_argument_group("selecting cases (each may be repeated)").add_argument
-    add("--op", action="append", default=[], help="an operation, or a pattern such as 'tree_*'")
-    add("--flag", action="append", default=[])
-    add("--id", action="append", default=[])
-    add("--edition", metavar="N", help="leave out the cases of later editions")
-    add_seed_options(parser)
+    add_selection_options(parser)
     new_cases.configure(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     if bool(arguments.command) == bool(arguments.answers):
         raise InputError("give either -- COMMAND or --answers FILE")
-    inputs = [arguments.answers, arguments.known_failures, *arguments.command]
-    refuse_overwriting(arguments.output, *filter(None, inputs))
-    selection = Selection(
-        arguments.op,
-        arguments.flag,
-        arguments.id,
-        arguments.seed,
-        arguments.count,
-        arguments.edition,
-    )
+    inputs = [arguments.answers, arguments.known_failures, arguments.data, arguments.input]
+    refuse_overwriting(arguments.output, *filter(None, [*inputs, *arguments.command]))
     standard = Standard(Level(arguments.ulps, arguments.digits), arguments.trees or "canonical")
     if new_cases.are_asked_for(arguments):
-        return new_cases.run(arguments, Examiner(partial(_port, arguments), standard))
-    known = _known_failures(arguments.known_failures)
-    with progress_bar("cases") as progress, _port(arguments) as port:
-        found = check(port, selection, standard, known, progress)
+        found = new_cases.run(arguments, Examiner(partial(_started, arguments), standard))
+        report = new_cases.report(arguments, found, partial(_repeat_by_input, arguments))
+    else:
+        known = _known_failures(arguments.known_failures)
+        with progress_bar("cases") as progress, _port(arguments) as port:
+            found = check(port, selection_from(arguments), standard, known, progress)
+        report = WRITERS[arguments.format](found, partial(_repeat_by_id, arguments))
     with output_to(arguments.output) as out:
-        out.write(WRITERS[arguments.format](found, partial(_repeat, arguments)))
+        out.write(report)
     if arguments.output:
         print(f"{'PASS' if found.ok else 'FAIL'}: the report is in {arguments.output}")
     return 0 if found.ok else 1
@@ -73,15 +65,28 @@ def _known_failures(path: str | None) -> set[str]:
 
 
 def _port(arguments: argparse.Namespace) -> AbstractContextManager[AnswerFile | ProcessPort]:
-    if arguments.answers:
-        return nullcontext(AnswerFile(arguments.answers))
-    if not 0 < (seconds := rational(arguments.timeout or 10, "--timeout")) <= MAX_REPLY_SECONDS:
-        raise InputError(f"--timeout must be above 0, and at most {MAX_REPLY_SECONDS:,} seconds")
-    return ProcessPort(arguments.command, float(seconds))
+    return nullcontext(AnswerFile(arguments.answers)) if arguments.answers else _started(arguments)
 
 
-def _repeat(arguments: argparse.Namespace, case_id: str) -> str:
-    given = given_options(arguments, *_REPEATED)
+def _started(arguments: argparse.Namespace) -> ProcessPort:
+    return ProcessPort(arguments.command, new_cases.seconds(arguments.timeout or 10, "--timeout"))
+
+
+def _repeat_by_id(arguments: argparse.Namespace, case: Case) -> str:
+    source = given_options(arguments, "seed", "count", "answers")
+    return _command_line(arguments, **source, id=case.id)
+
+
+def _repeat_by_input(arguments: argparse.Namespace, case: Case) -> str:
+    is_short = case.size <= _LONGEST_PASTED_INPUT
+    given = json_line(case.input) if is_short else "input.json"
+    line = _command_line(arguments, op=case.operation.name, input=given)
+    return line if is_short else f"{line}  # Save the input under that name."
+
+
+def _command_line(arguments: argparse.Namespace, **selecting: Any) -> str:
+    """The command that judges the same port on the same terms, on the selected case alone."""
+    given = given_options(arguments, "ulps", "digits", "trees", "timeout") | selecting
     options = [f"--{name}={value}" for name, value in given.items()]
     command = ["--", *arguments.command] if arguments.command else []
-    return shlex.join(["partition-ref", "check", *options, f"--id={case_id}", *command])
+    return shlex.join(["partition-ref", "check", *options, *command])

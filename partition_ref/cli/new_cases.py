@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import shlex
 from dataclasses import fields
 from fractions import Fraction
 from functools import partial
@@ -12,8 +11,6 @@ from unicodedata import normalize
 from partition_ref.cli.options import (
     add_sample_options,
     csv_options,
-    given_options,
-    output_to,
     print_notes,
     sample_in,
 )
@@ -23,7 +20,7 @@ from partition_ref.data.labels import in_order, read_weights
 from partition_ref.data.sample_csv import CsvOptions
 from partition_ref.data.sheet_numbers import CellReader
 from partition_ref.data.spelling import matching_label
-from partition_ref.data.whole import read_text, refuse_overwriting
+from partition_ref.data.whole import read_text
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Infinity, extended, number_text, printable, rational
 from partition_ref.limits import MAX_REPLY_SECONDS
@@ -34,13 +31,12 @@ from partition_ref.oracle.nearby import NUMBER_KINDS
 from partition_ref.oracle.operations import DUE_ERRORS, operation
 from partition_ref.oracle.own_data import OwnSample, check_sample
 from partition_ref.oracle.ports import PortError
-from partition_ref.oracle.report import WRITERS, summary
+from partition_ref.oracle.report import WRITERS, Repeat, summary
 from partition_ref.oracle.run import Run
 from partition_ref.progress import progress_bar
 
 _OF_THE_VECTORS = ("answers", "known_failures", "flag", "id", "count", "edition")
 _OF_A_FILE = ("label", "weight", "f_class", *(field.name for field in fields(CsvOptions)))
-_LONGEST_PASTED_INPUT = 20_000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -73,41 +69,27 @@ def are_asked_for(arguments: argparse.Namespace) -> bool:
     return way is not None
 
 
-def run(arguments: argparse.Namespace, examiner: Examiner) -> int:
-    refuse_overwriting(arguments.output, *filter(None, [arguments.data, arguments.input]))
+def run(arguments: argparse.Namespace, examiner: Examiner) -> Run:
     try:
-        found = _run(arguments, examiner)
+        return _run(arguments, examiner)
     except PortError as error:
-        found = Run(examiner.standard, problems=[str(error)])
-    with output_to(arguments.output) as out:
-        out.write(_report(arguments, found))
-    if arguments.output:
-        print(f"{'PASS' if found.ok else 'FAIL'}: the report is in {arguments.output}")
-    return 0 if found.ok else 1
+        return Run(examiner.standard, problems=[str(error)])
 
 
-def _repeat(arguments: argparse.Namespace, case: Case) -> str:
-    is_short = len(text := json_line(case.input)) <= _LONGEST_PASTED_INPUT
-    given = given_options(arguments, "ulps", "digits", "trees", "timeout")
-    given |= {"op": case.operation.name, "input": text if is_short else "input.json"}
-    options = (f"--{name}={value}" for name, value in given.items())
-    line = shlex.join(["partition-ref", "check", *options, "--", *arguments.command])
-    return line if is_short else f"{line}  # Save the input under that name."
+def seconds(given: object, flag: str) -> float:
+    if not 0 < (value := rational(given, flag)) <= MAX_REPLY_SECONDS:
+        raise InputError(f"{flag} must be above 0, and at most {MAX_REPLY_SECONDS:,} seconds")
+    return float(value)
 
 
-def _report(arguments: argparse.Namespace, run: Run) -> str:
-    """The usual one, and for a hunt each operation's worst input besides."""
-    cases = {result.case.id: result.case for result in run.results}
-
-    def repeat(case_id: str) -> str:
-        return _repeat(arguments, cases[case_id])
-
+def report(arguments: argparse.Namespace, run: Run, repeat: Repeat) -> str:
+    """The usual report. That of a hunt also gives each operation's worst input."""
     if arguments.hunt is None or arguments.format == "junit":
         return WRITERS[arguments.format](run, repeat)
     found = summary(run, repeat)
     errors = {op["name"]: op["worst_ulps"] for op in found["operations"]}
     worst = [
-        {"id": x.id, "ulps": errors[x.operation.name], "input": x.input, "repeat": repeat(x.id)}
+        {"id": x.id, "ulps": errors[x.operation.name], "input": x.input, "repeat": repeat(x)}
         for x, *_ in worst_results(run)
     ]
     if arguments.format == "json":
@@ -126,10 +108,9 @@ def _run(arguments: argparse.Namespace, examiner: Examiner) -> Run:
         with examiner, progress_bar("operations") as progress:
             return check_sample(examiner, sample, arguments.op, progress)
     if arguments.hunt is not None:
-        if not 0 < (seconds := rational(arguments.hunt, "--hunt")) <= MAX_REPLY_SECONDS:
-            raise InputError(f"--hunt must be above 0, and at most {MAX_REPLY_SECONDS:,} seconds")
+        duration = seconds(arguments.hunt, "--hunt")
         with examiner, progress_bar("seconds") as progress:
-            return hunt(examiner, arguments.op, float(seconds), arguments.seed or 0, progress)
+            return hunt(examiner, arguments.op, duration, arguments.seed or 0, progress)
     with examiner:
         case = _typed_case(arguments, examiner)
         return examiner.run_of([examiner.result(case)], [case.operation])
@@ -195,7 +176,7 @@ def _typed_case(arguments: argparse.Namespace, examiner: Examiner) -> Case:
             return value  # Such as "nan", which may be the point of the case.
         return number_text(exact if isinstance(exact, Infinity) else examiner.held(exact))
 
-    keys = {key.rstrip("?") for key, kind in op.inputs.items() if kind in NUMBER_KINDS}
+    keys = {key for key, kind in op.input_types.items() if kind in NUMBER_KINDS}
     given = {key: held(x) if key in keys else x for key, x in given.items() if x is not None}
     case = Case(op, json.loads(json.dumps(given, default=str)))
     if case.answer.error and case.answer.error not in DUE_ERRORS.get(op.name, ()):

@@ -2,7 +2,7 @@
 
 import argparse
 
-from partition_ref.cli.options import add_seed_options, print_notes
+from partition_ref.cli.options import add_seed_options, given_options, print_notes
 from partition_ref.errors import InputError
 from partition_ref.oracle.flat_files import write_doubles
 from partition_ref.oracle.run import Selection
@@ -10,33 +10,34 @@ from partition_ref.oracle.vectors import write_vectors
 from partition_ref.progress import progress_bar
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder to write")
-    parser.add_argument("--edition", metavar="N", help="leave out the cases of later editions")
-    parser.add_argument("--large", action="store_true", help="include the inputs of over 100 kB")
+def add_selection_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("selecting cases (each may be repeated)").add_argument
+    add("--op", action="append", default=[], help="an operation, or a pattern such as 'tree_*'")
+    add("--flag", action="append", default=[], help="only cases with this flag")
+    add("--id", action="append", default=[], help="only this case")
+    add("--edition", metavar="N", help="leave out the cases of later editions")
     add_seed_options(parser)
+
+
+def selection_from(arguments: argparse.Namespace) -> Selection:
+    options = given_options(arguments, "seed", "count", "edition")
+    return Selection(arguments.op, arguments.flag, arguments.id, **options)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
+    add("-o", "--output", required=True, metavar="DIR", help="the folder to write")
+    add("--large", action="store_true", help="include the inputs of over 100 kB")
     add("--csv", action="store_true", help="write real-valued functions of doubles as flat files")
-    add("--op", action="append", default=[], help="an operation, or a pattern (repeatable)")
-    add("--flag", action="append", default=[], help="only cases with this flag (repeatable)")
-    add("--id", action="append", default=[], help="only this case (repeatable)")
+    add_selection_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.csv:
         return _write_csv(arguments)
+    chosen = vars(selection_from(arguments))
     with progress_bar("operations") as progress:
-        total = write_vectors(
-            arguments.output,
-            arguments.op,
-            flags=arguments.flag,
-            ids=arguments.id,
-            seed=arguments.seed,
-            count=arguments.count,
-            edition=arguments.edition,
-            large=arguments.large,
-            progress=progress,
-        )
+        total = write_vectors(arguments.output, **chosen, large=arguments.large, progress=progress)
     print(f"Wrote {total} cases to {arguments.output}")
     return 0
 
@@ -44,10 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _write_csv(arguments: argparse.Namespace) -> int:
     if arguments.large:
         raise InputError("--large cannot go with --csv, which leaves out no case for its size")
-    given = (arguments.seed, arguments.count, arguments.edition)
-    selection = Selection(arguments.op, arguments.flag, arguments.id, *given)
     with progress_bar("cases") as progress:
-        total, left_out = write_doubles(arguments.output, selection, progress)
+        total, left_out = write_doubles(arguments.output, selection_from(arguments), progress)
     print_notes(f"left out {count}: {reason}" for reason, count in left_out.items())
     print(f"Wrote {total} rows to {arguments.output}")
     return 0

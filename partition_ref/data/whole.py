@@ -6,8 +6,8 @@ import re
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -47,6 +47,13 @@ def write_whole(path: PathLike, binary: bool = False) -> Iterator[IO[Any]]:
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_together(folder: Path, texts: Mapping[str, str]) -> None:
+    """Write several files, by name. None is put in place until every draft is on the disk."""
+    with ExitStack() as drafts:
+        for name, text in texts.items():
+            print(text, end="", file=drafts.enter_context(write_whole(folder / name)), flush=True)
 
 
 def is_device(path: PathLike) -> bool:

@@ -10,7 +10,7 @@ from partition_ref.oracle.operation import Input, Operation
 
 def arguments_of(operation: Operation, given: Input) -> dict[str, Any]:
     """Each key of the input, read by its type in the schema. What is illegal may raise."""
-    kinds = {key.rstrip("?"): kind for key, kind in operation.inputs.items()}
+    kinds = operation.input_types
     return {key: _READERS.get(kinds[key], _numbers)(value) for key, value in given.items()}
 
 

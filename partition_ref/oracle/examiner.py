@@ -1,12 +1,12 @@
 """A port that is asked one new case after another, by a search that learns from each answer."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass, replace
+from contextlib import ExitStack
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any, cast
+from typing import Any
 
-from partition_ref.data.columns import Column, Numbers
+from partition_ref.data.columns import Column
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
@@ -15,58 +15,20 @@ from partition_ref.oracle.judge import Standard
 from partition_ref.oracle.operation import Operation
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.ports import PortError, ProcessPort
-from partition_ref.oracle.protocol import Handshake
-from partition_ref.oracle.run import Result, Run, Selection, check
-
-
-@dataclass(frozen=True)
-class _Listed(Selection):
-    listed: Sequence[Case] = ()
-
-    def cases(self, supported: Collection[str]) -> list[Case]:
-        return list(self.listed)
-
-
-class _GreetedOnce:
-    """A running port that can serve many runs of `check`."""
-
-    def __init__(self, port: ProcessPort) -> None:
-        self._port = port
-        self.said: Handshake | None = None
-        self.last_reply: Mapping[str, Any] = {}
-
-    def handshake(self, digits: int) -> Handshake:
-        self.said = self.said or self._port.handshake(digits)
-        return self.said
-
-    def reply(self, case: Case) -> Mapping[str, Any]:
-        self.last_reply = self._port.reply(case)
-        return self.last_reply
+from partition_ref.oracle.run import Result, Run, greet, reason_to_skip
 
 
 class Examiner(ExitStack):
     """Judges each case as `check` does. A port that hangs or exits fails it, and is restarted."""
 
-    _port: _GreetedOnce
-
-    def __init__(self, start: Callable[[], AbstractContextManager[Any]], standard: Standard):
+    def __init__(self, start: Callable[[], ProcessPort], standard: Standard):
         super().__init__()
         self._start, self.standard = start, standard
+        self.last_reply: Mapping[str, Any] = {}  # Empty if the port gave none.
 
     def __enter__(self) -> "Examiner":
         self._restart()
         return self
-
-    @property
-    def last_reply(self) -> Mapping[str, Any]:
-        """Empty if the port gave none."""
-        return self._port.last_reply
-
-    @property
-    def numbers(self) -> Numbers:
-        if self.handshake.in_singles:
-            return "float32"
-        return "float64" if self.handshake.in_doubles else "exact"
 
     @property
     def longest_input(self) -> int:
@@ -75,10 +37,11 @@ class Examiner(ExitStack):
 
     def held(self, value: Fraction) -> Fraction:
         """The nearest number that the port can hold."""
+        numbers = self.standard.numbers
         try:
-            return Column([value]).read_as(self.numbers, "").fractions()[0]
+            return Column([value]).read_as(numbers, "").fractions()[0]
         except InputError:
-            raise InputError(f"{shown(value)} is too large for a {self.numbers} port") from None
+            raise InputError(f"{shown(value)} is too large for a {numbers} port") from None
 
     def operations(self, patterns: Sequence[str], outputs: Collection[str] = ()) -> list[Operation]:
         """Those that the port has, that match, and that give one of any `outputs`."""
@@ -86,13 +49,18 @@ class Examiner(ExitStack):
         return [OPERATIONS[x] for x in names if not outputs or OPERATIONS[x].output in outputs]
 
     def result(self, case: Case) -> Result:
-        (result,) = (run := self._check(case)).results
-        if result.status == "failed" and run.problems:
+        self.last_reply = {}
+        if reason := reason_to_skip(case, self.handshake):
+            return Result(case, "skipped", reason)
+        try:
+            self.last_reply = self._port.reply(case)
+        except PortError as error:
             self._restart()
-            return result._replace(note=" ".join(run.problems[0].partition(": ")[2].split()))
-        if result.status == "failed" and self._cuts_as_well(case):
+            return Result(case, "failed", " ".join(str(error).split()))
+        fault, ulps = self.standard.judge(case, self.last_reply)
+        if fault and self._is_near_tie(case):
             return Result(case, "skipped", "the level cannot tell the port's cut from the best")
-        return result
+        return Result(case, "failed" if fault else "passed", fault, ulps)
 
     def run_of(self, results: Sequence[Result], asked: Sequence[Operation]) -> Run:
         """The results as a run, which fails unless each operation was put to the test."""
@@ -104,26 +72,19 @@ class Examiner(ExitStack):
         ordered = sorted(results, key=lambda result: order.index(result.case.operation.name))
         return Run(self.standard, ordered, problems)
 
-    def _check(self, *cases: Case) -> Run:
-        self._port.last_reply = {}
-        return check(cast(ProcessPort, self._port), _Listed(listed=cases), self.standard)
-
     def _restart(self) -> None:
         self.close()
         with ExitStack() as started:
-            self._port = _GreetedOnce(started.enter_context(self._start()))
-            run = self._check()
-            if self._port.said is None:
-                raise PortError(run.problems[0])
-            self.handshake, self.standard = self._port.said, run.standard
+            self._port = started.enter_context(self._start())
+            self.handshake, self.standard = greet(self._port, self.standard)
             self.push(started.pop_all())
 
-    def _cuts_as_well(self, case: Case) -> bool:
+    def _is_near_tie(self, case: Case) -> bool:
         """Whether the reply is a worse cut, whose score is right both for it and for the best.
 
         Measured data have such near-ties, and floats cannot be blamed for them.
         """
-        if self.numbers == "exact" or case.operation.output != "split":
+        if self.standard.numbers == "exact" or case.operation.output != "split":
             return False
         cut, best = self.last_reply.get("output"), case.answer.outputs[0]
         if not (best and isinstance(cut, dict) and type(axis := cut.get("axis")) is int):

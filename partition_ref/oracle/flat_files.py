@@ -1,23 +1,22 @@
 """The vectors of real-valued functions as CSV files of doubles, for tests that run no Python."""
 
-import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from partition_ref.data.columns import nearest_double
 from partition_ref.data.json_text import json_document
-from partition_ref.data.whole import PathLike, refuse_overwriting, write_whole
+from partition_ref.data.whole import PathLike, refuse_overwriting, write_together
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Infinity, extended
 from partition_ref.exact.planning import Progress
 from partition_ref.oracle.cases import Case, matching_operations, operation_of
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.run import Selection
+from partition_ref.oracle.vectors import checksum
 
 _FORMAT = "partition-ref-doubles"
 _LICENCE = {
@@ -47,14 +46,12 @@ def write_doubles(
         raise InputError("no selected case is a legal input of doubles, so there is no row")
     texts = {name: _csv(found) for name, found in rows.items()}
     files = [
-        {"name": name, "rows": len(rows[name]), "sha256": hashlib.sha256(text.encode()).hexdigest()}
+        {"name": name, "rows": len(rows[name]), "sha256": checksum(text)}
         for name, text in texts.items()
     ]
     about = {"format": _FORMAT, "version": 1, **_LICENCE, "selection": vars(selection)}
     texts["manifest.json"] = json_document({**about, "left_out": left_out, "files": files})
-    with ExitStack() as drafts:  # No file is put in place until every draft is on the disk.
-        for name, text in texts.items():
-            print(text, end="", file=drafts.enter_context(write_whole(folder / name)), flush=True)
+    write_together(folder, texts)
     return sum(map(len, rows.values())), left_out
 
 

@@ -21,7 +21,6 @@ class Floats:
     (Fraction(16777216, 1), Fraction(1, 4194304))
     """
 
-    name: str
     bits: int
     finest: int
     top: int
@@ -77,5 +76,5 @@ def _leaves(values: Iterable[Any]) -> Iterator[object]:
             yield value
 
 
-DOUBLE = Floats("float64", 53, -1074, 1024)
-SINGLE = Floats("float32", 24, -149, 128)
+DOUBLE = Floats(53, -1074, 1024)
+SINGLE = Floats(24, -149, 128)

@@ -7,7 +7,6 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import cycle
 
-from partition_ref.data.json_text import json_line
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.planning import Progress
@@ -35,7 +34,7 @@ def hunt(
     The clock only ends the search, so with one seed a longer hunt goes on from a shorter one.
     """
     asked, start = examiner.operations(patterns), time.monotonic()
-    searches = [_Search(examiner, op, seed) for op in asked]
+    searches = [_ErrorSearch(examiner, op, seed) for op in asked]
     results = [result for search in searches for result in search.opening()]
     for search in cycle(searches):
         if (spent := time.monotonic() - start) >= seconds or len(results) >= MAX_HUNTED_CASES:
@@ -57,7 +56,7 @@ def _error(result: Result) -> Fraction:
     return result.ulps or Fraction(0)
 
 
-class _Search:
+class _ErrorSearch:
     """Fresh cases, and between them changes to those with the largest errors so far."""
 
     def __init__(self, examiner: Examiner, op: Operation, seed: int) -> None:
@@ -88,7 +87,7 @@ class _Search:
             return []
         if result.status == "failed":
             failures = filter(None, (self._smallest_failure, case))
-            self._smallest_failure = min(failures, key=lambda x: len(json_line(x.input)))
+            self._smallest_failure = min(failures, key=lambda x: x.size)
         if result.status != "skipped":
             self._leaders = sorted([result, *self._leaders], key=_error, reverse=True)[:_LEADERS]
         return [result]

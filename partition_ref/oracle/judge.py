@@ -10,6 +10,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
+from partition_ref.data.columns import Numbers
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, number_text, rational
 from partition_ref.exact.real import Real
@@ -38,7 +39,7 @@ class Level:
         if self.digits is not None:
             object.__setattr__(self, "digits", integer(self.digits, "digits", 1, MAX_CHECK_DIGITS))
 
-    def accepts(self, given: Fraction, true: Real, is_float: bool, floats: Floats = DOUBLE) -> bool:
+    def accepts(self, given: Fraction, true: Real, is_float: bool, floats: Floats) -> bool:
         if self.digits is None and self.ulps is None:
             return floats.nearest(given) == floats.nearest(true)
         if is_float and abs(given) < floats.least_normal and given == floats.nearest(true):
@@ -58,7 +59,7 @@ class Level:
         return f"{self.digits} digits"
 
 
-def _ulps_off(given: Fraction, true: Real, floats: Floats = DOUBLE) -> Fraction:
+def _ulps_off(given: Fraction, true: Real, floats: Floats) -> Fraction:
     """An upper bound, close enough to report."""
     return max(abs(given - end) for end in true.enclosure(25)) / floats.ulp(true)
 
@@ -74,19 +75,18 @@ _RIGHT = Judgement(None)
 
 @dataclass(frozen=True)
 class Standard:
-    """What a run asks. A port `in_doubles` has even its rationals judged at the level.
+    """The terms on which replies are judged.
 
-    A port that is `in_singles` is `in_doubles` too, since every single is a double.
+    If the port's `numbers` are floats, even its rational answers are judged at the `level`.
     """
 
     level: Level = field(default_factory=Level)
     trees: Literal["canonical", "allowed"] = "canonical"
-    in_doubles: bool = False
-    in_singles: bool = False
+    numbers: Numbers = "exact"
 
     @property
     def floats(self) -> Floats:
-        return SINGLE if self.in_singles else DOUBLE
+        return SINGLE if self.numbers == "float32" else DOUBLE
 
     def judge(self, case: Case, reply: Mapping[str, Any] | None) -> Judgement:
         if reply is None:
@@ -101,7 +101,7 @@ class Standard:
         tries = [self.compare(reply["output"], right) for right in case.answer.outputs]
         best = next((found for found in tries if not found.fault), tries[0])
         if best.fault and self.trees == "allowed" and (tree_fault := case.operation.tree_fault):
-            floats = self.floats if self.in_doubles else None
+            floats = None if self.numbers == "exact" else self.floats
             return Judgement(tree_fault(case.input, reply["output"], floats))
         return best
 
@@ -114,7 +114,7 @@ class Standard:
         if isinstance(right, dict) and isinstance(given, Mapping):
             if absent := [key for key in right if key not in given]:
                 return Judgement(f"{place} lacks {absent[0]!r}: it is {_spelled(given)}")
-            return _first([self.compare(given[k], right[k], f"{place}.{k}") for k in right])
+            return _combined([self.compare(given[k], right[k], f"{place}.{k}") for k in right])
         if isinstance(right, list):
             if not isinstance(given, (list, tuple)):
                 return Judgement(f"{place} is {_spelled(given)}, not a list")
@@ -122,7 +122,7 @@ class Standard:
             found = [self.compare(x, y, f"{place}[{i}]") for i, (x, y) in pairs]
             if len(given) != len(right):
                 found.append(Judgement(f"{place} has {len(given)} entries, not {len(right)}"))
-            return _first(found)
+            return _combined(found)
         if isinstance(right, frozenset):
             right = sorted(right)
             given = sorted(given, key=shown) if isinstance(given, (list, tuple, Set)) else given
@@ -131,14 +131,14 @@ class Standard:
         return Judgement(None if is_right else f"{place} is {_spelled(given)}, not {wanted}")
 
     def _compare_number(self, given: Any, right: Fraction | Real | Copied, place: str) -> Judgement:
-        is_double = self.in_doubles or isinstance(given, float)
+        is_float = self.numbers != "exact" or isinstance(given, float)
         try:
             value = rational(None if isinstance(given, bool) else given, place)
         except InputError:
             return Judgement(f"{place} is {_spelled(given)}, not a finite number")
-        if is_double:
+        if is_float:
             value = self.floats.nearest(value)  # Its shortest text is not its exact value.
-        if isinstance(right, Copied) or (isinstance(right, Fraction) and not is_double):
+        if isinstance(right, Copied) or (isinstance(right, Fraction) and not is_float):
             exact = right.value if isinstance(right, Copied) else right
             is_right = value == exact
             return Judgement(
@@ -146,7 +146,7 @@ class Standard:
             )
         true = Real.of(right)
         error = _ulps_off(value, true, self.floats)
-        if self.level.accepts(value, true, is_double, self.floats):
+        if self.level.accepts(value, true, is_float, self.floats):
             return Judgement(None, error)
         truth = decimal_text(true.decimal(max(20, (self.level.digits or 0) + 2)))
         if true.exact is not None and len(short := number_text(true.exact)) <= len(truth):
@@ -154,7 +154,7 @@ class Standard:
         return Judgement(f"{place} is {_spelled(given)}, not {truth} ({self.level})", error)
 
 
-def _first(found: list[Judgement]) -> Judgement:
+def _combined(found: list[Judgement]) -> Judgement:
     if found.count(_RIGHT) == len(found):
         return _RIGHT
     errors = [ulps for _, ulps in found if ulps is not None]

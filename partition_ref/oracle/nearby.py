@@ -27,7 +27,7 @@ def numbers_of(case: Case) -> dict[InputPath, Fraction]:
         elif value is not None and not value.endswith("inf"):
             yield place, rational(value)
 
-    keys = (key.rstrip("?") for key, kind in case.operation.inputs.items() if kind in NUMBER_KINDS)
+    keys = (key for key, kind in case.operation.input_types.items() if kind in NUMBER_KINDS)
     return dict(pair for key in keys for pair in within((key,), case.input.get(key, [])))
 
 

@@ -120,6 +120,11 @@ class Operation:
     """Fresh cases are drawn as the first batch was."""
     tree_fault: Callable[[Input, Any, Floats | None], str | None] | None = None
 
+    @property
+    def input_types(self) -> dict[str, str]:
+        """`inputs`, with the "?" taken off the optional keys."""
+        return {key.rstrip("?"): kind for key, kind in self.inputs.items()}
+
     def answer(self, given: Input) -> Answer:
         """The right answers. Illegal input raises `InputError`."""
         self.check_keys(given)
@@ -127,7 +132,7 @@ class Operation:
 
     def check_keys(self, given: Input) -> None:
         required = {key for key in self.inputs if not key.endswith("?")}
-        if not required <= given.keys() <= {key.rstrip("?") for key in self.inputs}:
+        if not required <= given.keys() <= self.input_types.keys():
             raise InputError(
                 f"{self.name} takes the keys {', '.join(self.inputs)}; not {shown(list(given))}"
             )

@@ -10,7 +10,6 @@ from itertools import islice
 from typing import Any
 
 from partition_ref.data.columns import Columns, read_columns
-from partition_ref.data.json_text import json_line
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.planning import Progress
@@ -64,12 +63,12 @@ def _with_queries(example: Example) -> Example:
 
 
 @dataclass(frozen=True)
-class _Question:
+class _Subsample:
     """A part of the sample. If it `is_skewed`, its costs are unequal and its tree is deeper."""
 
     op: Operation
     example: Example
-    about: str
+    origin: str
     is_skewed: bool = False
 
     def case(self, held: Held) -> Case:
@@ -113,65 +112,65 @@ def check_sample(
             f"there are over {MAX_CHECKED_VALUES:,} values: take fewer rows, or `drop` columns",
             "past-limit",
         )
-    columns = read_columns(sample.X, examiner.numbers, missing=True).columns
+    columns = read_columns(sample.X, examiner.standard.numbers, missing=True).columns
     rows = list(
         zip(*([math.nan if x is None else x for x in c.values] for c in columns), strict=True)
     )
     asked, results = examiner.operations(patterns, ("split", "tree")), []
     for done, op in enumerate(asked, 1):
-        whole = _Question(op, sample.example(op, rows), "all columns")
+        whole = _Subsample(op, sample.example(op, rows), "all columns")
         if not whole.example.X:
             continue
         failures = []
-        for question, case in _questions(whole, sample.X.names or (), examiner):
+        for subsample, case in _subsamples(whole, sample.X.names or (), examiner):
             results.append(examiner.result(case))
             if results[-1].status == "failed":
-                failures.append((len(json_line(case.input)), len(results) - 1, question))
+                failures.append((case.size, len(results) - 1, subsample))
         if failures:
-            _, index, question = min(failures)
-            results[index] = _shrunk(examiner, question, results[index])
+            _, index, subsample = min(failures)
+            results[index] = _shrunk(examiner, subsample, results[index])
         if progress:
             progress(done, len(asked))
     return examiner.run_of(results, asked)
 
 
-def _questions(
-    whole: _Question, names: Sequence[str], examiner: Examiner
-) -> Iterator[tuple[_Question, Case]]:
-    """One best cut would say little about the other columns, or about the cuts below it."""
+def _subsamples(
+    whole: _Subsample, names: Sequence[str], examiner: Examiner
+) -> Iterator[tuple[_Subsample, Case]]:
+    """One best cut would say little origin the other columns, or origin the cuts below it."""
     alone = (
-        replace(whole, example=whole.example.with_columns([axis]), about=f"column {shown(name)}")
+        replace(whole, example=whole.example.with_columns([axis]), origin=f"column {shown(name)}")
         for axis, name in enumerate(names)
     )
     seen, held = set(), examiner.held
     for part in (whole, replace(whole, is_skewed=True), *alone):
-        for question, case in _blocks(part, held, examiner.longest_input):
+        for subsample, case in _blocks(part, held, examiner.longest_input):
             if case.id in seen:
                 continue
             seen.add(case.id)
             if case.answer.error == "tied-rank":
-                question = replace(question, example=_untied(question.example))
-                case = question.case(held)
+                subsample = replace(subsample, example=_untied(subsample.example))
+                case = subsample.case(held)
             if not case.answer.error:
-                yield question, case
+                yield subsample, case
                 if part is whole and whole.op.output == "split":
-                    yield from islice(_nodes_below(question, case, held), _NODES)
+                    yield from islice(_nodes_below(subsample, case, held), _NODES)
 
 
-def _blocks(question: _Question, held: Held, longest: int) -> Iterator[tuple[_Question, Case]]:
+def _blocks(subsample: _Subsample, held: Held, longest: int) -> Iterator[tuple[_Subsample, Case]]:
     """A sample too long for a line of the protocol is dealt into blocks, class by class."""
-    case, size = question.case(held), len(question.example.X)
-    count = 1 + len(json_line(case.input)) // longest
+    case, size = subsample.case(held), len(subsample.example.X)
+    count = 1 + case.size // longest
     if count == 1:
-        yield question, case
+        yield subsample, case
     elif count > size:
         raise InputError("one row is too long for a line of the protocol: `drop` some columns")
     else:
-        by_y = sorted(range(size), key=question.example.y.__getitem__)
+        by_y = sorted(range(size), key=subsample.example.y.__getitem__)
         for first in range(count):
-            block = question.example.with_rows(sorted(by_y[first::count]))
+            block = subsample.example.with_rows(sorted(by_y[first::count]))
             block = replace(block, queries=block.queries[first::count])
-            yield from _blocks(replace(question, example=block), held, longest)
+            yield from _blocks(replace(subsample, example=block), held, longest)
 
 
 def _untied(example: Example) -> Example:
@@ -181,7 +180,7 @@ def _untied(example: Example) -> Example:
     return _with_queries(replace(example, X=list(zip(*ranks, strict=True))))
 
 
-def _nodes_below(root: _Question, case: Case, held: Held) -> Iterator[tuple[_Question, Case]]:
+def _nodes_below(root: _Subsample, case: Case, held: Held) -> Iterator[tuple[_Subsample, Case]]:
     """The samples on either side of each best cut, level by level, until they are pure."""
     waiting = deque([(root.example, case)])
     while waiting:
@@ -200,28 +199,28 @@ def _nodes_below(root: _Question, case: Case, held: Held) -> Iterator[tuple[_Que
                 yield node, below
 
 
-def _shrunk(examiner: Examiner, question: _Question, failure: Result) -> Result:
-    deadline, kind = time.monotonic() + _SHRINKING_SECONDS, _kind(failure)
+def _shrunk(examiner: Examiner, subsample: _Subsample, failure: Result) -> Result:
+    deadline, kind = time.monotonic() + _SHRINKING_SECONDS, _failure_kind(failure)
     found = [failure]
 
     def fails(case: Case) -> bool:
         if time.monotonic() > deadline or not is_fair(case, examiner.held):
             return False
-        if is_alike := _kind(result := examiner.result(case)) == kind:
+        if is_alike := _failure_kind(result := examiner.result(case)) == kind:
             found.append(result)
         return is_alike
 
     def example_fails(example: Example) -> bool:
         is_late = time.monotonic() > deadline
-        return not is_late and fails(replace(question, example=example).case(examiner.held))
+        return not is_late and fails(replace(subsample, example=example).case(examiner.held))
 
-    shrunk(question.example, example_fails)
+    shrunk(subsample.example, example_fails)
     plainest(found[-1].case, fails, examiner.held, _PLAINER_TRIALS)
-    origin = f"shrunk from {len(question.example.X):,} rows of {question.about}"
-    return found[-1]._replace(note=f"{found[-1].note}; {origin}")
+    note = f"shrunk from {len(subsample.example.X):,} rows of {subsample.origin}"
+    return found[-1]._replace(note=f"{found[-1].note}; {note}")
 
 
-def _kind(result: Result) -> object:
+def _failure_kind(result: Result) -> object:
     """So that a wrong cut, a crash or a wrong score does not shrink into a score's last bits."""
     note, best = result.note or "", result.case.answer.outputs[0]
     is_in_score = note.startswith("output.score")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO, Any
 
-from partition_ref.data.columns import NUMBERS
+from partition_ref.data.columns import NUMBERS, Numbers
 from partition_ref.data.json_text import json_line, member, parse_json
 from partition_ref.errors import InputError, PartitionRefError, shown
 from partition_ref.exact.numbers import integer
@@ -26,9 +26,8 @@ class Handshake:
     """What a port says that it can do."""
 
     operations: tuple[str, ...]
-    in_doubles: bool = False
+    numbers: Numbers = "exact"
     checks_input: bool = True
-    in_singles: bool = False
     long_lines: bool = False
 
     @property
@@ -44,9 +43,8 @@ class Handshake:
             raise InputError(f"its numbers are {shown(numbers)}, not one of {NUMBERS}")
         return Handshake(
             tuple(operation(name).name for name in member(hello, "operations", list)),
-            in_doubles=numbers != "exact",
+            numbers=numbers,
             checks_input=member(hello, "errors", bool, True),
-            in_singles=numbers == "float32",
             long_lines=member(hello, "long_lines", bool, False),
         )
 

@@ -10,11 +10,11 @@ from partition_ref.data.json_text import json_document
 from partition_ref.exact.numbers import printable, rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
-from partition_ref.oracle.cases import input_text
+from partition_ref.oracle.cases import Case, input_text
 from partition_ref.oracle.run import Result, Run, Status
 
-Repeat = Callable[[str], str]
-"""The command that runs just the case with this id."""
+Repeat = Callable[[Case], str]
+"""The command that runs just this case."""
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
 _TAGS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -31,7 +31,7 @@ def summary(run: Run, repeat: Repeat) -> dict[str, Any]:
         "version": 1,
         "ok": run.ok,
         "level": str(run.standard.level),
-        "numbers": run.standard.floats.name if run.standard.in_doubles else "exact",
+        "numbers": run.standard.numbers,
         "trees": run.standard.trees,
         **{status: len(run.having(status)) for status in _STATUSES},
         "problems": run.problems,
@@ -62,7 +62,7 @@ def as_text(run: Run, repeat: Repeat) -> str:
     for smallest in filter(None, (op["smallest_failure"] for op in found["operations"])):
         lines += ["", *_failure_lines(smallest)]
     lines += (f"\nProblem: {problem}" for problem in run.problems)
-    if found["flags"] and not run.standard.in_doubles:
+    if found["flags"] and run.standard.numbers == "exact":
         lines.append(
             '\nA port that works in doubles must say "numbers":"float64" in its handshake.'
         )
@@ -135,7 +135,7 @@ def _failure(result: Result, repeat: Repeat) -> dict[str, Any]:
         "flags": list(case.flags),
         "input": case.input,
         "fault": result.note,
-        "repeat": repeat(case.id),
+        "repeat": repeat(case),
     }
 
 

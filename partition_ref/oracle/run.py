@@ -37,16 +37,7 @@ class Selection:
         names = matching_operations(self.operations)
         if not self.operations and not self.ids:
             names = [name for name in names if name in supported]
-        if not names:
-            return []
-        return cases(
-            names,
-            flags=self.flags,
-            ids=self.ids,
-            seed=self.seed,
-            count=self.count,
-            edition=self.edition,
-        )
+        return cases(**vars(self) | {"operations": names}) if names else []
 
     def find(self, ids: Collection[str]) -> dict[str, Case]:
         """The case of each of those ids that has one, selected or not."""
@@ -106,13 +97,10 @@ def check(
         if strange := sorted(port.replies.keys() - answered.keys()):
             run.problems.append(f"no case has the answered ids {shown(strange)}")
     try:
-        handshake = port.handshake(max(ENCLOSURE_DIGITS, (standard.level.digits or 0) + 2))
+        handshake, run.standard = greet(port, standard)
     except PortError as error:
-        run.problems.append(f"the run stopped at the handshake: {error}")
+        run.problems.append(str(error))
         return run
-    run.standard = replace(
-        standard, in_doubles=handshake.in_doubles, in_singles=handshake.in_singles
-    )
     chosen = selection.cases(handshake.operations)
     for position, case in enumerate(chosen):
         try:
@@ -132,6 +120,15 @@ def check(
     return run
 
 
+def greet(port: AnswerFile | ProcessPort, standard: Standard) -> tuple[Handshake, Standard]:
+    """The port's handshake, and the standard adapted to the numbers that the port works in."""
+    try:
+        handshake = port.handshake(max(ENCLOSURE_DIGITS, (standard.level.digits or 0) + 2))
+    except PortError as error:
+        raise PortError(f"the run stopped at the handshake: {error}") from None
+    return handshake, replace(standard, numbers=handshake.numbers)
+
+
 def reason_to_skip(
     case: Case, handshake: Handshake, newest_edition: float = math.inf, has_large: bool = True
 ) -> str | None:
@@ -143,9 +140,9 @@ def reason_to_skip(
         return "the file answers none of the large cases"
     if case.size + _REQUEST_FRAME_BYTES > MAX_PROTOCOL_LINE_BYTES and not handshake.long_lines:
         return 'the request is over 1 MB, and the handshake lacks "long_lines":true'
-    if handshake.in_singles and not case.singles:
+    if handshake.numbers == "float32" and not case.singles:
         return "the port works in singles, which cannot hold the input or settle the answer"
-    if handshake.in_doubles and not case.doubles:
+    if handshake.numbers != "exact" and not case.doubles:
         return "the port works in doubles, which cannot hold the input or settle the answer"
     # Without its errors, an operation that only checks legality could not fail.
     if case.answer.error and not handshake.checks_input and case.operation.output != "legal":

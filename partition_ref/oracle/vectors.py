@@ -3,12 +3,11 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from partition_ref.data.json_text import json_document, json_line
-from partition_ref.data.whole import PathLike, refuse_overwriting, write_whole
+from partition_ref.data.whole import PathLike, refuse_overwriting, write_together
 from partition_ref.errors import InputError
 from partition_ref.exact.planning import Progress
 from partition_ref.oracle.cases import (
@@ -66,19 +65,14 @@ def write_vectors(
     if not total:
         raise InputError("no case is selected, so there is nothing to write")
     texts["schema.json"] = json.dumps(_line_schema(), indent=1) + "\n"
-    files = [{"name": name, "sha256": _sha256(text)} for name, text in texts.items()]
+    files = [{"name": name, "sha256": checksum(text)} for name, text in texts.items()]
     manifest = {"format": _FORMAT, "version": VECTOR_VERSION, "seed": seed, "count": count}
     texts["manifest.json"] = json_document({**manifest, "cases": total, "files": files})
-    # No file is put in place until every draft is on the disk.
-    with ExitStack() as drafts:
-        for name, text in texts.items():
-            file = drafts.enter_context(write_whole(folder / name))
-            file.write(text)
-            file.flush()
+    write_together(folder, texts)
     return total
 
 
-def _sha256(text: str) -> str:
+def checksum(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 

@@ -229,7 +229,7 @@ def test_a_value_next_to_a_double_is_judged_without_settling_its_side(report, or
 
 
 def test_a_float32_port_gets_the_nearest_singles(report, sample, oracle, monkeypatch):
-    said = Handshake(("split_aid", "tree_1"), in_doubles=True, in_singles=True)
+    said = Handshake(("split_aid", "tree_1"), numbers="float32")
     monkeypatch.setattr(ProcessPort, "handshake", lambda *_: said)
     found = report(*sample(), *CLASSES, *oracle.words)
     assert (found["ok"], found["skipped"]) == (True, 0)

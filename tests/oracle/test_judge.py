@@ -44,15 +44,15 @@ def test_levels(level, true, passes, fails):
     ],
 )
 def test_levels_in_singles(level, true, passes, fails):
-    standard = Standard(level, in_doubles=True, in_singles=True)
+    standard = Standard(level, numbers="float32")
     assert standard.compare(passes, true).fault is None
     assert str(level) in standard.compare(fails, true).fault
 
 
 def test_a_threshold_is_read_as_the_ports_own_float():
     tenth = Copied(Fraction(13421773, 2**27))
-    assert Standard(in_doubles=True, in_singles=True).compare("0.1", tenth).fault is None
-    assert Standard(in_doubles=True).compare("0.1", tenth).fault
+    assert Standard(numbers="float32").compare("0.1", tenth).fault is None
+    assert Standard(numbers="float64").compare("0.1", tenth).fault
 
 
 @pytest.mark.parametrize("given", [float("nan"), "NaN", "inf", None, True, [1], "one"])
@@ -63,7 +63,7 @@ def test_what_is_no_number_fails(given):
 def test_rationals_are_exact_unless_the_port_is_in_doubles():
     third = "0.3333333333333333"
     assert Standard(Level(digits=3)).compare(third, Fraction(1, 3)).fault.endswith("not 1/3")
-    assert Standard(in_doubles=True).compare(third, Fraction(1, 3)) == (None, Fraction(1, 3))
+    assert Standard(numbers="float64").compare(third, Fraction(1, 3)) == (None, Fraction(1, 3))
     with refused("not both"):
         Level(1, 1)
 
@@ -126,7 +126,7 @@ def test_a_tree_node_by_node(nodes, predictions, words):
         "tree_1.03", points=[[0, 1], [1, 0]], labels=["F", "G"], queries=[[0, 0]]
     )
     reply = {"output": {"nodes": nodes, "predictions": predictions}}
-    fault = Standard(trees="allowed", in_doubles=True).judge(case, reply).fault
+    fault = Standard(trees="allowed", numbers="float64").judge(case, reply).fault
     assert fault is None if words is None else words in fault
     assert Standard().judge(case, reply).fault
     assert case.answer.expected_json()["choices"] == [[cut(0, "0"), cut(1, "0")], [], []]

@@ -75,7 +75,7 @@ def test_every_split_and_tree_has_cases_in_singles_and_of_full_size():
 @pytest.mark.parametrize("name", TUNED)
 def test_only_the_third_edition_catches_a_tuned_port(name):
     operation, port = TUNED[name]
-    standard = Standard(Level(digits=9), in_doubles=True)
+    standard = Standard(Level(digits=9), numbers="float64")
     by_size = sorted(testing.cases(operation), key=lambda case: (case.edition, case.size))
     legal = (x for x in by_size if x.doubles and not x.answer.error)
     caught = (x for x in legal if standard.judge(x, {"output": port(x.input)}).fault)

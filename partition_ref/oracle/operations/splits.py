@@ -1,6 +1,6 @@
 """Operations that find the best cut of a training sample, and the samples that trees share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -13,10 +13,20 @@ from partition_ref.models.criteria import best_split as criteria
 from partition_ref.oracle.operation import Answer, Batch, Copied, Draft, Input, Operation
 
 COST_KEYS = {"prior_f?": "number", "losses?": "numbers"}
-LABELLED_KEYS = {"points": "rows", "labels": "labels"}
 ANY_LABELS = ("gini", "entropy")
 _OF_RESPONSES = ("squared_error", "friedman_mse", "absolute_error", "poisson")
 
+_CRITERIA = {
+    "kolmogorov_smirnov": ("1.03", "the Kolmogorov–Smirnov distance"),
+    "stoller": ("5.02", "Stoller's risk"),
+    "aid": ("1.06", "the AID gain"),
+    "gini": ("1.06", "the Gini gain"),
+    "entropy": ("1.06", "the fall in entropy"),
+    "squared_error": ("1.06", "the fall in variance"),
+    "friedman_mse": ("1.06", "Friedman's improvement"),
+    "absolute_error": ("1.06", "the fall in absolute error"),
+    "poisson": ("1.06", "the fall in Poisson deviance"),
+}
 # An origin and a step. The close scales merge neighbouring values in single precision.
 _PLAIN_SCALES = [(0, "1"), (-1, "1/2"), (0, "1"), (-2, "1"), (0, "1/10")]
 _CLOSE_SCALES = [(1_700_000_000, "20"), (1, f"1/{2**40}"), (0, f"1/{2**30}")]
@@ -117,50 +127,29 @@ def _draft_outputs(criterion: str, draws: Draws) -> Draft:
     return Draft({**given, key: list(zip(*outputs, strict=True))}, {**flags, "tie": False})
 
 
-def _later_operations(criterion: str, title: str) -> Iterator[Operation]:
+def _operation(criterion: str, variant: str = "", edition: int | None = None) -> Operation:
     """Missing values and several outputs have their own operations: many ports lack them."""
-    key, one, several = (
-        ("labels", "labels", "label_rows")
-        if criterion in ANY_LABELS
-        else ("responses", "numbers", "rows")
-    )
-    name = f"split_{criterion}"
-    for suffix, summary, points, y, draft in [
-        ("", f"A best cut by {title}", "rows", one, _draft),
-        ("_missing", f"`{name}` with missing values", "rows_with_nulls", one, _draft_missing),
-        ("_outputs", f"`{name}` with several outputs", "rows", several, _draft_outputs),
-    ]:
-        if suffix or criterion not in ("gini", "squared_error"):
-            yield Operation(
-                name + suffix, "1.06", summary, {"points": points, key: y, "weights?": "numbers"},
-                "split", partial(_best_split, criterion),
-                [Batch(partial(draft, criterion), 60, edition=None)],
-            )  # fmt: skip
+    name, (clause, title) = f"split_{criterion}", _CRITERIA[criterion]
+    if criterion in _OF_RESPONSES:
+        key, one, several = "responses", "numbers", "rows"
+    else:
+        key, one, several = "labels", "labels", "label_rows"
+    summary, points, y, draft = {
+        "": (f"A best cut by {title}", "rows", one, _draft),
+        "_missing": (f"`{name}` with missing values", "rows_with_nulls", one, _draft_missing),
+        "_outputs": (f"`{name}` with several outputs", "rows", several, _draft_outputs),
+    }[variant]
+    costs = COST_KEYS if criterion == "stoller" else {}
+    inputs = {"points": points, key: y, **costs, "weights?": "numbers"}
+    batches = [Batch(partial(draft, criterion), 60, edition=edition)]
+    solve = partial(_best_split, criterion)
+    return Operation(name + variant, clause, summary, inputs, "split", solve, batches)
 
 
-OPERATIONS = [
-    Operation(
-        f"split_{criterion}", clause, f"A best cut by {title}", keys | {"weights?": "numbers"},
-        "split", partial(_best_split, criterion), [Batch(partial(_draft, criterion), 60)],
-    )
-    for criterion, clause, title, keys in [
-        ("kolmogorov_smirnov", "1.03", "the Kolmogorov–Smirnov distance", LABELLED_KEYS),
-        ("stoller", "5.02", "Stoller's risk", LABELLED_KEYS | COST_KEYS),
-        ("aid", "1.06", "the AID gain", LABELLED_KEYS),
-        ("gini", "1.06", "the Gini gain", LABELLED_KEYS),
-        ("squared_error", "1.06", "the fall in variance",
-         {"points": "rows", "responses": "numbers"}),
-    ]
-]  # fmt: skip
-OPERATIONS += [
-    operation
-    for criterion, title in [
-        ("gini", "the Gini gain"),
-        ("entropy", "the fall in entropy"),
-        ("squared_error", "the fall in variance"),
-        ("friedman_mse", "Friedman's improvement"),
-        ("absolute_error", "the fall in absolute error"),
-        ("poisson", "the fall in Poisson deviance"),
-    ]
-    for operation in _later_operations(criterion, title)
+_FIRST_EDITION = ("kolmogorov_smirnov", "stoller", "aid", "gini", "squared_error")
+OPERATIONS = [_operation(criterion, edition=1) for criterion in _FIRST_EDITION] + [
+    _operation(criterion, variant)
+    for criterion in (*ANY_LABELS, *_OF_RESPONSES)
+    for variant in ("", "_missing", "_outputs")
+    if variant or criterion not in _FIRST_EDITION
 ]

@@ -26,7 +26,8 @@ from partition_ref.oracle.operation import Answer, Batch, Copied, Draft, Input, 
 from partition_ref.oracle.operations import splits
 
 BY_RANK = ("3", "1.05", "1.07")
-_KEYS = splits.LABELLED_KEYS | {"parameters?": "parameters", **splits.COST_KEYS, "queries?": "rows"}
+_KEYS = {"points": "rows", "labels": "labels", "parameters?": "parameters"}
+_KEYS |= {**splits.COST_KEYS, "queries?": "rows"}
 # A node can have a choice for each of its coordinates, and for each pair of axes.
 _MOST_POINTS_WITH_CHOICES, _MOST_AXES_WITH_CHOICES = 200, 16
 _CLAUSES = {"1": "4.03", "2": "4.04", "3": "4.07", "4": "4.08"}

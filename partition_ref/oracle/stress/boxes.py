@@ -69,9 +69,9 @@ def _scene(name: str, values: Values) -> Json:
     """One of the small scenes of the first edition, where every kind of face and tie occurs."""
     while True:
         given: Json = _plain(OPERATIONS[name].batches[0].draft(values.draws).input)
-        masses = [rational(x["mass"]) for x in _objects(given) if "mass" in x]
-        if all(mass.denominator % 3 for mass in masses):
-            for atom in (x for x in _objects(given) if "mass" in x):
+        atoms = [x for x in _objects(given) if "mass" in x]
+        if all(rational(atom["mass"]).denominator % 3 for atom in atoms):
+            for atom in atoms:
                 atom["mass"] = text(rational(atom["mass"]))
             return given
 

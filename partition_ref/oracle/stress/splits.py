@@ -11,14 +11,14 @@ from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.operations.splits import ANY_LABELS
 from partition_ref.oracle.stress.values import Values, text, texts, two_to
 
-Columns = list[list[int]]
+RankColumns = list[list[int]]
 
 ANY_TIES = ["none", "none", "none", "levels", "levels", "atom", "pair", "constant", "one-differs"]
 
 
 def labelled_columns(
     values: Values, size: int, dimension: int, ties: Sequence[str], classes: int = 2
-) -> tuple[Columns, list[int]]:
+) -> tuple[RankColumns, list[int]]:
     """Columns of ranks, and classes that change at one place on one axis, apart from some noise."""
     columns = [values.ranks(size, values.choice(ties)) for _ in range(dimension)]
     axis = values.place(dimension)
@@ -43,7 +43,7 @@ def labelled_columns(
     return columns, labels
 
 
-def close_counts(values: Values, size: int, by_aid: bool) -> tuple[Columns, list[int]]:
+def close_counts(values: Values, size: int, by_aid: bool) -> tuple[RankColumns, list[int]]:
     """Two axes of one cut each, whose scores without weights are as close as a search finds."""
     f = size * values.between(30, 70) // 100 | 1
     g = size - f
@@ -196,8 +196,8 @@ def _outputs(name: str, values: Values, labels: list[int], first: list[str]) -> 
 
 
 def _draft(
-    name: str, values: Values, columns: Columns, labels: list[int], weights: Sequence[Any] | None,
-    responses: Sequence[Any] | None = None,
+    name: str, values: Values, columns: RankColumns, labels: list[int],
+    weights: Sequence[Any] | None, responses: Sequence[Any] | None = None,
 ) -> Draft:  # fmt: skip
     keys, order = OPERATIONS[name].inputs, values.order(values.choice([*columns[:2], labels]))
     axes = [values.coordinates(column) for column in columns]
@@ -289,7 +289,9 @@ def close_unweighted(name: str, size: int, draws: Draws) -> Draft:
     return Draft(even, {**flags, "unequal-costs": False})
 
 
-def full_counts(values: Values, size: int, is_even: bool, lean: int) -> tuple[Columns, list[int]]:
+def full_counts(
+    values: Values, size: int, is_even: bool, lean: int
+) -> tuple[RankColumns, list[int]]:
     """Nine values. The classes are of one size, or 7 to 1, and `lean` in 64 follow the values."""
     column, cut = values.below(9, size), values.between(2, 5)
     draws = zip(

@@ -10,7 +10,7 @@ from partition_ref.gordon_olshen.scores.definitions import aid_gain, best_cuts
 from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.operations.trees import BY_RANK
 from partition_ref.oracle.stress import splits
-from partition_ref.oracle.stress.splits import Columns
+from partition_ref.oracle.stress.splits import RankColumns
 from partition_ref.oracle.stress.values import Values, text, two_to
 
 _HEAVY_TIES = ["levels", "atom", "atom", "atom", "one-differs", "constant"]
@@ -45,7 +45,7 @@ def _parameters(values: Values, name: str, dimension: int, **chosen: Any) -> dic
 
 
 def _draft(
-    values: Values, columns: Columns, labels: list[int], parameters: dict[str, Any],
+    values: Values, columns: RankColumns, labels: list[int], parameters: dict[str, Any],
     costs: dict[str, Any],
 ) -> Draft:  # fmt: skip
     size = len(labels)
@@ -111,7 +111,7 @@ def default_tree(name: str, size: int, draws: Draws) -> Draft:
     return _draft(values, columns, labels, {}, {})
 
 
-def _chain(name: str, values: Values, columns: Columns, labels: list[int]) -> Draft:
+def _chain(name: str, values: Values, columns: RankColumns, labels: list[int]) -> Draft:
     depth = len(labels)
     free = {"p": 1 - two_to(-20), "v": two_to(-24), "m": values.choice([260, 70_000])}
     values.flags["large-n"] = depth >= 1000
