@@ -232,7 +232,7 @@ def cases(
     >>> sorted(case.input), case.answer.outputs
     (['base', 'candidate'], [False])
     """
-    flags, ids = _several(flags), _several(ids)
+    flags, ids = as_names(flags), as_names(ids)
     if unknown := set(flags) - set(FLAGS):
         raise InputError(f"there is no flag {shown(min(unknown))}; there are {', '.join(FLAGS)}")
     named = {operation_of(case_id) for case_id in ids}
@@ -253,7 +253,7 @@ def cases(
 
 
 def matching_operations(patterns: Iterable[str]) -> list[str]:
-    wanted = _several(patterns) or ["*"]
+    wanted = as_names(patterns) or ["*"]
     for pattern in wanted:
         if not any(fnmatchcase(name, pattern) for name in OPERATIONS):
             operation(pattern)
@@ -299,5 +299,5 @@ def _drawn(op: Operation, batch: Batch, draws: Draws) -> list[Case]:
     return [case for turn in zip_longest(*kinds.values()) for case in turn if case][: batch.size]
 
 
-def _several(names: Iterable[str]) -> list[str]:
+def as_names(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)

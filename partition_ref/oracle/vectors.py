@@ -13,6 +13,7 @@ from partition_ref.exact.planning import Progress
 from partition_ref.oracle.cases import (
     FLAGS,
     VECTOR_VERSION,
+    as_names,
     cases,
     checked_count,
     matching_operations,
@@ -49,7 +50,7 @@ def write_vectors(
     folder, count = Path(folder), checked_count(count)
     names, texts = matching_operations(operations), {}
     _prepare(folder)
-    large = large or bool(ids) or "large" in flags
+    large = large or bool(ids) or "large" in as_names(flags)
     # Ids are looked up together; otherwise one operation's cases are drawn at a time.
     groups = [names] if ids else [[name] for name in names]
     for done, group in enumerate(groups, 1):

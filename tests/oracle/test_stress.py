@@ -12,6 +12,7 @@ from partition_ref.oracle.cases import Case, StoredCase
 from partition_ref.oracle.judge import Level, Standard
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.stress import store
+from partition_ref.oracle.vectors import write_vectors
 from tests.oracle.literal import frozen_entry, literal_answer
 from tests.oracle.wrong_ports import TUNED
 
@@ -129,6 +130,13 @@ def test_cases_for_floats_have_a_clear_winner():
             leads[case.singles].append(1 - second / best)
     assert 2**-18 <= min(leads[True]) < 2**-12
     assert 2**-44 <= min(leads[False]) < 2**-40
+
+
+def test_a_flag_that_begins_with_large_does_not_ask_for_the_large_cases(tmp_path):
+    wanted = [x for x in store.records("split_aid") if "large-n" in x.flags]
+    small = [x for x in wanted if "large" not in x.flags]
+    assert 0 < len(small) < len(wanted)
+    assert write_vectors(tmp_path, "split_aid", flags="large-n") == len(small)
 
 
 def test_large_cases_are_written_and_owed_only_on_request(cli, tmp_path, monkeypatch):
