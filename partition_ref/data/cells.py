@@ -73,8 +73,8 @@ def is_too_long(value: Value) -> bool:
             return True
         if len(str(value)) + abs(value.adjusted()) < MAX_SAMPLE_VALUE_DIGITS:
             return False
-    top, bottom = value.as_integer_ratio()
-    return abs(top) >= _TOO_LONG or bottom >= _TOO_LONG
+    numerator, denominator = value.as_integer_ratio()
+    return abs(numerator) >= _TOO_LONG or denominator >= _TOO_LONG
 
 
 def _value(cell: Any, row: int) -> Value | None:

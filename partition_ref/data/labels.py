@@ -37,7 +37,7 @@ class Classes:
             )
         f = distinct[0 if f_class is None else distinct.index(f_class)]
         if rest:
-            alike = [label for label in distinct if _gist(label) == _gist(f)]
+            alike = [label for label in distinct if _spelling_key(label) == _spelling_key(f)]
             # If all are alike, as the genotypes AA, Aa and aa are, they are meant to differ.
             if 1 < len(alike) < len(distinct):
                 raise InputError(
@@ -121,7 +121,7 @@ def letters_of(label: str) -> str:
     return "".join(label.casefold().split())
 
 
-def _gist(label: Label) -> Fraction | str:
+def _spelling_key(label: Label) -> Fraction | str:
     """What is the same in two spellings of one label, such as 1 and 1.0, or a and A."""
     try:
         return rational(label)

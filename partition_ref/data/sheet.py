@@ -30,6 +30,7 @@ class _Row(NamedTuple):
 
     @property
     def extent(self) -> int:
+        """The number of cells up to the last one that is not empty."""
         return max(i for i, cell in enumerate(self.cells, 1) if cell)
 
 
@@ -110,7 +111,7 @@ def parse_sheet(
     names = spelled_as_wanted(header.cells, wanted)
     if _lacks_row_name_header(text, delimiter, header, body):
         names = ["", *names]
-    width = _pad(path, _Row(header.line, names), body)
+    width = _pad_rows(path, _Row(header.line, names), body)
     named = _named_columns(path, names, body, wanted)
     notes = [f"passed over {titles} line(s) above the header"] if titles else []
     if len(named) < width:
@@ -133,8 +134,8 @@ def parse_numbers(
     `fits(rows, columns)` says which shapes make sense, and so tells a decimal comma from a dividing
     one. If none does, the result is the file's likeliest shape, for the caller to refuse.
     """
-    found = []
-    for delimiters in DELIMITERS.replace(mark or ".", ""), *DELIMITERS.replace(mark or ".", ""):
+    found, possible = [], DELIMITERS.replace(mark or ".", "")
+    for delimiters in possible, *possible:
         try:
             sheet = parse_sheet(text, path, has_header=False, delimiters=delimiters)
         except InputError as error:
@@ -205,30 +206,34 @@ def _first_rows(text: str, delimiter: str) -> list[_Row]:
 
 def _find_header(text: str, wanted: Sequence[str], delimiters: str) -> tuple[str, int]:
     """The delimiter, and how many rows stand above the header."""
-    tops = {delimiter: _first_rows(text, delimiter) for delimiter in delimiters}
-    widths = {d: Counter(len(row.cells) for row in rows) for d, rows in tops.items() if rows}
-    usual = {d: max(tally, key=lambda width: (tally[width], width)) for d, tally in widths.items()}
+    first_rows = {delimiter: _first_rows(text, delimiter) for delimiter in delimiters}
+    widths = {d: Counter(len(row.cells) for row in rows) for d, rows in first_rows.items() if rows}
+    usual_width = {
+        d: max(tally, key=lambda width: (tally[width], width)) for d, tally in widths.items()
+    }
     # Names and numbers may hold spaces, so these divide only if nothing else does, and do so in
     # every row. R's quoted header, which is one cell short, is let off.
-    spaced_titles = _rows_above_header(tops.get(" ", []))
-    spaced = tops.get(" ", [])[spaced_titles + text.startswith('"') :]
-    if any(usual[d] > 1 for d in usual if d != " ") or any(len(x.cells) == 1 for x in spaced):
-        usual.pop(" ", None)
+    spaced_titles = _rows_above_header(first_rows.get(" ", []))
+    spaced = first_rows.get(" ", [])[spaced_titles + text.startswith('"') :]
+    if any(usual_width[d] > 1 for d in usual_width if d != " ") or any(
+        len(x.cells) == 1 for x in spaced
+    ):
+        usual_width.pop(" ", None)
     # Tabs and semicolons come first, since commas may be decimal ones.
-    likeliest_first = sorted(usual, key=lambda d: usual[d] == 1) or [","]
+    likeliest_first = sorted(usual_width, key=lambda d: usual_width[d] == 1) or [","]
     if likeliest_first[0] != "," and all(map(is_number, wanted)):
-        tops[","] = []  # Cut at its decimal comma, 5,1 would seem to hold the name 5.
+        first_rows[","] = []  # Cut at its decimal comma, 5,1 would seem to hold the name 5.
     for delimiter in likeliest_first if wanted else ():
-        for position, row in enumerate(tops[delimiter]):
+        for position, row in enumerate(first_rows[delimiter]):
             # Under a header of one name, commas are decimal ones.
-            least = min(usual[delimiter], 2) if delimiter == "," else 1
-            is_wide = len(row.cells) >= max(least, usual[delimiter] - 1)
+            least = min(usual_width[delimiter], 2) if delimiter == "," else 1
+            is_wide = len(row.cells) >= max(least, usual_width[delimiter] - 1)
             if is_wide and set(map(_folded, wanted)) <= set(map(_folded, row.cells)):
                 return delimiter, position
     if (delimiter := likeliest_first[0]) == " ":
         return delimiter, spaced_titles
-    least = max(usual.get(delimiter, 0) - 1, 2)
-    wide = (i for i, row in enumerate(tops.get(delimiter, ())) if row.extent >= least)
+    least = max(usual_width.get(delimiter, 0) - 1, 2)
+    wide = (i for i, row in enumerate(first_rows.get(delimiter, ())) if row.extent >= least)
     return delimiter, next(wide, 0)
 
 
@@ -290,7 +295,7 @@ def _lacks_row_name_header(text: str, delimiter: str, header: _Row, body: Sequen
     return distinct and (delimiter != "," or first.lstrip().startswith('"'))
 
 
-def _pad(path: str, header: _Row, body: Sequence[_Row]) -> int:
+def _pad_rows(path: str, header: _Row, body: Sequence[_Row]) -> int:
     """Extend each row under the header's empty last cells, and return the width without these."""
     width, padded = header.extent, len(header.cells)
     for line, cells in body:

@@ -9,7 +9,6 @@ from partition_ref.data.sheet import DELIMITERS, Sheet, parse_numbers, parse_she
 from partition_ref.data.sheet_numbers import MISSING, DecimalMark, is_number
 from partition_ref.data.whole import PathLike, read_text
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import rational
 
 _MEANINGS = {
     "weight": "weights",
@@ -74,5 +73,5 @@ def _numbers(sheet: Sheet, names: Sequence[str], mark: DecimalMark | None) -> li
             "delete it",
             "missing-value",
         )
-    rows = number_columns(sheet, dict.fromkeys(names, range(len(sheet.lines))), mark, gaps={})
-    return [list(map(rational, column)) for column in zip(*rows.points(), strict=True)]
+    read = number_columns(sheet, dict.fromkeys(names, range(len(sheet.lines))), mark, gaps={})
+    return [column.fractions() for column in read.columns]

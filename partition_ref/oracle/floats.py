@@ -64,8 +64,8 @@ def size_of(x: Real) -> Real:
 
     To round the value itself down would take minutes at 3000 + 10⁻²⁶⁰⁰, which is a median.
     """
-    top = max(map(abs, x.enclosure(25)))
-    return Real(top if x.exact is not None else top * (1 - Fraction(1, 10**90)))
+    upper = max(map(abs, x.enclosure(25)))
+    return Real(upper if x.exact is not None else upper * (1 - Fraction(1, 10**90)))
 
 
 def _leaves(values: Iterable[Any]) -> Iterator[object]:

@@ -52,13 +52,15 @@ def close_counts(values: Values, size: int, by_aid: bool) -> tuple[RankColumns, 
         return (f_left * size - f * left) ** 2, left * (size - left) if by_aid else 1
 
     f_left, g_left = f * values.between(65, 75) // 100, g * values.between(25, 35) // 100
-    top, bottom = merit(f_left, f_left + g_left)
+    numerator, denominator = merit(f_left, f_left + g_left)
     rivals = []
     for left in range(size * 2 // 5, size * 3 // 5):
-        near = (isqrt(top * merit(0, left)[1] // bottom) + f * left + size // 2) // size
-        ours, under = merit(near, left)
-        if (gap := abs(ours * bottom - top * under)) and near <= f and 0 <= left - near <= g:
-            rivals.append(((gap << 64) // under, near, left - near))
+        root = isqrt(numerator * merit(0, left)[1] // denominator)
+        near = (root + f * left + size // 2) // size
+        rival_numerator, rival_denominator = merit(near, left)
+        gap = abs(rival_numerator * denominator - numerator * rival_denominator)
+        if gap and near <= f and 0 <= left - near <= g:
+            rivals.append(((gap << 64) // rival_denominator, near, left - near))
     _, *rival = min(rivals)
     columns = [
         [0] * a + [1] * (f - a) + [0] * b + [1] * (g - b) for a, b in ((f_left, g_left), rival)

@@ -9,17 +9,14 @@ from partition_ref.exact.functions import sqrt
 from partition_ref.exact.numbers import integer, rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
-from partition_ref.john.classifier import Classifier
-from partition_ref.john.probability import error_probability
-from partition_ref.john.series import Series
-from partition_ref.john.setting import Setting, shrinkage
+from partition_ref.john.setting import shrinkage
 from partition_ref.teaching.exercises.marking import Exercise, numeric
 
 _LARGEST_COUNT = 1000  # No count that is asked for comes near this.
 
 
 def _rho(answer: object) -> str | None:
-    setting, value = Setting(p=2, n1=4, n2=9, distance=1), rational(answer, "your answer")
+    setting, value = john.Setting(p=2, n1=4, n2=9, distance=1), rational(answer, "your answer")
     if value == setting.rho_squared:
         return None
     if value in (shrinkage(setting.n1), shrinkage(setting.n2)):
@@ -29,23 +26,8 @@ def _rho(answer: object) -> str | None:
     return "ρ² is the product of N/(N+1) over the two samples. Give it exactly."
 
 
-def _score(answer: object) -> str | None:
-    rule, value = (
-        Classifier(means=[[0], [3]], sizes=[1, 9], covariance=[[1]]),
-        rational(answer, "your answer"),
-    )
-    first, second = rule.classify(["8/5"]).scores
-    if value == first:
-        return None
-    if value == second:
-        return "That is the second population's z. Work out the first's in the same way."
-    if value * shrinkage(rule.sizes[0]) == first:
-        return "That is the squared distance. The score multiplies it by N/(N+1)."
-    return "z is N/(N+1) times the squared distance from x to the sample mean."
-
-
 def _terms(answer: object) -> str | None:
-    series = Series(Setting(p=2, n1=3, n2=3, distance=2), odd_only=True)
+    series = john.Series(john.Setting(p=2, n1=3, n2=3, distance=2), odd_only=True)
     n = integer(answer, "your answer", least=0, most=_LARGEST_COUNT)
     fewest = next(i for i in count() if series.tail_bound(i) < Fraction(1, 10**6))
     if n == fewest:
@@ -57,7 +39,7 @@ def _terms(answer: object) -> str | None:
 def _size(answer: object) -> str | None:
     n, target = integer(answer, "your answer", least=1, most=_LARGEST_COUNT), Fraction(18, 100)
     # The error falls as N grows, so N and N − 1 settle the matter.
-    error, before = (error_probability(p=4, n1=i, n2=i, distance=2) for i in (n, max(n - 1, 1)))
+    error, before = (john.error_probability(p=4, n=i, distance=2) for i in (n, max(n - 1, 1)))
     if error <= target < before:
         return None
     advice = "still over 0.18" if error > target else "but a smaller N also reaches 0.18"
@@ -75,15 +57,17 @@ def _least_lda_size(p: int, target: str) -> int:
 
 
 EXERCISES = {
-    "score": Exercise(
+    "score": numeric(
         "On a line with variance 1, one sample has size 1 and mean 0, and another has size 9 and "
         "mean 3. What is the first population's z at x = 8/5?",
-        _score,
+        lambda: john.Classifier([[0], [3]], [1, 9], [[1]]).classify(["8/5"]).scores[0],
+        "z is N/(N+1) times the squared distance from x to the sample mean.",
+        {
+            "441/250": "That is the second population's z. Work out the first's in the same way.",
+            "64/25": "That is the squared distance. The score multiplies it by N/(N+1).",
+        },
     ),
-    "rho": Exercise(
-        "What is ρ² when N₁ = 4 and N₂ = 9?",
-        _rho,
-    ),
+    "rho": Exercise("What is ρ² when N₁ = 4 and N₂ = 9?", _rho),
     "terms": Exercise(
         "At p = 2, N₁ = N₂ = 3 and Δ = 2, how few terms of the odd series bring the tail bound "
         "under 10⁻⁶?",

@@ -3,9 +3,9 @@
 from fractions import Fraction
 from itertools import count
 from math import factorial
-from struct import pack, unpack
 
 from partition_ref import distributions
+from partition_ref.data.columns import nearest_single
 from partition_ref.exact.numbers import rational
 from partition_ref.models.compare.comparison import compare
 from partition_ref.models.criteria.impurities import fall, variance
@@ -141,7 +141,7 @@ EXERCISES = {
     "float32-gap": numeric(
         "A float32 has 24 binary digits. What is the least positive whole number that it cannot "
         "hold?",
-        lambda: next(n for n in count(2**24 - 9) if unpack("f", pack("f", n)) != (n,)),
+        lambda: next(n for n in count(2**24 - 9) if nearest_single(n) != n),
         "Trailing zeros cost nothing, since the exponent holds them.",
         {"16777216": "That is a power of 2, which needs one digit."},
     ),

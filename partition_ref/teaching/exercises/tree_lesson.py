@@ -5,9 +5,10 @@ from fractions import Fraction
 
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import number_text, rational
+from partition_ref.exact.real import Real
 from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
 from partition_ref.gordon_olshen.cuts.cases import quantile_cut_verdict
-from partition_ref.gordon_olshen.cuts.norm import norm, width
+from partition_ref.gordon_olshen.cuts.norm import norm
 from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
 from partition_ref.gordon_olshen.rules.growth import fit
 from partition_ref.gordon_olshen.rules.rule3 import Rule3
@@ -41,16 +42,9 @@ def _least_p(answer: object) -> str | None:
     return None
 
 
-def _norm(answer: object) -> str | None:
+def _norm() -> Fraction | Real:
     measure, (_, *boxes) = _four_atoms()
-    boxes.append(BasicBox([3], [4], [2]))
-    value = rational(answer, "your answer")
-    if value == norm(boxes, 0, measure):
-        return None
-    if value == sum(width(box, 0, measure) for box in boxes):
-        return "That is the sum of the widths. The norm weighs each width by its box's mass."
-    first = number_text(measure(boxes[0]))
-    return f"A width is a mass and not a length: {boxes[0]} has width {first}, and weighs {first}."
+    return norm([*boxes, BasicBox([3], [4], [2])], 0, measure)
 
 
 def _ties(answer: object) -> str | None:
@@ -84,10 +78,12 @@ EXERCISES = {
         "(2, 3] are a balanced cut of (0, 3]?",
         _least_p,
     ),
-    "norm": Exercise(
+    "norm": numeric(
         "H puts 1/5, 2/5, 1/5 and 1/5 at 1, 2, 3 and 4. What is the norm of the partition (0, 2], "
         "(2, 3], (3, 4]?",
         _norm,
+        "A width is a mass and not a length: (0, 2] has width 0.6, and weighs 0.6.",
+        {"1": "That is the sum of the widths. The norm weighs each width by its box's mass."},
     ),
     "ties": Exercise(
         "The points 1 to 8 have the labels F F G F G F G G. List every threshold t at which the "

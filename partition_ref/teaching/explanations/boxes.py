@@ -33,11 +33,15 @@ _ENDS_HELD = ("neither end", "the lower end", "the upper end", "both ends")
 def subside(verdict: SubsideVerdict[BasicBox]) -> Iterator[Block]:
     answer = " is no subside of " if verdict.broken else " is a subside of "
     yield region(verdict.candidate), answer, region(verdict.base), "."
+    yield _condition_table(verdict, "2.05")
+
+
+def _condition_table(verdict: SubsideVerdict[BasicBox] | CutVerdict, clause: str = "") -> TextTable:
     rows = [
-        (f"(2.05{label})", "holds" if holds else "fails", verdict.reason(label))
+        (f"({clause}{label})", "holds" if holds else "fails", verdict.reason(label))
         for label, holds in verdict.conditions.items()
     ]
-    yield TextTable(("condition", "verdict", "why"), rows)
+    return TextTable(("condition", "verdict", "why"), rows)
 
 
 def basic_box(
@@ -127,8 +131,7 @@ def conditions(verdict: CutVerdict) -> Iterator[Block]:
     """Each lettered condition, and what follows for each of the three cases."""
     holds = verdict.conditions
     yield "Each condition:"
-    rows = [(f"({c})", "holds" if holds[c] else "fails", verdict.reason(c)) for c in holds]
-    yield TextTable(("condition", "verdict", "why"), rows)
+    yield _condition_table(verdict)
     for case, needs in CASES.items():
         broken = [label for label in needs if not holds[label]]
         yield f"Case ({case}) fails on {clauses(broken)}." if broken else f"Case ({case}) holds."

@@ -22,7 +22,7 @@ class Math:
 
 
 @dataclass(frozen=True)
-class Name:
+class UserText:
     """A user's column name or label."""
 
     value: object
@@ -33,7 +33,7 @@ class Name:
         return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
 
 
-Phrase: TypeAlias = "str | int | Math | Name | tuple[Phrase, ...]"
+Phrase: TypeAlias = "str | int | Math | UserText | tuple[Phrase, ...]"
 """Words, a count, a formula, a name, or several of these run together."""
 
 
@@ -70,8 +70,7 @@ class Explanation:
     def __str__(self) -> str:
         return "\n".join(map(_text_block, self.blocks))
 
-    def __repr__(self) -> str:
-        return str(self)
+    __repr__ = __str__
 
     def _repr_markdown_(self) -> str:
         return self.markdown
@@ -89,7 +88,7 @@ def _cut_short(block: Block, most: int) -> Iterator[Block]:
 def _text(phrase: Phrase) -> str:
     if isinstance(phrase, tuple):
         return "".join(map(_text, phrase))
-    return phrase.text if isinstance(phrase, (Math, Name)) else str(phrase)
+    return phrase.text if isinstance(phrase, (Math, UserText)) else str(phrase)
 
 
 def _text_block(block: Block) -> str:
@@ -105,7 +104,7 @@ def _markdown(phrase: Phrase) -> str:
         return "".join(map(_markdown, phrase))
     if isinstance(phrase, Math):
         return f"${phrase.latex}$"
-    if isinstance(phrase, Name):
+    if isinstance(phrase, UserText):
         # A notebook looks for dollar signs again in the finished page, but not inside <code>.
         return f"<code>{_as_entities(r'[!-/:-@[-`{-~]', phrase.text)}</code>"
     return _as_entities(r"[\\`*_<>\[\]|$&~]", str(phrase))

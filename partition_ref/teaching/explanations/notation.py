@@ -9,7 +9,7 @@ from partition_ref.gordon_olshen.boxes.basic_box import Region
 from partition_ref.gordon_olshen.boxes.interval import Interval
 from partition_ref.gordon_olshen.trees.split import Split
 from partition_ref.limits import MAX_DIGITS
-from partition_ref.teaching.explanations.document import Math, Name, Phrase
+from partition_ref.teaching.explanations.document import Math, Phrase, UserText
 
 _MOST_LISTED = 12
 
@@ -55,7 +55,11 @@ def region(box: Region) -> Phrase:
 
 def relation(name: str, symbol: str, threshold: End) -> Phrase:
     value = number(threshold)
-    return Name(name), " ", Math(f"{symbol} {value.text}", f"{_RELATIONS[symbol]} {value.latex}")
+    return (
+        UserText(name),
+        " ",
+        Math(f"{symbol} {value.text}", f"{_RELATIONS[symbol]} {value.latex}"),
+    )
 
 
 def branch(split: Split, part: int, names: Sequence[str]) -> Phrase:
@@ -75,7 +79,7 @@ def named_region(box: Region, names: Sequence[str]) -> Phrase:
         bounded = [
             i for i, a, b in ends if not isinstance(a, Infinity) or not isinstance(b, Infinity)
         ]
-        sides = [(Name(names[i]), " in ", interval(piece.side(i))) for i in bounded]
+        sides = [(UserText(names[i]), " in ", interval(piece.side(i))) for i in bounded]
         pieces.append(listed(sides, " and ") if sides else "all of space")
     return listed(pieces, "; or ")
 
@@ -93,6 +97,6 @@ def clauses(labels: Iterable[str]) -> str:
 
 
 def _exact(text: str) -> Math:
-    top, _, bottom = text.lstrip("-").partition("/")
-    size = rf"\frac{{{top}}}{{{bottom}}}" if bottom else top.replace("inf", r"\infty")
-    return Math(text, "-" * text.startswith("-") + size)
+    numerator, _, denominator = text.lstrip("-").partition("/")
+    size = rf"\frac{{{numerator}}}{{{denominator}}}" if denominator else numerator
+    return Math(text, "-" * text.startswith("-") + size.replace("inf", r"\infty"))

@@ -21,7 +21,7 @@ from partition_ref.gordon_olshen.rules.verifier import Verification
 from partition_ref.gordon_olshen.scores.criterion import TwoClassCriterion
 from partition_ref.gordon_olshen.scores.definitions import Gap, ks_distance, scored_gaps
 from partition_ref.teaching.explanations.boxes import conditions
-from partition_ref.teaching.explanations.document import Block, Math, Name, Phrase, TextTable
+from partition_ref.teaching.explanations.document import Block, Math, Phrase, TextTable, UserText
 from partition_ref.teaching.explanations.notation import (
     branch,
     clauses,
@@ -58,7 +58,7 @@ def tree(
     if node is None and X is None:
         return _summary(fitted)
     chosen = fitted.node(0 if node is None else node)
-    return node_in_tree(fitted, chosen, X, y, numbers, as_rule(rule or fitted.rule))
+    return _node_in_tree(fitted, chosen, X, y, numbers, as_rule(rule or fitted.rule))
 
 
 def certificate(found: Certificate) -> Iterator[Block]:
@@ -68,7 +68,7 @@ def certificate(found: Certificate) -> Iterator[Block]:
     def row(axis: AxisCertificate) -> tuple[Phrase, ...]:
         steps, best = axis.contracting_steps.values(), axis.best_bounds
         span = f"{min(steps)} to {max(steps)}"
-        return Name(names[axis.axis]), ratio(axis.norm), span, best.m, ratio(best.finite)
+        return UserText(names[axis.axis]), ratio(axis.norm), span, best.m, ratio(best.finite)
 
     header = ("axis", "norm", "contracting steps per leaf", "best m", "bound")
     yield TextTable(header, map(row, found.axes), len(names))
@@ -90,7 +90,7 @@ def verification(outcome: Verification) -> Iterator[Block]:
 def _summary(tree: Tree) -> Iterator[Block]:
     leaves = counted(len(tree.leaves), "leaf", "leaves")
     yield f"{tree.heading}: {leaves}, depth {tree.depth:,}."
-    yield "F is ", Name(tree.classes.f), ", and G is ", Name(tree.classes.g), "."
+    yield "F is ", UserText(tree.classes.f), ", and G is ", UserText(tree.classes.g), "."
     reasons = Counter(node.step.reason for node in tree.nodes if node.step)
     for reason, count in reasons.most_common():
         yield f"{counted(count, 'step')} [{reason}]: {REASONS[reason]}."
@@ -114,9 +114,9 @@ def _row(tree: Tree, point: Any) -> list[Any]:
 def _path(tree: Tree, row: list[Any], numbers: Numbers | None) -> Iterator[Block]:
     leaf, names = tree.nodes[tree.apply([row], numbers=numbers)[0]], tree.axis_names
     x = tree.points([row], numbers)[0]
-    yield f"The point reaches leaf #{leaf.index}, which says ", Name(tree.label(leaf.says)), "."
+    yield f"The point reaches leaf #{leaf.index}, which says ", UserText(tree.label(leaf.says)), "."
     if moved := [
-        (Name(names[i]), " as ", number(x[i])) for i, v in enumerate(row) if rational(v) != x[i]
+        (UserText(names[i]), " as ", number(x[i])) for i, v in enumerate(row) if rational(v) != x[i]
     ]:
         yield "As it did its training data, the tree reads ", listed(moved), "."
 
@@ -129,7 +129,7 @@ def _path(tree: Tree, row: list[Any], numbers: Numbers | None) -> Iterator[Block
     if leaf.depth:
         rows = (line(*pair) for pair in pairwise(tree.lineage(leaf)))
         yield TextTable(("at", "its value", "satisfies", "so to", "points there"), rows, leaf.depth)
-    yield from vote(tree, leaf)
+    yield from _vote(tree, leaf)
 
 
 def _branch_to(tree: Tree, node: GrownNode) -> Phrase:
@@ -140,7 +140,7 @@ def _branch_to(tree: Tree, node: GrownNode) -> Phrase:
 def _outcome(tree: Tree, node: GrownNode) -> Phrase:
     if node.step:
         return f"{node.step.shape} [{node.step.reason}]"
-    return "says ", Name(tree.label(node.says)), " (by a tie)" if node.is_tied else ""
+    return "says ", UserText(tree.label(node.says)), " (by a tie)" if node.is_tied else ""
 
 
 _MOST_CHOICES = 5
@@ -155,32 +155,28 @@ def lone_node(node: GrownNode) -> Iterator[Block]:
     yield f"A node does not know its tree: explain(tree, node={node.index}) says why."
 
 
-def node_in_tree(
+def _node_in_tree(
     tree: Tree, node: GrownNode, X: Rows, y: Any, numbers: Numbers | None, rule: Rule
 ) -> Iterator[Block]:
     if step := node.step:
-        name = Name(tree.axis_names[step.axis])
+        name = UserText(tree.axis_names[step.axis])
         yield f"Node #{node.index} is cut on ", name, f". The reason: {REASONS[step.reason]}."
     else:
-        yield f"Node #{node.index} is a leaf, and says ", Name(tree.label(node.says)), "."
-    yield (
-        f"It holds {node.tally}. Its box is: ",
-        named_region(node.box, tree.axis_names),
-        ".",
-    )
-    yield from _step(tree, node, step) if step else vote(tree, node)
+        yield f"Node #{node.index} is a leaf, and says ", UserText(tree.label(node.says)), "."
+    yield f"It holds {node.tally}. Its box is: ", named_region(node.box, tree.axis_names), "."
+    yield from _step(tree, node, step) if step else _vote(tree, node)
     if X is not None:
         yield from _what_the_rule_saw(tree, node, growing_at(tree, node, X, y, numbers, rule), rule)
     else:
         yield "Give the training sample, as X= and y=, to see what the rule chose among."
 
 
-def vote(tree: Tree, node: GrownNode) -> Iterator[Block]:
+def _vote(tree: Tree, node: GrownNode) -> Iterator[Block]:
     """The two sides of (5.01)."""
     for_f, for_g = map(ratio, tree.weighing.sides(node.counts))
     outcome = "A tie goes to G" if node.is_tied else f"The greater is {node.says}'s"
     sides = _FOR_F, " = ", for_f, " against ", _FOR_G, " = ", for_g
-    yield "The vote (5.01) sets ", sides, f". {outcome}: ", Name(tree.label(node.says)), "."
+    yield "The vote (5.01) sets ", sides, f". {outcome}: ", UserText(tree.label(node.says)), "."
 
 
 def _step(tree: Tree, node: GrownNode, step: Step) -> Iterator[Block]:
@@ -213,7 +209,8 @@ def _what_the_rule_saw(
         return
     if "m" in rule.settings:
         waits = [
-            (Name(names[i]), f" {growing.depth - growing.last_reset[i]}") for i in growing.live_axes
+            (UserText(names[i]), f" {growing.depth - growing.last_reset[i]}")
+            for i in growing.live_axes
         ]
         yield f"An axis is due after m = {growing.parameters.m} steps. Waited: ", listed(waits), "."
     if (criterion := rule.split_criterion) and growing.has_criterion:

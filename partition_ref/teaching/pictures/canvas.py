@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from partition_ref.data.whole import PathLike, write_whole
-from partition_ref.errors import InputError, InputTypeError, missing_extra, shown
+from partition_ref.errors import InputError, InputTypeError, counted, missing_extra, shown
 from partition_ref.limits import MAX_PICTURE_PANELS
-from partition_ref.teaching.pictures.lettering import fit_words, growth, thin_ticks
+from partition_ref.teaching.pictures.lettering import enlargement, fit_words, thin_ticks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -84,9 +84,9 @@ class Picture:
         from matplotlib.lines import Line2D
 
         for line in self.figure.findobj(Line2D) if self.is_own else ():
-            line.set_linewidth(line.get_linewidth() * growth())
-            line.set_markersize(line.get_markersize() * growth())
-            line.set_markeredgewidth(line.get_markeredgewidth() * growth())
+            line.set_linewidth(line.get_linewidth() * enlargement())
+            line.set_markersize(line.get_markersize() * enlargement())
+            line.set_markeredgewidth(line.get_markeredgewidth() * enlargement())
         self.lay_out()
         self.lay_out()  # Wrapped words take room from the panels.
         for panel in self.panels:
@@ -98,7 +98,7 @@ class Picture:
         return self
 
     def __repr__(self) -> str:
-        return f"<Picture with {len(self.panels)} panel{'s' * (len(self.panels) > 1)}>"
+        return f"<Picture with {counted(len(self.panels), 'panel')}>"
 
     def _repr_svg_(self) -> str | None:
         return self.render("svg").decode() if self.is_own else None
@@ -123,7 +123,9 @@ def canvas(ax: Target, size: tuple[float, float], panels: int = 1, across: int =
         return Picture(given, is_own=False)
     columns = min(panels, across)
     rows = -(-panels // columns)
-    figure = Figure((size[0] * columns * growth(), size[1] * rows * growth()), layout="constrained")
+    figure = Figure(
+        (size[0] * columns * enlargement(), size[1] * rows * enlargement()), layout="constrained"
+    )
     FigureCanvasAgg(figure)
     grid = figure.add_gridspec(rows, columns)
     return Picture(tuple(figure.add_subplot(grid[i]) for i in range(panels)), is_own=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from partition_ref.data.short_text import short_text
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, counted
 from partition_ref.exact.numbers import integer, items
 from partition_ref.exact.planning import Progress
 from partition_ref.gordon_olshen.measures.populations import Normal, distance_squared
@@ -79,7 +79,7 @@ def two_papers(
     )
     entries = [
         (each, "exact risk of one tree"),
-        (mean, f"mean of {repeats:,} tree{'s' * (repeats > 1)}"),
+        (mean, f"mean of {counted(repeats, 'tree')}"),
         (john, "John's error, exact"),
         (bayes, "Bayes risk"),
     ]

@@ -28,7 +28,7 @@ def points(setting: Any = "font.size") -> float:
     return FontProperties(size=rcParams[setting]).get_size_in_points()
 
 
-def growth() -> float:
+def enlargement() -> float:
     """How much a new figure is enlarged. Larger words first take more of it, as slides need."""
     return max(1, max(points(), points("axes.labelsize")) / _USUAL_POINTS / _MOST_CROWDING)
 
@@ -77,6 +77,8 @@ def fit_words(ax: Axes) -> None:
 
 def thin_ticks(axis: Axis) -> None:
     """If the numbers along an axis touch, keep every second one, or third, until none do."""
+    from matplotlib.ticker import ScalarFormatter
+
     low, high = sorted(axis.get_view_interval())
     ticks = [
         (place, label)
@@ -86,12 +88,7 @@ def thin_ticks(axis: Axis) -> None:
     boxes = [label.get_window_extent().expanded(1.15, 1) for _, label in ticks]
     step = next(k for k in count(1) if not any(a.overlaps(b) for a, b in pairwise(boxes[::k])))
     if step > 1:
-        axis.set_ticks([place for place, _ in ticks[::step]], _kept_labels(axis, ticks[::step]))
-
-
-def _kept_labels(axis: Axis, ticks: list[tuple[Any, Text]]) -> list[str] | None:
-    """Labels that were given by hand. Matplotlib's own it writes again, with their offset."""
-    from matplotlib.ticker import ScalarFormatter
-
-    is_own = isinstance(axis.get_major_formatter(), ScalarFormatter)
-    return None if is_own else [label.get_text() for _, label in ticks]
+        places, labels = zip(*ticks[::step], strict=True)
+        # matplotlib rewrites its own labels, with their offset. Any others must be given again.
+        is_automatic = isinstance(axis.get_major_formatter(), ScalarFormatter)
+        axis.set_ticks(places, None if is_automatic else [label.get_text() for label in labels])

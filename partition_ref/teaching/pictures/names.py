@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from partition_ref.teaching.pictures.lettering import PLAIN, growth, points, width
+from partition_ref.teaching.pictures.lettering import PLAIN, enlargement, points, width
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,7 +22,7 @@ _PLACES = sorted(
 _OFFSETS = [(x, y) for y in (1.4, -1.4, 2.6, -2.6) for x in (0, 0.6, -0.6, 1.5, -1.5)]
 
 
-class Name(NamedTuple):
+class BoxName(NamedTuple):
     text: str
     fill: str
     corners: tuple[PagePoint, PagePoint]
@@ -31,7 +31,7 @@ class Name(NamedTuple):
     dots: Sequence[PagePoint]
 
 
-def write_names(ax: Axes, names: Sequence[Name]) -> None:
+def write_names(ax: Axes, names: Sequence[BoxName]) -> None:
     """Call this once the panel has its last size."""
     taken: list[Bbox] = []
     dots = [dot for name in names for dot in name.dots]
@@ -43,24 +43,24 @@ def write_names(ax: Axes, names: Sequence[Name]) -> None:
             _write_within(ax, name, taken)
 
 
-def _write_within(ax: Axes, name: Name, taken: list[Bbox]) -> None:
+def _write_within(ax: Axes, name: BoxName, taken: list[Bbox]) -> None:
     """Along the box or up it; where room is short, smaller, and then the node's number alone."""
     from matplotlib.transforms import Bbox
 
     box, dots = Bbox(ax.transData.transform(name.corners)), _pixels(ax, name.dots)
     texts = dict.fromkeys([name.text, name.text.split()[0]])
-    for text, size, turn, air in product(texts, (points(), 0.8 * points()), (0, 90), (3, 1)):
+    for text, size, turn, clearance in product(texts, (points(), 0.8 * points()), (0, 90), (3, 1)):
         across, up = _size(ax, text, size)[:: -1 if turn else 1]
         spare_across, spare_up = box.width - across, box.height - up
         for x, y in _PLACES if min(spare_across, spare_up) >= 0 else ():
             room = Bbox.from_bounds(box.x0 + x * spare_across, box.y0 + y * spare_up, across, up)
-            if _is_clear(ax, room, dots, air) and not any(map(room.overlaps, taken)):
+            if _is_clear(ax, room, dots, clearance) and not any(map(room.overlaps, taken)):
                 look = {"ha": "center", "va": "center", "size": size, "rotation": turn, **PLAIN}
                 ax.text(*_middle(ax, room), text, **look)
                 return
 
 
-def _write_beside(ax: Axes, name: Name, dots: Sequence[PagePoint], taken: list[Bbox]) -> None:
+def _write_beside(ax: Axes, name: BoxName, dots: Sequence[PagePoint], taken: list[Bbox]) -> None:
     """A line or a point has no inside, so its name stands off it, on a leader."""
     from matplotlib import rcParams
     from matplotlib.transforms import Bbox
@@ -92,7 +92,7 @@ def _write_beside(ax: Axes, name: Name, dots: Sequence[PagePoint], taken: list[B
 
 
 def _size(ax: Axes, text: str, size: float) -> tuple[float, float]:
-    """The pixels that a name needs, with a little air."""
+    """The pixels that a name needs, with a little clearance."""
     return (width(text, size) + 0.4 * size / 72) * ax.figure.dpi, 1.25 * size / 72 * ax.figure.dpi
 
 
@@ -100,9 +100,11 @@ def _pixels(ax: Axes, dots: Sequence[PagePoint]) -> Any:
     return ax.transData.transform(dots) if dots else []
 
 
-def _is_clear(ax: Axes, room: Bbox, pixels: Any, air: int) -> bool:
+def _is_clear(ax: Axes, room: Bbox, pixels: Any, clearance: int) -> bool:
     """Whether every point is further off than so many times a marker's radius."""
-    return not room.padded(air * 2.6 * growth() / 72 * ax.figure.dpi).count_contains(pixels)
+    return not room.padded(clearance * 2.6 * enlargement() / 72 * ax.figure.dpi).count_contains(
+        pixels
+    )
 
 
 def _middle(ax: Axes, room: Bbox) -> PagePoint:

@@ -41,9 +41,9 @@ def draw_stages(
     if not sides:
         raise InputError(f"the {view.caption} misses every box")
     visible = [
-        (view.shadow(x), vote)
+        (view.projection(x), vote)
         for x, vote in zip(data.points, data.votes, strict=True)
-        if not view.fixed or finest.owner(x) == finest.owner(view.shadow(x))
+        if not view.fixed or finest.owner(x) == finest.owner(view.projection(x))
     ]
     scales = [
         Scale.showing(

@@ -94,28 +94,31 @@ def refinement(
     >>> len(refinement(fit(*iris()), rounds=[0, 1]).panels)
     2
     """
-    given = [] if isinstance(subject, DecisionTree) else items(subject, "the partitions")
-    if not isinstance(subject, DecisionTree) and not (
-        given and all(isinstance(x, Partition) for x in given)
-    ):
-        raise InputTypeError(f"{shown(subject)} is neither a tree nor a list of partitions")
-    last = subject.depth if isinstance(subject, DecisionTree) else len(given) - 1
-    if rounds is None:
-        reach = deepest_round(subject) if isinstance(subject, DecisionTree) else last
-        steps = min(reach, (DEFAULT_PANELS if ax is None else len(axes_given(ax))) - 1)
-        rounds = [reach * i // steps for i in range(steps)] + [reach]
-    chosen = [integer(j, "a round", least=0, most=last) for j in items(rounds, "rounds")]
-    check_panels(len(chosen), "rounds")
     if isinstance(subject, DecisionTree):
+        chosen = _chosen_rounds(rounds, subject.depth, deepest_round(subject), ax)
         stages, data = rounds_of(subject, chosen, brief=True), Data.of_tree(subject, X, y, numbers)
     else:
-        stages = [stage_of(given[j], f"Round {j}") for j in chosen]
+        given = items(subject, "the partitions")
+        if not (given and all(isinstance(x, Partition) for x in given)):
+            raise InputTypeError(f"{shown(subject)} is neither a tree nor a list of partitions")
+        last = len(given) - 1
+        stages = [stage_of(given[j], f"Round {j}") for j in _chosen_rounds(rounds, last, last, ax)]
         for other in given:
             given[0].domain.comparable(other.domain, "a later partition")
         data = Data.of(X, y, numbers, len(given[0].domain.axes))
     size = _size(3.7, 3.5, data) if stages[1:] else _size(7.2, 5.6, data)
     picture = canvas(ax, size, len(stages), across=2 if len(stages) == 4 else 3)
     return draw_stages(picture, stages, data, axes, at, to_scale)
+
+
+def _chosen_rounds(rounds: Iterable[int] | None, last: int, reach: int, ax: Target) -> list[int]:
+    """The given rounds, checked against the `last` one; or else rounds spread from 0 to `reach`."""
+    if rounds is None:
+        steps = min(reach, (DEFAULT_PANELS if ax is None else len(axes_given(ax))) - 1)
+        rounds = [reach * i // steps for i in range(steps)] + [reach]
+    chosen = [integer(j, "a round", least=0, most=last) for j in items(rounds, "rounds")]
+    check_panels(len(chosen), "rounds")
+    return chosen
 
 
 def _size(width: float, height: float, data: Data) -> tuple[float, float]:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from partition_ref.exact.numbers import End
 from partition_ref.teaching.pictures.boundary import Boundary, Rectangle, Spot, boundary
-from partition_ref.teaching.pictures.lettering import growth, inches
-from partition_ref.teaching.pictures.names import Name, PagePoint
+from partition_ref.teaching.pictures.lettering import enlargement, inches
+from partition_ref.teaching.pictures.names import BoxName, PagePoint
 from partition_ref.teaching.pictures.palette import mixed, palette
 from partition_ref.teaching.pictures.scale import Scale
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Extent(NamedTuple):
+class InsetSide(NamedTuple):
     """A box's extent on one axis, with what it holds squeezed between `start` and `stop`."""
 
     scale: Scale
@@ -31,12 +31,14 @@ class Extent(NamedTuple):
     stop: float
 
     @staticmethod
-    def of(scale: Scale, ends: Sequence[End], panel_inches: float, inset_inches: float) -> Extent:
+    def of(
+        scale: Scale, ends: Sequence[End], panel_inches: float, inset_inches: float
+    ) -> InsetSide:
         low, high, per_unit = min(ends), max(ends), panel_inches / scale.length
         inset = min(inset_inches / per_unit, (scale(high) - scale(low)) / 4)
         start = scale(low) + inset * isinstance(low, Fraction)
         stop = scale(high) - inset * isinstance(high, Fraction)
-        return Extent(scale, low, high, start, stop)
+        return InsetSide(scale, low, high, start, stop)
 
     def place(self, value: End) -> float:
         low, high = self.scale(self.low), self.scale(self.high)
@@ -45,8 +47,8 @@ class Extent(NamedTuple):
 
 
 class Frame(NamedTuple):
-    across: Extent
-    up: Extent
+    across: InsetSide
+    up: InsetSide
 
     def place(self, spot: Spot) -> PagePoint:
         return self.across.place(spot[0]), self.up.place(spot[1])
@@ -86,16 +88,18 @@ class Drawing:
     up: Scale
     drawn: dict[str, Artist]
 
-    def draw(self, tiles: Sequence[Tile], strays: Sequence[Dot], apart: bool) -> list[Name]:
+    def draw(self, tiles: Sequence[Tile], strays: Sequence[Dot], apart: bool) -> list[BoxName]:
         """A point is drawn within its box, so one on a threshold lies on its owner's edge.
 
         The names are returned, to be written when the panel has its last size.
         """
         self.ax.set(xlim=self.across.limits, ylim=self.up.limits)
-        size = min(1, max(0.8, inches(self.ax)[0] / growth() / 5))
+        size = min(1, max(0.8, inches(self.ax)[0] / enlargement() / 5))
         outlines = [boundary(tile.pieces) for tile in tiles]
         # A box that is a line or a point stands in the gap, which must then be wider.
-        inset = apart * size * growth() * (0.05 if all(found.areas for found in outlines) else 0.1)
+        inset = (
+            apart * size * enlargement() * (0.05 if all(found.areas for found in outlines) else 0.1)
+        )
         areas: dict[str | None, list[tuple[PagePoint, PagePoint]]] = defaultdict(list)
         marks: dict[str, list[PagePoint]] = defaultdict(list)
         names = []
@@ -108,7 +112,7 @@ class Drawing:
             for kind, place in _marks(tile, found, frame):
                 marks[kind].append(place)
             dots, fill = [frame.place(spot) for spot, _ in tile.dots], palette().fill(tile.vote)
-            names.append(Name(tile.name, fill, frame.corners, bool(found.areas), dots))
+            names.append(BoxName(tile.name, fill, frame.corners, bool(found.areas), dots))
         for vote, rectangles in areas.items():
             self._fill(vote, rectangles)
         for kind, look in _looks().items():
@@ -126,7 +130,8 @@ class Drawing:
         across = [edge.value for piece in tile.pieces for edge in piece.across]
         up = [edge.value for piece in tile.pieces for edge in piece.up]
         return Frame(
-            Extent.of(self.across, across, width, inset), Extent.of(self.up, up, height, inset)
+            InsetSide.of(self.across, across, width, inset),
+            InsetSide.of(self.up, up, height, inset),
         )
 
     def _mark(self, kind: str, places: Sequence[PagePoint], **look: Any) -> None:
@@ -160,7 +165,7 @@ def _looks() -> dict[str, dict[str, Any]]:
             "solid_capstyle": "butt",
             "path_effects": [
                 withStroke(
-                    linewidth=5.6 * growth(), foreground=mixed(colours.third, colours.ink, 0.4)
+                    linewidth=5.6 * enlargement(), foreground=mixed(colours.third, colours.ink, 0.4)
                 )
             ],
         },

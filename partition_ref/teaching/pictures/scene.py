@@ -11,7 +11,7 @@ from typing import Any
 from partition_ref.data.columns import Numbers, Rows, numbered_names, read_columns
 from partition_ref.data.containers import row_count
 from partition_ref.data.labels import Classes, read_labels
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, counted
 from partition_ref.exact.numbers import Point
 from partition_ref.gordon_olshen.boxes.box import Box
 from partition_ref.gordon_olshen.boxes.partition import Partition
@@ -106,7 +106,7 @@ def rounds_of(tree: DecisionTree[Any], depths: Iterable[int], brief: bool = Fals
     stages, classes = [], classes_of(tree)
     for depth in (min(depth, tree.depth) for depth in depths):
         nodes = tree.frontier(depth)
-        boxes = f"{_checked_count(len(nodes)):,} box{'es' * (len(nodes) > 1)}"
+        boxes = counted(_checked_count(len(nodes)), "box", "boxes")
         title = f"Round {depth:,} of {tree.depth:,}: {boxes}"
         if not brief:
             title = f"{tree.title}: {boxes}" if depth == tree.depth else f"{title}, cut short"

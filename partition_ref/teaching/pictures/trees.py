@@ -18,7 +18,7 @@ from partition_ref.gordon_olshen.trees.tree import DecisionTree, Node
 from partition_ref.limits import MAX_PICTURE_LEVELS, MAX_PICTURE_TIPS
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas, require_matplotlib
-from partition_ref.teaching.pictures.lettering import PLAIN, growth, inches, points, width
+from partition_ref.teaching.pictures.lettering import PLAIN, enlargement, inches, points, width
 from partition_ref.teaching.pictures.palette import mixed, palette
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def tree(
 
     # The words alone decide how large a tree is.
     page = size[0] * em + 0.1, size[1] * em + 0.15 + 1.3 * title_em * (title.count("\n") + 1)
-    picture = canvas(ax, (page[0] / growth(), page[1] / growth()))
+    picture = canvas(ax, (page[0] / enlargement(), page[1] / enlargement()))
     panel = picture.ax
     panel.set(xlim=(0, size[0]), ylim=(size[1], 0))
     panel.set_axis_off()
@@ -89,7 +89,10 @@ def tree(
         start = stops[level - 1] + knot / 2 - 0.3 if level else 0
         above = heights[x.parent] if level and x.parent is not None else height
         panel.plot(
-            [start, start, stops[level]], [above, height, height], color=colours.grey, lw=growth()
+            [start, start, stops[level]],
+            [above, height, height],
+            color=colours.grey,
+            lw=enlargement(),
         )
         left = stops[level] - spans[level] + 0.8
         panel.text(left, height - 0.2, branches[x.index], va="bottom", **text)

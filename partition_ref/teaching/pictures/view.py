@@ -87,7 +87,7 @@ class View:
             if all(piece.side(axis).holds(t) for axis, t in self.fixed.items())
         ]
 
-    def shadow(self, x: Point) -> Point:
+    def projection(self, x: Point) -> Point:
         """The point of the plane at which x is drawn."""
         return tuple(self.fixed.get(i, value) for i, value in enumerate(x))
 
