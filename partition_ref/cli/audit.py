@@ -112,7 +112,7 @@ def _read(
     labels: list[str] | None,
     missing: bool = False,
 ) -> tuple[Columns, list[list[Any]], Any]:
-    """X, a row of y for each of its rows, and the weights. Without `labels`, y is numbers."""
+    """X, y with a list of outputs for each row, and the weights. Without `labels`, y is numeric."""
     outputs, weight = list(dict.fromkeys(arguments.label)), arguments.weight
     if weight in outputs:
         raise InputError(f"the column {shown(weight)} cannot be both --label and --weight")

@@ -86,7 +86,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _refuse_third_label(sample: CsvSample, column: str) -> None:
-    """`fit` would refuse it too, but could not say where in the file it is."""
+    """Refuse a third label and give its place in the file, which `fit` could not do."""
     labels = [label for label, _ in Counter(sample.y).most_common(3)]
     if len(labels) > 2:
         raise InputError(

@@ -62,7 +62,7 @@ def _imported(target: str) -> Any:
 
 
 def _from_file(path: str) -> ModuleType:
-    """Under a name of its own, for the file's may be that of another module."""
+    """Import a file under a fixed module name, since its own may clash with another module's."""
     spec = importlib.util.spec_from_file_location("hunted_learner", path)
     assert spec is not None
     assert spec.loader is not None

@@ -1,4 +1,4 @@
-"""The ways of `partition-ref check` that make their own cases: --data, --hunt and --input."""
+"""The modes of `partition-ref check` that make their own cases: --data, --hunt and --input."""
 
 import argparse
 import json
@@ -58,7 +58,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def are_asked_for(arguments: argparse.Namespace) -> bool:
-    """Whether there are such cases. An option that would be ignored is refused."""
+    """Whether --data, --hunt or --input is given. An option that would be ignored is refused."""
     way = next((x for x in ("data", "hunt", "input") if getattr(arguments, x) is not None), None)
     given = {name for name, x in vars(arguments).items() if x is not None and x is not False}
     given -= {name for name in given if getattr(arguments, name) in ([], "utf-8")}
@@ -145,7 +145,7 @@ def _sample(arguments: argparse.Namespace) -> OwnSample:
 
 
 def _responses(labels: list[Any], arguments: argparse.Namespace) -> dict[str, Fraction]:
-    """Each label's number; or if they are not all numbers, its position."""
+    """Each label's value as a number, or its position if the labels are not all numbers."""
     reader = CellReader(labels, ",", arguments.decimal)
     try:
         return {label: Fraction(reader.value(label)) for label in labels}
@@ -158,7 +158,7 @@ def _responses(labels: list[Any], arguments: argparse.Namespace) -> dict[str, Fr
 
 
 def _typed_case(arguments: argparse.Namespace, examiner: Examiner) -> Case:
-    """Its numbers become those that the port holds, and the answer is then theirs."""
+    """The case given by --input, with each number rounded to the nearest that the port holds."""
     if len(arguments.op) != 1:
         raise InputError("--input needs one --op, to name its operation")
     op, text = operation(arguments.op[0]), arguments.input
@@ -180,5 +180,5 @@ def _typed_case(arguments: argparse.Namespace, examiner: Examiner) -> Case:
     given = {key: held(x) if key in keys else x for key, x in given.items() if x is not None}
     case = Case(op, json.loads(json.dumps(given, default=str)))
     if case.answer.error and case.answer.error not in DUE_ERRORS.get(op.name, ()):
-        op.answer(case.input)  # The protocol asks no port for this error, so it is the user's.
+        op.answer(case.input)  # No port has to report this error, so raise it to the user.
     return case

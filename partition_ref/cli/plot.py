@@ -50,7 +50,7 @@ _KINDS: dict[str, tuple[tuple[type, ...], tuple[str, ...]]] = {
     "two-papers": ((), ("mean", "rule", "sizes", "repeats", "seed")),
 }
 
-# What varies in the pictures that leave no choice.
+# The quantity on the x axis, for the pictures in which it is fixed.
 _AGAINST = {"angle": None, "lda-by-features": "p", "lda-by-size": "n"}
 
 

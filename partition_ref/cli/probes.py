@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     model = held_to_library(import_model(arguments.model, iterations=arguments.iterations))
     rows = probes(model, missing=arguments.missing, numbers=arguments.numbers)
     labels = model.category_labels
-    # No label stands for any other value, so the file cannot hold it.
+    # A category column is written as labels, so drop the rows whose code has no label.
     rows = [x for x in rows if all(x[i] != x[i] or x[i] in range(len(labels[i])) for i in labels)]
     with output_to(arguments.output) as out, progress_bar("rows") as progress:
         out.write(csv_line([*model.axis_names, *_headings(model)]))

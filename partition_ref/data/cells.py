@@ -56,7 +56,10 @@ class UnusableCell(Exception):
 
 
 def read_cells(cells: Sequence[Any], missing: bool) -> list[Any]:
-    """Each cell's exact value. With `missing` a gap is None; without, it is the last complaint."""
+    """Each cell's exact value. A missing value becomes None if `missing` is set.
+
+    Otherwise it is refused, but only after every cell has been checked for other faults.
+    """
     values = [_value(cell, row) for row, cell in enumerate(cells)]
     if not missing:
         for row, value in enumerate(values):
@@ -68,7 +71,7 @@ def read_cells(cells: Sequence[Any], missing: bool) -> list[Any]:
 def is_too_long(value: Value) -> bool:
     """Whether a finite value is past `MAX_SAMPLE_VALUE_DIGITS`."""
     if type(value) is Decimal:
-        # Its size and its length settle most cases, without the cost of finding the two parts.
+        # The exponent and the digit count settle most cases, without the cost of forming the ratio.
         if value and abs(value.adjusted()) > MAX_SAMPLE_VALUE_DIGITS:
             return True
         if len(str(value)) + abs(value.adjusted()) < MAX_SAMPLE_VALUE_DIGITS:

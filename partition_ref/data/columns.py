@@ -36,15 +36,15 @@ NUMBERS: tuple[Numbers, ...] = ("exact", "float64", "float32")
 
 @dataclass(frozen=True)
 class Column:
-    """Finite values, and how they came: all as binary floats of one width, or not."""
+    """One column of finite values. `numbers` says whether all came as floats of one width."""
 
     values: Sequence[Any]
-    """Each is a `Value`, or None for a gap if the column was read with `missing=True`."""
+    """Each is a `Value`, or None for a missing value if it was read with `missing=True`."""
     numbers: Numbers = "exact"
 
     @cached_property
     def is_usable(self) -> bool:
-        """Whether it has no gap, and no value past the limit."""
+        """Whether no value is missing, and none is past the limit on digits."""
         is_floats = isinstance(self.values, array)
         return is_floats or not any(x is None or is_too_long(x) for x in self.values)
 
@@ -91,7 +91,7 @@ class Columns:
         return f"column {shown(self.names[axis]) if self.names else axis}"
 
     def select(self, names: Sequence[str] | None, dimension: int) -> "Columns":
-        """The columns that a tree was fitted on: by name where both have names, else by place."""
+        """The columns that a tree was fitted on: by name if both have names, else by position."""
         if names and self.names:
             if missing := [name for name in names if name not in self.names]:
                 raise InputError(f"X lacks the columns {shown(missing)}, which the tree needs")
@@ -173,7 +173,7 @@ def nearest_single(x: float) -> float:
 
 
 def numbered_names(dimension: int) -> tuple[str, ...]:
-    """What columns without names are called."""
+    """The default names of columns: x0, x1 and so on."""
     return tuple(f"x{axis}" for axis in range(dimension))
 
 
@@ -223,7 +223,8 @@ def _complaints(
 def _read_column(source: Any, missing: bool) -> Column:
     if isinstance(source, Column):
         if not source.is_usable:
-            read_cells(source.values, missing)  # Raises, unless gaps are all that it has.
+            # Raises, unless the only fault is missing values and these are allowed.
+            read_cells(source.values, missing)
         return source
     cells = plain(source)
     width: Numbers = "float32" if holds_float32(source) else "float64"

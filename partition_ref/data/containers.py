@@ -23,7 +23,7 @@ _NOT_IN_MEMORY = {"toarray": "sparse", "todense": "sparse", "collect": "lazy", "
 
 
 def plain(value: Any) -> Any:
-    """An array or a series as a list, and one of its scalars as Python's. Else the value itself."""
+    """An array or a series as a list, a library's scalar as Python's, anything else unchanged."""
     if type(value) in _PLAIN:
         return value
     if _TIME.match(_element_type(value)):
@@ -120,12 +120,12 @@ def is_time(cell: object) -> bool:
 
 
 def is_null(cell: object) -> bool:
-    """Whether a value is None or one of pandas' marks for a gap."""
+    """Whether a value is None, or pandas' NA or NaT."""
     return cell is None or type(cell).__name__ in ("NAType", "NaTType")
 
 
 def _has(value: object, attribute: str) -> bool:
-    """Asked of the type, since a pandas frame answers to the name of any of its columns."""
+    """Whether the value's type has the attribute. A pandas frame also has one for each column."""
     return hasattr(type(value), attribute)
 
 

@@ -25,7 +25,7 @@ Member = TypeVar("Member")
 
 
 def parse_json(text: str, name: str) -> Any:
-    """One JSON value. A bare decimal becomes a `Decimal`, and a bare NaN or Infinity text."""
+    """One JSON value. A number with a point becomes a `Decimal`; NaN and Infinity become text."""
     brackets = re.findall(r"[][{}]", _STRING.sub("", text))
     if max(accumulate(1 if b in "[{" else -1 for b in brackets), default=0) > MAX_JSON_NESTING:
         raise InputError(f"{name} nests deeper than {MAX_JSON_NESTING} levels", "past-limit")
@@ -87,7 +87,7 @@ def number_member(parent: object, key: str) -> Fraction:
 
 
 def number_json(value: End | int) -> str:
-    """A number as JSON holds it. One too long to be read back is refused."""
+    """A number as the string that stands for it in JSON. One too long to read back is refused."""
     if len(text := fraction_text(value)) > MAX_NUMBER_LENGTH:
         raise InputError(
             f"a number takes over {MAX_NUMBER_LENGTH:,} characters, so it could not be read back",
@@ -102,7 +102,7 @@ def json_line(value: Any) -> str:
 
 
 def json_document(document: Mapping[str, Any]) -> str:
-    """A member to a line, and in a list of objects an object to a line, so that diffs are small."""
+    """JSON with each member, and each object of a list, on its own line, to keep diffs small."""
 
     def spread(value: Any) -> str:
         if isinstance(value, list) and value and isinstance(value[0], dict):

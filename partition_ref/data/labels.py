@@ -117,12 +117,12 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
 
 
 def letters_of(label: str) -> str:
-    """A label without its case and its spaces."""
+    """A label in lower case, with its spaces removed."""
     return "".join(label.casefold().split())
 
 
 def _spelling_key(label: Label) -> Fraction | str:
-    """What is the same in two spellings of one label, such as 1 and 1.0, or a and A."""
+    """A key that two spellings of one label share, such as 1 and 1.0, or a and A."""
     try:
         return rational(label)
     except InputError:

@@ -42,7 +42,10 @@ class CsvOptions:
 
 @dataclass(frozen=True)
 class CsvSample:
-    """`X` and `y` are ready for `fit`. `rows` are their positions among the file's rows."""
+    """A sample read from a file. `X` and `y` are ready for `fit`.
+
+    `rows` has the position of each of their rows among all the rows of the file.
+    """
 
     X: Columns
     y: list[str]
@@ -50,14 +53,14 @@ class CsvSample:
     notes: tuple[str, ...]
     path: str
     lines: Sequence[int]
-    """The line of each of the file's rows, also of those left out."""
+    """The line number of each of the file's rows, including those left out."""
 
     def place(self, i: int) -> str:
         """Where row i of `X` is in the file."""
         return f"{self.path}, row {self.rows[i] + 1} (line {self.lines[self.rows[i]]})"
 
     def lined_up(self, answers: Iterable[RowAnswer], gap: RowAnswer) -> list[RowAnswer]:
-        """An answer for each of the file's rows, from those for `X`: `gap` for a row left out."""
+        """The answers for the rows of `X`, with `gap` put in for each row that was left out."""
         by_row = dict(zip(self.rows, answers, strict=True))
         return [by_row.get(row, gap) for row in range(len(self.lines))]
 
@@ -103,7 +106,7 @@ def read_sample(
     known: Collection[str] = (),
     missing: bool = False,
 ) -> CsvSample:
-    """A file's sample. A fitted rule asks for `dimension` features, by their `names` if it has any.
+    """Read a sample. For a fitted rule, give its `dimension`, and its features' `names` if any.
 
     The numeric columns `also` follow the features in `X`. `known` labels are taken as they stand,
     even if they look like missing values or like each other. With `missing`, a feature's
@@ -154,7 +157,8 @@ def _rows_without(sheet: Sheet, *gaps: Sequence[int]) -> list[int]:
 def read_sheet(path: PathLike, options: CsvOptions, wanted: Sequence[str]) -> Sheet:
     text, delimiters = read_text(path, options.encoding), DELIMITERS
     if options.no_header and options.decimal == "," and '"' not in text:
-        delimiters = delimiters.replace(",", "")  # Nothing else could show that 1,5 is one cell.
+        # Without a header or quotes, only `decimal` shows that 1,5 is one cell.
+        delimiters = delimiters.replace(",", "")
     has_header = False if options.no_header else options.numeric_header or None
     return parse_sheet(text, str(path), wanted, has_header=has_header, delimiters=delimiters)
 
@@ -191,7 +195,10 @@ def feature_names(
 
 
 class UnusableColumnsError(InputError):
-    """Columns hold text or row numbers, or lack values. `drop` and `drop_incomplete` mend it."""
+    """Some columns hold text or row numbers, or have missing values.
+
+    `drop` and `drop_incomplete` are the values of those options that would make the file readable.
+    """
 
     drop: Sequence[str] = ()
     drop_incomplete = False
@@ -214,10 +221,10 @@ def number_columns(
     gaps: Mapping[str, Sequence[int]],
     optional: Collection[str] = (),
 ) -> Columns:
-    """Read these `rows` of each column, all with one decimal mark.
+    """Read these `rows` of each column as numbers, all with one decimal mark.
 
-    Any `gaps`, the rows in which a column lacks its value, are faults too. The remedy drops only
-    columns that are `optional`.
+    `gaps` lists, by column, the rows with a missing value, which are reported with the other
+    faults. The error suggests dropping only columns that are `optional`.
     """
     cells = {name: list(map(sheet.column(name).__getitem__, rows[name])) for name in rows}
     reader = CellReader(chain(*cells.values()), sheet.delimiter, decimal)

@@ -54,7 +54,7 @@ class Sheet:
         return self.columns[name]
 
     def may_number_rows(self, name: str) -> bool:
-        """Whether a leading column such as X counts the rows, or repeats their names."""
+        """Whether a leading column, such as R's X, only numbers the rows or repeats their names."""
         if name not in takewhile(_FORMER_ROW_NAMES.fullmatch, self.columns):
             return name == "1" and list(self.columns[name]) == self.row_names
         cells = list(self.columns[name])
@@ -80,8 +80,8 @@ def parse_sheet(
 ) -> Sheet:
     """The table in a text. Its header is the first row with all the `wanted` names, in any case.
 
-    Without a header, columns are numbered from 1. With `has_header=None` there should be one, and
-    a row that looks like data is refused.
+    With `has_header=False` the columns are numbered from 1. With `has_header=None` a header is
+    expected, but one that looks like a row of data is refused.
     """
     if "\0" in text:
         raise InputError(f'{path} holds zero bytes: if it is UTF-16, give `encoding="utf-16-le"`')
@@ -129,10 +129,10 @@ def parse_sheet(
 def parse_numbers(
     text: str, path: str, fits: Callable[[int, int], bool], mark: DecimalMark | None = None
 ) -> Sheet | None:
-    """The file as numbers alone, without a header or R's row names. None if it is no such file.
+    """A file of bare numbers with no header, less any row names. None if it is not such a file.
 
-    `fits(rows, columns)` says which shapes make sense, and so tells a decimal comma from a dividing
-    one. If none does, the result is the file's likeliest shape, for the caller to refuse.
+    `fits(rows, columns)` says which shapes make sense, which tells a decimal comma from a
+    delimiter. If no reading fits, the likeliest is returned, for the caller to refuse.
     """
     found, possible = [], DELIMITERS.replace(mark or ".", "")
     for delimiters in possible, *possible:
@@ -143,8 +143,9 @@ def parse_numbers(
                 raise
             continue
         columns = dict(list(sheet.columns.items())[bool(sheet.row_names) :])
-        # The likeliest reading may have a gap further down, for the caller to report. Any other
-        # must be all numbers. A first line of ",0" is pandas' header, and no decimal.
+        # The likeliest reading may have a missing value below its first row, for the caller to
+        # report. Any other must be all numbers. A first line of ",0" is pandas' header, not a
+        # decimal.
         tested = (cells[:1] if len(delimiters) > 1 else cells for cells in columns.values())
         if all(is_number(cell) and cell != ",0" for cells in tested for cell in cells):
             found.append(replace(sheet, columns=columns))
@@ -160,7 +161,7 @@ def _has_quoted_row_numbers(text: str, body: Sequence[_Row]) -> bool:
 
 
 def _refuse_ragged_numbers(path: str, body: Sequence[_Row]) -> None:
-    """Only a header could tell a column of grouped digits from rows of unequal length."""
+    """Refuse a cell such as "1 234": with no header, it may be one number or two."""
     for line, (cell, *_) in body:
         if " " in cell and all(map(is_number, cell.split())):
             raise InputError(
@@ -171,7 +172,7 @@ def _refuse_ragged_numbers(path: str, body: Sequence[_Row]) -> None:
 
 
 def _folded(text: str) -> str:
-    """Text without its case, its outer spaces, or any choice of how to store its accents."""
+    """Text in lower case, stripped and in Unicode's NFC form, for comparing names."""
     return unicodedata.normalize("NFC", text.strip().casefold())
 
 
@@ -211,8 +212,8 @@ def _find_header(text: str, wanted: Sequence[str], delimiters: str) -> tuple[str
     usual_width = {
         d: max(tally, key=lambda width: (tally[width], width)) for d, tally in widths.items()
     }
-    # Names and numbers may hold spaces, so these divide only if nothing else does, and do so in
-    # every row. R's quoted header, which is one cell short, is let off.
+    # Names and numbers may contain spaces, so the space is the delimiter only if no other splits
+    # the rows, and it splits every row. R's quoted header, which is one cell short, is exempt.
     spaced_titles = _rows_above_header(first_rows.get(" ", []))
     spaced = first_rows.get(" ", [])[spaced_titles + text.startswith('"') :]
     if any(usual_width[d] > 1 for d in usual_width if d != " ") or any(
@@ -222,7 +223,7 @@ def _find_header(text: str, wanted: Sequence[str], delimiters: str) -> tuple[str
     # Tabs and semicolons come first, since commas may be decimal ones.
     likeliest_first = sorted(usual_width, key=lambda d: usual_width[d] == 1) or [","]
     if likeliest_first[0] != "," and all(map(is_number, wanted)):
-        first_rows[","] = []  # Cut at its decimal comma, 5,1 would seem to hold the name 5.
+        first_rows[","] = []  # Split at its decimal comma, 5,1 would seem to hold the name 5.
     for delimiter in likeliest_first if wanted else ():
         for position, row in enumerate(first_rows[delimiter]):
             # Under a header of one name, commas are decimal ones.
@@ -238,7 +239,11 @@ def _find_header(text: str, wanted: Sequence[str], delimiters: str) -> tuple[str
 
 
 def _rows_above_header(spaced: Sequence[_Row]) -> int:
-    """A title has any number of words, so the header is the row above the first row of numbers."""
+    """How many title rows a space-delimited file has.
+
+    A title may have any number of words, so the header is taken to be the row above the first row
+    of numbers.
+    """
     for position, row in enumerate(spaced):
         is_wide = len(row.cells) == len(spaced[-1].cells) > 1
         # A title may hold a number too, but does not begin with one.
@@ -256,7 +261,7 @@ def spelled_as_wanted(names: Sequence[str], wanted: Sequence[str]) -> list[str]:
 def _looks_like_data(
     header: Sequence[str], above: Sequence[_Row], body: Sequence[_Row], wanted: Sequence[str]
 ) -> bool:
-    """Whether the row taken for a header is rather a row of a file that has none."""
+    """Whether the supposed header is really a row of data, in a file that has no header."""
 
     def is_value(cell: str) -> bool:
         return is_number(cell) or cell.lower() in TRUTH_VALUES
@@ -269,14 +274,14 @@ def _looks_like_data(
     columns = zip(*(row.cells for row in body), strict=False)
     below = dict.fromkeys(header, ("",)) | dict(zip(header, columns, strict=False))
     words = set(header) - set(values) - MISSING
-    if any(word in below[word] for word in words):  # A label, which comes again.
+    if any(word in below[word] for word in words):  # A word that recurs below is a label.
         return True
     if any(2 * sum(map(is_value, below[word])) > len(body) for word in words):
         return False
     counts_from_0 = len(header) > 1 and values == [str(i) for i in range(len(values))]  # pandas
     are_years = all(_YEAR.fullmatch(x) and not _YEAR.fullmatch(below[x][0]) for x in values)
-    # Names that were asked for vouch for the row, unless they may have been meant as columns'
-    # numbers or as labels.
+    # A row with all the wanted names is a header, unless those names could be column numbers or
+    # labels.
     asked = set(map(_folded, wanted))
     found = [name for name in header if _folded(name) in asked and name not in below[name]]
     column_numbers = set(map(str, range(1, len(header) + 2)))
@@ -285,7 +290,7 @@ def _looks_like_data(
 
 
 def _lacks_row_name_header(text: str, delimiter: str, header: _Row, body: Sequence[_Row]) -> bool:
-    """R's `write.table` heads every column but the row names, which it quotes by default."""
+    """Whether the header lacks a cell for the row names, as R's `write.table` writes it."""
     width = len(header.cells) + 1
     if any(len(row.cells) != width for row in body) or not any(row.cells[-1] for row in body):
         return False
@@ -296,7 +301,7 @@ def _lacks_row_name_header(text: str, delimiter: str, header: _Row, body: Sequen
 
 
 def _pad_rows(path: str, header: _Row, body: Sequence[_Row]) -> int:
-    """Extend each row under the header's empty last cells, and return the width without these."""
+    """Pad each row to the header's length. Returns the width without its trailing empty cells."""
     width, padded = header.extent, len(header.cells)
     for line, cells in body:
         if len(cells) < width or any(cells[padded:]):

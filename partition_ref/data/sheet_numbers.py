@@ -28,8 +28,8 @@ _GROUPED = {
 class CellReader:
     """Reads the numbers of one file, all with the same decimal mark.
 
-    Unless it is given, the mark is the one that the cells show. Where none settles it, it is a
-    comma between semicolons and otherwise a point.
+    Unless the mark is given, it is that of the first cell that can be read in only one way. If
+    there is no such cell, it is a comma when the delimiter is a semicolon, and otherwise a point.
     """
 
     def __init__(
@@ -66,7 +66,7 @@ class CellReader:
 def is_number(cell: str, marks: str = ".,") -> bool:
     try:
         return any(_number(cell, mark) is not None for mark in marks)
-    except InputError:  # It is one, but past a limit, which reading it will report.
+    except InputError:  # It is a number, but past a limit; reading it will report that.
         return True
 
 

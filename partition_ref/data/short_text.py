@@ -30,7 +30,7 @@ def short_text(value: Fraction) -> str:
 
 
 def notation_notes(texts: str) -> list[str]:
-    """What fl and fl32 mean, if these texts use them."""
+    """Notes that explain fl and fl32, for whichever of them occurs in the text."""
     return [
         f"{name}(x) is {kind} nearest to x"
         for name, kind in _NOTATIONS.items()

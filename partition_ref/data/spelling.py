@@ -31,9 +31,11 @@ def respelled(cells: Sequence[str], known: Sequence[Label]) -> list[Label]:
 def label_column(
     sheet: Sheet, name: str, rows: Sequence[int], mark: DecimalMark | None, known: Collection[str]
 ) -> tuple[list[str], list[str]]:
-    """A column's labels, and notes on them. Equal numbers take a `known` or the shortest spelling.
+    """A column's labels, and notes on them.
 
-    Words that differ only in case or spaces are refused wherever a slip would change a class.
+    Labels that are equal as numbers get one spelling: a `known` one, or else the shortest. Words
+    that differ only in case or spaces are refused if a typing error there would change a row's
+    class.
     """
     cells = list(map(sheet.column(name).__getitem__, rows))
     labels = sorted(set(cells), key=lambda label: (label not in known, len(label), label))

@@ -40,7 +40,8 @@ def read_terms(
     if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
         raise InputError(f"{path} holds a list in brackets: save the numbers alone")
     sheet = parse_sheet(text, str(path), has_header=True, delimiters=delimiters)
-    # A column of remarks is passed over. One of numbers may be a misspelt df.
+    # A column of text is ignored. An unknown column of numbers is refused, as it may be a misspelt
+    # df.
     names = [
         name
         for name, cells in sheet.columns.items()
@@ -58,7 +59,7 @@ def read_terms(
 
 
 def _is_a_name(heading: str) -> bool:
-    """Such as R's x, pandas' 0 or NumPy's # w, and not a weight that is missing or mistyped."""
+    """Whether a heading is a name (R's x, pandas' 0, NumPy's # w), not a mistyped weight."""
     heading = heading.removeprefix("# ")
     is_a_value = heading in MISSING or heading.lower() == "inf"
     has_a_number = any(map(is_number, heading.split()))

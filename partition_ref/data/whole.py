@@ -1,4 +1,4 @@
-"""Text in one encoding; files written whole or not at all; CSV in which text stays text."""
+"""Reading text, writing files completely or not at all, and writing CSV safe for spreadsheets."""
 
 import errno
 import os
@@ -15,17 +15,17 @@ from partition_ref.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-# Half of a surrogate pair, which JSON can hold and UTF-8 cannot, is spelled out as on a terminal.
+# A lone surrogate, which JSON can hold and UTF-8 cannot, is written as a backslash escape.
 _TEXT: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
 
 
 @contextmanager
 def write_whole(path: PathLike, binary: bool = False) -> Iterator[IO[Any]]:
-    """Open a draft that replaces `path` only if the block ends well. Text is UTF-8 with LF."""
+    """Open a temporary file that replaces `path` if the block succeeds. Text is UTF-8 with LF."""
     options = {} if binary else _TEXT
     suffix = "b" if binary else ""
     if is_device(path):
-        # Opened afresh, one of our own descriptors would lose its place in the file behind it.
+        # Reopening one of our own descriptors would lose its file offset, so it is duplicated.
         link = _descriptor_link(path)
         own = link is not None and link.parent.samefile("/dev/fd")
         with open(os.dup(int(link.name)) if link and own else path, "a" + suffix, **options) as out:
@@ -57,7 +57,7 @@ def write_together(folder: Path, texts: Mapping[str, str]) -> None:
 
 
 def is_device(path: PathLike) -> bool:
-    """Whether this is a device, a pipe or an open descriptor, to be added to and not replaced."""
+    """Whether this is a device, a pipe or an open descriptor, to be appended to, not replaced."""
     file = Path(path)
     return bool(_descriptor_link(path)) or (file.exists() and not (file.is_file() or file.is_dir()))
 
@@ -73,7 +73,7 @@ def _descriptor_link(path: PathLike) -> Path | None:
 
 
 def _replaceable(path: PathLike) -> Path:
-    """The file behind any links. Renaming a draft would ignore its mode, so that is checked."""
+    """The path with links resolved. A read-only file is refused, as a rename would replace it."""
     target = Path(os.path.realpath(path))
     if target.is_dir():
         raise OSError(errno.EISDIR, "Is a directory", os.fspath(path))
@@ -83,7 +83,7 @@ def _replaceable(path: PathLike) -> Path:
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
-    """A file's text, without a byte-order mark. A format with no choice of `encoding` is UTF-8."""
+    """A file's text, without a byte-order mark. Omit `encoding` if the format is always UTF-8."""
     advice = "give its `encoding`, such as cp1252 or utf-16"
     if encoding is None:
         encoding, advice = "utf-8", "save it as UTF-8"
@@ -109,7 +109,7 @@ def refuse_overwriting(output: PathLike | None, *inputs: PathLike) -> None:
             raise OSError(error.errno, error.strerror, os.fspath(output)) from None
 
 
-# A plain number is a value, and signs with nothing to work on are no formula.
+# A spreadsheet does not run a plain number, or operators with no operands, as a formula.
 _HARMLESS = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?|[-+=@/ ]+")
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 

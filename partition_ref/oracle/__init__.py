@@ -1,1 +1,11 @@
-"""Judging other implementations: the operations, their golden vectors, and the runner."""
+"""Judging other implementations, called ports, against this package's exact answers.
+
+Start with `operation`, which defines what a port can be asked, and `cases`, which lists the golden
+vectors. `operations/` defines each operation, and `stress/` the cases with stored answers.
+
+- A run: `run` puts cases to one of the `ports` by the `protocol`, `judge` decides each reply, and
+  `report` writes the result. `assertions` does the same inside a Python test.
+- New cases: the `examiner` asks one at a time, for `hunting` and `own_data`. `nearby` varies a
+  case.
+- Exports: `vectors` writes JSON Lines, and `flat_files` CSV.
+"""

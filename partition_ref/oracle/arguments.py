@@ -9,7 +9,7 @@ from partition_ref.oracle.operation import Input, Operation
 
 
 def arguments_of(operation: Operation, given: Input) -> dict[str, Any]:
-    """Each key of the input, read by its type in the schema. What is illegal may raise."""
+    """Each member of the input, read by its type in the schema. Illegal input may raise."""
     kinds = operation.input_types
     return {key: _READERS.get(kinds[key], _numbers)(value) for key, value in given.items()}
 

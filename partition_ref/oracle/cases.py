@@ -80,7 +80,7 @@ class Case:
 
     @cached_property
     def id(self) -> str:
-        """The operation and a hash of the input, so that an id can never come to mean another."""
+        """The operation's name and a hash of the input, so an id always means the same case."""
         digest = hashlib.sha256(json_line(self.input).encode()).hexdigest()
         return f"{self.operation.name}-{digest[:12]}"
 
@@ -115,13 +115,13 @@ class Case:
 
     @cached_property
     def singles(self) -> bool:
-        """The same for single precision, which must have room for a real answer too."""
+        """Whether every input is exactly a float32, and no real answer overflows a float32."""
         reals = (x for x in self.answer.outputs if isinstance(x, Real))
         return self.doubles and SINGLE.holds_all(self.input) and all(map(SINGLE.has_room, reals))
 
     @cached_property
     def size(self) -> int:
-        """The bytes of the input."""
+        """The length of the input's JSON, in bytes."""
         return len(json_line(self.input))
 
     def line(self) -> dict[str, Any]:
@@ -185,7 +185,7 @@ def input_text(given: Input) -> str:
 
 
 def input_json(value: Any) -> Any:
-    """Boxes, measures and numbers as JSON. A double is a decimal, which any language can read."""
+    """Boxes, measures and numbers as JSON. A double is written as its exact decimal."""
     match value:
         case Region():
             return input_json(box_json(value))
@@ -287,7 +287,10 @@ def checked_count(count: int | None) -> int | None:
 
 
 def _drawn(op: Operation, batch: Batch, draws: Draws) -> list[Case]:
-    """Of many drafts, those that differ most: sort them by flags and outcome, and take turns."""
+    """Draw more cases than the batch needs, and keep a varied selection.
+
+    The drafts are grouped by flags and outcome, and one is taken from each group in turn.
+    """
     kinds: dict[object, list[Case]] = defaultdict(list)
     seen = set()
     for _ in range(_DRAFTS_PER_CASE * batch.size):

@@ -1,4 +1,4 @@
-"""A port that is asked one new case after another, by a search that learns from each answer."""
+"""A running port that is asked one case at a time, for searches that learn from each answer."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
@@ -19,7 +19,7 @@ from partition_ref.oracle.run import Result, Run, greet, reason_to_skip
 
 
 class Examiner(ExitStack):
-    """Judges each case as `check` does. A port that hangs or exits fails it, and is restarted."""
+    """Judges each case as `check` does. A port that hangs or exits fails, and is restarted."""
 
     def __init__(self, start: Callable[[], ProcessPort], standard: Standard):
         super().__init__()
@@ -32,7 +32,7 @@ class Examiner(ExitStack):
 
     @property
     def longest_input(self) -> int:
-        """In bytes, with room for the rest of a request."""
+        """The most bytes that an input may take, leaving room for the rest of the request."""
         return self.handshake.longest_request - 1000
 
     def held(self, value: Fraction) -> Fraction:
@@ -44,7 +44,7 @@ class Examiner(ExitStack):
             raise InputError(f"{shown(value)} is too large for a {numbers} port") from None
 
     def operations(self, patterns: Sequence[str], outputs: Collection[str] = ()) -> list[Operation]:
-        """Those that the port has, that match, and that give one of any `outputs`."""
+        """The port's operations that match the patterns, and have one of the `outputs` if given."""
         names = [x for x in matching_operations(patterns) if x in self.handshake.operations]
         return [OPERATIONS[x] for x in names if not outputs or OPERATIONS[x].output in outputs]
 
@@ -80,9 +80,9 @@ class Examiner(ExitStack):
             self.push(started.pop_all())
 
     def _is_near_tie(self, case: Case) -> bool:
-        """Whether the reply is a worse cut, whose score is right both for it and for the best.
+        """Whether the port chose a worse cut whose score the level cannot tell from the best.
 
-        Measured data have such near-ties, and floats cannot be blamed for them.
+        Measured data have such near-ties, and a port that works in floats is not at fault for them.
         """
         if self.standard.numbers == "exact" or case.operation.output != "split":
             return False
@@ -96,7 +96,8 @@ class Examiner(ExitStack):
             return False
         if axis < 0 or not {low, high} <= set(column):
             return False
-        # Pressed into the gap, the points leave that cut alone, with the score that it had.
+        # Clamping the column to the two values beside the port's cut leaves only that cut, with its
+        # score unchanged.
         side = low if cut.get("missing") == "left" else high
         pressed = input_json([[side if x is None else min(max(x, low), high)] for x in column])
         own = replace(case, input={**case.input, "points": pressed}).answer.outputs[0]
@@ -107,6 +108,6 @@ class Examiner(ExitStack):
 
 
 def _differ(first: Fraction | Real, second: Fraction | Real) -> bool:
-    """Within 100 digits, since two equal reals could never be told to be so."""
+    """Whether two numbers differ within 100 digits. Exact equality of reals cannot be decided."""
     (a, b), (c, d) = (Real.of(x).enclosure(100) for x in (first, second))
     return b < c or d < a

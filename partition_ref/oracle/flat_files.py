@@ -56,7 +56,7 @@ def write_doubles(
 
 
 def _flat_operations(selection: Selection) -> list[str]:
-    """A pattern may match others too, but what is asked for by name must be flat."""
+    """The selected operations that have a CSV form. Asking for any other by name is an error."""
     flat = [
         name
         for name, op in OPERATIONS.items()
@@ -69,7 +69,7 @@ def _flat_operations(selection: Selection) -> list[str]:
 
 
 def _prepare(folder: Path, names: Sequence[str]) -> None:
-    """A project's own files must not be lost to a mistyped folder."""
+    """Make the folder, and refuse to overwrite any file that an earlier export did not write."""
     folder.mkdir(parents=True, exist_ok=True)
     marks = {"manifest.json": _FORMAT} | {f"{name}.csv": ",expected_hex," for name in names}
     for name, mark in marks.items():
@@ -86,7 +86,7 @@ def _reason_to_leave_out(case: Case) -> str | None:
 
 
 def _row(case: Case) -> dict[str, str]:
-    """Hexadecimal comes first, since a test needs nothing else."""
+    """A case's cells. The hexadecimal columns come first, since a test needs no others."""
     given = {key: _flattened(case.input[key]) for key in case.operation.inputs}
     return {
         "id": case.id,
@@ -112,5 +112,5 @@ def _hex(x: float) -> str:
 
 
 def _csv(rows: Sequence[dict[str, str]]) -> str:
-    """No cell holds a user's text, a comma or a quote."""
+    """The rows as CSV. No cell needs quoting: none holds a user's text, a comma or a quote."""
     return "".join(",".join(cells) + "\n" for cells in (rows[0], *(row.values() for row in rows)))

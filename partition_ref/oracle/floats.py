@@ -35,7 +35,7 @@ class Floats:
             low, high = map(self.nearest, x.enclosure(25))
             return low if low == high or x < (low + high) / 2 else high
         if self is DOUBLE and math.isfinite(double := nearest_double(x)):
-            return Fraction(double)  # The same, and far sooner.
+            return Fraction(double)  # The same result, much faster.
         steps, exponent = Grid(2, self.bits, self.finest).round(x)
         return steps * Fraction(2) ** exponent
 
@@ -45,6 +45,7 @@ class Floats:
         return max(Fraction(of_double) * 2 ** (53 - self.bits), Fraction(2) ** self.finest)
 
     def has_room(self, x: Fraction | Real) -> bool:
+        """Whether x rounds to a finite float, without overflow."""
         return bool(abs(self.nearest(x)) < 2**self.top)
 
     def holds_all(self, given: Any) -> bool:
@@ -60,9 +61,10 @@ class Floats:
 
 
 def size_of(x: Real) -> Real:
-    """|x| to 25 digits, and never less than a power of 2 or 10 that it may reach.
+    """An upper estimate of |x|, good to 25 digits, from which to read its exponent.
 
-    To round the value itself down would take minutes at 3000 + 10⁻²⁶⁰⁰, which is a median.
+    Rounding x itself down would take minutes at a value such as 3000 + 10⁻²⁶⁰⁰, which occurs as a
+    median.
     """
     upper = max(map(abs, x.enclosure(25)))
     return Real(upper if x.exact is not None else upper * (1 - Fraction(1, 10**90)))

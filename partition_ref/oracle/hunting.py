@@ -29,9 +29,9 @@ def hunt(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Run:
-    """The operations take turns, and each has at least a case if it has a fair one.
+    """Search each operation in turn, until the time is up. Each first gets an opening case.
 
-    The clock only ends the search, so with one seed a longer hunt goes on from a shorter one.
+    The clock decides only when to stop, so with the same seed a longer hunt extends a shorter one.
     """
     asked, start = examiner.operations(patterns), time.monotonic()
     searches = [_ErrorSearch(examiner, op, seed) for op in asked]
@@ -57,7 +57,7 @@ def _error(result: Result) -> Fraction:
 
 
 class _ErrorSearch:
-    """Fresh cases, and between them changes to those with the largest errors so far."""
+    """The search in one operation: fresh cases, alternating with changes to the worst so far."""
 
     def __init__(self, examiner: Examiner, op: Operation, seed: int) -> None:
         self._examiner, self._op = examiner, op
@@ -69,12 +69,13 @@ class _ErrorSearch:
         self._cases = self._proposals()
 
     def opening(self) -> Iterator[Result]:
+        """Try fresh cases until one has been judged, or too many were unfair or skipped."""
         for _ in range(8 * _FRESH_AT_ONCE):
             if not self._leaders:
                 yield from self.step()
 
     def step(self) -> list[Result]:
-        """The result of the next case, unless that is old or unfair."""
+        """The result of the next case, or nothing if it was asked before or is not `is_fair`."""
         case = next(self._cases)
         if case.id in self._seen:
             return []
@@ -96,13 +97,14 @@ class _ErrorSearch:
         while True:
             for case in cases_of(self._op.name, self._draws.bits(63), _FRESH_AT_ONCE):
                 yield case
-                # Any other answer may rest on an exact tie, which a change would make unfair.
+                # Any other kind of answer may depend on an exact tie, which a change would turn
+                # into an unfair near-tie.
                 if self._op.output in ("real", "split") and self._leaders:
                     yield from self._changes(case)
 
     def _changes(self, fresh: Case) -> Iterator[Case]:
         draws = self._draws
-        with suppress(InputError):  # A number is not one, or too large for the port.
+        with suppress(InputError):  # The input holds a NaN, or a number too large for the port.
             for (key, *_), x in numbers_of(fresh).items():
                 if x and x not in self._values[key]:
                     self._values[key].append(x)
@@ -115,7 +117,7 @@ class _ErrorSearch:
                 yield changed(failure, place, draws.choice(plainer_numbers(x) or [x]))
 
     def _moved(self, x: Fraction, key: str) -> Fraction:
-        """No larger or smaller than a fresh case has had, so that the oracle stays quick."""
+        """A random change of x, within the range of the fresh cases to keep the oracle quick."""
         draws, others = self._draws, self._values[key] or [x]
         reach = Fraction(1, 2 ** draws.choice([1, 2, 3, 4, 5, 7, 12, 30]))
         nudged = x * (1 + reach * Fraction(draws.between(-1024, 1024), 1024))

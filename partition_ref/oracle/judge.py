@@ -23,9 +23,9 @@ from partition_ref.oracle.operation import Copied
 
 @dataclass(frozen=True)
 class Level:
-    """Within `ulps` units of a float's last place, or one unit of the `digits`-th digit.
+    """The accuracy asked of a real: `ulps` units in the last place, or `digits` significant digits.
 
-    With neither, the number's nearest float must be the true value's.
+    With neither, the answer must round to the same float as the true value.
     """
 
     ulps: int | None = None
@@ -43,7 +43,7 @@ class Level:
         if self.digits is None and self.ulps is None:
             return floats.nearest(given) == floats.nearest(true)
         if is_float and abs(given) < floats.least_normal and given == floats.nearest(true):
-            return True  # So far down, no float has the digits.
+            return True  # A subnormal has too few digits to do better.
         if self.digits is None:
             tolerance = (self.ulps or 0) * floats.ulp(true)
         elif true.exact == 0:
@@ -60,7 +60,7 @@ class Level:
 
 
 def _ulps_off(given: Fraction, true: Real, floats: Floats) -> Fraction:
-    """An upper bound, close enough to report."""
+    """An upper bound on the error in ulps, tight enough to report."""
     return max(abs(given - end) for end in true.enclosure(25)) / floats.ulp(true)
 
 
@@ -108,7 +108,7 @@ class Standard:
     def compare(self, given: Any, right: Any, place: str = "output") -> Judgement:
         """A port's output against one right output, in the form that `Answer` describes."""
         if type(right) in (str, int) and type(given) is type(right) and given == right:
-            return _RIGHT  # Most of a tree, so it comes first.
+            return _RIGHT  # Most values in a tree take this path, so it comes first.
         if isinstance(right, (Fraction, Real, Copied)):
             return self._compare_number(given, right, place)
         if isinstance(right, dict) and isinstance(given, Mapping):
@@ -137,7 +137,8 @@ class Standard:
         except InputError:
             return Judgement(f"{place} is {_spelled(given)}, not a finite number")
         if is_float:
-            value = self.floats.nearest(value)  # Its shortest text is not its exact value.
+            # A float is printed in its shortest form, which is not its exact value.
+            value = self.floats.nearest(value)
         if isinstance(right, Copied) or (isinstance(right, Fraction) and not is_float):
             exact = right.value if isinstance(right, Copied) else right
             is_right = value == exact
@@ -155,6 +156,7 @@ class Standard:
 
 
 def _combined(found: list[Judgement]) -> Judgement:
+    """The first fault among the judgements, with the largest of their errors."""
     if found.count(_RIGHT) == len(found):
         return _RIGHT
     errors = [ulps for _, ulps in found if ulps is not None]

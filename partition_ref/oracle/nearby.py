@@ -43,7 +43,11 @@ def changed(case: Case, place: InputPath, number: Fraction) -> Case:
 
 
 def is_fair(case: Case, held: Held) -> bool:
-    """Whether an input is legal, and a real answer is settled and within the range of floats."""
+    """Whether a port can be asked a case.
+
+    The input must be legal, and a real answer must be within the work limits and neither underflow
+    nor overflow in the port's numbers.
+    """
     try:
         if case.answer.error:
             return False
@@ -54,7 +58,7 @@ def is_fair(case: Case, held: Held) -> bool:
 
 
 def plainer_numbers(x: Fraction) -> list[Fraction]:
-    """Numbers with fewer figures, or with as many and smaller; the plainest first.
+    """Simpler numbers to try in place of x, simplest first: fewer digits, or else smaller.
 
     >>> [number_text(y) for y in plainer_numbers(Fraction(2718))]
     ['0', '1', '2', '2000', '32', '2700', '2560', '2048', '2716']
@@ -74,7 +78,7 @@ def plainer_numbers(x: Fraction) -> list[Fraction]:
 
 
 def plainest(case: Case, fails: Callable[[Case], bool], held: Held, trials: int) -> Case:
-    """A failing case, with one number after another made plainer for as long as it still fails."""
+    """Shrink a failing case, by simplifying one number at a time while it still fails."""
     before = None
     while case is not before:
         before = case

@@ -40,7 +40,7 @@ class Answer:
     """For a tree, the splits that its rule allows at each node."""
 
     def expected_json(self, digits: int = ENCLOSURE_DIGITS) -> dict[str, Any]:
-        """As a vector holds it: each real enclosed, and every right answer listed."""
+        """The answer as a vector holds it: each real enclosed, and every right output listed."""
         if self.error:
             return {"error": self.error}
 
@@ -60,7 +60,7 @@ class Answer:
         }
 
     def reply_json(self, digits: int = ENCLOSURE_DIGITS) -> dict[str, Any]:
-        """As a port gives it: the canonical output, with each real correctly rounded."""
+        """The answer as a port gives it: the canonical output, with reals correctly rounded."""
         if self.error:
             return {"error": self.error}
         return {"output": _json(self.outputs[0], lambda real: decimal_text(real.decimal(digits)))}
@@ -84,20 +84,20 @@ def _json(value: Any, real_json: Callable[[Real], Any]) -> Any:
 
 
 class Draft(NamedTuple):
-    """A would-be case: its input, the bugs that it hunts, and what else sets it apart."""
+    """A candidate for a case: its input, its flags, and an outcome by which drafts are grouped."""
 
     input: Input
     flags: Mapping[str, object]
-    """Those with a true value apply."""
+    """A flag applies if its value is true."""
     outcome: object = None
 
 
 class Batch(NamedTuple):
     """Cases that were published together: those written `by_hand`, then `size` drawn ones.
 
-    A published batch never changes, since another size or draw would choose other cases. To add
-    cases, append a batch of a later `edition` than any that is released. One of no edition
-    gives only fresh cases.
+    A published batch must never change, since another size or draw would choose other cases. To add
+    cases, append a batch with a later `edition` than any released. A batch whose edition is None is
+    not published, and only supplies fresh cases.
     """
 
     draft: Callable[[Draws], Draft]

@@ -1,4 +1,4 @@
-"""A port's splits and trees on a user's own sample, with each operation's failure shrunk."""
+"""Check a port's splits and trees on a user's own sample, and shrink what fails."""
 
 import math
 import time
@@ -42,7 +42,7 @@ class OwnSample:
     weights: Sequence[Fraction] | None
 
     def example(self, op: Operation, rows: Sequence[Sequence[Any]]) -> Example:
-        """A missing value is NaN. An operation that takes none gets the complete rows."""
+        """The sample as this operation takes it: only the complete rows, unless it allows NaN."""
         example = Example(rows, self._y(op), self.weights if "weights?" in op.inputs else None)
         if op.inputs["points"] != "rows_with_nulls":
             example = example.with_rows([i for i, x in enumerate(rows) if math.nan not in x])
@@ -137,7 +137,10 @@ def check_sample(
 def _subsamples(
     whole: _Subsample, names: Sequence[str], examiner: Examiner
 ) -> Iterator[tuple[_Subsample, Case]]:
-    """One best cut would say little origin the other columns, or origin the cuts below it."""
+    """The whole sample, each column alone, and the nodes below the best cut, each with its case.
+
+    The best cut of the whole sample alone would test little.
+    """
     alone = (
         replace(whole, example=whole.example.with_columns([axis]), origin=f"column {shown(name)}")
         for axis, name in enumerate(names)
@@ -158,7 +161,7 @@ def _subsamples(
 
 
 def _blocks(subsample: _Subsample, held: Held, longest: int) -> Iterator[tuple[_Subsample, Case]]:
-    """A sample too long for a line of the protocol is dealt into blocks, class by class."""
+    """Divide a sample that is too long for one line of the protocol into stratified blocks."""
     case, size = subsample.case(held), len(subsample.example.X)
     count = 1 + case.size // longest
     if count == 1:
@@ -174,7 +177,7 @@ def _blocks(subsample: _Subsample, held: Held, longest: int) -> Iterator[tuple[_
 
 
 def _untied(example: Example) -> Example:
-    """Ranks, with ties in the order of the rows, since a rule that cuts by rank refuses ties."""
+    """Replace values by ranks, breaking ties by row, for the rules that refuse ties."""
     orders = (sorted(range(len(xs)), key=xs.__getitem__) for xs in zip(*example.X, strict=True))
     ranks = (sorted(range(len(order)), key=order.__getitem__) for order in orders)
     return _with_queries(replace(example, X=list(zip(*ranks, strict=True))))
@@ -221,7 +224,7 @@ def _shrunk(examiner: Examiner, subsample: _Subsample, failure: Result) -> Resul
 
 
 def _failure_kind(result: Result) -> object:
-    """So that a wrong cut, a crash or a wrong score does not shrink into a score's last bits."""
+    """What shrinking must preserve, lest a wrong cut or a crash become a mere rounding error."""
     note, best = result.note or "", result.case.answer.outputs[0]
     is_in_score = note.startswith("output.score")
     size = (Real.of(best["score"]).exact == 0, (result.ulps or 0) > 2**16) if is_in_score else None

@@ -59,7 +59,7 @@ def request_for(case: Case) -> str:
 
 
 class ProcessPort:
-    """A child process, run without a shell. It has bounded time, and ends with its `with`."""
+    """A port as a child process, run without a shell. Leaving the `with` block kills it."""
 
     def __init__(self, command: Sequence[str], timeout: float) -> None:
         pipe = subprocess.PIPE
@@ -150,7 +150,7 @@ class ProcessPort:
         )
 
     def _trade_lines(self) -> None:
-        """In a thread, since both a write and a read can block for ever."""
+        """Send each request and read its reply. This runs in a thread, since either can block."""
         with suppress(OSError), self._stdout, self._stdin:
             while request := self._requests.get():
                 with suppress(OSError):  # A port that has gone may have left a last line.

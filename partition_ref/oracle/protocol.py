@@ -32,7 +32,7 @@ class Handshake:
 
     @property
     def longest_request(self) -> int:
-        """In bytes."""
+        """The longest request that the port accepts, in bytes."""
         return MAX_LONG_REQUEST_BYTES if self.long_lines else MAX_PROTOCOL_LINE_BYTES
 
     @staticmethod
@@ -104,7 +104,7 @@ def _id_of(request: dict[str, Any]) -> str | int | None:
 
 
 def _lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """Of a line that is too long, only the start is kept."""
+    """The lines of a stream. One that is over the limit is truncated just past it."""
     while line := stream.readline(MAX_LONG_REQUEST_BYTES + 1):
         rest = line
         while len(rest) > MAX_LONG_REQUEST_BYTES and not rest.endswith(b"\n"):

@@ -119,7 +119,7 @@ def _operation_summary(name: str, results: Sequence[Result], repeat: Repeat) -> 
 
 
 def _worst(results: Sequence[Result]) -> str | None:
-    """Rounded up, to a hundredth of a unit or to three digits."""
+    """The largest error in ulps, rounded up to two places, or from 1000 on to three digits."""
     errors = [result.ulps for result in results if result.ulps is not None]
     if not errors:
         return None

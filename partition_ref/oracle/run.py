@@ -33,14 +33,14 @@ class Selection:
     edition: int | None = None
 
     def cases(self, supported: Collection[str]) -> list[Case]:
-        """Only the operations that a port has are worth drawing, unless others were asked for."""
+        """The selected cases: of `supported` operations only, unless others or ids are named."""
         names = matching_operations(self.operations)
         if not self.operations and not self.ids:
             names = [name for name in names if name in supported]
         return cases(**vars(self) | {"operations": names}) if names else []
 
     def find(self, ids: Collection[str]) -> dict[str, Case]:
-        """The case of each of those ids that has one, selected or not."""
+        """The cases with these ids, whether selected or not. An unknown id is left out."""
         names = {operation_of(case_id) for case_id in ids} & set(OPERATIONS)
         found = (case for name in names for case in cases_of(name, self.seed, self.count))
         return {case.id: case for case in found if case.id in ids}
@@ -65,7 +65,7 @@ class Run:
         return [result for result in self.results if result.status == status]
 
     def record(self, case: Case, reply: Mapping[str, Any] | None, is_known: bool) -> None:
-        """Judge a reply, to a case that may be a known failure."""
+        """Judge a reply and keep the result. `is_known` says that the case is a known failure."""
         fault, ulps = self.standard.judge(case, reply)
         if is_known and not fault:
             self.problems.append(f"{case.id} passes, but is listed as a known failure")
@@ -144,7 +144,7 @@ def reason_to_skip(
         return "the port works in singles, which cannot hold the input or settle the answer"
     if handshake.numbers != "exact" and not case.doubles:
         return "the port works in doubles, which cannot hold the input or settle the answer"
-    # Without its errors, an operation that only checks legality could not fail.
+    # An operation that only checks legality is never skipped: its errors are all that it tests.
     if case.answer.error and not handshake.checks_input and case.operation.output != "legal":
         return "the port does not check its input"
     return None

@@ -78,7 +78,7 @@ def checksum(text: str) -> str:
 
 
 def _prepare(folder: Path) -> None:
-    """Before the work. A project's own schema.json must not be lost to a mistyped folder."""
+    """Make the folder, and refuse to overwrite any file that is not from earlier vectors."""
     folder.mkdir(parents=True, exist_ok=True)
     manifest = folder / "manifest.json"
     is_ours = manifest.is_file() and _FORMAT.encode() in manifest.read_bytes()

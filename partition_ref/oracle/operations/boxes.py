@@ -78,7 +78,7 @@ def _draft_box(draws: Draws) -> Draft:
 
 
 def _draft_partition(draws: Draws) -> Draft:
-    """Most faults are one face that is taken twice or not at all."""
+    """A partition, often spoiled so that one face belongs to two boxes or to none."""
     scene = Scene(draws)
     domain = scene.box()
     boxes = draws.shuffled(scene.partition(domain))

@@ -116,7 +116,7 @@ def _draft_risk(draws: Draws) -> Draft:
 
 
 def _daughters(scene: Scene, parent: Box, axis: int) -> Sequence[Box]:
-    """A cut across the axis, or a near miss: across another, or with an end or a code changed."""
+    """The daughters of a cut on the axis, or of a near miss: another axis, or changed faces."""
     draws, kind = scene.draws, scene.draws.below(8)
     other = draws.choice(scene.axes)
     if kind == 0 and other != axis:

@@ -1,4 +1,4 @@
-"""Random boxes and measures on a grid so small that faces, ties and atoms are the rule."""
+"""Random boxes and measures on a grid so small that ties, atoms and points on faces are common."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,7 +16,7 @@ _SIDES: Sequence[Sequence[Relation]] = (("<=", ">"), ("<", ">="), ("<", "=", ">"
 
 
 class Scene:
-    """A space of 1 to 3 axes with a grid of five marks. Most grids are of exact doubles."""
+    """A space of 1 to 3 axes with five grid values, `marks`, which are usually exact doubles."""
 
     def __init__(self, draws: Draws, least_dimension: int = 1) -> None:
         self.draws = draws
@@ -28,7 +28,7 @@ class Scene:
         return not self.draws.below(times)
 
     def basic_box(self) -> BasicBox:
-        """Never empty, and now and then flat or unbounded."""
+        """A basic box that is not empty, and is sometimes flat or unbounded."""
         sides: list[tuple[End, End, int]] = []
         for _ in self.axes:
             a, b = sorted(self.draws.shuffled(self.marks)[:2])
@@ -40,7 +40,7 @@ class Scene:
         return BasicBox(*zip(*sides, strict=True))
 
     def piece_near(self, core: BasicBox, lawful: bool) -> BasicBox:
-        """A basic box in a face of the core and at a vertex, unless it need not be lawful."""
+        """A basic box in a face of the core and at a vertex. Unless `lawful`, it may miss both."""
         sides: list[tuple[End, End, int]] = []
         flat_axis = self.draws.choice(self.axes)
         for axis, (a, b) in enumerate(zip(core.a, core.b, strict=True)):
@@ -63,7 +63,7 @@ class Scene:
         return box
 
     def point_near(self, box: Box) -> Point:
-        """Mostly on the faces and corners of one of the box's pieces."""
+        """A point that usually lies on a face or a corner of one of the box's pieces."""
         piece = self.draws.choice(box.pieces)
         x = []
         for axis in self.axes:
@@ -79,14 +79,15 @@ class Scene:
         return DiscreteMeasure([(self.point_near(self.draws.choice(boxes)), m) for m in masses])
 
     def parts(self, box: Box, axis: int, two_only: bool = False) -> list[Box]:
-        """What a plane across the axis makes of the box, or just the box."""
+        """The parts into which a random plane on the axis cuts the box, or else the box alone."""
         inside = [x for x in self.marks if box.a[axis] <= x <= box.b[axis]]
         t, sides = self.draws.choice(inside), self.draws.choice(_SIDES[: 2 if two_only else 3])
         try:
             parts = [part for side in sides if (part := box.intersect(axis, side, t))]
         except NotABoxError:
             return [box]
-        # The published draws pass over a part that is a box only once a piece is split in two.
+        # The published cases were drawn without the parts that are boxes only after a piece is
+        # split in two, so these are still skipped.
         cut = (x.narrowed(axis, Interval.where(side, t)) for x in box.pieces for side in sides)
         pieces = [piece for part in parts for piece in part.pieces]
         return parts if all(any(map(x.is_subset_of, pieces)) for x in cut if x) else [box]

@@ -128,7 +128,7 @@ def _draft_outputs(criterion: str, draws: Draws) -> Draft:
 
 
 def _operation(criterion: str, variant: str = "", edition: int | None = None) -> Operation:
-    """Missing values and several outputs have their own operations: many ports lack them."""
+    """A criterion's operation. The variants are separate operations, since many ports lack them."""
     name, (clause, title) = f"split_{criterion}", _CRITERIA[criterion]
     if criterion in _OF_RESPONSES:
         key, one, several = "responses", "numbers", "rows"

@@ -96,7 +96,8 @@ def tree_fault(rule_name: str, given: Input, output: Any, floats: Floats | None)
 def _leaves(
     rule: Rule, root: GrowingNode, nodes: list[Any], floats: Floats | None
 ) -> list[tuple[Box, Vote]]:
-    # One split can have two reasons that leave different axes waiting, so a node has many states.
+    # A rule may allow one split for two reasons, which leave different axes due for a cut. So each
+    # node has a list of possible states.
     waiting, leaves = [[root]], []
     for index, node in enumerate(nodes):
         if not waiting:

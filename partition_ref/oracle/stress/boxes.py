@@ -37,7 +37,7 @@ def _vectors(given: Json, keys: tuple[str, ...] = ("a", "b", "at", "point")) -> 
 
 
 def _scaled(values: Values, given: Json) -> Draft:
-    """Put the coordinates of each axis on a scale, in the same order as they were."""
+    """Replace the coordinates on each axis by awkward floats that are in the same order."""
     vectors = _vectors(given)
     for axis in range(len(vectors[0])):
         finite = [vector for vector in vectors if vector[axis] not in _INFINITE]
@@ -52,7 +52,7 @@ def _scaled(values: Values, given: Json) -> Draft:
 
 
 def _plain(value: Any) -> Any:
-    """A scene as JSON, in which no list is shared."""
+    """A deep copy of a scene as JSON, so that its lists can be changed in place."""
     match value:
         case Region():
             return box_json(value)
@@ -77,7 +77,7 @@ def _scene(name: str, values: Values) -> Json:
 
 
 def _masses(values: Values, count: int, is_exact: bool) -> list[str]:
-    """Floats that add up to 1. If `is_exact`, every sum of some of them is a float too."""
+    """Floats that add up to 1. If `is_exact`, the sum of every subset is exactly a float too."""
     if is_exact or count > 300 or values.one_in(2):
         bits = values.between(
             count.bit_length() + 1, 20 if values.is_huge else values.floats.bits - 4
@@ -103,7 +103,7 @@ def _reweigh(name: str, values: Values, atoms: list[Json]) -> None:
 
 
 def lifted_scene(name: str, dimension: int, draws: Draws) -> Draft:
-    """A small scene on awkward scales, among so many axes that decide nothing, or just one does."""
+    """A small scene embedded in `dimension` axes. At most one added axis affects the answer."""
     values = Values(draws, 12 * dimension)
     given = _scene(name, values)
     for key in (key for key in _MEASURES if key in given):
@@ -129,7 +129,7 @@ def lifted_scene(name: str, dimension: int, draws: Draws) -> Draft:
 
 
 def crowded_scene(name: str, count: int, draws: Draws) -> Draft:
-    """A small scene with so many atoms, on its faces and between them."""
+    """A small scene with `count` atoms, on its faces and between them."""
     values = Values(draws, 3 * count)
     given = _scene(name, values)
     vectors = _vectors(given)
@@ -187,7 +187,7 @@ def many_faces(name: str, dimension: int, draws: Draws) -> Draft:
 
 
 def many_boxes(name: str, count: int, draws: Draws) -> Draft:
-    """A partition into so many boxes. For the operation that checks one, it may have a fault."""
+    """A partition into `count` boxes. For the operation "partition" it may have a fault."""
     values, dimension = Values(draws, 6 * count), draws.between(1, 3)
     side = 8 * count
     whole = {"a": [0] * dimension, "b": [side] * dimension, "r": [0] * dimension}
@@ -226,7 +226,7 @@ def many_boxes(name: str, count: int, draws: Draws) -> Draft:
 
 
 def _spoil(values: Values, boxes: list[Json], axis: int) -> None:
-    """Perhaps change one box, by no more than a face or a step of the scale."""
+    """Usually spoil one box: change a face, move it by one step, drop it or repeat it."""
     box = boxes[place := values.place(len(boxes))]
     match values.choice(["none", "none", "face", "face", "end", "slid", "dropped", "twice"]):
         case "face":

@@ -44,7 +44,7 @@ def labelled_columns(
 
 
 def close_counts(values: Values, size: int, by_aid: bool) -> tuple[RankColumns, list[int]]:
-    """Two axes of one cut each, whose scores without weights are as close as a search finds."""
+    """Two axes with one cut each, whose unweighted scores are as close as a search can find."""
     f = size * values.between(30, 70) // 100 | 1
     g = size - f
 
@@ -111,13 +111,13 @@ def _weights(values: Values, size: int) -> Sequence[Any] | None:
 
 
 def _far_exponent(values: Values, power: int) -> int:
-    """Of a unit that is far from 1, but such that the floats hold about this power of it."""
+    """An exponent e far from 0, but small enough that about 2**(e * power) is still a float."""
     reach = values.floats.top * 3 // (2 * power) if values.is_small else 45
     return values.sign() * values.between(min(20, reach), values.choice([min(60, reach), reach]))
 
 
 def _responses(values: Values, labels: Sequence[int], is_signed: bool) -> list[Any]:
-    """Two levels with noise, moved or scaled in a way that sums of squares do not survive."""
+    """Noisy responses at two levels, often shifted or scaled to break naive sums of squares."""
     kinds = ["plain", "plain", "offset", "offset", "large", "outlier"]
     kind = values.choice(kinds + ([] if values.is_huge else ["scaled", "scaled", "all-bits"]))
     bits, size = values.floats.bits, len(labels)
@@ -156,13 +156,13 @@ def _class_count(values: Values, name: str) -> int:
 
 
 def _mirrored(values: Values, column: list[Any]) -> list[Any]:
-    """A near tie rests on a sample that is its own mirror image, so what is added must be too."""
+    """Make a column symmetric if the case is a near-tie, which relies on a symmetric sample."""
     half = column[: len(column) // 2]
     return half + half[::-1] if values.flags.get("near-tie") else column
 
 
 def _with_gaps(values: Values, columns: list[list[Any]], labels: list[int]) -> list[list[Any]]:
-    """A column lacks one value, some, most, all, or those of one class."""
+    """The columns with missing values: one, some, most, all, or those of one class."""
     size, found = len(labels), []
     gaps: list[bool] = []
     for column in columns:
@@ -222,7 +222,7 @@ def _draft(
 
 
 def long_sample(name: str, size: int, draws: Draws) -> Draft:
-    """So many points, on a few axes."""
+    """A sample of `size` points on a few axes."""
     dimension = draws.choice([1, 1, 2] if size > 10_000 else [1, 2, 3, 5])
     values = Values(draws, size * dimension)
     columns, labels = labelled_columns(
@@ -232,7 +232,7 @@ def long_sample(name: str, size: int, draws: Draws) -> Draft:
 
 
 def untied_sample(name: str, size: int, draws: Draws) -> Draft:
-    """So many distinct values without weights, where the best cut stands out among noise."""
+    """A sample of `size` distinct values without weights, with one clear cut among noise."""
     values = Values(draws, size)
     cut, flip = size - size // values.choice([2, 3, 20]), values.between(0, 1)
     labels = [(i >= cut) ^ (not x) ^ flip for i, x in enumerate(values.below(16, size))]
@@ -240,20 +240,20 @@ def untied_sample(name: str, size: int, draws: Draws) -> Draft:
 
 
 def wide_sample(name: str, dimension: int, draws: Draws) -> Draft:
-    """So many axes."""
+    """A small sample on `dimension` axes."""
     size = draws.between(24, 40)
     values = Values(draws, size * dimension)
     columns, labels = labelled_columns(
         values, size, dimension, ANY_TIES, _class_count(values, name)
     )
-    # Among so many axes one would be best by chance, so one at an awkward place is made so.
+    # Some axis would be best by chance, so put the best at an index that a loop may miss.
     best = [2 * label + x for label, x in zip(labels, values.below(2, size), strict=True)]
     columns[dimension - 1 if values.one_in(2) else values.place(dimension)] = best
     return _draft(name, values, columns, labels, _weights(values, size))
 
 
 def many_classes(name: str, count: int, draws: Draws) -> Draft:
-    """So many classes."""
+    """A sample with `count` classes."""
     size = 3 * count
     values = Values(draws, 2 * size)
     labels = [*range(count), *values.below(count, size - count)]
@@ -264,7 +264,7 @@ def many_classes(name: str, count: int, draws: Draws) -> Draft:
 
 
 def close_scores(name: str, size: int, draws: Draws) -> Draft:
-    """A sample that is its own mirror image, so that its best cuts tie, but for one number."""
+    """A symmetric sample, whose best cuts would tie if one number were not slightly changed."""
     values, half = Values(draws, size), size // 2
     run = values.between(half // 3 + 1, half - half // 3)
     labels = [int(i >= run) ^ (i > 0 and not x) for i, x in enumerate(values.below(9, half))]
@@ -282,7 +282,7 @@ def close_scores(name: str, size: int, draws: Draws) -> Draft:
 
 
 def close_unweighted(name: str, size: int, draws: Draws) -> Draft:
-    """Two cuts of so many points, whose counts nearly tie."""
+    """An unweighted sample of `size` points with two cuts whose scores nearly tie."""
     values = Values(draws, 2 * size)
     by_aid = name not in ("split_kolmogorov_smirnov", "split_stoller")
     columns, labels = close_counts(values, size, by_aid)
@@ -294,7 +294,11 @@ def close_unweighted(name: str, size: int, draws: Draws) -> Draft:
 def full_counts(
     values: Values, size: int, is_even: bool, lean: int
 ) -> tuple[RankColumns, list[int]]:
-    """Nine values. The classes are of one size, or 7 to 1, and `lean` in 64 follow the values."""
+    """A column of nine distinct values, and its labels.
+
+    About `lean` labels in 64 follow the value. The rest are random, at odds of 1 to 1 if `is_even`
+    and else 7 to 1.
+    """
     column, cut = values.below(9, size), values.between(2, 5)
     draws = zip(
         column, values.below(64, size), values.below(2 if is_even else 8, size), strict=True
@@ -305,20 +309,20 @@ def full_counts(
 
 
 def even_classes(name: str, size: int, draws: Draws) -> Draft:
-    """No weights, and a product of the classes' counts that is as large as it can be."""
+    """Unweighted classes of about equal size, so that the product of their counts is largest."""
     values = Values(draws, size)
     return _draft(name, values, *full_counts(values, size, True, 16), None)
 
 
 def one_large_class(name: str, size: int, draws: Draws) -> Draft:
-    """No weights, and a count that is nearly the size."""
+    """An unweighted sample in which one class has most of the points."""
     values = Values(draws, size)
     columns, labels = full_counts(values, size, False, 8)
     return _draft(name, values, columns, labels, None, [1 + label for label in labels])
 
 
 def block_edge(name: str, left: int, draws: Draws) -> Draft:
-    """The best cut has just so many points on its left, as if between two blocks."""
+    """The best cut has exactly `left` points on its left, as at the edge of a block in a loop."""
     size = left + draws.between(2, 9)
     labels = [int(i >= left or i == 1) for i in range(size)]
     responses = [1 + 2 * label for label in labels]
@@ -335,7 +339,7 @@ def faint_signal(name: str, bits: int, draws: Draws) -> Draft:
 
 
 def weights_at_an_end(name: str, size: int, draws: Draws) -> Draft:
-    """Weights whose sum is past the largest float, or which are below the least normal one."""
+    """Weights whose sum overflows, or which are subnormal."""
     values = Values(draws, size)
     columns, labels = labelled_columns(values, size, 1, ["none"], _class_count(values, name))
     unit = two_to(values.choice([values.floats.top - 3, values.floats.finest]))
@@ -354,7 +358,7 @@ def full_costs(values: Values) -> dict[str, Any]:
 
 
 def fine_costs(name: str, size: int, draws: Draws) -> Draft:
-    """So many points, and costs that a narrower float would round."""
+    """A `long_sample` with costs that a narrower float would round."""
     given, flags, _ = long_sample(name, size, draws)
     return Draft({**given, **full_costs(Values(draws, size))}, {**flags, "unequal-costs": True})
 
@@ -368,15 +372,15 @@ def rare_class_costs(values: Values) -> dict[str, Any]:
 
 
 def rare_class(name: str, size: int, draws: Draws) -> Draft:
-    """So many points, with such costs."""
+    """A `long_sample` with the `rare_class_costs`."""
     (given, flags, _), values = long_sample(name, size, draws), Values(draws, size)
     return Draft({**given, **rare_class_costs(values)}, {**flags, **values.flags})
 
 
 def round_counts(name: str, count: int, draws: Draws) -> Draft:
-    """Just so many points are missing, or share a value, or a class: a narrow count of them is 0.
+    """Exactly `count` points are missing, or share a value and a class, so a small counter wraps.
 
-    They belong with the lowest value, where a port does not put missing points unless it tries.
+    They belong with the lowest value, so a port that always sends missing points right fails.
     """
     values, others = Values(draws, count), draws.choice([5, 9, 40])
     has_gaps = name.endswith("missing")
@@ -392,7 +396,7 @@ def round_counts(name: str, count: int, draws: Draws) -> Draft:
 
 
 def lopsided_classes(name: str, bits: int, draws: Draws) -> Draft:
-    """Dozens of classes, of which one has a weight near 2**bits. Up to 2¹⁶ it is a count."""
+    """Dozens of classes, one with weight near 2**bits. Up to 2¹⁶, that weight is repeated rows."""
     count, is_counted = draws.choice([12, 20, 40, 70]), bits <= 16
     size = count * draws.choice([4, 20])
     values = Values(draws, size + 2**bits * is_counted)
@@ -434,7 +438,7 @@ def sloping_weights(name: str, size: int, draws: Draws) -> Draft:
 
 
 def long_labels(name: str, length: int, draws: Draws) -> Draft:
-    """Classes whose names differ only after so many characters, or only before them."""
+    """Classes whose names differ only after, or only before, `length` common characters."""
     values, padding = Values(draws, 12), ("a, b: [c] {d} " * length)[:length]
     ends = values.choice([(padding, ""), (padding, ""), ("", padding), (padding, padding)])
     labels: list[Any] = [str(i // 4 + x).join(ends) for i, x in enumerate(values.below(2, 12))]
@@ -443,7 +447,7 @@ def long_labels(name: str, length: int, draws: Draws) -> Draft:
 
 
 def slight_class(name: str, bits: int, draws: Draws) -> Draft:
-    """One class has 2**-bits of the weight at each value, so the other's shares all but cancel."""
+    """One class has 2**-bits of the weight at each value, so the other's shares nearly cancel."""
     levels = draws.between(2, 6)
     values = Values(draws, 2 * levels)
     column, labels = [i // 2 for i in range(2 * levels)], [0, 1] * levels
@@ -460,7 +464,7 @@ def fainter_signal(name: str, bits: int, draws: Draws) -> Draft:
 
 
 def parted_classes(name: str, size: int, draws: Draws) -> Draft:
-    """Even classes that one cut nearly parts, so that its cross product is at its largest."""
+    """Equal classes that one cut nearly separates, so that products of counts are largest."""
     values, strays = Values(draws, size), draws.between(size // 200, size // 100)
     labels = [int(row < strays or row >= size // 2 + strays) for row in range(size)]
     return _draft(name, values, [[16 * row // size for row in range(size)]], labels, None)

@@ -38,7 +38,7 @@ class Record(NamedTuple):
     size: int
     error: str | None
     outputs: str
-    """As `encoded` gives them."""
+    """The right outputs, as `encoded` writes them."""
 
 
 def records(operation_name: str) -> list[Record]:

@@ -27,7 +27,7 @@ def _ties(values: Values, name: str) -> list[str]:
 
 
 def _parameters(values: Values, name: str, dimension: int, **chosen: Any) -> dict[str, Any]:
-    """Those of the chosen and of some drawn parameters that the rule has. None is the default."""
+    """The rule's parameters: those `chosen`, and the rest drawn. None leaves the default."""
     settings = RULES[_rule(name)]().settings
     drawn: dict[str, Any] = {
         "m": values.choice([None, 0, 1, 2, 3, 5, 1000]),
@@ -77,14 +77,14 @@ def _grown(name: str, size: int, dimension: int, draws: Draws, ks: list[int | No
 
 
 def long_tree(name: str, size: int, draws: Draws) -> Draft:
-    """So many points on a few axes, in some dozens of leaves."""
+    """A tree of some dozens of leaves, on `size` points and a few axes."""
     dimension = draws.choice([1, 2, 2] if size > 10_000 else [1, 2, 2, 3, 3, 4, 6])
     ks = [None, *(max(2, size // share) + draws.below(2) for share in (4, 8, 8, 16, 30))]
     return _grown(name, size, dimension, draws, ks)
 
 
 def wide_tree(name: str, dimension: int, draws: Draws) -> Draft:
-    """So many axes. All but a few may be of no use, so that the cuts reach the last ones."""
+    """A tree on `dimension` axes. Most may be useless, so that the cuts reach the last ones."""
     size = draws.between(24, 48)
     values = Values(draws, 2 * size * dimension)
     columns, labels = splits.labelled_columns(values, size, 3, _ties(values, name))
@@ -96,7 +96,7 @@ def wide_tree(name: str, dimension: int, draws: Draws) -> Draft:
 
 
 def bushy_tree(name: str, size: int, draws: Draws) -> Draft:
-    """About as many nodes as points."""
+    """A tree with about as many nodes as points."""
     values = Values(draws, 4 * size)
     columns = [values.ranks(size, "none") for _ in range(2)]
     parameters = _parameters(values, name, 2, k=values.between(2, 3), m=4, v=two_to(-4))
@@ -104,7 +104,7 @@ def bushy_tree(name: str, size: int, draws: Draws) -> Draft:
 
 
 def default_tree(name: str, size: int, draws: Draws) -> Draft:
-    """No parameters, at a size where a default is about to change."""
+    """A tree with default parameters, at a size where a default is about to change."""
     values = Values(draws, 4 * size)
     columns, labels = splits.labelled_columns(values, size, 2, _ties(values, name))
     values.flags["defaults"] = True
@@ -119,7 +119,7 @@ def _chain(name: str, values: Values, columns: RankColumns, labels: list[int]) -
 
 
 def upper_chain(name: str, depth: int, draws: Draws) -> Draft:
-    """Classes that take turns, so that each cut takes only the lowest run off."""
+    """A deep tree: the classes alternate, so each cut splits off only the lowest run."""
     run = 2 if _rule(name) in ("1", "2") else 1
     size = run * depth
     values, line = Values(draws, 4 * size), list(range(size))
@@ -127,7 +127,7 @@ def upper_chain(name: str, depth: int, draws: Draws) -> Draft:
 
 
 def lower_chain(name: str, depth: int, draws: Draws) -> Draft:
-    """Runs that grow longer, so that each cut takes the highest off and leaves it waiting."""
+    """A deep tree: runs grow longer, so each cut splits off the highest and leaves it waiting."""
     values = Values(draws, depth * depth)
     runs = [run for run in range(depth) for _ in range(run + 2)]
     column = list(range(len(runs))) if _rule(name) in BY_RANK else runs
@@ -144,7 +144,7 @@ def close_cuts(name: str, size: int, draws: Draws) -> Draft:
 
 
 def close_decision(name: str, size: int, draws: Draws, by_last_bit: bool = False) -> Draft:
-    """Classes of one size, so that ties abound, and a parameter that is a hair off the tie."""
+    """Equal classes, so that ties are common, and a parameter that just misses a tie."""
     values, dimension = Values(draws, 4 * size), draws.between(1, 2)
     columns = [values.ranks(size, values.choice(_ties(values, name))) for _ in range(dimension)]
     labels = [row % 2 for row in values.permutation(size)]
@@ -173,7 +173,7 @@ def close_decision(name: str, size: int, draws: Draws, by_last_bit: bool = False
 
 
 def closest_decision(name: str, size: int, draws: Draws) -> Draft:
-    """The same, where the parameter is a float beside the tie, so that a product rounds onto it."""
+    """A `close_decision` one float away from the tie, so that a product rounds onto it."""
     return close_decision(name, size, draws, by_last_bit=True)
 
 
@@ -192,7 +192,7 @@ def counted_tree(name: str, lean: int, draws: Draws) -> Draft:
 
 
 def heavy_point(name: str, dimension: int, draws: Draws) -> Draft:
-    """Points that coincide on so many axes, so that Q2 slices every one."""
+    """Points that coincide on all `dimension` axes, so that Q2 slices every one."""
     size = draws.between(4, 9)
     values = Values(draws, 2 * size * dimension)
     parameters = _parameters(values, name, dimension, k=size, q2=True)
@@ -213,7 +213,7 @@ def lone_neighbours(name: str, dimension: int, draws: Draws) -> Draft:
 
 
 def rounded_shares(name: str, size: int, draws: Draws) -> Draft:
-    """A prior and a `p` such as 0.3 and 0.7, as floats. Shares of the counts tie but for that."""
+    """A prior and a `p` such as 0.3 and 0.7, as floats, whose rounding alone breaks ties."""
     values, dimension = Values(draws, 4 * size), draws.between(1, 2)
     parts = values.choice([x for x in (3, 5, 6, 10, 10) if size % x == 0])
     prior = Fraction(values.between(1, parts - 1), parts)
@@ -230,7 +230,7 @@ def rounded_shares(name: str, size: int, draws: Draws) -> Draft:
 
 
 def rare_class_tree(name: str, size: int, draws: Draws) -> Draft:
-    """So many points, of which one class has hardly any mass."""
+    """A `long_tree` in which one class has a tiny prior."""
     (given, flags, _), values = long_tree(name, size, draws), Values(draws, size)
     return Draft({**given, **splits.rare_class_costs(values)}, {**flags, **values.flags})
 
@@ -247,7 +247,7 @@ def close_balance(name: str, size: int, draws: Draws) -> Draft:
 
 
 def close_vote(name: str, half: int, draws: Draws) -> Draft:
-    """A leaf of so many points, whose vote is a tie or is settled by the last bit of a cost."""
+    """Leaves of `half` points, where a vote is a tie or is settled by the last bit of a cost."""
     values = Values(draws, 4 * half)
     f, other = values.between(1, half - 1), values.between(1, half - 1)
     odds = Fraction((half - f) * (f + other), f * (2 * half - f - other))
@@ -267,7 +267,7 @@ def close_vote(name: str, half: int, draws: Draws) -> Draft:
 
 
 def parted_tree(name: str, size: int, draws: Draws) -> Draft:
-    """Even classes that one cut nearly parts, so that products of counts are at their largest."""
+    """Equal classes that one cut nearly separates, so that products of counts are largest."""
     values, half = Values(draws, size), size // 2
     strays = [size // 50 + x for x in values.below(size // 50, 2)]
     labels = [int(row >= half) for row in range(size)]
@@ -316,7 +316,7 @@ def close_default(name: str, size: int, draws: Draws) -> Draft:
 
 
 def many_queries(name: str, count: int, draws: Draws) -> Draft:
-    """A small tree that is asked about so many points."""
+    """A small tree that is asked about `count` points."""
     values = Values(draws, count)
     given = {
         "points": [[str(2 * x)] for x in values.permutation(40)],
@@ -328,7 +328,7 @@ def many_queries(name: str, count: int, draws: Draws) -> Draft:
 
 
 def rounded_balance(name: str, half: int, draws: Draws) -> Draft:
-    """Even classes, and a `p` that is the share of some cuts but for its rounding."""
+    """Equal classes, and a `p` that differs from some cuts' shares only by its rounding."""
     values, size = Values(draws, 2 * half), 2 * half
     share = Fraction(values.between(half + 1, size - 2), size)
     share = values.choice([share, Fraction(7, 10), Fraction(2, 3), Fraction(19, 20)])

@@ -30,9 +30,10 @@ def two_to(power: int) -> Fraction:
 
 
 class Values:
-    """The draws of one case, whose numbers are all singles or all doubles, and its flags so far.
+    """The random draws of one case, and its flags so far. Its numbers are all singles or doubles.
 
-    `count` is about how many coordinates the case has. With many, their text is kept short.
+    `count` is roughly how many coordinates the case has. If they are many, long numbers are
+    avoided.
     """
 
     def __init__(self, draws: Draws, count: int) -> None:
@@ -49,7 +50,7 @@ class Values:
         return self.choice([-1, 1])
 
     def below(self, bound: int, count: int) -> list[int]:
-        """Many integers at once, which `Draws` would be slow at."""
+        """`count` integers below `bound`, drawn at once, since `Draws` would be slow."""
         stream = hashlib.shake_128(b"%d" % self.draws.bits(64)).digest(8 * count)
         return [x % bound for x in struct.unpack(f"<{count}Q", stream)]
 
@@ -65,13 +66,13 @@ class Values:
         return max(0, place)
 
     def hair(self) -> Fraction:
-        """A small power of 2, of any size that the floats can add to 1 with bits to spare."""
+        """A small power of 2 that can be added to 1 in these floats, with 10 bits to spare."""
         self.flags["near-tie"] = True
         most = self.floats.bits - 11
         return two_to(-self.between(self.choice([4, most - 8]), most))
 
     def spread(self, least: int, most: int) -> Fraction:
-        """From 2**least to 2**most, evenly in the logarithm. It may be whole, or very nearly."""
+        """A log-uniform number from 2**least to 2**most. Some are whole numbers, or very nearly."""
         bits = self.choice([2, 5, self.floats.bits - 1])
         x: Fraction = (2**bits + self.draws.bits(bits)) * two_to(
             self.between(least, most - 1) - bits
@@ -97,7 +98,7 @@ class Values:
         return column
 
     def scale(self, count: int) -> Sequence[int | float]:
-        """So many rising floats, for the ranks to stand for."""
+        """`count` increasing floats, which replace the ranks 0, 1, 2 and so on."""
         bits, finest, top = self.floats.bits, self.floats.finest, self.floats.top
         ranks, centred = range(count), range(-(count // 2), count - count // 2)
         kinds = ["plain", "centred", "centred", "last-whole", "outlier"]
@@ -142,7 +143,7 @@ class Values:
             yield -size if code % 2 else size
 
     def coordinates(self, ranks: Sequence[int]) -> list[str]:
-        """The ranks on a scale. Some zeros may be "-0", which differs from 0 in its bits."""
+        """The ranks as the text of floats in the same order. Some zeros are written "-0"."""
         scale = self.scale(max(ranks) + 1)
         spelled = {rank: text(scale[rank] or 0) for rank in set(ranks)}
         column = list(map(spelled.__getitem__, ranks))
@@ -151,7 +152,7 @@ class Values:
         return column
 
     def order(self, key: Sequence[Any]) -> list[int]:
-        """An order of the rows. Some are those that a sort treats apart, or does badly on."""
+        """An order of the rows: random, or one that is a special or worst case for a sort."""
         kind = self.choice(["any", "any", "any", "rising", "falling", "nearly", "pipe", "runs"])
         if kind == "any":
             return self.permutation(len(key))

@@ -1,4 +1,8 @@
-"""Every numbered clause of both papers: what it says, an example, and the code that does it."""
+"""Every numbered clause of both papers: what it says, an example, and the code that does it.
+
+The entries are the Markdown files in this folder. Start with `catalogue`, which reads and searches
+them; `explanation` runs an entry's example and shows it.
+"""
 
 from partition_ref.teaching.clauses.catalogue import PAPERS, entries, find, namesakes
 from partition_ref.teaching.clauses.explanation import ClauseExplanation

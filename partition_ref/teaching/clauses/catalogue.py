@@ -39,7 +39,7 @@ class Entry:
     note: str
 
     def name(self, number: str) -> str:
-        """What to ask for, to get one of this entry's clauses."""
+        """The name by which `explain` finds the clause with this number."""
         return f"john:{number}" if self.paper == "john" else number
 
     @property
@@ -146,6 +146,7 @@ def _names(paper: str) -> dict[str, Entry]:
 
 
 def _suggestions(papers: list[str], key: str) -> list[str]:
+    """The names nearest to one that was not found, with at most one for each entry."""
     known = {name: entry for paper in reversed(papers) for name, entry in _names(paper).items()}
     if _NUMBER.fullmatch(key):
         # The nearest numbers of the same section, by their place in it.

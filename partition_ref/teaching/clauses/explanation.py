@@ -19,7 +19,7 @@ _MOST_SOURCE_LINES = 40
 
 @dataclass(frozen=True, repr=False)
 class ClauseExplanation:
-    """Text in a terminal, and Markdown in a notebook."""
+    """A clause explained. It prints as text, and a notebook shows it as Markdown."""
 
     entry: Entry
     transcript: str
@@ -75,7 +75,8 @@ class ClauseExplanation:
 def transcript(example: str) -> str:
     """Run one of the catalogue's examples. The outputs that it records are for the tests alone."""
     page = io.StringIO()
-    # Its own `print`, because redirecting standard output would disturb other threads.
+    # The example gets its own `print`, since redirecting standard output would disturb other
+    # threads.
     names = {**example_names(), "print": partial(print, file=page)}
     for step in doctest.DocTestParser().get_examples(example):
         page.write(">>> " + "\n... ".join(step.source.splitlines()) + "\n")

@@ -1,4 +1,7 @@
-"""The exercises of the book and the lessons. Each answer is worked out when one is marked."""
+"""The exercises of the book and the lessons. Each answer is worked out when one is marked.
+
+Start with `marking`, which defines an exercise. The other modules list them by chapter or lesson.
+"""
 
 import numbers
 from collections.abc import Iterable

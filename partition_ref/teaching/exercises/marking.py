@@ -13,7 +13,7 @@ from partition_ref.exact.real import Real
 class Exercise:
     question: str
     hint: Callable[[Any], str | None]
-    """What is amiss with an answer, without giving the right one away; None if it is right."""
+    """A hint on a wrong answer, which does not give the right one away; None for a right one."""
 
 
 def numeric(

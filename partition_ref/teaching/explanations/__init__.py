@@ -1,4 +1,8 @@
-"""Answers to "why", put together from the verdicts that the code itself decides by."""
+"""Answers to "why", put together from the verdicts that the code itself decides by.
+
+`explain` below picks a function of `boxes`, `trees` or `john` by the subject's type. Each yields
+the paragraphs and tables that `document` defines and renders. `notation` writes numbers and boxes.
+"""
 
 import inspect
 from collections.abc import Callable, Iterable

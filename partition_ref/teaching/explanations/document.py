@@ -39,7 +39,7 @@ Phrase: TypeAlias = "str | int | Math | UserText | tuple[Phrase, ...]"
 
 @dataclass(frozen=True)
 class TextTable:
-    """A table that may be long gives its `count`, and only the rows shown are worked out."""
+    """A table. A long one gives its `count` of rows, so that only the rows shown are computed."""
 
     header: Sequence[Phrase]
     rows: Iterable[Sequence[Phrase]]
@@ -58,12 +58,12 @@ class Explanation:
 
     @staticmethod
     def of(blocks: Iterable[Block], rows: int) -> Explanation:
-        """These blocks, with at most so many rows of each table."""
+        """An explanation made of these blocks, with each table cut to at most `rows` rows."""
         return Explanation(tuple(part for block in blocks for part in _cut_short(block, rows)))
 
     @property
     def markdown(self) -> str:
-        """Markdown with $…$ mathematics. Users' names are inert in it, and in HTML made from it."""
+        """Markdown with $…$ mathematics. Users' names are escaped, so they never act as markup."""
         headline, *rest = map(_markdown_block, self.blocks)
         return "\n\n".join([f"#### {headline}", *rest])
 
@@ -111,7 +111,7 @@ def _markdown(phrase: Phrase) -> str:
 
 
 def _as_entities(characters: str, text: str) -> str:
-    """Unlike a backslash, an entity means the same to every dialect, even in a table."""
+    """Escape characters as HTML entities, which unlike backslashes work in any Markdown."""
     return re.sub(characters, lambda match: f"&#{ord(match[0])};", text)
 
 

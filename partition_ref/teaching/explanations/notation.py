@@ -27,7 +27,7 @@ def ratio(value: End | int) -> Math:
 
 
 def rounded(value: Real, digits: int, rounding: Rounding = "nearest") -> Math:
-    """A Real exactly if it is a short rational, and otherwise to so many proved digits."""
+    """A Real written exactly if it is a short rational, and otherwise to `digits` proved digits."""
     digits = integer(digits, "digits", least=1, most=MAX_DIGITS)
     if value.exact is not None and len(fraction_text(value.exact)) <= digits:
         return ratio(value.exact)
@@ -63,7 +63,7 @@ def relation(name: str, symbol: str, threshold: End) -> Phrase:
 
 
 def branch(split: Split, part: int, names: Sequence[str]) -> Phrase:
-    """What puts a point in one region of a split."""
+    """The conditions under which a point falls in one region of a split."""
     terms = (
         listed([relation(names[axis], symbol, t) for (axis, t), symbol in term], " and ")
         for term in split.conditions(part)
@@ -72,7 +72,7 @@ def branch(split: Split, part: int, names: Sequence[str]) -> Phrase:
 
 
 def named_region(box: Region, names: Sequence[str]) -> Phrase:
-    """A tree's box, by the axes on which it has an end."""
+    """A tree's box, described only on the axes where it has a finite end."""
     pieces: list[Phrase] = []
     for piece in box.pieces:
         ends = zip(box.axes, piece.a, piece.b, strict=True)

@@ -8,6 +8,9 @@ The colours and font sizes are those of matplotlib's active style. For a dark sl
 it cannot be written without covering a point.
 """
 
+# Start with `canvas`, which makes and saves every figure; `style`, `palette` and `lettering` are
+# shared too. A picture of boxes goes from `partitions` through `scene` (what is shown), `view`
+# (the plane) and `boundary` (exact outlines) to `panels`, `plane`, `scale` and `names`, which draw.
 from partition_ref.teaching.pictures.canvas import Picture
 from partition_ref.teaching.pictures.comparison import two_papers
 from partition_ref.teaching.pictures.distances import distributions

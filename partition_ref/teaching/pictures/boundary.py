@@ -31,7 +31,7 @@ class Boundary:
 
 
 class _Stretch(NamedTuple):
-    """One end alone, or the open interval between two."""
+    """A cell on one axis: a single value if low equals high, and else the open interval between."""
 
     low: End
     high: End
@@ -42,7 +42,7 @@ class _Stretch(NamedTuple):
 
 
 def boundary(pieces: Sequence[Rectangle]) -> Boundary:
-    """The pieces' ends cut the plane into cells, each wholly inside the box or outside it."""
+    """The outline of a box. Its pieces' ends cut the plane into cells, each wholly in it or not."""
     columns = list(_stretches([piece.across for piece in pieces]))
     rows = list(_stretches([piece.up for piece in pieces]))
     cells = list(product(range(len(columns)), range(len(rows))))
@@ -50,7 +50,8 @@ def boundary(pieces: Sequence[Rectangle]) -> Boundary:
     found = Boundary([], [], [])
     for i, j in cells:
         start, stop = (columns[i].low, rows[j].low), (columns[i].high, rows[j].high)
-        # A single end has an odd position. The set changes across it, or it is no boundary.
+        # A cell that is a single value has an odd index. It is on the boundary only if a neighbour
+        # across it has another holder.
         near = list(product(range(i - i % 2, i + i % 2 + 1), range(j - j % 2, j + j % 2 + 1)))
         turns_across = any(holders[x, y] != holders[i, y] for x, y in near)
         turns_up = any(holders[x, y] != holders[x, j] for x, y in near)

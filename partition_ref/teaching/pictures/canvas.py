@@ -77,7 +77,7 @@ class Picture:
             fit_words(panel)
 
     def settled(self) -> Picture:
-        """Lay the figure out for good: left to itself, matplotlib would shift it at every save.
+        """Fix the layout, which matplotlib would otherwise shift at every save.
 
         The lines of an enlarged figure are thickened with it.
         """
@@ -140,7 +140,7 @@ def check_panels(count: int, subjects: str) -> None:
 
 
 def axes_given(ax: Any) -> tuple[Any, ...]:
-    """A caller's axes, be they one, a list, or the array that `subplots` returns."""
+    """A caller's axes as a tuple, from one `Axes`, a list, or the array that `subplots` returns."""
     return tuple(getattr(ax, "flat", ax)) if isinstance(ax, Iterable) else (ax,)
 
 
@@ -153,7 +153,7 @@ def format_of(path: PathLike) -> str:
 
 @contextmanager
 def standard_style(name: str = "default", font_size: int | None = None) -> Iterator[None]:
-    """For a command, whose bytes must not depend on a matplotlibrc. An SVG keeps text as text."""
+    """A style that ignores any matplotlibrc, so output is reproducible. SVG text stays text."""
     require_matplotlib()
     from matplotlib import style
 
@@ -172,7 +172,7 @@ def require_matplotlib() -> None:
 
 
 def _renumbered(svg: bytes) -> bytes:
-    """Count off the ids that matplotlib makes at random. They stand only inside tags."""
+    """Replace matplotlib's random ids by serial numbers, inside tags only."""
     serials: dict[bytes, int] = {}
 
     def serial(match: re.Match[bytes]) -> bytes:

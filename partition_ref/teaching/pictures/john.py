@@ -148,7 +148,7 @@ def _looks() -> dict[str, dict[str, Any]]:
 
 
 def _height(name: str, setting: Setting) -> float:
-    """A point of a curve, or a gap in it: one bound out of reach must not hide the others."""
+    """A quantity's value, or NaN past a work limit, so that one bound does not hide the others."""
     try:
         return float(QUANTITIES[name].function(setting))
     except WorkLimitError:
@@ -179,6 +179,8 @@ def _varied(
 
 
 def setting_label(setting: Setting, but: str = "") -> str:
+    """A setting's numbers for a title, leaving out the one named by `but`."""
+
     def text(value: int | Fraction | Infinity) -> str:
         return "∞" if isinstance(value, Infinity) else short_text(Fraction(value))
 

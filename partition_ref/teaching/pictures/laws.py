@@ -81,7 +81,10 @@ def _name(law: Law) -> str:
 
 
 def _spread(law: Law, low: float, high: float, ax: Axes, widest: int = 300) -> list[float]:
-    """Points from low to high, on a linear scale if they are within `widest` quartiles of 0."""
+    """Points from low to high, evenly spaced on the x scale that this sets for the panel.
+
+    The scale is linear unless an end is over `widest` times as far from 0 as the farther quartile.
+    """
     unit = max(abs(_end(law, Real("1/4"), side)) for side in (-1, 1))
     shares = [i / _POINTS for i in range(_POINTS + 1)]
     if max(-low, high) < widest * unit:
@@ -105,4 +108,5 @@ def _end(law: Law, level: Real, side: int) -> float:
 
 
 def _decades(chance: Real) -> float:
+    """The logarithm to base 10, which is a float even where the chance would underflow."""
     return log(chance).estimate() / math.log(10)

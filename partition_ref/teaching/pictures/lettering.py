@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 _BREAK = re.compile(r"(?<![=≈]) (?![=≈])")  # An equation stays on one line.
-_SOFT_BREAK = " \n"  # The space tells it from a break that was meant, so it can be undone.
+_SOFT_BREAK = " \n"  # The space marks a break made by wrapping, so that it can be undone.
 _USUAL_POINTS = 10
 _MOST_CROWDING = 1.4
 
 
 def points(setting: Any = "font.size") -> float:
-    """One of matplotlib's font sizes, which may be a word such as "large"."""
+    """The size in points of a font setting of matplotlib, which may be a word such as "large"."""
     from matplotlib import rcParams
     from matplotlib.font_manager import FontProperties
 
@@ -29,7 +29,10 @@ def points(setting: Any = "font.size") -> float:
 
 
 def enlargement() -> float:
-    """How much a new figure is enlarged. Larger words first take more of it, as slides need."""
+    """The factor by which a new figure grows with its font.
+
+    It is 1 up to 14 points, so that text takes a larger share of the figure, as a slide needs.
+    """
     return max(1, max(points(), points("axes.labelsize")) / _USUAL_POINTS / _MOST_CROWDING)
 
 
@@ -49,7 +52,7 @@ def inches(ax: Axes) -> tuple[float, float]:
 
 
 def wrapped(text: str, size: float, room: float) -> str:
-    """The text in lines of at most so many inches, as far as its spaces allow."""
+    """The text in lines of at most `room` inches, as far as its spaces allow."""
     lines = []
     for line in text.replace(_SOFT_BREAK, " ").split("\n"):
         first, *rest = _BREAK.split(line)

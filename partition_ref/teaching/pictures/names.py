@@ -14,11 +14,12 @@ if TYPE_CHECKING:
 
 PagePoint: TypeAlias = tuple[float, float]
 
-# Places within a box, as shares of the room to spare on each axis, the nearest to the middle first.
+# Places for a name within a box, as fractions of the spare room on each axis, nearest the middle
+# first.
 _PLACES = sorted(
     product([i / 12 for i in range(13)], repeat=2), key=lambda x: abs(complex(*x) - 0.5 - 0.5j)
 )
-# Places beside a line or a point, in sizes of the name.
+# Places beside a line or a point, in units of the name's width and height.
 _OFFSETS = [(x, y) for y in (1.4, -1.4, 2.6, -2.6) for x in (0, 0.6, -0.6, 1.5, -1.5)]
 
 
@@ -32,7 +33,7 @@ class BoxName(NamedTuple):
 
 
 def write_names(ax: Axes, names: Sequence[BoxName]) -> None:
-    """Call this once the panel has its last size."""
+    """Write the names on a panel, which must already have its final size."""
     taken: list[Bbox] = []
     dots = [dot for name in names for dot in name.dots]
     for name in names:
@@ -44,7 +45,7 @@ def write_names(ax: Axes, names: Sequence[BoxName]) -> None:
 
 
 def _write_within(ax: Axes, name: BoxName, taken: list[Bbox]) -> None:
-    """Along the box or up it; where room is short, smaller, and then the node's number alone."""
+    """Write a name inside its box. To fit, it may be turned, shrunk, or cut to its number."""
     from matplotlib.transforms import Bbox
 
     box, dots = Bbox(ax.transData.transform(name.corners)), _pixels(ax, name.dots)
@@ -61,7 +62,7 @@ def _write_within(ax: Axes, name: BoxName, taken: list[Bbox]) -> None:
 
 
 def _write_beside(ax: Axes, name: BoxName, dots: Sequence[PagePoint], taken: list[Bbox]) -> None:
-    """A line or a point has no inside, so its name stands off it, on a leader."""
+    """Write the name of a box that is a line or a point beside it, with a leader line."""
     from matplotlib import rcParams
     from matplotlib.transforms import Bbox
 
@@ -92,7 +93,7 @@ def _write_beside(ax: Axes, name: BoxName, dots: Sequence[PagePoint], taken: lis
 
 
 def _size(ax: Axes, text: str, size: float) -> tuple[float, float]:
-    """The pixels that a name needs, with a little clearance."""
+    """The width and height in pixels that a name needs, with a small margin."""
     return (width(text, size) + 0.4 * size / 72) * ax.figure.dpi, 1.25 * size / 72 * ax.figure.dpi
 
 
@@ -101,7 +102,7 @@ def _pixels(ax: Axes, dots: Sequence[PagePoint]) -> Any:
 
 
 def _is_clear(ax: Axes, room: Bbox, pixels: Any, clearance: int) -> bool:
-    """Whether every point is further off than so many times a marker's radius."""
+    """Whether every point is more than `clearance` marker radii away from the rectangle."""
     return not room.padded(clearance * 2.6 * enlargement() / 72 * ax.figure.dpi).count_contains(
         pixels
     )

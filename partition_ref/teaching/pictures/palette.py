@@ -1,4 +1,4 @@
-"""The colours of matplotlib's active style. Colour is never the only sign: each works in grey."""
+"""The colours of matplotlib's active style. Every picture can also be read in greyscale."""
 
 from typing import Any, NamedTuple
 
@@ -19,14 +19,14 @@ class Palette(NamedTuple):
         return mixed(self.paper, colour, strength)
 
     def fill(self, vote: str | None) -> str:
-        """F's area is near the paper and G's is further off, once the colour is gone."""
+        """The fill of a region that votes F, G or neither. G's is stronger, for greyscale."""
         colour, strength = {"F": (self.first, 0.19), "G": (self.second, 0.36)}.get(
             vote or "", (self.ink, 0.11)
         )
         return self.tint(colour, strength)
 
     def point(self, vote: str | None) -> str:
-        """A class's colour, with enough ink in it to show on either area."""
+        """The colour of a class's points, mixed with the text colour to show on either fill."""
         return mixed(self.second if vote == "G" else self.first, self.ink, 0.3)
 
 
@@ -35,7 +35,7 @@ def palette() -> Palette:
     from matplotlib.colors import to_hex, to_rgb, to_rgba
 
     ink = rcParams["text.color"]
-    # A style for slides may leave the paper clear. It is then taken to be the ink's opposite.
+    # A style may have a transparent background. The inverse of the text colour is then assumed.
     papers: list[Any] = [rcParams["axes.facecolor"], rcParams["figure.facecolor"]]
     paper: Any = next((x for x in papers if to_rgba(x)[3]), [1 - x for x in to_rgb(ink)])
     return Palette(*map(to_hex, [ink, paper, "C0", "C1", "C2"]))

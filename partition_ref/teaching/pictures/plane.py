@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 
 class InsetSide(NamedTuple):
-    """A box's extent on one axis, with what it holds squeezed between `start` and `stop`."""
+    """A box's side on one axis, from `low` to `high`, drawn inset from `start` to `stop`.
+
+    The inset leaves a gap between neighbours, which shows the owner of each edge.
+    """
 
     scale: Scale
     low: End
@@ -89,9 +92,9 @@ class Drawing:
     drawn: dict[str, Artist]
 
     def draw(self, tiles: Sequence[Tile], strays: Sequence[Dot], apart: bool) -> list[BoxName]:
-        """A point is drawn within its box, so one on a threshold lies on its owner's edge.
+        """Draw the boxes and points. A point on a threshold lies on its own box's edge.
 
-        The names are returned, to be written when the panel has its last size.
+        The boxes' names are returned, to be written once the panel has its final size.
         """
         self.ax.set(xlim=self.across.limits, ylim=self.up.limits)
         size = min(1, max(0.8, inches(self.ax)[0] / enlargement() / 5))

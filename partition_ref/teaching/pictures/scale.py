@@ -13,7 +13,8 @@ from partition_ref.data.short_text import short_text
 from partition_ref.exact.numbers import End, Infinity
 from partition_ref.teaching.pictures.lettering import points, width
 
-# Shares of the whole axis: the room around what is shown, and the least side that can be seen.
+# As fractions of the axis: the margin around what is shown, and the narrowest side that can be
+# seen.
 MARGIN = Fraction(1, 14)
 NARROWEST = Fraction(1, 30)
 
@@ -23,7 +24,7 @@ _FLOAT_RANGE = Fraction(10**30)
 
 @dataclass(frozen=True)
 class Scale:
-    """An increasing map that is straight between its knots."""
+    """An increasing, piecewise linear map from coordinates to the page: `knots` go to `places`."""
 
     knots: Sequence[Fraction]
     places: Sequence[Fraction]
@@ -35,7 +36,7 @@ class Scale:
         sides: Iterable[tuple[End, End]] = (),
         to_scale: bool | None = None,
     ) -> Scale:
-        """The values and the sides' ends, each at its own place if floats can hold that.
+        """A scale over the values and the sides' ends, normalised if floats cannot hold them.
 
         By default, narrow gaps are widened if one of the sides would be too thin to see.
         """
@@ -78,7 +79,7 @@ class Scale:
     def ticks(
         self, wanted: Iterable[Fraction], inches: float, is_upright: bool = False
     ) -> tuple[list[float], list[str]]:
-        """Exact labels that do not touch: those wanted, then round numbers if they are few."""
+        """Exact ticks that do not overlap: those `wanted`, and round numbers if too few fit."""
         size = points("ytick.labelsize" if is_upright else "xtick.labelsize")
         kept: dict[float, tuple[str, float]] = {}
 

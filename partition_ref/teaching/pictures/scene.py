@@ -33,7 +33,7 @@ LEGIBLE_BOXES, LEGIBLE_ROUNDS = 64, 20
 
 @dataclass(frozen=True)
 class Stage:
-    """The boxes of one panel. Those of a tree keep it, to find a point's box quickly."""
+    """The boxes of one panel. Their tree, if any, is kept to find a point's box quickly."""
 
     title: str
     boxes: Sequence[Box]

@@ -85,7 +85,7 @@ def legend(picture: Picture, entries: Sequence[tuple[Artist, str]]) -> None:
     labels = [wrapped(words, size, room - handle) for _, words in entries]
     look: dict[str, Any] = {
         "handles": [artist for artist, _ in entries],
-        # Older matplotlib drops a label that starts with an underscore, so the words go in after.
+        # Older matplotlib drops a label that starts with an underscore, so the text is set later.
         "labels": ["."] * len(entries),
         "ncols": _columns([width(label, size) + handle for label in labels], room),
         "fontsize": size,
@@ -106,7 +106,7 @@ def legend(picture: Picture, entries: Sequence[tuple[Artist, str]]) -> None:
 
 
 def _columns(widths: Sequence[float], room: float) -> int:
-    """The most that fit. Matplotlib fills them downwards, and the first ones take what is over."""
+    """The most legend columns that fit. Matplotlib gives the extra entries to the first columns."""
 
     def needed(columns: int) -> float:
         each, over = divmod(len(widths), columns)
@@ -117,7 +117,7 @@ def _columns(widths: Sequence[float], room: float) -> int:
 
 
 def _hang_under(picture: Picture, key: Legend) -> None:
-    """Where no layout engine makes room, the panels give up some of theirs, as to a colour bar."""
+    """Put the legend under the last panel. With no layout engine, shrink that row to make room."""
     from matplotlib.transforms import offset_copy
 
     last, figure = picture.panels[-1], picture.figure

@@ -112,7 +112,7 @@ def _middle(boxes: Sequence[Region], axis: int, points: Sequence[Point]) -> Frac
 
 
 def _read(value: Number, readings: Sequence[ColumnReading]) -> Fraction:
-    """A value as a tree would read it in that column, so that 0.1 and "0.1" are one slice."""
+    """A value as the tree would read it in that column, so 0.1 and "0.1" give one slice."""
     exact = rational(value, "the slice's value")
     typed = read_columns([[value]]).columns[0].values[0]
     return next((x for reading in readings for x in reading.meanings(typed)), exact)
