@@ -1,11 +1,40 @@
-"""The input of a case as Python objects, for a function under test."""
+"""The input of a case, from Python objects to JSON and back."""
 
+import re
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
-from partition_ref.exact.numbers import extended
-from partition_ref.gordon_olshen.files.box_json import box_from, measure_from
+from partition_ref.exact.numbers import Infinity, extended, number_text, rational
+from partition_ref.gordon_olshen.boxes.basic_box import Region
+from partition_ref.gordon_olshen.files.box_json import (
+    box_from,
+    box_json,
+    measure_from,
+    measure_json,
+)
+from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
 from partition_ref.oracle.operation import Input, Operation
+
+
+def input_json(value: Any) -> Any:
+    """Boxes, measures and numbers as JSON. A double is written as its exact decimal."""
+    match value:
+        case Region():
+            return input_json(box_json(value))
+        case DiscreteMeasure():
+            return input_json(measure_json(value))
+        case Fraction() | Infinity():
+            return number_text(value)
+        case float():
+            return number_text(extended(value))
+        case str() if re.fullmatch(r"-?[0-9]+/[1-9][0-9]*", value):
+            return number_text(rational(value))
+        case dict():
+            return {key: input_json(entry) for key, entry in value.items()}
+        case list() | tuple():
+            return [input_json(entry) for entry in value]
+    return value
 
 
 def arguments_of(operation: Operation, given: Input) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from partition_ref.errors import InputError, missing_extra
 from partition_ref.exact.numbers import Number, point_text
 from partition_ref.exact.real import Real
 from partition_ref.gordon_olshen.boxes.basic_box import Region
-from partition_ref.oracle.cases import Case, cases, input_json, input_text
+from partition_ref.oracle.arguments import input_json
+from partition_ref.oracle.cases import Case, cases, input_text
 from partition_ref.oracle.judge import Level, Standard
 from partition_ref.oracle.operations import operation
 

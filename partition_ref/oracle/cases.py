@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -15,13 +14,10 @@ from typing import Any
 from partition_ref.data.json_text import json_line
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.numbers import Infinity, extended, integer, number_text, rational
+from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
-from partition_ref.gordon_olshen.boxes.basic_box import Region
-from partition_ref.gordon_olshen.files.box_json import box_json, measure_json
-from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
 from partition_ref.limits import MAX_FRESH_CASES
-from partition_ref.oracle.arguments import arguments_of
+from partition_ref.oracle.arguments import arguments_of, input_json
 from partition_ref.oracle.floats import DOUBLE, SINGLE
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
 from partition_ref.oracle.operations import OPERATIONS, operation
@@ -182,26 +178,6 @@ def input_text(given: Input) -> str:
     if len(text := json_line(given)) <= _LONGEST_SHOWN_INPUT:
         return text
     return f"{text[:200]}... ({len(text):,} bytes; `check --format json` has them all)"
-
-
-def input_json(value: Any) -> Any:
-    """Boxes, measures and numbers as JSON. A double is written as its exact decimal."""
-    match value:
-        case Region():
-            return input_json(box_json(value))
-        case DiscreteMeasure():
-            return input_json(measure_json(value))
-        case Fraction() | Infinity():
-            return number_text(value)
-        case float():
-            return number_text(extended(value))
-        case str() if re.fullmatch(r"-?[0-9]+/[1-9][0-9]*", value):
-            return number_text(rational(value))
-        case dict():
-            return {key: input_json(entry) for key, entry in value.items()}
-        case list() | tuple():
-            return [input_json(entry) for entry in value]
-    return value
 
 
 def _real_flags(real: Real) -> list[str]:

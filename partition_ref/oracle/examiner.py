@@ -10,7 +10,8 @@ from partition_ref.data.columns import Column
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
-from partition_ref.oracle.cases import Case, input_json, matching_operations
+from partition_ref.oracle.arguments import input_json
+from partition_ref.oracle.cases import Case, matching_operations
 from partition_ref.oracle.judge import Standard
 from partition_ref.oracle.operation import Operation
 from partition_ref.oracle.operations import OPERATIONS

@@ -17,7 +17,8 @@ from partition_ref.exact.real import Real
 from partition_ref.gordon_olshen.rules.catalogue import named_rule
 from partition_ref.limits import MAX_CHECKED_VALUES
 from partition_ref.models.audit.shrinking import Example, shrunk
-from partition_ref.oracle.cases import Case, input_json
+from partition_ref.oracle.arguments import input_json
+from partition_ref.oracle.cases import Case
 from partition_ref.oracle.examiner import Examiner
 from partition_ref.oracle.nearby import Held, is_fair, plainest
 from partition_ref.oracle.operation import Operation

@@ -1,15 +1,14 @@
 """Recipes for the operations on boxes and measures. Each is built in ranks, and then scaled."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import rational
-from partition_ref.gordon_olshen.boxes.basic_box import Region
-from partition_ref.gordon_olshen.files.box_json import box_json, measure_json
-from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
+from partition_ref.oracle.arguments import input_json
 from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.stress.splits import draw_costs, full_costs
@@ -51,28 +50,11 @@ def _scaled(values: Values, given: Json) -> Draft:
     return Draft(given, values.flags | sizes)
 
 
-def _plain(value: Any) -> Any:
-    """A deep copy of a scene as JSON, so that its lists can be changed in place."""
-    match value:
-        case Region():
-            return box_json(value)
-        case DiscreteMeasure():
-            return measure_json(value)
-        case dict():
-            return {key: _plain(entry) for key, entry in value.items()}
-        case list() | tuple():
-            return list(map(_plain, value))
-    return text(value) if isinstance(value, Fraction) else value
-
-
 def _scene(name: str, values: Values) -> Json:
     """One of the small scenes of the first edition, where every kind of face and tie occurs."""
     while True:
-        given: Json = _plain(OPERATIONS[name].batches[0].draft(values.draws).input)
-        atoms = [x for x in _objects(given) if "mass" in x]
-        if all(rational(atom["mass"]).denominator % 3 for atom in atoms):
-            for atom in atoms:
-                atom["mass"] = text(rational(atom["mass"]))
+        given: Json = input_json(OPERATIONS[name].batches[0].draft(values.draws).input)
+        if all(rational(x["mass"]).denominator % 3 for x in _objects(given) if "mass" in x):
             return given
 
 
@@ -191,11 +173,11 @@ def many_boxes(name: str, count: int, draws: Draws) -> Draft:
     values, dimension = Values(draws, 6 * count), draws.between(1, 3)
     side = 8 * count
     whole = {"a": [0] * dimension, "b": [side] * dimension, "r": [0] * dimension}
-    boxes: list[Json] = [_plain(whole)]
+    boxes: list[Json] = [deepcopy(whole)]
     while len(boxes) < count:
         lower, axis = values.choice(boxes), draws.below(dimension)
         if (a := lower["a"][axis]) + 4 <= (b := lower["b"][axis]):
-            boxes.append(upper := _plain(lower))
+            boxes.append(upper := deepcopy(lower))
             lower["b"][axis] = upper["a"][axis] = values.between(a + 2, b - 2)
             owner = values.between(0, 1)
             lower["r"][axis] = lower["r"][axis] & 1 | 2 * owner
@@ -239,7 +221,7 @@ def _spoil(values: Values, boxes: list[Json], axis: int) -> None:
         case "dropped":
             del boxes[place]
         case "twice":
-            boxes.insert(values.place(len(boxes)), _plain(box))
+            boxes.insert(values.place(len(boxes)), deepcopy(box))
 
 
 def finely_priced_scene(name: str, dimension: int, draws: Draws) -> Draft:
