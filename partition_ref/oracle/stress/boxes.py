@@ -12,7 +12,7 @@ from partition_ref.oracle.arguments import input_json
 from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.stress.splits import draw_costs, full_costs
-from partition_ref.oracle.stress.values import Values, text, texts, two_to
+from partition_ref.oracle.stress.values import CaseDraws, text, texts, two_to
 
 Json = dict[str, Any]
 
@@ -35,7 +35,7 @@ def _vectors(given: Json, keys: tuple[str, ...] = ("a", "b", "at", "point")) -> 
     return [found[key] for found in _objects(given) for key in keys if key in found]
 
 
-def _scaled(values: Values, given: Json) -> Draft:
+def _scaled(values: CaseDraws, given: Json) -> Draft:
     """Replace the coordinates on each axis by awkward floats that are in the same order."""
     vectors = _vectors(given)
     for axis in range(len(vectors[0])):
@@ -50,7 +50,7 @@ def _scaled(values: Values, given: Json) -> Draft:
     return Draft(given, values.flags | sizes)
 
 
-def _scene(name: str, values: Values) -> Json:
+def _scene(name: str, values: CaseDraws) -> Json:
     """One of the small scenes of the first edition, where every kind of face and tie occurs."""
     while True:
         given: Json = input_json(OPERATIONS[name].batches[0].draft(values.draws).input)
@@ -58,7 +58,7 @@ def _scene(name: str, values: Values) -> Json:
             return given
 
 
-def _masses(values: Values, count: int, is_exact: bool) -> list[str]:
+def _masses(values: CaseDraws, count: int, is_exact: bool) -> list[str]:
     """Floats that add up to 1. If `is_exact`, the sum of every subset is exactly a float too."""
     if is_exact or count > 300 or values.one_in(2):
         bits = values.between(
@@ -73,7 +73,7 @@ def _masses(values: Values, count: int, is_exact: bool) -> list[str]:
     return values.draws.shuffled(texts(masses))
 
 
-def _reweigh(name: str, values: Values, atoms: list[Json]) -> None:
+def _reweigh(name: str, values: CaseDraws, atoms: list[Json]) -> None:
     if name != "cut_cases" and not values.one_in(3):
         for atom, mass in zip(atoms, _masses(values, len(atoms), False), strict=True):
             atom["mass"] = mass
@@ -86,7 +86,7 @@ def _reweigh(name: str, values: Values, atoms: list[Json]) -> None:
 
 def lifted_scene(name: str, dimension: int, draws: Draws) -> Draft:
     """A small scene embedded in `dimension` axes. At most one added axis affects the answer."""
-    values = Values(draws, 12 * dimension)
+    values = CaseDraws(draws, 12 * dimension)
     given = _scene(name, values)
     for key in (key for key in _MEASURES if key in given):
         _reweigh(name, values, given[key]["atoms"])
@@ -112,7 +112,7 @@ def lifted_scene(name: str, dimension: int, draws: Draws) -> Draft:
 
 def crowded_scene(name: str, count: int, draws: Draws) -> Draft:
     """A small scene with `count` atoms, on its faces and between them."""
-    values = Values(draws, 3 * count)
+    values = CaseDraws(draws, 3 * count)
     given = _scene(name, values)
     vectors = _vectors(given)
     marks = [
@@ -132,7 +132,7 @@ def crowded_scene(name: str, count: int, draws: Draws) -> Draft:
     return _scaled(values, given)
 
 
-def _measure(values: Values, columns: list[list[int]], is_exact: bool = False) -> Json:
+def _measure(values: CaseDraws, columns: list[list[int]], is_exact: bool = False) -> Json:
     points = list(zip(*columns, strict=True))
     masses = _masses(values, len(points), is_exact)
     values.flags["atom"] = True
@@ -142,7 +142,7 @@ def _measure(values: Values, columns: list[list[int]], is_exact: bool = False) -
 
 def many_faces(name: str, dimension: int, draws: Draws) -> Draft:
     """An open cube with a subside in nearly each face, and points on those faces."""
-    values = Values(draws, 4 * dimension**2)
+    values = CaseDraws(draws, 4 * dimension**2)
 
     def along(axis: int, entry: int, others: int) -> list[int]:
         return [entry if i == axis else others for i in range(dimension)]
@@ -170,7 +170,7 @@ def many_faces(name: str, dimension: int, draws: Draws) -> Draft:
 
 def many_boxes(name: str, count: int, draws: Draws) -> Draft:
     """A partition into `count` boxes. For the operation "partition" it may have a fault."""
-    values, dimension = Values(draws, 6 * count), draws.between(1, 3)
+    values, dimension = CaseDraws(draws, 6 * count), draws.between(1, 3)
     side = 8 * count
     whole = {"a": [0] * dimension, "b": [side] * dimension, "r": [0] * dimension}
     boxes: list[Json] = [deepcopy(whole)]
@@ -207,7 +207,7 @@ def many_boxes(name: str, count: int, draws: Draws) -> Draft:
     return _scaled(values, given)
 
 
-def _spoil(values: Values, boxes: list[Json], axis: int) -> None:
+def _spoil(values: CaseDraws, boxes: list[Json], axis: int) -> None:
     """Usually spoil one box: change a face, move it by one step, drop it or repeat it."""
     box = boxes[place := values.place(len(boxes))]
     match values.choice(["none", "none", "face", "face", "end", "slid", "dropped", "twice"]):
@@ -227,7 +227,7 @@ def _spoil(values: Values, boxes: list[Json], axis: int) -> None:
 def finely_priced_scene(name: str, dimension: int, draws: Draws) -> Draft:
     """A small scene, with costs that a narrower float would round."""
     given, flags, _ = lifted_scene(name, dimension, draws)
-    return Draft({**given, **full_costs(Values(draws, 3))}, {**flags, "unequal-costs": True})
+    return Draft({**given, **full_costs(CaseDraws(draws, 3))}, {**flags, "unequal-costs": True})
 
 
 RECIPES = [finely_priced_scene, lifted_scene, crowded_scene, many_faces, many_boxes]

@@ -8,33 +8,33 @@ from partition_ref.exact.draws import Draws
 from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.operations.laws import away
-from partition_ref.oracle.stress.values import Values, text, two_to
+from partition_ref.oracle.stress.values import CaseDraws, text, two_to
 
 
-def _degrees(values: Values, reach: int) -> Fraction:
+def _degrees(values: CaseDraws, reach: int) -> Fraction:
     return values.spread(*values.choice([(-10, 0), (0, 3), (0, 6), *[(reach - 5, reach)] * 3]))
 
 
-def _noncentrality(values: Values, reach: int) -> Fraction:
+def _noncentrality(values: CaseDraws, reach: int) -> Fraction:
     if values.one_in(5):
         return Fraction(0)
     return values.spread(*values.choice([(-45, -4), (-4, 5), *[(reach - 5, reach)] * 3]))
 
 
-def _deviate(values: Values, name: str) -> Fraction:
+def _deviate(values: CaseDraws, name: str) -> Fraction:
     """Mostly toward the tail that the function must not get by subtraction."""
     size = values.spread(*values.choice([(-12, -1), (-1, 2), (0, 3), (2, 4), (3, 5)]))
     toward = -1 if name.endswith("cdf") else 1 if name.endswith(("sf", "_q")) else values.sign()
     return size * (-toward if values.one_in(3) else toward)
 
 
-def _far_out(values: Values, deviate: Fraction) -> Fraction:
+def _far_out(values: CaseDraws, deviate: Fraction) -> Fraction:
     """Mostly 1; or else a factor that takes x much further into its tail."""
     power = values.between(4, values.choice([20, 60, 400])) if values.one_in(6) else 0
     return two_to(power if deviate > 0 else -power)
 
 
-def _level(values: Values) -> Fraction:
+def _level(values: CaseDraws) -> Fraction:
     tiny = values.spread(values.choice([-8, -30, -60, -300, -990]), -1)
     hair = two_to(-values.between(2, values.floats.bits))
     return values.choice([tiny, tiny, tiny, 1 - hair, values.spread(-2, 0), (1 - hair) / 2])
@@ -44,7 +44,7 @@ def _root(x: Fraction) -> Fraction:
     return Fraction(isqrt(int(x * 2**120)), 2**60)
 
 
-def _draft(name: str, values: Values, numbers: list[Any]) -> Draft:
+def _draft(name: str, values: CaseDraws, numbers: list[Any]) -> Draft:
     """The numbers, as floats, in the order of the operation's keys. A level replaces the last."""
     keys = OPERATIONS[name].inputs
     if "q" in keys or "alpha" in keys:
@@ -61,13 +61,13 @@ def _draft(name: str, values: Values, numbers: list[Any]) -> Draft:
 
 def named_law(name: str, reach: int, draws: Draws) -> Draft:
     """Degrees and noncentralities of up to 2**reach."""
-    values = Values(draws, 1)
+    values = CaseDraws(draws, 1)
     df, nc, z = _degrees(values, reach), _noncentrality(values, reach), _deviate(values, name)
     return _law(name, values, reach, df, nc, z)
 
 
 def _law(
-    name: str, values: Values, reach: int, df: Fraction, nc: Fraction, z: Fraction,
+    name: str, values: CaseDraws, reach: int, df: Fraction, nc: Fraction, z: Fraction,
     dfd: Fraction | None = None,
 ) -> Draft:  # fmt: skip
     """The law at about z deviations from its middle. What else it needs is drawn."""
@@ -89,7 +89,7 @@ def _law(
 
 def quadratic_form(name: str, count: int, draws: Draws) -> Draft:
     """So many terms, whose weights are alike, nearly equal, or far apart, in any unit."""
-    values = Values(draws, count)
+    values = CaseDraws(draws, count)
     kind, z = (
         values.choice(["alike", "alike", "close", "repeated", "apart"]),
         _deviate(values, name),
@@ -119,7 +119,7 @@ def quadratic_form(name: str, count: int, draws: Draws) -> Draft:
 
 def few_degrees(name: str, count: int, draws: Draws) -> Draft:
     """So many terms with hardly any degrees, so that the characteristic function falls slowly."""
-    values = Values(draws, count)
+    values = CaseDraws(draws, count)
     weights = [values.choice([1, 1, -1]) * values.spread(-2, 2) for _ in range(count)]
     dfs, zero = [values.spread(-7, 0) for _ in weights], Fraction(0)
     x = values.choice(weights) * values.spread(*values.choice([(-40, -8), (-8, 3)]))
@@ -128,7 +128,7 @@ def few_degrees(name: str, count: int, draws: Draws) -> Draft:
 
 def slow_middle(name: str, reach: int, draws: Draws) -> Draft:
     """All degrees near 2**reach, and x near the middle, where series and fractions are slowest."""
-    values = Values(draws, 1)
+    values = CaseDraws(draws, 1)
     df, dfd = (values.spread(reach - 2, reach) for _ in range(2))
     nc = values.choice([0, 0, 1]) * values.spread(-2, 4)
     z = values.sign() * values.spread(*values.choice([(-10, -3), (-10, -3), (-3, 1)]))
@@ -137,7 +137,7 @@ def slow_middle(name: str, reach: int, draws: Draws) -> Draft:
 
 def tiny_shape(name: str, bits: int, draws: Draws) -> Draft:
     """Degrees near 2**−bits and a plain x, so that one tail is about as small as they are."""
-    values, law = Values(draws, 1), name.partition("_")[0]
+    values, law = CaseDraws(draws, 1), name.partition("_")[0]
     tiny, plain = values.spread(-bits, 2 - bits), values.spread(-1, 4)
     nc, x = values.choice([0, 0, tiny, plain]), values.spread(-6, 0 if law == "beta" else 3)
     shapes = values.choice([[tiny, plain], [plain, tiny]]) if law in ("f", "beta") else [tiny]
@@ -147,7 +147,7 @@ def tiny_shape(name: str, bits: int, draws: Draws) -> Draft:
 
 def heavy_form(name: str, reach: int, draws: Draws) -> Draft:
     """Degrees or noncentralities near 2**reach, so that x is nearly all mean, which cancels."""
-    values, count = Values(draws, 1), draws.between(2, 3)
+    values, count = CaseDraws(draws, 1), draws.between(2, 3)
     weights = [values.sign() * values.spread(-2, 2) for _ in range(count)]
     sizes = [[values.spread(reach - 2, reach), values.spread(0, 3)] for _ in weights]
     dfs, ncs = map(list, zip(*map(draws.shuffled, sizes), strict=True))
@@ -159,7 +159,7 @@ def heavy_form(name: str, reach: int, draws: Draws) -> Draft:
 
 def slight_term(name: str, bits: int, draws: Draws) -> Draft:
     """A weight or an sd that is 2**−bits of the other weight, and an x so small that it matters."""
-    values = Values(draws, 1)
+    values = CaseDraws(draws, 1)
     slight, zero = values.spread(-bits, 1 - bits), Fraction(0)
     weight, sd = values.choice([(slight, zero), (-slight, zero), (-slight, zero), (zero, slight)])
     sign, dfs = -1 if name.endswith("sf") else 1, [values.spread(0, 2) for _ in range(2)]

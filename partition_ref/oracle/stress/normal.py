@@ -7,14 +7,14 @@ from typing import Any
 
 from partition_ref.exact.draws import Draws
 from partition_ref.oracle.operation import Draft
-from partition_ref.oracle.stress.values import Values, text, texts, two_to
+from partition_ref.oracle.stress.values import CaseDraws, text, texts, two_to
 
 Rows = list[list[Any]]
 
 
 def normal_box(_: str, dimension: int, draws: Draws) -> Draft:
     """Sides that hold nearly all the mass, and one or two that are thin or far out in a tail."""
-    values = Values(draws, 4 * dimension)
+    values = CaseDraws(draws, 4 * dimension)
     hard = {values.place(dimension), values.place(dimension)}
     sides = []
     for axis in range(dimension):
@@ -37,7 +37,7 @@ def normal_box(_: str, dimension: int, draws: Draws) -> Draft:
 
 def setting(name: str, reach: int, draws: Draws) -> Draft:
     """A dimension and training sizes of up to 2**reach, and any distance."""
-    values = Values(draws, 1)
+    values = CaseDraws(draws, 1)
     p, n1, n2 = (int(values.spread(1, values.choice([4, reach, reach]))) for _ in range(3))
     n2 = n1 if values.one_in(3) else n2
     if name == "lda_pseudo_inverse_error":
@@ -56,12 +56,12 @@ def setting(name: str, reach: int, draws: Draws) -> Draft:
     return Draft(given, flags | {"near-half": distance < Fraction(1, 100)})
 
 
-def _rows(values: Values, count: int, centre: Sequence[int]) -> Rows:
+def _rows(values: CaseDraws, count: int, centre: Sequence[int]) -> Rows:
     columns = [[c + x - 8 for x in values.below(17, count)] for c in centre]
     return list(map(list, zip(*columns, strict=True)))
 
 
-def _covariance(values: Values, p: int) -> Rows:
+def _covariance(values: CaseDraws, p: int) -> Rows:
     """LL′ + I. It may be diagonal but for one far entry, or strongly correlated."""
     kind = values.choice(["dense", "dense", "corner", "common"])
     root = [[x - 1 for x in values.below(3, p)] for _ in range(p)]
@@ -73,7 +73,7 @@ def _covariance(values: Values, p: int) -> Rows:
     ]
 
 
-def _classification(name: str, values: Values, p: int, sizes: list[int]) -> Draft:
+def _classification(name: str, values: CaseDraws, p: int, sizes: list[int]) -> Draft:
     """Samples about nearby centres, moved far from 0 or put in very different units."""
     centres = [[x - 20 for x in values.below(41, p)] for _ in sizes]
     samples = [_rows(values, size, centre) for size, centre in zip(sizes, centres, strict=True)]
@@ -113,7 +113,7 @@ def _classification(name: str, values: Values, p: int, sizes: list[int]) -> Draf
     return Draft(given, values.flags)
 
 
-def _spoil(values: Values, sigma: Rows) -> None:
+def _spoil(values: CaseDraws, sigma: Rows) -> None:
     """Make the last row of Σ a hair asymmetric, or indefinite with its diagonal left positive."""
     other = values.place(len(sigma) - 1)
     if values.one_in(2):
@@ -126,24 +126,24 @@ def many_features(name: str, p: int, draws: Draws) -> Draft:
     """So many coordinates."""
     least = p + 2 if name == "lda_classify" else 1
     sizes = [least + draws.below(9) for _ in range(draws.between(2, 4))]
-    return _classification(name, Values(draws, p * sum(sizes)), p, sizes)
+    return _classification(name, CaseDraws(draws, p * sum(sizes)), p, sizes)
 
 
 def many_populations(name: str, count: int, draws: Draws) -> Draft:
     """So many populations, some with a single row."""
     p, sizes = draws.between(2, 4), [draws.between(1, 4) for _ in range(count)]
-    return _classification(name, Values(draws, p * sum(sizes)), p, sizes)
+    return _classification(name, CaseDraws(draws, p * sum(sizes)), p, sizes)
 
 
 def many_rows(name: str, size: int, draws: Draws) -> Draft:
     """One sample of so many rows."""
     p, sizes = draws.between(1, 2), draws.shuffled([size, 9, draws.between(4, 300)])
-    return _classification(name, Values(draws, p * size), p, sizes)
+    return _classification(name, CaseDraws(draws, p * size), p, sizes)
 
 
 def far_samples(name: str, p: int, draws: Draws) -> Draft:
     """Samples so far from 0 that a mean loses most of its digits, unless x is taken off first."""
-    values = Values(draws, p)
+    values = CaseDraws(draws, p)
     offset = values.sign() * 2 ** (values.floats.bits - values.between(8, 20))
     samples = [_rows(values, p + values.choice([2, 4, 6]), [offset + i] * p) for i in (0, 3, 7)]
     given: dict[str, Any] = {"samples": [[texts(row) for row in rows] for rows in samples]}
@@ -154,7 +154,7 @@ def far_samples(name: str, p: int, draws: Draws) -> Draft:
 
 def huge_setting(_: str, bits: int, draws: Draws) -> Draft:
     """Sizes near 2**bits, where 1 − ρ cancels, with a dimension so large that it matters."""
-    values = Values(draws, 1)
+    values = CaseDraws(draws, 1)
     p, n1, n2 = (text(int(values.spread(bits - 3, bits))) for _ in range(3))
     given = {"p": p, "n1": n1, "n2": n2, "distance": text(values.spread(-1, 3))}
     return Draft(given, {"large-n": True, "large-p": True, "unequal-sizes": n1 != n2})
@@ -162,7 +162,7 @@ def huge_setting(_: str, bits: int, draws: Draws) -> Draft:
 
 def huge_sizes(name: str, bits: int, draws: Draws) -> Draft:
     """Sizes near 2**bits, or just one. A huge dimension or a tiny distance makes them matter."""
-    values = Values(draws, 1)
+    values = CaseDraws(draws, 1)
     n1, n2 = (int(values.spread(bits - 3, bits)) for _ in range(2))
     n1, n2 = values.choice([(n1, n2), (n1, n2), (n1, n2), (n1, n1), (n1, 7), (7, n2)])
     most = min(39, bits - 3)
@@ -179,7 +179,7 @@ def huge_sizes(name: str, bits: int, draws: Draws) -> Draft:
 
 def nearly_singular(name: str, bits: int, draws: Draws) -> Draft:
     """A covariance whose condition number is near 2**bits, however its axes are scaled."""
-    values, p = Values(draws, 1), draws.between(2, 4)
+    values, p = CaseDraws(draws, 1), draws.between(2, 4)
     stretch = 2 ** (bits // 2)
     direction = [values.choice([3, 5, -7, 11]) for _ in range(p)]
 
@@ -208,7 +208,7 @@ def faint_rivals(_: str, quarters: int, draws: Draws) -> Draft:
 
 def fine_samples(name: str, bits: int, draws: Draws) -> Draft:
     """Samples near 2**bits with every bit in use, so that even their sums are rounded."""
-    values, p = Values(draws, 1), draws.between(1, 2)
+    values, p = CaseDraws(draws, 1), draws.between(1, 2)
     unit, offset = two_to(bits - 52), 2**bits
 
     def row(shift: int) -> list[str]:
@@ -222,7 +222,7 @@ def fine_samples(name: str, bits: int, draws: Draws) -> Draft:
 
 def huge_dimension(name: str, bits: int, draws: Draws) -> Draft:
     """A dimension near 2**bits with small samples: the logarithms of the gammas cancel."""
-    values = Values(draws, 1)
+    values = CaseDraws(draws, 1)
     n1, n2 = (str(values.between(2, 40)) for _ in range(2))
     p, distance = int(values.spread(bits - 2, bits)), values.spread(-1, 5)
     given: dict[str, Any] = {"p": str(p), "n1": n1, "n2": n2, "distance": text(distance)}

@@ -9,7 +9,7 @@ from partition_ref.exact.draws import Draws
 from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.operations.splits import ANY_LABELS
-from partition_ref.oracle.stress.values import Values, text, texts, two_to
+from partition_ref.oracle.stress.values import CaseDraws, text, texts, two_to
 
 RankColumns = list[list[int]]
 
@@ -17,7 +17,7 @@ ANY_TIES = ["none", "none", "none", "levels", "levels", "atom", "pair", "constan
 
 
 def labelled_columns(
-    values: Values, size: int, dimension: int, ties: Sequence[str], classes: int = 2
+    values: CaseDraws, size: int, dimension: int, ties: Sequence[str], classes: int = 2
 ) -> tuple[RankColumns, list[int]]:
     """Columns of ranks, and classes that change at one place on one axis, apart from some noise."""
     columns = [values.ranks(size, values.choice(ties)) for _ in range(dimension)]
@@ -43,7 +43,7 @@ def labelled_columns(
     return columns, labels
 
 
-def close_counts(values: Values, size: int, by_aid: bool) -> tuple[RankColumns, list[int]]:
+def close_counts(values: CaseDraws, size: int, by_aid: bool) -> tuple[RankColumns, list[int]]:
     """Two axes with one cut each, whose unweighted scores are as close as a search can find."""
     f = size * values.between(30, 70) // 100 | 1
     g = size - f
@@ -69,7 +69,7 @@ def close_counts(values: Values, size: int, by_aid: bool) -> tuple[RankColumns, 
     return values.draws.shuffled(columns), [0] * f + [1] * g
 
 
-def draw_costs(values: Values) -> dict[str, Any]:
+def draw_costs(values: CaseDraws) -> dict[str, Any]:
     if values.one_in(3):
         return {}
     values.flags["unequal-costs"] = True
@@ -83,7 +83,7 @@ def rows_of(columns: Sequence[Sequence[str]]) -> list[list[str]]:
     return list(map(list, zip(*columns, strict=True)))
 
 
-def _weights(values: Values, size: int) -> Sequence[Any] | None:
+def _weights(values: CaseDraws, size: int) -> Sequence[Any] | None:
     kinds = ["none", "none", "none", "whole", "whole", "one-differs", "large", "giant"]
     kinds += [] if values.is_huge else ["mostly-0", "all-bits", "wide", "scaled", "scaled"]
     kind, bits = values.choice(kinds), values.floats.bits
@@ -110,13 +110,13 @@ def _weights(values: Values, size: int) -> Sequence[Any] | None:
     return weights
 
 
-def _far_exponent(values: Values, power: int) -> int:
+def _far_exponent(values: CaseDraws, power: int) -> int:
     """An exponent e far from 0, but small enough that about 2**(e * power) is still a float."""
     reach = values.floats.top * 3 // (2 * power) if values.is_small else 45
     return values.sign() * values.between(min(20, reach), values.choice([min(60, reach), reach]))
 
 
-def _responses(values: Values, labels: Sequence[int], is_signed: bool) -> list[Any]:
+def _responses(values: CaseDraws, labels: Sequence[int], is_signed: bool) -> list[Any]:
     """Noisy responses at two levels, often shifted or scaled to break naive sums of squares."""
     kinds = ["plain", "plain", "offset", "offset", "large", "outlier"]
     kind = values.choice(kinds + ([] if values.is_huge else ["scaled", "scaled", "all-bits"]))
@@ -136,7 +136,7 @@ def _responses(values: Values, labels: Sequence[int], is_signed: bool) -> list[A
     return [(x + offset) * unit for x in y]
 
 
-def _class_names(values: Values, count: int) -> list[str]:
+def _class_names(values: CaseDraws, count: int) -> list[str]:
     """Names that a short buffer, a comparison of one byte or a reading as numbers would merge."""
     form = values.choice(["c{}", "c{}", "{}", "{} class", "a class with a long name, no. {}"])
     if count <= 8 and values.one_in(3):
@@ -151,17 +151,17 @@ def _takes_any_labels(name: str) -> bool:
     return name.removeprefix("split_").startswith(ANY_LABELS)
 
 
-def _class_count(values: Values, name: str) -> int:
+def _class_count(values: CaseDraws, name: str) -> int:
     return values.choice([2, 2, 3, 4, 8]) if _takes_any_labels(name) else 2
 
 
-def _mirrored(values: Values, column: list[Any]) -> list[Any]:
+def _mirrored(values: CaseDraws, column: list[Any]) -> list[Any]:
     """Make a column symmetric if the case is a near-tie, which relies on a symmetric sample."""
     half = column[: len(column) // 2]
     return half + half[::-1] if values.flags.get("near-tie") else column
 
 
-def _with_gaps(values: Values, columns: list[list[Any]], labels: list[int]) -> list[list[Any]]:
+def _with_gaps(values: CaseDraws, columns: list[list[Any]], labels: list[int]) -> list[list[Any]]:
     """The columns with missing values: one, some, most, all, or those of one class."""
     size, found = len(labels), []
     gaps: list[bool] = []
@@ -178,7 +178,7 @@ def _with_gaps(values: Values, columns: list[list[Any]], labels: list[int]) -> l
     return found
 
 
-def _outputs(name: str, values: Values, labels: list[int], first: list[str]) -> list[list[str]]:
+def _outputs(name: str, values: CaseDraws, labels: list[int], first: list[str]) -> list[list[str]]:
     """Further outputs: noise, the classes the other way round or with noise, or a constant."""
     size, outputs = len(labels), [first]
     counts = [1, 1, 2, 3, 4, *([8, 16, 32, 69] if size < 70 else [])]
@@ -198,7 +198,7 @@ def _outputs(name: str, values: Values, labels: list[int], first: list[str]) -> 
 
 
 def _draft(
-    name: str, values: Values, columns: RankColumns, labels: list[int],
+    name: str, values: CaseDraws, columns: RankColumns, labels: list[int],
     weights: Sequence[Any] | None, responses: Sequence[Any] | None = None,
 ) -> Draft:  # fmt: skip
     keys, order = OPERATIONS[name].inputs, values.order(values.choice([*columns[:2], labels]))
@@ -224,7 +224,7 @@ def _draft(
 def long_sample(name: str, size: int, draws: Draws) -> Draft:
     """A sample of `size` points on a few axes."""
     dimension = draws.choice([1, 1, 2] if size > 10_000 else [1, 2, 3, 5])
-    values = Values(draws, size * dimension)
+    values = CaseDraws(draws, size * dimension)
     columns, labels = labelled_columns(
         values, size, dimension, ANY_TIES, _class_count(values, name)
     )
@@ -233,7 +233,7 @@ def long_sample(name: str, size: int, draws: Draws) -> Draft:
 
 def untied_sample(name: str, size: int, draws: Draws) -> Draft:
     """A sample of `size` distinct values without weights, with one clear cut among noise."""
-    values = Values(draws, size)
+    values = CaseDraws(draws, size)
     cut, flip = size - size // values.choice([2, 3, 20]), values.between(0, 1)
     labels = [(i >= cut) ^ (not x) ^ flip for i, x in enumerate(values.below(16, size))]
     return _draft(name, values, [list(range(size))], labels, None)
@@ -242,7 +242,7 @@ def untied_sample(name: str, size: int, draws: Draws) -> Draft:
 def wide_sample(name: str, dimension: int, draws: Draws) -> Draft:
     """A small sample on `dimension` axes."""
     size = draws.between(24, 40)
-    values = Values(draws, size * dimension)
+    values = CaseDraws(draws, size * dimension)
     columns, labels = labelled_columns(
         values, size, dimension, ANY_TIES, _class_count(values, name)
     )
@@ -255,7 +255,7 @@ def wide_sample(name: str, dimension: int, draws: Draws) -> Draft:
 def many_classes(name: str, count: int, draws: Draws) -> Draft:
     """A sample with `count` classes."""
     size = 3 * count
-    values = Values(draws, 2 * size)
+    values = CaseDraws(draws, 2 * size)
     labels = [*range(count), *values.below(count, size - count)]
     noises = (zip(labels, values.below(12, size), strict=True) for _ in range(2))
     columns = [[12 * label // count + x for label, x in noise] for noise in noises]
@@ -265,7 +265,7 @@ def many_classes(name: str, count: int, draws: Draws) -> Draft:
 
 def close_scores(name: str, size: int, draws: Draws) -> Draft:
     """A symmetric sample, whose best cuts would tie if one number were not slightly changed."""
-    values, half = Values(draws, size), size // 2
+    values, half = CaseDraws(draws, size), size // 2
     run = values.between(half // 3 + 1, half - half // 3)
     labels = [int(i >= run) ^ (i > 0 and not x) for i, x in enumerate(values.below(9, half))]
     weights: list[Any] = [1 + x for x in values.below(values.choice([1, 3]), half)]
@@ -283,7 +283,7 @@ def close_scores(name: str, size: int, draws: Draws) -> Draft:
 
 def close_unweighted(name: str, size: int, draws: Draws) -> Draft:
     """An unweighted sample of `size` points with two cuts whose scores nearly tie."""
-    values = Values(draws, 2 * size)
+    values = CaseDraws(draws, 2 * size)
     by_aid = name not in ("split_kolmogorov_smirnov", "split_stoller")
     columns, labels = close_counts(values, size, by_aid)
     given, flags, _ = _draft(name, values, columns, labels, None, labels)
@@ -292,7 +292,7 @@ def close_unweighted(name: str, size: int, draws: Draws) -> Draft:
 
 
 def full_counts(
-    values: Values, size: int, is_even: bool, lean: int
+    values: CaseDraws, size: int, is_even: bool, lean: int
 ) -> tuple[RankColumns, list[int]]:
     """A column of nine distinct values, and its labels.
 
@@ -310,13 +310,13 @@ def full_counts(
 
 def even_classes(name: str, size: int, draws: Draws) -> Draft:
     """Unweighted classes of about equal size, so that the product of their counts is largest."""
-    values = Values(draws, size)
+    values = CaseDraws(draws, size)
     return _draft(name, values, *full_counts(values, size, True, 16), None)
 
 
 def one_large_class(name: str, size: int, draws: Draws) -> Draft:
     """An unweighted sample in which one class has most of the points."""
-    values = Values(draws, size)
+    values = CaseDraws(draws, size)
     columns, labels = full_counts(values, size, False, 8)
     return _draft(name, values, columns, labels, None, [1 + label for label in labels])
 
@@ -326,13 +326,13 @@ def block_edge(name: str, left: int, draws: Draws) -> Draft:
     size = left + draws.between(2, 9)
     labels = [int(i >= left or i == 1) for i in range(size)]
     responses = [1 + 2 * label for label in labels]
-    return _draft(name, Values(draws, size), [list(range(size))], labels, None, responses)
+    return _draft(name, CaseDraws(draws, size), [list(range(size))], labels, None, responses)
 
 
 def faint_signal(name: str, bits: int, draws: Draws) -> Draft:
     """Each value has both classes, with weights near 2**bits: the score is far below its terms."""
     levels = draws.between(2, 9)
-    values = Values(draws, 2 * levels)
+    values = CaseDraws(draws, 2 * levels)
     column, labels = [i // 2 for i in range(2 * levels)], [0, 1] * levels
     weights = [2**bits + x for x in values.below(4, 2 * levels)]
     return _draft(name, values, [column], labels, weights, [1 + 2 * label for label in labels])
@@ -340,7 +340,7 @@ def faint_signal(name: str, bits: int, draws: Draws) -> Draft:
 
 def weights_at_an_end(name: str, size: int, draws: Draws) -> Draft:
     """Weights whose sum overflows, or which are subnormal."""
-    values = Values(draws, size)
+    values = CaseDraws(draws, size)
     columns, labels = labelled_columns(values, size, 1, ["none"], _class_count(values, name))
     unit = two_to(values.choice([values.floats.top - 3, values.floats.finest]))
     values.flags["extreme"] = True
@@ -348,7 +348,7 @@ def weights_at_an_end(name: str, size: int, draws: Draws) -> Draft:
     return _draft(name, values, columns, labels, weights, [1 + 2 * label for label in labels])
 
 
-def full_costs(values: Values) -> dict[str, Any]:
+def full_costs(values: CaseDraws) -> dict[str, Any]:
     """A prior and losses with every bit in use."""
     bits = values.floats.bits
     prior, *losses = (
@@ -360,10 +360,10 @@ def full_costs(values: Values) -> dict[str, Any]:
 def fine_costs(name: str, size: int, draws: Draws) -> Draft:
     """A `long_sample` with costs that a narrower float would round."""
     given, flags, _ = long_sample(name, size, draws)
-    return Draft({**given, **full_costs(Values(draws, size))}, {**flags, "unequal-costs": True})
+    return Draft({**given, **full_costs(CaseDraws(draws, size))}, {**flags, "unequal-costs": True})
 
 
-def rare_class_costs(values: Values) -> dict[str, Any]:
+def rare_class_costs(values: CaseDraws) -> dict[str, Any]:
     """A prior very near 0 or 1, and a loss that makes up for it."""
     rarity, side = two_to(values.between(10, values.floats.bits * 3 // 4)), values.sign()
     values.flags |= {"unequal-costs": True, "extreme": True}
@@ -373,7 +373,7 @@ def rare_class_costs(values: Values) -> dict[str, Any]:
 
 def rare_class(name: str, size: int, draws: Draws) -> Draft:
     """A `long_sample` with the `rare_class_costs`."""
-    (given, flags, _), values = long_sample(name, size, draws), Values(draws, size)
+    (given, flags, _), values = long_sample(name, size, draws), CaseDraws(draws, size)
     return Draft({**given, **rare_class_costs(values)}, {**flags, **values.flags})
 
 
@@ -382,7 +382,7 @@ def round_counts(name: str, count: int, draws: Draws) -> Draft:
 
     They belong with the lowest value, so a port that always sends missing points right fails.
     """
-    values, others = Values(draws, count), draws.choice([5, 9, 40])
+    values, others = CaseDraws(draws, count), draws.choice([5, 9, 40])
     has_gaps = name.endswith("missing")
     labels = [0] * count + [0 if has_gaps else draws.below(2)] + [1] * (others - 3) + [0, 1]
     points = [[None if has_gaps else "0"]] * count
@@ -399,7 +399,7 @@ def lopsided_classes(name: str, bits: int, draws: Draws) -> Draft:
     """Dozens of classes, one with weight near 2**bits. Up to 2¹⁶, that weight is repeated rows."""
     count, is_counted = draws.choice([12, 20, 40, 70]), bits <= 16
     size = count * draws.choice([4, 20])
-    values = Values(draws, size + 2**bits * is_counted)
+    values = CaseDraws(draws, size + 2**bits * is_counted)
     labels = [*range(count), *values.below(count, size - count)]
     column = [
         9 * label // count + x for label, x in zip(labels, values.below(4, size), strict=True)
@@ -416,7 +416,7 @@ def lopsided_classes(name: str, bits: int, draws: Draws) -> Draft:
 
 def responses_at_an_end(name: str, size: int, draws: Draws) -> Draft:
     """Responses as large or small as the score allows. Their sum or difference may overflow."""
-    values = Values(draws, size)
+    values = CaseDraws(draws, size)
     columns, labels = labelled_columns(values, size, 1, ["none"])
     power = 1 if "absolute" in name or "poisson" in name else 2
     top, bottom = values.floats.top // power - 4, values.floats.finest // power + values.floats.bits
@@ -429,7 +429,7 @@ def responses_at_an_end(name: str, size: int, draws: Draws) -> Draft:
 
 def sloping_weights(name: str, size: int, draws: Draws) -> Draft:
     """Weights that grow with the response, so that a mean or median without them is far off."""
-    values = Values(draws, size)
+    values = CaseDraws(draws, size)
     column = values.below(values.choice([9, 300]), size)
     top = max(column)
     y = [1 + 8 * x // top + noise for x, noise in zip(column, values.below(8, size), strict=True)]
@@ -439,7 +439,7 @@ def sloping_weights(name: str, size: int, draws: Draws) -> Draft:
 
 def long_labels(name: str, length: int, draws: Draws) -> Draft:
     """Classes whose names differ only after, or only before, `length` common characters."""
-    values, padding = Values(draws, 12), ("a, b: [c] {d} " * length)[:length]
+    values, padding = CaseDraws(draws, 12), ("a, b: [c] {d} " * length)[:length]
     ends = values.choice([(padding, ""), (padding, ""), ("", padding), (padding, padding)])
     labels: list[Any] = [str(i // 4 + x).join(ends) for i, x in enumerate(values.below(2, 12))]
     labels = [[x] for x in labels] if name.endswith("outputs") else labels
@@ -449,7 +449,7 @@ def long_labels(name: str, length: int, draws: Draws) -> Draft:
 def slight_class(name: str, bits: int, draws: Draws) -> Draft:
     """One class has 2**-bits of the weight at each value, so the other's shares nearly cancel."""
     levels = draws.between(2, 6)
-    values = Values(draws, 2 * levels)
+    values = CaseDraws(draws, 2 * levels)
     column, labels = [i // 2 for i in range(2 * levels)], [0, 1] * levels
     sizes = zip(labels, values.below(13, 2 * levels), strict=True)
     weights = [(3 + x) * two_to(-bits * label) for label, x in sizes]
@@ -465,7 +465,7 @@ def fainter_signal(name: str, bits: int, draws: Draws) -> Draft:
 
 def parted_classes(name: str, size: int, draws: Draws) -> Draft:
     """Equal classes that one cut nearly separates, so that products of counts are largest."""
-    values, strays = Values(draws, size), draws.between(size // 200, size // 100)
+    values, strays = CaseDraws(draws, size), draws.between(size // 200, size // 100)
     labels = [int(row < strays or row >= size // 2 + strays) for row in range(size)]
     return _draft(name, values, [[16 * row // size for row in range(size)]], labels, None)
 

@@ -11,7 +11,7 @@ from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.operations.trees import BY_RANK
 from partition_ref.oracle.stress import splits
 from partition_ref.oracle.stress.splits import RankColumns
-from partition_ref.oracle.stress.values import Values, text, two_to
+from partition_ref.oracle.stress.values import CaseDraws, text, two_to
 
 _HEAVY_TIES = ["levels", "atom", "atom", "atom", "one-differs", "constant"]
 
@@ -20,13 +20,13 @@ def _rule(name: str) -> str:
     return name.removeprefix("tree_")
 
 
-def _ties(values: Values, name: str) -> list[str]:
+def _ties(values: CaseDraws, name: str) -> list[str]:
     if _rule(name) in BY_RANK:
         return ["none", "pair"] if values.one_in(6) else ["none"]
     return values.choice([splits.ANY_TIES, _HEAVY_TIES, _HEAVY_TIES, ["levels"], ["none"]])
 
 
-def _parameters(values: Values, name: str, dimension: int, **chosen: Any) -> dict[str, Any]:
+def _parameters(values: CaseDraws, name: str, dimension: int, **chosen: Any) -> dict[str, Any]:
     """The rule's parameters: those `chosen`, and the rest drawn. None leaves the default."""
     settings = RULES[_rule(name)]().settings
     drawn: dict[str, Any] = {
@@ -45,7 +45,7 @@ def _parameters(values: Values, name: str, dimension: int, **chosen: Any) -> dic
 
 
 def _draft(
-    values: Values, columns: RankColumns, labels: list[int], parameters: dict[str, Any],
+    values: CaseDraws, columns: RankColumns, labels: list[int], parameters: dict[str, Any],
     costs: dict[str, Any],
 ) -> Draft:  # fmt: skip
     size = len(labels)
@@ -70,7 +70,7 @@ def _draft(
 
 
 def _grown(name: str, size: int, dimension: int, draws: Draws, ks: list[int | None]) -> Draft:
-    values = Values(draws, 2 * size * dimension)
+    values = CaseDraws(draws, 2 * size * dimension)
     columns, labels = splits.labelled_columns(values, size, dimension, _ties(values, name))
     parameters = _parameters(values, name, dimension, k=values.choice(ks))
     return _draft(values, columns, labels, parameters, splits.draw_costs(values))
@@ -86,7 +86,7 @@ def long_tree(name: str, size: int, draws: Draws) -> Draft:
 def wide_tree(name: str, dimension: int, draws: Draws) -> Draft:
     """A tree on `dimension` axes. Most may be useless, so that the cuts reach the last ones."""
     size = draws.between(24, 48)
-    values = Values(draws, 2 * size * dimension)
+    values = CaseDraws(draws, 2 * size * dimension)
     columns, labels = splits.labelled_columns(values, size, 3, _ties(values, name))
     ties = "none" if _rule(name) in BY_RANK else values.choice(["constant", "one-differs", "none"])
     others = [values.ranks(size, ties) for _ in range(dimension - 3)]
@@ -97,7 +97,7 @@ def wide_tree(name: str, dimension: int, draws: Draws) -> Draft:
 
 def bushy_tree(name: str, size: int, draws: Draws) -> Draft:
     """A tree with about as many nodes as points."""
-    values = Values(draws, 4 * size)
+    values = CaseDraws(draws, 4 * size)
     columns = [values.ranks(size, "none") for _ in range(2)]
     parameters = _parameters(values, name, 2, k=values.between(2, 3), m=4, v=two_to(-4))
     return _draft(values, columns, values.below(2, size), parameters, {})
@@ -105,13 +105,13 @@ def bushy_tree(name: str, size: int, draws: Draws) -> Draft:
 
 def default_tree(name: str, size: int, draws: Draws) -> Draft:
     """A tree with default parameters, at a size where a default is about to change."""
-    values = Values(draws, 4 * size)
+    values = CaseDraws(draws, 4 * size)
     columns, labels = splits.labelled_columns(values, size, 2, _ties(values, name))
     values.flags["defaults"] = True
     return _draft(values, columns, labels, {}, {})
 
 
-def _chain(name: str, values: Values, columns: RankColumns, labels: list[int]) -> Draft:
+def _chain(name: str, values: CaseDraws, columns: RankColumns, labels: list[int]) -> Draft:
     depth = len(labels)
     free = {"p": 1 - two_to(-20), "v": two_to(-24), "m": values.choice([260, 70_000])}
     values.flags["large-n"] = depth >= 1000
@@ -122,13 +122,13 @@ def upper_chain(name: str, depth: int, draws: Draws) -> Draft:
     """A deep tree: the classes alternate, so each cut splits off only the lowest run."""
     run = 2 if _rule(name) in ("1", "2") else 1
     size = run * depth
-    values, line = Values(draws, 4 * size), list(range(size))
+    values, line = CaseDraws(draws, 4 * size), list(range(size))
     return _chain(name, values, [line] * values.between(1, 2), [i // run % 2 for i in line])
 
 
 def lower_chain(name: str, depth: int, draws: Draws) -> Draft:
     """A deep tree: runs grow longer, so each cut splits off the highest and leaves it waiting."""
-    values = Values(draws, depth * depth)
+    values = CaseDraws(draws, depth * depth)
     runs = [run for run in range(depth) for _ in range(run + 2)]
     column = list(range(len(runs))) if _rule(name) in BY_RANK else runs
     return _chain(name, values, [column], [run % 2 for run in runs])
@@ -136,7 +136,7 @@ def lower_chain(name: str, depth: int, draws: Draws) -> Draft:
 
 def close_cuts(name: str, size: int, draws: Draws) -> Draft:
     """A root whose two cuts nearly tie."""
-    values = Values(draws, 2 * size)
+    values = CaseDraws(draws, 2 * size)
     columns, labels = splits.close_counts(values, size, by_aid=_rule(name) in ("4", "1.07"))
     k = size if _rule(name) in BY_RANK else size // 3
     parameters = _parameters(values, name, 2, k=k, m=9, v=two_to(-12), p=Fraction(15, 16))
@@ -145,7 +145,7 @@ def close_cuts(name: str, size: int, draws: Draws) -> Draft:
 
 def close_decision(name: str, size: int, draws: Draws, by_last_bit: bool = False) -> Draft:
     """Equal classes, so that ties are common, and a parameter that just misses a tie."""
-    values, dimension = Values(draws, 4 * size), draws.between(1, 2)
+    values, dimension = CaseDraws(draws, 4 * size), draws.between(1, 2)
     columns = [values.ranks(size, values.choice(_ties(values, name))) for _ in range(dimension)]
     labels = [row % 2 for row in values.permutation(size)]
     hair, side = values.hair(), values.between(0, 1)
@@ -180,7 +180,7 @@ def closest_decision(name: str, size: int, draws: Draws) -> Draft:
 def counted_tree(name: str, lean: int, draws: Draws) -> Draft:
     """10⁵ points in even classes and a few leaves. A small `lean` makes the AID cut too weak."""
     size = 100_000
-    values = Values(draws, size)
+    values = CaseDraws(draws, size)
     (column,), labels = splits.full_counts(values, size, True, lean)
     if _rule(name) in BY_RANK:
         column = [x * size + row for row, x in enumerate(column)]
@@ -194,7 +194,7 @@ def counted_tree(name: str, lean: int, draws: Draws) -> Draft:
 def heavy_point(name: str, dimension: int, draws: Draws) -> Draft:
     """Points that coincide on all `dimension` axes, so that Q2 slices every one."""
     size = draws.between(4, 9)
-    values = Values(draws, 2 * size * dimension)
+    values = CaseDraws(draws, 2 * size * dimension)
     parameters = _parameters(values, name, dimension, k=size, q2=True)
     values.flags["atom"] = True
     labels, costs = [i % 2 for i in range(size)], {"prior_f": "0.75"}  # Only their leaf says F.
@@ -204,7 +204,7 @@ def heavy_point(name: str, dimension: int, draws: Draws) -> Draft:
 
 def lone_neighbours(name: str, dimension: int, draws: Draws) -> Draft:
     """Points that coincide, with a few F's of hardly any mass in the slice's outermost regions."""
-    values = Values(draws, 1)
+    values = CaseDraws(draws, 1)
     points = [["1"] * dimension for _ in range(7)]
     points[0][0], points[1][0], points[2][1] = "0", "2", "2"
     parameters = _parameters(values, name, dimension, k=7, q2=True, m=0, v=Fraction(1), p=None)
@@ -214,7 +214,7 @@ def lone_neighbours(name: str, dimension: int, draws: Draws) -> Draft:
 
 def rounded_shares(name: str, size: int, draws: Draws) -> Draft:
     """A prior and a `p` such as 0.3 and 0.7, as floats, whose rounding alone breaks ties."""
-    values, dimension = Values(draws, 4 * size), draws.between(1, 2)
+    values, dimension = CaseDraws(draws, 4 * size), draws.between(1, 2)
     parts = values.choice([x for x in (3, 5, 6, 10, 10) if size % x == 0])
     prior = Fraction(values.between(1, parts - 1), parts)
     share = Fraction(values.between(parts // 2 + 1, parts - 1), parts)
@@ -231,13 +231,13 @@ def rounded_shares(name: str, size: int, draws: Draws) -> Draft:
 
 def rare_class_tree(name: str, size: int, draws: Draws) -> Draft:
     """A `long_tree` in which one class has a tiny prior."""
-    (given, flags, _), values = long_tree(name, size, draws), Values(draws, size)
+    (given, flags, _), values = long_tree(name, size, draws), CaseDraws(draws, size)
     return Draft({**given, **splits.rare_class_costs(values)}, {**flags, **values.flags})
 
 
 def close_balance(name: str, size: int, draws: Draws) -> Draft:
     """The best cut is near an end, and p N is a whole number but for the rounding of `p`."""
-    values = Values(draws, 2 * size)
+    values = CaseDraws(draws, 2 * size)
     few = values.between(1, size // 10)
     p = values.floats.nearest(Fraction(values.between(size // 2 + 1, size - few), size))
     labels = [int(row < few) for row in range(size)][:: values.sign()]
@@ -248,7 +248,7 @@ def close_balance(name: str, size: int, draws: Draws) -> Draft:
 
 def close_vote(name: str, half: int, draws: Draws) -> Draft:
     """Leaves of `half` points, where a vote is a tie or is settled by the last bit of a cost."""
-    values = Values(draws, 4 * half)
+    values = CaseDraws(draws, 4 * half)
     f, other = values.between(1, half - 1), values.between(1, half - 1)
     odds = Fraction((half - f) * (f + other), f * (2 * half - f - other))
     tied = [odds.numerator, odds.denominator]
@@ -268,7 +268,7 @@ def close_vote(name: str, half: int, draws: Draws) -> Draft:
 
 def parted_tree(name: str, size: int, draws: Draws) -> Draft:
     """Equal classes that one cut nearly separates, so that products of counts are largest."""
-    values, half = Values(draws, size), size // 2
+    values, half = CaseDraws(draws, size), size // 2
     strays = [size // 50 + x for x in values.below(size // 50, 2)]
     labels = [int(row >= half) for row in range(size)]
     labels[: strays[0]], labels[-strays[1] :] = [1] * strays[0], [0] * strays[1]
@@ -285,7 +285,7 @@ def parted_tree(name: str, size: int, draws: Draws) -> Draft:
 
 def crowded_leaf(name: str, size: int, draws: Draws) -> Draft:
     """One leaf has nearly all the points, and its losses outvote its larger class."""
-    values, way = Values(draws, size), 1 if size % 2 else -1
+    values, way = CaseDraws(draws, size), 1 if size % 2 else -1
     given = {
         "points": [[str(int(row > size * 9 // 10))] for row in range(size)],
         "labels": ["FG"[::way][2 * row > size] for row in range(size)],
@@ -298,7 +298,7 @@ def crowded_leaf(name: str, size: int, draws: Draws) -> Draft:
 
 def close_default(name: str, size: int, draws: Draws) -> Draft:
     """An AID score just beside the default threshold: above it if the size is a power of 2."""
-    values = Values(draws, 2 * size)
+    values = CaseDraws(draws, 2 * size)
     v = Fraction(1, 40 * (isqrt(size.bit_length() - 1) + 1))
     side, tables = 1 if size.bit_count() == 1 else -1, []
     for _ in range(200):
@@ -317,7 +317,7 @@ def close_default(name: str, size: int, draws: Draws) -> Draft:
 
 def many_queries(name: str, count: int, draws: Draws) -> Draft:
     """A small tree that is asked about `count` points."""
-    values = Values(draws, count)
+    values = CaseDraws(draws, count)
     given = {
         "points": [[str(2 * x)] for x in values.permutation(40)],
         "labels": ["FG"[x] for x in values.below(2, 40)],
@@ -329,7 +329,7 @@ def many_queries(name: str, count: int, draws: Draws) -> Draft:
 
 def rounded_balance(name: str, half: int, draws: Draws) -> Draft:
     """Equal classes, and a `p` that differs from some cuts' shares only by its rounding."""
-    values, size = Values(draws, 2 * half), 2 * half
+    values, size = CaseDraws(draws, 2 * half), 2 * half
     share = Fraction(values.between(half + 1, size - 2), size)
     share = values.choice([share, Fraction(7, 10), Fraction(2, 3), Fraction(19, 20)])
     columns = [values.permutation(size) for _ in range(draws.between(1, 2))]

@@ -29,7 +29,7 @@ def two_to(power: int) -> Fraction:
     return Fraction(2) ** power
 
 
-class Values:
+class CaseDraws:
     """The random draws of one case, and its flags so far. Its numbers are all singles or doubles.
 
     `count` is roughly how many coordinates the case has. If they are many, long numbers are
