@@ -37,7 +37,7 @@ class Selection:
         names = matching_operations(self.operations)
         if not self.operations and not self.ids:
             names = [name for name in names if name in supported]
-        return cases(**vars(self) | {"operations": names}) if names else []
+        return cases(**vars(replace(self, operations=names))) if names else []
 
     def find(self, ids: Collection[str]) -> dict[str, Case]:
         """The cases with these ids, whether selected or not. An unknown id is left out."""
