@@ -37,7 +37,7 @@ class Classes:
             )
         f = distinct[0 if f_class is None else distinct.index(f_class)]
         if rest:
-            alike = [label for label in distinct if _gist(label) == _gist(f)]
+            alike = [label for label in distinct if _spelling_key(label) == _spelling_key(f)]
             # If all are alike, as the genotypes AA, Aa and aa are, they are meant to differ.
             if 1 < len(alike) < len(distinct):
                 raise InputError(
@@ -117,12 +117,12 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
 
 
 def letters_of(label: str) -> str:
-    """A label without its case and its spaces."""
+    """A label in lower case, with its spaces removed."""
     return "".join(label.casefold().split())
 
 
-def _gist(label: Label) -> Fraction | str:
-    """What is the same in two spellings of one label, such as 1 and 1.0, or a and A."""
+def _spelling_key(label: Label) -> Fraction | str:
+    """A key that two spellings of one label share, such as 1 and 1.0, or a and A."""
     try:
         return rational(label)
     except InputError:

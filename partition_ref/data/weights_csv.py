@@ -9,7 +9,6 @@ from partition_ref.data.sheet import DELIMITERS, Sheet, parse_numbers, parse_she
 from partition_ref.data.sheet_numbers import MISSING, DecimalMark, is_number
 from partition_ref.data.whole import PathLike, read_text
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.numbers import rational
 
 _MEANINGS = {
     "weight": "weights",
@@ -41,7 +40,8 @@ def read_terms(
     if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
         raise InputError(f"{path} holds a list in brackets: save the numbers alone")
     sheet = parse_sheet(text, str(path), has_header=True, delimiters=delimiters)
-    # A column of remarks is passed over. One of numbers may be a misspelt df.
+    # A column of text is ignored. An unknown column of numbers is refused, as it may be a misspelt
+    # df.
     names = [
         name
         for name, cells in sheet.columns.items()
@@ -59,7 +59,7 @@ def read_terms(
 
 
 def _is_a_name(heading: str) -> bool:
-    """Such as R's x, pandas' 0 or NumPy's # w, and not a weight that is missing or mistyped."""
+    """Whether a heading is a name (R's x, pandas' 0, NumPy's # w), not a mistyped weight."""
     heading = heading.removeprefix("# ")
     is_a_value = heading in MISSING or heading.lower() == "inf"
     has_a_number = any(map(is_number, heading.split()))
@@ -74,5 +74,5 @@ def _numbers(sheet: Sheet, names: Sequence[str], mark: DecimalMark | None) -> li
             "delete it",
             "missing-value",
         )
-    rows = number_columns(sheet, dict.fromkeys(names, range(len(sheet.lines))), mark, gaps={})
-    return [list(map(rational, column)) for column in zip(*rows.points(), strict=True)]
+    read = number_columns(sheet, dict.fromkeys(names, range(len(sheet.lines))), mark, gaps={})
+    return [column.fractions() for column in read.columns]

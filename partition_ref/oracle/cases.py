@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -15,13 +14,10 @@ from typing import Any
 from partition_ref.data.json_text import json_line
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.draws import Draws
-from partition_ref.exact.numbers import Infinity, extended, integer, number_text, rational
+from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
-from partition_ref.gordon_olshen.boxes.basic_box import Region
-from partition_ref.gordon_olshen.files.box_json import box_json, measure_json
-from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
 from partition_ref.limits import MAX_FRESH_CASES
-from partition_ref.oracle.arguments import arguments_of
+from partition_ref.oracle.arguments import arguments_of, input_json
 from partition_ref.oracle.floats import DOUBLE, SINGLE
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
 from partition_ref.oracle.operations import OPERATIONS, operation
@@ -80,7 +76,7 @@ class Case:
 
     @cached_property
     def id(self) -> str:
-        """The operation and a hash of the input, so that an id can never come to mean another."""
+        """The operation's name and a hash of the input, so an id always means the same case."""
         digest = hashlib.sha256(json_line(self.input).encode()).hexdigest()
         return f"{self.operation.name}-{digest[:12]}"
 
@@ -115,13 +111,13 @@ class Case:
 
     @cached_property
     def singles(self) -> bool:
-        """The same for single precision, which must have room for a real answer too."""
+        """Whether every input is exactly a float32, and no real answer overflows a float32."""
         reals = (x for x in self.answer.outputs if isinstance(x, Real))
         return self.doubles and SINGLE.holds_all(self.input) and all(map(SINGLE.has_room, reals))
 
     @cached_property
     def size(self) -> int:
-        """The bytes of the input."""
+        """The length of the input's JSON, in bytes."""
         return len(json_line(self.input))
 
     def line(self) -> dict[str, Any]:
@@ -184,26 +180,6 @@ def input_text(given: Input) -> str:
     return f"{text[:200]}... ({len(text):,} bytes; `check --format json` has them all)"
 
 
-def input_json(value: Any) -> Any:
-    """Boxes, measures and numbers as JSON. A double is a decimal, which any language can read."""
-    match value:
-        case Region():
-            return input_json(box_json(value))
-        case DiscreteMeasure():
-            return input_json(measure_json(value))
-        case Fraction() | Infinity():
-            return number_text(value)
-        case float():
-            return number_text(extended(value))
-        case str() if re.fullmatch(r"-?[0-9]+/[1-9][0-9]*", value):
-            return number_text(rational(value))
-        case dict():
-            return {key: input_json(entry) for key, entry in value.items()}
-        case list() | tuple():
-            return [input_json(entry) for entry in value]
-    return value
-
-
 def _real_flags(real: Real) -> list[str]:
     size = abs(real.enclosure(25)[0])
     unit = Fraction(math.ulp(float(size)))
@@ -232,7 +208,7 @@ def cases(
     >>> sorted(case.input), case.answer.outputs
     (['base', 'candidate'], [False])
     """
-    flags, ids = _several(flags), _several(ids)
+    flags, ids = as_names(flags), as_names(ids)
     if unknown := set(flags) - set(FLAGS):
         raise InputError(f"there is no flag {shown(min(unknown))}; there are {', '.join(FLAGS)}")
     named = {operation_of(case_id) for case_id in ids}
@@ -253,7 +229,7 @@ def cases(
 
 
 def matching_operations(patterns: Iterable[str]) -> list[str]:
-    wanted = _several(patterns) or ["*"]
+    wanted = as_names(patterns) or ["*"]
     for pattern in wanted:
         if not any(fnmatchcase(name, pattern) for name in OPERATIONS):
             operation(pattern)
@@ -287,7 +263,10 @@ def checked_count(count: int | None) -> int | None:
 
 
 def _drawn(op: Operation, batch: Batch, draws: Draws) -> list[Case]:
-    """Of many drafts, those that differ most: sort them by flags and outcome, and take turns."""
+    """Draw more cases than the batch needs, and keep a varied selection.
+
+    The drafts are grouped by flags and outcome, and one is taken from each group in turn.
+    """
     kinds: dict[object, list[Case]] = defaultdict(list)
     seen = set()
     for _ in range(_DRAFTS_PER_CASE * batch.size):
@@ -299,5 +278,5 @@ def _drawn(op: Operation, batch: Batch, draws: Draws) -> list[Case]:
     return [case for turn in zip_longest(*kinds.values()) for case in turn if case][: batch.size]
 
 
-def _several(names: Iterable[str]) -> list[str]:
+def as_names(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)

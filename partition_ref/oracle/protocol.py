@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO, Any
 
-from partition_ref.data.columns import NUMBERS
+from partition_ref.data.columns import NUMBERS, Numbers
 from partition_ref.data.json_text import json_line, member, parse_json
 from partition_ref.errors import InputError, PartitionRefError, shown
 from partition_ref.exact.numbers import integer
@@ -26,14 +26,13 @@ class Handshake:
     """What a port says that it can do."""
 
     operations: tuple[str, ...]
-    in_doubles: bool = False
+    numbers: Numbers = "exact"
     checks_input: bool = True
-    in_singles: bool = False
     long_lines: bool = False
 
     @property
     def longest_request(self) -> int:
-        """In bytes."""
+        """The longest request that the port accepts, in bytes."""
         return MAX_LONG_REQUEST_BYTES if self.long_lines else MAX_PROTOCOL_LINE_BYTES
 
     @staticmethod
@@ -44,9 +43,8 @@ class Handshake:
             raise InputError(f"its numbers are {shown(numbers)}, not one of {NUMBERS}")
         return Handshake(
             tuple(operation(name).name for name in member(hello, "operations", list)),
-            in_doubles=numbers != "exact",
+            numbers=numbers,
             checks_input=member(hello, "errors", bool, True),
-            in_singles=numbers == "float32",
             long_lines=member(hello, "long_lines", bool, False),
         )
 
@@ -106,7 +104,7 @@ def _id_of(request: dict[str, Any]) -> str | int | None:
 
 
 def _lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """Of a line that is too long, only the start is kept."""
+    """The lines of a stream. One that is over the limit is truncated just past it."""
     while line := stream.readline(MAX_LONG_REQUEST_BYTES + 1):
         rest = line
         while len(rest) > MAX_LONG_REQUEST_BYTES and not rest.endswith(b"\n"):

@@ -3,17 +3,17 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from partition_ref.data.json_text import json_document, json_line
-from partition_ref.data.whole import PathLike, refuse_overwriting, write_whole
+from partition_ref.data.whole import PathLike, refuse_overwriting, write_together
 from partition_ref.errors import InputError
 from partition_ref.exact.planning import Progress
 from partition_ref.oracle.cases import (
     FLAGS,
     VECTOR_VERSION,
+    as_names,
     cases,
     checked_count,
     matching_operations,
@@ -50,7 +50,7 @@ def write_vectors(
     folder, count = Path(folder), checked_count(count)
     names, texts = matching_operations(operations), {}
     _prepare(folder)
-    large = large or bool(ids) or "large" in flags
+    large = large or bool(ids) or "large" in as_names(flags)
     # Ids are looked up together; otherwise one operation's cases are drawn at a time.
     groups = [names] if ids else [[name] for name in names]
     for done, group in enumerate(groups, 1):
@@ -66,24 +66,19 @@ def write_vectors(
     if not total:
         raise InputError("no case is selected, so there is nothing to write")
     texts["schema.json"] = json.dumps(_line_schema(), indent=1) + "\n"
-    files = [{"name": name, "sha256": _sha256(text)} for name, text in texts.items()]
+    files = [{"name": name, "sha256": checksum(text)} for name, text in texts.items()]
     manifest = {"format": _FORMAT, "version": VECTOR_VERSION, "seed": seed, "count": count}
     texts["manifest.json"] = json_document({**manifest, "cases": total, "files": files})
-    # No file is put in place until every draft is on the disk.
-    with ExitStack() as drafts:
-        for name, text in texts.items():
-            file = drafts.enter_context(write_whole(folder / name))
-            file.write(text)
-            file.flush()
+    write_together(folder, texts)
     return total
 
 
-def _sha256(text: str) -> str:
+def checksum(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _prepare(folder: Path) -> None:
-    """Before the work. A project's own schema.json must not be lost to a mistyped folder."""
+    """Make the folder, and refuse to overwrite any file that is not from earlier vectors."""
     folder.mkdir(parents=True, exist_ok=True)
     manifest = folder / "manifest.json"
     is_ours = manifest.is_file() and _FORMAT.encode() in manifest.read_bytes()

@@ -1,19 +1,18 @@
 """Recipes for the operations on boxes and measures. Each is built in ranks, and then scaled."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import rational
-from partition_ref.gordon_olshen.boxes.basic_box import Region
-from partition_ref.gordon_olshen.files.box_json import box_json, measure_json
-from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
+from partition_ref.oracle.arguments import input_json
 from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.stress.splits import draw_costs, full_costs
-from partition_ref.oracle.stress.values import Values, text, texts, two_to
+from partition_ref.oracle.stress.values import CaseDraws, text, texts, two_to
 
 Json = dict[str, Any]
 
@@ -36,8 +35,8 @@ def _vectors(given: Json, keys: tuple[str, ...] = ("a", "b", "at", "point")) -> 
     return [found[key] for found in _objects(given) for key in keys if key in found]
 
 
-def _scaled(values: Values, given: Json) -> Draft:
-    """Put the coordinates of each axis on a scale, in the same order as they were."""
+def _scaled(values: CaseDraws, given: Json) -> Draft:
+    """Replace the coordinates on each axis by awkward floats that are in the same order."""
     vectors = _vectors(given)
     for axis in range(len(vectors[0])):
         finite = [vector for vector in vectors if vector[axis] not in _INFINITE]
@@ -51,33 +50,16 @@ def _scaled(values: Values, given: Json) -> Draft:
     return Draft(given, values.flags | sizes)
 
 
-def _plain(value: Any) -> Any:
-    """A scene as JSON, in which no list is shared."""
-    match value:
-        case Region():
-            return box_json(value)
-        case DiscreteMeasure():
-            return measure_json(value)
-        case dict():
-            return {key: _plain(entry) for key, entry in value.items()}
-        case list() | tuple():
-            return list(map(_plain, value))
-    return text(value) if isinstance(value, Fraction) else value
-
-
-def _scene(name: str, values: Values) -> Json:
+def _scene(name: str, values: CaseDraws) -> Json:
     """One of the small scenes of the first edition, where every kind of face and tie occurs."""
     while True:
-        given: Json = _plain(OPERATIONS[name].batches[0].draft(values.draws).input)
-        masses = [rational(x["mass"]) for x in _objects(given) if "mass" in x]
-        if all(mass.denominator % 3 for mass in masses):
-            for atom in (x for x in _objects(given) if "mass" in x):
-                atom["mass"] = text(rational(atom["mass"]))
+        given: Json = input_json(OPERATIONS[name].batches[0].draft(values.draws).input)
+        if all(rational(x["mass"]).denominator % 3 for x in _objects(given) if "mass" in x):
             return given
 
 
-def _masses(values: Values, count: int, is_exact: bool) -> list[str]:
-    """Floats that add up to 1. If `is_exact`, every sum of some of them is a float too."""
+def _masses(values: CaseDraws, count: int, is_exact: bool) -> list[str]:
+    """Floats that add up to 1. If `is_exact`, the sum of every subset is exactly a float too."""
     if is_exact or count > 300 or values.one_in(2):
         bits = values.between(
             count.bit_length() + 1, 20 if values.is_huge else values.floats.bits - 4
@@ -91,7 +73,7 @@ def _masses(values: Values, count: int, is_exact: bool) -> list[str]:
     return values.draws.shuffled(texts(masses))
 
 
-def _reweigh(name: str, values: Values, atoms: list[Json]) -> None:
+def _reweigh(name: str, values: CaseDraws, atoms: list[Json]) -> None:
     if name != "cut_cases" and not values.one_in(3):
         for atom, mass in zip(atoms, _masses(values, len(atoms), False), strict=True):
             atom["mass"] = mass
@@ -103,8 +85,8 @@ def _reweigh(name: str, values: Values, atoms: list[Json]) -> None:
 
 
 def lifted_scene(name: str, dimension: int, draws: Draws) -> Draft:
-    """A small scene on awkward scales, among so many axes that decide nothing, or just one does."""
-    values = Values(draws, 12 * dimension)
+    """A small scene embedded in `dimension` axes. At most one added axis affects the answer."""
+    values = CaseDraws(draws, 12 * dimension)
     given = _scene(name, values)
     for key in (key for key in _MEASURES if key in given):
         _reweigh(name, values, given[key]["atoms"])
@@ -129,8 +111,8 @@ def lifted_scene(name: str, dimension: int, draws: Draws) -> Draft:
 
 
 def crowded_scene(name: str, count: int, draws: Draws) -> Draft:
-    """A small scene with so many atoms, on its faces and between them."""
-    values = Values(draws, 3 * count)
+    """A small scene with `count` atoms, on its faces and between them."""
+    values = CaseDraws(draws, 3 * count)
     given = _scene(name, values)
     vectors = _vectors(given)
     marks = [
@@ -150,7 +132,7 @@ def crowded_scene(name: str, count: int, draws: Draws) -> Draft:
     return _scaled(values, given)
 
 
-def _measure(values: Values, columns: list[list[int]], is_exact: bool = False) -> Json:
+def _measure(values: CaseDraws, columns: list[list[int]], is_exact: bool = False) -> Json:
     points = list(zip(*columns, strict=True))
     masses = _masses(values, len(points), is_exact)
     values.flags["atom"] = True
@@ -160,7 +142,7 @@ def _measure(values: Values, columns: list[list[int]], is_exact: bool = False) -
 
 def many_faces(name: str, dimension: int, draws: Draws) -> Draft:
     """An open cube with a subside in nearly each face, and points on those faces."""
-    values = Values(draws, 4 * dimension**2)
+    values = CaseDraws(draws, 4 * dimension**2)
 
     def along(axis: int, entry: int, others: int) -> list[int]:
         return [entry if i == axis else others for i in range(dimension)]
@@ -187,15 +169,15 @@ def many_faces(name: str, dimension: int, draws: Draws) -> Draft:
 
 
 def many_boxes(name: str, count: int, draws: Draws) -> Draft:
-    """A partition into so many boxes. For the operation that checks one, it may have a fault."""
-    values, dimension = Values(draws, 6 * count), draws.between(1, 3)
+    """A partition into `count` boxes. For the operation "partition" it may have a fault."""
+    values, dimension = CaseDraws(draws, 6 * count), draws.between(1, 3)
     side = 8 * count
     whole = {"a": [0] * dimension, "b": [side] * dimension, "r": [0] * dimension}
-    boxes: list[Json] = [_plain(whole)]
+    boxes: list[Json] = [deepcopy(whole)]
     while len(boxes) < count:
         lower, axis = values.choice(boxes), draws.below(dimension)
         if (a := lower["a"][axis]) + 4 <= (b := lower["b"][axis]):
-            boxes.append(upper := _plain(lower))
+            boxes.append(upper := deepcopy(lower))
             lower["b"][axis] = upper["a"][axis] = values.between(a + 2, b - 2)
             owner = values.between(0, 1)
             lower["r"][axis] = lower["r"][axis] & 1 | 2 * owner
@@ -225,8 +207,8 @@ def many_boxes(name: str, count: int, draws: Draws) -> Draft:
     return _scaled(values, given)
 
 
-def _spoil(values: Values, boxes: list[Json], axis: int) -> None:
-    """Perhaps change one box, by no more than a face or a step of the scale."""
+def _spoil(values: CaseDraws, boxes: list[Json], axis: int) -> None:
+    """Usually spoil one box: change a face, move it by one step, drop it or repeat it."""
     box = boxes[place := values.place(len(boxes))]
     match values.choice(["none", "none", "face", "face", "end", "slid", "dropped", "twice"]):
         case "face":
@@ -239,13 +221,13 @@ def _spoil(values: Values, boxes: list[Json], axis: int) -> None:
         case "dropped":
             del boxes[place]
         case "twice":
-            boxes.insert(values.place(len(boxes)), _plain(box))
+            boxes.insert(values.place(len(boxes)), deepcopy(box))
 
 
 def finely_priced_scene(name: str, dimension: int, draws: Draws) -> Draft:
     """A small scene, with costs that a narrower float would round."""
     given, flags, _ = lifted_scene(name, dimension, draws)
-    return Draft({**given, **full_costs(Values(draws, 3))}, {**flags, "unequal-costs": True})
+    return Draft({**given, **full_costs(CaseDraws(draws, 3))}, {**flags, "unequal-costs": True})
 
 
 RECIPES = [finely_priced_scene, lifted_scene, crowded_scene, many_faces, many_boxes]

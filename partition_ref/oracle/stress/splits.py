@@ -9,16 +9,16 @@ from partition_ref.exact.draws import Draws
 from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.operations.splits import ANY_LABELS
-from partition_ref.oracle.stress.values import Values, text, texts, two_to
+from partition_ref.oracle.stress.values import CaseDraws, text, texts, two_to
 
-Columns = list[list[int]]
+RankColumns = list[list[int]]
 
 ANY_TIES = ["none", "none", "none", "levels", "levels", "atom", "pair", "constant", "one-differs"]
 
 
 def labelled_columns(
-    values: Values, size: int, dimension: int, ties: Sequence[str], classes: int = 2
-) -> tuple[Columns, list[int]]:
+    values: CaseDraws, size: int, dimension: int, ties: Sequence[str], classes: int = 2
+) -> tuple[RankColumns, list[int]]:
     """Columns of ranks, and classes that change at one place on one axis, apart from some noise."""
     columns = [values.ranks(size, values.choice(ties)) for _ in range(dimension)]
     axis = values.place(dimension)
@@ -43,8 +43,8 @@ def labelled_columns(
     return columns, labels
 
 
-def close_counts(values: Values, size: int, by_aid: bool) -> tuple[Columns, list[int]]:
-    """Two axes of one cut each, whose scores without weights are as close as a search finds."""
+def close_counts(values: CaseDraws, size: int, by_aid: bool) -> tuple[RankColumns, list[int]]:
+    """Two axes with one cut each, whose unweighted scores are as close as a search can find."""
     f = size * values.between(30, 70) // 100 | 1
     g = size - f
 
@@ -52,13 +52,15 @@ def close_counts(values: Values, size: int, by_aid: bool) -> tuple[Columns, list
         return (f_left * size - f * left) ** 2, left * (size - left) if by_aid else 1
 
     f_left, g_left = f * values.between(65, 75) // 100, g * values.between(25, 35) // 100
-    top, bottom = merit(f_left, f_left + g_left)
+    numerator, denominator = merit(f_left, f_left + g_left)
     rivals = []
     for left in range(size * 2 // 5, size * 3 // 5):
-        near = (isqrt(top * merit(0, left)[1] // bottom) + f * left + size // 2) // size
-        ours, under = merit(near, left)
-        if (gap := abs(ours * bottom - top * under)) and near <= f and 0 <= left - near <= g:
-            rivals.append(((gap << 64) // under, near, left - near))
+        root = isqrt(numerator * merit(0, left)[1] // denominator)
+        near = (root + f * left + size // 2) // size
+        rival_numerator, rival_denominator = merit(near, left)
+        gap = abs(rival_numerator * denominator - numerator * rival_denominator)
+        if gap and near <= f and 0 <= left - near <= g:
+            rivals.append(((gap << 64) // rival_denominator, near, left - near))
     _, *rival = min(rivals)
     columns = [
         [0] * a + [1] * (f - a) + [0] * b + [1] * (g - b) for a, b in ((f_left, g_left), rival)
@@ -67,7 +69,7 @@ def close_counts(values: Values, size: int, by_aid: bool) -> tuple[Columns, list
     return values.draws.shuffled(columns), [0] * f + [1] * g
 
 
-def draw_costs(values: Values) -> dict[str, Any]:
+def draw_costs(values: CaseDraws) -> dict[str, Any]:
     if values.one_in(3):
         return {}
     values.flags["unequal-costs"] = True
@@ -81,7 +83,7 @@ def rows_of(columns: Sequence[Sequence[str]]) -> list[list[str]]:
     return list(map(list, zip(*columns, strict=True)))
 
 
-def _weights(values: Values, size: int) -> Sequence[Any] | None:
+def _weights(values: CaseDraws, size: int) -> Sequence[Any] | None:
     kinds = ["none", "none", "none", "whole", "whole", "one-differs", "large", "giant"]
     kinds += [] if values.is_huge else ["mostly-0", "all-bits", "wide", "scaled", "scaled"]
     kind, bits = values.choice(kinds), values.floats.bits
@@ -108,14 +110,14 @@ def _weights(values: Values, size: int) -> Sequence[Any] | None:
     return weights
 
 
-def _far_exponent(values: Values, power: int) -> int:
-    """Of a unit that is far from 1, but such that the floats hold about this power of it."""
+def _far_exponent(values: CaseDraws, power: int) -> int:
+    """An exponent e far from 0, but small enough that about 2**(e * power) is still a float."""
     reach = values.floats.top * 3 // (2 * power) if values.is_small else 45
     return values.sign() * values.between(min(20, reach), values.choice([min(60, reach), reach]))
 
 
-def _responses(values: Values, labels: Sequence[int], is_signed: bool) -> list[Any]:
-    """Two levels with noise, moved or scaled in a way that sums of squares do not survive."""
+def _responses(values: CaseDraws, labels: Sequence[int], is_signed: bool) -> list[Any]:
+    """Noisy responses at two levels, often shifted or scaled to break naive sums of squares."""
     kinds = ["plain", "plain", "offset", "offset", "large", "outlier"]
     kind = values.choice(kinds + ([] if values.is_huge else ["scaled", "scaled", "all-bits"]))
     bits, size = values.floats.bits, len(labels)
@@ -134,7 +136,7 @@ def _responses(values: Values, labels: Sequence[int], is_signed: bool) -> list[A
     return [(x + offset) * unit for x in y]
 
 
-def _class_names(values: Values, count: int) -> list[str]:
+def _class_names(values: CaseDraws, count: int) -> list[str]:
     """Names that a short buffer, a comparison of one byte or a reading as numbers would merge."""
     form = values.choice(["c{}", "c{}", "{}", "{} class", "a class with a long name, no. {}"])
     if count <= 8 and values.one_in(3):
@@ -149,18 +151,18 @@ def _takes_any_labels(name: str) -> bool:
     return name.removeprefix("split_").startswith(ANY_LABELS)
 
 
-def _class_count(values: Values, name: str) -> int:
+def _class_count(values: CaseDraws, name: str) -> int:
     return values.choice([2, 2, 3, 4, 8]) if _takes_any_labels(name) else 2
 
 
-def _mirrored(values: Values, column: list[Any]) -> list[Any]:
-    """A near tie rests on a sample that is its own mirror image, so what is added must be too."""
+def _mirrored(values: CaseDraws, column: list[Any]) -> list[Any]:
+    """Make a column symmetric if the case is a near-tie, which relies on a symmetric sample."""
     half = column[: len(column) // 2]
     return half + half[::-1] if values.flags.get("near-tie") else column
 
 
-def _with_gaps(values: Values, columns: list[list[Any]], labels: list[int]) -> list[list[Any]]:
-    """A column lacks one value, some, most, all, or those of one class."""
+def _with_gaps(values: CaseDraws, columns: list[list[Any]], labels: list[int]) -> list[list[Any]]:
+    """The columns with missing values: one, some, most, all, or those of one class."""
     size, found = len(labels), []
     gaps: list[bool] = []
     for column in columns:
@@ -176,7 +178,7 @@ def _with_gaps(values: Values, columns: list[list[Any]], labels: list[int]) -> l
     return found
 
 
-def _outputs(name: str, values: Values, labels: list[int], first: list[str]) -> list[list[str]]:
+def _outputs(name: str, values: CaseDraws, labels: list[int], first: list[str]) -> list[list[str]]:
     """Further outputs: noise, the classes the other way round or with noise, or a constant."""
     size, outputs = len(labels), [first]
     counts = [1, 1, 2, 3, 4, *([8, 16, 32, 69] if size < 70 else [])]
@@ -196,8 +198,8 @@ def _outputs(name: str, values: Values, labels: list[int], first: list[str]) -> 
 
 
 def _draft(
-    name: str, values: Values, columns: Columns, labels: list[int], weights: Sequence[Any] | None,
-    responses: Sequence[Any] | None = None,
+    name: str, values: CaseDraws, columns: RankColumns, labels: list[int],
+    weights: Sequence[Any] | None, responses: Sequence[Any] | None = None,
 ) -> Draft:  # fmt: skip
     keys, order = OPERATIONS[name].inputs, values.order(values.choice([*columns[:2], labels]))
     axes = [values.coordinates(column) for column in columns]
@@ -220,9 +222,9 @@ def _draft(
 
 
 def long_sample(name: str, size: int, draws: Draws) -> Draft:
-    """So many points, on a few axes."""
+    """A sample of `size` points on a few axes."""
     dimension = draws.choice([1, 1, 2] if size > 10_000 else [1, 2, 3, 5])
-    values = Values(draws, size * dimension)
+    values = CaseDraws(draws, size * dimension)
     columns, labels = labelled_columns(
         values, size, dimension, ANY_TIES, _class_count(values, name)
     )
@@ -230,30 +232,30 @@ def long_sample(name: str, size: int, draws: Draws) -> Draft:
 
 
 def untied_sample(name: str, size: int, draws: Draws) -> Draft:
-    """So many distinct values without weights, where the best cut stands out among noise."""
-    values = Values(draws, size)
+    """A sample of `size` distinct values without weights, with one clear cut among noise."""
+    values = CaseDraws(draws, size)
     cut, flip = size - size // values.choice([2, 3, 20]), values.between(0, 1)
     labels = [(i >= cut) ^ (not x) ^ flip for i, x in enumerate(values.below(16, size))]
     return _draft(name, values, [list(range(size))], labels, None)
 
 
 def wide_sample(name: str, dimension: int, draws: Draws) -> Draft:
-    """So many axes."""
+    """A small sample on `dimension` axes."""
     size = draws.between(24, 40)
-    values = Values(draws, size * dimension)
+    values = CaseDraws(draws, size * dimension)
     columns, labels = labelled_columns(
         values, size, dimension, ANY_TIES, _class_count(values, name)
     )
-    # Among so many axes one would be best by chance, so one at an awkward place is made so.
+    # Some axis would be best by chance, so put the best at an index that a loop may miss.
     best = [2 * label + x for label, x in zip(labels, values.below(2, size), strict=True)]
     columns[dimension - 1 if values.one_in(2) else values.place(dimension)] = best
     return _draft(name, values, columns, labels, _weights(values, size))
 
 
 def many_classes(name: str, count: int, draws: Draws) -> Draft:
-    """So many classes."""
+    """A sample with `count` classes."""
     size = 3 * count
-    values = Values(draws, 2 * size)
+    values = CaseDraws(draws, 2 * size)
     labels = [*range(count), *values.below(count, size - count)]
     noises = (zip(labels, values.below(12, size), strict=True) for _ in range(2))
     columns = [[12 * label // count + x for label, x in noise] for noise in noises]
@@ -262,8 +264,8 @@ def many_classes(name: str, count: int, draws: Draws) -> Draft:
 
 
 def close_scores(name: str, size: int, draws: Draws) -> Draft:
-    """A sample that is its own mirror image, so that its best cuts tie, but for one number."""
-    values, half = Values(draws, size), size // 2
+    """A symmetric sample, whose best cuts would tie if one number were not slightly changed."""
+    values, half = CaseDraws(draws, size), size // 2
     run = values.between(half // 3 + 1, half - half // 3)
     labels = [int(i >= run) ^ (i > 0 and not x) for i, x in enumerate(values.below(9, half))]
     weights: list[Any] = [1 + x for x in values.below(values.choice([1, 3]), half)]
@@ -280,8 +282,8 @@ def close_scores(name: str, size: int, draws: Draws) -> Draft:
 
 
 def close_unweighted(name: str, size: int, draws: Draws) -> Draft:
-    """Two cuts of so many points, whose counts nearly tie."""
-    values = Values(draws, 2 * size)
+    """An unweighted sample of `size` points with two cuts whose scores nearly tie."""
+    values = CaseDraws(draws, 2 * size)
     by_aid = name not in ("split_kolmogorov_smirnov", "split_stoller")
     columns, labels = close_counts(values, size, by_aid)
     given, flags, _ = _draft(name, values, columns, labels, None, labels)
@@ -289,8 +291,14 @@ def close_unweighted(name: str, size: int, draws: Draws) -> Draft:
     return Draft(even, {**flags, "unequal-costs": False})
 
 
-def full_counts(values: Values, size: int, is_even: bool, lean: int) -> tuple[Columns, list[int]]:
-    """Nine values. The classes are of one size, or 7 to 1, and `lean` in 64 follow the values."""
+def full_counts(
+    values: CaseDraws, size: int, is_even: bool, lean: int
+) -> tuple[RankColumns, list[int]]:
+    """A column of nine distinct values, and its labels.
+
+    About `lean` labels in 64 follow the value. The rest are random, at odds of 1 to 1 if `is_even`
+    and else 7 to 1.
+    """
     column, cut = values.below(9, size), values.between(2, 5)
     draws = zip(
         column, values.below(64, size), values.below(2 if is_even else 8, size), strict=True
@@ -301,38 +309,38 @@ def full_counts(values: Values, size: int, is_even: bool, lean: int) -> tuple[Co
 
 
 def even_classes(name: str, size: int, draws: Draws) -> Draft:
-    """No weights, and a product of the classes' counts that is as large as it can be."""
-    values = Values(draws, size)
+    """Unweighted classes of about equal size, so that the product of their counts is largest."""
+    values = CaseDraws(draws, size)
     return _draft(name, values, *full_counts(values, size, True, 16), None)
 
 
 def one_large_class(name: str, size: int, draws: Draws) -> Draft:
-    """No weights, and a count that is nearly the size."""
-    values = Values(draws, size)
+    """An unweighted sample in which one class has most of the points."""
+    values = CaseDraws(draws, size)
     columns, labels = full_counts(values, size, False, 8)
     return _draft(name, values, columns, labels, None, [1 + label for label in labels])
 
 
 def block_edge(name: str, left: int, draws: Draws) -> Draft:
-    """The best cut has just so many points on its left, as if between two blocks."""
+    """The best cut has exactly `left` points on its left, as at the edge of a block in a loop."""
     size = left + draws.between(2, 9)
     labels = [int(i >= left or i == 1) for i in range(size)]
     responses = [1 + 2 * label for label in labels]
-    return _draft(name, Values(draws, size), [list(range(size))], labels, None, responses)
+    return _draft(name, CaseDraws(draws, size), [list(range(size))], labels, None, responses)
 
 
 def faint_signal(name: str, bits: int, draws: Draws) -> Draft:
     """Each value has both classes, with weights near 2**bits: the score is far below its terms."""
     levels = draws.between(2, 9)
-    values = Values(draws, 2 * levels)
+    values = CaseDraws(draws, 2 * levels)
     column, labels = [i // 2 for i in range(2 * levels)], [0, 1] * levels
     weights = [2**bits + x for x in values.below(4, 2 * levels)]
     return _draft(name, values, [column], labels, weights, [1 + 2 * label for label in labels])
 
 
 def weights_at_an_end(name: str, size: int, draws: Draws) -> Draft:
-    """Weights whose sum is past the largest float, or which are below the least normal one."""
-    values = Values(draws, size)
+    """Weights whose sum overflows, or which are subnormal."""
+    values = CaseDraws(draws, size)
     columns, labels = labelled_columns(values, size, 1, ["none"], _class_count(values, name))
     unit = two_to(values.choice([values.floats.top - 3, values.floats.finest]))
     values.flags["extreme"] = True
@@ -340,7 +348,7 @@ def weights_at_an_end(name: str, size: int, draws: Draws) -> Draft:
     return _draft(name, values, columns, labels, weights, [1 + 2 * label for label in labels])
 
 
-def full_costs(values: Values) -> dict[str, Any]:
+def full_costs(values: CaseDraws) -> dict[str, Any]:
     """A prior and losses with every bit in use."""
     bits = values.floats.bits
     prior, *losses = (
@@ -350,12 +358,12 @@ def full_costs(values: Values) -> dict[str, Any]:
 
 
 def fine_costs(name: str, size: int, draws: Draws) -> Draft:
-    """So many points, and costs that a narrower float would round."""
+    """A `long_sample` with costs that a narrower float would round."""
     given, flags, _ = long_sample(name, size, draws)
-    return Draft({**given, **full_costs(Values(draws, size))}, {**flags, "unequal-costs": True})
+    return Draft({**given, **full_costs(CaseDraws(draws, size))}, {**flags, "unequal-costs": True})
 
 
-def rare_class_costs(values: Values) -> dict[str, Any]:
+def rare_class_costs(values: CaseDraws) -> dict[str, Any]:
     """A prior very near 0 or 1, and a loss that makes up for it."""
     rarity, side = two_to(values.between(10, values.floats.bits * 3 // 4)), values.sign()
     values.flags |= {"unequal-costs": True, "extreme": True}
@@ -364,17 +372,17 @@ def rare_class_costs(values: Values) -> dict[str, Any]:
 
 
 def rare_class(name: str, size: int, draws: Draws) -> Draft:
-    """So many points, with such costs."""
-    (given, flags, _), values = long_sample(name, size, draws), Values(draws, size)
+    """A `long_sample` with the `rare_class_costs`."""
+    (given, flags, _), values = long_sample(name, size, draws), CaseDraws(draws, size)
     return Draft({**given, **rare_class_costs(values)}, {**flags, **values.flags})
 
 
 def round_counts(name: str, count: int, draws: Draws) -> Draft:
-    """Just so many points are missing, or share a value, or a class: a narrow count of them is 0.
+    """Exactly `count` points are missing, or share a value and a class, so a small counter wraps.
 
-    They belong with the lowest value, where a port does not put missing points unless it tries.
+    They belong with the lowest value, so a port that always sends missing points right fails.
     """
-    values, others = Values(draws, count), draws.choice([5, 9, 40])
+    values, others = CaseDraws(draws, count), draws.choice([5, 9, 40])
     has_gaps = name.endswith("missing")
     labels = [0] * count + [0 if has_gaps else draws.below(2)] + [1] * (others - 3) + [0, 1]
     points = [[None if has_gaps else "0"]] * count
@@ -388,10 +396,10 @@ def round_counts(name: str, count: int, draws: Draws) -> Draft:
 
 
 def lopsided_classes(name: str, bits: int, draws: Draws) -> Draft:
-    """Dozens of classes, of which one has a weight near 2**bits. Up to 2¹⁶ it is a count."""
+    """Dozens of classes, one with weight near 2**bits. Up to 2¹⁶, that weight is repeated rows."""
     count, is_counted = draws.choice([12, 20, 40, 70]), bits <= 16
     size = count * draws.choice([4, 20])
-    values = Values(draws, size + 2**bits * is_counted)
+    values = CaseDraws(draws, size + 2**bits * is_counted)
     labels = [*range(count), *values.below(count, size - count)]
     column = [
         9 * label // count + x for label, x in zip(labels, values.below(4, size), strict=True)
@@ -408,7 +416,7 @@ def lopsided_classes(name: str, bits: int, draws: Draws) -> Draft:
 
 def responses_at_an_end(name: str, size: int, draws: Draws) -> Draft:
     """Responses as large or small as the score allows. Their sum or difference may overflow."""
-    values = Values(draws, size)
+    values = CaseDraws(draws, size)
     columns, labels = labelled_columns(values, size, 1, ["none"])
     power = 1 if "absolute" in name or "poisson" in name else 2
     top, bottom = values.floats.top // power - 4, values.floats.finest // power + values.floats.bits
@@ -421,7 +429,7 @@ def responses_at_an_end(name: str, size: int, draws: Draws) -> Draft:
 
 def sloping_weights(name: str, size: int, draws: Draws) -> Draft:
     """Weights that grow with the response, so that a mean or median without them is far off."""
-    values = Values(draws, size)
+    values = CaseDraws(draws, size)
     column = values.below(values.choice([9, 300]), size)
     top = max(column)
     y = [1 + 8 * x // top + noise for x, noise in zip(column, values.below(8, size), strict=True)]
@@ -430,8 +438,8 @@ def sloping_weights(name: str, size: int, draws: Draws) -> Draft:
 
 
 def long_labels(name: str, length: int, draws: Draws) -> Draft:
-    """Classes whose names differ only after so many characters, or only before them."""
-    values, padding = Values(draws, 12), ("a, b: [c] {d} " * length)[:length]
+    """Classes whose names differ only after, or only before, `length` common characters."""
+    values, padding = CaseDraws(draws, 12), ("a, b: [c] {d} " * length)[:length]
     ends = values.choice([(padding, ""), (padding, ""), ("", padding), (padding, padding)])
     labels: list[Any] = [str(i // 4 + x).join(ends) for i, x in enumerate(values.below(2, 12))]
     labels = [[x] for x in labels] if name.endswith("outputs") else labels
@@ -439,9 +447,9 @@ def long_labels(name: str, length: int, draws: Draws) -> Draft:
 
 
 def slight_class(name: str, bits: int, draws: Draws) -> Draft:
-    """One class has 2**-bits of the weight at each value, so the other's shares all but cancel."""
+    """One class has 2**-bits of the weight at each value, so the other's shares nearly cancel."""
     levels = draws.between(2, 6)
-    values = Values(draws, 2 * levels)
+    values = CaseDraws(draws, 2 * levels)
     column, labels = [i // 2 for i in range(2 * levels)], [0, 1] * levels
     sizes = zip(labels, values.below(13, 2 * levels), strict=True)
     weights = [(3 + x) * two_to(-bits * label) for label, x in sizes]
@@ -456,8 +464,8 @@ def fainter_signal(name: str, bits: int, draws: Draws) -> Draft:
 
 
 def parted_classes(name: str, size: int, draws: Draws) -> Draft:
-    """Even classes that one cut nearly parts, so that its cross product is at its largest."""
-    values, strays = Values(draws, size), draws.between(size // 200, size // 100)
+    """Equal classes that one cut nearly separates, so that products of counts are largest."""
+    values, strays = CaseDraws(draws, size), draws.between(size // 200, size // 100)
     labels = [int(row < strays or row >= size // 2 + strays) for row in range(size)]
     return _draft(name, values, [[16 * row // size for row in range(size)]], labels, None)
 

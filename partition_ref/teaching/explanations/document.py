@@ -22,7 +22,7 @@ class Math:
 
 
 @dataclass(frozen=True)
-class Name:
+class UserText:
     """A user's column name or label."""
 
     value: object
@@ -33,13 +33,13 @@ class Name:
         return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
 
 
-Phrase: TypeAlias = "str | int | Math | Name | tuple[Phrase, ...]"
+Phrase: TypeAlias = "str | int | Math | UserText | tuple[Phrase, ...]"
 """Words, a count, a formula, a name, or several of these run together."""
 
 
 @dataclass(frozen=True)
 class TextTable:
-    """A table that may be long gives its `count`, and only the rows shown are worked out."""
+    """A table. A long one gives its `count` of rows, so that only the rows shown are computed."""
 
     header: Sequence[Phrase]
     rows: Iterable[Sequence[Phrase]]
@@ -58,20 +58,19 @@ class Explanation:
 
     @staticmethod
     def of(blocks: Iterable[Block], rows: int) -> Explanation:
-        """These blocks, with at most so many rows of each table."""
+        """An explanation made of these blocks, with each table cut to at most `rows` rows."""
         return Explanation(tuple(part for block in blocks for part in _cut_short(block, rows)))
 
     @property
     def markdown(self) -> str:
-        """Markdown with $…$ mathematics. Users' names are inert in it, and in HTML made from it."""
+        """Markdown with $…$ mathematics. Users' names are escaped, so they never act as markup."""
         headline, *rest = map(_markdown_block, self.blocks)
         return "\n\n".join([f"#### {headline}", *rest])
 
     def __str__(self) -> str:
         return "\n".join(map(_text_block, self.blocks))
 
-    def __repr__(self) -> str:
-        return str(self)
+    __repr__ = __str__
 
     def _repr_markdown_(self) -> str:
         return self.markdown
@@ -89,7 +88,7 @@ def _cut_short(block: Block, most: int) -> Iterator[Block]:
 def _text(phrase: Phrase) -> str:
     if isinstance(phrase, tuple):
         return "".join(map(_text, phrase))
-    return phrase.text if isinstance(phrase, (Math, Name)) else str(phrase)
+    return phrase.text if isinstance(phrase, (Math, UserText)) else str(phrase)
 
 
 def _text_block(block: Block) -> str:
@@ -105,14 +104,14 @@ def _markdown(phrase: Phrase) -> str:
         return "".join(map(_markdown, phrase))
     if isinstance(phrase, Math):
         return f"${phrase.latex}$"
-    if isinstance(phrase, Name):
+    if isinstance(phrase, UserText):
         # A notebook looks for dollar signs again in the finished page, but not inside <code>.
         return f"<code>{_as_entities(r'[!-/:-@[-`{-~]', phrase.text)}</code>"
     return _as_entities(r"[\\`*_<>\[\]|$&~]", str(phrase))
 
 
 def _as_entities(characters: str, text: str) -> str:
-    """Unlike a backslash, an entity means the same to every dialect, even in a table."""
+    """Escape characters as HTML entities, which unlike backslashes work in any Markdown."""
     return re.sub(characters, lambda match: f"&#{ord(match[0])};", text)
 
 

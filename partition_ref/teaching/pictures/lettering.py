@@ -15,21 +15,24 @@ if TYPE_CHECKING:
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 _BREAK = re.compile(r"(?<![=≈]) (?![=≈])")  # An equation stays on one line.
-_SOFT_BREAK = " \n"  # The space tells it from a break that was meant, so it can be undone.
+_SOFT_BREAK = " \n"  # The space marks a break made by wrapping, so that it can be undone.
 _USUAL_POINTS = 10
 _MOST_CROWDING = 1.4
 
 
 def points(setting: Any = "font.size") -> float:
-    """One of matplotlib's font sizes, which may be a word such as "large"."""
+    """The size in points of a font setting of matplotlib, which may be a word such as "large"."""
     from matplotlib import rcParams
     from matplotlib.font_manager import FontProperties
 
     return FontProperties(size=rcParams[setting]).get_size_in_points()
 
 
-def growth() -> float:
-    """How much a new figure is enlarged. Larger words first take more of it, as slides need."""
+def enlargement() -> float:
+    """The factor by which a new figure grows with its font.
+
+    It is 1 up to 14 points, so that text takes a larger share of the figure, as a slide needs.
+    """
     return max(1, max(points(), points("axes.labelsize")) / _USUAL_POINTS / _MOST_CROWDING)
 
 
@@ -49,7 +52,7 @@ def inches(ax: Axes) -> tuple[float, float]:
 
 
 def wrapped(text: str, size: float, room: float) -> str:
-    """The text in lines of at most so many inches, as far as its spaces allow."""
+    """The text in lines of at most `room` inches, as far as its spaces allow."""
     lines = []
     for line in text.replace(_SOFT_BREAK, " ").split("\n"):
         first, *rest = _BREAK.split(line)
@@ -77,6 +80,8 @@ def fit_words(ax: Axes) -> None:
 
 def thin_ticks(axis: Axis) -> None:
     """If the numbers along an axis touch, keep every second one, or third, until none do."""
+    from matplotlib.ticker import ScalarFormatter
+
     low, high = sorted(axis.get_view_interval())
     ticks = [
         (place, label)
@@ -86,12 +91,7 @@ def thin_ticks(axis: Axis) -> None:
     boxes = [label.get_window_extent().expanded(1.15, 1) for _, label in ticks]
     step = next(k for k in count(1) if not any(a.overlaps(b) for a, b in pairwise(boxes[::k])))
     if step > 1:
-        axis.set_ticks([place for place, _ in ticks[::step]], _kept_labels(axis, ticks[::step]))
-
-
-def _kept_labels(axis: Axis, ticks: list[tuple[Any, Text]]) -> list[str] | None:
-    """Labels that were given by hand. Matplotlib's own it writes again, with their offset."""
-    from matplotlib.ticker import ScalarFormatter
-
-    is_own = isinstance(axis.get_major_formatter(), ScalarFormatter)
-    return None if is_own else [label.get_text() for _, label in ticks]
+        places, labels = zip(*ticks[::step], strict=True)
+        # matplotlib rewrites its own labels, with their offset. Any others must be given again.
+        is_automatic = isinstance(axis.get_major_formatter(), ScalarFormatter)
+        axis.set_ticks(places, None if is_automatic else [label.get_text() for label in labels])

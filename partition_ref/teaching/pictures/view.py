@@ -87,7 +87,7 @@ class View:
             if all(piece.side(axis).holds(t) for axis, t in self.fixed.items())
         ]
 
-    def shadow(self, x: Point) -> Point:
+    def projection(self, x: Point) -> Point:
         """The point of the plane at which x is drawn."""
         return tuple(self.fixed.get(i, value) for i, value in enumerate(x))
 
@@ -112,7 +112,7 @@ def _middle(boxes: Sequence[Region], axis: int, points: Sequence[Point]) -> Frac
 
 
 def _read(value: Number, readings: Sequence[ColumnReading]) -> Fraction:
-    """A value as a tree would read it in that column, so that 0.1 and "0.1" are one slice."""
+    """A value as the tree would read it in that column, so 0.1 and "0.1" give one slice."""
     exact = rational(value, "the slice's value")
     typed = read_columns([[value]]).columns[0].values[0]
     return next((x for reading in readings for x in reading.meanings(typed)), exact)
