@@ -13,7 +13,7 @@ from pathlib import Path
 
 from john_peer import arb_error, cpu_time
 
-from partition_ref import john
+from partition_ref import distributions, john
 
 GRID = Path(__file__).parent.parent / "tests" / "fixtures" / "john-grid.csv"
 KEYS = ("p", "n1", "n2", "distance")
@@ -31,6 +31,13 @@ def times(cell: dict[str, str], digits: int) -> tuple[float, float]:
     raise SystemExit(f"Arb did not reach {digits} digits at {cell}")
 
 
+def as_f_tail(cell: dict[str, str]):
+    """The error is also the chance that a doubly noncentral F is at most 1."""
+    setting = john.Setting(**cell)
+    first, second = ((setting.eta + sign * setting.zeta) ** 2 / 2 for sign in (1, -1))
+    return distributions.f(setting.p, setting.p, first, second).cdf(1)
+
+
 def main() -> None:
     with GRID.open(newline="") as file:
         cells = [{key: row[key] for key in KEYS} for row in csv.DictReader(file)]
@@ -42,6 +49,9 @@ def main() -> None:
         f"{statistics.geometric_mean(ratios):.3f} and maximum {max(ratios):.2f} "
         f"(medians {ours * 1e3:.2f} ms and {theirs * 1e3:.2f} ms)"
     )
+    finite = [(x, t) for x, (t, _) in zip(cells, pairs, strict=True) if "inf" not in x.values()]
+    by_f = [cpu_time(lambda x=x: as_f_tail(x).decimal(40)) / ours for x, ours in finite]
+    print(f"as a tail of F, it takes {statistics.geometric_mean(by_f):.1f} times as long")
     for distance, digits in (("100", 40), ("1", 1000)):
         ours, theirs = times(dict(zip(KEYS, ("3", "10", "10", distance), strict=True)), digits)
         print(

@@ -1,1 +1,4 @@
-"""The command line: one file per command, which parses, calls and prints."""
+"""The command line. Each command is one file, which parses, calls the library, and prints.
+
+Start at `main.py`, which lists them. `options.py` and `values.py` hold what several share.
+"""

@@ -38,7 +38,7 @@ from partition_ref.tables.cells import WORK_LIMIT
 
 JSON_VERSION = 1
 
-Rule = Classifier | NearestCentroid
+AnyClassifier = Classifier | NearestCentroid
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], Rule]:
+def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], AnyClassifier]:
     """The features, the populations' labels in order, and the rule."""
     label, options = arguments.label, csv_options(arguments)
     sample = sample_in(arguments.training, options, label)
@@ -182,7 +182,7 @@ def _csv_rows(
 
 
 def _document(
-    features: Sequence[str], labels: list[str], rule: Rule, answers: list[_Answer | None]
+    features: Sequence[str], labels: list[str], rule: AnyClassifier, answers: list[_Answer | None]
 ) -> dict[str, Any]:
     populations = [
         {"label": label, "size": size, "mean": list(map(fraction_text, mean))}

@@ -78,12 +78,6 @@ def sample_in(path: str, options: CsvOptions, label: str | None = None, **needs:
     return sample
 
 
-def add_seed_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("fresh cases, in place of the published ones")
-    group.add_argument("--seed", type=int)
-    group.add_argument("--count", type=int, help="how many for each operation")
-
-
 def add_precision_options(parser: argparse.ArgumentParser) -> None:
     precision = parser.add_mutually_exclusive_group()
     precision.add_argument("--digits", help=f"significant digits (default {DEFAULT_DIGITS})")

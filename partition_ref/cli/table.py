@@ -30,15 +30,15 @@ from partition_ref.tables.making import write
 from partition_ref.tables.table import Table
 from partition_ref.tables.writers import FORMATS, chosen_format
 
-_PARAMETERS = parameter_help(FAMILIES.values())
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(
         "the parameters", "Each takes exact values and FIRST:LAST[:STEP] ranges, as in 1:5,10,20."
     ).add_argument
     add("--family", choices=FAMILIES, default=DEFAULT_FAMILY.name, help="default: %(default)s")
-    add_parameters(add, _PARAMETERS, action="extend", nargs="+", metavar="VALUES")
+    add_parameters(
+        add, parameter_help(FAMILIES.values()), action="extend", nargs="+", metavar="VALUES"
+    )
     named = (x for f in FAMILIES.values() for x in (*(q.name for q in f.quantities), *f.groups))
     names = dict.fromkeys(named)
     cells = parser.add_argument_group("the cells")
@@ -73,8 +73,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    read_decimal_commas(arguments, _PARAMETERS, arguments.compare)
-    axes = {name: values for name in _PARAMETERS if (values := getattr(arguments, name))}
+    names = parameter_help(FAMILIES.values())
+    read_decimal_commas(arguments, names, arguments.compare)
+    axes = {name: values for name in names if (values := getattr(arguments, name))}
     options = given_options(arguments, "family", "digits", "places", "rounding")
     arguments.format = chosen_format(arguments.format, arguments.output)
     refuse_overwriting(arguments.output, *filter(None, [arguments.compare]))

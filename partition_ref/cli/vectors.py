@@ -2,7 +2,7 @@
 
 import argparse
 
-from partition_ref.cli.options import add_seed_options, given_options, print_notes
+from partition_ref.cli.options import given_options, print_notes
 from partition_ref.errors import InputError
 from partition_ref.oracle.flat_files import write_doubles
 from partition_ref.oracle.run import Selection
@@ -16,7 +16,9 @@ def add_selection_options(parser: argparse.ArgumentParser) -> None:
     add("--flag", action="append", default=[], help="only cases with this flag")
     add("--id", action="append", default=[], help="only this case")
     add("--edition", metavar="N", help="leave out the cases of later editions")
-    add_seed_options(parser)
+    add = parser.add_argument_group("fresh cases, in place of the published ones").add_argument
+    add("--seed", type=int)
+    add("--count", type=int, help="how many for each operation")
 
 
 def selection_from(arguments: argparse.Namespace) -> Selection:

@@ -21,7 +21,7 @@ _KINDS = {
     bool: "true or false",
 }
 _REQUIRED = object()
-Member = TypeVar("Member")
+AnyMember = TypeVar("AnyMember")
 
 
 def parse_json(text: str, name: str) -> Any:
@@ -54,7 +54,7 @@ def parse_json(text: str, name: str) -> Any:
         raise InputError(f"{name} is not JSON: {error}", "bad-json") from None
 
 
-def member(parent: object, key: str, kind: type[Member], default: Any = _REQUIRED) -> Member:
+def member(parent: object, key: str, kind: type[AnyMember], default: Any = _REQUIRED) -> AnyMember:
     """One member of a JSON object, of the kind that it must be. `object` allows any kind."""
     if not isinstance(parent, Mapping):
         raise InputError(f"{shown(parent)} should be an object with the key {key!r}")
@@ -63,11 +63,11 @@ def member(parent: object, key: str, kind: type[Member], default: Any = _REQUIRE
         raise InputError(f"the key {key!r} is missing from {shown(parent)}")
     if value is not None and kind not in (object, type(value)):
         raise InputError(f"{key!r} is {shown(value)}, but must be {_KINDS[kind]}")
-    found: Member = default if value is None else value
+    found: AnyMember = default if value is None else value
     return found
 
 
-def choice_member(parent: object, key: str, allowed: Sequence[Member]) -> Member:
+def choice_member(parent: object, key: str, allowed: Sequence[AnyMember]) -> AnyMember:
     if (value := member(parent, key, str)) not in allowed:
         raise InputError(f"{key!r} is {shown(value)}, but must be one of {list(allowed)}")
     return allowed[allowed.index(value)]

@@ -21,7 +21,7 @@ from partition_ref.exact.rounding import ROUNDINGS, Rounding, decimal_grid
 from partition_ref.limits import MAX_TABLE_CELLS
 from partition_ref.tables.cells import cell_text
 from partition_ref.tables.claims import Claim, claims_in
-from partition_ref.tables.findings import Finding, Job, judge_cell
+from partition_ref.tables.findings import CellToJudge, Finding, judge_cell
 from partition_ref.tables.headings import Headings, Meaning
 from partition_ref.tables.judging import ColumnPrecision
 from partition_ref.tables.readers import read_table
@@ -136,10 +136,12 @@ def _notes(headings: Headings, skipped: int, short: int) -> Iterator[str]:
 
 
 def _refuse_misguessed(
-    family: Family, judged: Callable[[Job], Finding], results: Sequence[tuple[Job, Finding]]
+    family: Family,
+    judged: Callable[[CellToJudge], Finding],
+    results: Sequence[tuple[CellToJudge, Finding]],
 ) -> None:
     """A table is not wrong for holding another quantity than the one that we guessed."""
-    columns: dict[str, dict[str, list[Job]]] = defaultdict(lambda: defaultdict(list))
+    columns: dict[str, dict[str, list[CellToJudge]]] = defaultdict(lambda: defaultdict(list))
     for job, finding in results:
         if job[0].is_guessed and job[0].printed:
             columns["" if "=" in job[0].heading else job[0].heading][finding.verdict].append(job)

@@ -15,7 +15,7 @@ from partition_ref.tables.cells import ENDS, NOT_FINITE, WORK_LIMIT, Cell, Mark,
 from partition_ref.tables.claims import Claim
 from partition_ref.tables.judging import DigitJudge, last_place
 
-Job: TypeAlias = tuple[Claim, int | None]
+CellToJudge: TypeAlias = tuple[Claim, int | None]
 """A cell, and the power of ten at which to judge it."""
 
 
@@ -38,7 +38,7 @@ class Finding:
     verdict: Literal["right", "wrong", "missing", "work-limit"]
 
 
-def judge_cell(family: Family, rounding: str, demand: Grid | None, job: Job) -> Finding:
+def judge_cell(family: Family, rounding: str, demand: Grid | None, job: CellToJudge) -> Finding:
     (line, _, point, (quantity, end), printed, stated, _, marked_infinite, is_double, _), place = (
         job
     )

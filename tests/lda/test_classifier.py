@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from partition_ref import lda
+from partition_ref import john, lda
 from tests.helpers import refused
 
 SAMPLES = [[(0, 0), (2, 0), (1, 3)], [(4, 3), (6, 3)]]
@@ -88,3 +88,11 @@ def test_scikit_learns_rule_divides_by_the_rows(solver):
     ours = lda.LinearDiscriminant(groups, priors="sizes", divisor="rows")
     assert ours.predict(rows) == theirs.predict(rows).tolist() == [0, 0, 1]
     assert lda.LinearDiscriminant(groups, priors="sizes").predict(rows) == [0, 1, 1]
+
+
+def test_both_classifiers_give_one_type_of_result_but_only_johns_has_levels():
+    groups = [[(0,), (2,)], [(4,), (5,), (9,)]]
+    fishers = lda.LinearDiscriminant(groups).classify([1])
+    assert type(fishers) is type(john.Classifier.from_samples(groups, [[1]]).classify([1]))
+    with refused("only the statistics of John's rule"):
+        _ = fishers.significance_levels

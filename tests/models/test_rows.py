@@ -198,3 +198,13 @@ def test_a_long_integer_is_rounded_once():
         == model.predict(rows).tolist()
         == [0, 1, 1]
     )
+
+
+def test_a_booster_without_labels_is_compared_on_codes_and_the_report_says_so():
+    frame = pandas.DataFrame({"c": pandas.Categorical(list("abcd") * 100)})
+    fitted = lightgbm.LGBMRegressor(n_estimators=3, verbose=-1).fit(frame, frame.c.cat.codes)
+    text = fitted.booster_.model_to_string()
+    bare = lightgbm.Booster(model_str=text[: text.index("\npandas_categorical")])
+    assert "so does b, which has no labels" in str(pr.compare(fitted, bare))
+    assert "has no labels" not in str(pr.compare(fitted, fitted.booster_))
+    assert pr.compare(fitted, bare, data=frame[3:4].astype(str).astype("category")).same is False

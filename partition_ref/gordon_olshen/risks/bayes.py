@@ -18,7 +18,7 @@ from partition_ref.gordon_olshen.measures.polynomial import PolynomialDensity
 from partition_ref.gordon_olshen.measures.populations import Normal, distance_squared
 from partition_ref.gordon_olshen.scores.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Vote
 
-Part: TypeAlias = tuple[Fraction, BasicBox]
+WeightedBox: TypeAlias = tuple[Fraction, BasicBox]
 """A mass, spread evenly over a basic box of any dimension."""
 
 
@@ -49,7 +49,9 @@ def bayes_risk(
     if normal_f and normal_g and normal_f.variances == normal_g.variances:
         return normal_bayes_risk(costs.f, costs.g, distance_squared(normal_f, normal_g))
     # Parts that lie in different points, lines or planes never compete.
-    rivals: dict[object, tuple[list[Part], list[Part]]] = defaultdict(lambda: ([], []))
+    rivals: dict[object, tuple[list[WeightedBox], list[WeightedBox]]] = defaultdict(
+        lambda: ([], [])
+    )
     for side, law in enumerate([F, G]):
         for mass, box in _even_parts(law):
             flat = tuple(a if a == b else None for a, b in zip(box.a, box.b, strict=True))
@@ -66,7 +68,7 @@ def _as_normal(law: Measure) -> Normal | None:
     return Normal([m for b in blocks for m in b.means], [v for b in blocks for v in b.variances])
 
 
-def _even_parts(law: Measure) -> list[Part]:
+def _even_parts(law: Measure) -> list[WeightedBox]:
     if isinstance(law, DiscreteMeasure):
         return [(mass, BasicBox(x, x, [3] * len(x))) for x, mass in law.atoms.items()]
     if isinstance(law, PolynomialDensity) and not any(map(any, law.terms)):
@@ -82,12 +84,14 @@ def _even_parts(law: Measure) -> list[Part]:
     )
 
 
-def _side_by_side(parts: Sequence[Part]) -> Part:
+def _side_by_side(parts: Sequence[WeightedBox]) -> WeightedBox:
     a, b, r = ([x for _, box in parts for x in getattr(box, vector)] for vector in "abr")
     return prod((mass for mass, _ in parts), start=Fraction(1)), BasicBox(a, b, r)
 
 
-def _risk_in_flat(f_parts: Sequence[Part], g_parts: Sequence[Part], costs: Costs) -> Fraction:
+def _risk_in_flat(
+    f_parts: Sequence[WeightedBox], g_parts: Sequence[WeightedBox], costs: Costs
+) -> Fraction:
     """The rule's risk within one point, line or plane. It errs only where both laws have mass."""
     total = Fraction(0)
     for (f, f_box), (g, g_box) in product(_densities(f_parts), _densities(g_parts)):
@@ -97,7 +101,7 @@ def _risk_in_flat(f_parts: Sequence[Part], g_parts: Sequence[Part], costs: Costs
     return total
 
 
-def _densities(parts: Sequence[Part]) -> list[tuple[Fraction, BasicBox]]:
+def _densities(parts: Sequence[WeightedBox]) -> list[tuple[Fraction, BasicBox]]:
     """The sum of the parts, as a constant density on each of some disjoint boxes."""
     cells: list[tuple[Fraction, BasicBox]] = []
     for mass, box in parts:

@@ -43,7 +43,8 @@ class ColumnReading:
     twins: tuple[Fraction, ...] = ()
     """Training values next to a threshold that have the same nearest double."""
     fictitious_need: FictitiousNeed = "nothing"
-    """What fictitious coordinates need of a value: its double gives it back if it is short."""
+    """What fictitious coordinates need of a value: "double" if every training value can be
+    recovered from its nearest double, as a short decimal can, and otherwise its "text"."""
 
     @staticmethod
     def learned(

@@ -90,8 +90,8 @@ def as_rule(value: object) -> Rule:
 
 
 def _least_k(n: int, exponent: Fraction) -> int:
-    top, bottom = exponent.numerator, exponent.denominator
-    return max(2, bisect_left(range(n + 1), n**top, key=lambda k: k**bottom))
+    power = n**exponent.numerator
+    return max(2, bisect_left(range(n + 1), power, key=lambda k: k**exponent.denominator))
 
 
 def _share(value: Number, name: str) -> Fraction:

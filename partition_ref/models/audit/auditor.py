@@ -159,7 +159,11 @@ def _whole_tree(judge: Judge, visits: Iterator[Visit]) -> Verdicts:
             and not tree.stopping.max_leaf_nodes
         ):
             leaves[visit.index] = visit
-    slack = 2 * walk.root_losses.of_decrease(walk.whole.weight) if judge.is_lenient else Fraction(0)
+    slack = (
+        2 * walk.root_error_bounds.of_decrease(walk.whole.weight)
+        if judge.is_lenient
+        else Fraction(0)
+    )
 
     def excused(bound: Fraction) -> Fraction:
         return min(judge.allowance(visit, bound, visit.part.weight) for visit in large)
@@ -196,7 +200,7 @@ def _check_medians(walk: Walk, result: Audit) -> None:
     """
     bounded = {"not-best", "forbidden-split", "should-split", "over-pruned", "wrong-value"}
     kinds = {fault.kind for fault in result.faults if fault.cause == "search"}
-    if walk.root_losses.weights and kinds and kinds <= bounded:
+    if walk.root_error_bounds.weights and kinds and kinds <= bounded:
         raise cannot_judge(
             ["monotonic_cst under absolute_error, where rounded sums of weights choose the medians"]
         )

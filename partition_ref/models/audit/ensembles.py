@@ -38,10 +38,10 @@ _RESTARTED = "this warm start: a tree's root is wrong, as when the sample or a s
 
 
 class _Plan(NamedTuple):
-    """What an ensemble means all its members to have."""
+    """The labels and parameters that an ensemble gives to all its members."""
 
     labels: Sequence[tuple[Label, ...]]
-    """For each output. The members know them by their numbers."""
+    """The labels of each output. A member knows a label by its position here."""
     parameters: dict[str, Any]
 
     @staticmethod
@@ -125,7 +125,7 @@ def _kind_of(model: Any) -> Members:
 
 
 def _as_members_know(model: Any, outputs: Sequence[Sequence[Any]]) -> list[Sequence[Any]]:
-    """An ensemble numbers its classes from 0 for its members."""
+    """The responses as the members saw them: an ensemble numbers its classes from 0."""
     if len(outputs) != len(known := outputs_of(model)):
         message = f"y has {len(outputs)} column(s), but the model has {len(known)} output(s)"
         raise InputError(message, "dimension-mismatch")

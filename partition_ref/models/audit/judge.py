@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias
 
 from partition_ref.gordon_olshen.trees.split import Exact
 from partition_ref.models.audit.monotonic import Leeway
-from partition_ref.models.audit.rounding import UNIT_ROUNDOFF, Losses
+from partition_ref.models.audit.rounding import UNIT_ROUNDOFF, ErrorBounds
 from partition_ref.models.audit.stopping import StoppingLimits
 from partition_ref.models.audit.verdicts import NodeVerdict, VerdictKind
 from partition_ref.models.audit.walk import Visit, Walk
@@ -43,7 +43,7 @@ class Judge:
         side, self._decrease = limits.side_weight, limits.decrease
         self._owed_side = self._owed_side_at_fork = ceil(side.owed)
         if self.is_lenient and walk.rounding:
-            error = 2 * walk.root_losses.weights
+            error = 2 * walk.root_error_bounds.weights
             side = side.widened(error + 2 * UNIT_ROUNDOFF, Fraction(error) * whole)
             self._owed_side_at_fork = ceil(side.owed) if error else self._owed_side
             self._decrease = self._decrease.widened(error + 4 * UNIT_ROUNDOFF)
@@ -208,7 +208,7 @@ class Judge:
         winners = tuple([sample.classes[0][c] for c in sorted(tally) if tally[c] == most])
         short = most - tally.get(sample.class_numbers[0][leaf.says], 0)
         if short and (leeway := self._leeway(visit)):
-            doubt = min(2 * (leeway.losses.values + visit.bounds.error), leeway.most)
+            doubt = min(2 * (leeway.error_bounds.values + visit.bounds.error), leeway.most)
             short = short > Fraction(doubt) * sum(tally.values())
         kind: VerdictKind = "wrong-vote" if short else "tied-vote" if winners[1:] else "leaf"
         return NodeVerdict(
@@ -244,29 +244,31 @@ class Judge:
         held = self._precision.held
         return bool(held(cut[2]) <= self._precision.reach(held(cut[1])))
 
-    def _losses(self, visit: Visit) -> Losses | None:
-        return self.walk.losses(visit) if self.is_lenient and self.walk.rounding else None
+    def _losses(self, visit: Visit) -> ErrorBounds | None:
+        return self.walk.error_bounds(visit) if self.is_lenient and self.walk.rounding else None
 
     def _leeway(self, visit: Visit) -> Leeway | None:
-        if not (losses := self._losses(visit)):
+        if not (error_bounds := self._losses(visit)):
             return None
-        return Leeway(losses, inf if self._excuses_all else self.walk.harmless_in_value(visit))
+        return Leeway(
+            error_bounds, inf if self._excuses_all else self.walk.harmless_in_value(visit)
+        )
 
     def _impurity_error(self, visit: Visit) -> float:
-        losses, whole = visit.above
-        return losses.of_side(visit.part.weight, whole)
+        error_bounds, whole = visit.above
+        return error_bounds.of_side(visit.part.weight, whole)
 
     def _is_near(self, visit: Visit, gain: Amount, best_gain: Amount) -> bool:
         return self.is_lenient and best_gain.number - gain.number <= self._shortfall(visit)
 
     def _shortfall(self, visit: Visit) -> Fraction:
         """By how much a cut may miss the best gain (Theorem 18.4)."""
-        losses = self._losses(visit)
-        return self.allowance(visit, Fraction(losses.shortfall if losses else 0), 1)
+        error_bounds = self._losses(visit)
+        return self.allowance(visit, Fraction(error_bounds.shortfall if error_bounds else 0), 1)
 
     def _decrease_error(self, visit: Visit) -> Fraction:
         """A bound on the error in the node's weight times its gain (Theorem 18.5)."""
-        return self.allowance(visit, Losses.of_decrease(*visit.above), visit.part.weight)
+        return self.allowance(visit, ErrorBounds.of_decrease(*visit.above), visit.part.weight)
 
     def allowance(self, visit: Visit, bound: Fraction, weight: int) -> Fraction:
         """How much of `bound`, an error bound on `weight` times a gain, this judge excuses."""

@@ -47,8 +47,8 @@ def _passed_over(
         children = tree.nodes[index].children
         end[index] = end[children[-1]] if children else place[index] + 1
 
-    def below(top: int) -> list[int]:
-        return order[place[top] + 1 : end[top]]
+    def below(numerator: int) -> list[int]:
+        return order[place[numerator] + 1 : end[numerator]]
 
     passed_over: set[int] = set()
     region = order

@@ -141,7 +141,7 @@ def with_light_rows(walk: Walk, result: Audit) -> Audit:
     faults = [
         x for x in result.findings if x.cause == "search" and x.kind not in _NOT_FROM_LIGHT_ROWS
     ]
-    if not (faults and (walk.root_losses.weights or walk.root_losses.values)):
+    if not (faults and (walk.root_error_bounds.weights or walk.root_error_bounds.values)):
         return result
     light: set[int] = set()
     for visit in walk:  # The library computes a child's impurity from its parent's sums.

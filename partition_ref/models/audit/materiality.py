@@ -25,6 +25,7 @@ _STORED_SHARE = Fraction(1, 10)
 # A node's core is its rows without the highest and the lowest twentieth of the responses.
 _TRIM_ONE_IN = 20
 # Responses count as equal if they differ by at most this share of the range of the root's core,
+# unless that range exceeds both 1 and their own size, as it does beside a fill value;
 _OF_CORE = Fraction(1, 10**6)
 # or by at most this share of both their own size and the range of the whole sample.
 _OF_SIZE = Fraction(1, 10**11)
@@ -73,13 +74,16 @@ class Yardstick:
         if part.responses.has_classes:
             return Negligible(_SHARE * impurity, (_SHARE,), *stored)
         for core in self._cores(part):
-            if (span := _range(core)) > (resolution := self._resolution(core)):
+            ends = _extremes(core)
+            sizes = [(high - low, self._resolution(low, high)) for low, high in ends]
+            if varied := [(span, resolution) for span, resolution in sizes if span > resolution]:
+                span, resolution = max(varied)
                 share = resolution / span
                 gain = max(_SHARE, share**2) * self._impurity(core)
                 widest = max(_SHARE, share) * span
                 values = (
-                    min(widest, max(_SHARE * (high - low), _OF_SIZE * max(-low, high), resolution))
-                    for low, high in _extremes(core)
+                    min(widest, max(_SHARE * (high - low), _OF_SIZE * max(-low, high), own))
+                    for (low, high), (_, own) in zip(ends, sizes, strict=True)
                 )
                 return Negligible(gain, tuple(x * part.responses.unit for x in values), *stored)
         return None
@@ -89,10 +93,9 @@ class Yardstick:
         yield (core := _core(part))
         # Most rows share one response, such as 0. Try the spread of the other rows, and then
         # their distance from that response.
-        tolerance, outputs = self._resolution(core), part.responses.outputs
         bounds = [
-            (y, low - tolerance, high + tolerance)
-            for y, (low, high) in zip(outputs, _extremes(core), strict=True)
+            (y, low - self._resolution(low, high), high + self._resolution(low, high))
+            for y, (low, high) in zip(part.responses.outputs, _extremes(core), strict=True)
         ]
         if others := [
             i for i in part.rows if any(not low <= y[i] <= high for y, low, high in bounds)
@@ -100,11 +103,11 @@ class Yardstick:
             yield (rest := _core(part.responses.part(others)))
             yield part.responses.part([*core.rows, *rest.rows])
 
-    def _resolution(self, part: Part) -> Fraction:
-        """The tolerance within which the responses of these rows count as equal."""
-        size = max(max(-low, high) for low, high in _extremes(part))
-        of_core, of_whole = self._root_ranges
-        return max(_OF_CORE * of_core, _OF_SIZE * min(size, of_whole))
+    def _resolution(self, low: int, high: int) -> Fraction:
+        """The tolerance within which one output's responses, from low to high, count as equal."""
+        size, (of_core, of_whole) = max(-low, high), self._root_ranges
+        cap = max(Fraction(size), 1 / self._root.responses.unit)
+        return max(_OF_CORE * min(Fraction(of_core), cap), _OF_SIZE * min(size, of_whole))
 
     @cached_property
     def _root_ranges(self) -> tuple[int, int]:

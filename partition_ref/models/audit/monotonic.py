@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.gordon_olshen.trees.split import Exact
-from partition_ref.models.audit.rounding import UNIT_ROUNDOFF, Losses
+from partition_ref.models.audit.rounding import UNIT_ROUNDOFF, ErrorBounds
 from partition_ref.models.audit.sample import TrainingSample
 from partition_ref.models.criteria.cart import AbsoluteError
 from partition_ref.models.criteria.criterion import Criterion
@@ -36,7 +36,7 @@ class PredictionRange(NamedTuple):
 class Leeway(NamedTuple):
     """The rounding error bounds at a node, and the largest error excused in its prediction."""
 
-    losses: Losses
+    error_bounds: ErrorBounds
     most: Exact
 
 
@@ -59,14 +59,14 @@ class Constraints:
         return Fraction(*self._running(rows)[-1]) * self._unit
 
     def below(
-        self, bounds: PredictionRange, axis: int, sides: Sequence[Part], losses: Losses
+        self, bounds: PredictionRange, axis: int, sides: Sequence[Part], error_bounds: ErrorBounds
     ) -> list[PredictionRange]:
         """The bounds of a cut's two sides."""
         if not (sign := self.signs[axis]) or not all(side.rows for side in sides):
             return [bounds, bounds]
         values = [self.prediction(side.rows) for side in sides]
         middle, weights = (values[0] + values[1]) / 2, [side.weight for side in sides]
-        error = max(bounds.error, self._error(values, min(weights), sum(weights), losses))
+        error = max(bounds.error, self._error(values, min(weights), sum(weights), error_bounds))
         return [
             PredictionRange(bounds.low, middle, error),
             PredictionRange(middle, bounds.high, error),
@@ -125,13 +125,15 @@ class Constraints:
         """The margin within which rounding may decide a constraint either way."""
         if not leeway:
             return 0.0
-        error = bounds.error + self._error(values, lighter, whole, leeway.losses)
+        error = bounds.error + self._error(values, lighter, whole, leeway.error_bounds)
         return min(2 * error, leeway.most)
 
-    def _error(self, values: Sequence[Fraction], lighter: int, whole: int, losses: Losses) -> float:
+    def _error(
+        self, values: Sequence[Fraction], lighter: int, whole: int, error_bounds: ErrorBounds
+    ) -> float:
         """A bound on the error in each side's prediction, and in their midpoint (Lemma 18.6)."""
         largest = 1 if self._has_classes else float(min(max(map(abs, values)), Fraction(2**1000)))
-        return losses.of_side_value(lighter, whole) + 4 * UNIT_ROUNDOFF * largest
+        return error_bounds.of_side_value(lighter, whole) + 4 * UNIT_ROUNDOFF * largest
 
     def _margin(self, bounds: PredictionRange, axis: int, values: Sequence[Fraction]) -> Exact:
         """The margin by which the tightest condition is met. It is negative if one is broken."""

@@ -10,7 +10,12 @@ from operator import attrgetter
 
 from partition_ref.data.columns import Numbers
 from partition_ref.errors import counted
-from partition_ref.models.audit.verdicts import Finding, NodeVerdict, NumberVerdict, VerdictKind
+from partition_ref.models.audit.verdicts import (
+    AuditFinding,
+    NodeVerdict,
+    NumberVerdict,
+    VerdictKind,
+)
 from partition_ref.models.audit.wording import Wording
 
 _MOST_FAULTS_SHOWN = 20
@@ -28,7 +33,7 @@ class AuditResult(ABC):
 
     @property
     @abstractmethod
-    def findings(self) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[AuditFinding, ...]:
         """Whatever is not exactly right, node by node. Each has a `cause`."""
 
     @property
@@ -37,21 +42,21 @@ class AuditResult(ABC):
         """How many nodes have each verdict."""
 
     @abstractmethod
-    def in_words(self, finding: Finding) -> str: ...
+    def in_words(self, finding: AuditFinding) -> str: ...
 
     @property
-    def faults(self) -> tuple[Finding, ...]:
+    def faults(self) -> tuple[AuditFinding, ...]:
         """The findings that fail the audit. Those that rounding explains count only if `strict`."""
         excused = ("convention",) if self.strict else ("convention", "rounding")
         return tuple(finding for finding in self.findings if finding.cause not in excused)
 
     @property
-    def rounding(self) -> tuple[Finding, ...]:
+    def rounding(self) -> tuple[AuditFinding, ...]:
         """The findings that the library's own arithmetic explains."""
         return tuple(finding for finding in self.findings if finding.cause == "rounding")
 
     @property
-    def conventions(self) -> tuple[Finding, ...]:
+    def conventions(self) -> tuple[AuditFinding, ...]:
         """The findings that are right under another accepted definition."""
         return tuple(finding for finding in self.findings if finding.cause == "convention")
 
@@ -107,15 +112,15 @@ class Audit(AuditResult):
     library: str | None
 
     @cached_property
-    def findings(self) -> tuple[Finding, ...]:
-        of_splits: list[Finding] = [verdict for verdict in self.nodes if verdict.cause]
+    def findings(self) -> tuple[AuditFinding, ...]:
+        of_splits: list[AuditFinding] = [verdict for verdict in self.nodes if verdict.cause]
         return tuple(merge(of_splits, self.stored, key=attrgetter("node")))
 
     @property
     def counts(self) -> Counter[VerdictKind]:
         return Counter(verdict.kind for verdict in self.nodes)
 
-    def in_words(self, finding: Finding) -> str:
+    def in_words(self, finding: AuditFinding) -> str:
         return Wording(self.names, self.numbers)(finding)
 
     def describe(self, node: int) -> str:
@@ -139,7 +144,7 @@ class EnsembleAudit(AuditResult):
     library: str | None
 
     @cached_property
-    def findings(self) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[AuditFinding, ...]:
         members = enumerate(self.members)
         return tuple(x._replace(tree=i) for i, member in members for x in member.findings)
 
@@ -147,7 +152,7 @@ class EnsembleAudit(AuditResult):
     def counts(self) -> Counter[VerdictKind]:
         return sum((member.counts for member in self.members), Counter[VerdictKind]())
 
-    def in_words(self, finding: Finding) -> str:
+    def in_words(self, finding: AuditFinding) -> str:
         return f"tree {finding.tree}, {self.members[finding.tree or 0].in_words(finding)}"
 
     @property

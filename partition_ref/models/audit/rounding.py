@@ -20,7 +20,7 @@ UNIT_ROUNDOFF = 2.0**-53
 _EXACT_UP_TO = 2**53
 
 
-class Losses(NamedTuple):
+class ErrorBounds(NamedTuple):
     """Rounding error bounds at one node. The first three are 0 where the sums are exact."""
 
     weights: float = 0.0
@@ -52,7 +52,7 @@ class Losses(NamedTuple):
         return Fraction(16 * (self.sums + self.mean_formula)) * whole
 
 
-NO_LOSSES = Losses()
+NO_ERROR = ErrorBounds()
 
 
 def sum_error(terms: int) -> float:
@@ -61,7 +61,7 @@ def sum_error(terms: int) -> float:
 
 
 class RoundingBounds:
-    """Computes the `Losses` at any node, for one sample and one criterion."""
+    """Computes the `ErrorBounds` at any node, for one sample and one criterion."""
 
     def __init__(self, sample: TrainingSample, criterion: Criterion) -> None:
         self._responses = responses = sample.responses
@@ -74,7 +74,7 @@ class RoundingBounds:
         products = (map(abs, each) for each in responses.products)
         self._weighted_sizes = list(map(sum, zip(*products, strict=True)))
 
-    def at(self, part: Part) -> Losses:
+    def at(self, part: Part) -> ErrorBounds:
         """Where the library's numbers would overflow, only the error in the weights is allowed."""
         responses, rows, weight, _ = part
         epsilon = sum_error(len(rows) * self._outputs + self._roundings)
@@ -83,11 +83,13 @@ class RoundingBounds:
         if responses.has_classes:
             sums_factor, formula_factor = self._class_factors()
             formula = formula_factor * UNIT_ROUNDOFF
-            return Losses(of_weights, 5 * of_weights, sums_factor * of_weights, formula, formula)
+            return ErrorBounds(
+                of_weights, 5 * of_weights, sums_factor * of_weights, formula, formula
+            )
         try:
             return self._of_numbers(part, epsilon, of_weights, step)
         except OverflowError:
-            return Losses(of_weights)
+            return ErrorBounds(of_weights)
 
     def _class_factors(self) -> tuple[float, float]:
         """Z and F of Lemma 18.2."""
@@ -98,13 +100,13 @@ class RoundingBounds:
 
     def _of_numbers(
         self, part: Part, epsilon: float, of_weights: float, weight_step: int
-    ) -> Losses:
+    ) -> ErrorBounds:
         responses, rows, weight, _ = part
         sizes = gather(self._sizes[0], rows)
         for others in self._sizes[1:]:
             sizes = [*sizes, *gather(others, rows)]
         if not (peak := max(sizes)):
-            return Losses(of_weights)
+            return ErrorBounds(of_weights)
         (numerator, denominator), name, outputs = self._unit, self._criterion.name, self._outputs
         total, step = sum(gather(self._weighted_sizes, rows)), _power_of_two_in(sizes)
         largest = peak * numerator / denominator
@@ -129,8 +131,8 @@ class RoundingBounds:
             sums_factor = 16 * largest * typical
             formula_factor, mean_formula_factor = per_size * largest, per_size * typical
         if not sums_factor + formula_factor < 2.0**1000:
-            return Losses(of_weights)
-        return Losses(
+            return ErrorBounds(of_weights)
+        return ErrorBounds(
             of_weights,
             5 * of_values * typical,
             sums_factor * _epsilon_unless_exact(span, epsilon),

@@ -72,7 +72,7 @@ class StoredNumbers:
         if weight is not None:
             right = Quotient(part.weight * self._weight_unit[0], self._weight_unit[1])
             if weight != (held := self._held(right)):
-                error = self._walk.losses(visit).weights
+                error = self._walk.error_bounds(visit).weights
                 cause = _cause(abs(weight - held), error and error * held)
                 self._report(visit, "wrong-weight", cause, weight, (right, right))
         if value:
@@ -87,16 +87,22 @@ class StoredNumbers:
         """
         responses, rows, weight, (total,) = visit.part
         values, impurity, count, stored_weight = self._stored[visit.index]
-        (numerator, denominator), (losses, _) = self._unit, visit.above
+        (numerator, denominator), (error_bounds, _) = self._unit, visit.above
         # The bound is 0 where the numbers could overflow, so past this test they cannot.
-        if not (losses.formula and values and impurity is not None and count == len(rows) > 0):
+        if not (
+            error_bounds.formula and values and impurity is not None and count == len(rows) > 0
+        ):
             return False
         spread = count > 1 and weight * sum(gather(responses.squares, rows)) - total * total
         miss = abs(impurity - spread * numerator * numerator / (weight * denominator) ** 2)
         return (
             (
                 not miss
-                or (losses.sums > 0 and miss <= losses.formula and not self._matters(visit, miss))
+                or (
+                    error_bounds.sums > 0
+                    and miss <= error_bounds.formula
+                    and not self._matters(visit, miss)
+                )
             )
             and values[0] == total * numerator / (weight * denominator)
             and stored_weight
@@ -121,7 +127,7 @@ class StoredNumbers:
     def _value_error(self, visit: Visit) -> float:
         if self._leaf_steps and not visit.children:
             return 0.0
-        error = self._walk.losses(visit).values + visit.bounds.error
+        error = self._walk.error_bounds(visit).values + visit.bounds.error
         # Under constraints, one share is worked out as 1 less the other.
         return error + (2 * UNIT_ROUNDOFF if self._walk.constraints and self._classes else 0)
 
@@ -136,7 +142,7 @@ class StoredNumbers:
             shares = [Quotient(part.sums[i].get(c, 0), part.weight) for i, c in self._classes]
             ranges = [(share, share) for share in shares]
         elif isinstance(self._criterion, cart.AbsoluteError):
-            level_error = Fraction(2 * self._walk.losses(visit).weights) if is_lenient else 0
+            level_error = Fraction(2 * self._walk.error_bounds(visit).weights) if is_lenient else 0
             weights, ranges = gather(part.responses.weights, part.rows), []
             for values in part.responses.outputs:
                 ends = cart.quantiles(
@@ -172,7 +178,7 @@ class StoredNumbers:
         """Why a stored impurity is wrong, or None if it is right."""
         if impurity == (held := self._held(right)):
             return None
-        (losses, whole), part, rounding = visit.above, visit.part, self._walk.rounding
+        (error_bounds, whole), part, rounding = visit.above, visit.part, self._walk.rounding
         if (
             impurity == math.inf
             and isinstance(self._criterion, cart.Poisson)
@@ -184,10 +190,10 @@ class StoredNumbers:
             return None if is_irrational and nearest_double(impurity) == held else "search"
         if (miss := abs(impurity - held)) <= sys.float_info.min:
             return None
-        if not miss <= losses.formula:
-            cause: Cause | None = _cause(miss, losses.of_side(part.weight, whole))
+        if not miss <= error_bounds.formula:
+            cause: Cause | None = _cause(miss, error_bounds.of_side(part.weight, whole))
         else:
-            is_exact = not losses.sums and rounding.is_impurity_exact(part, right)
+            is_exact = not error_bounds.sums and rounding.is_impurity_exact(part, right)
             cause = "search" if is_exact else None
         return "precision" if cause != "search" and self._matters(visit, miss) else cause
 

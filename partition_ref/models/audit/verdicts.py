@@ -124,5 +124,5 @@ class NumberVerdict(NamedTuple):
         return self.raw_right and (self.raw_right[0].number, self.raw_right[1].number)
 
 
-Finding: TypeAlias = NodeVerdict | NumberVerdict
+AuditFinding: TypeAlias = NodeVerdict | NumberVerdict
 Verdicts: TypeAlias = dict[int, NodeVerdict]

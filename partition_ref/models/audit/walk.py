@@ -1,4 +1,4 @@
-"""Down a tree, with the rows that reach each node and what it inherits."""
+"""Walks down a tree, with the training rows that reach each node and the bounds it inherits."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from partition_ref.gordon_olshen.scores.presorted import SHORT_ORDER, Presorted,
 from partition_ref.gordon_olshen.trees.split import Exact
 from partition_ref.models.audit.materiality import LARGE_NODE, Negligible, Yardstick
 from partition_ref.models.audit.monotonic import Constraints, PredictionRange
-from partition_ref.models.audit.rounding import NO_LOSSES, Losses, RoundingBounds, sum_error
+from partition_ref.models.audit.rounding import NO_ERROR, ErrorBounds, RoundingBounds, sum_error
 from partition_ref.models.audit.sample import TrainingSample
 from partition_ref.models.criteria.cart import Gini, Poisson, SquaredError
 from partition_ref.models.criteria.criterion import Criterion
@@ -39,23 +39,23 @@ class Visit:
     part: Part
     depth: int
     bounds: PredictionRange
-    above: tuple[Losses, int]
-    """The parent's losses and weight, for a library works out a node's impurity there."""
+    above: tuple[ErrorBounds, int]
+    """The parent's error bounds and weight. A library computes a node's impurity at its parent."""
     large: tuple[Part, ...]
-    """The large nodes on the way here, from the root on, by which this one is measured."""
+    """The large nodes on the path from the root, which set the scale of what is negligible here."""
     index: int = 0
-    losses: Losses | None = None
-    """Its own, once `Walk.losses` has been asked."""
+    error_bounds: ErrorBounds | None = None
+    """Its own bounds, which `Walk.error_bounds` computes when they are first needed."""
     order: Sequence[int] | None = None
-    """Its rows along every axis, if they are kept."""
+    """Its rows sorted on every axis, if the walk keeps them so."""
     lanes: Lanes | None = None
     cut: int = 0
-    """At a fork, the position of its own cut in `lanes`."""
+    """At an internal node, the position of its own cut in `lanes`."""
     children: Sequence[Visit] = ()
 
 
 class Walk:
-    """The visits to a tree's nodes, depth first, by the rows of positive weight."""
+    """The visits to a tree's nodes, depth first. Only rows of positive weight take part."""
 
     def __init__(
         self,
@@ -79,7 +79,8 @@ class Walk:
             rising = sample.class_numbers[0][known[-1]] if known else 1
             self.constraints = Constraints(signs, sample, criterion, rising)
         rows = [row for row, weight in enumerate(sample.weights.counts) if weight]
-        # Among equal values, rows in the order of their labels would let many non-cuts look good.
+        # If rows of equal value came sorted by label, many positions between them would pass a
+        # screen, although they are not cuts.
         Random(0).shuffle(rows)
         self.whole = sample.responses.part(rows)
         self.yardstick = Yardstick(criterion, self.whole, first_stage)
@@ -89,19 +90,19 @@ class Walk:
             from partition_ref.models.criteria.arrays import Arrays
 
             self._arrays = Arrays(sample.responses)
-        self.root_losses = self.rounding.at(self.whole) if self.rounding else NO_LOSSES
+        self.root_error_bounds = self.rounding.at(self.whole) if self.rounding else NO_ERROR
 
     def __iter__(self) -> Iterator[Visit]:
-        entries, losses = self.tree.entries, self.root_losses
+        entries, error_bounds = self.tree.entries, self.root_error_bounds
         waiting = [
             Visit(
                 self.whole,
                 0,
                 PredictionRange(),
-                (losses, self.whole.weight),
+                (error_bounds, self.whole.weight),
                 (self.whole,),
                 0,
-                losses,
+                error_bounds,
             )
         ]
         if self.tree.splitter.tries_every_cut:  # Then each column is sorted only once.
@@ -134,14 +135,14 @@ class Walk:
             return self._arrays.scan(lanes, self.criterion.scan)
         return self.criterion.scan(lanes)
 
-    def losses(self, visit: Visit) -> Losses:
-        if visit.losses is None:
+    def error_bounds(self, visit: Visit) -> ErrorBounds:
+        if visit.error_bounds is None:
             rounding = self.rounding if visit.part.rows else None
-            visit.losses = rounding.at(visit.part) if rounding else NO_LOSSES
-        return visit.losses
+            visit.error_bounds = rounding.at(visit.part) if rounding else NO_ERROR
+        return visit.error_bounds
 
     def has_blurred_axis(self) -> bool:
-        """Whether on some axis, the library may take four values, or much weight, for equal."""
+        """Whether on some axis the library may treat four values, or heavy ones, as equal."""
         reach = 2 * self.tree.precision.feature_tolerance
         for levels, held in zip(self.levels, self._held, strict=True):
             seen = dict(zip(levels, held, strict=True))
@@ -165,8 +166,8 @@ class Walk:
     def has_light_rows(self, visit: Visit) -> bool:
         """Whether a side of this node could be too light for the bounds on rounding to hold."""
         responses, rows, weight, sums = visit.part
-        kinds = [(responses.weights, Fraction(self.losses(visit).weights) * weight)]
-        if isinstance(self.criterion, Poisson) and self.losses(visit).values:
+        kinds = [(responses.weights, Fraction(self.error_bounds(visit).weights) * weight)]
+        if isinstance(self.criterion, Poisson) and self.error_bounds(visit).values:
             error = Fraction(sum_error(len(rows) * len(sums)))
             least = _POISSON_ZERO / (responses.unit * self.sample.weights.unit) / 2
             errors = (max(error * total, least) for total in sums)
@@ -176,16 +177,16 @@ class Walk:
     def children(
         self, visit: Visit, axis: int, left: Sequence[int], right: Sequence[int]
     ) -> tuple[Visit, Visit]:
-        """What a cut would make of a node."""
-        part, losses = self.sample.responses.part, self.losses(visit)
+        """The two visits that a cut of this node would lead to."""
+        part, error_bounds = self.sample.responses.part, self.error_bounds(visit)
         sides, depth, above = (
             (part(left), part(right)),
             visit.depth + 1,
-            (losses, visit.part.weight),
+            (error_bounds, visit.part.weight),
         )
         lower = upper = visit.bounds
         if self.constraints:
-            lower, upper = self.constraints.below(visit.bounds, axis, sides, losses)
+            lower, upper = self.constraints.below(visit.bounds, axis, sides, error_bounds)
         one, other = (
             (*visit.large, side) if side.weight >= self._large_weight else visit.large
             for side in sides
@@ -195,7 +196,7 @@ class Walk:
         )
 
     def _divide(self, visit: Visit, fork: Fork) -> tuple[Visit, Visit]:
-        """By the library's own test, which keeps the order of the values."""
+        """Divide a node's rows by the library's own test. It is monotone, so bisection serves."""
         axis, relation, (threshold,), _, _, missing_side, _, _ = fork
         axes, lane = ((axis,), 0) if visit.order is None else (self.axes, axis)
         visit.lanes = lanes = self.lanes(visit, axes)
@@ -218,6 +219,6 @@ class Walk:
             )
         if below:
             visit.cut = lanes.axes.index(axis, len(axes)) * size + size - present + below - 1
-        else:  # The missing alone go left, which is the mirror of their going right alone.
+        else:  # Only the missing rows go left. That is the same cut as when only they go right.
             visit.cut = lane * size + present - 1
         return self.children(visit, axis, [*order[present:], *order[:below]], order[below:present])

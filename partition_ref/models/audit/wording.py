@@ -12,7 +12,7 @@ from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
 from partition_ref.gordon_olshen.scores.definitions import Gap, MissingGap
 from partition_ref.gordon_olshen.trees.split import Exact
-from partition_ref.models.audit.verdicts import Finding, NodeVerdict, NumberVerdict
+from partition_ref.models.audit.verdicts import AuditFinding, NodeVerdict, NumberVerdict
 from partition_ref.models.criteria.amounts import Score
 
 _MOST_CUTS_SHOWN = 3
@@ -31,7 +31,7 @@ class Wording:
     names: Sequence[str]
     numbers: Sequence[Numbers]
 
-    def __call__(self, finding: Finding) -> str:
+    def __call__(self, finding: AuditFinding) -> str:
         parts = self._node(finding) if isinstance(finding, NodeVerdict) else [_number(finding)]
         if finding.cause == "precision":
             parts.append(f"Precision was lost: {self._loss(finding)}.")
@@ -72,7 +72,7 @@ class Wording:
             "unreached": "no row reaches it.",
         }.get(verdict.kind, "")
 
-    def _loss(self, verdict: Finding) -> str:
+    def _loss(self, verdict: AuditFinding) -> str:
         if not (isinstance(verdict, NodeVerdict) and verdict.collapsed):
             return "the library's doubles, or its tolerances, are too coarse for these numbers"
         pairs = (" and ".join(self._ends(gap)) for gap in verdict.collapsed[:_MOST_CUTS_SHOWN])
@@ -118,7 +118,7 @@ def short_text(value: Score, digits: int = 6) -> str:
     return f"~{real.decimal(digits):g}"
 
 
-def finding_json(finding: Finding) -> dict[str, Any]:
+def finding_json(finding: AuditFinding) -> dict[str, Any]:
     """A finding as a JSON object, without the keys that do not apply to it."""
     members: dict[str, Any] = {"node": finding.node, "kind": finding.kind, "rows": finding.rows}
     if isinstance(finding, NumberVerdict):

@@ -15,7 +15,7 @@ from partition_ref.models.compare.data_rows import count_rows
 from partition_ref.models.compare.pairing import Pairing
 from partition_ref.models.compare.row_checker import RowChecker
 from partition_ref.models.compare.unread import compare_unread
-from partition_ref.models.compare.verdict import Comparison, Runs
+from partition_ref.models.compare.verdict import ModelComparison, Runs
 from partition_ref.models.compare.witnesses import RowJudge, find_witnesses, select_witnesses
 from partition_ref.models.domain import Domain, Ranges, scope, stated_domain
 from partition_ref.models.model import Model, checked_tolerance
@@ -24,6 +24,8 @@ from partition_ref.models.programs import RunnableOnly
 from partition_ref.models.readers.from_xgboost import Iterations
 from partition_ref.models.readers.model_sources import import_model
 from partition_ref.models.understood import UNSUPPORTED
+
+_BOOSTERS = "XGBoost", "LightGBM"
 
 
 @collector_paused()
@@ -39,7 +41,7 @@ def compare(
     data: Rows = None,
     iterations: Iterations | None = None,
     progress: Progress | None = None,
-) -> Comparison:
+) -> ModelComparison:
     """Prove that two models are the same function, or find rows on which they differ.
 
     Each is anything that `import_model` takes, and is also run if its library is installed. The
@@ -64,6 +66,10 @@ def compare(
     models = readable(sides)
     domain = stated_domain(models, numbers, missing, ranges)
     scope_text = scope(models, domain, missing, bool(ranges))
+    for name, side in zip("ab", sides, strict=True):
+        is_unlabelled = isinstance(side, Model) and not side.codes and side.origin in _BOOSTERS
+        if is_unlabelled and any(models[0].codes):
+            scope_text += f" (so does {name}, which has no labels: do not give it a frame of them)"
     if refusal := next((x for x in sides if isinstance(x, RunnableOnly)), None):
         rows = [] if data is None else _rows_inside(models[0], data, domain)
         return compare_unread(
@@ -95,7 +101,7 @@ def readable(sides: Sequence[Model | RunnableOnly]) -> list[Model]:
 
 def _compare(
     pairing: Pairing, given: Fraction | None, ties: bool, data: Rows, scope_text: str
-) -> Comparison:
+) -> ModelComparison:
     a, b = pairing.a, pairing.b
     judge = RowJudge(pairing, given, ties)
     tolerances = a.tolerances(given, b)
@@ -131,7 +137,7 @@ def _compare(
     holds_elsewhere = holds_elsewhere and not checker.has_difference_outside_proof
     is_same = is_proved and is_within_tolerance and not checker.ties
     tightest = max(range(len(total_gaps)), key=lambda k: total_gaps[k] - tolerances[k])
-    return Comparison(
+    return ModelComparison(
         same=False if checker.witnesses else True if is_same else None,
         witnesses=select_witnesses(checker.witnesses),
         bound=max(pairing.bounds()),

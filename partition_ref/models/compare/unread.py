@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from partition_ref.errors import InputError
 from partition_ref.limits import MAX_EXACT_PROBES
-from partition_ref.models.compare.verdict import Comparison, Runs
+from partition_ref.models.compare.verdict import ModelComparison, Runs
 from partition_ref.models.compare.witnesses import Witness, select_witnesses
 from partition_ref.models.domain import Domain
 from partition_ref.models.library_check import Library, LibraryAnswer, allowed_values, misreading
@@ -22,7 +22,7 @@ def compare_unread(
     given: list[list[float]],
     tolerance: Fraction | None,
     scope: str,
-) -> Comparison:
+) -> ModelComparison:
     """Return a FAIL if a witness is found, and otherwise raise the `refusal` of the other model.
 
     `is_first` says that `model` is a, and `given` has rows of the user's data. The other model's
@@ -71,7 +71,7 @@ def compare_unread(
             "is no proof",
             refusal.code,
         )
-    return Comparison(
+    return ModelComparison(
         same=False,
         witnesses=select_witnesses(found),
         tolerance=most,

@@ -50,7 +50,7 @@ class Runs(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Comparison:
+class ModelComparison:
     """The result of `compare`. It is truthy only if `same` is True, and prints as a report."""
 
     same: bool | None

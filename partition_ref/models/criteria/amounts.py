@@ -1,4 +1,4 @@
-"""Gains and impurities as plain integers. A large tree has a million, and few are looked at."""
+"""Gains and impurities as unreduced integers. A large tree has a million, and few are ever read."""
 
 import math
 from fractions import Fraction
@@ -11,8 +11,8 @@ Score: TypeAlias = Fraction | Real
 
 
 class Quotient(NamedTuple):
-    top: int
-    bottom: int
+    numerator: int
+    denominator: int
 
     @staticmethod
     def of(number: Fraction) -> "Quotient":
@@ -20,29 +20,29 @@ class Quotient(NamedTuple):
 
     @property
     def number(self) -> Fraction:
-        return Fraction(self.top, self.bottom)
+        return Fraction(self.numerator, self.denominator)
 
     def estimate(self) -> float:
-        """The nearest double. Past the largest it raises OverflowError."""
-        return self.top / self.bottom
+        """The nearest double. Beyond the largest double it raises OverflowError."""
+        return self.numerator / self.denominator
 
 
 class Logarithms(NamedTuple):
-    """Σ c log(a/b) over the terms (c, a, b), over `bottom`."""
+    """Σ c log(a/b) over the terms (c, a, b), divided by `denominator`."""
 
     terms: tuple[tuple[int, int, int], ...]
-    bottom: int
+    denominator: int
     in_bits: bool
 
     @property
     def number(self) -> Real:
-        pairs = ((Fraction(c, self.bottom), Fraction(a, b)) for c, a, b in self.terms)
+        pairs = ((Fraction(c, self.denominator), Fraction(a, b)) for c, a, b in self.terms)
         return log_sum(pairs, self.in_bits)
 
     def estimate(self) -> float:
         """The sum worked in doubles. Past their range it raises OverflowError or ValueError."""
-        log, bottom = math.log2 if self.in_bits else math.log, self.bottom
-        return math.fsum([c / bottom * log(a / b) for c, a, b in self.terms])
+        log, denominator = math.log2 if self.in_bits else math.log, self.denominator
+        return math.fsum([c / denominator * log(a / b) for c, a, b in self.terms])
 
 
 Amount: TypeAlias = Quotient | Logarithms

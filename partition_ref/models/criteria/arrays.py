@@ -14,7 +14,7 @@ from partition_ref.models.criteria.node_scans import NO_SLACK, NodeScan
 from partition_ref.models.criteria.responses import Responses
 
 _MOST_SUMS = 12
-_MOST_BITS = 150  # So that no square in the screen overflows.
+_MOST_BITS = 150  # With longer numbers, a square in the screen could overflow.
 
 
 class Arrays:
@@ -24,7 +24,7 @@ class Arrays:
         self._responses = responses
 
     def scan(self, lanes: Lanes, exact: Callable[[Lanes], NodeScan]) -> NodeScan:
-        """For Gini's impurity or the variance, whose `exact` scan it may fall back on."""
+        """A scan for Gini's impurity or the variance. Where floats cannot serve, it is `exact`."""
         responses, _, whole, sums = lanes.part
         if not self._doubles or (responses.has_classes and sum(map(len, sums)) > _MOST_SUMS):
             return exact(lanes)
@@ -43,7 +43,7 @@ class Arrays:
 
     @cached_property
     def _doubles(self) -> list[Any]:
-        """The weights and each output, unless some are too long."""
+        """The weights and each output as arrays of doubles. Empty if a number is too large."""
         columns = self._responses.weights, *self._responses.outputs
         if any(max(map(abs, column)) >> _MOST_BITS for column in columns):
             return []
@@ -53,8 +53,8 @@ class Arrays:
 class ArrayScan(NodeScan):
     """A `SquaresScan` that is screened in floats (Lemma 18.7).
 
-    At each position, `squares` has the sum of (s/W)², and `offsets` has (2L/W − 1)². No sum's
-    terms, uncentred, add up to more than `reach`.
+    At each position, `squares` has the sum of (s/W)², and `offsets` has (2L/W − 1)². `reach` bounds
+    the sum of the absolute terms of every sum, before the mean is subtracted.
     """
 
     def __init__(
@@ -68,8 +68,8 @@ class ArrayScan(NodeScan):
         self.lanes, self._make_exact = lanes, exact
         self._squares, self._offsets, self._reach = squares, offsets, reach
         responses, _, whole, sums = lanes.part
-        top, bottom = responses.squared_unit
-        self._factor = top, bottom * len(sums) * whole * whole
+        numerator, denominator = responses.squared_unit
+        self._factor = numerator, denominator * len(sums) * whole * whole
         self._gains: dict[int, Amount] = {}
 
     def gain(self, position: int) -> Amount:
@@ -86,7 +86,7 @@ class ArrayScan(NodeScan):
         gain = self.gain(position)
         assert isinstance(gain, Quotient)
         merit = (gain.number - slack) * self._factor[1] / self._factor[0]
-        if merit * self.lanes.part.weight**2 < 1:  # No cut that gains anything has less.
+        if merit * self.lanes.part.weight**2 < 1:  # Every cut with a gain has more merit.
             return list(range(len(self.lanes.rows)))
         scale = 4 / float(merit)
         radius = (
@@ -106,8 +106,8 @@ class ArrayScan(NodeScan):
         pairs: Any = zip(sums, shares, strict=True)
         if responses.has_classes:
             pairs = [(t, part.get(c, 0)) for totals, part in pairs for c, t in totals.items()]
-        top = sum((whole * share - total * left) ** 2 for total, share in pairs)
-        return Quotient(top * self._factor[0], left * (whole - left) * self._factor[1])
+        numerator = sum((whole * share - total * left) ** 2 for total, share in pairs)
+        return Quotient(numerator * self._factor[0], left * (whole - left) * self._factor[1])
 
     @cached_property
     def _exact(self) -> NodeScan:

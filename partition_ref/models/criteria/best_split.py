@@ -1,7 +1,7 @@
 """The split criteria on a user's sample: the exact best score, and every cut that has it.
 
-Each returns None where it is absent: the points all coincide, or, for the three criteria of the
-paper, they are all of one class. A row of weight 0 is as if it were not there.
+Each returns None if there is no cut to score: when the points all coincide, or, for the three
+criteria of the paper, when they are all of one class. A row of weight 0 is ignored.
 
 The criteria of CART also take missing values in X, and a y with a column for each output. Their
 score is the fall in an impurity, or the mean of that over the outputs.

@@ -29,7 +29,7 @@ from partition_ref.models.criteria.square_scans import (
 
 
 class ImpurityCriterion(Criterion):
-    """A cut's score is the fall in an impurity of `models.criteria.impurities`."""
+    """A cut's score is the fall in one of the `impurities`."""
 
     @abstractmethod
     def impurity(self, part: Part) -> Amount: ...
@@ -56,8 +56,10 @@ class Gini(ImpurityCriterion):
             )
             terms = {row: weights[row] * steps[classes[row]] for row in rows}
             return SquaresScan(lanes, squares(lanes, terms), (2, whole * whole))
-        tops = [class_squares(lanes, *pair) for pair in zip(responses.outputs, sums, strict=True)]
-        return SquaresScan(lanes, summed(tops), (1, len(sums) * whole * whole))
+        numerators = [
+            class_squares(lanes, *pair) for pair in zip(responses.outputs, sums, strict=True)
+        ]
+        return SquaresScan(lanes, summed(numerators), (1, len(sums) * whole * whole))
 
 
 class Entropy(ImpurityCriterion):
@@ -82,17 +84,17 @@ class SquaredError(ImpurityCriterion):
     def impurity(self, part: Part) -> Quotient:
         responses, rows, whole, sums = part
         spread = whole * sum(gather(responses.squares, rows)) - sum([s * s for s in sums])
-        top, bottom = responses.squared_unit
-        return Quotient(spread * top, len(sums) * whole * whole * bottom)
+        numerator, denominator = responses.squared_unit
+        return Quotient(spread * numerator, len(sums) * whole * whole * denominator)
 
     def scan(self, lanes: Lanes) -> NodeScan:
         part, outputs = lanes.part, len(lanes.part.sums)
-        top, bottom = part.responses.squared_unit
-        factor = top, outputs * part.weight**2 * bottom
+        numerator, denominator = part.responses.squared_unit
+        factor = numerator, outputs * part.weight**2 * denominator
         if outputs == 1:
             return SquaresScan(lanes, squares(lanes, centred_terms(part, 0)), factor)
-        tops = [squares(lanes, centred_terms(part, output)) for output in range(outputs)]
-        return SquaresScan(lanes, summed(tops), factor)
+        numerators = [squares(lanes, centred_terms(part, output)) for output in range(outputs)]
+        return SquaresScan(lanes, summed(numerators), factor)
 
 
 class FriedmanMSE(SquaredError):
@@ -127,16 +129,16 @@ class Poisson(ImpurityCriterion):
 
     def impurity(self, part: Part) -> Logarithms:
         responses, rows, whole, sums = part
-        top, bottom = responses.unit.as_integer_ratio()
+        numerator, denominator = responses.unit.as_integer_ratio()
         terms = [
-            (products[row] * top, values[row] * whole, total)
+            (products[row] * numerator, values[row] * whole, total)
             for values, products, total in zip(
                 responses.outputs, responses.products, sums, strict=True
             )
             for row in rows
             if values[row]
         ]
-        return Logarithms(tuple(terms), len(sums) * whole * bottom, False)
+        return Logarithms(tuple(terms), len(sums) * whole * denominator, False)
 
     def scan(self, lanes: Lanes) -> NodeScan:
         return PoissonScan(lanes, lanes.part.responses.unit)
@@ -148,7 +150,7 @@ def numeric_responses(
     outputs: Sequence[Sequence[Any]],
     most_bits: int | None = None,
 ) -> Responses:
-    """All the outputs share one unit."""
+    """The responses as whole multiples of one unit, which all the outputs share."""
     counts, unit = Multiples.of([y for output in outputs for y in output], "y", most_bits)
     if isinstance(criterion, Poisson) and min(counts) < 0:
         row = counts.index(min(counts)) % len(weights)

@@ -1,7 +1,7 @@
 """The impurities of CART (Breiman, Friedman, Olshen and Stone, 1984), as they are defined.
 
-Each takes the rows of a node, as pairs of a positive weight and a response. The scans of
-`models.criteria.node_scans` are held to these.
+Each takes the rows of a node, as pairs of a positive weight and a response. Property tests hold
+the scans of `cart.py` to these definitions.
 """
 
 from collections.abc import Callable, Hashable, Sequence

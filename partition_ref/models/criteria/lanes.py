@@ -1,8 +1,8 @@
 """Every way to cut a node, as positions in one flat list of its rows.
 
-A lane is the node's rows by rising value on one axis, with the missing values last. An axis that
-has missing values gets a second lane, with them first. The lanes lie end to end, so that one call
-in C can pass over them all. The cut at a position has that row last on its left.
+A lane is the node's rows by rising value on one axis, as in `presorted`, with missing values last.
+An axis that has missing values gets a second lane, with them first. The cut at a position sends
+that row and the earlier rows of its lane to the left.
 """
 
 import math
@@ -36,7 +36,7 @@ def gappy_axes(columns: Columns) -> set[int]:
 
 
 def gaps_of(cuts: Sequence[RawCut]) -> tuple[Gap | MissingGap, ...]:
-    """By axis, and then by place."""
+    """The cuts as the gaps that users see, sorted by axis and then by value."""
     return tuple(
         Gap(axis, Fraction(low), Fraction(high))
         if side is None
@@ -46,7 +46,7 @@ def gaps_of(cuts: Sequence[RawCut]) -> tuple[Gap | MissingGap, ...]:
 
 
 class Lanes:
-    """`rows` has the first lane of each of the `axes`. Only `gappy` axes may lack values."""
+    """`rows` has the first lane of each of the `axes`. Only `gappy` axes have missing values."""
 
     __slots__ = ("_lefts", "axes", "levels", "part", "rows", "sides", "size")
 
@@ -98,9 +98,9 @@ class Lanes:
         return self._lefts[lane][place]
 
     def in_gaps(self, positions: Sequence[int]) -> list[int]:
-        """Those that are cuts: not between equal values, nor at the end of a lane.
+        """The positions that are cuts: those neither between equal values nor at the end of a lane.
 
-        The cut that parts present from missing is counted once, with the missing on its right.
+        The cut that separates present from missing values counts once, with the missing right.
         """
         size, axes, levels, rows = self.size, self.axes, self.levels, self.rows
         return [

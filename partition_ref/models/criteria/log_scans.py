@@ -17,8 +17,8 @@ from partition_ref.models.criteria.responses import Part
 class LogScan(NodeScan):
     """A cut gains Σ a log(a W/(t L)), over its sides and the node's totals t, times `factor`.
 
-    A side has the weight L and holds a of a total. `estimates` are of that sum over `size`, less a
-    constant, and each is within `margin` of it.
+    Here L is a side's weight, and a is its part of the total t. Each of the `estimates` is within
+    `margin` of that sum divided by `size`, apart from a constant that all cuts share.
     """
 
     __slots__ = ("_estimates", "_factor", "_in_bits", "_margin", "_size")
@@ -36,9 +36,9 @@ class LogScan(NodeScan):
     def gain(self, position: int) -> Logarithms:
         node = self.lanes.part
         left = node.responses.part(self.lanes.divided(position)[0])
-        top, whole = self._factor.numerator, node.weight
+        numerator, whole = self._factor.numerator, node.weight
         terms = [
-            (top * a, a * whole, total * weight)
+            (numerator * a, a * whole, total * weight)
             for total, share in self._shares(left)
             for a, weight in ((share, left.weight), (total - share, whole - left.weight))
             if a
@@ -49,7 +49,8 @@ class LogScan(NodeScan):
         return self._estimates[position]
 
     def rivals(self, position: int, slack: Fraction = NO_SLACK) -> list[int]:
-        # A slack in bits is wider than the same in natural units. The third margin is for rounding.
+        # Each estimate may be off by one margin, and the third covers this subtraction. A slack in
+        # bits is used as if in natural units, which only widens the screen.
         need = self._estimates[position] - 3 * self._margin
         if slack:
             need -= 2 * float(min(slack / (self._factor * self._size), Fraction(2**100)))
@@ -75,7 +76,9 @@ class EntropyScan(LogScan):
         estimates, sides = [], list[float]()
         for lane in range(len(self.lanes.axes)):
             rows = self.lanes.lane(lane)[:-1]
-            if not sides or whole > self.lanes.size:  # Even weights are alike on every lane.
+            if (
+                not sides or whole > self.lanes.size
+            ):  # Equal weights give every lane the same sides.
                 lefts = accumulate(gather(weights, rows))
                 sides = [x / whole * log(x) + (whole - x) / whole * log(whole - x) for x in lefts]
             on_left, terms, change = dict.fromkeys(totals, 0), at_start.copy(), 0.0
@@ -96,7 +99,7 @@ class EntropyScan(LogScan):
 
 
 class PoissonScan(LogScan):
-    """The estimate is of Σ a log(a/L) over Σ t. A side whose responses sum to 0 is forbidden."""
+    """The estimate is of Σ a log(a/L) / Σ t. No side may have responses that sum to 0."""
 
     __slots__ = ("_zero_sides",)
 

@@ -1,7 +1,8 @@
 """The best cuts of one node: the fast path, held to the definitions of the criteria.
 
-A scan first screens every position against one cut, and compares exactly what gets through.
-Where a screen uses floats, its margin is proved in proofs_notes/18-rounding-in-trees.md.
+A scan first screens the cuts, which discards those that are surely worse than a given one. It then
+compares the rest exactly. Where a screen uses floats, its margin is proved in
+proofs_notes/18-rounding-in-trees.md.
 """
 
 from abc import ABC, abstractmethod
@@ -19,7 +20,7 @@ from partition_ref.models.criteria.amounts import Amount, Quotient
 from partition_ref.models.criteria.lanes import Lanes
 
 Sieve: TypeAlias = Callable[[Sequence[int]], list[int]]
-"""Keeps those of some positions that are allowed cuts."""
+"""A filter that keeps the positions which are allowed cuts."""
 
 NO_SLACK = Fraction(0)
 _Term = TypeVar("_Term", int, float)
@@ -38,20 +39,20 @@ class NodeScan(ABC):
 
     @abstractmethod
     def rivals(self, position: int, slack: Fraction = NO_SLACK) -> list[int]:
-        """Positions among which is every cut that gains at least this one's gain less `slack`."""
+        """The screen. It keeps every cut whose gain is at least this one's minus `slack`."""
 
     @abstractmethod
     def promise(self, position: int) -> float:
-        """A guess that rises with the gain. A bad one only costs time."""
+        """An estimate that rises with the gain. A poor estimate only costs time."""
 
     def is_scored(self, position: int) -> bool:
         """Whether the criterion itself allows the cut."""
         return True
 
     def best(self, sieve: Sieve, own: int | None = None) -> list[int]:
-        """Every best cut among those that the sieve keeps, and `own`."""
+        """Every best cut among those that the sieve keeps and the node's `own` cut."""
         lanes = self.lanes
-        # A third of a regression tree's forks have two rows, and all their cuts tie.
+        # A third of a regression tree's splits have two rows, and all their cuts tie.
         if is_pair := lanes.size == 2:
             found = sieve(range(0, len(lanes.rows), 2))
         else:
@@ -76,7 +77,7 @@ class NodeScan(ABC):
 
 
 class WholeScan(NodeScan):
-    """A cut gains `factor` times a whole number."""
+    """A scan in which each cut's gain is `factor` times a whole number, its merit."""
 
     __slots__ = ("_factor", "_merits")
 
@@ -95,7 +96,7 @@ class WholeScan(NodeScan):
 
 
 def summed(lists: Iterable[list[_Term]]) -> list[_Term]:
-    """Position by position, over the outputs in their order."""
+    """The sum of the outputs' lists, position by position."""
     return reduce(lambda total, terms: list(map(add, total, terms)), lists)
 
 
@@ -113,9 +114,9 @@ def deviation_falls(lanes: Lanes, values: Sequence[int]) -> list[int]:
 
 def running_medians(pairs: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     """After each pair (y, w): the least Σ w |y − m|, and the least plus the greatest such m."""
-    lower: list[tuple[int, int]] = []  # Negated. Its top is the least median.
+    lower: list[tuple[int, int]] = []  # A heap of negated y, which begins at the least median.
     upper: list[tuple[int, int]] = []
-    balance = moment = 0  # Σ w in `lower` less that in `upper`, and Σ w y the other way round.
+    balance = moment = 0  # Σ w in `lower` minus `upper`, and Σ w y in `upper` minus `lower`.
     for pair in pairs:
         y, w = pair
         if lower and y > -lower[0][0]:

@@ -24,19 +24,20 @@ class Multiples(NamedTuple):
 
     @staticmethod
     def of(values: Sequence[Any], name: str, most_bits: int | None = None) -> Multiples:
-        """`most_bits` limits the length of each, over a common denominator."""
+        """`most_bits` limits the length of each numerator, over their common denominator."""
         are_plain = set(map(type, values)) <= {int, Fraction} or _are_finite_floats(values)
         ratios = [x.as_integer_ratio() for x in (values if are_plain else point(values, name))]
-        scale, longest = 1, max(top.bit_length() for top, _ in ratios)
-        for bottom in {bottom for _, bottom in ratios}:
-            scale = lcm(scale, bottom)
+        scale, longest = 1, max(numerator.bit_length() for numerator, _ in ratios)
+        for denominator in {denominator for _, denominator in ratios}:
+            scale = lcm(scale, denominator)
             if most_bits and scale.bit_length() + longest > most_bits:
                 raise InputError(
                     f"over a common denominator, {name} would take over {most_bits:,} bits",
                     "past-limit",
                 )
         return Multiples(
-            [top * (scale // bottom) for top, bottom in ratios], Fraction(1, scale)
+            [numerator * (scale // denominator) for numerator, denominator in ratios],
+            Fraction(1, scale),
         ).reduced()
 
     def times(self, other: Multiples) -> Multiples:
@@ -63,7 +64,7 @@ class Responses:
     weights: Sequence[int]
     outputs: Sequence[Sequence[int]]
     has_classes: bool
-    """If so, a response is the number of a class."""
+    """Whether each response is the number of a class, and not a quantity."""
     unit: Fraction = Fraction(1)
     """What a numeric response of 1 stands for."""
 

@@ -18,26 +18,26 @@ from partition_ref.models.criteria.responses import Part
 
 
 class SquaresScan(NodeScan):
-    """A cut gains `factor` times its merit, top/(L R), where the top is a sum of such s²."""
+    """A cut's gain is `factor` times its merit, which is a sum of such s² divided by L R."""
 
-    __slots__ = ("_factor", "_tops")
+    __slots__ = ("_factor", "_numerators")
 
-    def __init__(self, lanes: Lanes, tops: Sequence[int], factor: tuple[int, int]) -> None:
-        self.lanes, self._tops, self._factor = lanes, tops, factor
+    def __init__(self, lanes: Lanes, numerators: Sequence[int], factor: tuple[int, int]) -> None:
+        self.lanes, self._numerators, self._factor = lanes, numerators, factor
 
     def gain(self, position: int) -> Quotient:
-        top, bottom = self._merit(position)
-        return Quotient(top * self._factor[0], bottom * self._factor[1])
+        numerator, denominator = self._merit(position)
+        return Quotient(numerator * self._factor[0], denominator * self._factor[1])
 
     def promise(self, position: int) -> int:
-        top, bottom = self._merit(position)
-        return (top << 32) // bottom
+        numerator, denominator = self._merit(position)
+        return (numerator << 32) // denominator
 
     def rivals(self, position: int, slack: Fraction = NO_SLACK) -> list[int]:
-        top, bottom = self._merit(position)
+        numerator, denominator = self._merit(position)
         if slack is not NO_SLACK:
-            top, bottom = (
-                Fraction(top, bottom) - slack / Fraction(*self._factor)
+            numerator, denominator = (
+                Fraction(numerator, denominator) - slack / Fraction(*self._factor)
             ).as_integer_ratio()
         responses, rows, whole, _ = self.lanes.part
         if whole == len(rows):
@@ -47,24 +47,24 @@ class SquaresScan(NodeScan):
             lightest = accumulate(sorted(gather(responses.weights, rows)))
             ends = [left * (whole - left) for left in lightest][:-1]
             sides = map(min, ends, reversed(ends))
-        needs = [-(-top * product // bottom) for product in sides]
-        needs.append(1)  # At the end of a lane the top is 0.
-        return list(compress(count(), map(ge, self._tops, cycle(needs))))
+        needs = [-(-numerator * product // denominator) for product in sides]
+        needs.append(1)  # At the end of a lane the numerator is 0.
+        return list(compress(count(), map(ge, self._numerators, cycle(needs))))
 
     def _greatest(self, positions: Sequence[int]) -> list[int]:
-        best_top, best_bottom, best = -1, 1, []
+        best_numerator, best_denominator, best = -1, 1, []
         for position in positions:
-            top, bottom = self._merit(position)
-            if (ours := top * best_bottom) > (theirs := best_top * bottom):
-                best_top, best_bottom, best = top, bottom, [position]
+            numerator, denominator = self._merit(position)
+            if (ours := numerator * best_denominator) > (theirs := best_numerator * denominator):
+                best_numerator, best_denominator, best = numerator, denominator, [position]
             elif ours == theirs:
                 best.append(position)
         return best
 
     def _merit(self, position: int) -> tuple[int, int]:
-        """The top, and L R."""
+        """The merit, as (numerator, denominator)."""
         left = self.lanes.left_weight(position)
-        return self._tops[position], left * (self.lanes.part.weight - left)
+        return self._numerators[position], left * (self.lanes.part.weight - left)
 
 
 def centred_terms(part: Part, output: int) -> dict[int, int]:
@@ -91,7 +91,7 @@ def class_squares(lanes: Lanes, classes: Sequence[int], totals: dict[int, int]) 
     weights, whole = lanes.part.responses.weights, lanes.part.weight
     total_squares = sum(t * t for t in totals.values())
     whole_squared, twice_whole = whole * whole, 2 * whole
-    tops = []
+    numerators = []
     for lane in range(len(lanes.axes)):
         on_left = dict.fromkeys(totals, 0)
         left = squares = crossed = 0
@@ -103,5 +103,5 @@ def class_squares(lanes: Lanes, classes: Sequence[int], totals: dict[int, int]) 
             squares += weight * (before + after)
             crossed += weight * totals[label]
             rest = left * (left * total_squares - twice_whole * crossed)
-            tops.append(whole_squared * squares + rest)
-    return tops
+            numerators.append(whole_squared * squares + rest)
+    return numerators

@@ -9,7 +9,7 @@ from partition_ref.exact.draws import Draws
 from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.stress.values import CaseDraws, text, texts, two_to
 
-Rows = list[list[Any]]
+NumberRows = list[list[Any]]
 
 
 def normal_box(_: str, dimension: int, draws: Draws) -> Draft:
@@ -56,12 +56,12 @@ def setting(name: str, reach: int, draws: Draws) -> Draft:
     return Draft(given, flags | {"near-half": distance < Fraction(1, 100)})
 
 
-def _rows(values: CaseDraws, count: int, centre: Sequence[int]) -> Rows:
+def _rows(values: CaseDraws, count: int, centre: Sequence[int]) -> NumberRows:
     columns = [[c + x - 8 for x in values.below(17, count)] for c in centre]
     return list(map(list, zip(*columns, strict=True)))
 
 
-def _covariance(values: CaseDraws, p: int) -> Rows:
+def _covariance(values: CaseDraws, p: int) -> NumberRows:
     """LL′ + I. It may be diagonal but for one far entry, or strongly correlated."""
     kind = values.choice(["dense", "dense", "corner", "common"])
     root = [[x - 1 for x in values.below(3, p)] for _ in range(p)]
@@ -113,7 +113,7 @@ def _classification(name: str, values: CaseDraws, p: int, sizes: list[int]) -> D
     return Draft(given, values.flags)
 
 
-def _spoil(values: CaseDraws, sigma: Rows) -> None:
+def _spoil(values: CaseDraws, sigma: NumberRows) -> None:
     """Make the last row of Σ a hair asymmetric, or indefinite with its diagonal left positive."""
     other = values.place(len(sigma) - 1)
     if values.one_in(2):

@@ -13,6 +13,7 @@ from partition_ref.exact.draws import Draws
 from partition_ref.gordon_olshen.measures.discrete import Counts
 from partition_ref.gordon_olshen.rules.catalogue import RULES, named_rule
 from partition_ref.gordon_olshen.rules.ranked import RankedData
+from partition_ref.gordon_olshen.scores import presorted
 from partition_ref.gordon_olshen.scores.costs import Costs, Weighing
 from partition_ref.gordon_olshen.scores.criterion import AID, KolmogorovSmirnov, Stoller
 from tests.gordon_olshen.rules.slow_tree import SlowTree
@@ -201,3 +202,32 @@ def test_progress_ends_at_the_whole():
     pr.fit([[0], [1], [2]], "FGF", progress=lambda *call: calls.append(call))
     assert (calls[0], calls[-1]) == ((0, 3), (3, 3))
     assert calls == sorted(calls)
+
+
+@pytest.mark.parametrize("name", ["1", "2", "4"])
+def test_verify_takes_no_fast_path(name, monkeypatch):
+    X = [[i % 4, i % 7] for i in range(40)]
+    y = "".join("FG"[i % 3 == 0] for i in range(40))
+    tree = pr.fit(X, y, RULES[name](k=6))
+    for fast_path in (
+        "boxes.basic_box.BasicBox.holds",
+        "boxes.partition._check_partition",
+        "rules.ranked.RankedSample.__init__",
+        "scores.presorted.Presorted.__init__",
+        "scores.scan.Scan.best",
+    ):
+        monkeypatch.setattr(f"partition_ref.gordon_olshen.{fast_path}", None)
+    assert pr.verify(tree, X, y).ok
+
+
+@pytest.mark.parametrize("name", ["1", "2", "4"])
+@pytest.mark.parametrize("has_numpy", [False, True])
+def test_long_lanes_grow_the_same_tree_as_short_ones(name, has_numpy, monkeypatch):
+    draws = Draws(5)
+    X = [[draws.below(9) / 4, draws.below(10**6) / 7, -0.0] for _ in range(120)]
+    y = "".join("FG"[draws.below(9) < 4 * row[0]] for row in X)
+    short = pr.fit(X, y, RULES[name](k=9))
+    monkeypatch.setattr(presorted, "SHORT_ORDER", 12)
+    monkeypatch.setattr(presorted, "ROWS_FOR_NUMPY", 1 if has_numpy else 10**9)
+    assert pr.fit(X, y, RULES[name](k=9)) == short
+    assert pr.verify(short, X, y).is_canonical

@@ -140,6 +140,18 @@ def test_a_fill_value_excuses_nothing_among_the_other_rows():
     assert causes(result) == {("should-split", "precision")}
 
 
+@pytest.mark.parametrize("fill", [2**31 - 1, 1e20])
+def test_nor_does_a_fill_value_that_is_too_common_to_be_trimmed(fill):
+    rows, y = column(*range(50)), [25.1] * 20 + [346.1] * 20 + [fill] * 10
+    result = audit(form((0, 39, None, None), **FLOATS), rows, y)
+    assert {kind for kind, _ in causes(result)} == {"should-split"}
+
+
+def test_a_large_output_does_not_hide_the_other():
+    y = np.c_[1.1e9 * (X[:, 0] > 0), SIGNAL + X[:, 1]]
+    assert ("should-split", "precision") in causes(audit(regressor(max_depth=3).fit(X, y), X, y))
+
+
 def test_outliers_that_no_cut_can_separate_excuse_nothing():
     rows, y = column(*range(200), 0, 0), [0.0] * 100 + [10.1] * 100 + [1e8, -1e8]
     assert causes(audit(form(None, **FLOATS), rows, y)) == {("should-split", "precision")}
