@@ -58,6 +58,10 @@ def main() -> None:
             f"(3, 10, 10, {distance}), {digits} digits: {ours * 1e3:.2f} ms against Arb's "
             f"{theirs * 1e3:.0f} ms, {theirs / ours:.0f} times faster"
         )
+    for cell in (1, 10, 10, 1000), (3, 10, 20, 1000), (3, 10, 10, 490):
+        setting = dict(zip(KEYS, cell, strict=True))
+        seconds = cpu_time(lambda x=setting: john.error_probability(**x).decimal(10_000))
+        print(f"{cell}, 10000 digits: {seconds:.0f} s")
 
 
 if __name__ == "__main__":

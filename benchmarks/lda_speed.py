@@ -27,7 +27,8 @@ def main() -> None:
         setting = john.Setting(cell["p"], cell["n1"], cell["n2"], distance=cell["distance"])
         # Arb gets no extra bits for a small error, so the ratios are not flattering.
         pair = cpu_time(partial(ours, cell)), cpu_time(partial(arb_error, setting, BITS))
-        for group in ("all", cell["covariance"]):
+        is_johns = cell["rule"] == "john" or (cell["n1"] == cell["n2"] and cell["cutoff"] == "0")
+        for group in "all", cell["covariance"] + ("" if is_johns else ", not John's rule"):
             times.setdefault(group, []).append(pair)
     for group, pairs in times.items():
         ratios = [mine / theirs for mine, theirs in pairs]

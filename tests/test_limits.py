@@ -39,7 +39,7 @@ PAST = {
     "MAX_AUDIT_WEIGHT_BITS": lambda n: pr.audit(form(None), *TWO, [1, 2**n]),
     "MAX_WEIGHTS": lambda n: distributions.QuadraticForm([1] * n),
     "MAX_LAW_PARAMETER": distributions.chi2,
-    "MAX_SADDLE_DIGITS": lambda n: float(distributions.chi2(1).cdf(f"1e{n}")),
+    "MAX_SADDLE_DIGITS": lambda n: float(distributions.QuadraticForm([1, 2]).cdf(f"1e{n}")),
     "MAX_CONTOUR_WORK": lambda n: distributions.QuadraticForm([1, 2]).sf(9).decimal(10_000),
     "MAX_ROOT_EXPONENT": lambda n: float(distributions.chi2("1e-6").ppf("1/2")),
     "MAX_JOHN_DIMENSION": lambda n: john.Setting(**CELL | {"p": n}),

@@ -2,7 +2,8 @@
 
 Every digit is proved relative to the value, in both tails. See docs/distributions.md.
 
-Start reading at `law.py`, which is what every law offers, and then `named.py`.
+Start reading at `law.py`, which is what every law offers, and then `named.py`. A named law tries
+its `series` first, and any other goes by the `contour` of a `quadratic_form`.
 
 >>> chi2(df=4, nc=500).cdf(5).decimal(digits=6)
 Decimal('6.81766E-92')

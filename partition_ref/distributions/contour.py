@@ -12,7 +12,8 @@ from partition_ref.distributions.landscape import UNIT, guard_bits
 from partition_ref.distributions.path import Path, cheapest_path
 from partition_ref.distributions.saddle import saddle_frame
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.elementary import exp, pi
+from partition_ref.exact.constants import pi
+from partition_ref.exact.elementary import exp
 from partition_ref.exact.extrapolation import extrapolated_sum
 from partition_ref.exact.fixed_point import exponential
 from partition_ref.exact.functions import log
@@ -57,7 +58,7 @@ def _nodes(
             raise TooWide
         down, error = (1 << 2 * fine) // up, 4 * error + 4
         cosh, sinh = (up + down) >> 1, max(0, (up - down) >> 1)
-        real, imag, lost = phi.at(cosh * sine // one, sinh * cosine // one, error)
+        real, imag, lost = phi.at(cosh * sine // one, sinh * cosine // one, error, bits)
         # exp Φ = 2**twos · exp(Φ − twos·log 2), whose last exponent is negative even if rounded.
         twos = real // phi.log_two + 2
         lost = ((lost + abs(twos) * phi.radius) >> drop) + 3

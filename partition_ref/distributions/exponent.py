@@ -9,8 +9,9 @@ from math import isqrt
 from typing import NamedTuple
 
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.elementary import log_two, pi
-from partition_ref.exact.fixed_point import Disc, logarithm
+from partition_ref.exact.constants import log_two, pi
+from partition_ref.exact.fixed_point import Disc
+from partition_ref.exact.kernel import complex_log
 
 
 class ScaledTerm(NamedTuple):
@@ -46,8 +47,11 @@ class Exponent:
         if any((abs(a) + self.radius) >> bits for a, _, _ in self.terms):
             raise TooWide
 
-    def at(self, x: int, y: int, error: int) -> Disc:
-        """Φ at any point with Im z ≥ 0 that is within `error` of x + iy."""
+    def at(self, x: int, y: int, error: int, useful: int) -> Disc:
+        """Φ at any point with Im z ≥ 0 that is within `error` of x + iy.
+
+        Only so many bits after the point are `useful`, which spares the logarithms the others.
+        """
         bits, one = self.bits, 1 << self.bits
         reach, blur = self._reach_and_blur(x, y, error)
         real = (self.v * ((x + y) * (x - y) >> bits + 1) + self.drift * x) >> bits
@@ -57,8 +61,9 @@ class Exponent:
             norm = c * c + d * d
             real, imag = real + (m * c << bits) // norm - m, imag + (m * d << bits) // norm
         error = self.size * reach * blur << 18
+        coarse = min(bits, useful + self.size.bit_length() + 8)
         for kappa, members in self.groups:
-            c, d, lost = self._log_of_product(members, x, y)
+            c, d, lost = self._log_of_product(members, x, y, coarse)
             real, imag = real - (kappa * c >> bits), imag - (kappa * d >> bits)
             error += (((abs(kappa) + self.radius) >> bits) + 1) * lost
         return real, imag, error
@@ -113,7 +118,7 @@ class Exponent:
             raise TooWide
         return reach, blur
 
-    def _log_of_product(self, members: Sequence[int], x: int, y: int) -> Disc:
+    def _log_of_product(self, members: Sequence[int], x: int, y: int, coarse: int) -> Disc:
         """Σ log(1 − az) by one logarithm. The error is that of this step, given the factors."""
         bits, one = self.bits, 1 << self.bits
         real, imag, twos, half_turns = one, 0, 0, 0
@@ -128,11 +133,13 @@ class Exponent:
             real, imag, twos = real >> shift, imag >> shift, twos + shift - bits
         if real < 0:
             real, imag, half_turns = -real, -imag, half_turns + (-1 if imag < 0 else 1)
-        shift = (real | abs(imag)).bit_length() - bits - 1
+        shift, spare = (real | abs(imag)).bit_length() - coarse - 1, bits - coarse
         real, imag = real >> shift, imag >> shift
-        if abs(imag) >> bits + 1:  # The floor has reached −2.
+        if abs(imag) >> coarse + 1:  # The floor has reached −2.
             imag += 1
-        real, imag, error = logarithm(real, imag, bits)
-        twos += shift
-        error += 4 * len(members) + 8 + (abs(twos) + abs(half_turns)) * self.radius
-        return real + twos * self.log_two, imag + half_turns * self.pi, error
+        real, imag, error = complex_log(real, imag, coarse)
+        twos += shift - spare
+        error = (
+            (error + 8 << spare) + 4 * len(members) + (abs(twos) + abs(half_turns)) * self.radius
+        )
+        return (real << spare) + twos * self.log_two, (imag << spare) + half_turns * self.pi, error

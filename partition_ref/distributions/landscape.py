@@ -61,7 +61,7 @@ class Landscape:
         """At the arc's apex."""
         if arc not in self._heights:
             phi = self.exponent(arc.second)
-            real, _, error = phi.at(*arc.apex(phi.bits), 2)
+            real, _, error = phi.at(*arc.apex(phi.bits), 2, 4)
             self._heights[arc] = _in_bits(((real + error) >> phi.bits) + 1)
         return self._heights[arc]
 

@@ -6,16 +6,19 @@ from abc import ABC, abstractmethod
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
+from math import isfinite
 
 from partition_ref.errors import InputError, InputTypeError, shown
+from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import log
 from partition_ref.exact.guesses import guessing, roughly
 from partition_ref.exact.numbers import INF, Infinity, extended
-from partition_ref.exact.real import OneMinus, Operand, Real
+from partition_ref.exact.real import ANY_CHANCE, OneMinus, Operand, Real
 from partition_ref.exact.roots import positive_root
 from partition_ref.limits import MAX_LAW_PARAMETER
 
 _LONGEST_RATIONAL_QUANTILE_BITS = 2000
+_ZERO = Real(0)
 
 
 class Law(ABC):
@@ -44,8 +47,9 @@ class Law(ABC):
     def pdf(self, x: Operand) -> Real | Infinity:
         """The density. At an end of the support, it is the limit from inside."""
         point = _point(x)
-        low, high = self.support
-        if isinstance(point, Infinity) or point < low or point > high:
+        if isinstance(point, Infinity) or (
+            self._beyond_support(point) and point not in self.support
+        ):
             return Real(0)
         return self._density(point)
 
@@ -77,13 +81,21 @@ class Law(ABC):
         """If `rational_sf` can succeed away from 0, about its degree in x."""
         return None
 
+    def _beyond_support(self, x: Real) -> int:
+        """−1 at or below the lower end of the support, 1 at or above the upper, and otherwise 0."""
+        low, high = self.support
+        if isinstance(low, int) and x.sign() <= 0:
+            return -1
+        if x.exact is None or not isinstance(high, int):
+            return int(isinstance(high, int) and x >= high)
+        return int(x.exact.numerator >= high * x.exact.denominator)
+
     def _tail(self, x: Operand, side: int) -> Real:
         point = _point(x)
-        low, high = self.support
         if isinstance(point, Infinity):
             return Real(int(point.sign != side))
-        if point <= low or point >= high:
-            return Real(int((point <= low) == (side > 0)))
+        if place := self._beyond_support(point):
+            return Real(int(place != side))
         if (exact := self.rational_sf(point)) is not None:
             return Real(exact if side > 0 else 1 - exact)
         return self.enclosed_tail(point, side)
@@ -103,19 +115,30 @@ class Law(ABC):
         sign = 1 if low == 0 else -1 if high == 0 else side * (self._tail(0, side) - level).sign()
         if not sign:
             return Real(0)
-        place, tail = partial(self._place, sign), partial(self._tail_at_size, sign, side)
-        root = positive_root(tail, level, side != sign, *self._first_guess(level, side, sign))
+        root = self._root(level, side, sign)
         if level.exact and (degree := self._rational_degree()):
             upper = level.exact if side > 0 else 1 - level.exact
-            bits = 4 * upper.denominator.bit_length() // degree + 128
-            ends = root.ball(min(bits, _LONGEST_RATIONAL_QUANTILE_BITS)).ends()
-            if self.rational_sf(candidate := place(self._simplest_size(*ends))) == upper:
+            bits = min(
+                4 * upper.denominator.bit_length() // degree + 73, _LONGEST_RATIONAL_QUANTILE_BITS
+            )
+            candidate = self._simplest_point(root.ball(bits))
+            if (
+                candidate
+                and not self._beyond_support(candidate)
+                and self.rational_sf(candidate) == upper
+            ):
                 return candidate
-        return place(root).strictly_between(Fraction(0), Fraction(1)) if high == 1 else place(root)
+        return root.strictly_between(*ANY_CHANCE) if high == 1 else root
 
-    def _simplest_size(self, low: Fraction, high: Fraction) -> Real:
-        """The one number between these at which the tail is likeliest to be rational."""
-        return Real(simplest_between(low, high))
+    def _root(self, level: Real, side: int, sign: int) -> Real:
+        """The x of this sign whose tail on this side is the level, which is at most about ½."""
+        tail, guess = partial(self._tail_at_size, sign, side), self._first_guess(level, side, sign)
+        return self._place(sign, positive_root(tail, level, side != sign, *guess))
+
+    def _simplest_point(self, ball: Ball) -> Real | None:
+        """The one member at which the tail is likeliest to be rational, if one stands out."""
+        simplest = simplest_in(ball)
+        return None if simplest is None else Real(simplest)
 
     def _place(self, sign: int, size: Real) -> Real:
         """The point of this sign and size. On [0, 1], the size is its odds."""
@@ -138,6 +161,13 @@ class Law(ABC):
 
 def parameter(value: Operand, name: str, zero: bool = False, signed: bool = False) -> Real:
     """A parameter that must be positive, unless it may be `zero` too, or is `signed`."""
+    if type(value) is int and not value and (zero or signed):
+        return _ZERO
+    plain = value.exact if type(value) is Real else value
+    if type(plain) is int or type(plain) is Fraction or (type(plain) is float and isfinite(plain)):
+        above, below = plain.as_integer_ratio()  # Most need none of the checks that follow.
+        if above < below * MAX_LAW_PARAMETER and below < above * MAX_LAW_PARAMETER:
+            return Real(Fraction(above, below))
     number = Real.of(_single(value, name), name)
     if not signed and number.sign() < (0 if zero else 1):
         need = "not be negative" if zero else "be positive"
@@ -156,6 +186,8 @@ def parameter(value: Operand, name: str, zero: bool = False, signed: bool = Fals
 
 def probability(value: Operand, name: str, ends: bool = False) -> Real:
     """A number strictly between 0 and 1, or with `ends` one of those too."""
+    if (type(value) is float or type(value) is Fraction) and 0 < value < 1:
+        return Real(value)
     number = Real.of(_single(value, name), name)
     if min(number.sign(), (1 - number).sign()) < (0 if ends else 1):
         span = "from 0 to 1" if ends else "strictly between 0 and 1"
@@ -164,7 +196,9 @@ def probability(value: Operand, name: str, ends: bool = False) -> Real:
 
 
 def _point(x: Operand) -> Real | Infinity:
-    value = x if isinstance(x, Real) else extended(_single(x, "x"), "x")
+    if isinstance(x, Real):
+        return x
+    value = extended(x if type(x) is float else _single(x, "x"), "x")
     return value if isinstance(value, Infinity) else Real(value)
 
 
@@ -175,15 +209,25 @@ def _single(value: Operand, name: str) -> Operand:
     return value
 
 
-def simplest_between(low: Fraction, high: Fraction) -> Fraction:
-    """The fraction with the least denominator in [low, high], for low > 0."""
+def simplest_in(ball: Ball) -> Fraction | None:
+    """The fraction with the least denominator in a narrow ball of positive numbers.
+
+    It is None if the ball would hold a fraction that simple by mere chance.
+    """
+    scale = max(0, -ball.exponent)
+    low, high = ((ball.mid + side * ball.radius) << ball.exponent + scale for side in (-1, 1))
+    under_low = under_high = 1 << scale
+    most = ball.mid // (ball.radius + 1) >> 12
     a, b, c, d = 1, 0, 0, 1
-    while -(-low // 1) > high:
-        whole = low // 1
+    while low > 0 and a * c <= most:
+        whole, rest = divmod(low, under_low)
+        if not rest or (whole + 1) * under_high <= high:
+            whole += bool(rest)
+            a, c = whole * a + b, whole * c + d
+            return Fraction(a, c) if a * c <= most else None
         a, b, c, d = whole * a + b, a, whole * c + d, c
-        low, high = 1 / (high - whole), 1 / (low - whole)
-    whole = -(-low // 1)
-    return Fraction(whole * a + b, whole * c + d)
+        low, under_low, high, under_high = under_high, high - whole * under_high, under_low, rest
+    return None
 
 
 def finite(value: Real | Infinity) -> Real:

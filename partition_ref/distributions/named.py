@@ -6,16 +6,27 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from math import gcd
+from typing import Any
 
 from partition_ref.distributions.form import Form, Term
 from partition_ref.distributions.law import Law, finite, parameter
+from partition_ref.distributions.mixture import PoissonMixture, half_of
 from partition_ref.distributions.quadratic_form import QuadraticForm, density, smaller_tail
-from partition_ref.distributions.rational_values import rational_tail
+from partition_ref.distributions.rational_values import (
+    rational_beta_slope,
+    rational_tail,
+    rational_upper_beta,
+)
+from partition_ref.distributions.series import SeriesLaw
 from partition_ref.errors import InputError, shown
+from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import exp
 from partition_ref.exact.guesses import roughly
+from partition_ref.exact.incomplete import Ratio
 from partition_ref.exact.numbers import INF, Infinity, extended
 from partition_ref.exact.real import Operand, Real
+from partition_ref.limits import MAX_EXACT_PROBABILITY_BITS
 
 _ZERO, _ONE = Real(0), Real(1)
 
@@ -39,7 +50,8 @@ def f(dfn: Operand, dfd: Operand, nc: Operand = 0, nc2: Operand = 0) -> Law:
         parameter(dfn, "dfn"),
         (parameter(nc, "nc", zero=True), parameter(nc2, "nc2", zero=True)),
     )
-    if not isinstance(dfd, Real) and extended(dfd, "dfd") == INF:
+    is_plain = isinstance(dfd, (Real, int, Fraction)) or (type(dfd) is float and dfd < 1e300)
+    if not is_plain and extended(dfd, "dfd") == INF:
         return MeanSquare(df, ncs[0])
     return F(df, parameter(dfd, "dfd"), *ncs)
 
@@ -50,7 +62,7 @@ def beta(a: Operand, b: Operand, nc: Operand = 0, nc2: Operand = 0) -> Law:
     >>> beta(2, 3).cdf("1/2"), beta(2, 3).ppf("11/16")
     (Real(11/16), Real(1/2))
     """
-    dfs = 2 * parameter(a, "a"), 2 * parameter(b, "b")
+    dfs = _twice(parameter(a, "a")), _twice(parameter(b, "b"))
     return Beta(*dfs, parameter(nc, "nc", zero=True), parameter(nc2, "nc2", zero=True))
 
 
@@ -67,32 +79,69 @@ def marcum_q(m: Operand, a: Operand, b: Operand) -> Real:
     return ChiSquare(df, shift**2).sf(threshold**2)
 
 
+def _twice(shape: Real) -> Real:
+    """2 · shape, without the cost of general arithmetic."""
+    if shape.exact is None:
+        return 2 * shape
+    return Real(Fraction(2 * shape.exact.numerator, shape.exact.denominator))
+
+
 @dataclass(eq=False, repr=False)
-class ChiSquare(QuadraticForm):
+class ChiSquare(SeriesLaw, QuadraticForm):
     """A form of one term, with weight 1."""
 
     df: Real
     nc: Real
-
-    def __post_init__(self) -> None:
-        self.form, self.support = Form((Term(_ONE, self.df, self.nc),), _ZERO), (0, INF)
+    support = (0, INF)
 
     def __repr__(self) -> str:
         return f"chi2(df={self.df}, nc={self.nc})"
+
+    @property
+    def form(self) -> Form:  # type: ignore[override]
+        return Form((Term(self._weight, self.df, self.nc),), _ZERO)
+
+    @property
+    def _weight(self) -> Real:
+        return _ONE
+
+    def rational_sf(self, x: Real) -> None:
+        return None
+
+    def _series(self, sign: int) -> PoissonMixture | None:
+        a, mean = half_of(self.df), half_of(self.nc)
+        return a and mean and PoissonMixture(a, None, mean)
+
+    def _argument(self, numerator: Any, denominator: int) -> tuple[Any, Any]:
+        return numerator, 2 * denominator
+
+    def _size_at(self, y: Ball) -> Ball:
+        return y * 2 * (self._weight.exact or 1)
+
+    def _general_tail(self, x: Real) -> tuple[int, Real]:
+        return smaller_tail(self.form, x)
+
+    def _general_density(self, x: Real) -> Real | Infinity:
+        return density(self.form, x)
 
 
 class MeanSquare(ChiSquare):
     """χ² over its degrees of freedom, which is F with an infinite denominator."""
 
-    def __post_init__(self) -> None:
-        self.form, self.support = Form((Term(1 / self.df, self.df, self.nc),), _ZERO), (0, INF)
-
     def __repr__(self) -> str:
         return f"f(dfn={self.df}, dfd=inf, nc={self.nc})"
 
+    def _argument(self, numerator: Any, denominator: int) -> tuple[Any, Any]:
+        p, q = half_of(self.df) or (0, 1)
+        return numerator * p, denominator * q
 
-@dataclass(frozen=True, eq=False, repr=False)
-class _Ratio(Law):
+    @property
+    def _weight(self) -> Real:
+        return 1 / self.df
+
+
+@dataclass(eq=False, repr=False)
+class _Ratio(SeriesLaw):
     """A law that rises with the odds A/B, for A = χ²(dfn, nc) and B = χ²(dfd, nc2)."""
 
     dfn: Real
@@ -100,11 +149,32 @@ class _Ratio(Law):
     nc: Real
     nc2: Real
 
-    def smaller_tail(self, x: Real) -> tuple[int, Real]:
-        return smaller_tail(self._form(self._odds(x)), _ZERO)
+    def __post_init__(self) -> None:
+        a, b, mean = half_of(self.dfn), half_of(self.dfd), half_of(self.nc)
+        self.mixture = PoissonMixture(a, b, mean) if a and b and mean and not self.nc2 else None
 
     def rational_sf(self, x: Real) -> Fraction | None:
-        return rational_tail(self._form(self._odds(x)))
+        mixture = self.mixture
+        if mixture is None or mixture.b is None:
+            return rational_tail(self._form(self._odds(x)))
+        if mixture.mean[0] or isinstance(y := self.argument(x), Real):
+            return None
+        return rational_upper_beta(mixture.a, mixture.b, y)
+
+    def _series(self, sign: int) -> PoissonMixture | None:
+        return self.mixture
+
+    def _rational_slope(self, y: Ratio) -> Fraction | None:
+        mixture = self.mixture
+        is_central = mixture and not mixture.mean[0]
+        return (
+            rational_beta_slope(mixture.a, mixture.b, y)
+            if is_central and mixture and mixture.b
+            else None
+        )
+
+    def _general_tail(self, x: Real) -> tuple[int, Real]:
+        return smaller_tail(self._form(self._odds(x)), _ZERO)
 
     @abstractmethod
     def _odds(self, x: Real) -> Real:
@@ -138,10 +208,13 @@ class _Ratio(Law):
         m, n = self.dfn.exact, self.dfd.exact
         if not (m and n) or None in (self.nc.exact, self.nc2.exact):
             return None
+        if m == n:
+            return max(Fraction(1), m - 1) if self.nc == self.nc2 else None
+        # A rational that is not 1 has no rational root of an order above its length.
+        if self.nc or self.nc2 or max(m.denominator, n.denominator) > MAX_EXACT_PROBABILITY_BITS:
+            return None
         has_closed_form = m % 2 == 0 or n % 2 == 0 or m % 2 == n % 2 == 1
-        if (m == n and self.nc == self.nc2) or (has_closed_form and not (self.nc or self.nc2)):
-            return (m + n) / 2 - 1 if m + n > 2 else Fraction(1)
-        return None
+        return (m + n) / 2 - 1 if has_closed_form else None
 
 
 class F(_Ratio):
@@ -155,7 +228,21 @@ class F(_Ratio):
     def _odds(self, x: Real) -> Real:
         return x * self.dfn / self.dfd
 
-    def _density(self, x: Real) -> Real | Infinity:
+    def _argument(self, numerator: Any, denominator: int) -> tuple[Any, Any]:
+        assert self.mixture
+        assert self.mixture.b
+        (p, q), (r, s) = self.mixture.a, self.mixture.b
+        numerator, denominator = numerator * (p * s), denominator * q * r
+        if isinstance(numerator, int):  # Shorter numbers make every term of a series quicker.
+            shared = gcd(numerator, denominator)
+            return numerator // shared, denominator // shared
+        return numerator, denominator
+
+    def _size_at(self, y: Ball) -> Ball:
+        numerator, denominator = self._argument(1, 1)
+        return y * int(denominator) / int(numerator)
+
+    def _general_density(self, x: Real) -> Real | Infinity:
         value = self._odds_density(self._odds(x))
         return value if isinstance(value, Infinity) else value * self.dfn / self.dfd
 
@@ -176,7 +263,16 @@ class Beta(_Ratio):
     def _odds(self, x: Real) -> Real:
         return x / (1 - x)
 
-    def _density(self, x: Real) -> Real | Infinity:
+    def _argument(self, numerator: Any, denominator: int) -> tuple[Any, Any]:
+        return numerator, denominator - numerator
+
+    def _log_rate(self, numerator: int, denominator: int) -> Ratio:
+        return denominator * denominator, numerator * (denominator - numerator)
+
+    def _size_at(self, y: Ball) -> Ball:
+        return y / (y + 1)
+
+    def _general_density(self, x: Real) -> Real | Infinity:
         if x == 1:
             return Beta(self.dfd, self.dfn, self.nc2, self.nc).pdf(0)
         value = self._odds_density(self._odds(x))

@@ -7,14 +7,13 @@ S·φ(δ + xS). The proofs are in proofs_notes/16-noncentral-laws.md.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from itertools import count, islice
 
-from partition_ref.distributions.series import PoissonMixture
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.elementary import cos_sin, exp, log, pi
+from partition_ref.exact.constants import pi
+from partition_ref.exact.elementary import cos_sin, exp, log
 from partition_ref.exact.extrapolation import extrapolated_sum
 from partition_ref.exact.guesses import bits_before_point, guessing, roughly
 from partition_ref.exact.planning import BOUND_BITS
@@ -41,19 +40,7 @@ class OppositeTail:
             peak = 2 * power / (x * shift + ((x * shift) ** 2 + 4 * power * (df + x * x)).sqrt())
             depth = ((shift + x * peak) ** 2 + df * (peak * peak - 1)) / 2 - df * peak.ln()
             sizes = bits_before_point(depth + df * (abs(df.ln()) + 2))
-            lost = int(min(depth, Decimal(10**9)) * 3 / 2) + 16
-        series = self._by_series(bits + lost) if lost <= 8 * bits and not self.density else None
-        return series or self._by_trapezoid(Fraction(peak), bits, sizes)
-
-    def _by_series(self, bits: int) -> Ball | None:
-        """Half the difference of the even and the odd terms in δ."""
-        df, shift_squared, x_squared = self.df.exact, (self.shift**2).exact, (self.x**2).exact
-        if not (df and shift_squared and x_squared):
-            return None
-        rest = df / 2, x_squared / (x_squared + df), shift_squared / 2
-        even = PoissonMixture(Fraction(1, 2), *rest).upper(bits)
-        odd = even and PoissonMixture(Fraction(1), *rest).upper(bits, halves=True)
-        return even and odd and (even - odd).scaled(-1)
+        return self._by_trapezoid(Fraction(peak), bits, sizes)
 
     def _by_trapezoid(self, peak: Fraction, bits: int, sizes: int) -> Ball:
         """The rule in log S. Its integrand is positive and log-concave."""

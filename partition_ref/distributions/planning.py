@@ -3,19 +3,24 @@
 That the power rises with both is shown in proofs_notes/16-noncentral-laws.md.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal, TypeAlias, get_args
 
+from partition_ref.distributions.estimates import normal_deviate, refined
 from partition_ref.distributions.law import Law, finite, parameter, probability
 from partition_ref.distributions.named import ChiSquare, F, f
 from partition_ref.distributions.student import Student, t
 from partition_ref.errors import InputError, shown
+from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.functions import sqrt
 from partition_ref.exact.guesses import guessing, roughly
+from partition_ref.exact.incomplete import Ratio
+from partition_ref.exact.newton import NewtonRoot, Tangent
 from partition_ref.exact.numbers import Number, integer
 from partition_ref.exact.planning import least_enough
 from partition_ref.exact.real import Operand, Real
@@ -67,13 +72,12 @@ def noncentrality(
     if wanted == level:
         return Real(0)
     critical = _critical_value(test, level)
-    with guessing():
-        guess = 4 + abs(roughly(critical)) * (roughly(test.dfn) if isinstance(test, F) else 1)
-    # The smaller of the two chances keeps its digits.
-    side, target = (-1, 1 - wanted) if wanted.estimate() > 0.5 else (1, wanted)
+    side, target = _smaller_chance(wanted)
     chance = partial(_shifted_tail, test, critical, side)
-    root = positive_root(chance, target, side > 0, guess, Decimal(1))
-    return _for_law(root, law, alternative)
+    guess = _guessed_log_noncentrality(test, critical, wanted)
+    by_bracket = partial(positive_root, chance, target, side > 0, Decimal(guess).exp(), Decimal(1))
+    root = NewtonRoot(partial(_tangent, chance), target, guess, by_bracket)
+    return _for_law(Real.enclosed_by(root, is_costly=True), law, alternative)
 
 
 def t_sample_size(
@@ -176,8 +180,51 @@ def _shifted_tail(test: _Test, critical: Real, side: int, nc: Real) -> Real:
     return shifted.sf(critical) if side > 0 else shifted.cdf(critical)
 
 
+def _tangent(chance: Callable[[Real], Real], nc: Ratio, bits: int, slope_bits: int) -> Tangent:
+    """The slope is that of a chord, since the second derivative in nc is at most ¼ in size."""
+    start, fine = Fraction(*nc), max(bits, 2 * slope_bits)
+    if start > 4 * MAX_LAW_PARAMETER or (value := chance(Real(start)).ball(fine)).magnitude < -4000:
+        raise TooWide
+    run = Ball(1, 0, min(0, value.magnitude) - fine // 2, fine)
+    rise = chance(Real(start + Fraction(*run.ratio()))).ball(fine) - value
+    rate = (rise / run).widened(run.scaled(-3))
+    steepness = abs(start / rate)
+    if steepness.magnitude > 64:
+        raise TooWide
+    return Tangent(value, rate * start, sum(steepness.fixed(0)) + 2)
+
+
+def _smaller_chance(power: Real) -> tuple[int, Real]:
+    """The power or its complement, whichever keeps its digits, with the side of that tail."""
+    return (-1, 1 - power) if power.estimate() > 0.5 else (1, power)
+
+
+def _guessed_log_noncentrality(test: _Test, critical: Real, power: Real) -> float:
+    side, target = _smaller_chance(power)
+    with guessing():
+        guess = roughly(critical)
+        if not isinstance(test, Student):
+            df = roughly(test.dfn if isinstance(test, F) else test.df)
+            guess = max(guess * (1 if type(test) is ChiSquare else df) - df + 1, Decimal(1)).sqrt()
+        guess = max(guess - Decimal(normal_deviate(power)), Decimal("0.5"))
+        log_guess = float(guess.ln()) * (1 if isinstance(test, Student) else 2)
+    return refined(
+        lambda nc: replace(test, nc=Real(nc)).estimated_tail(critical, side), target, log_guess
+    )
+
+
 def _critical_value(test: _Test, level: Real) -> Real:
-    return finite(replace(test, nc=Real(0)).isf(level))
+    """The cells of a table share their critical values, so these are remembered."""
+    degrees = (test.dfn, test.dfd) if isinstance(test, F) else (test.df,)
+    is_exact = all(x.exact is not None for x in (level, *degrees))
+    return (_remembered_quantile if is_exact else _quantile)(type(test), level, *degrees)
+
+
+def _quantile(kind: Callable[..., Law], level: Real, *degrees: Real) -> Real:
+    return finite(kind(*degrees, *(Real(0) for _ in degrees)).isf(level))
+
+
+_remembered_quantile = lru_cache(maxsize=1024)(_quantile)
 
 
 def _level_and_power(alpha: Operand, wanted: Operand) -> tuple[Real, Real]:
@@ -197,7 +244,7 @@ def _least_size(
     level_and_power: tuple[Real, Real],
     alternative: Alternative | None,
 ) -> int:
-    """By bisection, since the power rises with the size."""
+    """By bisection from a guess, since the power rises with the size."""
     level, target = level_and_power
 
     def is_enough(size: int) -> bool:
@@ -211,6 +258,19 @@ def _least_size(
             "past-limit",
         )
 
-    if (size := least_enough(is_enough, start, _LARGEST_SIZE, exactly=True)) is None:
+    def rescaled(size: int) -> int:
+        """About the size whose nc would be enough, if the degrees of freedom stayed as they are."""
+        null = law(size, Real(0))
+        test = _one_sided(null, alternative)
+        needed = _guessed_log_noncentrality(test, _critical_value(test, level), target)
+        # The nc of an F law grows as the size does, and that of a t law as its square root.
+        needed *= 2 if isinstance(test, Student) else 1
+        present = math.log(abs(nc_at(size).estimate())) * (2 if isinstance(null, Student) else 1)
+        return max(start, min(math.ceil(size * math.exp(min(needed - present, 50))), _LARGEST_SIZE))
+
+    near = start
+    if start < _LARGEST_SIZE // 2 and 1e-30 < abs(nc_at(start).estimate()) < 1e6:
+        near = rescaled(max(rescaled(start + 100), start + 10))
+    if (size := least_enough(is_enough, start, _LARGEST_SIZE, True, near)) is None:
         raise InputError(f"the size is past the limit of {_LARGEST_SIZE:,}", "past-limit")
     return size

@@ -12,14 +12,14 @@ from partition_ref.data.containers import read_vector
 from partition_ref.distributions.contour import by_contour
 from partition_ref.distributions.form import Form, Term, merged
 from partition_ref.distributions.law import Law, parameter
+from partition_ref.distributions.mixture import PoissonMixture, half_of
 from partition_ref.distributions.rational_values import rational_density, rational_tail
-from partition_ref.distributions.series import by_series
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import exp, log
 from partition_ref.exact.guesses import guessing, roughly
 from partition_ref.exact.numbers import INF, Infinity
-from partition_ref.exact.real import Operand, Real, real_sum
+from partition_ref.exact.real import ANY_CHANCE, Operand, Real, real_sum
 from partition_ref.limits import MAX_WEIGHTS
 
 PerTerm: TypeAlias = "Operand | Iterable[Operand]"
@@ -85,9 +85,8 @@ def smaller_tail(form: Form, x: Real) -> tuple[int, Real]:
     """The side of x that is away from the mean, and the chance of that side."""
     with guessing():
         side = 1 if roughly(x) > form.mean_and_variance[0] else -1
-    between = Fraction(0), Fraction(1)
     return side, Real.enclosed_by(
-        partial(_enclose, form, x, side, False), between=between, is_costly=True
+        partial(_enclose, form, x, side, False), between=ANY_CHANCE, is_costly=True
     )
 
 
@@ -108,7 +107,28 @@ def density(form: Form, x: Real) -> Real | Infinity:
 
 
 def _enclose(form: Form, x: Real, side: int, is_density: bool, bits: int) -> Ball:
-    return by_series(form, x, side, is_density, bits) or by_contour(form, x, side, is_density, bits)
+    series = _by_series(form, x, side, is_density, bits)
+    return series or by_contour(form, x, side, is_density, bits)
+
+
+def _by_series(form: Form, x: Real, side: int, is_density: bool, bits: int) -> Ball | None:
+    """A form of one term is a χ² law, and one of two terms at 0 is a beta law of the odds."""
+    terms = [(w.exact, half_of(k), half_of(nc)) for w, k, nc in form.terms[:3]]
+    exact = [(w, a, mean) for w, a, mean in terms if w and a and mean]
+    if form.sd or x.exact is None or len(exact) != len(terms):
+        return None
+    (w, a, mean), *others = sorted(exact, key=lambda term: -term[2][0])
+    if not others:
+        b, y = None, x.exact / (2 * w)
+    elif len(others) == 1 and not x and not others[0][2][0]:
+        b, y = others[0][1], -others[0][0] / w
+    else:
+        return None
+    mixture = PoissonMixture(a, b, mean)
+    if not is_density:
+        return mixture.tail(y.as_integer_ratio(), side if w > 0 else -side, bits)
+    slope = None if others else mixture.slope(y.as_integer_ratio(), bits)
+    return slope and slope / abs(x.exact)
 
 
 def _density_at_the_end(form: Form) -> Real:

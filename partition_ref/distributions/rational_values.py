@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from partition_ref.distributions.form import Form, identity
+from partition_ref.exact.incomplete import Ratio
 from partition_ref.limits import MAX_EXACT_PROBABILITY_BITS
 
 _Terms = Sequence[tuple[Fraction, Fraction]]  # Each weight with its κ = df/2.
@@ -27,13 +28,73 @@ def rational_tail(form: Form) -> Fraction | None:
     terms = _central_terms(form)
     if not terms:
         return None
+    if len(terms) == 2:
+        (negative, b), (positive, a) = sorted(terms)
+        odds = (-negative / positive).as_integer_ratio()
+        return rational_upper_beta(a.as_integer_ratio(), b.as_integer_ratio(), odds)
     for side in _sides_with_poles(terms):
         if (tail := _residues(terms, side, density=False)) is not None:
             return tail if side > 0 else 1 - tail
-    if len(terms) == 2 and all(kappa.denominator == 2 for _, kappa in terms):
-        (negative, b), (positive, a) = sorted(terms)
-        return _half_integer_beta(b, a, positive / (positive - negative))
     return None
+
+
+def rational_upper_beta(a: Ratio, b: Ratio, odds: Ratio) -> Fraction | None:
+    """1 − Iₓ(a, b) at the x with these odds, if it is seen to be rational.
+
+    a and b must be in lowest terms.
+    """
+    n, d = odds
+    if a == b and n == d:
+        return Fraction(1, 2)
+    if (a[1] > 1 and b[1] > 1 and not a[1] == b[1] == 2) or not _is_short(a, b, odds):
+        return None
+    if a[1] == 1 and (b[1] > 1 or a[0] <= b[0]):
+        return _binomial_sum(b, a[0], d, n)
+    if b[1] == 1:
+        lower = _binomial_sum(a, b[0], n, d)
+        return lower and 1 - lower
+    is_special = n == d or n == 3 * d or d == 3 * n
+    return (
+        _half_integer_beta(Fraction(*b), Fraction(*a), Fraction(d, n + d)) if is_special else None
+    )
+
+
+def rational_beta_slope(a: Ratio, b: Ratio, odds: Ratio) -> Fraction | None:
+    """xᵃ(1 − x)ᵇ/B(a, b), if it is seen to be rational. That takes a whole a or b."""
+    n, d = odds
+    if b[1] > 1:
+        a, b, n, d = b, a, d, n
+    if b[1] > 1 or not _is_short(a, (b[0] + 1, 1), odds) or not (power := _power(n, n + d, a)):
+        return None
+    (p, q), whole = a, b[0]
+    rising = math.prod(range(p, p + whole * q, q))
+    return Fraction(
+        power[0] * rising * d**whole, power[1] * math.factorial(whole - 1) * (q * (n + d)) ** whole
+    )
+
+
+def _is_short(a: Ratio, b: Ratio, odds: Ratio) -> bool:
+    length = (max(odds) // math.gcd(*odds)).bit_length() + 1
+    return length * (a[0] * b[1] + b[0] * a[1]) <= MAX_EXACT_PROBABILITY_BITS * a[1] * b[1]
+
+
+def _binomial_sum(a: Ratio, b: int, n: int, d: int) -> Fraction | None:
+    """Iₓ(a, b) = xᵃ Σ (a)ₖ (1 − x)ᵏ/k! over k < b, at x = n/(n + d), if xᵃ is rational."""
+    if not (power := _power(n, n + d, a)):
+        return None
+    (p, q), numerator, denominator = a, 1, 1
+    for k in range(b - 1, 0, -1):
+        denominator *= q * k * (n + d)
+        numerator = denominator + numerator * ((p + (k - 1) * q) * d)
+    return Fraction(power[0] * numerator, power[1] * denominator)
+
+
+def _power(numerator: int, denominator: int, exponent: Ratio) -> Ratio | None:
+    """A fraction to a rational power, if that is rational."""
+    shared = math.gcd(numerator, denominator)
+    below = _whole_root(denominator // shared, exponent[1])
+    above = below and _whole_root(numerator // shared, exponent[1])
+    return (above ** exponent[0], below ** exponent[0]) if above and below else None
 
 
 def rational_density(form: Form) -> Fraction | None:
@@ -110,8 +171,8 @@ def _rational_product(powers: _Terms) -> Fraction | None:
         if rest and length > MAX_EXACT_PROBABILITY_BITS:
             return None
         whole, radicand = whole * base ** int(kappa), radicand * base**rest
-    top, bottom = _whole_root(radicand.numerator, degree), _whole_root(radicand.denominator, degree)
-    return whole * top / bottom if top and bottom else None
+    root = _power(radicand.numerator, radicand.denominator, (1, degree))
+    return root and whole * Fraction(*root)
 
 
 def _half_integer_beta(a: Fraction, b: Fraction, x: Fraction) -> Fraction | None:
@@ -129,9 +190,11 @@ def _half_integer_beta(a: Fraction, b: Fraction, x: Fraction) -> Fraction | None
 
 def _whole_root(n: int, degree: int) -> int | None:
     """The positive integer whose power of this degree is n, if there is one."""
-    if n == 1 or degree >= n.bit_length():
-        return 1 if n == 1 else None
-    root = 1 << -(-n.bit_length() // degree)
+    if n == 1 or degree == 1:
+        return n
+    if degree >= n.bit_length():
+        return None
+    root = math.isqrt(n) if degree == 2 else 1 << -(-n.bit_length() // degree)
     while (better := ((degree - 1) * root + n // root ** (degree - 1)) // degree) < root:
         root = better
     return root if root**degree == n else None

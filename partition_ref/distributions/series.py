@@ -1,189 +1,133 @@
-"""Poisson mixtures of incomplete gamma or beta functions: the fast path for moderate parameters.
-
-The proofs are in proofs_notes/16-noncentral-laws.md.
-"""
+"""A named law by way of a Poisson mixture, where its parameters are rational and moderate."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from abc import abstractmethod
 from fractions import Fraction
-from itertools import count
-from typing import NamedTuple
+from functools import partial
+from typing import Any, Protocol
 
-from partition_ref.distributions.form import Form
+from partition_ref.distributions.estimates import normal_deviate, refined
+from partition_ref.distributions.law import Law
+from partition_ref.distributions.mixture import Argument, rough_ratio
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.elementary import exp, log
-from partition_ref.exact.real import Real
-from partition_ref.exact.special import log_gamma, normal_tail
-
-_ZERO = Fraction(0)
-_GUARD_BITS = 28
+from partition_ref.exact.incomplete import Ratio
+from partition_ref.exact.newton import NewtonRoot, Tangent
+from partition_ref.exact.numbers import Infinity
+from partition_ref.exact.real import ANY_CHANCE, Real
 
 
-def by_series(form: Form, x: Real, side: int, density: bool, bits: int) -> Ball | None:
-    """As `by_contour`, or None if the form is no such mixture or the series would be slower."""
-    terms = [(w.exact, k.exact, nc.exact) for w, k, nc in form.terms[:3]]
-    exact = [(w, k / 2, nc / 2) for w, k, nc in terms if w and k and nc is not None]
-    if form.sd or x.exact is None or len(exact) != len(terms):
-        return None
-    exact.sort(key=lambda term: -term[2])
-    w, a, mean = exact[0]
-    if len(exact) == 1:
-        mixture, scale = PoissonMixture(a, None, x.exact / (2 * w), mean), 2 * abs(w)
-    elif len(exact) == 2 and not x and not exact[1][2]:
-        other, b, _ = exact[1]
-        mixture, scale = PoissonMixture(a, b, other / (other - w), mean), 2 * abs(w - other)
-    else:
-        return None
-    if density:
-        value = mixture.density(bits)
-        return value and value / scale
-    if side * w > 0:
-        return mixture.upper(bits)
-    if value := mixture.lower(bits):
-        return value
-    other_tail = mixture.upper(bits + 32)
-    return 1 - other_tail if other_tail and (1 - other_tail).magnitude > -32 else None
+class Series(Protocol):
+    """The methods of `PoissonMixture`, which Student's law has too."""
+
+    def side(self, y: Ratio) -> int: ...
+    def tail(self, y: Argument, side: int, bits: int) -> Ball | None: ...
+    def slope(self, y: Ratio, bits: int) -> Ball | None: ...
+    def tangent(self, y: Ratio, side: int, bits: int, slope_bits: int) -> Tangent | None: ...
+    def estimate(self, side: int, y: float) -> float: ...
+    def guess(self, deviate: float) -> float: ...
 
 
-class _TermRatio(NamedTuple):
-    """Term n + 1 over term n of a positive series, (top + slope·n)/(bottom + n). It is monotone."""
+class SeriesLaw(Law):
+    """A law that tries its series first, and otherwise falls back on a general method.
 
-    top: Fraction
-    slope: Fraction
-    bottom: Fraction
-
-    def greatest_from(self, n: int) -> Fraction:
-        return max(self.slope, (self.top + self.slope * n) / (self.bottom + n))
-
-    def whole_numbers(self) -> tuple[int, int, int, int]:
-        scale = math.lcm(*(part.denominator for part in self))
-        top, slope, bottom = (part.numerator * (scale // part.denominator) for part in self)
-        return top, slope, bottom, scale
-
-
-@dataclass(frozen=True)
-class PoissonMixture:
-    """Σ pⱼ Iₓ(a + j, b) with Poisson weights pⱼ of this mean. If b is None, P(a + j, x) for Iₓ.
-
-    Each step of j lowers the incomplete function by Dⱼ, whose ratios are rational.
+    The series' argument y rises with |x|.
     """
 
-    a: Fraction
-    b: Fraction | None
-    x: Fraction
-    mean: Fraction
+    @abstractmethod
+    def _series(self, sign: int) -> Series | None:
+        """The series for the x of this sign, if the parameters are rational."""
 
-    def lower(self, bits: int) -> Ball | None:
-        """The mixture itself: Σᵢ Dᵢ (p₀ + ··· + pᵢ)."""
-        total = _nested_sum(self._steps(), self._poisson(_ZERO), bits)
-        return total and total * self._first_step(bits) * _exp(-self.mean, bits)
+    @abstractmethod
+    def _argument(self, numerator: Any, denominator: int) -> tuple[Any, Any]:
+        """y at x, each as a numerator and a denominator. The first may be a `Real`."""
 
-    def upper(self, bits: int, halves: bool = False) -> Ball | None:
-        """Σ pⱼ (1 − Iₓ(a + j, b)). With `halves`, pⱼ is Poisson's formula at j + ½ instead of j."""
-        start = Fraction(2 + halves, 2)
-        total = _nested_sum(self._poisson(start), self._steps(), bits) if self.mean else None
-        central = self._central_upper(bits) if total or not self.mean else None
-        if not (total and central):
-            return central
-        fine = bits + int(self.mean).bit_length() + 16
-        mean = Ball.of(self.mean, fine)
-        second_weight = exp(log(mean) * start - mean - _log_gamma(start + 1, fine))
-        if halves:
-            central *= 1 - 2 * normal_tail(2 * self.mean, bits + max(0, -mean.magnitude))
-        return central + total * second_weight * self._first_step(bits)
+    @abstractmethod
+    def _size_at(self, y: Ball) -> Ball:
+        """|x| at y, for a law that has a series."""
 
-    def density(self, bits: int) -> Ball | None:
-        """Σ pⱼ Dⱼ₋₁/(1 − x), which for the gamma law is Σ pⱼ Dⱼ₋₁."""
-        a, b, x = self.a, self.b, self.x
-        before = replace(self, a=a - 1)._steps()
-        total = _nested_sum(before, self._poisson(_ZERO), bits, diagonal=True)
-        ratio = a / x if b is None else a / (x * (1 - x) * (a + b - 1))
-        return total and total * self._first_step(bits) * _exp(-self.mean, bits) * ratio
+    @abstractmethod
+    def _general_tail(self, x: Real) -> tuple[int, Real]: ...
 
-    def _central_upper(self, bits: int) -> Ball | None:
-        a, b, x = self.a, self.b, self.x
-        central = replace(self, mean=_ZERO)
-        past_the_middle = self._steps().top > a + 1 if b is None else x * (a + b + 2) > a + 1
-        if b and past_the_middle and (swapped := PoissonMixture(b, a, 1 - x, _ZERO).lower(bits)):
-            return swapped
-        if not _is_short(self._steps(), central._poisson(_ZERO), bits):
-            return None
-        lost = max(0, -self._first_step(8).magnitude) if past_the_middle else 0
-        value = central.lower(bits + lost + 16) if lost <= 4 * bits else None
-        return value and 1 - value
+    @abstractmethod
+    def _general_density(self, x: Real) -> Real | Infinity: ...
 
-    def _steps(self) -> _TermRatio:
-        if self.b is None:
-            return _TermRatio(self.x, _ZERO, self.a + 1)
-        return _TermRatio(self.x * (self.a + self.b), self.x, self.a + 1)
+    def _log_rate(self, numerator: int, denominator: int) -> Ratio:
+        """The derivative of log y with respect to |x|."""
+        return denominator, abs(numerator)
 
-    def _poisson(self, start: Fraction) -> _TermRatio:
-        return _TermRatio(self.mean, _ZERO, start + 1)
-
-    def _first_step(self, bits: int) -> Ball:
-        """D₀, which is xᵃe⁻ˣ/Γ(a + 1), or xᵃ(1 − x)ᵇ Γ(a + b)/(Γ(a + 1)Γ(b))."""
-        a, b, x = self.a, self.b, self.x
-        fine = bits + int(a + x + (b or 0)).bit_length() + 24
-        total = log(Ball.of(x, fine)) * a - _log_gamma(a + 1, fine)
-        if b is None:
-            return exp(total - x)
-        total += _log_gamma(a + b, fine) - _log_gamma(b, fine)
-        return exp(total + log(Ball.of(1 - x, fine)) * b)
-
-
-def _exp(x: Fraction, bits: int) -> Ball:
-    return exp(Ball.of(x, bits + int(x).bit_length() + 4)) if x else Ball.of(1, bits)
-
-
-def _log_gamma(x: Fraction, bits: int) -> Ball:
-    return log_gamma(Ball.of(x, bits))
-
-
-def _room(outer: _TermRatio, inner: _TermRatio, n: int, diagonal: bool) -> Fraction:
-    """One less the greatest ratio, from n on, of uₙwₙ and of uₙ."""
-    greatest = outer.greatest_from(n)
-    both = greatest * inner.greatest_from(n)
-    return 1 - (both if diagonal else max(both, greatest))
-
-
-def _is_short(outer: _TermRatio, inner: _TermRatio, bits: int, diagonal: bool = False) -> bool:
-    """Whether the terms fall quickly by the time that they have cost what the contour would."""
-    longest = 2500 + bits * bits // 8
-    return _room(outer, inner, longest, diagonal) * longest >= bits
-
-
-def _nested_sum(
-    outer: _TermRatio, inner: _TermRatio, bits: int, diagonal: bool = False
-) -> Ball | None:
-    """Σ uₙ (w₀ + ··· + wₙ), or Σ uₙwₙ if `diagonal`, with u₀ = w₀ = 1. None if it is too long."""
-    if not _is_short(outer, inner, bits, diagonal):
+    def _rational_slope(self, y: Ratio) -> Fraction | None:
+        """The value of `Series.slope`, if it is seen to be rational."""
         return None
-    p, q, r, s = outer.whole_numbers()
-    e, f, g, h = inner.whole_numbers()
-    fine, carried = bits + 2 * _GUARD_BITS, not diagonal
-    # Each of uₙwₙ, the whole term and the sum is kept twice: rounded down, and negated for up.
-    low_product = low_term = low = 1 << fine
-    high_product = high_term = high = -low
-    exponent = -fine
-    for n in count(16, 16):
-        for _ in range(16):
-            top, bottom, carry = p * e, r * g, p * carried
-            low_product, high_product = low_product * top // bottom, high_product * top // bottom
-            low_term = low_term * carry // r + low_product
-            high_term = high_term * carry // r + high_product
-            low, high = low + low_term, high + high_term
-            p, r, e, g = p + q, r + s, e + f, g + h
+
+    def smaller_tail(self, x: Real) -> tuple[int, Real]:
+        sign = x.sign()
         if (
-            -high_term <= low >> bits + _GUARD_BITS
-            and (left := _room(outer, inner, n, diagonal)) > 0
+            sign
+            and (series := self._series(sign))
+            and (rough := rough_ratio(y := self.argument(x)))
         ):
-            break
-        if (excess := low.bit_length() - fine - 1) > 64:
-            low_product, low_term, low = low_product >> excess, low_term >> excess, low >> excess
-            high_product, high_term = high_product >> excess, high_term >> excess
-            high, exponent = high >> excess, exponent + excess
-    # The terms left out add up to at most 2·(the last term)/room².
-    high = -high - math.floor(2 * high_term / left**2)
-    return Ball(low + high, high - low, exponent - 1, bits + 8)
+            side = series.side(rough)
+            enclose = partial(self._enclose_tail, series, x, y, sign, side)
+            return sign * side, Real.enclosed_by(enclose, between=ANY_CHANCE, is_costly=True)
+        return self._general_tail(x)
+
+    def estimated_tail(self, x: Real, side: int) -> float:
+        """In floating point, for a guess. It is NaN where there is no series."""
+        if not ((sign := x.sign()) and (series := self._series(sign))):
+            return math.nan
+        numerator, denominator = self._argument(x.estimate(), 1)
+        return series.estimate(sign * side, numerator / denominator)
+
+    def argument(self, x: Real) -> Argument:
+        """y at x, for a law that has a series."""
+        if x.exact is not None:
+            return self._argument(*x.exact.as_integer_ratio())
+        numerator, denominator = self._argument(x, 1)
+        y: Real = numerator / denominator
+        return y if y.exact is None else y.exact.as_integer_ratio()
+
+    def _enclose_tail(
+        self, series: Series, x: Real, y: Argument, sign: int, side: int, bits: int
+    ) -> Ball:
+        if ball := series.tail(y, side, bits):
+            return ball
+        found, tail = self._general_tail(x)
+        return (tail if found == sign * side else 1 - tail).ball(bits)
+
+    def _density(self, x: Real) -> Real | Infinity:
+        series = self._series(x.sign()) if x.exact else None
+        if (
+            not (series and x.exact)
+            or not (y := self._argument(*(ratio := x.exact.as_integer_ratio())))[1]
+        ):
+            return self._general_density(x)
+        rate = self._log_rate(*ratio)
+        if (slope := self._rational_slope(y)) is not None:
+            return Real(slope * Fraction(*rate))
+        return Real.enclosed_by(partial(self._enclose_density, series, x, y, rate), is_costly=True)
+
+    def _enclose_density(self, series: Series, x: Real, y: Ratio, rate: Ratio, bits: int) -> Ball:
+        if slope := series.slope(y, bits):
+            return slope * rate[0] / rate[1]
+        general = self._general_density(x)
+        assert isinstance(general, Real)
+        return general.ball(bits)
+
+    def _root(self, level: Real, side: int, sign: int) -> Real:
+        if not (series := self._series(sign)):
+            return super()._root(level, side, sign)
+        guess = series.guess(sign * side * normal_deviate(level))
+        guess = refined(partial(series.estimate, sign * side), level, guess)
+        tangent = partial(_tangent, series, sign * side)
+        fallback = partial(Law._root, self, level, side, sign)
+        root = NewtonRoot(tangent, level, guess, fallback, partial(self._point_at, sign))
+        return Real.enclosed_by(root, is_costly=True)
+
+    def _point_at(self, sign: int, y: Ball) -> Ball:
+        return self._size_at(y) * sign
+
+
+def _tangent(series: Series, side: int, y: Ratio, bits: int, slope_bits: int) -> Tangent | None:
+    return series.tangent(y, side, bits, slope_bits)

@@ -1,18 +1,24 @@
-"""Student's t, central or not, from the F law of its square and its opposite tail."""
+"""Student's t, by its series, or from the F law of its square and its opposite tail."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
-from partition_ref.distributions.law import Law, finite, parameter, simplest_between
+from partition_ref.distributions.law import Law, finite, parameter, simplest_in
+from partition_ref.distributions.mixture import half_of
 from partition_ref.distributions.named import F
 from partition_ref.distributions.opposite_tail import OppositeTail
+from partition_ref.distributions.rational_values import rational_beta_slope, rational_upper_beta
+from partition_ref.distributions.series import SeriesLaw
+from partition_ref.distributions.student_series import StudentSeries
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.elementary import exp
 from partition_ref.exact.functions import gamma_ratio, normal_cdf, normal_density, sqrt
 from partition_ref.exact.guesses import roughly
+from partition_ref.exact.incomplete import Ratio
 from partition_ref.exact.numbers import INF
 from partition_ref.exact.real import Operand, Real
 from partition_ref.exact.rebuilding import pickled_as_call
@@ -28,9 +34,9 @@ def t(df: Operand, nc: Operand = 0) -> Law:
     return Student(parameter(df, "df"), parameter(nc, "nc", signed=True))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Student(Law):
-    """The tails beyond x and −x add up to that of T² beyond x², and one of them is the smaller."""
+@dataclass(eq=False, repr=False)
+class Student(SeriesLaw):
+    """The general method uses that the tails beyond x and −x add up to that of T² beyond x²."""
 
     df: Real
     nc: Real
@@ -44,7 +50,27 @@ class Student(Law):
         """The law of T²."""
         return F(Real(1), self.df, self.nc**2, Real(0))
 
-    def smaller_tail(self, x: Real) -> tuple[int, Real]:
+    def _series(self, sign: int) -> StudentSeries | None:
+        b, agreement = half_of(self.df), sign * self.nc.sign()
+        mean = half_of(self.nc**2) if agreement else (0, 1)
+        return b and mean and StudentSeries(b, mean, agreement)
+
+    def _argument(self, numerator: Any, denominator: int) -> tuple[Any, Any]:
+        p, q = (self.df.exact or 0).as_integer_ratio()
+        return numerator**2 * q, denominator**2 * p
+
+    def _log_rate(self, numerator: int, denominator: int) -> Ratio:
+        return 2 * denominator, abs(numerator)
+
+    def _size_at(self, y: Ball) -> Ball:
+        return (y * self.df.ball(y.bits)).sqrt()
+
+    def _rational_slope(self, y: Ratio) -> Fraction | None:
+        b = None if self.nc else half_of(self.df)
+        both = b and rational_beta_slope((1, 2), b, y)
+        return both and both / 2
+
+    def _general_tail(self, x: Real) -> tuple[int, Real]:
         outward, shift = x.sign(), abs(self.nc)
         if not outward:
             return -self.nc.sign() or 1, normal_cdf(-shift)
@@ -62,10 +88,14 @@ class Student(Law):
     def rational_sf(self, x: Real) -> Fraction | None:
         if self.nc:
             return None
-        both = self.square.rational_sf(x**2) if x else Fraction(1)
+        if not x:
+            return Fraction(1, 2)
+        if not (b := half_of(self.df)) or isinstance(y := self.argument(x), Real):
+            return None
+        both = rational_upper_beta((1, 2), b, y)
         return both and (both / 2 if x > 0 else 1 - both / 2)
 
-    def _density(self, x: Real) -> Real:
+    def _general_density(self, x: Real) -> Real:
         if not x:
             return normal_density(self.nc) * sqrt(2 / self.df) * _gamma_step(self.df / 2)
         both = 2 * abs(x) * finite(self.square.pdf(x**2))
@@ -78,9 +108,10 @@ class Student(Law):
             return opposite
         return _with_small_part(both, -opposite, normal_density(self.nc))
 
-    def _simplest_size(self, low: Fraction, high: Fraction) -> Real:
+    def _simplest_point(self, ball: Ball) -> Real | None:
         """The tails depend on x², so it is the square that may be rational."""
-        return sqrt(simplest_between(low**2, high**2))
+        square = simplest_in(ball * ball)
+        return None if square is None else ball.sign * sqrt(square)
 
     def _middle(self) -> tuple[Decimal, Decimal]:
         df, nc = roughly(self.df), roughly(self.nc)

@@ -35,11 +35,11 @@ class Ball:
         """A rational, or another ball, at this precision."""
         if isinstance(value, Ball):
             return Ball(value.mid, value.radius, value.exponent, bits)
-        top, bottom = value.numerator, value.denominator
-        if bottom == 1:
-            return Ball(top, 0, 0, bits)
-        shift = max(0, bits - 1 + bottom.bit_length() - top.bit_length())
-        mid, rest = divmod(top << shift, bottom)
+        numerator, denominator = value.as_integer_ratio()
+        if denominator == 1:
+            return Ball(numerator, 0, 0, bits)
+        shift = max(0, bits - 1 + denominator.bit_length() - numerator.bit_length())
+        mid, rest = divmod(numerator << shift, denominator)
         return Ball(mid, 1 if rest else 0, -shift, bits)
 
     @property
@@ -56,6 +56,14 @@ class Ball:
         """The least and the greatest member."""
         unit = Fraction(2) ** self.exponent
         return (self.mid - self.radius) * unit, (self.mid + self.radius) * unit
+
+    def midpoint(self) -> Ball:
+        """The ball of the midpoint alone."""
+        return Ball(self.mid, 0, self.exponent, self.bits + 1)
+
+    def ratio(self) -> tuple[int, int]:
+        """The midpoint, as a numerator and a denominator."""
+        return self.mid << max(0, self.exponent), 1 << max(0, -self.exponent)
 
     def fixed(self, exponent: int) -> tuple[int, int]:
         """A midpoint and a radius in units of 2**exponent."""
@@ -86,8 +94,14 @@ class Ball:
             return self
         if not (self.mid or self.radius):
             return Ball.of(other, self.bits)
-        finest = max(self.magnitude, other.magnitude) - self.bits - 2
-        exponent = max(min(self.exponent, other.exponent), finest)
+        a, r, e = self.mid, self.radius, self.exponent
+        b, s, f = other.mid, other.radius, other.exponent
+        if 0 <= e - f <= 2 * self.bits:
+            return Ball((a << e - f) + b, (r << e - f) + s, f, self.bits)
+        if 0 <= f - e <= 2 * self.bits:
+            return Ball(a + (b << f - e), r + (s << f - e), e, self.bits)
+        # An exact sum would be far longer than its precision.
+        exponent = max(min(e, f), max(self.magnitude, other.magnitude) - self.bits - 2)
         (a, r), (b, s) = self.fixed(exponent), other.fixed(exponent)
         return Ball(a + b, r + s, exponent, self.bits)
 
@@ -95,6 +109,8 @@ class Ball:
         return self + -other
 
     def __rsub__(self, other: Fraction | int) -> Ball:
+        if isinstance(other, int) and 0 <= -self.exponent <= 2 * self.bits:
+            return Ball((other << -self.exponent) - self.mid, self.radius, self.exponent, self.bits)
         return -self + other
 
     def __mul__(self, other: Ball | Fraction | int) -> Ball:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import isqrt
 
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.elementary import pi
+from partition_ref.exact.constants import pi
 
 
 @dataclass(frozen=True)

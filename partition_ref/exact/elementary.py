@@ -1,60 +1,24 @@
-"""π, exp, log, arctan, sin and cos of balls, each with its own tail bound.
+"""exp, log, arctan, sin and cos of balls, each with its own tail bound.
 
 The proofs are in proofs_notes/12-proved-digits.md.
 """
 
-from functools import lru_cache
 from math import isqrt
 
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.fixed_point import exponential, logarithm
+from partition_ref.exact.constants import pi
+from partition_ref.exact.fixed_point import exponential
+from partition_ref.exact.kernel import kernel
 
 # exp, sin and cos need their constant to as many bits as the argument has before the point.
 _LONGEST_ARGUMENT_BITS = 40_000
 
 
-def pi(bits: int) -> Ball:
-    """π, by Machin's formula."""
-    fine = _with_guard(bits)
-    return Ball.of(16 * inverse_arctan(5, -1, fine) - 4 * inverse_arctan(239, -1, fine), bits)
-
-
-def log_two(bits: int) -> Ball:
-    """log 2 = 2 artanh(1/3)."""
-    return Ball.of(2 * inverse_arctan(3, 1, _with_guard(bits)), bits)
-
-
-def _with_guard(bits: int) -> int:
-    """Room for one rounding per term, at a round precision so that the cache is used."""
-    return (bits + bits.bit_length() + 260) // 256 * 256
-
-
-@lru_cache(maxsize=64)
-def inverse_arctan(k: int, sign: int, bits: int) -> Ball:
-    """Σ signⁿ/((2n+1) k^(2n+1)) for k ≥ 2: arctan(1/k) at sign −1, and artanh(1/k) at +1."""
-    if k < 2:
-        raise TooWide
-    total, n, power = 0, 0, (1 << bits) // k
-    while power:
-        total += sign**n * (power // (2 * n + 1))
-        n, power = n + 1, power // (k * k)
-    # Each term is the floor of the true one, and those left out add up to less than 2.
-    return Ball(total, n + 2, -bits, bits)
-
-
 def exp(x: Ball) -> Ball:
-    """exp x = 2ᵏ exp(x − k log 2), with k chosen to make the last argument negative."""
-    bits = x.bits
-    constant = log_two(bits + whole_bits(x) + 4)
-    x = Ball.of(x, constant.bits)
-    k = (x / constant).fixed(0)[0] + 2
-    rest, spread = (x - constant * k).fixed(-bits - 2)
-    if rest + spread > 0:
-        raise TooWide
-    value, _, error = exponential(rest, 0, bits + 2)
-    # Left of 0 the slope of exp is at most 1.
-    return Ball(value, error + spread, k - bits - 2, bits)
+    """The exponential."""
+    unit = kernel(x.bits + whole_bits(x) + 6)
+    return unit.exp(*x.fixed(-unit.bits), x.bits)
 
 
 def cos_sin(x: Ball) -> tuple[Ball, Ball]:
@@ -84,16 +48,14 @@ def whole_bits(x: Ball) -> int:
 
 
 def log(x: Ball) -> Ball:
-    """log x = k log 2 + log(x/2ᵏ), with k chosen to put the last argument in [1, 2)."""
+    """The natural logarithm."""
     if x.sign <= 0:
         raise TooWide
-    fine = x.bits + 24
-    shift = fine + 1 - x.mid.bit_length()
-    value, _, error = logarithm(x.mid << shift, 0, fine)
+    unit = kernel(x.bits + 16 + abs(x.magnitude).bit_length())
+    value, error = unit.log(x.mid, 1, x.exponent)
     # |log x − log mid| ≤ radius/(mid − radius)
-    error += (x.radius << fine) // (x.mid - x.radius) + 1
-    twos = log_two(fine) * (x.exponent + fine - shift)
-    return Ball.of(Ball(value, error, -fine, fine) + twos, x.bits)
+    error += (x.radius << unit.bits) // (x.mid - x.radius) + 1
+    return Ball(value, error, -unit.bits, x.bits)
 
 
 def arctan(x: Ball) -> Ball:

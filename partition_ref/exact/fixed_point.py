@@ -98,10 +98,7 @@ def logarithm(x: int, y: int, bits: int) -> Disc:
     """
     if x < 0 or max(x, abs(y)).bit_length() != bits + 1:
         raise TooWide
-    drop = max(0, bits - 52)
-    scale, near_x, near_y = 1 << (bits - drop), x >> drop, y >> drop
-    size = max(0, int(math.log(math.hypot(near_x, near_y) / scale) * scale)) << drop
-    angle = int(math.atan2(near_y, near_x) * scale) << drop
+    size, angle = _guess_of_logarithm(x, y, bits)
     a, b, error = exponential(-size, -angle, bits)
     a, b, error = ((x * a - y * b) >> bits) - (1 << bits), (x * b + y * a) >> bits, 3 * error + 2
     smallness = bits - (abs(a) + abs(b) + error).bit_length()
@@ -113,3 +110,15 @@ def logarithm(x: int, y: int, bits: int) -> Disc:
         c, d = (d * b - c * a) >> bits, -(c * b + d * a) >> bits
     # The slope of log(1 + r) is below 2, each term is within 4, and those left out are below 2.
     return size, angle, 2 * error + 4 * terms + 2
+
+
+def _guess_of_logarithm(x: int, y: int, bits: int) -> tuple[int, int]:
+    """From floats, or at a high precision from the logarithm at a sixth of the bits."""
+    drop = max(0, bits - 52) if bits < 900 else bits - bits // 6
+    near_x, near_y, scale = x >> drop, abs(y) >> drop, 1 << (bits - drop)
+    if bits < 900:
+        size = int(math.log(math.hypot(near_x, near_y) / scale) * scale)
+        angle = int(math.atan2(near_y, near_x) * scale)
+    else:
+        size, angle, _ = logarithm(near_x, near_y, bits - drop)
+    return max(0, size) << drop, (-angle if y < 0 else angle) << drop

@@ -173,13 +173,17 @@ def normal_cdf(x: Operand) -> Real:
     (Real(1/2), Decimal('1.2351E-54290'))
     """
     value = Real.of(x, "x")
-    square = value.form.square if value.form else None
-    if square is None:
+    if value.exact is not None:
+        numerator, denominator = value.exact.as_integer_ratio()
+        half_square = numerator**2, 2 * denominator**2
+    elif value.form and (square := value.form.square):
+        half_square = (square / 2).as_integer_ratio()
+    else:
         return Real.image_under(special.normal_cdf, value, between=(_ZERO, _ONE))
-    if not square:
+    if not half_square[0]:
         return Real(_HALF)
-    tail = Real.enclosed_by(partial(special.normal_tail, square), between=(_ZERO, _HALF))
-    return tail if value.sign() < 0 else 1 - tail
+    tail = Real.enclosed_by(partial(special.normal_tail, half_square), between=(_ZERO, _HALF))
+    return tail if value.sign() < 0 else OneMinus(tail)
 
 
 def normal_density(x: Operand) -> Real:

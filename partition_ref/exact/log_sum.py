@@ -13,6 +13,7 @@ from math import gcd
 
 from partition_ref.exact import elementary
 from partition_ref.exact.ball import Ball
+from partition_ref.exact.constants import log_two
 from partition_ref.exact.real import Operand, Real, finite_operand
 
 Terms = Mapping[Fraction, Fraction]
@@ -51,7 +52,7 @@ class LogSum(Real):
 
     def __new__(cls, constant: Fraction, terms: Terms, in_bits: bool, rough: Ball | None) -> LogSum:
         self = object.__new__(cls)
-        self.exact = self.form = self._known = self._between = None
+        self.exact = self._form = self._known = self._between = None
         self._is_costly = False
         self._enclose, self._operands = partial(_enclose, constant, terms, in_bits), ()
         self.constant, self.terms, self.in_bits, self._rough = constant, terms, in_bits, rough
@@ -135,7 +136,7 @@ def _cancels(terms: Terms) -> bool:
 
 def _enclose(constant: Fraction, terms: Terms, in_bits: bool, bits: int) -> Ball:
     total = _natural_sum(terms, bits)
-    return (total / elementary.log_two(bits) if in_bits else total) + constant
+    return (total / log_two(bits) if in_bits else total) + constant
 
 
 def _natural_sum(terms: Terms, bits: int) -> Ball:

@@ -39,6 +39,10 @@ def extended(value: object, name: str = "value") -> End:
     >>> extended(0.1)
     Fraction(3602879701896397, 36028797018963968)
     """
+    if type(value) is float and value - value == 0:
+        return Fraction(*value.as_integer_ratio())
+    if type(value) is int:
+        return Fraction(value)
     if isinstance(value, str):
         value = parse_number(value, name)
     if isinstance(value, (Fraction, Infinity)):
@@ -73,14 +77,18 @@ def integer(value: object, name: str, least: int | None = None, most: int | None
     >>> integer("1e3", "n", least=1)
     1000
     """
-    exact = rational(value, name)
-    if exact.denominator != 1:
-        raise InputError(f"{name} is {shown(value)}, but must be a whole number", "out-of-range")
-    if least is not None and exact < least:
+    if type(value) is str and value.isascii() and value.isdigit() and len(value) < 100:
+        whole = int(value)
+    else:
+        whole, below = (value if type(value) is int else rational(value, name)).as_integer_ratio()
+        if below != 1:
+            need = "must be a whole number"
+            raise InputError(f"{name} is {shown(value)}, but {need}", "out-of-range")
+    if least is not None and whole < least:
         raise InputError(f"{name} is {shown(value)}, but must be at least {least}", "out-of-range")
-    if most is not None and exact > most:
+    if most is not None and whole > most:
         raise InputError(f"{name} is {shown(value)}, but must be at most {most:,}", "out-of-range")
-    return exact.numerator
+    return whole
 
 
 def items(values: object, name: str) -> list[Any]:

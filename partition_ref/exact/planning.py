@@ -36,17 +36,26 @@ def cheapest(plans: Iterable[AnyPlan | None]) -> AnyPlan | None:
 
 
 def least_enough(
-    enough: Callable[[int], bool], start: int, limit: int = _HOPELESS, exactly: bool = False
+    enough: Callable[[int], bool],
+    start: int,
+    limit: int = _HOPELESS,
+    exactly: bool = False,
+    near: int = 0,
 ) -> int | None:
     """The least count from `start` up that is enough, if every larger one is too.
 
     It is None past `limit`. A plan does not need it `exactly`, and gets it to within about 3%.
+    The search begins `near` a guess, if there is one.
     """
-    low, high, limit = start - 1, start, limit if exactly else min(limit, _HOPELESS)
+    limit = limit if exactly else min(limit, _HOPELESS)
+    low, high, stride = start - 1, max(start, min(near, limit)), 1
     while high > limit or not enough(high):
         if high >= limit:
             return None
-        low, high = high, min(limit, start + 4 * (high - start + 1) if exactly else 2 * high + 8)
+        low, high, stride = high, min(limit, high + stride if exactly else 2 * high + 8), 4 * stride
+    while high - stride > low == start - 1:
+        low, high = (low, high - stride) if enough(high - stride) else (high - stride, high)
+        stride *= 4
     while high - low > (1 if exactly else 1 + high // 32):
         middle = (low + high) // 2
         low, high = (low, middle) if enough(middle) else (middle, high)

@@ -26,6 +26,9 @@ from partition_ref.limits import MAX_COSTLY_COMPARISON_BITS, MAX_EXTRA_BITS
 Operand: TypeAlias = "Real | Number"
 _AnyReal = TypeVar("_AnyReal", bound="Real")
 
+ANY_CHANCE = Fraction(0), Fraction(1)
+"""The open interval that holds every probability other than 0 and 1."""
+
 _LARGEST_POWER = 10**18
 # A power whose exact form would be longer than this is enclosed instead.
 _LONGEST_EXACT_POWER_BITS = 1_000_000
@@ -60,22 +63,32 @@ class Real(Enclosed):
     ('1.4142135623730950488016887', Decimal('1.414'))
     """
 
-    __slots__ = ("_is_costly", "form")
+    __slots__ = ("_form", "_is_costly")
 
-    form: ClosedForm | None
+    _form: ClosedForm | None
     _is_costly: bool
     imag = 0
 
     def __new__(cls, value: Operand | ClosedForm = 0) -> Real:
-        if isinstance(value, Real):
-            return value
-        form = value if isinstance(value, ClosedForm) else ClosedForm(rational(value))
         self = object.__new__(cls)
-        self.exact = form.rational
-        self.form = form if form.coefficient else ClosedForm(form.coefficient)
-        self._enclose, self._operands, self._between, self._known = form.ball, (), None, None
-        self._is_costly = False
+        self._operands, self._between, self._known, self._is_costly = (), None, None, False
+        if type(value) is not Fraction:
+            if isinstance(value, Real):
+                return value
+            if not isinstance(value, ClosedForm):
+                value = rational(value)
+            elif (exact := value.rational) is not None:
+                value = exact
+            else:
+                self.exact, self._form, self._enclose = None, value, value.ball
+                return self
+        self.exact, self._form, self._enclose = value, None, partial(Ball.of, value)
         return self
+
+    @property
+    def form(self) -> ClosedForm | None:
+        """Its value as c · √r · π^(k/2), if it is known to be of that form."""
+        return self._form if self.exact is None else ClosedForm(self.exact)
 
     @staticmethod
     def of(value: Operand, name: str = "value") -> Real:
@@ -98,9 +111,11 @@ class Real(Enclosed):
         comparison that may be of equal numbers is given up sooner.
         """
         number = object.__new__(cls)
-        number.exact = number.form = number._known = None
+        number.exact = number._form = number._known = None
         number._enclose, number._operands, number._between = enclose, operands, between
-        number._is_costly = is_costly or any(x._is_costly for x in operands)
+        number._is_costly = is_costly
+        for operand in operands:
+            number._is_costly |= operand._is_costly
         return number
 
     @staticmethod
@@ -118,6 +133,8 @@ class Real(Enclosed):
 
     @finite_operand
     def __add__(self, other: Real) -> Real:
+        if self.exact is not None and other.exact is not None:
+            return Real(self.exact + other.exact)
         if self.exact == 0 or other.exact == 0:
             return other if self.exact == 0 else self
         if self.form and other.form and (form := self.form.plus(other.form)):
@@ -128,8 +145,10 @@ class Real(Enclosed):
 
     @finite_operand
     def __mul__(self, other: Real) -> Real:
-        if self.form and other.form:
-            return Real(self.form * other.form)
+        if self.exact is not None and other.exact is not None:
+            return Real(self.exact * other.exact)
+        if (ours := self.form) and (theirs := other.form):
+            return Real(ours * theirs)
         if self.exact is not None:
             return other._times(self.exact)
         if other.exact is not None:
@@ -140,7 +159,7 @@ class Real(Enclosed):
     __rmul__ = __mul__
 
     def __neg__(self) -> Real:
-        return self * -1
+        return self * -1 if self.exact is None else Real(-self.exact)
 
     def __pos__(self) -> Real:
         return self
@@ -195,6 +214,8 @@ class Real(Enclosed):
         n = integer(power, "power", -_LARGEST_POWER, _LARGEST_POWER)
         if n <= 0:
             return 1 / self**-n if n else Real(1)
+        if self.exact is not None and n == 2:
+            return Real(self.exact * self.exact)
         if form := self.form:
             c, r = form.coefficient, form.radicand
             length = (c.numerator * c.denominator * r.numerator * r.denominator).bit_length() - 1
@@ -211,8 +232,9 @@ class Real(Enclosed):
 
     def sign(self) -> int:
         """−1, 0 or 1."""
-        if self.form:
-            return (self.form.coefficient > 0) - (self.form.coefficient < 0)
+        if (rational_part := self._form.coefficient if self._form else self.exact) is not None:
+            numerator = rational_part.numerator
+            return (numerator > 0) - (numerator < 0)
         if self._between and (self._between[0] >= 0 or self._between[1] <= 0):
             return 1 if self._between[0] >= 0 else -1
         for ball in self._costly_balls() if self._is_costly else self._balls(48):
@@ -273,12 +295,16 @@ class Real(Enclosed):
 
         raise SympifyError(self, TypeError("give SymPy the Real's .exact, or its .mpf(digits)"))
 
-    def _compare(self, other: object, holds: Callable[[int, int], bool]) -> bool:
+    def _compare(self, other: object, holds: Callable[[Any, Any], bool]) -> bool:
+        exact = other.exact if isinstance(other, Real) else other
+        if self.exact is not None and type(exact) in (int, Fraction):
+            return holds(self.exact, exact)
         value = other if isinstance(other, Real) else extended(other)
         return holds(-value.sign if isinstance(value, Infinity) else (self - value).sign(), 0)
 
     def _costly_balls(self) -> Iterator[Ball]:
         """A few enclosures. The last allows for its being as near to a rational as that is long."""
+        yield from islice(self._balls(8), 1)
         yield from islice(self._balls(48), EXTRA_BITS.index(MAX_COSTLY_COMPARISON_BITS) + 1)
         terms = (step.exact for step in self._steps() if step.exact)
         longest = max((max(abs(x.numerator), x.denominator).bit_length() for x in terms), default=0)
@@ -290,7 +316,7 @@ class Real(Enclosed):
             return self if factor else Real(0)
         ends = [factor * end for end in self._between or ()]
         between = (min(ends), max(ends)) if ends else None
-        return Real.image_under(operator.methodcaller("__mul__", factor), self, between=between)
+        return Real.enclosed_by(partial(_multiple, factor), self, between=between)
 
     def _range(self) -> OpenInterval | None:
         return self._between if self.exact is None else (self.exact, self.exact)
@@ -307,7 +333,7 @@ class OneMinus(Real):
     __slots__ = ()
 
     def __new__(cls, small: Real) -> OneMinus:
-        return cls.enclosed_by(_complement, small, between=(Fraction(0), Fraction(1)))
+        return cls.enclosed_by(_complement, small, between=ANY_CHANCE)
 
     @property
     def small(self) -> Real:
@@ -373,6 +399,10 @@ def _without_bits(function: Callable[..., Ball], bits: int, *balls: Ball) -> Bal
 
 def _unchanged(bits: int, ball: Ball) -> Ball:
     return ball
+
+
+def _multiple(factor: Fraction, bits: int, ball: Ball) -> Ball:
+    return ball * factor
 
 
 def _complement(bits: int, ball: Ball) -> Ball:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from typing import Literal, TypeAlias
 
 from partition_ref.errors import InputError, WorkLimitError, shown
@@ -20,6 +22,8 @@ OpenInterval: TypeAlias = tuple[Fraction, Fraction]
 
 DEFAULT_DIGITS = 20
 ROUNDINGS: tuple[Rounding, ...] = ("nearest", "down", "up")
+_PLAIN_BITS = 40_000
+_LOG10_TWO = math.log10(2)
 _LONGEST_WHOLE_BITS = 400_000  # Before the point, when rounding to a number of places.
 
 
@@ -44,7 +48,7 @@ class Grid:
         if self.rounding not in ROUNDINGS:
             raise InputError(f"rounding is {shown(self.rounding)}, but must be nearest, down or up")
 
-    @property
+    @cached_property
     def bits(self) -> int:
         """About the relative precision that rounding a number near 1 takes."""
         digits = self.digits or max(0, -(self.finest or 0))
@@ -53,13 +57,13 @@ class Grid:
     def round(self, value: Fraction, nudge: int = 0) -> Rounded:
         """Round the value, or with a nudge of ±1 the numbers just to that side of it."""
         exponent = self._last_place(value, nudge)
-        top, bottom = value.numerator, value.denominator
+        numerator, denominator = value.numerator, value.denominator
         if exponent < 0:
-            top *= self.base**-exponent
+            numerator *= self.base**-exponent
         else:
-            bottom *= self.base**exponent
+            denominator *= self.base**exponent
         # In quarters of a step: even on the grid and at the ties, odd strictly between them.
-        halves, rest = divmod(2 * top, bottom)
+        halves, rest = divmod(2 * numerator, denominator)
         quarters = 2 * halves + (1 if rest else nudge)
         steps, beyond = divmod(quarters, 4)
         if self.rounding == "nearest":
@@ -69,6 +73,32 @@ class Grid:
         if self.digits and abs(steps) == self.base**self.digits:
             return steps // self.base, exponent + 1
         return steps, exponent
+
+    def round_plainly(self, ball: Ball) -> Rounded | None:
+        """The fast path of `round_ends`, for an ordinary ball that is clear of every boundary."""
+        digits, exponent = self.digits, ball.exponent
+        size, radius = abs(ball.mid), ball.radius
+        if self.base != 10 or size <= radius or not -_PLAIN_BITS < exponent < 0:
+            return None
+        if digits is None:
+            place = self.finest or 0
+        elif self.finest is None:
+            place = math.floor(math.log10(size) + exponent * _LOG10_TWO) - digits + 1
+        else:
+            return None
+        if place > 0:
+            return None
+        # In halves of a step, the ball lies strictly between `halves` and the next integer.
+        scale = _power_of_ten(-place)
+        halves = (size - radius) * scale * 2 - 1 >> -exponent
+        if halves != (size + radius) * scale * 2 >> -exponent:
+            return None
+        is_away = self.rounding == ("up" if ball.mid > 0 else "down")
+        steps = halves + (1 if self.rounding == "nearest" else 2 * is_away) >> 1
+        # Next to a power of 10, the estimate of the place may be wrong, or the digits may carry.
+        if digits and not _power_of_ten(digits - 1) < steps < _power_of_ten(digits) - 1:
+            return None
+        return steps if ball.mid > 0 else -steps, place
 
     def round_ends(
         self, ball: Ball, between: OpenInterval | None
@@ -126,9 +156,19 @@ def decimal_grid(digits: object, places: object, rounding: Rounding = "nearest")
     """The grid of so many significant digits, or else of so many places after the point."""
     if (digits is None) == (places is None):
         raise InputError("give either digits or places, and not both")
+    grid = _shared_grid if rounding in ROUNDINGS else Grid
     if places is None:
-        return Grid(10, integer(digits, "digits", 1, MAX_DIGITS), None, rounding)
-    return Grid(10, None, -integer(places, "places", 0, MAX_DIGITS), rounding)
+        return grid(10, integer(digits, "digits", 1, MAX_DIGITS), None, rounding)
+    return grid(10, None, -integer(places, "places", 0, MAX_DIGITS), rounding)
+
+
+_shared_grid = lru_cache(maxsize=64)(Grid)
+
+
+@lru_cache(maxsize=512)
+def _power_of_ten(exponent: int) -> int:
+    power: int = 10**exponent
+    return power
 
 
 def checked_precision(digits: object, places: object) -> tuple[int | None, int | None]:
@@ -141,6 +181,8 @@ def as_decimal(rounded: Rounded) -> Decimal:
     """A point of a decimal grid, with its trailing zeros. No decimal context takes part."""
     significand, exponent = rounded
     _check_exponent(exponent)
+    if significand.bit_length() < 2000:  # Python may refuse to print a longer integer.
+        return Decimal(f"{significand}e{exponent}")
     sign, digits, _ = Decimal(significand).as_tuple()
     return Decimal((sign, digits, exponent))
 

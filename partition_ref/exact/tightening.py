@@ -24,8 +24,10 @@ from partition_ref.exact.rounding import (
 from partition_ref.limits import MAX_DIGITS, MAX_EXTRA_BITS
 
 EXTRA_BITS = (16, 64, 256, 1024, 4096)
+_ALL_EXTRA_BITS = (*EXTRA_BITS, None)  # The last try depends on the precision.
 _LONGEST_FRACTION_DIGITS = 1_000_000
 _ROUGH_BITS = 64
+_DEEPEST_RECURSION = 20
 
 
 class Enclosed:
@@ -39,24 +41,19 @@ class Enclosed:
     _between: OpenInterval | None
     _known: tuple[int, Ball] | None
 
-    def ball(self, bits: int) -> Ball:
+    def ball(self, bits: int, depth: int = 0) -> Ball:
         """One enclosure, worked out at this precision. It may raise `TooWide`."""
-        balls: dict[int, Ball] = {}
-        pending: list[Enclosed] = [self]  # A stack, since a long sum is a deep expression.
-        while pending:
-            number = pending.pop()
-            if id(number) in balls:
-                continue
-            known = number._known
-            if known and known[0] >= bits:
-                balls[id(number)] = Ball.of(known[1], bits)
-            elif missing := [x for x in number._operands if id(x) not in balls]:
-                pending += [number, *missing]
-            else:
-                ball = number._enclose(bits, *(balls[id(x)] for x in number._operands))
-                balls[id(number)] = ball
-                number._known = (bits, ball)  # One assignment, so threads see a true pair.
-        return balls[id(self)]
+        if (known := self._known) and known[0] >= bits:
+            return Ball.of(known[1], bits)
+        if not self._operands:
+            ball = self._enclose(bits)
+        else:
+            if depth > _DEEPEST_RECURSION:  # As in a long sum, which is taken from the bottom up.
+                for number in self._steps()[:-1]:
+                    number.ball(bits)
+            ball = self._enclose(bits, *[x.ball(bits, depth + 1) for x in self._operands])
+        self._known = bits, ball  # One assignment, so that threads see a true pair.
+        return ball
 
     def tight_ball(self, bits: int) -> Ball:
         """An enclosure with about this many good bits, however much cancels on the way."""
@@ -133,6 +130,8 @@ class Enclosed:
 
     def estimate(self) -> float:
         """A float near the value, to plan work by. Unlike a rounding, it is had at a tie too."""
+        if self.exact is not None and abs(self.exact.numerator).bit_length() < 1000:
+            return self.exact.numerator / self.exact.denominator
         for ball in self._balls(48):
             if ball.radius << 16 <= abs(ball.mid) or ball.magnitude < -32:
                 short = Ball.of(ball, _ROUGH_BITS)
@@ -204,6 +203,8 @@ class Enclosed:
         if self.exact is not None:
             return grid.round(self.exact)
         for ball in self._balls(grid.bits, by_places=grid.digits is None):
+            if rounded := grid.round_plainly(ball):
+                return rounded
             with suppress(TooWide):
                 ends = grid.round_ends(ball, self._between)
                 if ends and ends[0] == ends[1]:
@@ -219,7 +220,8 @@ class Enclosed:
                 rough = self.ball(_ROUGH_BITS)
                 if rough.sign:
                     precision = max(0, bits + min(0, rough.magnitude))
-        for extra in (*EXTRA_BITS, max(MAX_EXTRA_BITS, bits + 1024)):
+        for extra in _ALL_EXTRA_BITS:
+            extra = extra or max(MAX_EXTRA_BITS, bits + 1024)
             try:
                 ball = self.ball(precision + extra)
             except TooWide:

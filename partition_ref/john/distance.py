@@ -11,7 +11,6 @@ from typing import Any
 
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.closed_form import ClosedForm
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Grid, Rounded
 from partition_ref.john.whitening import Integers, Whitening
@@ -49,7 +48,7 @@ class SquaredDistance(Real):
         self = cls.enclosed_by(partial(_ball, whitening, vector, factor))
         self._whitening, self._vector, self._factor = whitening, vector, factor
         if not any(vector.b):
-            self.exact, self.form = Fraction(0), ClosedForm(Fraction(0))
+            self.exact = Fraction(0)
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -157,7 +157,10 @@ class Setting:
 
 def sample_size(value: object, name: str) -> Size:
     """A training size: a whole number from 1 to the limit, or infinite."""
-    return INF if extended(value, name) == INF else integer(value, name, 1, MAX_TRAINING_SIZE)
+    is_whole = type(value) is int or (type(value) is str and value.isdigit())
+    if not is_whole and extended(value, name) == INF:
+        return INF
+    return integer(value, name, 1, MAX_TRAINING_SIZE)
 
 
 def shrinkage(size: Size) -> Fraction:

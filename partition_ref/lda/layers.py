@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
-from operator import sub
+from operator import add, sub
 from typing import NamedTuple
 
 from partition_ref.exact.ball import Ball
@@ -27,6 +27,16 @@ class Layer(NamedTuple):
     def of(balls: Sequence[Ball], bits: int) -> Layer:
         mids, radii = zip(*(ball.fixed(-bits) for ball in balls), strict=True)
         return Layer(list(mids), max(radii))
+
+    def scaled(self, factor: Ball) -> Layer:
+        """Each entry times any member of the ball."""
+        shift = max(0, -factor.exponent)
+        mid, radius = factor.fixed(-shift)
+        error = self.error * (abs(mid) + radius) + max(map(abs, self.means)) * radius
+        return Layer([x * mid >> shift for x in self.means], (error >> shift) + 2)
+
+    def plus(self, other: Layer) -> Layer:
+        return Layer(list(map(add, self.means, other.means)), self.error + other.error)
 
     def times(self, other: Layer, bits: int) -> Layer:
         """Entry by entry, over the shorter, for true values that are at most 1 in size."""
@@ -73,21 +83,22 @@ class Skew:
         a, b, c, divisor = self._weights()
         above: list[int] = []
         for x0, x1 in zip(_by_sines(zeroth.means)[::-1], _by_sines(first.means)[::-1], strict=True):
-            x, z = [x0, x1], []  # z[d] is x[d] with the further factor D².
-            for d in range(len(above)):
-                z += [(x[i] - above[i]) * top // bottom for i in (d, d + 1) if d % 2 == 0]
-                near = x if d % 2 else z
-                rest = a * (self.p + d) * x[d] - b * z[d] - c * d * near[d - 1]
-                x.append(near[d + 1] + rest // divisor)
+            x, odd_z = [x0, x1], 0  # z is x with the further factor D².
+            for d in range(0, len(above), 2):
+                z, before = (x0 - above[d]) * top // bottom, odd_z
+                odd_z = (x1 - above[d + 1]) * top // bottom
+                x0, last = odd_z + (a * (self.p + d) * x0 - b * z - c * d * before) // divisor, x0
+                x1 = x0 + (a * (self.p + d + 1) * x1 - b * odd_z - c * (d + 1) * last) // divisor
+                x += x0, x1
             yield Layer(x[1::2], start_error * max(gains[: len(x)]))
             above = x
 
     def gains(self, count: int) -> list[int]:
         """Bounds on the error of each x[d], in units of that of x[0] and x[1]."""
         a, b, c, divisor = self._weights()
-        x, z = [1, 1], []
+        x, z, (top, bottom) = [1, 1], [], self.gamma.as_integer_ratio()
         for d in range(2 * count - 2):
-            z += [math.ceil(2 * self.gamma * x[i]) + 1 for i in (d, d + 1) if d % 2 == 0]
+            z += [2 * top * x[i] // bottom + 2 for i in (d, d + 1) if d % 2 == 0]
             near = x if d % 2 else z
             rest = a * (self.p + d) * x[d] + b * z[d] + c * d * near[d - 1]
             x.append(near[d + 1] + rest // divisor + 2)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from typing import Any
 
 from partition_ref import john
@@ -10,13 +9,11 @@ from partition_ref.distributions import QuadraticForm
 from partition_ref.errors import InputError
 from partition_ref.exact.functions import log, normal_cdf, sqrt
 from partition_ref.exact.numbers import Number
-from partition_ref.exact.real import Operand, Real
+from partition_ref.exact.real import ANY_CHANCE, Operand, Real
 from partition_ref.john.probability import checked_chance
 from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, setting_from
 from partition_ref.lda.design import Design, reciprocal
 from partition_ref.lda.series import ErrorSeries
-
-_ANY_CHANCE = (Fraction(0), Fraction(1))
 
 
 def error_probability(
@@ -120,7 +117,7 @@ def error_of(design: Design) -> Real:
         return Real(HALF)
     series = ErrorSeries(setting.p, n, design.standard_form())
     return Real.enclosed_by(
-        series.ball, between=ERROR_RANGE if is_johns else _ANY_CHANCE, is_costly=True
+        series.ball, between=ERROR_RANGE if is_johns else ANY_CHANCE, is_costly=True
     )
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.elementary import pi
+from partition_ref.exact.constants import pi
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.planning import BOUND_BITS, least_enough, work
 from partition_ref.lda.angles import bits_lost, check_work, polar_moments, turning_moments
@@ -37,7 +37,7 @@ class ErrorSeries:
         """The error, from so many powers of X at this precision. Any plan gives a true ball."""
         reach, zeta = self._reach(terms), self.form.zeta.ball(bits)
         samples = self._sample_layers(terms, reach, bits)
-        turnings = cosine_layers(Layer.of(turning_moments(self.p, self.n, terms, bits), bits))
+        turnings = cosine_layers(turning_moments(self.p, self.n, terms, bits))
         total, square = Ball.of(0, bits), zeta * zeta
         for m, sample, turning in zip(reversed(range(terms)), samples, turnings, strict=True):
             later = total * square * (2 * m + 1) / ((2 * m + 2) * (self.p - 1 + 2 * m))
@@ -65,14 +65,13 @@ class ErrorSeries:
         along = zeta.ball(bits) / reach
         if skew := self._skew(reach):
             sigma, outward = (kappa * eta + 2 * zeta).ball(bits) / reach, kappa.ball(bits) / reach
-            zeroth = [sigma * x for x in cosines]
-            first = [outward * y + along * x for x, y in zip(cosines, lengths, strict=True)]
-            return skew.layers(Layer.of(zeroth, bits), Layer.of(first, bits))
+            first = lengths.scaled(outward).plus(cosines.scaled(along))
+            return skew.layers(cosines.scaled(sigma), first)
         powers, square = [along], along * along
         while len(powers) < terms:
             powers.append(powers[-1] * square)
         scales = Layer.of(powers, bits)
-        return (layer.times(scales, bits) for layer in cosine_layers(Layer.of(cosines, bits)))
+        return (layer.times(scales, bits) for layer in cosine_layers(cosines))
 
     def _skew(self, reach: int) -> Skew | None:
         """Only the linear rule has κ ≠ 0, and for it these three numbers are rational."""

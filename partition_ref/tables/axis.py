@@ -28,7 +28,10 @@ class Progression(NamedTuple):
     size: int = 1
 
     def value(self, index: int) -> ParameterValue:
-        return self.first + index * self.step if isinstance(self.first, Fraction) else self.first
+        if not (index and isinstance(self.first, Fraction)):
+            return self.first
+        (a, b), (c, d) = self.first.as_integer_ratio(), self.step.as_integer_ratio()
+        return Fraction(a * d + index * c * b, b * d)
 
 
 @dataclass(frozen=True)

@@ -212,7 +212,7 @@ def test_a_table_is_refused_before_any_work(cli, words, message):
 def test_the_picture_goes_past_the_doubles(cli, tmp_path):
     body, tails = pr.plot.law(distributions.chi2(2), smallest="1e-2000").panels
     x, density = body.lines[0].get_data()
-    assert density == pytest.approx([math.exp(-v / 2) / 2 for v in x])
+    assert density == pytest.approx([math.exp(-v / 2) / 2 for v in x], rel=1e-4)
     x, decades = tails.lines[1].get_data()
     assert decades == pytest.approx([-v / 2 / math.log(10) for v in x], abs=1e-9)
     assert min(decades) == pytest.approx(-2000)

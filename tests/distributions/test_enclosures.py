@@ -10,11 +10,12 @@ import pytest
 from laws_random import KINDS, misses, random_case, reference
 
 from partition_ref import reals
-from partition_ref.distributions import QuadraticForm, opposite_tail, path, quadratic_form, series
+from partition_ref.distributions import QuadraticForm, opposite_tail, path
 from partition_ref.distributions.contour import by_contour
 from partition_ref.distributions.exponent import Exponent, ScaledTerm
 from partition_ref.distributions.integrand import Integrand
 from partition_ref.distributions.landscape import UNIT, Arc, Landscape
+from partition_ref.distributions.mixture import PoissonMixture
 from partition_ref.distributions.saddle import saddle_frame
 from partition_ref.exact import fixed_point, special
 from partition_ref.exact.ball import Ball, TooWide
@@ -35,8 +36,8 @@ def holds(ball, value):
 @pytest.mark.parametrize("has_series", [True, False], ids=["usual", "no series"])
 def test_every_precision_holds_arbs_value(kind, has_series, monkeypatch):
     if not has_series:
-        monkeypatch.setattr(quadratic_form, "by_series", lambda *_: None)
-        monkeypatch.setattr(opposite_tail.OppositeTail, "_by_series", lambda *_: None)
+        for method in "tail", "slope", "tangent":
+            monkeypatch.setattr(PoissonMixture, method, lambda *_: None)
     draw, balls = random.Random(f"{kind} {has_series}"), 0
     for _ in range(12):
         law, function, x, method = random_case(draw, kind, top=2)
@@ -76,21 +77,9 @@ def test_the_rise_on_a_ray_past_a_strong_singularity():
     assert phi.rise(1 << 64, 2 << 64) <= 1
 
 
-def test_the_tail_of_a_slow_series(monkeypatch):
-    monkeypatch.setattr(series, "_GUARD_BITS", 8)
-    ratio = Fraction(98, 100)
-    geometric = series._TermRatio(ratio, ratio, Fraction(1))
-    for bits in (4, 10, 30):
-        assert holds(
-            series._nested_sum(geometric, geometric, bits), 1 / (1 - ratio) / (1 - ratio**2)
-        )
-        assert holds(series._nested_sum(geometric, geometric, bits, True), 1 / (1 - ratio**2))
-
-
 def test_the_opposite_tail_with_a_coarse_step(monkeypatch):
     step = opposite_tail._step
     monkeypatch.setattr(opposite_tail, "_step", lambda power, bits: step(power, bits // 4))
-    monkeypatch.setattr(opposite_tail.OppositeTail, "_by_series", lambda *_: None)
     slope = 1 / MP.sqrt(3)
     truth = MP.ncdf(-1) - slope * MP.exp(MP.mpf(-1) / 3) * MP.ncdf(-slope)
     assert holds(opposite_tail.OppositeTail(Real(2), Real(1), Real(1), False).enclose(60), truth)
@@ -142,7 +131,7 @@ def test_the_exponent_its_branch_and_its_bounds(seed):
     integrand, exponent = integrand_and_exponent(draw)
     landscape, phi = Landscape(integrand), integrand.rough
     e, tilt = UNIT * draw.choice([3, 9, 500]), draw.choice([-9, -4, 4, 9]) * UNIT // 12
-    real, imag, error = phi.at(*Arc(e, e, tilt, tilt).apex(phi.bits), 2)
+    real, imag, error = phi.at(*Arc(e, e, tilt, tilt).apex(phi.bits), 2, 40)
     assert abs(MP.mpc(real, imag) - exponent(point(e, tilt)) * 2**phi.bits) <= error < 2**90
     for first, second, start, stop in (Arc(e // 3, e, tilt, tilt), Arc(e, e, 0, tilt)):
         shares = [MP.mpf(i) / 40 for i in range(41)]

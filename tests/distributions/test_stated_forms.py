@@ -92,7 +92,7 @@ def test_a_products_logarithm_allows_for_the_error_of_its_constants(count, x, y)
     for step in -rough + 9, rough - 9:
         phi.pi, phi.log_two = true_pi + step, true_log + step
         point = (int(math.ldexp(t, bits)) for t in (x, y))
-        real, imag, error = phi._log_of_product([1 << bits - 1] * count, *point)
+        real, imag, error = phi._log_of_product([1 << bits - 1] * count, *point, bits)
         assert abs(MP.mpc(real, imag) - truth) <= error
 
 

@@ -10,7 +10,7 @@ import mpmath
 import pytest
 
 from partition_ref import reals
-from partition_ref.exact import draws, elementary, fixed_point, special
+from partition_ref.exact import constants, draws, elementary, fixed_point, kernel, special
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.extrapolation import extrapolated_sum, extrapolation_plan
 from partition_ref.exact.guesses import guessing, roughly
@@ -110,7 +110,7 @@ ONE = 1 << 20
 
 
 @pytest.mark.parametrize(
-    ("kernel", "arguments"),
+    ("function", "arguments"),
     [
         (fixed_point.power, ((ONE, 0, 0), 0, 20)),
         (fixed_point.exponential, (1, 0, 20)),
@@ -120,17 +120,17 @@ ONE = 1 << 20
         (fixed_point.logarithm, (-1, ONE, 20)),
         (fixed_point.logarithm, (ONE - 1, 0, 20)),
         (fixed_point.logarithm, (2 * ONE, 0, 20)),
-        (elementary.inverse_arctan, (1, -1, 20)),
+        (constants.inverse_arctan, (1, -1, 20)),
         (elementary.exp, (Ball(0, 2, 0, 20),)),
         (elementary.log, (Ball(1, 1, 0, 20),)),
         (elementary.odd_series, (Ball(3, 0, -2, 20), 1, 20)),
-        (special.asymptotic_series, (Fraction(0), 20)),
+        (kernel.Kernel, (15,)),
         (special.log_gamma, (Ball(1, 1, 0, 20),)),
     ],
 )
-def test_a_kernel_refuses_what_its_proof_does_not_cover(kernel, arguments):
+def test_a_kernel_refuses_what_its_proof_does_not_cover(function, arguments):
     with pytest.raises(TooWide):
-        kernel(*arguments)
+        function(*arguments)
 
 
 def test_what_is_no_number_is_not_taken_for_one():

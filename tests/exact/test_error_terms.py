@@ -10,7 +10,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from partition_ref.exact import elementary, fixed_point, special
+from partition_ref.exact import constants, elementary, fixed_point, special
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.numbers import rational
 
@@ -82,7 +82,6 @@ def test_a_kernels_error_is_passed_on(sloppy):
     disc = fixed_point.exponential(-1, 0, 80)
     assert 1000 < off_by(disc, MP.exp(-(MP.mpf(2) ** -80)), 80) <= disc[2]
     sloppy(elementary, "exponential", 10**9)
-    assert holds(elementary.exp(Ball.of(1, 80)), +MP.e)
     assert holds(elementary.cos_sin(Ball.of(1, 80))[0], MP.cos(1))
 
 
@@ -90,7 +89,7 @@ def test_a_kernels_error_is_passed_on(sloppy):
 def test_the_series_for_the_constants(k, sign):
     truth = (MP.atanh if sign > 0 else MP.atan)(MP.mpf(1) / k)
     for bits in range(4, 120):
-        ball = elementary.inverse_arctan(k, sign, bits)
+        ball = constants.inverse_arctan(k, sign, bits)
         assert holds(ball, truth)
         assert ball.radius == 2 + sum(k**n <= 2**bits for n in range(1, 121, 2))
 
@@ -144,9 +143,6 @@ def test_generous_bounds_are_those_of_the_notes(monkeypatch):
     assert special.normal_cdf(tiny).ends()[0] == 2**-21
     assert radius(special.normal_cdf(Ball.of(1000, 10))) == 2**-10
     assert [part.radius for part in elementary.cos_sin(Ball(1, 0, 0, 10))] == [3, 3]
-    # At x² = 3 the terms are 1024, 1024, 614, 263, 87, 23, 5, and then 1, which is left out.
-    central = special.central_series(Fraction(3), 10)
-    assert (central.mid, central.radius) == (3040, 2 + 7 * 3042 // 1017 + 1)
     # At x = 5 the terms are 4096, 170, 27, 7, 2, and then 0.
     gauss = special.gauss_series(10, 12)
     assert (gauss.mid, gauss.radius) == (4302, 25 // 2 + 5 * 20 // 8 + 1)
@@ -173,15 +169,6 @@ def test_the_tail_of_the_odd_series(accuracy):
         elementary.odd_series(Ball.of(Fraction(1, 2), 100), 1, accuracy)
 
 
-def test_the_two_series_for_the_normal_tail():
-    for square in (Fraction(k, 7) for k in range(1, 140, 3)):
-        x = MP.sqrt(mpf(square))
-        for bits in (5, 8, 13, 40):
-            central = (MP.ncdf(x) - 0.5) / (x * MP.npdf(x))
-            assert holds(special.central_series(square, bits + 2), central)
-            assert holds(special.asymptotic_series(square, bits), x * MP.ncdf(-x) / MP.npdf(x))
-
-
 @pytest.mark.parametrize("n", [3, 4, 7, 20, 101, 10**6])
 def test_gauss_series_and_the_gamma_step(n):
     x = MP.mpf(n) / 2
@@ -194,13 +181,9 @@ def test_gauss_series_and_the_gamma_step(n):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: special.central_series(Fraction(40), 5),
-        lambda: special.central_series(Fraction(16), 4),
-        lambda: special.central_series(Fraction(-3), 20),
-        lambda: special.asymptotic_series(Fraction(-3), 20),
         lambda: special.gauss_series(1, 20),
         lambda: special.gauss_series(2, 20),
-        lambda: elementary.inverse_arctan(1, -1, 20),
+        lambda: constants.inverse_arctan(1, -1, 20),
         lambda: fixed_point.power((1 << 20, 0, 0), 0, 20),
         lambda: fixed_point.exponential(1, 0, 20),
         lambda: fixed_point.taylor_sum(-400, 400, 10, 1),

@@ -5,19 +5,21 @@ import pickle
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 from itertools import combinations
+from typing import get_args
 
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from partition_ref import john
+from partition_ref import distributions, john, rational
 from partition_ref.errors import InputError
 from partition_ref.john import Setting
 from partition_ref.john.fast.asymptotic_series import AsymptoticSeries
 from partition_ref.john.fast.contour import Contour
 from partition_ref.john.fast.generating_function import FloatEstimate
 from partition_ref.john.fast.power_series import PowerSeries
-from partition_ref.john.probability import cheapest_plan
+from partition_ref.john.fast.saddle_series import SaddleSeries
+from partition_ref.john.probability import Method, cheapest_plan
 from tests.john.reference import MP, agrees, cases, noncentral_f, whole_domain
 
 EYE = [[1, 0], [0, 1]]
@@ -46,7 +48,7 @@ def test_against_the_doubly_noncentral_f(cell):
 def test_methods_overlap_and_each_delivers_its_bits(setting, bits):
     assume(not setting.means_known)
     estimate = FloatEstimate.of(setting)
-    plans = [method.plan(estimate, bits) for method in (PowerSeries, AsymptoticSeries, Contour)]
+    plans = [method.plan(estimate, bits) for method in get_args(Method)]
     assert cheapest_plan(setting, bits).cost < 20_000
     ends = [plan.enclose(setting).ends() for plan in plans if plan and plan.cost < 20_000]
     for low, high in ends:
@@ -76,8 +78,36 @@ def test_past_4300_digits():
 
 def test_the_contour_at_hundreds_of_digits():
     line = Setting(1, 10, 10, distance=1000)
-    assert isinstance(cheapest_plan(line, 1400), Contour)
-    assert john.error_probability(line).decimal(400) == john.simple_bound(line).decimal(400)
+    ball = Contour.plan(FloatEstimate.of(line), 1400).enclose(line)
+    assert not (difference := ball - john.simple_bound(line).ball(1500)).sign
+    assert difference.magnitude < ball.magnitude - 1390
+
+
+def test_the_series_about_the_saddle_at_thousands_of_digits():
+    line = Setting(1, 10, 20, distance=1000)
+    assert isinstance(cheapest_plan(line, 6700), SaddleSeries)
+    assert john.error_probability(line).decimal(2000) == john.simple_bound(line).decimal(2000)
+
+
+@pytest.mark.parametrize("cell", [(1, 1, 1, 9), (2, 1, 1, 6), (3, 4, 9, 5), (12, 2, 1, 12)])
+def test_the_series_about_the_saddle_holds_under_any_plan(cell):
+    setting = Setting(*cell[:3], distance=cell[3])
+    truth, telling = rational(noncentral_f(setting)), 0
+    for terms in 1, 2, 3, 5, 8, 20:
+        for share in Fraction(1, 10), Fraction(1, 2), Fraction(9, 10):
+            for bits in 2, 60:
+                low, high = SaddleSeries(terms, share, bits).enclose(setting).ends()
+                assert low <= truth <= high
+                telling += high - low < 100 * truth
+    assert telling > 5
+
+
+@pytest.mark.parametrize("cell", [(1, 3, 3, 1), (4, 5, 20, 3), (7, 100, 2, 15)])
+def test_the_error_is_a_tail_of_a_doubly_noncentral_f(cell):
+    setting = Setting(*cell[:3], distance=cell[3])
+    shifts = ((setting.eta + sign * setting.zeta) ** 2 / 2 for sign in (1, -1))
+    tail = distributions.f(setting.p, setting.p, *shifts).cdf(1)
+    assert tail.decimal(30) == john.error_probability(setting).decimal(30)
 
 
 def test_zero_and_tiny_distances():

@@ -10,8 +10,8 @@ import pytest
 
 import partition_ref as pr
 from partition_ref import john, lda
-from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.lda.angles import inverse_length_expansion, kummer_series, polar_moments
+from partition_ref.exact.ball import TooWide
+from partition_ref.lda.angles import inverse_length_expansion, mean_inverse_length, polar_moments
 from partition_ref.lda.design import Design
 from partition_ref.lda.series import ErrorSeries
 from tests.helpers import refused
@@ -176,21 +176,23 @@ def test_the_expansion_holds_at_any_length(q, w):
         true = mpmath.gammaprod([half - 0.5], [half]) * mpmath.hyp1f1(0.5, half, -w)
         true = pr.rational(true / mpmath.sqrt(2))
     for terms in range(1, 25):
-        low, high = inverse_length_expansion(q, Ball.of(w, 100), terms).ends()
-        assert low <= true <= high
+        for bits in 12, 100:
+            low, high = inverse_length_expansion(q, (w, 1), terms, bits).ends()
+            assert low <= true <= high
 
 
 @pytest.mark.parametrize("q", [4, 101])
-@pytest.mark.parametrize("w", ["1/300", "7/3", "100"])
-def test_kummers_series_holds_at_any_length_and_precision(q, w):
+@pytest.mark.parametrize("w", ["1/300", "7/3", "100", "1000"])
+def test_the_mean_inverse_length_holds_at_any_precision(q, w):
     with mpmath.workdps(40):
-        true = pr.rational(mpmath.hyp1f1((q - 1) / 2, q / 2, mpmath.mpmathify(w)))
+        half = mpmath.mpf(q) / 2
+        true = mpmath.gammaprod([half - 0.5], [half]) * mpmath.hyp1f1(0.5, half, -mpmath.mpf(w))
+        true = pr.rational(true / mpmath.sqrt(2))
     for bits in range(6, 31):
-        for terms in (2 * int(Fraction(w)) + more for more in (1, 3, 20)):
-            for given in (pr.Real(w), pr.Real.enclosed_by(lambda _, x: x, pr.Real(w))):
-                low, high = kummer_series(q, given, terms, bits).ends()
-                assert low <= true <= high
-    assert high - low < true / 1000
+        for given in (pr.Real(w), pr.Real.enclosed_by(lambda _, x: x, pr.Real(w))):
+            low, high = mean_inverse_length(q, given, bits).ends()
+            assert low <= true <= high
+    assert high - low < true / 10**6
 
 
 @pytest.mark.parametrize(("p", "eta"), [(2, "1/8"), (3, "2"), (7, "0"), (6, "30")])
@@ -206,8 +208,18 @@ def test_the_polar_moments_against_their_integrals(p, eta):
     e = mpmath.mpf(float(Fraction(eta)))
     cosines, lengths = polar_moments(p, pr.Real(eta), 4, 80)
     whole = integral(0, 0)
-    for ball, power in ((cosines[3], (0, 7)), (lengths[3], (1, 6))):
-        assert float(ball.ends()[0]) == pytest.approx(float(integral(*power) / whole), abs=1e-10)
+    for layer, power in ((cosines, (0, 7)), (lengths, (1, 6))):
+        assert layer.means[3] / 2**80 == pytest.approx(float(integral(*power) / whole), abs=1e-10)
+
+
+@pytest.mark.parametrize(("p", "eta"), [(2, "1/8"), (3, "2"), (40, "1/3"), (6, "30"), (9, "1e9")])
+def test_the_polar_moments_keep_their_errors_without_guard_bits(p, eta, monkeypatch):
+    fine = polar_moments(p, pr.Real(eta), 12, 300)
+    monkeypatch.setattr("partition_ref.lda.angles.bits_lost", lambda *_: 0)
+    for bits in 20, 30, 60, 120:
+        for ours, true in zip(polar_moments(p, pr.Real(eta), 12, bits), fine, strict=True):
+            pairs = zip(ours.means, true.means, strict=True)
+            assert max(abs(x - (y >> 300 - bits)) for x, y in pairs) <= ours.error
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
-"""Three fast methods for John's error, each of which is held to the series as he prints it.
+"""Four fast methods for John's error, each of which is held to the series as he prints it.
 
-Start at `generating_function.py`, on which all three rest. Each method plans its own work in
+Start at `generating_function.py`, on which they all rest. Each method plans its own work in
 floats, and `john/probability.py` runs the cheapest plan.
 """

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.elementary import exp, pi
+from partition_ref.exact.constants import pi
+from partition_ref.exact.elementary import exp, log
 from partition_ref.exact.planning import BOUND_BITS, bits_of, least_enough
 from partition_ref.john.fast.generating_function import FloatEstimate, error_from_integral
 from partition_ref.john.setting import Setting
@@ -78,11 +79,16 @@ class AsymptoticSeries:
 
     def remainder(self, kappa: Fraction, rate: Fraction, b_squared: Fraction) -> Ball:
         """A bound on the error of the sum of the first N terms."""
-        n, r = self.terms, Ball.of(self.radius, BOUND_BITS)
+        r = Ball.of(self.radius, BOUND_BITS)
         # |H| ≤ K = exp(κR²/(2(1−R)) + B√(R(1+R))) on the circle |s| = R < 1.
         swing = (r * (r + 1) * b_squared).sqrt() if b_squared else 0
-        # For every s ≥ 0 the Taylor polynomial is within (N+1) K (s/R)ᴺ, and (½)_N ≤ 2(N/e)ᴺ.
-        return 2 * (n + 1) * exp(r * r * kappa / (2 - 2 * r) + swing - n) * (n / (r * rate)) ** n
+        return watson_remainder(self.terms, exp(r * r * kappa / (2 - 2 * r) + swing), r * rate)
+
+
+def watson_remainder(terms: int, size: Ball, reach: Ball) -> Ball:
+    """The error after N terms of a function of this size K on the circle R. `reach` is λR."""
+    # For every s ≥ 0 the Taylor polynomial is within (N+1) K (s/R)ᴺ, and (½)_N ≤ 2(N/e)ᴺ.
+    return size * exp((log(terms / reach) - 1) * terms) * (2 * terms + 2)
 
 
 def moment_sum(

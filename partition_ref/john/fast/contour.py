@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.elementary import exp, log_two, pi
+from partition_ref.exact.constants import log_two, pi
+from partition_ref.exact.elementary import exp
 from partition_ref.exact.fixed_point import Disc, exponential, power, product
 from partition_ref.exact.planning import BOUND_BITS, bits_of, least_enough
 from partition_ref.john.fast.generating_function import FloatEstimate, generating_function

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.elementary import exp, pi
+from partition_ref.exact.constants import pi
+from partition_ref.exact.elementary import exp
 from partition_ref.john.setting import HALF, Setting
 
 

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.elementary import exp, pi
+from partition_ref.exact.constants import pi
+from partition_ref.exact.elementary import exp, log
 from partition_ref.exact.planning import BOUND_BITS, bits_of, least_enough
 from partition_ref.exact.special import gamma_step
 from partition_ref.john.fast.generating_function import FloatEstimate, error_from_integral
@@ -59,7 +60,7 @@ class PowerSeries:
         """I."""
         rounding = weighted_sum(p, a, b_squared, self.terms, None)
         # The factor exp(−a) takes away at least 1.44a bits of the rounding error.
-        scale = max(0, self.bits + rounding.bit_length() - int(a * 144 / 100))
+        scale = max(0, self.bits + rounding.bit_length() - a.numerator * 36 // (a.denominator * 25))
         bits = self.bits + 8
         total = Ball(weighted_sum(p, a, b_squared, self.terms, scale), rounding, -scale, bits)
         last_moment = pi(bits).sqrt() / gamma_step(p + 2 * self.terms - 1, bits).scaled(1)
@@ -71,7 +72,7 @@ class PowerSeries:
         r = Ball.of(self.radius, BOUND_BITS)
         # |F| ≤ exp(aR + B√(R(R+1))) on the circle |u| = R, so |fₙ| is at most that over Rⁿ.
         swing = (r * (r + 1) * b_squared).sqrt() if b_squared else 0
-        return exp(r * a + swing) / (r ** (self.terms - 1) * (r - 1))
+        return exp(r * a + swing - log(r) * (self.terms - 1)) / (r - 1)
 
 
 def weighted_sum(p: int, a: Fraction, b_squared: Fraction, terms: int, scale: int | None) -> int:
@@ -82,7 +83,10 @@ def weighted_sum(p: int, a: Fraction, b_squared: Fraction, terms: int, scale: in
     """
     sign, slack, one = (1, 2, 0) if scale is None else (-1, 0, 1 << scale)
     d = math.lcm(a.denominator, 2 * b_squared.denominator)
-    ad, bd = int(a * d), int(b_squared * d / 2) * sign
+    ad, bd = (
+        a.numerator * d // a.denominator,
+        sign * b_squared.numerator * d // (2 * b_squared.denominator),
+    )
     two = 2 * sign
     f, f_before, g, total = one, 0, one, one  # gₙ is as fₙ, with cos in place of sinc.
     for n in range(1, terms):

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from partition_ref.distributions.law import Law, finite, probability
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.functions import log
 from partition_ref.exact.numbers import Infinity, Number
 from partition_ref.exact.real import Real
 from partition_ref.teaching.pictures import style
@@ -51,19 +50,21 @@ def law(law: Law, *, smallest: Number = "1e-30", ax: Target = None) -> Picture:
     picture = canvas(ax, (4.4, 3.7), 2)
     (body, tails), colours = picture.panels, palette()
     across = _spread(law, *middle, body, widest=15)
-    heights = [math.nan if isinstance(y := law.pdf(x), Infinity) else y.estimate() for x in across]
+    densities = map(law.pdf, across)
+    heights = [math.nan if isinstance(y, Infinity) else 10 ** _decades(y) for y in densities]
     (density,) = body.plot(across, heights, color=colours.ink, linewidth=1.6)
     # A density that is infinite at an end of its support would flatten the rest.
     body.set_ylim(0, 1.1 * max(y for y in heights[1:-1] if y == y))
     across = sorted({*across, *_spread(law, _end(law, least, -1), _end(law, least, 1), tails)})
     depth = -_decades(least)
 
-    def curve(tail: Callable[[float], Real]) -> list[float]:
+    def curve(chances: Iterable[Real]) -> list[float]:
         """A chance of 0 is put below the axis, so that the line falls to the end of the support."""
-        return [-2 * depth if p.exact == 0 else _decades(p) for p in map(tail, across)]
+        return [-2 * depth if p.exact == 0 else _decades(p) for p in chances]
 
-    (lower,) = tails.plot(across, curve(law.cdf), color=colours.first)
-    (upper,) = tails.plot(across, curve(law.sf), "--", color=colours.second)
+    below = [law.cdf(x) for x in across]
+    (lower,) = tails.plot(across, curve(below), color=colours.first)
+    (upper,) = tails.plot(across, curve(1 - p for p in below), "--", color=colours.second)
     tails.set_ylim(-depth, depth / 25)
     ticks = [int(k) for k in tails.get_yticks() if -depth - 0.01 <= k <= 0 and k == int(k)]
     tails.set_yticks(ticks, [f"1e{k}" if k else "1" for k in ticks], **PLAIN)
@@ -107,6 +108,9 @@ def _end(law: Law, level: Real, side: int) -> float:
     return float(farthest) if tail(farthest) > level else float(finite(quantile(level)))
 
 
-def _decades(chance: Real) -> float:
-    """The logarithm to base 10, which is a float even where the chance would underflow."""
-    return log(chance).estimate() / math.log(10)
+def _decades(value: Real) -> float:
+    """The logarithm to base 10, as nearly as a picture shows it. It does not underflow."""
+    if value.exact == 0:
+        return -math.inf
+    ball = value.tight_ball(16 if value.exact is None else 53)
+    return math.log10(ball.mid) + ball.exponent * math.log10(2)

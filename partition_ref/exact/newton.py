@@ -1,0 +1,99 @@
+"""Newton's method with a proved error, for a positive function whose derivative is at hand.
+
+The proof is in proofs_notes/16-noncentral-laws.md.
+"""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from partition_ref.exact.ball import Ball, TooWide
+from partition_ref.exact.incomplete import Ratio
+from partition_ref.exact.real import Real
+
+_GUESS_BITS = 46  # A guess from floating point is about this good.
+_MOST_STEPS = 8  # Besides those that double the good bits.
+_FARTHEST_BITS = 4000
+_LOG_TWO = math.log(2)
+
+
+class Tangent(NamedTuple):
+    """A function f of u = log y, at one point.
+
+    Wherever u is within 1/`steepness` of that point, |f″| is at most `steepness` times |`slope`|.
+    """
+
+    value: Ball
+    slope: Ball
+    steepness: int
+
+
+@dataclass
+class NewtonRoot:
+    """Encloses `finish(y)`, for the y > 0 at which a strictly monotone f equals the target.
+
+    If `tangent(y, bits, slope_bits)` gives None, or the steps do not converge from log y =
+    `guess`, that number is taken from `fallback`.
+    """
+
+    tangent: Callable[[Ratio, int, int], Tangent | None]
+    target: Real
+    guess: float
+    fallback: Callable[[], Real]
+    finish: Callable[[Ball], Ball] | None = None
+    _best: Ball | None = None
+    _fallen_back: Real | None = None
+
+    def __call__(self, bits: int) -> Ball:
+        if self._fallen_back is None:
+            with suppress(TooWide):
+                if root := self._by_newton(bits):
+                    self._best = root  # A later call at more bits starts from here.
+                    return Ball.of(self.finish(root) if self.finish else root, bits)
+            self._fallen_back = self.fallback()
+        return self._fallen_back.ball(bits)
+
+    def _by_newton(self, bits: int) -> Ball | None:
+        trial = self._best or _times_exp(Ball(1, 0, 0, 1), self.guess)
+        good, lost = _good_bits(self._best) if self._best else _GUESS_BITS, 0
+        for _ in range(_MOST_STEPS + (bits // 64).bit_length()):
+            if abs(trial.magnitude) > _FARTHEST_BITS:
+                break
+            # A step doubles the good bits, so the one before the last needs only half of them.
+            aim = max(bits, 32) if 2 * good >= bits else min(2 * good, bits // 2 + 12)
+            trial = Ball.of(trial, good + 6).midpoint()
+            found = self.tangent(trial.ratio(), aim + lost, max(24, aim - good + 4))
+            if found is None or found.value.sign <= 0:
+                break
+            value, slope, steepness = found
+            goal = self.target.tight_ball(aim + lost + 4)
+            lost = min(max(0, value.magnitude - slope.magnitude), bits + 32)
+            h = (goal - value) / slope
+            if (small := -h.magnitude) > steepness.bit_length() + 2:
+                # The root is y(1 + h), to within (2·steepness + 4)h² of y.
+                error = Ball(0, 2 * steepness + 4, -2 * small, 32)
+                trial = (Ball.of(h, aim + 4) + error + 1) * trial
+                if (good := _good_bits(trial)) >= bits - 6:
+                    return trial
+                good = max(24, min(2 * small - 2, aim))
+            else:  # From afar, Newton's method does better on log f.
+                change = (_log(goal) - _log(value)) * math.exp(min(_log(value) - _log(slope), 200))
+                trial, good = _times_exp(trial, change * slope.sign), 24
+        return None
+
+
+def _log(ball: Ball) -> float:
+    return math.log(abs(ball.mid)) + ball.exponent * _LOG_TWO
+
+
+def _times_exp(ball: Ball, change: float) -> Ball:
+    """About the midpoint times exp(change)."""
+    twos = round(max(-2 * _FARTHEST_BITS, min(change / _LOG_TWO, 2 * _FARTHEST_BITS)))
+    rest = math.exp(max(-1, min(change - twos * _LOG_TWO, 1)))
+    return Ball(ball.mid * int(rest * 2**53), 0, ball.exponent + twos - 53, 60)
+
+
+def _good_bits(ball: Ball) -> int:
+    return ball.mid.bit_length() - ball.radius.bit_length()

@@ -1,0 +1,158 @@
+"""The Poisson mixtures against their definition, and the searches that rest on them."""
+
+import random
+from fractions import Fraction
+from functools import partial
+from itertools import count, repeat
+
+import mpmath
+import pytest
+
+from partition_ref import distributions, reals
+from partition_ref.distributions import chi2, estimates, f, planning, t
+from partition_ref.distributions.law import Law
+from partition_ref.distributions.mixture import PoissonMixture, _nested_sum
+from partition_ref.exact.ball import Ball, TooWide
+from partition_ref.exact.planning import least_enough
+from partition_ref.exact.real import Real
+from tests.exact.test_kernel import MP, any_ratio, holds, mpf, tail_and_slope
+
+
+def any_mixture(draw):
+    a, b = any_ratio(draw, -2, 1.5), draw.choice([None, any_ratio(draw, -2, 1.5)])
+    return PoissonMixture(a, b, any_ratio(draw, -3, 1.2), draw.random() < 0.3)
+
+
+def by_definition(mixture, y, side):
+    """The tail and the slope, term by term."""
+    (p, q), mean, totals = mixture.a, mpf(mixture.mean), [0, 0]
+    for j in count():
+        index = j + MP.mpf(mixture.halves) / 2
+        weight = MP.exp(-mean) * mean**index / MP.gamma(index + 1)
+        terms = [weight * x for x in tail_and_slope((p + j * q, q), mixture.b, y, side)]
+        totals = [total + term for total, term in zip(totals, terms, strict=True)]
+        if j > mean and all(x < 1e-30 * total for x, total in zip(terms, totals, strict=True)):
+            return totals
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_mixture_holds_its_definition_at_every_precision(seed):
+    draw = random.Random(seed)
+    mixture, y, side = any_mixture(draw), any_ratio(draw, -2, 1.7), draw.choice([-1, 1])
+    with MP.workdps(35):
+        tail, slope = by_definition(mixture, y, side)
+    inexact = Real.enclosed_by(partial(Ball.of, Fraction(*y)))
+    for bits in *range(2, 31), 80:
+        try:
+            balls = [mixture.tail(given, side, bits) for given in (y, inexact)]
+            balls.append(mixture.slope(y, bits))
+        except TooWide:
+            continue
+        assert all(holds(*pair) for pair in zip(balls, (tail, tail, slope), strict=True) if pair[0])
+    assert all(ball.radius << 68 < ball.mid for ball in balls)
+    assert mixture.estimate(side, y[0] / y[1]) == pytest.approx(float(tail), rel=1e-7, abs=1e-14)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_steepness_bounds_the_change_of_the_slope(seed):
+    draw = random.Random(seed)
+    mixture, y = any_mixture(draw), any_ratio(draw, -2, 1.7)
+    steepness = mixture.steepness(y)
+    with MP.workdps(35):
+        below, here, above = (
+            by_definition(mixture, (y[0] * (4 * steepness + k), y[1] * 4 * steepness), -1)[1]
+            for k in (-3, 0, 3)
+        )
+    assert all(1 / MP.e < other / here < MP.e for other in (below, above))
+
+
+def test_a_ball_around_the_argument_widens_the_tail(monkeypatch):
+    monkeypatch.setattr(Real, "tight_ball", lambda *_: Ball(3 << 20, 1000, -20, 60))
+    ball = PoissonMixture((1, 1), None).tail(reals.pi(), 1, 60)
+    assert all(holds(ball, MP.exp(-3 + MP.mpf(side) / 2**20)) for side in (-1000, 1000))
+
+
+@pytest.mark.parametrize("bits", [4, 10, 30])
+def test_a_slow_nested_sum_holds_its_rest_and_what_came_before(bits):
+    """With both ratios r it is 1/((1 − r)(1 − r²)), and the terms before may add up to 1."""
+    ratio, r = (98, 100), MP.mpf(98) / 100
+    for outward, before in ((0, 1), 0), ((1, 2), 1):
+        ball = _nested_sum(Ball.of(1, 99), repeat(ratio), repeat(ratio), ratio, outward, bits)
+        assert holds(ball, before + 1 / (1 - r) / (1 - r * r))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_newtons_quantile_is_the_one_that_a_bracket_finds(seed):
+    draw = random.Random(seed)
+    m, n, nc = (Fraction(*any_ratio(draw, -0.5, 2)) for _ in range(3))
+    nc *= draw.random() < 0.6
+    law = draw.choice([chi2(m, nc), f(m, n, nc), distributions.beta(m, n, nc), t(m, nc / 10 - 2)])
+    level, side = Real(10 ** draw.uniform(-30, -0.4)), draw.choice([-1, 1])
+    quantile = (law.isf if side > 0 else law.ppf)(level)
+    truth = Law._root(law, level, side, quantile.sign()).mpf(45)
+    assert all(holds(quantile.ball(bits), MP.mpf(truth)) for bits in (2, 9, 30, 64, 110))
+
+
+@pytest.mark.parametrize("nc", ["-1e-30", 0, "1e-30"])
+def test_a_level_that_floating_point_takes_for_one_half(nc):
+    """The density of t with 2 degrees is 1/√8 at 0, and the shift moves Pr(T ≤ 0) by φ(0) nc."""
+    x = t(2, nc).ppf(Fraction(1, 2) + Fraction(1, 10**20))
+    expected = MP.sqrt(8) * (MP.mpf(10) ** -20 + MP.npdf(0) * MP.mpf(nc))
+    assert abs(MP.mpf(x.mpf(30)) / expected - 1) < 1e-18
+
+
+def test_numbers_too_long_for_floating_point():
+    tweak = 1 + Fraction(1, 3**1100)
+    for law, x in (t, -2), (partial(f, 3), 9), (partial(distributions.beta, 3), Fraction(9, 10)):
+        for function in "cdf", "sf", "pdf":
+            long = getattr(law(20 * tweak, tweak / 3), function)(x * tweak)
+            assert long.decimal(30) == getattr(law(20, "1/3"), function)(x).decimal(30)
+    # With 2 degrees, Pr(T > x) = q at x = (1 − 2q)/√(2q(1 − q)).
+    assert t(2).isf("0.1").decimal(500) == (4 / reals.sqrt("9/2")).decimal(500)
+
+
+def test_a_tiny_shape_loses_no_bits():
+    """The upper tail is near the shape times the exponential integral."""
+    x = chi2("2e-12", "1e-90").isf("1e-200").mpf(20)
+    assert abs(MP.e1(MP.mpf(x) / 2) * MP.mpf("1e188") - 1) < 1e-9
+
+
+@pytest.mark.parametrize("law", [chi2(3), f(2, 7), t(5)])
+@pytest.mark.parametrize("nc", [Fraction(1, 3), Fraction(9)])
+def test_a_chord_holds_the_slope_of_the_power(law, nc):
+    chance = partial(planning._shifted_tail, law, Real(3), 1)
+    step = Fraction(1, 10**20)
+    slope = (chance(Real(nc + step)) - chance(Real(nc - step))) / (2 * step) * nc
+    for bits in 30, 44, 60:
+        tangent = planning._tangent(chance, nc.as_integer_ratio(), bits, 2)
+        assert holds(tangent.slope, MP.mpf(slope.mpf(25)))
+
+
+def test_a_search_needs_no_good_guess(monkeypatch):
+    expected = (
+        distributions.noncentrality(f(3, 20), "0.8").decimal(30),
+        chi2(4).isf(0.1).decimal(30),
+    )
+    for guess in -9000.0, -20.0, 9.0:
+        monkeypatch.setattr(PoissonMixture, "guess", lambda *_, guess=guess: guess)
+        monkeypatch.setattr(estimates, "_MOST_TERMS", 0)
+        monkeypatch.setattr(planning, "_guessed_log_noncentrality", lambda *_, guess=guess: guess)
+        found = distributions.noncentrality(f(3, 20), "0.8"), chi2(4).isf(0.1)
+        assert tuple(x.decimal(30) for x in found) == expected
+        assert distributions.t_sample_size("0.5", "0.8") == 64  # As in Cohen's table.
+
+
+def test_the_least_count_from_any_guess():
+    for answer in range(3, 45):
+        for near in range(60):
+            found = least_enough(answer.__le__, 3, 40, exactly=True, near=near)
+            assert found == (answer if answer <= 40 else None)
+
+
+def test_cells_share_a_critical_value_only_if_their_tests_do():
+    critical = distributions.critical_value
+    assert critical(f(3, 20, 5)) is critical(f(3, 20, 7))
+    laws = chi2(3), f(3, "inf"), f(3, 20), f(20, 3), t(3)
+    values = [critical(law, "0.05", "greater").decimal(3) for law in laws]
+    assert list(map(str, values)) == ["7.81", "2.60", "3.10", "8.66", "2.35"]
+    assert mpmath.almosteq(float(critical(chi2(2), "0.01")), 2 * mpmath.log(100), 1e-14)
