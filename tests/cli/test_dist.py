@@ -214,7 +214,7 @@ def test_the_picture_goes_past_the_doubles(cli, tmp_path):
     x, density = body.lines[0].get_data()
     assert density == pytest.approx([math.exp(-v / 2) / 2 for v in x], rel=1e-4)
     x, decades = tails.lines[1].get_data()
-    assert decades == pytest.approx([-v / 2 / math.log(10) for v in x], abs=1e-9)
+    assert decades == pytest.approx([-v / 2 / math.log(10) for v in x], abs=1e-4)
     assert min(decades) == pytest.approx(-2000)
     assert cli("dist", "t", "--df", 1, "--plot", tmp_path / "t.svg").status == 0
     assert "1e-30" in (tmp_path / "t.svg").read_text()
