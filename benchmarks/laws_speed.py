@@ -94,6 +94,12 @@ def central_peers(law):
             lambda p, x: (arb(x) / 2).gamma_lower(arb(p[0]) / 2, regularized=1),
         )
 
+    if law == "chi2 sf":
+        return (
+            lambda p, x: mpmath.gammainc(mpf(p[0]) / 2, mpf(x) / 2, regularized=True),
+            lambda p, x: (arb(x) / 2).gamma_upper(arb(p[0]) / 2, regularized=1),
+        )
+
     def by_mpmath(p, x):
         a, b, y = beta_arguments(law, p, x, mpf)
         return mpmath.betainc(a, b, 0, y, regularized=True)
@@ -107,7 +113,7 @@ def central_peers(law):
 
 def central():
     print("central tails: µs; over mpmath; over Arb")
-    for law in "chi2", "beta", "f", "t", "normal":
+    for law in "chi2", "chi2 sf", "beta", "f", "t", "normal":
         cells = []
         for digits in DIGITS:
             mpmath.mp.dps = flint.ctx.dps = digits
@@ -116,11 +122,12 @@ def central():
                 ours = seconds(lambda x, d=digits: reals.normal_cdf(x).decimal(d), cases)
                 peers = mpmath.ncdf, lambda x: (-arb(x) / arb(2).sqrt()).erfc() / 2
             else:
-                cases = [case(law, True) for _ in range(CASES)]
-                ours, peers = seconds(value(law, "cdf", digits), cases), central_peers(law)
+                name, function, *_ = *law.split(), "cdf"
+                cases = [case(name, True) for _ in range(CASES)]
+                ours, peers = seconds(value(name, function, digits), cases), central_peers(law)
             first, second = (ratio(ours, seconds(peer, cases)) for peer in peers)
             cells.append(f"{statistics.median(ours) * 1e6:6.0f} {first:5.2f} {second:5.1f}")
-        print(f"  {law:6}", *cells, sep="  |")
+        print(f"  {law:7}", *cells, sep="  |")
 
 
 def poisson_mixture(mean, start, a, b, x, is_density):
