@@ -9,6 +9,7 @@ the digits. Our time includes reading the arguments, planning and rounding.
 import csv
 import math
 import statistics
+from functools import partial
 from pathlib import Path
 
 from john_peer import arb_error, cpu_time
@@ -62,6 +63,15 @@ def main() -> None:
         setting = dict(zip(KEYS, cell, strict=True))
         seconds = cpu_time(lambda x=setting: john.error_probability(**x).decimal(10_000))
         print(f"{cell}, 10000 digits: {seconds:.0f} s")
+    for cell, digits in (
+        ((4, 1667, 1667, 3), 1000),
+        ((3, 11, 12, 36), 1000),
+        ((4, 20, 20, 3), 10_000),
+    ):
+        setting = john.Setting(*cell[:3], distance=cell[3])
+        for clause in "3.5", "4.6":
+            seconds = cpu_time(partial(john.quantity(clause).decimal, setting, digits), 1)
+            print(f"({clause}) at {cell}, {digits} digits: {seconds:.1f} s")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from partition_ref.catalogue import FAMILIES
+from partition_ref.catalogue.john import setting_at
 from partition_ref.cli.options import given_options
 from partition_ref.cli.values import (
     Printed,
@@ -18,8 +19,8 @@ from partition_ref.cli.values import (
     simulated,
 )
 from partition_ref.errors import InputError, PartitionRefError, WorkLimitError
-from partition_ref.exact.numbers import fraction_text
-from partition_ref.john.probability import checked_chance, least_size
+from partition_ref.exact.numbers import fraction_text, rational
+from partition_ref.john.probability import least_size
 from partition_ref.john.setting import Setting
 from partition_ref.john.simulation import simulate
 
@@ -35,7 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="NAMES",
         help="what to print, by name or clause, with commas between; 'bounds' is the error among "
-        f"its bounds. The names: {', '.join(x.name for x in _FAMILY.quantities)}",
+        "its bounds, and 'terms' or 'odd_terms' open a series at --s. "
+        f" The names: {', '.join(x.name for x in _FAMILY.quantities)}",
     )
     add("--target", help="find the least N1 = N2 whose error is at most this")
     add_simulation_options(parser, add)
@@ -46,23 +48,27 @@ def run(arguments: argparse.Namespace) -> int:
     printer, given = Printer(arguments), given_options(arguments, *_PARAMETERS)
     if arguments.seed is not None and arguments.simulate is None:
         raise InputError("--seed is for --simulate")
-    if "prior" in given and given_options(arguments, "target", "simulate"):
-        raise InputError("--prior is for --quantity, and not for --target or --simulate")
+    optional = [name for name in given if _FAMILY.parameter(name).optional]
+    if optional and given_options(arguments, "target", "simulate"):
+        option = optional[0].replace("_", "-")
+        raise InputError(f"--{option} is for --quantity, and not for --target or --simulate")
     if arguments.target is not None:
         return _print_least_size(arguments.target, given, printer)
 
     _FAMILY.check_names(given)
     asked = _FAMILY.quantity_names(arguments.quantity) if arguments.quantity else []
     names = _FAMILY.chosen(asked, given)
-    setting = Setting(**{name: value for name, value in given.items() if name != "prior"})
-    request = {x.name: fraction_text(getattr(setting, x.name)) for x in fields(setting)}
-    if "prior" in given:
-        request["prior"] = fraction_text(checked_chance(given["prior"], "prior"))
+    setting = setting_at(given)
+    shown = [x.name for x in fields(setting)] if len(given) > len(optional) + 1 else ["p"]
+    request = {name: fraction_text(getattr(setting, name)) for name in shown}
+    for name in optional:
+        _FAMILY.parameter(name).check(given[name], name)
+        request[name] = fraction_text(rational(given[name], name))
     answers, failures = _values(names, given, printer)
     if arguments.simulate is not None:
         answers |= simulated(partial(simulate, setting), arguments)
     reasons = {name: str(error) for name, error in failures.items()}
-    printer.print(request, answers, reasons, labelled="prior" in given and not asked)
+    printer.print(request, answers, reasons, labelled=bool(optional) and not asked)
     for name, failure in failures.items():
         # That a bound does not apply is an answer. Anything else sets the exit status.
         if isinstance(failure, WorkLimitError) or not _FAMILY.quantity(name).outward:

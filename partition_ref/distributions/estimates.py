@@ -20,7 +20,7 @@ def normal_deviate(level: Real) -> float:
     if chance > 1e-300:
         t = math.sqrt(-2 * math.log(chance))
     else:
-        t = math.sqrt(-2 * level.tight_ball(24).magnitude * math.log(2))
+        t = math.sqrt(min(-level.tight_ball(24).magnitude, 10**30) * math.log(4))
     return t - (2.30753 + 0.27061 * t) / (1 + 0.99229 * t + 0.04481 * t * t)
 
 

@@ -75,7 +75,9 @@ def noncentrality(
     side, target = _smaller_chance(wanted)
     chance = partial(_shifted_tail, test, critical, side)
     guess = _guessed_log_noncentrality(test, critical, wanted)
-    by_bracket = partial(positive_root, chance, target, side > 0, Decimal(guess).exp(), Decimal(1))
+    with guessing():
+        start = Decimal(guess).exp()
+    by_bracket = partial(positive_root, chance, target, side > 0, start, Decimal(1))
     root = NewtonRoot(partial(_tangent, chance), target, guess, by_bracket)
     return _for_law(Real.enclosed_by(root, is_costly=True), law, alternative)
 

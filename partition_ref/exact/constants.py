@@ -8,19 +8,20 @@ from partition_ref.exact.ball import Ball, TooWide
 @lru_cache(maxsize=64)
 def pi(bits: int) -> Ball:
     """π, by Machin's formula."""
-    fine = _with_guard(bits)
+    fine = rounded_up(bits)
     return Ball.of(16 * inverse_arctan(5, -1, fine) - 4 * inverse_arctan(239, -1, fine), bits)
 
 
 @lru_cache(maxsize=64)
 def log_two(bits: int) -> Ball:
     """log 2 = 2 artanh(1/3)."""
-    return Ball.of(2 * inverse_arctan(3, 1, _with_guard(bits)), bits)
+    return Ball.of(2 * inverse_arctan(3, 1, rounded_up(bits)), bits)
 
 
-def _with_guard(bits: int) -> int:
+def rounded_up(bits: int) -> int:
     """Room for one rounding per term, at a round precision so that the cache is used."""
-    return (bits + bits.bit_length() + 260) // 256 * 256
+    step = max(256, 1 << bits.bit_length() >> 4)
+    return (bits + bits.bit_length() + 4 + step) // step * step
 
 
 @lru_cache(maxsize=64)

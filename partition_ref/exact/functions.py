@@ -182,7 +182,10 @@ def normal_cdf(x: Operand) -> Real:
         return Real.image_under(special.normal_cdf, value, between=(_ZERO, _ONE))
     if not half_square[0]:
         return Real(_HALF)
-    tail = Real.enclosed_by(partial(special.normal_tail, half_square), between=(_ZERO, _HALF))
+    if max(half_square).bit_length() > 2 * special.LONG_BITS:
+        tail = Real.image_under(special.normal_cdf, -abs(value), between=(_ZERO, _HALF))
+    else:
+        tail = Real.enclosed_by(partial(special.normal_tail, half_square), between=(_ZERO, _HALF))
     return tail if value.sign() < 0 else OneMinus(tail)
 
 

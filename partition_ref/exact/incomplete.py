@@ -11,6 +11,7 @@ from itertools import count, repeat
 from typing import NamedTuple, TypeAlias
 
 from partition_ref.exact.ball import Ball, TooWide
+from partition_ref.exact.elementary import exp
 from partition_ref.exact.kernel import kernel, log_gamma_in
 
 Ratio: TypeAlias = tuple[int, int]
@@ -36,12 +37,17 @@ def step(a: Ratio, b: Ratio | None, y: Ratio, bits: int) -> Ball:
     That is xᵃe⁻ˣ/Γ(a + 1), or xᵃ(1 − x)ᵇ Γ(a + b)/(Γ(a + 1)Γ(b)).
     """
     (p, q), (n, d) = a, y
-    r, s = b or y
+    is_huge = b is None and n >> 200 > d  # Then only e⁻ˣ is given the many more bits that it needs.
+    r, s = b or ((0, 1) if is_huge else y)
     size = p // q + r // s + 2
     unit = kernel(bits + 10 + (size * (abs(n.bit_length() - d.bit_length()) + 4)).bit_length())
     total, error = log_gamma_in(unit, p + q, q)
     log_x, log_error = unit.log(n, n + d if b else d)
     total, error = p * log_x // q - total, error + size * log_error + 2
+    if is_huge:
+        return unit.exp(total, error, bits) * exp(
+            Ball.of(-n, bits + 2 + n.bit_length() - d.bit_length()) / d
+        )
     if b is None:
         return unit.exp(total - (n << unit.bits) // d, error, bits)
     log_rest, log_error = unit.log(d, n + d)

@@ -184,8 +184,8 @@ log_gamma_in = lru_cache(maxsize=1024)(Kernel.log_gamma)
 
 def complex_log(x: int, y: int, bits: int) -> Disc:
     """`fixed_point.logarithm`, by the tables where there are any."""
-    if bits > _MOST_BITS_FOR_TABLES:
-        return logarithm(x, y, bits)
+    if bits > _MOST_BITS_FOR_TABLES or x < 0 or max(x, abs(y)).bit_length() != bits + 1:
+        return logarithm(x, y, bits)  # It refuses an argument that is out of its range.
     unit = kernel(bits)
     spare = unit.bits - bits
     return unit.log(x * x + y * y, 1, -2 * bits)[0] >> spare + 1, unit.angle(x, y) >> spare, 16

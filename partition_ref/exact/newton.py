@@ -16,6 +16,7 @@ from partition_ref.exact.real import Real
 _GUESS_BITS = 46  # A guess from floating point is about this good.
 _MOST_STEPS = 8  # Besides those that double the good bits.
 _FARTHEST_BITS = 4000
+_LEAST_BITS = 10**15  # A smaller value has a logarithm that floating point cannot work with.
 _LOG_TWO = math.log(2)
 
 
@@ -65,7 +66,7 @@ class NewtonRoot:
             aim = max(bits, 32) if 2 * good >= bits else min(2 * good, bits // 2 + 12)
             trial = Ball.of(trial, good + 6).midpoint()
             found = self.tangent(trial.ratio(), aim + lost, max(24, aim - good + 4))
-            if found is None or found.value.sign <= 0:
+            if found is None or found.value.sign <= 0 or found.value.magnitude < -_LEAST_BITS:
                 break
             value, slope, steepness = found
             goal = self.target.tight_ball(aim + lost + 4)

@@ -4,15 +4,20 @@ The proofs are in proofs_notes/12-proved-digits.md.
 """
 
 from fractions import Fraction
+from functools import lru_cache
 from math import comb
 
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.constants import pi
+from partition_ref.exact.constants import pi, rounded_up
 from partition_ref.exact.elementary import log, whole_bits
+from partition_ref.exact.hypergeometric import Hypergeometric
 from partition_ref.exact.incomplete import Ratio, incomplete
 from partition_ref.exact.kernel import kernel
+from partition_ref.exact.real import Real
 
 _ANY_LENGTH = 10**9
+_FARTHEST_SQUARE = 8000  # Beyond this x², Taylor's series for Φ may be past its limit of terms.
+LONG_BITS = 500  # With a longer argument, a division for each term would be slow.
 
 
 def normal_cdf(x: Ball) -> Ball:
@@ -33,9 +38,27 @@ def normal_cdf(x: Ball) -> Ball:
         raise TooWide
     whole_bits(x)
     numerator, denominator = x.ratio()
-    tail = normal_tail((numerator**2, 2 * denominator**2), bits)
-    at_mid = tail if x.mid < 0 else 1 - tail
+    is_near = (abs(numerator) // denominator) ** 2 < min(3 * bits // 2, _FARTHEST_SQUARE)
+    if denominator.bit_length() > LONG_BITS and is_near:
+        at_mid = _at_long_point(x.midpoint(), bits)
+    else:
+        tail = normal_tail((numerator**2, 2 * denominator**2), bits)
+        at_mid = tail if x.mid < 0 else 1 - tail
     return at_mid.widened(2 * drift * at_mid)
+
+
+def _at_long_point(x: Ball, bits: int) -> Ball:
+    """Φ(x) by its Taylor series, which needs few products of long numbers."""
+    argument = Real.enclosed_by(lambda fine: -(Ball.of(x, fine) ** 2).scaled(-1))
+    series = Hypergeometric(((1, 3),), argument)
+    fine = bits + 8 + (series.peak_bits() if x.mid < 0 else 0)  # The sum cancels ½ in the tail.
+    total = series.enclose(*series.plan(fine)) * x * _normal_peak(rounded_up(fine))
+    return Ball.of(total + Fraction(1, 2), bits)
+
+
+@lru_cache(maxsize=64)
+def _normal_peak(bits: int) -> Ball:
+    return 1 / (2 * pi(bits)).sqrt()
 
 
 def normal_tail(half_square: Ratio, bits: int) -> Ball:

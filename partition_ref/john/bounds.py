@@ -45,11 +45,14 @@ def concavity_bound(setting: Setting) -> Real:
     if setting.p == 1 or setting.means_known or not setting.distance_squared:
         return simple_bound(setting)  # Then ζ a(s) = ζ wherever the weights lie.
 
-    def values(first: int, bits: int) -> Iterator[Ball]:
-        root, zeta = setting.w.ball(bits).sqrt(), setting.zeta.ball(bits)
-        tops = gamma_steps(2 * first + 2, bits)
-        for top, bottom in zip(tops, gamma_steps(2 * first + setting.p + 1, bits), strict=True):
-            yield root / top * special.normal_cdf(-zeta * top / bottom)  # a(2s+1) = top/bottom
+    def values(first: int, bits: int, needed: Iterator[int]) -> Iterator[Ball]:
+        top, p = special.gamma_step(2 * first + 2, bits), setting.p
+        factor = setting.w.ball(bits).sqrt() / top
+        x = -setting.zeta.ball(bits) * top / special.gamma_step(2 * first + p + 1, bits)
+        for s, precision in enumerate(needed, first):  # x is −ζ a(2s+1).
+            yield factor * special.normal_cdf(Ball.of(x, precision))
+            factor = factor * (2 * s + 2) / (2 * s + 3)
+            x = x * ((2 * s + 3) * (2 * s + p + 1)) / ((2 * s + 2) * (2 * s + p + 2))
 
     ceiling = int(setting.delta_squared / 3) + 1  # ζ² ≤ δ²/3, since ρ ≥ ½.
     mean = PoissonMean(setting.w, setting.p, values, growth=ceiling)
@@ -113,10 +116,11 @@ def _rao(setting: Setting, scanned: bool) -> Real:
     if not setting.distance_squared:
         return Real(HALF)
 
-    def values(first: int, bits: int) -> Iterator[Ball]:
-        root = setting.w.ball(bits).sqrt()
-        for s, step in enumerate(gamma_steps(2 * first + setting.p, bits), first):
-            yield root * step / (1 if scanned else 2 * s + 1)
+    def values(first: int, bits: int, _: Iterator[int]) -> Iterator[Ball]:
+        value = setting.w.ball(bits).sqrt() * special.gamma_step(2 * first + setting.p, bits)
+        for s in count(first):
+            yield value / (1 if scanned else 2 * s + 1)
+            value = value * (2 * s + setting.p + 1) / (2 * s + setting.p)
 
     mean = PoissonMean(setting.w, setting.p, values)
     # The sum is below √(w(w + p)) ≤ A + p.
@@ -144,14 +148,6 @@ def _cut_at_nearby_rational(ends: OpenInterval, setting: Setting) -> OpenInterva
     # The sum is below R for odd k, and above it for even k.
     low, high = ends
     return (max(low, HALF - w * total), high) if k % 2 else (low, min(high, HALF - w * total))
-
-
-def gamma_steps(first: int, bits: int) -> Iterator[Ball]:
-    """Γ((n+1)/2)/Γ(n/2) for n = first, first + 2 and so on."""
-    step = special.gamma_step(first, bits)
-    for n in count(first, 2):
-        yield step
-        step = step * (n + 1) / n
 
 
 @with_keywords

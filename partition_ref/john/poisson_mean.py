@@ -8,13 +8,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import count, islice, pairwise, repeat
 
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.elementary import exp
-from partition_ref.exact.planning import BOUND_BITS, cheapest, least_enough, log_poisson, work
+from partition_ref.exact.planning import BOUND_BITS, cheapest, least_enough, log_poisson
 from partition_ref.exact.real import Real
-from partition_ref.john.series import too_long
+from partition_ref.john.series import series_work, too_long
 from partition_ref.limits import MAX_SERIES_WORK
 
 _LONGEST_WINDOW = 10**10
@@ -28,14 +28,17 @@ class _Plan:
 
 @dataclass(frozen=True)
 class PoissonMean:
-    """The mean of g. `values(s, bits)` yields g(s), g(s + 1) and so on.
+    """The mean of g. `values(s, bits, needed)` yields g(s), g(s + 1) and so on.
+
+    Each value need only be good to the next of `needed`, which is at most `bits`. If `growth` is
+    not 0, a value takes a series of its own.
 
     If w ≥ 1000, g must be analytic within w/2 + 2 of w, with |g| ≤ √w (2w + p) exp(`growth`).
     """
 
     w: Real
     p: int
-    values: Callable[[int, int], Iterator[Ball]]
+    values: Callable[[int, int, Iterator[int]], Iterator[Ball]]
     growth: int = 0
 
     def plan(self, bits: int, lost: int = 0) -> _Plan:
@@ -46,24 +49,29 @@ class PoissonMean:
         if window := _window(w, depth):
             first, last = window
             fine = bits + 2 * last.bit_length() + lost.bit_length() + 8
-            plans.append(
-                _Plan(_cost(last - first, fine), lambda: self.by_window(first, last, fine))
-            )
+            cost = self._cost(last - first, fine)
+            plans.append(_Plan(cost, lambda: self.by_window(first, last, fine, lost)))
         if terms := _newton_terms(w, depth + self.growth):
             finer = int(1.45 * depth + terms * math.log2(4 * w) / 2) + 16
-            plans.append(_Plan(_cost(terms, finer), lambda: self.by_differences(terms, finer)))
+            plans.append(
+                _Plan(3 * self._cost(terms, finer), lambda: self.by_differences(terms, finer))
+            )
         best = cheapest(plans)
         if best is None or best.cost > MAX_SERIES_WORK:
             raise too_long("the series of this bound is too long here, unlike that of (4.7)")
         return best
 
-    def by_window(self, first: int, last: int, bits: int) -> Ball:
+    def by_window(self, first: int, last: int, bits: int, lost: int = 0) -> Ball:
         """The literal sum over s from `first` to `last`, which must lie on either side of w."""
         w = self.w.ball(bits)
         if (w - first).sign <= 0 or (last - w).sign <= 0:
             raise TooWide
         weight = Ball.of(1, bits)  # In proportion to wˢ/s!; the total of the weights divides out.
-        values = self.values(first, bits)
+        mean = max(self.w.estimate(), 1e-300)
+        peak = log_poisson(int(mean), mean)
+        # A value with a small weight needs few bits, though it may be 2**lost times the mean.
+        drops = (int((peak - log_poisson(s, mean)) / math.log(2)) - lost for s in count(first))
+        values = self.values(first, bits, (max(32, bits - max(0, drop)) for drop in drops))
         mass, total = weight, next(values)
         for s in range(first + 1, last + 1):
             weight = weight * w / s
@@ -78,7 +86,9 @@ class PoissonMean:
         start = w.fixed(0)[0]
         if (w - max(1000, 16 * terms)).sign <= 0 or (abs(w - start) - 2).sign >= 0:
             raise TooWide
-        fixed = [value.fixed(-bits) for value in islice(self.values(start, bits), terms)]
+        fixed = [
+            value.fixed(-bits) for value in islice(self.values(start, bits, repeat(bits)), terms)
+        ]
         row, spread = [mid for mid, _ in fixed], max(radius for _, radius in fixed)
         total, moment, before = Ball.of(0, bits), Ball.of(1, bits), Ball.of(0, bits)
         for k in range(terms):
@@ -90,6 +100,10 @@ class PoissonMean:
         size = w.sqrt() * (2 * w + self.p) * exp(Ball.of(self.growth, BOUND_BITS))
         # The remainder is at most 4(N+1) G (6√(N/w))ᴺ.
         return total.widened(4 * (terms + 1) * size * (36 * terms / w).sqrt() ** terms)
+
+    def _cost(self, values: int, bits: int) -> float:
+        terms = 12 + min(self.growth, bits) // 8 if self.growth else 2
+        return series_work(terms * values, bits)
 
 
 def _window(w: float, depth: float) -> tuple[int, int] | None:
@@ -111,8 +125,3 @@ def _newton_terms(w: float, depth: float) -> int | None:
         return math.log(4 * n + 4) + n * math.log(36 * n / w) / 2 < -depth
 
     return least_enough(enough, 1, int(w / 100)) if w > 2000 else None
-
-
-def _cost(values: int, bits: int) -> float:
-    """A value of g is itself a short series, at a finer precision."""
-    return work(25 * values, 2 * bits)

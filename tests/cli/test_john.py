@@ -156,3 +156,50 @@ def test_the_command_needs_only_the_standard_library():
     )
     command = [sys.executable, "-c", script, *map(str, CELL), "--places", "2"]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "0.17\nset()\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        # At p = 3, h₂ is half the integral of x² over [−1, 1], and a(1) is (1/3)/(1/2).
+        ("--p 3 --n 10 --distance 2 --s 2", {"h": "0.3333"}),
+        ("--p 3 --s 1", {"mean_cosine": "0.6667"}),
+        # There h₁ = −φ(1) at ζ = 1, and (4.2) is ½ − Φ(2/3).
+        (
+            "--p 3 --n inf --distance 2 --s 1 --quantity 3.8,4.2",
+            {"h": "-0.2420", "h_lower_bound": "-0.2476"},
+        ),
+        # At distance 0 the density of the angle is (sin t)/2.
+        ("--p 3 --n 1 --distance 0 --t-degrees 30", {"angle_density": "0.2500"}),
+        ("--p 3 --n 1 --distance 0 --t 1", {"angle_density": "0.4207"}),
+        # Here w = 1, so term 0 is 1/2e.
+        (
+            "--p 3 --n 1 --distance 2 --s 1 --quantity partial_sum,odd_tail_bound",
+            {"partial_sum": "0.1839", "odd_tail_bound": "0.2307"},
+        ),
+    ],
+)
+def test_the_formulas_in_s_and_t(cli, options, expected):
+    assert lines(cli("john", *options.split(), "--places", 4)) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--n 1 --distance 1 --quantity 3.8", "h needs --s"),
+        ("--s 1 --quantity h", "needs --n and --distance"),
+        ("--n 1 --distance 1 --s 1 --quantity probability", "--s is for the quantities h,"),
+        ("--n 1 --distance 1 --t 1 --t-degrees 1", "not both"),
+        ("--n 1 --distance 1 --t-degrees 181", "from 0 to 180"),
+        ("--distance 1 --s 1 --target 0.4", "--s is for --quantity"),
+    ],
+)
+def test_a_formula_names_what_it_needs(cli, options, message):
+    status, out, err = cli("john", "--p", 3, *options.split())
+    assert (status, out, message in err) == (2, "", True), err
+
+
+def test_a_table_marks_the_cells_where_a_formula_does_not_exist(cli):
+    words = "table --p 1,3 --n inf --distance 2 --s 1,2 --quantity 4.2 --places 4 --format csv"
+    cells = [line.split(",")[-1] for line in cli(*words.split()).out.splitlines()[1:]]
+    assert cells == ["undefined", "undefined", "-0.2476", "undefined"]

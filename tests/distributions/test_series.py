@@ -1,5 +1,6 @@
 """The Poisson mixtures against their definition, and the searches that rest on them."""
 
+import decimal
 import random
 from fractions import Fraction
 from functools import partial
@@ -12,6 +13,7 @@ from partition_ref import distributions, reals
 from partition_ref.distributions import chi2, estimates, f, planning, t
 from partition_ref.distributions.law import Law
 from partition_ref.distributions.mixture import PoissonMixture, _nested_sum
+from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.planning import least_enough
 from partition_ref.exact.real import Real
@@ -109,6 +111,32 @@ def test_numbers_too_long_for_floating_point():
             assert long.decimal(30) == getattr(law(20, "1/3"), function)(x).decimal(30)
     # With 2 degrees, Pr(T > x) = q at x = (1 − 2q)/√(2q(1 − q)).
     assert t(2).isf("0.1").decimal(500) == (4 / reals.sqrt("9/2")).decimal(500)
+
+
+@pytest.mark.parametrize(("df", "level"), [("1e-10", "1e-30"), ("2e-15", "7e-38")])
+def test_a_newton_step_that_overshoots_falls_back(df, level):
+    x = MP.mpf(chi2(df).isf(level).mpf(20))
+    assert abs(MP.e1(x / 2) * MP.mpf(df) / 2 / MP.mpf(level) - 1) < 1e-8
+
+
+def test_a_level_whose_logarithm_overflows():
+    """Far out, the logarithm of the tail is about −x/2."""
+    assert str(chi2(3).isf(reals.exp(-(10**308))).decimal(5)) == "2.0000E+308"
+
+
+def test_a_huge_argument_is_refused_or_answered_at_once():
+    assert reals.normal_cdf("1e100000").decimal(3) == chi2("0.3").cdf("1e9000").decimal(3) == 1
+    with pytest.raises(WorkLimitError):
+        chi2("0.3").cdf("1e30000").decimal(3)
+    x = 10**70  # With 4 degrees the tail is (1 + x/2) exp(−x/2).
+    assert (chi2(4).sf(x) / reals.exp(-x // 2)).decimal(80) == 1 + x // 2
+
+
+def test_the_callers_decimal_context_plays_no_part():
+    with decimal.localcontext() as context:
+        context.prec, context.traps = 2, dict.fromkeys(context.traps, True)
+        found = distributions.noncentrality(t(10), "0.8").decimal(7)
+        assert (str(found), distributions.t_sample_size("0.5", "0.8")) == ("3.109968", 64)
 
 
 def test_a_tiny_shape_loses_no_bits():

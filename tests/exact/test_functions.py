@@ -141,3 +141,10 @@ def test_an_argument_past_its_limit_is_bad_input(call):
     with pytest.raises(InputError, match="20,000") as caught:
         call()
     assert caught.value.code == "past-limit"
+
+
+@pytest.mark.parametrize("x", ["-41/3", "-22/7", "-1/3000", "2/3", "50/7", "-400/3"])
+def test_the_normal_distribution_function_at_a_long_argument(x):
+    expected = Decimal(MP.nstr(MP.ncdf(mpf(Fraction(x))), 380, strip_zeros=False))
+    assert f.normal_cdf(disguised(x)).decimal(380) == expected
+    assert f.normal_cdf(Fraction(x) + Fraction(1, 10**500)).decimal(380) == expected

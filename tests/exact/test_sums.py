@@ -10,9 +10,10 @@ from partition_ref.errors import WorkLimitError
 from partition_ref.exact import sums
 from partition_ref.exact.ball import TooWide
 from partition_ref.exact.functions import exp
+from partition_ref.exact.hypergeometric import Hypergeometric
 from partition_ref.exact.planning import cheapest, least_enough
 from partition_ref.exact.real import Real
-from partition_ref.exact.sums import Hypergeometric, geometric_tail, infinite_sum
+from partition_ref.exact.sums import geometric_tail, infinite_sum
 from tests.john.reference import MP, agrees, holds, mpf
 
 
@@ -75,7 +76,7 @@ def test_a_hypergeometric_series_cut_short(pairs, x):
 
 
 def test_a_hypergeometric_series_outside_its_proof():
-    for pairs, terms in ((((2, 2),), 9), (((-41, 2),), 30)):
+    for pairs, terms in ((((2, 2),), 8), (((-41, 2),), 30)):
         with pytest.raises(TooWide):
             Hypergeometric(pairs, Real(10)).enclose(terms, 50)
 

@@ -234,7 +234,7 @@ def test_chernoffs_bound_from_a_poor_point():
 
 def mean_of(w, g, p=3, growth=0):
     return PoissonMean(
-        Real(w), p, lambda first, bits: (Ball.of(g(s), bits) for s in count(first)), growth
+        Real(w), p, lambda first, bits, _: (Ball.of(g(s), bits) for s in count(first)), growth
     )
 
 
@@ -271,7 +271,7 @@ def test_newtons_series_at_full_length_and_with_rough_values():
     assert radius(mean_of(w, lambda s: Fraction(1, s + 1)).by_differences(16, 600)) < 1e-50
     assert holds(mean_of(w, lambda s: Fraction(1, s + 1)).by_differences(16, 600), 1 / w)
 
-    def rough(first, bits):
+    def rough(first, bits, _):
         return (Ball((1 << 150) + (-1) ** s, 1, -150, bits) for s in count(first))
 
     assert holds(PoissonMean(Real(w), 3, rough).by_differences(9, 600), 1)

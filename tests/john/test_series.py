@@ -9,7 +9,8 @@ import pytest
 from partition_ref import john
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact.functions import pi
-from partition_ref.john import Series, Setting
+from partition_ref.john import Series, Setting, definitions
+from partition_ref.john.series import falling_excesses
 from tests.john.reference import MP, agrees, cases, holds, mpf, noncentral_f, parameters
 
 SMALL = Setting(4, 2, 5, distance="1.5")
@@ -39,10 +40,53 @@ def test_every_partial_sum_is_within_its_tail_bound(odd_only):
     for setting in (SMALL, Setting(1, 1, 1, distance=5), Setting(1, 1, 1, distance="0.1")):
         series, truth = Series(setting, odd_only), noncentral_f(setting)
         for n in range(20):
-            gap = abs(series.partial_sum(n).mpf(65) - truth)
-            assert gap <= MP.mpf(series.tail_bound(n).mpf(30)) + 1e-58
+            gap = truth - series.partial_sum(n).mpf(65)
+            assert abs(gap) <= MP.mpf(series.tail_bound(n).mpf(30)) + 1e-58
+            assert abs(gap - series.remainder(n).mpf(65)) < 1e-55
         for bits in range(2, 30, 3):
             assert holds(series.total().ball(bits), truth)
+
+
+@pytest.mark.parametrize("cell", [(2, 3, 4, 2), (3, 1, 1, 9), (8, 5, "inf", "0.3")])
+def test_the_recurrence_gives_the_integrals_of_the_paper(cell):
+    setting = Setting(*cell[:3], distance=cell[3])
+    p, gamma = setting.p, definitions.half_gamma
+    printed = [
+        -definitions.h(s, p, setting.zeta) * gamma(p + s) / (gamma(p - 1) * gamma(s + 1))
+        for s in range(15, 0, -2)
+    ]
+    for bits in 8, 20, 200:
+        balls = list(falling_excesses(15, setting, bits))
+        assert all(holds(x, g.mpf(70)) for x, g in zip(balls, printed, strict=True))
+    assert balls[-1].radius << 150 < balls[-1].mid
+
+
+@pytest.mark.parametrize("end", [9, 12, 25])
+def test_a_series_that_is_cut_short_still_holds_the_error(end):
+    parts = (Series(SMALL).every_second(first, end, True, 100) for first in (0, 1))
+    assert holds(sum(parts), noncentral_f(SMALL))
+
+
+@pytest.mark.parametrize(
+    ("cell", "digits"),
+    [((4, 20, 20, 3), 3000), ((5, 1500, 2000, 3), 1000), ((3, 11, 12, 36), 1000)],
+)
+def test_the_series_at_thousands_of_digits(cell, digits):
+    setting = Setting(*cell[:3], distance=cell[3])
+    expected = john.error_probability(setting).decimal(digits)
+    assert john.series_probability(setting).decimal(digits) == expected
+    assert john.odd_series_probability(setting).decimal(digits) == expected
+
+
+def test_the_concavity_bound_at_hundreds_of_digits():
+    printed = definitions.concavity_bound(SMALL.p, SMALL.w, SMALL.zeta)
+    assert john.concavity_bound(SMALL).decimal(300) == printed.decimal(300)
+
+
+def test_a_tiny_remainder_keeps_its_digits():
+    series = Series(SMALL, odd_only=True)
+    direct = sum(map(series.term, range(3000, 3012)))
+    assert series.remainder(3000).decimal(25) == direct.decimal(25)
 
 
 def test_the_tail_bound_is_the_geometric_series():
@@ -78,9 +122,9 @@ def test_h_is_exact_where_it_is_rational():
     "call",
     [
         lambda: john.series_probability(p=3, n1=10**6, n2=10**6, distance=10),
-        lambda: john.series_probability(p=3, n1=1, n2=1, distance=100),
+        lambda: john.series_probability(p=3, n1=1, n2=1, distance=600),
         lambda: john.odd_series_probability(p=3, n1="inf", n2="inf", distance=1),
-        lambda: john.series_probability(p=3, n1=10, n2=10, distance=2).decimal(10_000),
+        lambda: john.series_probability(p=3, n=10**5, distance=4).decimal(10_000),
         lambda: john.probability_by_quadrature(Setting(3, 10**6, 10**6, distance=10)),
         lambda: john.h_by_quadrature(1, Setting(201, 1, 1, distance=1)),
     ],
@@ -95,8 +139,6 @@ def test_a_density_or_an_h_that_is_too_long():
         john.h(1, Setting(3, 10, 10, distance=1000)).decimal(5)
     with pytest.raises(WorkLimitError, match="30,000 terms"):
         john.angle_density(1, Setting(3, 10**6, 10**6, distance=10))
-    with pytest.raises(WorkLimitError, match="cancels"):
-        john.angle_density(3, Setting(2, 2500, 2500, distance=3))
 
 
 @pytest.mark.parametrize("cell", [(2, 10, 10, 2), (200, 5, 50, 3), (3, 10, 10, 20)])
