@@ -94,8 +94,7 @@ def _verify(tree: Tree, arguments: argparse.Namespace) -> bool:
     for option in given_options(arguments, *_FOR_IMPORTED_TREES):
         raise InputError(f"--{option} is for other libraries' trees: this one has its own rule")
     known = [tree.classes.f, tree.classes.g]
-    names, dimension = tree.features.names, len(tree.features.readings)
-    X, y, _ = _read(arguments, names, dimension, list(map(str, known)))
+    X, y, _ = _read(arguments, labels=list(map(str, known)), **tree.features.needs)
     said = respelled(read_vector(y, "y"), known)
     with progress_bar("nodes") as progress:
         result = verify(tree, X, said, numbers=arguments.numbers, progress=progress)
@@ -110,7 +109,7 @@ def _read(
     names: tuple[str, ...] | None,
     dimension: int,
     labels: list[str] | None,
-    missing: bool = False,
+    **needs: Any,
 ) -> tuple[Columns, list[list[Any]], Any]:
     """X, y with a list of outputs for each row, and the weights. Without `labels`, y is numeric."""
     outputs, weight = list(dict.fromkeys(arguments.label)), arguments.weight
@@ -128,7 +127,7 @@ def _read(
             dimension=dimension,
             also=([] if weight is None else [weight]) + (outputs if labels is None else []),
             known=labels or (),
-            missing=missing,
+            **needs,
         )
 
     first, *rest = samples = [read(None)] if labels is None else list(map(read, outputs))

@@ -1,6 +1,7 @@
 """`partition-ref fit`."""
 
 import argparse
+import csv
 from collections import Counter
 from functools import partial
 from unicodedata import normalize
@@ -12,6 +13,7 @@ from partition_ref.cli.options import (
     sample_in,
 )
 from partition_ref.data.json_text import json_document
+from partition_ref.data.labels import many_labels_remedy
 from partition_ref.data.sample_csv import CsvSample
 from partition_ref.data.spelling import matching_label
 from partition_ref.data.whole import refuse_overwriting
@@ -34,6 +36,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the label of F (default: the one that sorts first)",
     )
     add("--rest", action="store_true", help="take every label but --f-class as G")
+    add(
+        "--ordered",
+        action="append",
+        default=[],
+        metavar="COLUMN=A,B,...",
+        help="a column of ordered categories, listed from the lowest up (repeatable)",
+    )
     add("-o", "--output", metavar="FILE", help="save the tree as JSON")
     add("--json", action="store_true", help="print the tree as JSON")
     add = parser.add_argument_group("the rule").add_argument
@@ -64,7 +73,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.rest and f_class is None:
         raise InputError("--rest needs --f-class, to name the one class")
     known = [] if f_class is None else [f_class]
-    sample = sample_in(arguments.data, csv_options(arguments), arguments.label, known=known)
+    options, ordered = csv_options(arguments), _orders(arguments.ordered)
+    sample = sample_in(arguments.data, options, arguments.label, known=known, ordered=ordered)
     if not arguments.rest:
         _refuse_third_label(sample, arguments.label)
     with progress_bar("rows") as progress:
@@ -85,14 +95,30 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _orders(texts: list[str]) -> dict[str, list[str]]:
+    """Each column's categories. They are listed as in a CSV file, so quotes protect a comma."""
+    orders = {}
+    for text in texts:
+        name, _, listing = normalize("NFC", text).partition("=")
+        rows = csv.reader(listing.splitlines(), skipinitialspace=True)
+        labels = [cell.strip() for row in rows for cell in row]
+        if not labels or not all(labels) or name.strip() in orders:
+            raise InputError(
+                f"--ordered is {shown(text)}: give each column once, as COLUMN=low,middle,high"
+            )
+        orders[name.strip()] = labels
+    return orders
+
+
 def _refuse_third_label(sample: CsvSample, column: str) -> None:
     """Refuse a third label and give its place in the file, which `fit` could not do."""
     labels = [label for label, _ in Counter(sample.y).most_common(3)]
     if len(labels) > 2:
+        distinct = {label.replace(",", ".") for label in sample.y}  # A comma may mark decimals.
         raise InputError(
             f"{sample.place(sample.y.index(labels[2]))}, column {shown(column)}: "
             f"{shown(labels[2])} is a third label, beside {shown(labels[0])} and "
-            f"{shown(labels[1])}. The rules take two; for one class against the rest, give "
-            "--f-class VALUE --rest",
+            f"{shown(labels[1])}. The rules take two. "
+            + many_labels_remedy(distinct, "--f-class VALUE --rest"),
             "not-two-classes",
         )

@@ -200,16 +200,17 @@ def _sample(subject: Any, arguments: argparse.Namespace) -> dict[str, Any]:
         if label is not None:
             raise InputError("--label names a column of --data, which is not given")
         return {}
-    names, options, labels = None, {}, []
+    options, labels = {}, []
     if isinstance(subject, Tree):
-        names, dimension = subject.features.names, len(subject.features.readings)
+        needs = subject.features.needs
         options, labels = {"numbers": arguments.numbers}, [subject.classes.f, subject.classes.g]
     elif isinstance(subject, ImportedTree):
-        names, dimension, labels = subject.names, subject.dimension, list(subject.labels)
+        needs = {"names": subject.names, "dimension": subject.dimension}
+        labels = list(subject.labels)
     else:
-        dimension = len(getattr(subject, "domain", subject).axes)
-    needs = {"names": names, "dimension": dimension, "known": list(map(str, labels))}
-    sample = sample_in(arguments.data, csv_options(arguments), label, **needs)
+        needs = {"dimension": len(getattr(subject, "domain", subject).axes)}
+    known = list(map(str, labels))
+    sample = sample_in(arguments.data, csv_options(arguments), label, known=known, **needs)
     y = None if label is None else respelled(sample.y, labels)
     return {"X": sample.X, "y": y, **options}
 

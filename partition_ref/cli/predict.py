@@ -19,8 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     refuse_overwriting(arguments.output, arguments.tree, arguments.data)
     tree = load_tree(arguments.tree)
-    names, dimension = tree.features.names, len(tree.features.readings)
-    sample = sample_in(arguments.data, csv_options(arguments), names=names, dimension=dimension)
+    sample = sample_in(arguments.data, csv_options(arguments), **tree.features.needs)
     try:
         leaves = tree.apply(sample.X, numbers=arguments.numbers)
     except AmbiguousRowError as error:

@@ -25,9 +25,18 @@ class CellFault(NamedTuple):
     error: type[InputError] = InputError
 
 
-MISSING = CellFault("which is a missing value", "Fill in each NaN or null, or leave out its row")
+MISSING = CellFault(
+    "which is a missing value",
+    "Leave out its row (dropna, drop_nulls), or fill in each NaN or null (SimpleImputer)",
+)
 INFINITE = CellFault("but must be finite", "Replace it, or leave out its row", "not-finite")
-TEXT = CellFault("which is not a number", "Code categories as numbers, or leave the column out")
+TEXT = CellFault(
+    "which is not a number",
+    "Give unordered categories as a column of 0s and 1s each (get_dummies, to_dummies, "
+    "OneHotEncoder), or leave the column out. If they have an order, number them in it, or grow "
+    "the tree on an ordered Categorical of pandas, an Enum of polars or an ordered dictionary of "
+    "Arrow",
+)
 TIME = CellFault(
     "which is a date or a duration",
     "Turn it into a number in a unit of your choice, such as days since a fixed date",
@@ -87,7 +96,7 @@ def _value(cell: Any, row: int) -> Value | None:
         number = parse_number(value) if isinstance(value, str) else value
         exact = rational(number)
     except InputError as error:
-        if is_null(value) or _is_nan(value):
+        if is_missing(value):
             return None
         otherwise = TEXT if isinstance(value, str) else TIME if is_time(value) else INEXACT
         fault = {"past-limit": TOO_LONG, "not-finite": INFINITE}.get(error.code, otherwise)
@@ -99,7 +108,8 @@ def _value(cell: Any, row: int) -> Value | None:
     return exact.numerator if exact.denominator == 1 else exact
 
 
-def _is_nan(value: object) -> bool:
+def is_missing(value: object) -> bool:
+    """Whether a value is a null or a NaN."""
     if isinstance(value, Decimal):
         return value.is_nan()
-    return isinstance(value, (float, Real)) and bool(value != value)
+    return is_null(value) or (isinstance(value, (float, Real)) and bool(value != value))

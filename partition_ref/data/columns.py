@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from partition_ref.data.cells import CellFault, UnusableCell, is_too_long, read_cells
 from partition_ref.data.cells import Value as Value
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 Numbers: TypeAlias = Literal["exact", "float64", "float32"]
 Rows: TypeAlias = Any
 """A sequence of rows, a two-dimensional or structured array, a data frame, or `Columns`."""
+Categories: TypeAlias = tuple[str, ...]
+"""The names of a column's ordered categories, from the lowest up. A column of numbers has none."""
 
 NUMBERS: tuple[Numbers, ...] = ("exact", "float64", "float32")
 
@@ -41,6 +43,8 @@ class Column:
     values: Sequence[Any]
     """Each is a `Value`, or None for a missing value if it was read with `missing=True`."""
     numbers: Numbers = "exact"
+    categories: Categories = ()
+    """If there are any, each value is a position among them."""
 
     @cached_property
     def is_usable(self) -> bool:
@@ -61,6 +65,8 @@ class Column:
         """Each value as it is, or as a program that works in these floats would hold it."""
         if numbers not in NUMBERS:
             raise InputError(f"numbers is {shown(numbers)}, but must be one of {NUMBERS}")
+        if self.categories:
+            return self
         if not isinstance(self.values, array) and any(x is None for x in self.values):
             filled = Column([x or 0 for x in self.values]).read_as(numbers, name).values
             pairs = zip(self.values, filled, strict=True)
@@ -104,6 +110,13 @@ class Columns:
         return self
 
 
+class Sources(NamedTuple):
+    """A table taken apart, but not yet read. Each column is a `Column` or in its library's form."""
+
+    names: Names
+    columns: Sequence[Any]
+
+
 def read_columns(
     rows: Rows, numbers: Numbers | None = None, *, missing: bool = False, name: str = "X"
 ) -> Columns:
@@ -115,8 +128,8 @@ def read_columns(
     >>> [column.values for column in read_columns([[1, None], [2, "3/4"]], missing=True).columns]
     [[1, 2], [None, Fraction(3, 4)]]
     """
-    names, sources = _sources(rows, name)
-    if not sources or not row_count(rows if isinstance(rows, Columns) else sources[0]):
+    names, sources = sources_of(rows, name)
+    if not sources or not row_count(x.values if isinstance(x := sources[0], Column) else x):
         raise InputError(f"{name} must have at least one row, and 1 to {MAX_AXES:,} columns")
     read = _read_table(names, sources, missing, name)
     if numbers is None:
@@ -132,7 +145,7 @@ def read_points(
 
     If the table has any of `names`, its columns are taken by those names, and else by place.
     """
-    own_names, sources = _sources(rows, name)
+    own_names, sources = sources_of(rows, name)
     if own_names:
         matched = _matched(dict(zip(own_names, sources, strict=True)), names, name)
         own_names, sources = tuple(matched), list(matched.values())
@@ -177,13 +190,12 @@ def numbered_names(dimension: int) -> tuple[str, ...]:
     return tuple(f"x{axis}" for axis in range(dimension))
 
 
-def _sources(rows: Rows, name: str) -> tuple[Names, Sequence[Any]]:
-    names, sources = (
-        (rows.names, rows.columns) if isinstance(rows, Columns) else table_columns(rows, name)
-    )
+def sources_of(rows: Rows, name: str) -> Sources:
+    is_apart = isinstance(rows, (Columns, Sources))
+    names, sources = (rows.names, rows.columns) if is_apart else table_columns(rows, name)
     if len(sources) > MAX_AXES:
         raise InputError(f"{name} has {len(sources):,} columns, past the limit of {MAX_AXES:,}")
-    return names, sources
+    return Sources(names, sources)
 
 
 def _matched(by_name: dict[str, Any], names: Names, name: str) -> dict[str, Any]:

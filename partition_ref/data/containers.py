@@ -106,6 +106,21 @@ def categories_listed(column: Any) -> list[Any]:
     return listed if isinstance(listed, list) else []
 
 
+def category_orders(column: Any) -> list[list[Any]]:
+    """A column's categories from the lowest up, or no list if it declares no order.
+
+    An Arrow column has a list for each of its chunks.
+    """
+    kind = column.dtype if _has(column, "dtype") else None
+    if type(kind).__name__ == "Enum" or getattr(kind, "ordered", False):
+        return [categories_listed(column)]
+    if type(kind).__name__ == "ArrowDtype":
+        column = column.array.__arrow_array__()
+    if not (_has(column, "type") and getattr(column.type, "ordered", False)):
+        return []
+    return [plain(chunk.dictionary.drop_null()) for chunk in getattr(column, "chunks", [column])]
+
+
 def holds_float32(column: Any) -> bool:
     return _FLOAT32.search(_element_type(column)) is not None
 

@@ -13,6 +13,8 @@ from partition_ref.exact.numbers import Number, point, rational
 Label: TypeAlias = str | int | float | bool
 Weights: TypeAlias = Iterable[Number] | None
 
+_MOST_NUMBERED_CLASSES = 20
+
 
 @dataclass(frozen=True)
 class Classes:
@@ -45,14 +47,18 @@ class Classes:
                     "them alike, or rename one",
                     "alike-labels",
                 )
-            return Classes(f, f"not {f}", g_is_rest=True)
+            return Classes.against_rest(f)
         if len(distinct) > 2:
             raise InputError(
                 f"there are {len(distinct)} labels, {shown(distinct)}, but the rules take two. "
-                "For one class against the rest, give `f_class` and `rest=True`",
+                + many_labels_remedy(distinct, "`f_class` and `rest=True`"),
                 "not-two-classes",
             )
         return Classes(f, distinct[distinct[0] == f])
+
+    @staticmethod
+    def against_rest(f: Label) -> "Classes":
+        return Classes(f, f"not {f}", g_is_rest=True)
 
     def flags(self, labels: Collection[Label]) -> bytes:
         """1 for each F point and 0 for each G point."""
@@ -63,6 +69,25 @@ class Classes:
                 "not-two-classes",
             )
         return bytes(label == self.f for label in labels)
+
+
+def many_labels_remedy(distinct: Collection[Label], options: str) -> str:
+    """What to do about over two labels. The `options` set one class against the rest.
+
+    Fractions, or many whole numbers, are taken for a response. A few whole numbers may be either.
+    """
+    for_classes = (
+        f"For one class against the rest, give {options}. For all the classes at once, use "
+        "partition_ref.estimator.PartitionClassifier"
+    )
+    for_response = "make two classes of it by a threshold, or use a regression tree instead"
+    try:
+        are_whole = {rational(label).denominator for label in distinct} == {1}
+    except InputError:
+        return for_classes
+    if are_whole and len(distinct) <= _MOST_NUMBERED_CLASSES:
+        return f"{for_classes}. If this is a numeric response, {for_response}"
+    return f"This looks like a numeric response, and the rules only classify: {for_response}"
 
 
 def read_labels(y: Any, rows: int) -> list[Label]:

@@ -2,11 +2,15 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import TypeVar
+from unicodedata import normalize
 
+from partition_ref.data.categories import checked_categories, unknown_category
+from partition_ref.data.cells import UnusableCell
 from partition_ref.data.columns import (
+    Categories,
     Column,
     Columns,
     Numbers,
@@ -18,7 +22,8 @@ from partition_ref.data.sheet import DELIMITERS, ROW_NAMES, Sheet, parse_sheet, 
 from partition_ref.data.sheet_numbers import MISSING, CellReader, DecimalMark
 from partition_ref.data.spelling import label_column
 from partition_ref.data.whole import PathLike, read_text
-from partition_ref.errors import InputError, shown
+from partition_ref.errors import InputError, located, shown
+from partition_ref.exact.numbers import items
 
 RowAnswer = TypeVar("RowAnswer")
 
@@ -76,12 +81,14 @@ def read_csv(
     encoding: str = "utf-8",
     no_header: bool = False,
     numeric_header: bool = False,
+    ordered: Mapping[str, Iterable[object]] | None = None,
 ) -> CsvSample:
     """Read a CSV or TSV file. Every column but row names, `label` and `drop` is a feature.
 
     Decimals are exact, unless `numbers` reads them as another program's floats would; `decimal`
     names their mark. A missing value is refused, unless `drop_incomplete` leaves out its row.
     `no_header` numbers the columns from 1, and `numeric_header` takes a data-like header.
+    `ordered` lists, by column, ordered categories from the lowest up.
 
     >>> from importlib.resources import files
     >>> sample = read_csv(files("partition_ref.teaching") / "iris.csv", "species")
@@ -92,7 +99,7 @@ def read_csv(
     options = CsvOptions(
         names, drop_incomplete, numbers, decimal, encoding, no_header, numeric_header
     )
-    return read_sample(path, options, None if label is None else str(label))
+    return read_sample(path, options, None if label is None else str(label), ordered=ordered or {})
 
 
 def read_sample(
@@ -105,18 +112,24 @@ def read_sample(
     also: Sequence[str] = (),
     known: Collection[str] = (),
     missing: bool = False,
+    ordered: Mapping[str, Iterable[object]] | None = None,
 ) -> CsvSample:
     """Read a sample. For a fitted rule, give its `dimension`, and its features' `names` if any.
 
     The numeric columns `also` follow the features in `X`. `known` labels are taken as they stand,
     even if they look like missing values or like each other. With `missing`, a feature's
-    missing value is None, unless the options leave out its row.
+    missing value is None, unless the options leave out its row. `ordered` has the categories of
+    some features, by the fitted rule's names if there is one. It is None where none are allowed.
     """
     labelled = [] if label is None else [label]
     sheet = read_sheet(path, options, [*(names or ()), *also, *labelled])
     excluded = [*labelled, *also, *spelled_as_wanted(list(options.drop), list(sheet.columns))]
     features = feature_names(sheet, excluded, names, dimension, options.no_header)
+    own_names = features if dimension is None else names or numbered_names(dimension)
+    orders = _orders(ordered or {}, dict(zip(own_names, features, strict=True)))
     marks = dict.fromkeys([*features, *also], MISSING)
+    # A category may be called NA, but an empty cell is always missing.
+    marks |= {name: MISSING.difference(order) | {""} for name, order in orders.items()}
     marks |= dict.fromkeys(labelled, MISSING.difference(known))
     gaps = {
         name: lacking
@@ -132,7 +145,10 @@ def read_sample(
     elif gaps:  # The file is refused, so look at every cell, to name all its faults at once.
         to_read = {name: _rows_without(sheet, gaps.get(name, ())) for name in to_read}
     to_read |= {name: _rows_without(sheet, lacking) for name, lacking in kept.items()}
-    read = number_columns(sheet, to_read, options.decimal, gaps, () if dimension else features)
+    optional = () if dimension else features
+    read = number_columns(
+        sheet, to_read, options.decimal, gaps, optional, None if ordered is None else orders
+    )
     columns = (
         Column(list(map(dict(zip(to_read[name], column.values, strict=True)).get, rows)))
         if name in kept
@@ -148,6 +164,19 @@ def read_sample(
         notes.append(f"left out {incomplete:,} of {len(lines):,} rows, which have missing values")
     positions = list(map(sheet.position, rows))
     return CsvSample(X, y, positions, (*sheet.notes, *notes), sheet.path, lines)
+
+
+def _orders(
+    ordered: Mapping[str, Iterable[object]], in_file: Mapping[str, str]
+) -> dict[str, Categories]:
+    """The categories of each ordered feature, under the name that it has in the file."""
+    orders = {}
+    for name, labels in ordered.items():
+        with located(f"`ordered` lists the column {shown(name)}"):
+            if str(name) not in in_file:
+                raise InputError(f"name one of the features instead, {shown(list(in_file))}")
+            orders[in_file[str(name)]] = checked_categories(items(labels, "its order"))
+    return orders
 
 
 def _rows_without(sheet: Sheet, *gaps: Sequence[int]) -> list[int]:
@@ -220,14 +249,18 @@ def number_columns(
     decimal: DecimalMark | None,
     gaps: Mapping[str, Sequence[int]],
     optional: Collection[str] = (),
+    ordered: Mapping[str, Categories] | None = None,
 ) -> Columns:
     """Read these `rows` of each column as numbers, all with one decimal mark.
 
     `gaps` lists, by column, the rows with a missing value, which are reported with the other
-    faults. The error suggests dropping only columns that are `optional`.
+    faults. The error suggests dropping only columns that are `optional`. An `ordered` column is
+    read as ranks among its categories.
     """
     cells = {name: list(map(sheet.column(name).__getitem__, rows[name])) for name in rows}
-    reader = CellReader(chain(*cells.values()), sheet.delimiter, decimal)
+    orders = {name: (ordered or {}).get(name, ()) for name in rows}
+    numeric = (cells[name] for name in rows if not orders[name])
+    reader = CellReader(chain(*numeric), sheet.delimiter, decimal)
     faults: dict[str, tuple[int, InputError]] = {}
     for name, (row, *others) in gaps.items():
         more = f", as in {len(others):,} more row(s)" if others else ""
@@ -238,14 +271,21 @@ def number_columns(
         faults[name] = 0, InputError(message, "row-numbers")
     values: dict[str, list[Value]] = {name: [] for name in rows}
     for name in rows:
+        value = partial(_rank, orders[name]) if orders[name] else reader.value
         try:
-            values[name] += map(cache(reader.value), cells[name])
+            values[name] += map(cache(value), cells[name])
         except InputError as fault:
             faults[name] = rows[name][len(values[name])], fault
     if not faults:
-        return Columns(tuple(map(Column, values.values())), tuple(rows))
+        columns = (Column(values[name], categories=orders[name]) for name in rows)
+        return Columns(tuple(columns), tuple(rows))
     faults = {name: faults[name] for name in sheet.columns if name in faults}
     lines = [f"{sheet.place(row, name)}: {fault}" for name, (row, fault) in faults.items()]
+    if any(faults[name][1].code == "not-a-number" for name in optional if name in faults):
+        how = "number them in it" if ordered is None else "list them in it with `ordered`"
+        lines.append(
+            f"Give unordered categories as a column of 0s and 1s each. If they have an order, {how}"
+        )
     # A column that is mostly missing is a smaller loss than its incomplete rows.
     hopeless = {name for name in gaps if 2 * len(gaps[name]) > len(sheet.lines)}
     hopeless |= {name for name in faults if faults[name][1].code in ("not-a-number", "row-numbers")}
@@ -256,3 +296,15 @@ def number_columns(
     error = UnusableColumnsError("\n".join(lines), next(iter(faults.values()))[1].code)
     error.drop, error.drop_incomplete = drop, 0 < len(incomplete) < len(sheet.lines)
     raise error
+
+
+def _rank(categories: Categories, cell: str) -> int:
+    """A cell's place among the categories, whose names are first tidied as a sheet's cells are."""
+    ranks = [i for i, name in enumerate(categories) if normalize("NFC", name.strip()) == cell]
+    if len(ranks) > 1:
+        alike = shown([categories[i] for i in ranks])
+        raise InputError(f"a CSV file cannot tell the categories {alike} apart: rename one")
+    if not ranks:
+        fault = unknown_category(categories)
+        raise InputError(UnusableCell(fault, 0, cell).message("the value"), fault.code)
+    return ranks[0]

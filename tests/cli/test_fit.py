@@ -149,7 +149,8 @@ def test_a_number_is_one_class_however_it_is_written(cli, tmp_path, f_class):
 def test_one_message_has_every_unusable_column_and_the_whole_remedy(cli, tmp_path):
     rows = ["y,sex,age,alone,it's $HOME,-depth,fare", "0,m,,True,S,,7", "1,f,38,False,,,71"]
     (tmp_path / "ship.csv").write_text("\n".join([*rows, "0,f,26,True,C,3,8"]))
-    *faults, remedy = cli("fit", "ship.csv", "--label", "y").err.splitlines()
+    *faults, advice, remedy = cli("fit", "ship.csv", "--label", "y").err.splitlines()
+    assert advice.endswith("0s and 1s each. If they have an order, list them in it with --ordered")
     assert [x.split("column ")[1].split(":")[0] for x in faults] == list(
         map(repr, ["sex", "age", "it's $HOME", "-depth"])
     )
@@ -160,3 +161,45 @@ def test_one_message_has_every_unusable_column_and_the_whole_remedy(cli, tmp_pat
 def test_the_output_is_checked_before_the_input_is_read(cli):
     assert "no/t.json: No such" in cli("fit", "absent.csv", "--label", "y", "-o", "no/t.json").err
     assert ".: Is a directory" in cli("predict", "absent.json", "s.csv", "-o", ".").err
+
+
+def test_ordered_categories(cli, tmp_path):
+    (tmp_path / "o.csv").write_text('size,y\nNA,a\n"1,5",a\nbig,b\nbig,b\n')
+    fit = ["fit", "o.csv", "--label", "y", "--k", "3", "--ordered"]
+    assert (
+        "#1 size <= 1,5: 2 F, 0 G -> a" in cli(*fit, 'size=NA, "1,5",mid,big', "-o", "t.json").out
+    )
+    assert cli("audit", "t.json", "o.csv", "--label", "y").status == 0
+    (tmp_path / "new.csv").write_text("n,size\n1,mid\n2,NA\n3,\n")
+    assert (
+        "row 3 (line 4), column 'size': the value is missing"
+        in cli("predict", "t.json", "new.csv").err
+    )
+    assert cli("predict", "t.json", "new.csv", "--drop-incomplete").out.endswith("\n2,b\n1,a\n,\n")
+    (tmp_path / "bare.csv").write_text("big\nNA\n")
+    assert cli("predict", "t.json", "bare.csv", "--no-header").out.endswith("\n2,b\n1,a\n")
+    for order, words in [
+        ("size=NA,big", "row 2 (line 3), column 'size': the value is '1,5', which is not among"),
+        ("size=a,a", "have a name twice"),
+        ("size", "as COLUMN=low,middle,high"),
+        ("y=a,b", "--ordered lists the column 'y': name one of the features instead, ['size']"),
+    ]:
+        assert words in cli(*fit, order).err
+
+
+@pytest.mark.parametrize(
+    ("labels", "may_be_classes", "may_be_response"),
+    [
+        ("abc", True, False),
+        ("123", True, True),
+        (["1,5", 2, 3], False, True),
+        (range(21), False, True),
+    ],
+)
+def test_the_remedy_suits_the_labels(cli, tmp_path, labels, may_be_classes, may_be_response):
+    (tmp_path / "r.csv").write_text("x;y\n" + "".join(f"1;{label}\n" for label in labels))
+    with pytest.raises(pr.InputError) as caught:
+        pr.fit([[1]] * len(labels), [str(label).replace(",", ".") for label in labels])
+    for message in str(caught.value), cli("fit", "r.csv", "--label", "y").err:
+        assert ("against the rest" in message) == may_be_classes
+        assert ("regression tree" in message) == may_be_response

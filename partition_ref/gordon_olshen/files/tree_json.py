@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, get_args
 
+from partition_ref.data.categories import checked_categories
 from partition_ref.data.columns import NUMBERS, nearest_double
 from partition_ref.data.json_text import choice_member, member, number_json, number_member
 from partition_ref.data.labels import Classes, Label
@@ -101,6 +102,9 @@ def rule_from(value: Mapping[str, Any]) -> Rule:
 
 
 def _column_json(name: str | None, reading: ColumnReading) -> dict[str, Any]:
+    if reading.categories:
+        # A release without categories refuses this `numbers`, and so cannot take ranks for values.
+        return {"name": name, "numbers": "ranks", "categories": list(reading.categories)}
     return {
         "name": name,
         "numbers": reading.numbers,
@@ -110,9 +114,15 @@ def _column_json(name: str | None, reading: ColumnReading) -> dict[str, Any]:
 
 
 def _reading_from(column: object, axis: int, marginals: Mapping[Plane, Fraction]) -> ColumnReading:
+    thresholds = tuple(sorted(t for i, t in marginals if i == axis))
+    if member(column, "numbers", str) == "ranks":
+        names = member(column, "categories", list)
+        if set(map(type, names)) != {str} or not set(thresholds) <= set(range(len(names))):
+            raise InputError(f"column {axis} must list its categories as text, and be cut at ranks")
+        return ColumnReading("exact", thresholds, categories=checked_categories(names))
     return ColumnReading(
         numbers=choice_member(column, "numbers", NUMBERS),
-        thresholds=tuple(sorted(t for i, t in marginals if i == axis)),
+        thresholds=thresholds,
         twins=point(member(column, "twins", list), "twins"),
         fictitious_need=choice_member(column, "fictitious_need", get_args(FictitiousNeed)),
     )

@@ -12,9 +12,11 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
+from partition_ref.data.categories import read_ordered
 from partition_ref.data.columns import (
+    Categories,
     Column,
     Columns,
     Numbers,
@@ -45,14 +47,16 @@ class ColumnReading:
     fictitious_need: FictitiousNeed = "nothing"
     """What fictitious coordinates need of a value: "double" if every training value can be
     recovered from its nearest double, as a short decimal can, and otherwise its "text"."""
+    categories: Categories = ()
+    """If the column held ordered categories, their names. The tree's values are their ranks."""
 
     @staticmethod
     def learned(
         column: Column, ranked: RankedAxis, thresholds: Iterable[Fraction], feeds_others: bool
     ) -> "ColumnReading":
         cuts = tuple(sorted(thresholds))
-        if column.numbers != "exact":
-            return ColumnReading(column.numbers, cuts)
+        if column.numbers != "exact" or column.categories:
+            return ColumnReading(column.numbers, cuts, categories=column.categories)
         twins: set[Fraction] = set()
         for threshold in cuts:
             rank = ranked.ranks_up_to(threshold) - 1
@@ -133,9 +137,20 @@ class Features:
     def axis_names(self) -> tuple[str, ...]:
         return self.raw_names + tuple(coordinate_name(f, self.raw_names) for f in self.fictitious)
 
+    @property
+    def ordered(self) -> dict[str, Categories]:
+        """The categories of each ordered column, by its name."""
+        pairs = zip(self.raw_names, self.readings, strict=True)
+        return {name: reading.categories for name, reading in pairs if reading.categories}
+
+    @property
+    def needs(self) -> dict[str, Any]:
+        """The keywords with which `read_sample` finds these columns in a CSV file."""
+        return {"names": self.names, "dimension": len(self.readings), "ordered": self.ordered}
+
     def points(self, X: Rows, numbers: Numbers | None = None) -> list[Point]:
         """Each row as the point that it most likely stands for, on every axis."""
-        rows = self._meanings(self._columns(X, numbers), numbers)
+        rows = self._meanings(self.columns(X, numbers), numbers)
         return [lifted(tuple(cell[0] for cell in row), self.fictitious) for row in rows]
 
     def route(
@@ -147,7 +162,7 @@ class Features:
         """
         if row_count(X) == 0:
             return []
-        columns = self._columns(X, numbers)
+        columns = self.columns(X, numbers)
         leaf_at = finder_for(len(columns))
         leaves: list[int] = []
         for position, row in enumerate(self._meanings(columns, numbers)):
@@ -158,8 +173,10 @@ class Features:
             leaves += reached
         return leaves
 
-    def _columns(self, X: Rows, numbers: Numbers | None) -> Columns:
-        return read_columns(read_columns(X).select(self.names, len(self.readings)), numbers)
+    def columns(self, X: Rows, numbers: Numbers | None = None) -> Columns:
+        """The tree's own columns of X, with each category as the rank that it had in training."""
+        read = read_ordered(X, [reading.categories for reading in self.readings], self.names)
+        return read_columns(read.select(self.names, len(self.readings)), numbers)
 
     def _meanings(self, columns: Columns, numbers: Numbers | None) -> Iterator[Meanings]:
         readings = (

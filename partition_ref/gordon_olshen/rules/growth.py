@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
+from partition_ref.data.categories import read_ordered
 from partition_ref.data.columns import Column, Numbers, Rows, read_columns
 from partition_ref.data.labels import Classes, Label, read_labels
 from partition_ref.exact.numbers import Number
@@ -38,7 +39,8 @@ def fit(
 
     F is `f_class`, or else the label that sorts first; with `rest`, G is all the others.
     `prior_f` may be "sample". `numbers` reads X as another program's floats would hold it.
-    `progress(done, total)` is called as the work goes on.
+    `progress(done, total)` is called as the work goes on. A column of a frame may hold ordered
+    categories, which are cut in their order.
 
     >>> print(fit([[1], [2], [3], [4]], "aabb", Rule1(k=3)))
     Rule 1 (4.03) with k = 3, p = 9/10, m = 2
@@ -49,7 +51,7 @@ def fit(
     Norms (3.06): x0 1/2
     """
     rule = Rule1() if rule is None else as_rule(rule)
-    sample = read_columns(X, numbers)
+    sample = read_columns(read_ordered(X), numbers)
     labels = read_labels(y, len(sample))
     classes = Classes.among(labels, f_class, rest)
     is_f = classes.flags(labels)

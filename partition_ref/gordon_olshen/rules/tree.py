@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, partial
 
-from partition_ref.data.columns import Numbers, Rows
+from partition_ref.data.columns import Categories, Numbers, Rows
 from partition_ref.data.labels import Classes, Label
 from partition_ref.data.short_text import notation_notes, short_text
 from partition_ref.errors import InputTypeError, shown
@@ -63,6 +63,10 @@ class Tree(DecisionTree[GrownNode]):
 
     def label(self, says: Vote) -> Label:
         return self.classes.f if says == "F" else self.classes.g
+
+    def categories(self, axis: int) -> Categories:
+        readings = self.features.readings
+        return readings[axis].categories if axis < len(readings) else ()
 
     def points(self, X: Rows, numbers: Numbers | None = None) -> list[Point]:
         return self.features.points(X, numbers)
@@ -150,6 +154,8 @@ class Tree(DecisionTree[GrownNode]):
             weights = f"; prior of F {prior}, losses {loss_f} and {loss_g}"
         yield self.heading
         yield f"F is {printable(self.classes.f)}, G is {printable(self.classes.g)}{weights}"
+        for name, categories in self.features.ordered.items():
+            yield f"{printable(name)} is ordered: {' < '.join(map(printable, categories))}"
         lines = [self._line(node, names) for node in self.nodes]
         yield from notation_notes(" ".join(lines))
         yield from lines
@@ -161,7 +167,7 @@ class Tree(DecisionTree[GrownNode]):
         indent += f"(depth {node.depth}) " if node.depth > _DEEPEST_INDENT else ""
         split = self.split_above(node)
         branch = ", or ".join(
-            " and ".join(f"{names[i]} {relation} {short_text(t)}" for (i, t), relation in term)
+            " and ".join(f"{names[i]} {sign} {self._value(i, t)}" for (i, t), sign in term)
             for term in (split.conditions(node.region) if split else ())
         )
         outcome = f" -> {printable(self.label(node.says))}{node.tie_note}"
@@ -169,6 +175,10 @@ class Tree(DecisionTree[GrownNode]):
             cases = "".join(f" ({case})" for case in sorted(step.cases))
             outcome = f"; {step.shape} [{step.reason}]{cases}"
         return f"{indent}#{node.index} {branch or 'all'}: {node.tally}{outcome}"
+
+    def _value(self, axis: int, threshold: Fraction) -> str:
+        names = self.categories(axis)
+        return printable(names[int(threshold)]) if names else short_text(threshold)
 
     def __str__(self) -> str:
         return "\n".join(self._outline())

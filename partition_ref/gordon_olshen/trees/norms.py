@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from partition_ref.exact.numbers import Infinity
+from partition_ref.exact.numbers import End, Infinity
 from partition_ref.gordon_olshen.boxes.box import Box
 from partition_ref.gordon_olshen.cuts.cases import CutVerdict, split_verdict
 from partition_ref.gordon_olshen.trees.split import Plane
@@ -21,14 +21,16 @@ class WeighedBoxes:
     marginal: Callable[[Plane], Fraction]
     """Hᵢ(t), which is asked for only at the tree's own thresholds."""
 
+    def marginal_at(self, axis: int, end: End) -> Fraction:
+        """Hᵢ at an end of a box, which may be infinite."""
+        if isinstance(end, Infinity):
+            return Fraction(end.sign > 0)
+        return self.marginal(Plane(axis, end))
+
     def width(self, node: int, axis: int) -> Fraction:
         """Hᵢ(b(B)) − Hᵢ(a(B))."""
         box = self.boxes[node]
-        at_a, at_b = (
-            Fraction(end.sign > 0) if isinstance(end, Infinity) else self.marginal(Plane(axis, end))
-            for end in (box.a[axis], box.b[axis])
-        )
-        return at_b - at_a
+        return self.marginal_at(axis, box.b[axis]) - self.marginal_at(axis, box.a[axis])
 
     def norm(self, nodes: Iterable[int], axis: int) -> Fraction:
         """Σ width × mass, which over a partition is its norm (3.06)."""

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from partition_ref.data.columns import Numbers, Rows
+from partition_ref.data.columns import Categories, Numbers, Rows
 from partition_ref.data.labels import Label
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Point, integer
 from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
 from partition_ref.gordon_olshen.boxes.box import Box
@@ -72,6 +72,10 @@ class DecisionTree(ABC, Generic[AnyNode]):
     def label(self, says: Any) -> Label | None:
         """The user's label for what a node says."""
         return None if says is None else says
+
+    def categories(self, axis: int) -> Categories:
+        """The ordered categories whose ranks are the values on an axis, if it has any."""
+        return ()
 
     @property
     def axes(self) -> range:
@@ -165,3 +169,12 @@ class DecisionTree(ABC, Generic[AnyNode]):
             frontier = [i for at, index in enumerate(frontier) for i in daughters.get(at, [index])]
             boxes = {at: [self.boxes[i] for i in group] for at, group in daughters.items()}
             yield (partition := partition.refined(boxes))
+
+
+def axis_of(axis: int | str, names: Sequence[str]) -> int:
+    """The position of an axis that is given by its name or by its position."""
+    if isinstance(axis, str) and axis in names:
+        return names.index(axis)
+    if isinstance(axis, str) and not axis.strip().isdecimal():
+        raise InputError(f"there is no axis {shown(axis)}; there are {shown(list(names))}")
+    return integer(axis, "axis", least=0, most=len(names) - 1)

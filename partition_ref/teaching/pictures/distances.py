@@ -16,12 +16,13 @@ from partition_ref.gordon_olshen.rules.node import GrownNode
 from partition_ref.gordon_olshen.rules.replay import growing_root, plain_sample, sample_in_box
 from partition_ref.gordon_olshen.rules.tree import Tree, as_tree
 from partition_ref.gordon_olshen.scores.definitions import best_cuts, ks_distance
+from partition_ref.gordon_olshen.trees.tree import axis_of
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, canvas
 from partition_ref.teaching.pictures.lettering import PLAIN, inches
 from partition_ref.teaching.pictures.palette import palette
 from partition_ref.teaching.pictures.scale import Scale
-from partition_ref.teaching.pictures.view import AxisName, axis_of
+from partition_ref.teaching.pictures.view import AxisName
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

@@ -7,11 +7,12 @@ from partition_ref.data.short_text import short_text
 from partition_ref.exact.numbers import integer, items
 from partition_ref.gordon_olshen.rules.certificate import certificate
 from partition_ref.gordon_olshen.rules.tree import Tree, as_tree
+from partition_ref.gordon_olshen.trees.tree import axis_of
 from partition_ref.limits import MAX_PICTURE_ROUNDS
 from partition_ref.teaching.pictures import style
 from partition_ref.teaching.pictures.canvas import Picture, Target, axes_given, canvas, check_panels
 from partition_ref.teaching.pictures.palette import palette
-from partition_ref.teaching.pictures.view import AxisName, axis_of
+from partition_ref.teaching.pictures.view import AxisName
 
 DEFAULT_ROUNDS = 30
 DEFAULT_PANELS = 4

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
@@ -170,15 +169,17 @@ def _branch(tree: DecisionTree[Any], node: Node) -> str:
     for term in split.conditions(node.region):
         for position, (plane, relation) in enumerate(term):
             joiner = "and " if position else "or " if lines else ""
-            lines.append(joiner + _condition(tree.axis_names, plane, relation))
+            lines.append(joiner + _condition(tree, plane, relation))
     if split.questions[0].missing == node.region:
         lines.append("or missing")
     return "\n".join(lines if len(lines) <= 4 else [*lines[:3], "and …"])
 
 
-def _condition(names: Sequence[str], plane: Plane, relation: str) -> str:
+def _condition(tree: DecisionTree[Any], plane: Plane, relation: str) -> str:
     """A threshold is never rounded: a long one is wrapped, and a very long one left out."""
-    start = f"{style.name_label(names[plane.axis])} {_RELATIONS.get(relation, relation)}"
+    start = f"{style.name_label(tree.axis_names[plane.axis])} {_RELATIONS.get(relation, relation)}"
+    if categories := tree.categories(plane.axis):
+        return f"{start} {style.name_label(categories[int(plane.threshold)])}"
     number = short_text(plane.threshold)
     if len(number) > 3 * _LINE_LENGTH:
         return f"{start} a number of {len(number):,} characters"

@@ -10,10 +10,11 @@ from typing import TypeAlias
 from partition_ref.data.columns import read_columns
 from partition_ref.data.short_text import short_text
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.numbers import Number, Point, integer, items, rational
+from partition_ref.exact.numbers import Number, Point, items, rational
 from partition_ref.gordon_olshen.boxes.basic_box import Region
 from partition_ref.gordon_olshen.boxes.interval import FIRST_EDGE, LAST_EDGE, Interval
 from partition_ref.gordon_olshen.rules.features import ColumnReading
+from partition_ref.gordon_olshen.trees.tree import axis_of
 from partition_ref.teaching.pictures.boundary import Rectangle
 from partition_ref.teaching.pictures.style import name_label
 
@@ -90,14 +91,6 @@ class View:
     def projection(self, x: Point) -> Point:
         """The point of the plane at which x is drawn."""
         return tuple(self.fixed.get(i, value) for i, value in enumerate(x))
-
-
-def axis_of(axis: AxisName, names: Sequence[str]) -> int:
-    if isinstance(axis, str) and axis in names:
-        return names.index(axis)
-    if isinstance(axis, str) and not axis.strip().isdecimal():
-        raise InputError(f"there is no axis {shown(axis)}; there are {shown(list(names))}")
-    return integer(axis, "axis", least=0, most=len(names) - 1)
 
 
 def _value_label(value: Fraction) -> str:
