@@ -14,7 +14,6 @@ pytest.importorskip("sklearn")
 import numpy as np
 from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV, cross_val_score
-from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from partition_ref.estimator import PartitionClassifier
@@ -127,8 +126,92 @@ def test_model_selection():
     assert cross_val_score(PartitionClassifier(), X, Y, cv=2, scoring="roc_auc").mean() > 0.8
     grid = {"rule": ["1", "4"], "k": [10, 1000]}
     assert GridSearchCV(PartitionClassifier(), grid, cv=3).fit(X, Y).best_params_["k"] == 10
-    several = OneVsRestClassifier(PartitionClassifier()).fit(IRIS.data, IRIS.target)
-    assert several.score(IRIS.data, IRIS.target) > 0.9
+    for scoring in "accuracy", "roc_auc_ovr":
+        scores = cross_val_score(PartitionClassifier(), IRIS.data, IRIS.target, scoring=scoring)
+        assert scores.mean() > 0.9
+
+
+def test_each_class_has_its_tree_against_the_rest():
+    model = PartitionClassifier(k=20).fit(X, Y).fit(IRIS.data, IRIS.target)
+    rule = pr.Rule1(k=20)
+    trees = [pr.fit(IRIS.data, IRIS.target, rule, f_class=f, rest=True) for f in range(3)]
+    assert list(model.trees_) == trees
+    assert model.apply(X).T.tolist() == [tree.apply(X) for tree in trees]
+    with pytest.raises(AttributeError, match="3 classes have a tree each: use trees_"):
+        _ = model.tree_
+    with refused("give one of its trees_"):
+        audit(model, IRIS.data, IRIS.target)
+
+
+# Each tree keeps 0 and 1 apart. At 0 are 1 of the 1 a, 2 of the 3 b and 1 of the 4 c.
+TWO_SPOTS = [[0]] * 4 + [[1]] * 4, list("abbcbccc")
+
+
+@pytest.mark.parametrize(
+    ("options", "at_0", "at_1", "says"),
+    [
+        ({}, [12, 8, 3], [0, 4, 9], "ac"),
+        ({"prior_f": "sample"}, [1, 2, 1], [0, 1, 3], "bc"),
+        ({"prior_f": {"c": "1/8", "b": "3/4", "a": "1/8"}}, [4, 16, 1], [0, 8, 3], "bb"),
+        ({"prior_f": [0.125, 0.75, 0.125], "losses": [5, 1, 1]}, [20, 16, 1], [0, 8, 3], "ab"),
+        ({"prior_f": "sample", "losses": {"b": 3, "a": 6, "c": 1}}, [6, 6, 1], [0, 3, 3], "ab"),
+    ],
+)
+def test_the_trees_are_combined_by_bayes_rule_and_a_tie_goes_first(options, at_0, at_1, says):
+    model = PartitionClassifier(k=5, **options).fit(*TWO_SPOTS)
+    shares = [[score / sum(scores) for score in scores] for scores in (at_0, at_1)]
+    assert model.predict_proba([[0], [1]]).tolist() == shares
+    assert model.predict([[0], [1]]).tolist() == list(says)
+
+
+def test_a_lead_too_small_for_doubles_still_wins():
+    model = PartitionClassifier(k=9, losses=[10**30, 10**30 + 1, 10**30])
+    model.fit([[0]] * 3, ["A", "a", "b"])
+    assert model.predict([[0]]).tolist() == ["a"]
+    assert model.predict_proba([[0]]).tolist() == [[1 / 3, np.nextafter(1 / 3, 1), 1 / 3]]
+
+
+def test_where_every_leaf_is_empty_the_priors_decide():
+    model = PartitionClassifier(k=2, prior_f="sample").fit([[0]] * 4, list("abbc"))
+    assert all(tree.nodes[tree.apply([[5]])[0]].is_empty for tree in model.trees_)
+    assert model.predict_proba([[5]]).tolist() == [[0.25, 0.5, 0.25]]
+
+
+def test_costs_go_by_label():
+    costs = {"prior_f": {"a": "3/4", "b": "1/4"}, "losses": {"a": 5, "b": 2}}
+    two = PartitionClassifier(f_class="b", **costs).fit([[0], [1]], ["a", "b"]).tree_.costs
+    assert (two.prior_f, two.loss_f, two.loss_g) == (Fraction(1, 4), 2, 5)
+    prior = pytest.importorskip("pandas").Series(TWO_SPOTS[1]).value_counts(normalize=True)
+    model = PartitionClassifier(k=5, prior_f=prior).fit(*TWO_SPOTS)
+    assert model.predict_proba([[0]]).tolist() == [[0.25, 0.5, 0.25]]
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"f_class": "a"}, "each of the 3 classes is F in its own tree"),
+        ({"prior_f": "0.3"}, "prior_f is '0.3', but y has the 3 classes ['a', 'b', 'c']"),
+        ({"prior_f": [1, 1, 1]}, "the priors in prior_f add up to 3"),
+        ({"losses": (1, 2)}, "losses is (1, 2), but y has the 3 classes"),
+        ({"losses": (1, 0, 1)}, "a positive number for each"),
+        ({"losses": {"a": 1, "b": 1, "d": 1}}, "a positive number for each"),
+    ],
+)
+def test_parameters_that_do_not_fit_the_classes(options, words):
+    with refused(words):
+        PartitionClassifier(**options).fit(*TWO_SPOTS)
+
+
+def test_ordered_categories_go_by_label():
+    pd = pytest.importorskip("pandas")
+
+    def frame(cells, order):
+        return pd.DataFrame({"size": pd.Categorical(list(cells), list(order), ordered=True)})
+
+    model = PartitionClassifier(k=2).fit(frame("SSMMLL", "SML"), [5, 5, 6, 6, 7, 7])
+    assert model.predict(frame("LS", "LS")).tolist() == [7, 5]
+    with refused("X[0][0] is 'X', which is not among", "unknown-category"):
+        model.predict(frame("X", "SMLX"))
 
 
 def test_a_frames_names_reach_the_tree():
@@ -137,8 +220,8 @@ def test_a_frames_names_reach_the_tree():
 
 
 def test_refusals():
-    with refused("y has the classes [0, 1, 2]", "not-two-classes"):
-        PartitionClassifier().fit(IRIS.data, IRIS.target)
+    with refused("y[0] is 5.1, as in a numeric response"):
+        PartitionClassifier().fit(IRIS.data, IRIS.data[:, 0])
     with refused("y has one class"):
         PartitionClassifier().fit(X, np.zeros(len(X)))
     for rule in ("1", pr.Rule1()):

@@ -54,6 +54,8 @@ def any_tree(source: Any) -> ImportedTree | Tree:
         return source
     if isinstance(wrapped := getattr(source, "tree_", None), Tree):
         return wrapped
+    if isinstance(getattr(source, "trees_", None), tuple):
+        raise InputError("this classifier has a tree for each class: give one of its trees_")
     if isinstance(source, (str, os.PathLike)):
         return _from_json(parse_json(read_text(source), str(source)), str(source))
     return _from_json(source, "the tree") if isinstance(source, Mapping) else from_sklearn(source)
