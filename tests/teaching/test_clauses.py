@@ -112,7 +112,7 @@ def test_markdown_has_a_runnable_example_and_the_code():
     page = explanation._repr_markdown_()
     example, source = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
     assert page.startswith("**Gordon and Olshen (1978), (3.06): Norm**\n\nThe width")
-    assert doctest.DocTestParser().get_examples(example)[-1].want == "5/8\n"
+    assert doctest.DocTestParser().get_examples(example)[-1].want.endswith("9/16 = 5/8.\n")
     assert source.startswith("def norm(")
     assert repr(explanation) == str(explanation)
 

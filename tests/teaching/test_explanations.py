@@ -6,7 +6,7 @@ import pytest
 
 import partition_ref as pr
 from partition_ref import john
-from partition_ref.data.columns import Columns, read_columns
+from partition_ref.data.columns import Column, Columns, read_columns
 from partition_ref.teaching.explanations import explain
 from tests.helpers import basic, box, refused
 
@@ -301,6 +301,57 @@ def test_real():
     assert r"$\approx 2.87\times 10^{-7}$" in explain(tiny, digits=3).markdown
 
 
+def test_a_partitions_norm():
+    # The atom at 1 counts in the mass of [1, 2], but in the width of [0, 1).
+    parts = pr.Partition([basic("[0,1)"), basic("[1,2]")], domain=basic("[0,2]"))
+    assert lines(parts, measure=H)[0] == "The norm (3.06) of this partition is 3/4 on axis 0."
+    assert lines(parts, axis=0, measure=H)[4:] == [
+        "0|[0, 1)|0|1|1/4 − 0 = 1/4|0|0",
+        "1|[1, 2]|1|2|1 − 1/4 = 3/4|1|3/4",
+        "On axis 0 the sum is 0 + 3/4 = 3/4.",
+    ]
+    assert r"| $1$ − $\frac{1}{4}$ = $\frac{3}{4}$ | $1$ |" in explain(parts, measure=H).markdown
+    assert lines(parts, measure=H, rows=1)[-1] == "On axis 0 the sum is 0 + 3/4 = 3/4."
+    wider = pr.Uniform(basic("[0,4]"))
+    assert "The boxes hold only 1/2 of the mass" in str(explain(parts, measure=wider))
+    with refused("give its measure"):
+        explain(parts, axis=0)
+
+
+def test_an_irrational_norm_with_a_flat_box():
+    sides = "(-inf,1)", "{1}", "(1,inf)"
+    parts = pr.Partition([basic(f"{side} (-inf,inf)") for side in sides])
+    text = lines(parts, measure=pr.Normal([0, 0]), digits=3)
+    # From a table, Φ(1) = 0.8413, and 0.8413² + 0.1587² = 0.7330.
+    assert text[0] == "The norm (3.06) of this partition is ≈0.733 on axis 0, ≈1.00 on axis 1."
+    assert text[5].endswith("|≈0.841 − ≈0.841 = 0|0|0")
+    assert text[7] == "On axis 0 the sum is ≈0.708 + 0 + ≈0.0252 = ≈0.733."
+
+
+def test_a_trees_norm():
+    tree = pr.fit([[1], [2], [3]], "FGG", pr.Friedman(k=2), prior_f="1/4")
+    assert lines(tree, axis="x0")[3:] == [
+        "H is the sample's mixture (2.22): an F point weighs 1/4, and a G point 3/8.",
+        "box|set|aᵢ|bᵢ|width Hᵢ(bᵢ) − Hᵢ(aᵢ)|mass H(B)|product",
+        "#1|x0 in (-inf, 1]|-inf|1|1/4 − 0 = 1/4|1/4|1/16",
+        "#2|x0 in (1, inf)|1|inf|1 − 1/4 = 3/4|3/4|9/16",
+        "On x0 the sum is 1/16 + 9/16 = 5/8.",
+    ]
+    with refused("give no point, node or X"):
+        explain(tree, axis=0, node=0)
+
+
+def test_categories_are_named_and_stay_text():
+    X = Columns((Column([0, 1, 2, 2], categories=("low", "$<b>", "high")),), ("size",))
+    tree = pr.fit(X, "FFGG", pr.Rule1(k=3))
+    assert lines(tree, point=["low"])[2] == "#0|low|size <= $<b>|#1|2 F, 0 G"
+    assert lines(tree, axis=0)[5] == "#1|size in {low, $<b>}|-inf|$<b>|1/2 − 0 = 1/2|1/2|1/4"
+    for details in {}, {"axis": 0}, {"point": ["$<b>"]}, {"X": X, "y": "FFGG"}:
+        markdown = explain(tree, **details).markdown
+        assert "<code>&#36;&#60;b&#62;</code>" in markdown
+        assert "<b>" not in markdown
+
+
 def test_a_clause():
     assert "(2.05)" in str(explain("subside"))
 
@@ -326,7 +377,7 @@ def test_names_stay_text(name):
     renderer = pytest.importorskip("markdown_it").MarkdownIt().enable("table")
     X, y = Columns(read_columns(SIX).columns, (name,)), [name] * 3 + ["~"] * 3
     tree = pr.fit(X, y, pr.Rule1(k=4))
-    asked = [{}, {"point": [0]}, {"X": X, "y": y}, {"node": 1}]
+    asked = [{}, {"point": [0]}, {"X": X, "y": y}, {"node": 1}, {"axis": 0}]
     for explanation in [explain(pr.certificate(tree)), *(explain(tree, **x) for x in asked)]:
         page = renderer.render(explanation.markdown)
         quoted = list(map(html.unescape, re.findall("<code>(.*?)</code>", page)))

@@ -1,7 +1,8 @@
 """Answers to "why", put together from the verdicts that the code itself decides by.
 
 `explain` below picks a function of `boxes`, `trees` or `john` by the subject's type. Each yields
-the paragraphs and tables that `document` defines and renders. `notation` writes numbers and boxes.
+the paragraphs and tables that `document` defines and renders. `notation` writes numbers and boxes,
+and `norms` works out the norm of a partition or a tree.
 """
 
 import inspect
@@ -57,8 +58,10 @@ def explain(subject: object, /, *, rows: int = 20, **details: Any) -> Any:
     Text names a clause or a term, such as "2.05". Some subjects take details:
 
     - a box or a partition, `point`; a basic box, also `subside_of`;
+    - a partition, `measure` for its norm box by box, on every axis or on one `axis`;
     - a quantile cut, the `box`, `p` and `measure` that it was made from;
     - a tree, `point` for its path, or `node`, with the sample `X` and `y` for its candidate cuts;
+      or `axis`, a name or a position, for the norm of its leaves;
     - John's series, `terms`; anything with an irrational value, `digits`.
 
     A long table is cut short after `rows` rows. No threshold is rounded.

@@ -13,8 +13,9 @@ from partition_ref.gordon_olshen.boxes.partition import Partition
 from partition_ref.gordon_olshen.boxes.subside import SubsideVerdict
 from partition_ref.gordon_olshen.cuts.cases import CASES, CutVerdict, quantile_cut_verdict
 from partition_ref.gordon_olshen.cuts.construction import QuantileCut
-from partition_ref.gordon_olshen.measures.measure import Measure
+from partition_ref.gordon_olshen.measures.measure import Measure, as_measure
 from partition_ref.gordon_olshen.scores.definitions import BestCuts
+from partition_ref.teaching.explanations import norms
 from partition_ref.teaching.explanations.document import Block, Math, Phrase, TextTable
 from partition_ref.teaching.explanations.notation import (
     clauses,
@@ -73,7 +74,20 @@ def box(whole: Box, *, point: Iterable[Number] | None = None) -> Iterator[Block]
     yield f"It is not convex: {witness}." if witness else "It is convex."
 
 
-def partition(parts: Partition, *, point: Iterable[Number] | None = None) -> Iterator[Block]:
+def partition(
+    parts: Partition,
+    *,
+    point: Iterable[Number] | None = None,
+    axis: int | None = None,
+    measure: Measure | None = None,
+    digits: int = 6,
+) -> Iterator[Block]:
+    if axis is not None or measure is not None:
+        if measure is None or point is not None:
+            raise InputError("to explain a norm (3.06), give its measure, and no point")
+        axes = parts.domain.axes if axis is None else [parts.domain.checked_axis(axis)]
+        yield from norms.of_partition(parts, axes, as_measure(measure), digits)
+        return
     if point is not None:
         x = numbers.point(point, dimension=len(parts.domain.axes))
         owner = parts.box_of(x)
@@ -84,6 +98,7 @@ def partition(parts: Partition, *, point: Iterable[Number] | None = None) -> Ite
     yield "A partition (2.08) of ", region(parts.domain), f" into {boxes}."
     rows = ((i, region(member), member.dimension) for i, member in enumerate(parts))
     yield TextTable(("box", "set", "dimension"), rows, len(parts))
+    yield "Give measure= to see its norm (3.06), box by box."
 
 
 def _membership(whole: Region, x: Point) -> Iterator[Block]:
@@ -144,7 +159,7 @@ def quantile_cut(
     p: Number | None = None,
     measure: Measure | None = None,
 ) -> Iterator[Block]:
-    place = relation(f"x{cut.axis}", cut.relation or "=", cut.threshold)
+    place = relation(f"x{cut.axis}", cut.relation or "=", number(cut.threshold))
     opening = "The cut at " if cut.relation else "The cut that divides the plane "
     yield opening, place, f" satisfies {clauses(cut.cases)}."
     if box is not None and p is not None and measure is not None:

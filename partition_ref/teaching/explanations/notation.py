@@ -1,12 +1,14 @@
 """Numbers, boxes and branches as phrases. Only a `Real` is ever rounded, and it is marked ≈."""
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 
 from partition_ref.exact.numbers import End, Infinity, fraction_text, integer, number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding, decimal_text
 from partition_ref.gordon_olshen.boxes.basic_box import Region
 from partition_ref.gordon_olshen.boxes.interval import Interval
+from partition_ref.gordon_olshen.rules.tree import Tree
 from partition_ref.gordon_olshen.trees.split import Split
 from partition_ref.limits import MAX_DIGITS
 from partition_ref.teaching.explanations.document import Math, Phrase, UserText
@@ -53,8 +55,17 @@ def region(box: Region) -> Phrase:
     return listed(products, " ∪ ")
 
 
-def relation(name: str, symbol: str, threshold: End) -> Phrase:
-    value = number(threshold)
+def coordinate(tree: Tree, axis: int, value: End) -> Math | UserText:
+    """A value on one of a tree's axes. A rank is written as its category."""
+    names = tree.categories(axis)
+    return (
+        UserText(names[int(value)]) if names and not isinstance(value, Infinity) else number(value)
+    )
+
+
+def relation(name: str, symbol: str, value: Math | UserText) -> Phrase:
+    if isinstance(value, UserText):
+        return UserText(name), " ", Math(symbol, _RELATIONS[symbol]), " ", value
     return (
         UserText(name),
         " ",
@@ -62,16 +73,20 @@ def relation(name: str, symbol: str, threshold: End) -> Phrase:
     )
 
 
-def branch(split: Split, part: int, names: Sequence[str]) -> Phrase:
+def condition(tree: Tree, axis: int, symbol: str, threshold: End) -> Phrase:
+    return relation(tree.axis_names[axis], symbol, coordinate(tree, axis, threshold))
+
+
+def branch(split: Split, part: int, tree: Tree) -> Phrase:
     """The conditions under which a point falls in one region of a split."""
     terms = (
-        listed([relation(names[axis], symbol, t) for (axis, t), symbol in term], " and ")
+        listed([condition(tree, axis, symbol, t) for (axis, t), symbol in term], " and ")
         for term in split.conditions(part)
     )
     return listed(terms, ", or ")
 
 
-def named_region(box: Region, names: Sequence[str]) -> Phrase:
+def named_region(box: Region, tree: Tree) -> Phrase:
     """A tree's box, described only on the axes where it has a finite end."""
     pieces: list[Phrase] = []
     for piece in box.pieces:
@@ -79,7 +94,7 @@ def named_region(box: Region, names: Sequence[str]) -> Phrase:
         bounded = [
             i for i, a, b in ends if not isinstance(a, Infinity) or not isinstance(b, Infinity)
         ]
-        sides = [(UserText(names[i]), " in ", interval(piece.side(i))) for i in bounded]
+        sides = [_side(tree, i, piece.side(i)) for i in bounded]
         pieces.append(listed(sides, " and ") if sides else "all of space")
     return listed(pieces, "; or ")
 
@@ -94,6 +109,12 @@ def listed(phrases: Iterable[Phrase], separator: str = ", ") -> Phrase:
 
 def clauses(labels: Iterable[str]) -> str:
     return " and ".join(f"({label})" for label in sorted(labels))
+
+
+def _side(tree: Tree, axis: int, side: Interval) -> Phrase:
+    name, categories = UserText(tree.axis_names[axis]), tree.categories(axis)
+    held = (UserText(label) for rank, label in enumerate(categories) if side.holds(Fraction(rank)))
+    return name, " in ", ("{", listed(held), "}") if categories else interval(side)
 
 
 def _exact(text: str) -> Math:

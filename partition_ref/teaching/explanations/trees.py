@@ -20,17 +20,20 @@ from partition_ref.gordon_olshen.rules.tree import Tree
 from partition_ref.gordon_olshen.rules.verifier import Verification
 from partition_ref.gordon_olshen.scores.criterion import TwoClassCriterion
 from partition_ref.gordon_olshen.scores.definitions import Gap, ks_distance, scored_gaps
+from partition_ref.gordon_olshen.trees.tree import axis_of
+from partition_ref.teaching.explanations import norms
 from partition_ref.teaching.explanations.boxes import conditions
 from partition_ref.teaching.explanations.document import Block, Math, Phrase, TextTable, UserText
 from partition_ref.teaching.explanations.notation import (
     branch,
     clauses,
+    condition,
+    coordinate,
     listed,
     named_region,
     number,
     ratio,
     region,
-    relation,
 )
 
 _FINITE_BOUND = Math(
@@ -44,6 +47,7 @@ def tree(
     *,
     point: Any = None,
     node: GrownNode | int | None = None,
+    axis: int | str | None = None,
     X: Rows = None,
     y: Any = None,
     numbers: Numbers | None = None,
@@ -53,6 +57,10 @@ def tree(
         raise InputError("give the training sample as both X and y")
     if point is not None and (node is not None or X is not None):
         raise InputError("ask about a point or about a node, and not both at once")
+    if axis is not None:
+        if point is not None or node is not None or X is not None:
+            raise InputError("the norm on an axis needs only the tree: give no point, node or X")
+        return norms.of_tree(fitted, axis_of(axis, fitted.axis_names))
     if point is not None:
         return _path(fitted, _row(fitted, point), numbers)
     if node is None and X is None:
@@ -91,6 +99,7 @@ def _summary(tree: Tree) -> Iterator[Block]:
     leaves = counted(len(tree.leaves), "leaf", "leaves")
     yield f"{tree.heading}: {leaves}, depth {tree.depth:,}."
     yield "F is ", UserText(tree.classes.f), ", and G is ", UserText(tree.classes.g), "."
+    yield from _orders(tree)
     reasons = Counter(node.step.reason for node in tree.nodes if node.step)
     for reason, count in reasons.most_common():
         yield f"{counted(count, 'step')} [{reason}]: {REASONS[reason]}."
@@ -99,6 +108,12 @@ def _summary(tree: Tree) -> Iterator[Block]:
         for x in tree.nodes
     )
     yield TextTable(("node", "depth", "branch", "points", "outcome"), rows, len(tree.nodes))
+
+
+def _orders(tree: Tree) -> Iterator[Block]:
+    for name, categories in tree.features.ordered.items():
+        order = listed(map(UserText, categories), " < ")
+        yield UserText(name), " is ordered, with ranks from 0: ", order, "."
 
 
 def _row(tree: Tree, point: Any) -> list[Any]:
@@ -116,13 +131,15 @@ def _path(tree: Tree, row: list[Any], numbers: Numbers | None) -> Iterator[Block
     x = tree.points([row], numbers)[0]
     yield f"The point reaches leaf #{leaf.index}, which says ", UserText(tree.label(leaf.says)), "."
     if moved := [
-        (UserText(names[i]), " as ", number(x[i])) for i, v in enumerate(row) if rational(v) != x[i]
+        (UserText(names[i]), " as ", number(x[i]))
+        for i, v in enumerate(row)
+        if not tree.categories(i) and rational(v) != x[i]
     ]:
         yield "As it did its training data, the tree reads ", listed(moved), "."
 
     def line(parent: GrownNode, child: GrownNode) -> tuple[Phrase, ...]:
         planes = parent.step.split.planes if parent.step else ()
-        values = listed(number(x[axis]) for axis, _ in planes)
+        values = listed(coordinate(tree, axis, x[axis]) for axis, _ in planes)
         goes = f"#{child.index}"
         return f"#{parent.index}", values, _branch_to(tree, child), goes, child.tally
 
@@ -134,7 +151,7 @@ def _path(tree: Tree, row: list[Any], numbers: Numbers | None) -> Iterator[Block
 
 def _branch_to(tree: Tree, node: GrownNode) -> Phrase:
     split = tree.split_above(node)
-    return branch(split, node.region, tree.axis_names) if split else "all"
+    return branch(split, node.region, tree) if split else "all"
 
 
 def _outcome(tree: Tree, node: GrownNode) -> Phrase:
@@ -163,7 +180,8 @@ def _node_in_tree(
         yield f"Node #{node.index} is cut on ", name, f". The reason: {REASONS[step.reason]}."
     else:
         yield f"Node #{node.index} is a leaf, and says ", UserText(tree.label(node.says)), "."
-    yield f"It holds {node.tally}. Its box is: ", named_region(node.box, tree.axis_names), "."
+    yield f"It holds {node.tally}. Its box is: ", named_region(node.box, tree), "."
+    yield from _orders(tree)
     yield from _step(tree, node, step) if step else _vote(tree, node)
     if X is not None:
         yield from _what_the_rule_saw(tree, node, growing_at(tree, node, X, y, numbers, rule), rule)
@@ -182,7 +200,7 @@ def _vote(tree: Tree, node: GrownNode) -> Iterator[Block]:
 def _step(tree: Tree, node: GrownNode, step: Step) -> Iterator[Block]:
     family = [node, *(tree.nodes[child] for child in node.children)]
     widths = [tree.width(x, step.axis) for x in family]
-    places = ["", *(branch(step.split, x.region, tree.axis_names) for x in family[1:])]
+    places = ["", *(branch(step.split, x.region, tree) for x in family[1:])]
     rows = [
         (f"#{x.index}", place, x.tally, ratio(x.mass), ratio(width))
         for x, place, width in zip(family, places, widths, strict=True)
@@ -211,15 +229,13 @@ def _what_the_rule_saw(
         waits = [(UserText(names[i]), f" {growing.waiting.steps[i]}") for i in growing.live_axes]
         yield f"An axis is due after m = {growing.parameters.m} steps. Waited: ", listed(waits), "."
     if (criterion := rule.split_criterion) and growing.has_criterion:
-        yield from _candidates(growing, criterion.with_costs(tree.costs), names)
+        yield from _candidates(growing, criterion.with_costs(tree.costs), tree)
     elif criterion:
         yield f"The criterion is absent: {REASONS['absent']}."
-    yield from _choices(node, growing, rule, names)
+    yield from _choices(node, growing, rule, tree)
 
 
-def _candidates(
-    growing: GrowingNode, criterion: TwoClassCriterion, names: tuple[str, ...]
-) -> Iterator[Block]:
+def _candidates(growing: GrowingNode, criterion: TwoClassCriterion, tree: Tree) -> Iterator[Block]:
     sample = plain_sample(growing)
     scored = list(scored_gaps(sample.points, sample.terms, criterion.score))
     # The sort is stable, so equal scores stay in the order that breaks their tie.
@@ -236,7 +252,7 @@ def _candidates(
 
     rows = (
         (
-            relation(names[gap.axis], "<=", gap.last_left),
+            condition(tree, gap.axis, "<=", gap.last_left),
             tally(left_of(gap)),
             ratio(ks_distance(left_of(gap), sample.counts)),
             ratio(score),
@@ -247,9 +263,7 @@ def _candidates(
     yield TextTable(("cut", "on the left", "K-S distance", "score", ""), rows, len(scored))
 
 
-def _choices(
-    node: GrownNode, growing: GrowingNode, rule: Rule, names: tuple[str, ...]
-) -> Iterator[Block]:
+def _choices(node: GrownNode, growing: GrowingNode, rule: Rule, tree: Tree) -> Iterator[Block]:
     allowed: dict[Choice, None] = {}  # Tied candidates can each lead to the same quantile cut.
     for choice in allowed_choices(rule, growing):
         allowed[choice] = None
@@ -262,7 +276,7 @@ def _choices(
     yield f"The {some} that {rule.title} allows here, in its order of preference:"
     taken = node.step and node.step.split
     rows: list[tuple[Phrase, ...]] = [
-        (branch(split, 0, names), REASONS[reason], "taken" if split == taken else "")
+        (branch(split, 0, tree), REASONS[reason], "taken" if split == taken else "")
         for split, reason, _ in islice(allowed, _MOST_CHOICES)
     ]
     yield TextTable(("lower daughter", "why", ""), rows)
