@@ -62,7 +62,8 @@ class FamilyQuantity(NamedTuple):
     """One value that a family gives. A bound is rounded `outward`, so that it stays a bound.
 
     In someone else's table it may be headed by its name, its `latex` symbol or an alias. An alias
-    may be a clause, such as "(4.7)".
+    may be a clause, such as "(4.7)". The symbol heads its column in LaTeX, in math mode, so it
+    must differ from the family's other symbols and aliases, hold no "=", and need no package.
     """
 
     name: str

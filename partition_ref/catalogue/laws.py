@@ -74,7 +74,7 @@ _QUANTITIES = {
     "two_sided": ({"x"}, "the chance of both tails beyond the size of x"),
 }
 _HEADINGS = {
-    "cdf": ("lower tail", "left tail", "cumulative", "P(X<=x)", "P(X≤x)", "P(X<x)"),
+    "cdf": ("lower tail", "left tail", "cumulative", "P(X<=x)", "P(X≤x)", "P(X<x)", "F(x)"),
     "sf": ("upper tail", "right tail", "survival", "P(X>x)", "P(X>=x)", "P(X≥x)"),
     "pdf": ("density",),
     "ppf": ("quantile", "percentile"),
@@ -82,9 +82,22 @@ _HEADINGS = {
     "miss": ("beta", "β", "type II error"),
     "two_sided": ("two tailed", "Pr(>|t|)"),
 }
+_SYMBOLS = {
+    "cdf": r"P(X\le x)",
+    "sf": "P(X>x)",
+    "pdf": "f(x)",
+    "logcdf": r"\ln P(X\le x)",
+    "logsf": r"\ln P(X>x)",
+    "logpdf": r"\ln f(x)",
+    "ppf": "x_q",
+    "isf": "x_{1-q}",
+    "power": r"1-\beta",
+    "miss": r"\beta",
+    "two_sided": "P(|X|>|x|)",
+}
 _ARGUMENTS = {"x", "q", "alpha", "target"}
 _OF_T = tuple(
-    FamilyQuantity(name, summary, aliases=_HEADINGS.get(name, ()))
+    FamilyQuantity(name, summary, latex=_SYMBOLS.get(name, ""), aliases=_HEADINGS.get(name, ()))
     for name, (_, summary) in _QUANTITIES.items()
 )
 _WITH_TESTS = tuple(x for x in _OF_T if x.name != "two_sided")

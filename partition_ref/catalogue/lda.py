@@ -20,6 +20,7 @@ from partition_ref.lda import bayes_risk, overall_error
 from partition_ref.lda.design import COVARIANCES, RULES, Design
 from partition_ref.lda.probability import chosen_cutoff, error_of
 
+_JOHNS_PARAMETERS = ("p", "n", "n1", "n2", "distance", "distance_squared", "prior")
 # Each operation's rule, its covariance and its summary.
 _OPERATIONS = {
     "error": ("linear", "estimated", "The error of LDA, with cutoff 0"),
@@ -41,7 +42,7 @@ class Lda(Family):
             words=COVARIANCES,
             optional=True,
         ),
-        *John.parameters,
+        *map(John().parameter, _JOHNS_PARAMETERS),
         Parameter(
             "cutoff",
             "of the linear rule; by default, 0 or the prior's",
@@ -50,11 +51,14 @@ class Lda(Family):
             optional=True,
         ),
     )
-    quantities = (
-        FamilyQuantity("probability", "the error for the first population", aliases=["P"]),
-        FamilyQuantity("reverse_probability", "the error for the second population"),
-        FamilyQuantity("mean_probability", "the overall error"),
-        FamilyQuantity("bayes_error", "the Bayes risk"),
+    quantities = tuple(
+        FamilyQuantity(name, summary, latex=John().quantity(name).latex, aliases=aliases)
+        for name, summary, *aliases in [
+            ("probability", "the error for the first population", "P"),
+            ("reverse_probability", "the error for the second population"),
+            ("mean_probability", "the overall error"),
+            ("bayes_error", "the Bayes risk"),
+        ]
     )
 
     def value(self, quantity: str, point: Mapping[str, Any]) -> Real:

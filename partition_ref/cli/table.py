@@ -92,7 +92,7 @@ def _make(arguments: argparse.Namespace, table: Table) -> int:
     output = arguments.output
     journal = arguments.journal or (output and journal_beside(output, table))
     # A bar would be drawn through lines that reach the same terminal as they are made.
-    streams = output is None and sys.stdout.isatty() and arguments.format != "text"
+    streams = output is None and sys.stdout.isatty() and arguments.format in ("csv", "jsonl")
     with _resuming(journal), _work(arguments, None if streams else "rows") as work:
         target = sys.stdout if output is None else output
         summary = write(table, target, arguments.format, journal=arguments.journal, **work)

@@ -1,7 +1,7 @@
 """Tables with every digit proved: make one, write it out, or check someone else's.
 
-To make one, read `table.py`, which is the request, then `making.py` and `writers.py`. The check
-of a saved table starts in `comparison.py`. The functions themselves are in `catalogue/`.
+To make one, read `table.py`, which is the request, then `making.py`, `page.py` and `writers.py`.
+The check of a saved table starts in `comparison.py`. The functions themselves are in `catalogue/`.
 
 >>> import sys
 >>> table = Table(p=2, n=10, distance="1:2", places=6)

@@ -12,6 +12,7 @@ from typing import Literal
 from partition_ref.batches import Workers, checked_workers, finished_batches
 from partition_ref.catalogue import DEFAULT_FAMILY, named_family
 from partition_ref.catalogue.family import Family, value_text
+from partition_ref.data.sheet import Sheet
 from partition_ref.data.sheet_numbers import DecimalMark
 from partition_ref.data.whole import PathLike
 from partition_ref.errors import InputError, located, shown
@@ -24,8 +25,8 @@ from partition_ref.tables.claims import Claim, claims_in
 from partition_ref.tables.findings import CellToJudge, Finding, judge_cell
 from partition_ref.tables.headings import Headings, Meaning
 from partition_ref.tables.judging import ColumnPrecision
-from partition_ref.tables.readers import read_table
-from partition_ref.tables.writers import Page
+from partition_ref.tables.page import Page
+from partition_ref.tables.readers import read_panels
 
 _CELLS_TRIED = 4
 
@@ -89,14 +90,16 @@ def compare(
     function, workers = named_family(family), checked_workers(workers)
     given = {name: function.parameter(name).read(value) for name, value in parameters.items()}
     demand = None if digits is places is None else decimal_grid(digits, places)
-    sheet = read_table(path, encoding)
-    headings = Headings(sheet, function, given)
-    if (cells := len(sheet.lines) * len(headings.values)) > MAX_TABLE_CELLS:
+    panels = [(sheet, Headings(sheet, function, given)) for sheet in read_panels(path, encoding)]
+    cells = sum(len(sheet.lines) * len(headings.values) for sheet, headings in panels)
+    if cells > MAX_TABLE_CELLS:
         raise InputError(f"{path} is past the limit of {MAX_TABLE_CELLS:,} cells", "past-limit")
-    if quantity is not None and (all(headings.values.values()) or "quantity" in headings.keys):
+    if quantity is not None and all(
+        all(headings.values.values()) or "quantity" in headings.keys for _, headings in panels
+    ):
         raise InputError(f"{path} names its own quantities, so give no `quantity`")
     unnamed = quantity and function.quantity(quantity).name
-    claims = list(claims_in(sheet, headings, given, unnamed, decimal))
+    claims = [claim for panel in panels for claim in claims_in(*panel, given, unnamed, decimal)]
     with located(str(path)):
         for names in {tuple(claim.parameters) for claim in claims}:
             function.chosen(sorted({claim.meaning.quantity for claim in claims}), names)
@@ -120,12 +123,14 @@ def compare(
 
     skipped = cells - len(claims)
     short = 0 if demand else sum(map(_is_only_short, findings))
-    return Comparison(findings, (*sheet.notes, *_notes(headings, skipped, short)))
+    return Comparison(findings, tuple(_notes(panels, skipped, short)))
 
 
-def _notes(headings: Headings, skipped: int, short: int) -> Iterator[str]:
-    if headings.unknown:
-        yield f"not judged, as their headings name no quantity: {shown(headings.unknown)}"
+def _notes(panels: Sequence[tuple[Sheet, Headings]], skipped: int, short: int) -> Iterator[str]:
+    for sheet, headings in panels:
+        yield from sheet.notes
+        if headings.unknown:
+            yield f"not judged, as their headings name no quantity: {shown(headings.unknown)}"
     if skipped:
         yield f"{skipped:,} cell(s) hold no number, and are not judged"
     if short:
@@ -191,7 +196,7 @@ def report_page(family: Family, findings: Sequence[Finding]) -> Page:
         for found in findings
     )
     header = ["line", *keys, "quantity", "printed", "reference", "correct_digits", "verdict"]
-    return Page(family, header, lines, len(findings), len(keys) + 1)
+    return Page(family, header, lines, len(findings), len(keys) + 2)
 
 
 def _printed_text(printed: Decimal | None) -> str:

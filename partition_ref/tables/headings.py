@@ -11,6 +11,7 @@ from partition_ref.data.sheet_numbers import is_number
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.rounding import Rounding
 from partition_ref.tables.cells import ENDS
+from partition_ref.tables.latex_reader import plain
 
 _HEXADECIMAL = "_hex"
 _SIDES = ("tails", "sides", "sided")
@@ -40,9 +41,10 @@ class Headings:
         # Case matters in symbols alone: Δ is not δ.
         named: list[Parameter | FamilyQuantity] = [*family.parameters, *family.quantities]
         self._symbols = {
-            _bare(symbol): _bare(entry.name)
+            _bare(plain(symbol) + ending): _bare(entry.name + ending)
             for entry in reversed(named)
             for symbol in filter(None, [entry.latex, *entry.aliases])
+            for ending in ("", *ENDS)
         }
         self._words = {key.lower(): x for key, x in self._symbols.items() if len(key) > 3}
         self._meanings = {

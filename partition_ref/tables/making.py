@@ -16,8 +16,9 @@ from partition_ref.errors import InputError
 from partition_ref.exact.planning import Progress
 from partition_ref.tables.cells import WORK_LIMIT, Cell, Mark, Row, cells_at
 from partition_ref.tables.journal import Journal, journal_beside
+from partition_ref.tables.page import page_of
 from partition_ref.tables.table import Table
-from partition_ref.tables.writers import FORMATS, chosen_format, page_of
+from partition_ref.tables.writers import FORMATS, chosen_format
 
 
 @dataclass(frozen=True)
