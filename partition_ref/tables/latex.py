@@ -131,14 +131,14 @@ def _begin(environment: str, alignment: str, is_first: bool) -> str:
 def _placed(tabular: str, size: str, caption: str | None, is_alone: bool) -> str:
     """A tabular, closed, with its caption and its size of type."""
     tabular += "\\bottomrule\n\\end{tabular}\n"
-    title = f"\\caption{{{caption}}}\n" if caption else ""
+    title = f"\\caption{{{caption}}}\n\\smallskip\n" if caption else ""
     if is_alone and caption:
-        return f"\\begin{{table}}\n{title}{size}{tabular}\\end{{table}}\n"
+        return f"\\begin{{table}}\\centering\n{title}{size}{tabular}\\end{{table}}\n"
     if is_alone:
         return f"\\noindent\n{{{size}{tabular}}}\n" if size else f"\\noindent\n{tabular}"
     # These do not float, since LaTeX holds only a few dozen floats at once.
     if caption:
-        title = f"\\expandafter\\def\\csname @captype\\endcsname{{table}}\n{title}\\smallskip\n"
+        title = f"\\expandafter\\def\\csname @captype\\endcsname{{table}}\n{title}"
     return (
         "\\par\\noindent\\begin{minipage}{\\linewidth}\\centering\n"
         f"{title}{size}{tabular}\\end{{minipage}}\\par\\bigskip\n"

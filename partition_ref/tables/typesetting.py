@@ -112,7 +112,7 @@ _SIZES = (
     Size("", 3280, 120),
     Size("\\footnotesize\\setlength{\\tabcolsep}{3pt}\n", 3850, 65),
     Size("\\scriptsize\\setlength{\\tabcolsep}{2pt}\n", 4200, 50),
-    Size("\\tiny\\setlength{\\tabcolsep}{1pt}\n", 4600, 30),
+    Size("\\tiny\\setlength{\\tabcolsep}{2pt}\n", 4700, 60),
 )
 # No wrapping is best, then a round number of digits to a line, and only then smaller type.
 _CHOICES = [
@@ -132,7 +132,8 @@ class Layout(NamedTuple):
 def fitted(columns: Sequence[Column], keys: int, together: int) -> Layout:
     """Fit the columns to the page, with the first `keys` of them repeated in every panel.
 
-    The others are kept in sets of `together`, such as the two ends of an enclosure.
+    The others are kept in sets of `together`, such as the two ends of an enclosure. If even
+    the smallest type does not fit, it is used all the same.
     """
     sets = [range(i, i + together) for i in range(keys, len(columns), together)]
     for size, groups in _CHOICES:

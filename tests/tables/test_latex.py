@@ -156,9 +156,10 @@ def test_each_heading_is_read_as_its_own_quantity(family, tmp_path):
 @pytest.mark.xdist_group("latex")
 def test_the_digits_of_each_line_fit_the_page(folder):
     # At 10 pt a page is 345 pt wide, a digit 5, a group's space 2.8, and a column's margins 12.
+    # Smaller type is counted as the smallest.
     for name in REQUESTS:
         text = (folder / f"{name}.tex").read_text()
-        scale, margins = (0.68, 2) if r"\tabcolsep" in text else (1, 12)
+        scale, margins = (0.68, 4) if r"\tabcolsep" in text else (1, 12)
         for line in text.splitlines():
             line = re.sub(r"\\(hspace|caption).*?}|\^{.*?}", "", line)
             ink = 5 * len(re.findall("[0-9]", line)) + 2.8 * line.count(r"\;")
@@ -181,17 +182,18 @@ def test_memory_does_not_grow_with_the_rows():
 @pytest.mark.xdist_group("latex")
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")
 @pytest.mark.parametrize("points", [10, 11, 12])
-def test_tex_finds_nothing_overfull(folder, points):
+def test_tex_finds_nothing_overfull(folder, points, tmp_path):
+    command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "all.tex"]
     texts = [(folder / f"{name}.tex").read_text() for name in REQUESTS]
     # The short tables are set without longtable, since they must not need it.
     short, long = ([x for x in texts if ("longtable" in x) == is_long] for is_long in (False, True))
     for packages, fragments in ("booktabs", short), ("booktabs,longtable", long):
-        (folder / "all.tex").write_text(
+        (tmp_path / "all.tex").write_text(
             f"\\documentclass[{points}pt]{{article}}\\usepackage{{{packages}}}\\begin{{document}}\n"
             + "\\clearpage\n".join(fragments)
             + "\\end{document}\n"
         )
-        command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "all.tex"]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        for _ in range(2):  # A longtable has its widths from the run before.
+            done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         faults = re.findall("^(?:!|Overfull|.*Float too large).*", done.stdout, re.MULTILINE)
         assert (done.returncode, faults) == (0, [])
