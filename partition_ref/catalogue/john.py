@@ -11,6 +11,22 @@ from partition_ref.john import QUANTITIES, Setting, mean_error_probability
 from partition_ref.john.setting import sample_size
 
 _GREEK = {"rho": "ρ", "delta": "δ", "eta": "η", "zeta": "ζ"}
+# A formula that the paper gives no letter is headed by its number.
+_SYMBOLS = {
+    "probability": "P",
+    "reverse_probability": "P'",
+    "mean_probability": r"\bar P",
+    "series": r"\text{(3.5)}",
+    "odd_series": r"\text{(4.9)}",
+    "concavity_bound": r"\text{(4.6)}",
+    "simple_bound": r"\text{(4.7)}",
+    "rao_bound": r"\text{(4.8)}",
+    "scanned_rao_bound": r"\text{(4.8)}^*",
+    "half_bound": r"\frac12",
+    "chernoff_bound": r"\min M(t)",
+    "bayes_error": "P^*",
+    **{name: f"\\{name}" for name in _GREEK},
+}
 _ALIASES = {"probability": "P", "concavity_bound": "(4.5)", **_GREEK}
 _SIZES_AND_DISTANCE = {"n", "n1", "n2", "distance", "distance_squared"}
 # Each optional parameter, with the quantities that take it. The first of them is the usual one.
@@ -68,7 +84,7 @@ class John(Family):
         Parameter("n2", "the size of the other sample", "N_2", sample_size),
         Parameter("distance", "the Mahalanobis distance", r"\Delta", _in_a_setting, aliases=["Δ"]),
         Parameter("distance_squared", "its square", r"\Delta^2", _in_a_setting, aliases=["Δ²"]),
-        Parameter("prior", "the chance of population 1", "", _prior, optional=True),
+        Parameter("prior", "the chance of population 1", r"\pi_1", _prior, optional=True),
         *PARAMETERS,
     )
     quantities = tuple(
@@ -76,7 +92,7 @@ class John(Family):
             name,
             entry.summary,
             entry.outward,
-            f"\\{name}" if name in _GREEK else "",
+            _SYMBOLS[name],
             tuple(filter(None, [entry.clause and f"({entry.clause})", _ALIASES.get(name)])),
         )
         for name, entry in QUANTITIES.items()

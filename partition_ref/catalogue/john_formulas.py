@@ -70,7 +70,7 @@ _ALL = (
         john.h,
     ),
     Formula(
-        FamilyQuantity("h_lower_bound", "a lower bound on hₛ", "down", "", ["(4.2)"]),
+        FamilyQuantity("h_lower_bound", "a lower bound on hₛ", "down", r"\text{(4.2)}", ["(4.2)"]),
         "s",
         john.h_lower_bound,
     ),
@@ -85,7 +85,9 @@ _ALL = (
         john.angle_density,
     ),
     Formula(
-        FamilyQuantity("conditional_error", "the error at the angle t", None, "", ["(2.22)"]),
+        FamilyQuantity(
+            "conditional_error", "the error at the angle t", None, r"\Phi(-\zeta\cos t)", ["(2.22)"]
+        ),
         "t",
         john.conditional_error,
     ),

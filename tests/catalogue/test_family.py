@@ -82,8 +82,9 @@ def test_latex_has_its_symbols_and_caption():
     table = tables.Table(family="powers", x=2, k=3, quantities="ceiling", places=0)
     tables.write(table, out := io.StringIO(), "latex")
     assert out.getvalue().splitlines()[1:] == [
-        r"\begin{table}",
+        r"\begin{table}\centering",
         r"\caption{Powers of $x$}",
+        r"\smallskip",
         r"\begin{tabular}{rrl}",
         r"\toprule",
         r"$\xi$ & $k$ & $c$ \\",

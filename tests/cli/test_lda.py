@@ -64,7 +64,7 @@ def test_a_cell_with_no_rule_is_marked_and_the_rest_are_made(cli, tmp_path, name
     words = ["--p", "10,19", "--n", "1,10", "--distance", 2, "--places", 6]
     path = tmp_path / name
     assert cli(*table, *words, "-o", path).status == 0
-    text = path.read_text("utf-8")
+    text = path.read_text("utf-8").replace(r"\;", "")  # LaTeX has its digits in fives.
     assert (text.count("undefined"), text.count("0.284822")) == (3, 1)
     assert ("populations: the error for the first population}" in text) == (name == "t.tex")
     assert "4 right, 0 wrong" in cli(*table, "--compare", path).out

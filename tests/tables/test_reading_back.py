@@ -22,6 +22,9 @@ POINTS = [{"x": "-1,0,1/3"}, {"q": "0,0.975"}, {"alpha": "0.05,0.1"}]
 GRIDS = [
     ("john", JOHN),
     ("john", {"p": "2", "n1": "3", "n2": "4,5", "distance_squared": "2", "prior": "1/4,1/2"}),
+    ("john", {"p": "1,3", "n": "4", "distance": "2", "s": "1,2"}),
+    ("john", {"p": "3", "n": "4", "distance": "2", "t_degrees": "0,30"}),
+    ("john", {"p": "2,3", "s": "0,1"}),
     ("lda", {**JOHN, "n": "10", "rule": "linear,john", "covariance": "known"}),
     ("lda", {**JOHN, "n": "10", "prior": "1/4", "covariance": "known", "cutoff": "-1,0"}),
     ("marcum", {"m": "1", "a": "0,2", "b": "1,30"}),
