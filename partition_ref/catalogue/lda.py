@@ -34,7 +34,13 @@ class Lda(Family):
     name = command = "lda"
     caption = "Discriminant analysis of two normal populations"
     parameters = (
-        Parameter("rule", "linear (the default) or john", "", words=RULES, optional=True),
+        Parameter(
+            "rule",
+            "linear (the default), john, or scikit-learn for its default LDA",
+            "",
+            words=RULES,
+            optional=True,
+        ),
         Parameter(
             "covariance",
             "estimated (the default), known or pseudo-inverse",

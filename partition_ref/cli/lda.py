@@ -76,7 +76,7 @@ def _answers(
     values = {"probability": _FAMILY.value("probability", given)}
     if "prior" in given:
         cutoff = chosen_cutoff(given.get("rule", "linear"), given["prior"], given.get("cutoff"))
-        values = {"cutoff": Real.of(cutoff)}
+        values = {} if given.get("rule") == "scikit-learn" else {"cutoff": Real.of(cutoff)}
         values |= {x.name: _FAMILY.value(x.name, given) for x in _FAMILY.quantities}
     answers: Printed = {name: printer.text(value) for name, value in values.items()}
     for name in METHODS if task == "approximations" else ():

@@ -11,14 +11,15 @@ from fractions import Fraction
 from itertools import count, islice
 
 from partition_ref.errors import WorkLimitError
-from partition_ref.exact.ball import Ball, TooWide
+from partition_ref.exact.ball import Ball
 from partition_ref.exact.constants import pi
-from partition_ref.exact.elementary import cos_sin, exp, log
+from partition_ref.exact.elementary import exp, log
 from partition_ref.exact.extrapolation import extrapolated_sum
 from partition_ref.exact.guesses import bits_before_point, guessing, roughly
 from partition_ref.exact.planning import BOUND_BITS
 from partition_ref.exact.real import Real
 from partition_ref.exact.special import log_gamma, normal_cdf
+from partition_ref.exact.trapezoid import rest_after, step_and_error
 from partition_ref.limits import MAX_CONTOUR_WORK
 
 
@@ -45,7 +46,7 @@ class OppositeTail:
     def _by_trapezoid(self, peak: Fraction, bits: int, sizes: int) -> Ball:
         """The rule in log S. Its integrand is positive and log-concave."""
         power = self.df + int(self.density)
-        step, relative_error = _step(power, bits)
+        step, relative_error = step_and_error(power, bits)
         if bits * (bits / 100) ** 2.3 * (1 if self.density else 10) > MAX_CONTOUR_WORK:
             raise WorkLimitError(
                 f"the integral needs over {MAX_CONTOUR_WORK:,} steps: ask for fewer digits"
@@ -92,27 +93,13 @@ class OppositeTail:
         return normal_cdf(-z)
 
 
-def _step(power: Real, bits: int) -> tuple[Fraction, Ball]:
-    """A step h, and the rule's relative error 2·cos(2θ)**(−power/2)/(exp(2πθ/h) − 1) ≤ ½."""
-    p, nats = power.estimate(), (bits + 3) * math.log(2)
-    angle = min(0.75, math.sqrt(nats / (p + 2 * nats))) if p > 20 else 0.75
-    step = Fraction(2 * math.pi * angle / (nats - p / 4 * math.log1p(-(math.sin(2 * angle) ** 2))))
-    theta = Ball.of(Fraction(angle), 2 * BOUND_BITS)
-    growth = exp(-power.tight_ball(theta.bits) * log(cos_sin(2 * theta)[0]).scaled(-1))
-    error = 2 * growth / (exp(2 * pi(theta.bits) * theta / step) - 1)
-    if error.magnitude > -1:
-        raise TooWide
-    return step, error
-
-
 def _march(values: Iterator[Ball], bits: int, most: int | None) -> tuple[Ball, bool]:
     """The sum of a log-concave sequence and True, or of its first `most` terms and False."""
     total = before = Ball(0, 0, 0, bits + 24)
     for value in islice(values, most):
         total += value
-        if value.magnitude < total.magnitude - bits and (fall := before - value).sign > 0:
-            rest = value * value / fall  # No later ratio is above this one.
-            if rest.magnitude < total.magnitude - bits:
-                return total.widened(rest), True
+        rest = rest_after(before, value) if value.magnitude < total.magnitude - bits else None
+        if rest and rest.magnitude < total.magnitude - bits:
+            return total.widened(rest), True
         before = value
     return total, False

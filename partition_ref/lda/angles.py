@@ -20,7 +20,7 @@ from partition_ref.limits import MAX_LDA_WORK
 def check_work(steps: float) -> None:
     if steps > MAX_LDA_WORK:
         raise WorkLimitError(
-            "the series for an estimated Σ is past its work limit here: "
+            "the error with an estimated Σ is past its work limit here: "
             "ask for fewer digits, or `simulate`"
         )
 

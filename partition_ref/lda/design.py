@@ -6,17 +6,17 @@ The reduction is Section 1 of proofs_notes/17-lda.md.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from partition_ref.errors import InputError, shown
-from partition_ref.exact.functions import sqrt
+from partition_ref.exact.functions import log, sqrt
 from partition_ref.exact.numbers import Infinity
 from partition_ref.exact.real import Operand, Real
 from partition_ref.john.setting import Setting, Size
 
-RULES = ("linear", "john")
+RULES = ("linear", "john", "scikit-learn")
 COVARIANCES = ("estimated", "known", "pseudo-inverse")
 
 
@@ -49,8 +49,9 @@ class Design:
             one_of(covariance, "covariance", COVARIANCES),
             Real.of(cutoff, "cutoff"),
         )
-        if rule == "john" and design.has_cutoff:
-            raise InputError('John\'s rule has no `cutoff`: it is for `rule="linear"`')
+        if rule != "linear" and design.has_cutoff:
+            whose = "John's" if rule == "john" else "scikit-learn's"
+            raise InputError(f'{whose} rule has no `cutoff`: it is for `rule="linear"`')
         if design.degrees == 0:
             raise InputError("two samples of one point each give no estimate of Σ", "out-of-range")
         if covariance == "estimated" and design.degrees and design.degrees < setting.p:
@@ -59,16 +60,19 @@ class Design:
                 f'p = {setting.p:,}: take larger samples, or `covariance="pseudo-inverse"`',
                 "out-of-range",
             )
-        return design
+        return design._as_scikit_learn() if rule == "scikit-learn" else design
+
+    def _as_scikit_learn(self) -> Design:
+        """Its priors are the sizes, and it divides the pooled sums by N₁ + N₂ in place of n."""
+        n = self.degrees
+        if n is None or self.covariance != "estimated":
+            raise InputError("scikit-learn's rule needs finite sizes and an estimated `covariance`")
+        ratio = reciprocal(self.setting.n1) / reciprocal(self.setting.n2)
+        return replace(self, rule="linear", cutoff=log(ratio) * Fraction(n, n + 2))
 
     @property
     def has_cutoff(self) -> bool:
         return self.cutoff.exact != 0
-
-    @property
-    def has_exact_error(self) -> bool:
-        """An estimated Σ with a cutoff has only a simulation."""
-        return self.degrees is None or not self.has_cutoff
 
     @property
     def degrees(self) -> int | None:

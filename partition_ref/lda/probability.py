@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import math
+from functools import partial
 from typing import Any
 
 from partition_ref import john
 from partition_ref.distributions import QuadraticForm
 from partition_ref.errors import InputError
+from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import log, normal_cdf, sqrt
 from partition_ref.exact.numbers import Number
 from partition_ref.exact.real import ANY_CHANCE, Operand, Real
 from partition_ref.john.probability import checked_chance
 from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, setting_from
-from partition_ref.lda.design import Design, reciprocal
+from partition_ref.lda.design import Design, StandardForm, reciprocal
+from partition_ref.lda.integral import ErrorIntegral
 from partition_ref.lda.series import ErrorSeries
 
 
@@ -28,7 +32,8 @@ def error_probability(
 
     It takes a `john.Setting`, or its keywords: p, n1 and n2 (or n), and distance (or
     distance_squared). The "linear" `rule` assigns x to the first population when
-    (x − (x̄₁ + x̄₂)/2) S⁻¹ (x̄₁ − x̄₂)′ is at least `cutoff`; the other rule is "john". S is
+    (x − (x̄₁ + x̄₂)/2) S⁻¹ (x̄₁ − x̄₂)′ is at least `cutoff`. The other rules are "john", and
+    "scikit-learn", the default of that library's LDA. S is
     "estimated" by pooling, or "known". With "pseudo-inverse" the estimate may be singular, and the
     true Σ is then taken to be a multiple of I. The defaults are Fisher's LDA.
 
@@ -93,7 +98,7 @@ def bayes_risk(
 
 
 def chosen_cutoff(rule: str, prior: Number, cutoff: Operand | None) -> Operand:
-    """The cutoff that is given, or else the prior's. John's rule takes no account of a prior."""
+    """The cutoff that is given, or else the prior's. Only the linear rule takes account of it."""
     if cutoff is not None:
         return cutoff
     return prior_cutoff(prior) if rule == "linear" else 0
@@ -102,23 +107,32 @@ def chosen_cutoff(rule: str, prior: Number, cutoff: Operand | None) -> Operand:
 def error_of(design: Design) -> Real:
     """The error for an x from the first population."""
     setting, n = design.setting, design.degrees
-    if not design.has_exact_error:
-        raise InputError(
-            "with an estimated Σ, only cutoff 0 has an exact error here, and unequal priors imply "
-            'another. Use `simulate`, or `cutoff=0`, or `covariance="known"`',
-            "no-exact-form",
-        )
     # With equal sizes and no cutoff, the linear rule is John's.
     is_johns = design.rule == "john" or (setting.n1 == setting.n2 and not design.has_cutoff)
     # At p = 1 the estimate is a positive number, which changes no sign.
-    if n is None or setting.p == 1:
+    if n is None or (setting.p == 1 and not design.has_cutoff):
         return john.error_probability(setting) if is_johns else _linear_error(design)
     if is_johns and not setting.distance_squared:
         return Real(HALF)
-    series = ErrorSeries(setting.p, n, design.standard_form())
+    if design.has_cutoff and n < setting.p:
+        raise InputError(
+            "with a singular estimate of Σ, only cutoff 0 has an exact error here, and unequal "
+            "priors imply another. Use `simulate`, or `cutoff=0`",
+            "no-exact-form",
+        )
+    enclose = partial(_with_estimate, setting.p, n, design.standard_form(), design.cutoff)
     return Real.enclosed_by(
-        series.ball, between=ERROR_RANGE if is_johns else ANY_CHANCE, is_costly=True
+        enclose, between=ERROR_RANGE if is_johns else ANY_CHANCE, is_costly=True
     )
+
+
+def _with_estimate(p: int, n: int, form: StandardForm, cutoff: Real, bits: int) -> Ball:
+    """By the series or by the integral, whichever applies, or else whichever is quicker."""
+    series, integral = ErrorSeries(p, n, form), ErrorIntegral(p, n, form, cutoff)
+    if n < p:
+        return series.ball(bits)
+    cost = series.cost(bits) if cutoff.exact == 0 else math.inf
+    return (series if cost < 10**5 or cost < integral.cost(bits) else integral).ball(bits)
 
 
 def _linear_error(design: Design) -> Real:

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.constants import pi
 from partition_ref.exact.numbers import rational
@@ -32,6 +33,14 @@ class ErrorSeries:
     def ball(self, bits: int) -> Ball:
         """The error, to about `bits` good bits."""
         return Ball.of(self.enclose(*self.plan(bits)), bits)
+
+    def cost(self, bits: int) -> float:
+        """About the microseconds that they would take, or infinity if that is past the limit."""
+        try:
+            terms, fine = self.plan(bits)
+        except WorkLimitError:
+            return math.inf
+        return work(terms**2, fine) / 3
 
     def enclose(self, terms: int, bits: int) -> Ball:
         """The error, from so many powers of X at this precision. Any plan gives a true ball."""

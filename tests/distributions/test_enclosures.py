@@ -78,8 +78,8 @@ def test_the_rise_on_a_ray_past_a_strong_singularity():
 
 
 def test_the_opposite_tail_with_a_coarse_step(monkeypatch):
-    step = opposite_tail._step
-    monkeypatch.setattr(opposite_tail, "_step", lambda power, bits: step(power, bits // 4))
+    step = opposite_tail.step_and_error
+    monkeypatch.setattr(opposite_tail, "step_and_error", lambda power, bits: step(power, bits // 4))
     slope = 1 / MP.sqrt(3)
     truth = MP.ncdf(-1) - slope * MP.exp(MP.mpf(-1) / 3) * MP.ncdf(-slope)
     assert holds(opposite_tail.OppositeTail(Real(2), Real(1), Real(1), False).enclose(60), truth)
