@@ -20,8 +20,9 @@ from partition_ref.exact.numbers import (
     items,
     number_text,
     point,
+    rational,
 )
-from partition_ref.gordon_olshen.boxes.interval import FIRST_EDGE, LAST_EDGE, Interval
+from partition_ref.gordon_olshen.boxes.interval import FIRST_EDGE, LAST_EDGE, Interval, Relation
 from partition_ref.gordon_olshen.boxes.subside import SubsideVerdict
 from partition_ref.limits import MAX_AXES
 
@@ -77,11 +78,24 @@ class Region(ABC):
         covering = [piece for other in others for piece in self.comparable(other).pieces]
         return next((part.member() for part in subtract(self.pieces, covering)), None)
 
+    @abstractmethod
+    def intersect(self, axis: Region | int) -> Region | None:
+        """The part in another box, or None if there is none."""
+
+    def parts_in(
+        self, axis: Region | int, relation: Relation | None = None, threshold: Number | None = None
+    ) -> list[BasicBox]:
+        """The intersection as non-empty basic boxes, for the arguments that `intersect` takes."""
+        if relation is None and threshold is None:
+            theirs = self.comparable(axis).pieces
+            return [part for x in self.pieces for y in theirs if (part := x.overlap(y))]
+        axis, t = self.checked_axis(axis), rational(threshold, "threshold")
+        parts = narrow(self.pieces, axis, Interval.where(relation, t))
+        return [part for part in parts if not part.is_empty]
+
     def common_point(self, other: Region) -> Point | None:
         """A point of both sets, if there is one."""
-        theirs = self.comparable(other).pieces
-        shared = (mine.overlap(piece) for mine in self.pieces for piece in theirs)
-        return next((part.member() for part in shared if part is not None), None)
+        return next((part.member() for part in self.parts_in(other)), None)
 
     def is_subset_of(self, other: Region) -> bool:
         """Whether each point of this set is in the other."""
@@ -232,6 +246,22 @@ class BasicBox(Region):
         """The box with all its finite faces (2.07). The empty set is its own closure."""
         closed = (Interval.coded(a, b, 3) for a, b in zip(self.a, self.b, strict=True))
         return self if self.is_empty else BasicBox.of_sides(closed)
+
+    def intersect(
+        self, axis: Region | int, relation: Relation | None = None, threshold: Number | None = None
+    ) -> Region | None:
+        """The part in another box, or in a half-space or hyperplane; None if that is empty.
+
+        It is a `BasicBox`, unless the other is a `Box`: then see `Box.intersect`.
+
+        >>> side = BasicBox([0], [2], [1])
+        >>> print(side.intersect(BasicBox([1], [3], [3])), side.intersect(0, "<=", 0))
+        [1, 2) {0}
+        """
+        parts = self.parts_in(axis, relation, threshold)
+        if isinstance(axis, Region) and not isinstance(axis, BasicBox):
+            return axis.intersect(self)
+        return parts[0] if parts else None
 
     def member(self) -> Point:
         """One point of a non-empty box."""

@@ -9,9 +9,9 @@ from itertools import combinations
 
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import End, Number, number_text, rational
-from partition_ref.gordon_olshen.boxes.basic_box import BasicBox, Region, as_region, narrow
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox, Region, as_region
 from partition_ref.gordon_olshen.boxes.convexity import ConvexityWitness, convexity_witness
-from partition_ref.gordon_olshen.boxes.interval import Interval, Relation
+from partition_ref.gordon_olshen.boxes.interval import Relation
 from partition_ref.gordon_olshen.boxes.search import BoxSearch, hull
 from partition_ref.gordon_olshen.boxes.subside import BoxFace
 
@@ -104,25 +104,37 @@ class Box(Region):
         """The dimension (2.04) of the core."""
         return self.core.dimension
 
-    def intersect(self, axis: int, relation: Relation, threshold: Number) -> Box | None:
-        """The part in a half-space or hyperplane, such as x₀ ≤ t; None if that is empty.
+    def vertices(self) -> Iterator[tuple[End, ...]]:
+        """The vertices (2.03) of the closure (2.07). A subside adds none."""
+        return self.core.vertices()
 
+    def intersect(
+        self, axis: Region | int, relation: Relation | None = None, threshold: Number | None = None
+    ) -> Box | None:
+        """The part in another box, or in a half-space or hyperplane; None if that is empty.
+
+        Give the other box alone, or an axis, a relation and a threshold, as for x₀ ≤ t.
         Each piece is cut on its own. If what is left breaks (2.06), the same points are written
         with other pieces. `NotABoxError` means that no way of writing them is a box.
 
-        >>> print(Box(BasicBox.unit_cube(2)).intersect(0, ">", "1/4"))
+        >>> square = Box(BasicBox.unit_cube(2))
+        >>> print(square.intersect(0, ">", "1/4"))
         (0.25, 1] × [0, 1]
+        >>> print(square.intersect(BasicBox(a=(1, "1/2"), b=(2, 2), r=(1, 0))))
+        {1} × (0.5, 1]
         """
-        axis, t = self.checked_axis(axis), rational(threshold, "threshold")
-        if not (parts := narrow(self.pieces, axis, Interval.where(relation, t))):
+        if not (parts := self.parts_in(axis, relation, threshold)):
             return None
         with suppress(NotABoxError):
             return box_of_pieces(parts)
         if pieces := BoxSearch().exactly(parts):
             return Box(pieces[0], pieces[1:])
+        where = f"in {axis}"
+        if relation:
+            where = f"with x{axis} {relation} {number_text(rational(threshold))}"
         raise NotABoxError(
-            f"the part of {self} with x{axis} {relation} {number_text(t)} is no box: no core and "
-            f"subsides that meet (2.06) have the union {' ∪ '.join(map(str, parts))}"
+            f"the part of {self} {where} is no box: no core and subsides that meet (2.06) have "
+            f"the union {' ∪ '.join(map(str, parts))}"
         )
 
     def convexity_witness(self) -> ConvexityWitness | None:

@@ -42,7 +42,7 @@ class Interval(NamedTuple):
         return Interval(Edge(a, after=not holds_a), Edge(b, after=holds_b))
 
     @staticmethod
-    def where(relation: Relation, threshold: Fraction) -> Interval:
+    def where(relation: Relation | None, threshold: Fraction) -> Interval:
         """The x that stand in this relation to the threshold."""
         before, after = Edge(threshold, after=False), Edge(threshold, after=True)
         match relation:

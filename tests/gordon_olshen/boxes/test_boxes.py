@@ -57,6 +57,28 @@ def test_a_half_space_gives_the_brute_force_set_or_raises(whole, data):
             assert (members(part) if part else set()) == expected
 
 
+@given(any_box | any_basic, any_box | any_basic)
+def test_two_boxes_intersect_in_the_brute_force_set_or_raise(first, second):
+    try:
+        part = first.intersect(second)
+    except pr.NotABoxError:
+        assert len(first.pieces) + len(second.pieces) > 2
+    else:
+        expected = members(first) & members(second)
+        assert (part and members(part)) == (expected or None)
+        assert not part or isinstance(part, pr.Box) == (pr.Box in (type(first), type(second)))
+
+
+def test_intersections_by_hand():
+    assert box("[0,1)", "{1}").intersect(basic("[1,2]")) == box("{1}")
+    assert basic("[0,1) [0,1]").intersect(1, ">", 0) == basic("[0,1) (0,1]")
+    assert basic("[0,1) (0,0)").intersect(0, ">", 0) is None
+    with refused("in [1, 2] × [0, 1] is no box", "not-a-box"):  # They share just two corners.
+        basic("[1,2] [0,1]").intersect(box("(0,1) (0,1)", "[0,1] {0}", "[0,1] {1}"))
+    with refused("has 2 axes, but must have 1"):
+        basic("[0,1]").intersect(basic("[0,1] [0,1]"))
+
+
 def test_cuts_along_a_face():
     flagged = box("(0,1) (0,1)", "{0} [0,1/2]")
     assert flagged.intersect(0, "<=", 0) == box("{0} [0,1/2]")
