@@ -3,7 +3,7 @@
     python benchmarks/stress_vectors/make.py [OPERATION PATTERN ...]
 
 A stored case is kept as long as its recipe rebuilds it. To publish more, raise EDITION and add
-sizes at the end of a line of PLAN, or add lines.
+sizes at the end of a line of PLAN, or add lines. The cases of misreadings.py are kept as they are.
 """
 
 import gzip
@@ -28,8 +28,9 @@ from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.operations.trees import canonical_tree
 from partition_ref.oracle.stress import store
 
-EDITION = 3
+EDITION = 4
 ATTEMPTS = 40
+FIRST_FREE_SEED = 100_000  # No slot of PLAN reaches it.
 MOST_TIES = 40
 # An answer that takes longer would be slow for a port too. `serve` must pass in good time.
 MOST_SECONDS = {"real": 1, "tree": 6, "split": 12}
@@ -230,7 +231,8 @@ def record_of(op, recipe):
     if is_wide := recipe[0] in WIDE_RECIPES:  # Even that type loses a smaller score.
         demand(answer.outputs != [None] and float(answer.outputs[0]["score"]) > 2**-60)
     doubles = settled_in(DOUBLE, np.longdouble if is_wide else np.float64, op, given, answer)
-    demand(doubles or (recipe[0] == "close_scores" and recipe[2] % 2))
+    is_for_exact_ports = (op.name, recipe[0]) == ("cut_cases", "faint_scene")
+    demand(doubles or is_for_exact_ports or (recipe[0] == "close_scores" and recipe[2] % 2))
     nodes = answer.outputs[0]["nodes"] if op.output == "tree" and not answer.error else []
     demand(len(nodes) < 9000 and len(outputs) < 600_000)
     if case.size > LARGE_BYTES and op.output != "legal" and recipe[2] % 700:
@@ -272,6 +274,7 @@ def records_of(name):
             records.append(record)
             taken.add(record.id)
             break
+    records += [r for r in store.records(name) if r.recipe[2] >= FIRST_FREE_SEED]
     return sorted(records, key=lambda record: record.edition)
 
 

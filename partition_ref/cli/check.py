@@ -17,7 +17,8 @@ from partition_ref.oracle.examiner import Examiner
 from partition_ref.oracle.judge import Level, Standard
 from partition_ref.oracle.ports import AnswerFile, ProcessPort
 from partition_ref.oracle.report import WRITERS
-from partition_ref.oracle.run import check
+from partition_ref.oracle.run import Run, check
+from partition_ref.oracle.shrinking import shrink_failures
 from partition_ref.progress import progress_bar
 
 _LONGEST_PASTED_INPUT = 20_000
@@ -28,7 +29,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("command", nargs="*", metavar="-- COMMAND", help="the port, which is run without a shell")
     add("--answers", metavar="FILE", help="judge a file of replies instead")
     add("--ulps", metavar="N", help="allow reals N ulps of error (default: correctly rounded)")
-    add("--digits", metavar="N", help="ask reals for N significant digits")
+    add(
+        "--digits",
+        metavar="N",
+        help="ask reals for N significant digits; 9 suits a port in doubles",
+    )
     add("--trees", choices=["canonical", "allowed"], help="default: canonical")
     add("--known-failures", metavar="FILE", help="ids that must fail, one to a line")
     add("--timeout", metavar="SECONDS", help="for each reply (default: 10)")
@@ -44,14 +49,17 @@ def run(arguments: argparse.Namespace) -> int:
     inputs = [arguments.answers, arguments.known_failures, arguments.data, arguments.input]
     refuse_overwriting(arguments.output, *filter(None, [*inputs, *arguments.command]))
     standard = Standard(Level(arguments.ulps, arguments.digits), arguments.trees or "canonical")
+    examiner = Examiner(partial(_started, arguments), standard)
     if new_cases.are_asked_for(arguments):
-        found = new_cases.run(arguments, Examiner(partial(_started, arguments), standard))
+        found = new_cases.run(arguments, examiner)
         report = new_cases.report(arguments, found, partial(_repeat_by_input, arguments))
     else:
         known = _known_failures(arguments.known_failures)
         with progress_bar("cases") as progress, _port(arguments) as port:
             found = check(port, selection_from(arguments), standard, known, progress)
-        report = WRITERS[arguments.format](found, partial(_repeat_by_id, arguments))
+        if arguments.command:
+            shrink_failures(examiner, found)
+        report = WRITERS[arguments.format](found, partial(_repeat, arguments, found))
     with output_to(arguments.output) as out:
         out.write(report)
     if arguments.output:
@@ -72,7 +80,10 @@ def _started(arguments: argparse.Namespace) -> ProcessPort:
     return ProcessPort(arguments.command, new_cases.seconds(arguments.timeout or 10, "--timeout"))
 
 
-def _repeat_by_id(arguments: argparse.Namespace, case: Case) -> str:
+def _repeat(arguments: argparse.Namespace, run: Run, case: Case) -> str:
+    """A selected case is repeated by its id, and one that shrinking made by its input."""
+    if case.id not in run.shrunk and any(case is x.case for x in run.shrunk.values()):
+        return _repeat_by_input(arguments, case)
     source = given_options(arguments, "seed", "count", "answers")
     return _command_line(arguments, **source, id=case.id)
 

@@ -5,7 +5,7 @@ vectors. `operations/` defines each operation, and `stress/` the cases with stor
 
 - A run: `run` puts cases to one of the `ports` by the `protocol`, `judge` decides each reply, and
   `report` writes the result. `assertions` does the same inside a Python test.
-- New cases: the `examiner` asks one at a time, for `hunting` and `own_data`. `nearby` varies a
-  case.
+- New cases: the `examiner` asks one at a time, for `hunting`, `own_data` and `shrinking`.
+  `nearby` varies one number of a case, and `smaller` drops some of its parts.
 - Exports: `vectors` writes JSON Lines, and `flat_files` CSV.
 """

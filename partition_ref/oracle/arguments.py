@@ -5,9 +5,12 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
+from partition_ref.data.json_text import member
 from partition_ref.exact.numbers import Infinity, extended, number_text, rational
-from partition_ref.gordon_olshen.boxes.basic_box import Region
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox, Region
+from partition_ref.gordon_olshen.boxes.box import Box
 from partition_ref.gordon_olshen.files.box_json import (
+    basic_box_from,
     box_from,
     box_json,
     measure_from,
@@ -49,6 +52,12 @@ def _numbers(value: Any) -> Any:
     return None if value is None else extended(value)
 
 
+def region_from(value: object) -> Box | BasicBox:
+    """A box, or else a triple (2.01) that stands for the empty set."""
+    core = basic_box_from(value)
+    return core if core.is_empty and not member(value, "subsides", list, []) else box_from(value)
+
+
 def _parameters(given: Mapping[str, Any]) -> dict[str, Any]:
     return {key: extended(x) if key in ("p", "v") else x for key, x in given.items()}
 
@@ -59,6 +68,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "label_rows": lambda rows: [list(row) for row in rows],
     "parameters": _parameters,
     "box": box_from,
+    "region": region_from,
     "boxes": lambda boxes: [box_from(box) for box in boxes],
     "leaves": lambda leaves: [(box_from(leaf["box"]), leaf["says"]) for leaf in leaves],
     "measure": measure_from,

@@ -16,7 +16,7 @@ from partition_ref.oracle.judge import Standard
 from partition_ref.oracle.operation import Operation
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.ports import PortError, ProcessPort
-from partition_ref.oracle.run import Result, Run, greet, reason_to_skip
+from partition_ref.oracle.run import Result, Run, greet, judged, reason_to_skip
 
 
 class Examiner(ExitStack):
@@ -58,10 +58,10 @@ class Examiner(ExitStack):
         except PortError as error:
             self._restart()
             return Result(case, "failed", " ".join(str(error).split()))
-        fault, ulps = self.standard.judge(case, self.last_reply)
-        if fault and self._is_near_tie(case):
+        result = judged(self.standard, case, self.last_reply)
+        if result.status == "failed" and self._is_near_tie(case):
             return Result(case, "skipped", "the level cannot tell the port's cut from the best")
-        return Result(case, "failed" if fault else "passed", fault, ulps)
+        return result
 
     def run_of(self, results: Sequence[Result], asked: Sequence[Operation]) -> Run:
         """The results as a run, which fails unless each operation was put to the test."""

@@ -88,6 +88,11 @@ class Standard:
     def floats(self) -> Floats:
         return SINGLE if self.numbers == "float32" else DOUBLE
 
+    @property
+    def advised(self) -> Level:
+        """The level that careful code in the port's floats reaches."""
+        return Level(digits=4 if self.numbers == "float32" else 9)
+
     def judge(self, case: Case, reply: Mapping[str, Any] | None) -> Judgement:
         if reply is None:
             return Judgement("there is no answer")
@@ -98,12 +103,18 @@ class Standard:
             return Judgement(None if error == due else f"got {got}, not {wanted}")
         if "output" not in reply:
             return Judgement("the reply has neither an output nor an error")
-        tries = [self.compare(reply["output"], right) for right in case.answer.outputs]
-        best = next((found for found in tries if not found.fault), tries[0])
-        if best.fault and self.trees == "allowed" and (tree_fault := case.operation.tree_fault):
-            floats = None if self.numbers == "exact" else self.floats
-            return Judgement(tree_fault(case.input, reply["output"], floats))
-        return best
+        output, output_fault = reply["output"], case.operation.output_fault
+        is_tree = case.operation.output == "tree"
+        if is_tree or not output_fault:
+            tries = [self.compare(output, right) for right in case.answer.outputs]
+            best = next((found for found in tries if not found.fault), tries[0])
+            if not (best.fault and output_fault and self.trees == "allowed"):
+                return best
+        floats = None if self.numbers == "exact" else self.floats
+        try:
+            return Judgement(output_fault(case.input, output, floats))
+        except InputError as malformed:
+            return Judgement(f"output is {_spelled(output)}: {malformed}")
 
     def compare(self, given: Any, right: Any, place: str = "output") -> Judgement:
         """A port's output against one right output, in the form that `Answer` describes."""

@@ -118,7 +118,11 @@ class Operation:
     solve: Callable[[Input], Answer]
     batches: Sequence[Batch]
     """Fresh cases are drawn as the first batch was."""
-    tree_fault: Callable[[Input, Any, Floats | None], str | None] | None = None
+    output_fault: Callable[[Input, Any, Floats | None], str | None] | None = None
+    """What is wrong with a port's output, where the right ones are too many to list.
+
+    It gets the port's floats, if it has any, and raises `InputError` for a malformed output.
+    """
 
     @property
     def input_types(self) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Check a port's splits and trees on a user's own sample, and shrink what fails."""
 
 import math
-import time
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,22 +12,20 @@ from partition_ref.data.columns import Columns, read_columns
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.planning import Progress
-from partition_ref.exact.real import Real
 from partition_ref.gordon_olshen.rules.catalogue import named_rule
 from partition_ref.limits import MAX_CHECKED_VALUES
-from partition_ref.models.audit.shrinking import Example, shrunk
+from partition_ref.models.audit.shrinking import Example
 from partition_ref.oracle.arguments import input_json
 from partition_ref.oracle.cases import Case
 from partition_ref.oracle.examiner import Examiner
-from partition_ref.oracle.nearby import Held, is_fair, plainest
+from partition_ref.oracle.nearby import Held
 from partition_ref.oracle.operation import Operation
-from partition_ref.oracle.run import Result, Run
+from partition_ref.oracle.run import Run
+from partition_ref.oracle.shrinking import SHRINKING_SECONDS, shrunk
 
 _TWO_CLASS_SPLITS = ("split_kolmogorov_smirnov", "split_stoller", "split_aid")
 _NODES = 30
 _QUERIES = 50
-_SHRINKING_SECONDS = 20
-_PLAINER_TRIALS = 300
 _UNEQUAL_COSTS = {"prior_f": Fraction(3, 8), "losses": [Fraction(3), Fraction(1)]}
 
 
@@ -129,7 +126,9 @@ def check_sample(
                 failures.append((case.size, len(results) - 1, subsample))
         if failures:
             _, index, subsample = min(failures)
-            results[index] = _shrunk(examiner, subsample, results[index])
+            small = shrunk(examiner, results[index], SHRINKING_SECONDS)
+            origin = f"shrunk from {len(subsample.example.X):,} rows of {subsample.origin}"
+            results[index] = small._replace(note=f"{small.note}; {origin}")
         if progress:
             progress(done, len(asked))
     return examiner.run_of(results, asked)
@@ -201,32 +200,3 @@ def _nodes_below(root: _Subsample, case: Case, held: Held) -> Iterator[tuple[_Su
                 node = replace(root, example=example.with_rows(rows))
                 waiting.append((node.example, below := node.case(held)))
                 yield node, below
-
-
-def _shrunk(examiner: Examiner, subsample: _Subsample, failure: Result) -> Result:
-    deadline, kind = time.monotonic() + _SHRINKING_SECONDS, _failure_kind(failure)
-    found = [failure]
-
-    def fails(case: Case) -> bool:
-        if time.monotonic() > deadline or not is_fair(case, examiner.held):
-            return False
-        if is_alike := _failure_kind(result := examiner.result(case)) == kind:
-            found.append(result)
-        return is_alike
-
-    def example_fails(example: Example) -> bool:
-        is_late = time.monotonic() > deadline
-        return not is_late and fails(replace(subsample, example=example).case(examiner.held))
-
-    shrunk(subsample.example, example_fails)
-    plainest(found[-1].case, fails, examiner.held, _PLAINER_TRIALS)
-    note = f"shrunk from {len(subsample.example.X):,} rows of {subsample.origin}"
-    return found[-1]._replace(note=f"{found[-1].note}; {note}")
-
-
-def _failure_kind(result: Result) -> object:
-    """What shrinking must preserve, lest a wrong cut or a crash become a mere rounding error."""
-    note, best = result.note or "", result.case.answer.outputs[0]
-    is_in_score = note.startswith("output.score")
-    size = (Real.of(best["score"]).exact == 0, (result.ulps or 0) > 2**16) if is_in_score else None
-    return result.status, note.startswith("the port"), size

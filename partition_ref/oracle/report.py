@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, get_args
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -11,7 +12,8 @@ from partition_ref.exact.numbers import printable, rational
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import decimal_text
 from partition_ref.oracle.cases import Case, input_text
-from partition_ref.oracle.run import Result, Run, Status
+from partition_ref.oracle.operations.trees import default_parameters
+from partition_ref.oracle.run import Result, Run, Status, smallest_failures
 
 Repeat = Callable[[Case], str]
 """The command that runs just this case."""
@@ -35,7 +37,8 @@ def summary(run: Run, repeat: Repeat) -> dict[str, Any]:
         "trees": run.standard.trees,
         **{status: len(run.having(status)) for status in _STATUSES},
         "problems": run.problems,
-        "operations": [_operation_summary(name, xs, repeat) for name, xs in _by_operation(run)],
+        "advice": _advice(run),
+        "operations": [_operation_summary(x, xs, run, repeat) for x, xs in _by_operation(run)],
         "flags": [
             {"flag": flag, "failed": n, "run": tried[flag]} for flag, n in flags.most_common()
         ],
@@ -62,10 +65,7 @@ def as_text(run: Run, repeat: Repeat) -> str:
     for smallest in filter(None, (op["smallest_failure"] for op in found["operations"])):
         lines += ["", *_failure_lines(smallest)]
     lines += (f"\nProblem: {problem}" for problem in run.problems)
-    if found["flags"] and run.standard.numbers == "exact":
-        lines.append(
-            '\nA port that works in doubles must say "numbers":"float64" in its handshake.'
-        )
+    lines += (f"\n{advice}" for advice in found["advice"])
     skipped = Counter(result.note for result in run.having("skipped"))
     lines += ["", *(f"Skipped {count}: {why}." for why, count in skipped.items())]
     counts = ", ".join(f"{found[status]} {status}" for status in _STATUSES)
@@ -82,7 +82,7 @@ def as_junit(run: Run, repeat: Repeat) -> str:
         for result in results:
             test = SubElement(suite, "testcase", classname=name, name=result.case.id)
             if result.status == "failed":
-                text = "\n".join(_failure_lines(_failure(result, repeat))[1:])
+                text = "\n".join(_failure_lines(_failure(result, run, repeat))[1:])
                 SubElement(test, "failure", message=printable(result.note)).text = text
             elif result.status != "passed":
                 SubElement(test, "skipped", message=printable(result.note))
@@ -102,19 +102,34 @@ def as_junit(run: Run, repeat: Repeat) -> str:
 WRITERS = {"text": as_text, "json": as_json, "junit": as_junit}
 
 
+def _advice(run: Run) -> list[str]:
+    """What to change in the handshake or the command, if failures may come from those alone."""
+    failures, standard, advice = run.having("failed"), run.standard, []
+    if failures and standard.numbers == "exact":
+        advice.append('A port that works in doubles must say "numbers":"float64" in its handshake.')
+    if close := sum(result.is_close for result in failures):
+        advice.append(
+            f"{close} of the {len(failures)} failures are right to {standard.advised}. The default "
+            "level is correct rounding, which takes more precision than floats have: for a port "
+            f"in floats, ask for --digits {standard.advised.digits}."
+        )
+    return advice
+
+
 def _by_operation(run: Run) -> Iterator[tuple[str, list[Result]]]:
     groups = groupby(run.results, key=lambda result: result.case.operation.name)
     return ((name, list(results)) for name, results in groups)
 
 
-def _operation_summary(name: str, results: Sequence[Result], repeat: Repeat) -> dict[str, Any]:
-    failures = [result for result in results if result.status == "failed"]
-    smallest = min(failures, key=lambda result: result.case.size, default=None)
+def _operation_summary(
+    name: str, results: Sequence[Result], run: Run, repeat: Repeat
+) -> dict[str, Any]:
+    smallest = next(iter(smallest_failures(results)), None)
     return {
         "name": name,
         **{status: sum(result.status == status for result in results) for status in _STATUSES},
         "worst_ulps": _worst(results),
-        "smallest_failure": smallest and _failure(smallest, repeat),
+        "smallest_failure": smallest and _failure(smallest, run, repeat),
     }
 
 
@@ -128,22 +143,30 @@ def _worst(results: Sequence[Result]) -> str | None:
     return decimal_text(worst.decimal(digits, places=places, rounding="up"))
 
 
-def _failure(result: Result, repeat: Repeat) -> dict[str, Any]:
-    case = result.case
+def _failure(result: Result, run: Run, repeat: Repeat) -> dict[str, Any]:
+    case, shrunk = result.case, run.shrunk.get(result.case.id)
     return {
         "id": case.id,
         "flags": list(case.flags),
         "input": case.input,
+        "defaults": default_parameters(case.operation, case.input),
         "fault": result.note,
         "repeat": repeat(case),
+        "shrunk": shrunk and _failure(shrunk, replace(run, shrunk={}), repeat),
     }
 
 
 def _failure_lines(failure: dict[str, Any]) -> list[str]:
+    flags, shrunk = ", ".join(failure["flags"]) or "(none)", failure["shrunk"]
+    lines = [f"Smallest failure: {failure['id']}", f"  flags:  {flags}", *_details(failure)]
+    return [*lines, "Shrunk, it still fails:", *_details(shrunk)] if shrunk else lines
+
+
+def _details(failure: dict[str, Any]) -> list[str]:
+    defaults = ", ".join(f"{name} = {value}" for name, value in failure["defaults"].items())
     return [
-        f"Smallest failure: {failure['id']}",
-        f"  flags:  {', '.join(failure['flags']) or '(none)'}",
         f"  input:  {input_text(failure['input'])}",
+        *([f"  with:   {defaults}, by default"] if defaults else []),
         f"  fault:  {printable(failure['fault'])}",
         f"  repeat: {printable(failure['repeat'])}",
     ]

@@ -10,7 +10,7 @@ from partition_ref.errors import shown
 from partition_ref.exact.planning import Progress
 from partition_ref.limits import MAX_PROTOCOL_LINE_BYTES
 from partition_ref.oracle.cases import Case, cases, cases_of, matching_operations, operation_of
-from partition_ref.oracle.judge import Standard
+from partition_ref.oracle.judge import Level, Standard
 from partition_ref.oracle.operation import ENCLOSURE_DIGITS
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.ports import AnswerFile, PortError, ProcessPort
@@ -51,6 +51,25 @@ class Result(NamedTuple):
     status: Status
     note: str | None = None
     ulps: Fraction | None = None
+    is_close: bool = False
+    """Whether a reply that is not correctly rounded would pass at the advised level."""
+
+
+def judged(standard: Standard, case: Case, reply: Mapping[str, Any] | None) -> Result:
+    fault, ulps = standard.judge(case, reply)
+    if not fault:
+        return Result(case, "passed", None, ulps)
+    kinder = replace(standard, level=standard.advised)
+    is_close = standard.level == Level() and bool(ulps) and not kinder.judge(case, reply).fault
+    return Result(case, "failed", fault, ulps, is_close)
+
+
+def smallest_failures(results: Sequence[Result]) -> list[Result]:
+    """For each operation that has a failure, the one with the shortest input."""
+    smallest: dict[str, Result] = {}
+    for result in sorted((x for x in results if x.status == "failed"), key=lambda x: x.case.size):
+        smallest.setdefault(result.case.operation.name, result)
+    return list(smallest.values())
 
 
 @dataclass
@@ -60,17 +79,20 @@ class Run:
     standard: Standard
     results: list[Result] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    shrunk: dict[str, Result] = field(default_factory=dict)
+    """Smaller cases that fail as some of the results do, by the ids of those."""
 
     def having(self, status: Status) -> list[Result]:
         return [result for result in self.results if result.status == status]
 
     def record(self, case: Case, reply: Mapping[str, Any] | None, is_known: bool) -> None:
         """Judge a reply and keep the result. `is_known` says that the case is a known failure."""
-        fault, ulps = self.standard.judge(case, reply)
-        if is_known and not fault:
+        result = judged(self.standard, case, reply)
+        if is_known and result.status == "passed":
             self.problems.append(f"{case.id} passes, but is listed as a known failure")
-        failed: Status = "known" if is_known else "failed"
-        self.results.append(Result(case, failed if fault else "passed", fault, ulps))
+        elif is_known:
+            result = result._replace(status="known")
+        self.results.append(result)
 
     @property
     def ok(self) -> bool:

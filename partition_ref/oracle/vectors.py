@@ -154,7 +154,11 @@ def _types() -> dict[str, Schema]:
         "box": _object(
             {"a": "numbers", "b": "numbers", "r": _list("integer"), "subsides?": "boxes"}
         ),
+        "region": _schema("box"),
         "boxes": _list("box"),
+        "vertices": _schema("rows"),
+        "piece": {"oneOf": [{"type": "null"}, _schema("box")]},
+        "daughters": {"oneOf": [{"type": "null"}, _schema("boxes")]},
         "leaves": _list(_object({"box": "box", "says": vote})),
         "measure": _object({"atoms": _list(_object({"at": "numbers", "mass": "number"}))}),
         "parameters": _object(parameters),

@@ -25,14 +25,15 @@ def stored(name):
 
 @pytest.fixture
 def frozen(data):
-    record = json.loads((data / "stored/vectors-cases-3.json").read_text())
-    return {op: entries.split() for op, entries in record.items()}
+    """Each operation's entries in the records of the third and fourth editions, in order."""
+    records = [json.loads((data / f"stored/vectors-cases-{n}.json").read_text()) for n in (3, 4)]
+    return {op: [x for record in records for x in record.get(op, "").split()] for op in OPERATIONS}
 
 
-def test_no_case_of_the_third_edition_has_gone(frozen):
+def test_no_stored_case_has_gone(frozen):
     for name in OPERATIONS:
         ids = [f"{name}-{entry.partition(':')[0]}" for entry in frozen[name]]
-        assert [case.id for case in stored(name) if case.edition == 3] == ids
+        assert [case.id for case in stored(name)] == ids
         assert len(ids) >= 15
 
 

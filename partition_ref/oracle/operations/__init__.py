@@ -7,12 +7,12 @@ declared in `catalogue/`, and only its cases are here.
 
 from partition_ref.errors import InputError, shown
 from partition_ref.oracle.operation import Operation
-from partition_ref.oracle.operations import boxes, john, laws, lda, measures, splits, trees
+from partition_ref.oracle.operations import boxes, john, laws, lda, measures, shapes, splits, trees
 from partition_ref.oracle.operations.catalogued import SIGNATURES, catalogued
 
 OPERATIONS: dict[str, Operation] = {
     op.name: op
-    for module in (boxes, measures, splits, trees, john, laws, lda)
+    for module in (boxes, shapes, measures, splits, trees, john, laws, lda)
     for op in module.OPERATIONS
 }
 OPERATIONS |= {name: catalogued(name) for name in SIGNATURES if name not in OPERATIONS}

@@ -1,11 +1,12 @@
 """Operations on boxes and partitions."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 from partition_ref.errors import InputError
 from partition_ref.exact.draws import Draws
-from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
-from partition_ref.gordon_olshen.boxes.box import Box
+from partition_ref.gordon_olshen.boxes.basic_box import BasicBox, subtract
+from partition_ref.gordon_olshen.boxes.box import Box, box_of_pieces
 from partition_ref.gordon_olshen.boxes.partition import Partition
 from partition_ref.gordon_olshen.files.box_json import (
     basic_box_from,
@@ -13,8 +14,10 @@ from partition_ref.gordon_olshen.files.box_json import (
     box_json,
     partition_from,
 )
+from partition_ref.oracle.arguments import region_from
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
 from partition_ref.oracle.operations.scene import Scene, is_on_face, shape_flags
+from partition_ref.oracle.operations.shapes import draft_region
 
 _ILLEGAL_MEMBERSHIPS = [
     Draft({"box": {"a": [a], "b": ["1"], "r": [r]}, "point": x}, {})
@@ -44,6 +47,15 @@ def _box(given: Input) -> Answer:
 def _partition(given: Input) -> Answer:
     partition_from(given)
     return Answer([True])
+
+
+def _dimension(given: Input) -> Answer:
+    return Answer([region_from(given["box"]).dimension])
+
+
+def _refinement(given: Input) -> Answer:
+    coarser = partition_from({**given, "boxes": given["coarser"]})
+    return Answer([partition_from(given).refines(coarser)])
 
 
 def _draft_membership(draws: Draws) -> Draft:
@@ -92,6 +104,34 @@ def _draft_partition(draws: Draws) -> Draft:
     return Draft({"boxes": boxes, "domain": domain}, flags, _fault(Partition, boxes, domain))
 
 
+def _draft_refinement(draws: Draws) -> Draft:
+    """A partition and a refinement of it, of which one is often spoiled or both are swapped."""
+    scene = Scene(draws)
+    domain = scene.box()
+    coarser = scene.refined([domain], draws.between(1, 3))
+    boxes = scene.refined(coarser, draws.between(0, 3))
+    if scene.one_in(6):
+        boxes, coarser = coarser, boxes
+    elif not scene.one_in(3):
+        coarser = _with_a_face_moved(scene, coarser, domain)
+    given = {"boxes": boxes, "coarser": coarser, "domain": domain}
+    outcome = Partition(boxes, domain).refines(Partition(coarser, domain))
+    return Draft(given, shape_flags(*boxes, *coarser), outcome)
+
+
+def _with_a_face_moved(scene: Scene, boxes: list[Box], domain: Box) -> list[Box]:
+    """The partition with some points of a face handed from one box to another, if that is found."""
+    for _ in range(20 * (len(boxes) > 1)):
+        giver, taker, *others = scene.draws.shuffled(boxes)
+        less = scene.spoiled(giver)
+        if less.is_subset_of(giver) and (freed := subtract(giver.pieces, less.pieces)):
+            with suppress(InputError):
+                return list(
+                    Partition([less, box_of_pieces([*taker.pieces, *freed]), *others], domain)
+                )
+    return boxes
+
+
 def _fault(kind: type, *arguments: object) -> str | None:
     try:
         kind(*arguments)
@@ -106,6 +146,10 @@ OPERATIONS = [
         "boolean", _membership, [Batch(_draft_membership, 200, _ILLEGAL_MEMBERSHIPS)],
     ),
     Operation(
+        "dimension", "2.04", "The dimension of the box", {"box": "region"}, "integer", _dimension,
+        [Batch(draft_region, 60, edition=None)],
+    ),
+    Operation(
         "subside", "2.05", "Is the candidate a subside of the base?",
         {"candidate": "box", "base": "box"}, "boolean", _subside, [Batch(_draft_subside, 120)],
     ),
@@ -116,5 +160,10 @@ OPERATIONS = [
     Operation(
         "partition", "2.08", "`true` if the boxes partition the domain; else an error",
         {"boxes": "boxes", "domain": "box"}, "legal", _partition, [Batch(_draft_partition, 100)],
+    ),
+    Operation(
+        "refinement", "2.09", "Do the boxes refine the coarser partition of the domain?",
+        {"boxes": "boxes", "coarser": "boxes", "domain": "box"}, "boolean", _refinement,
+        [Batch(_draft_refinement, 100, edition=None)],
     ),
 ]  # fmt: skip

@@ -5,12 +5,14 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
+from partition_ref.errors import InputError
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import INF, End, Point
 from partition_ref.gordon_olshen.boxes.basic_box import BasicBox
 from partition_ref.gordon_olshen.boxes.box import Box, NotABoxError
 from partition_ref.gordon_olshen.boxes.interval import Interval, Relation
 from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
+from partition_ref.gordon_olshen.trees.split import Plane, Split
 
 _SIDES: Sequence[Sequence[Relation]] = (("<=", ">"), ("<", ">="), ("<", "=", ">"))
 
@@ -80,8 +82,8 @@ class Scene:
 
     def parts(self, box: Box, axis: int, two_only: bool = False) -> list[Box]:
         """The parts into which a random plane on the axis cuts the box, or else the box alone."""
-        inside = [x for x in self.marks if box.a[axis] <= x <= box.b[axis]]
-        t, sides = self.draws.choice(inside), self.draws.choice(_SIDES[: 2 if two_only else 3])
+        t = self.draws.choice(self._marks_in(box, axis))
+        sides = self.draws.choice(_SIDES[: 2 if two_only else 3])
         try:
             parts = [part for side in sides if (part := box.intersect(axis, side, t))]
         except NotABoxError:
@@ -98,6 +100,63 @@ class Scene:
             whole = boxes.pop(self.draws.below(len(boxes)))
             boxes += self.parts(whole, self.draws.choice(self.axes))
         return boxes
+
+    def halves(self, box: Box, axis: int) -> list[Box]:
+        """Like `parts`, but at most two, which may each have some of the plane as a subside."""
+        if len(self.axes) > 1 and self.one_in(2):
+            other = self.draws.choice([i for i in self.axes if i != axis])
+            planes = tuple(
+                Plane(i, self.draws.choice(self._marks_in(box, i))) for i in (axis, other)
+            )
+            with suppress(NotABoxError):
+                return list(Split.of("<=", planes).daughters(box).values())
+        return self.parts(box, axis, two_only=True)
+
+    def refined(self, boxes: Sequence[Box], steps: int) -> list[Box]:
+        """The boxes after so many cuts into `halves`, shuffled, and some of them `rewritten`."""
+        parts = list(boxes)
+        for _ in range(steps):
+            whole = parts.pop(self.draws.below(len(parts)))
+            parts += self.halves(whole, self.draws.choice(self.axes))
+        return self.draws.shuffled(map(self.rewritten, parts))
+
+    def rewritten(self, box: Box) -> Box:
+        """The same set, often with a closed face of the core moved or copied to a subside."""
+        core, axis = box.core, self.draws.choice(self.axes)
+        rest: Relation = ">" if self.one_in(2) else "<"
+        end = (core.a if rest == ">" else core.b)[axis]
+        with suppress(InputError):  # The end is infinite, or the pieces break (2.06).
+            faces, inner = core.parts_in(axis, "=", end), core.parts_in(axis, rest, end)
+            return Box(core if self.one_in(4) or not inner else inner[0], [*box.subsides, *faces])
+        return box
+
+    def nudged(self, piece: BasicBox) -> BasicBox:
+        """The piece with one end moved to a mark, or opened, or closed. It may become empty."""
+        a, b, r, axis = [*piece.a], [*piece.b], [*piece.r], self.draws.choice(self.axes)
+        if self.one_in(2):
+            r[axis] ^= self.draws.between(1, 2)
+        else:
+            kept = self.draws.choice([a, b])[axis]
+            a[axis], b[axis] = sorted([kept, self.draws.choice(self.marks)])
+        return BasicBox(a, b, r)
+
+    def spoiled(self, box: Box) -> Box:
+        """A box that differs from this one in a single piece, which is added, dropped or nudged."""
+        while True:
+            core, *others = box.pieces
+            others = self.draws.shuffled(others)
+            changes = [
+                (core, [*others, self.piece_near(core, lawful=True)]),
+                (core, others[1:]),
+                (core, [*map(self.nudged, others[:1]), *others[1:]]),
+                (self.nudged(core), others),
+            ]
+            with suppress(NotABoxError):
+                if (changed := Box(*self.draws.choice(changes))) != box:
+                    return changed
+
+    def _marks_in(self, box: Box, axis: int) -> list[Fraction]:
+        return [x for x in self.marks if box.a[axis] <= x <= box.b[axis]]
 
 
 def shape_flags(*boxes: Box | BasicBox) -> dict[str, bool]:

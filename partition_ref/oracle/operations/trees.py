@@ -21,6 +21,7 @@ from partition_ref.gordon_olshen.rules.replay import allowed_choices, allows_lea
 from partition_ref.gordon_olshen.rules.rule import Rule
 from partition_ref.gordon_olshen.scores.costs import VOTES, Vote, Weighing
 from partition_ref.gordon_olshen.trees.split import Plane, Split
+from partition_ref.oracle.arguments import input_json
 from partition_ref.oracle.floats import Floats
 from partition_ref.oracle.operation import Answer, Batch, Copied, Draft, Input, Operation
 from partition_ref.oracle.operations import splits
@@ -66,6 +67,16 @@ def _rule_and_root(rule_name: str, given: Input) -> tuple[Rule, GrowingNode]:
     axes = sample.columns
     parameters = rule.parameters(len(sample), len(axes))
     return rule, GrowingNode.root(parameters, RankedData(axes, is_f, weighing).root(), len(axes))
+
+
+def default_parameters(op: Operation, given: Input) -> dict[str, int | str]:
+    """The k, p, m and v that a tree's input leaves to its rule, as an input would give them."""
+    if op.output != "tree":
+        return {}
+    chosen = member(given, "parameters", dict, {})
+    rule, points = named_rule(op.name.removeprefix("tree_"), chosen), given["points"]
+    values = rule.parameters(len(points), len(points[0]))._asdict()
+    return {x: input_json(values[x]) for x in values if x in rule.settings and x not in chosen}
 
 
 def _queries(given: Input, space: Box) -> list[Point]:

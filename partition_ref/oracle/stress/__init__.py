@@ -1,4 +1,4 @@
-"""The cases that optimised code tends to fail: recipes for the inputs, and the stored answers.
+"""The cases for fast code and for misreadings: recipes for the inputs, and the stored answers.
 
 Start with `store`, which lists the cases and rebuilds their inputs. `values` draws awkward numbers,
 and each other module has the recipes for one group of operations.

@@ -20,7 +20,7 @@ _INFINITE = ("-inf", "inf")
 _MEASURES = ("measure", "f", "g")
 
 
-def _objects(value: Any) -> Iterator[Json]:
+def objects_in(value: Any) -> Iterator[Json]:
     """Every object within a JSON value."""
     if isinstance(value, dict):
         yield value
@@ -28,14 +28,14 @@ def _objects(value: Any) -> Iterator[Json]:
         if isinstance(entry, dict) or (
             isinstance(entry, list) and entry and type(entry[0]) is dict
         ):
-            yield from _objects(entry)
+            yield from objects_in(entry)
 
 
 def _vectors(given: Json, keys: tuple[str, ...] = ("a", "b", "at", "point")) -> list[list[Any]]:
-    return [found[key] for found in _objects(given) for key in keys if key in found]
+    return [found[key] for found in objects_in(given) for key in keys if key in found]
 
 
-def _scaled(values: CaseDraws, given: Json) -> Draft:
+def scaled(values: CaseDraws, given: Json) -> Draft:
     """Replace the coordinates on each axis by awkward floats that are in the same order."""
     vectors = _vectors(given)
     for axis in range(len(vectors[0])):
@@ -54,7 +54,7 @@ def _scene(name: str, values: CaseDraws) -> Json:
     """One of the small scenes of the first edition, where every kind of face and tie occurs."""
     while True:
         given: Json = input_json(OPERATIONS[name].batches[0].draft(values.draws).input)
-        if all(rational(x["mass"]).denominator % 3 for x in _objects(given) if "mass" in x):
+        if all(rational(x["mass"]).denominator % 3 for x in objects_in(given) if "mass" in x):
             return given
 
 
@@ -74,7 +74,7 @@ def _masses(values: CaseDraws, count: int, is_exact: bool) -> list[str]:
 
 
 def _reweigh(name: str, values: CaseDraws, atoms: list[Json]) -> None:
-    if name != "cut_cases" and not values.one_in(3):
+    if name not in ("cut_cases", "quantile_cut") and not values.one_in(3):
         for atom, mass in zip(atoms, _masses(values, len(atoms), False), strict=True):
             atom["mass"] = mass
     elif len(atoms) > 1 and not values.one_in(4):  # What was a tie is now nearly one.
@@ -107,7 +107,7 @@ def lifted_scene(name: str, dimension: int, draws: Draws) -> Draft:
     if (spare := values.place(dimension)) not in places and not low and values.one_in(2):
         key = {"membership": "point", "mass": "at", "norm": "at"}.get(name, values.choice("ab"))
         values.choice(_vectors(given, (key,)))[spare] = {"a": 1, "b": 3}.get(key, 2)
-    return _scaled(values, given)
+    return scaled(values, given)
 
 
 def crowded_scene(name: str, count: int, draws: Draws) -> Draft:
@@ -129,7 +129,7 @@ def crowded_scene(name: str, count: int, draws: Draws) -> Draft:
             places = [*own * 20, *range(own[0] - 9, own[-1] + 9, 3)]
             columns.append([places[i] for i in values.below(len(places), size)])
         given[key] = _measure(values, columns, name == "cut_cases")
-    return _scaled(values, given)
+    return scaled(values, given)
 
 
 def _measure(values: CaseDraws, columns: list[list[int]], is_exact: bool = False) -> Json:
@@ -165,7 +165,7 @@ def many_faces(name: str, dimension: int, draws: Draws) -> Draft:
         points = [along(*face, 1) for face in (bare, chosen, *faces[-6:])]
         given["measure"] = _measure(values, list(map(list, zip(*points, strict=True))))
     values.flags |= {"subside": True, "on-face": True}
-    return _scaled(values, given)
+    return scaled(values, given)
 
 
 def many_boxes(name: str, count: int, draws: Draws) -> Draft:
@@ -186,7 +186,7 @@ def many_boxes(name: str, count: int, draws: Draws) -> Draft:
     given: Json = {"boxes": boxes, "domain": whole}
     if name == "partition":
         _spoil(values, boxes, draws.below(dimension))
-        return _scaled(values, given)
+        return scaled(values, given)
 
     def measure() -> Json:
         size = values.choice([40, 150, 300])
@@ -198,13 +198,13 @@ def many_boxes(name: str, count: int, draws: Draws) -> Draft:
         return _measure(values, columns)
 
     if name == "norm":
-        return _scaled(values, given | {"axis": draws.below(dimension), "measure": measure()})
+        return scaled(values, given | {"axis": draws.below(dimension), "measure": measure()})
     votes = zip(boxes, values.below(2, count), strict=True)
     given = {"leaves": [{"box": box, "says": "FG"[x]} for box, x in votes]}
     given |= {"f": measure(), "g": measure(), **draw_costs(values)}
     for vector in _vectors(given, ("a", "b")):
         vector[:] = [{0: "-inf", side: "inf"}.get(x, x) for x in vector]
-    return _scaled(values, given)
+    return scaled(values, given)
 
 
 def _spoil(values: CaseDraws, boxes: list[Json], axis: int) -> None:
