@@ -62,7 +62,8 @@ def shrunk(examiner: Examiner, failure: Result, seconds: float) -> Result:
     before = None
     while best is not before and time.monotonic() < deadline:
         before = best
-        any(fails(Case(op, given)) for given in simpler(best.case.input))
+        while any(fails(Case(op, given)) for given in simpler(best.case.input)):
+            pass
         for entries in entries_of(best.case.input):
             drop_runs(entries)
     with suppress(InputError):  # The input holds a NaN.
