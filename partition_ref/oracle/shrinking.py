@@ -45,9 +45,9 @@ def shrunk(examiner: Examiner, failure: Result, seconds: float) -> Result:
         nonlocal best
         if time.monotonic() > deadline or not _can_be_asked(case, examiner):
             return False
-        if is_alike := _failure_kind(result := examiner.result(case)) == kind:
-            best = result
-        return is_alike
+        result = examiner.result(case)
+        best = result if _failure_kind(result) == kind else best
+        return best is result
 
     def drop_runs(entries: Entries) -> None:
         run = (entries.size(best.case.input) + 1) // 2
@@ -62,8 +62,8 @@ def shrunk(examiner: Examiner, failure: Result, seconds: float) -> Result:
     before = None
     while best is not before and time.monotonic() < deadline:
         before = best
-        while any(fails(Case(op, given)) for given in simpler(best.case.input)):
-            pass
+        if any(fails(Case(op, given)) for given in simpler(best.case.input)):
+            continue  # These steps are few, so they all come before the many drops.
         for entries in entries_of(best.case.input):
             drop_runs(entries)
     with suppress(InputError):  # The input holds a NaN.

@@ -1,4 +1,4 @@
-"""What `check` adds to a report on the published cases: a shrunk failure, and a level to ask for."""
+"""What `check` adds to a report on the vectors: a shrunk failure, and a level to ask for."""
 
 import json
 import shlex

@@ -45,7 +45,7 @@ def digest(line):
 
 
 def test_no_published_case_has_changed_or_gone(folder, data):
-    """Each edition has a record: an id's hash, and its line's. test_stress.py has the later ones."""
+    """Each edition has a record: an id's hash, and its line's. test_stress.py has the others."""
     records = [json.loads((data / f"stored/vectors-cases-{n}.json").read_text()) for n in (1, 2)]
     published = {f"{op}-{x}" for record in records for op in record for x in record[op].split()}
     texts = [text for path in folder.glob("*.jsonl") for text in path.read_text().splitlines()]
