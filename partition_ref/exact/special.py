@@ -3,10 +3,12 @@
 The proofs are in proofs_notes/12-proved-digits.md.
 """
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from math import comb
 
+from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.constants import pi, rounded_up
 from partition_ref.exact.elementary import log, whole_bits
@@ -16,7 +18,6 @@ from partition_ref.exact.kernel import kernel
 from partition_ref.exact.real import Real
 
 _ANY_LENGTH = 10**9
-_FARTHEST_SQUARE = 8000  # Beyond this x², Taylor's series for Φ may be past its limit of terms.
 LONG_BITS = 500  # With a longer argument, a division for each term would be slow.
 
 
@@ -38,10 +39,11 @@ def normal_cdf(x: Ball) -> Ball:
         raise TooWide
     whole_bits(x)
     numerator, denominator = x.ratio()
-    is_near = (abs(numerator) // denominator) ** 2 < min(3 * bits // 2, _FARTHEST_SQUARE)
-    if denominator.bit_length() > LONG_BITS and is_near:
-        at_mid = _at_long_point(x.midpoint(), bits)
-    else:
+    at_mid = None
+    if denominator.bit_length() > LONG_BITS and (abs(numerator) // denominator) ** 2 < 1.5 * bits:
+        with suppress(WorkLimitError):  # Taylor's series may be past its limit of terms.
+            at_mid = _at_long_point(x.midpoint(), bits)
+    if at_mid is None:
         tail = normal_tail((numerator**2, 2 * denominator**2), bits)
         at_mid = tail if x.mid < 0 else 1 - tail
     return at_mid.widened(2 * drift * at_mid)

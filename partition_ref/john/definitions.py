@@ -17,6 +17,8 @@ from partition_ref.exact.sums import geometric_tail, infinite_sum
 from partition_ref.john.setting import HALF, Setting, Size, shrinkage
 from partition_ref.limits import MAX_JOHN_DIMENSION, MAX_TERM_INDEX
 
+_MOST_EXACT_DIMENSION = 10_000
+
 
 def score(x: Point, mean: Point, size: Size, sigma_inverse: Sequence[Point]) -> Fraction:
     """zᵢ = Nᵢ/(Nᵢ+1) · (x̄ᵢ − x) Σ⁻¹ (x̄ᵢ − x)′, each side of (1.1)."""
@@ -165,8 +167,8 @@ def mean_cosine(s: Number, p: Number) -> Real:
     (Real(2/3), Real(1))
     """
     s, p = checked_index(s), integer(p, "p", 1, MAX_JOHN_DIMENSION)
-    if p == 1:  # The gammas cancel.
-        return Real(1)
+    if p % 2 and p <= _MOST_EXACT_DIMENSION:  # Paired so, the gammas cancel to a rational.
+        return half_gamma_ratio(p + s, s + 1) / half_gamma_ratio(p + s + 1, s + 2)
     return half_gamma_ratio(s + 2, s + 1) * half_gamma_ratio(p + s, p + s + 1)
 
 

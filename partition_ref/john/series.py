@@ -112,7 +112,9 @@ class Series:
         """The sum of the first n terms, with the leading ½ in (4.9)."""
         if (stop := self._index(n)) <= self.odd_only or not self.setting.distance_squared:
             return Real(HALF if stop else 0)
-        return self._sum(int(self.odd_only), stop) + HALF * self.odd_only
+        if not self.odd_only:
+            return self._sum(0, stop)
+        return (self._sum(1, stop) + HALF).strictly_between(*ERROR_RANGE)  # Each term is negative.
 
     def remainder(self, n: Number) -> Real:
         """The sum of the terms from n on, which is the error less `partial_sum(n)`."""
@@ -183,7 +185,8 @@ class Series:
         if series_work((end - start) // 2, fine) > MAX_SERIES_WORK:
             raise too_long(f"John's series needs {end - start:,} terms of {fine:,} bits here")
         try:
-            _expansion(1, self.setting).plan(fine)
+            if end > 1:
+                _expansion(1, self.setting).plan(fine)
         except WorkLimitError as error:
             raise too_long(f"in (3.8), {error}") from None
         return end, fine

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import partial
 from typing import Any
 
@@ -129,10 +128,10 @@ def error_of(design: Design) -> Real:
 def _with_estimate(p: int, n: int, form: StandardForm, cutoff: Real, bits: int) -> Ball:
     """By the series or by the integral, whichever applies, or else whichever is quicker."""
     series, integral = ErrorSeries(p, n, form), ErrorIntegral(p, n, form, cutoff)
-    if n < p:
-        return series.ball(bits)
-    cost = series.cost(bits) if cutoff.exact == 0 else math.inf
-    return (series if cost < 10**5 or cost < integral.cost(bits) else integral).ball(bits)
+    if cutoff.exact != 0:
+        return integral.ball(bits)
+    is_quicker = n < p or (cost := series.cost(bits)) < 10**5 or cost < integral.cost(bits)
+    return (series if is_quicker else integral).ball(bits)
 
 
 def _linear_error(design: Design) -> Real:

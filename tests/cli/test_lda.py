@@ -38,7 +38,10 @@ def test_planning(cli):
         ([*CELL, "--target", "0.3"], "--target takes no --n"),
         ([*CELL, "--approximations", "--rule", "john"], "--approximations takes no --rule"),
         ([*CELL, "--seed", 1], "--seed is for --simulate"),
-        ([*CELL, "--prior", "0.1"], "Use --simulate, or --cutoff 0"),
+        (
+            ["--p", 99, *CELL[2:], "--covariance", "pseudo-inverse", "--prior", "0.1"],
+            "Use --simulate, or --cutoff 0",
+        ),
         (CELL[2:], "give --p"),
         (CELL[:4], "give either --distance"),
     ],
@@ -73,11 +76,11 @@ def test_a_cell_with_no_rule_is_marked_and_the_rest_are_made(cli, tmp_path, name
 
 
 def test_an_error_with_no_exact_form_is_neither_undefined_nor_judged(tmp_path):
-    cell = {"family": "lda", "p": 10, "n": 10, "distance": 2, "places": 6}
-    table = tables.Table(**cell, rule="linear,john", cutoff="0,1")
+    cell = {"family": "lda", "covariance": "pseudo-inverse", "p": 19, "n": 10, "distance": 2}
+    table = tables.Table(**cell, places=6, rule="linear,john", cutoff="0,1")
     for _ in range(2):  # The second run reads the journal.
         cells = [str(row["probability"]) for row in tables.rows(table, journal=tmp_path / "j")]
-        assert cells == ["0.284822", "work-limit", "0.284822", "undefined"]
+        assert cells == ["0.404127", "work-limit", "0.404127", "undefined"]
     (path := tmp_path / "t.csv").write_text("cutoff,P\n1,0.35\n")
     assert tables.compare(path, **cell).findings[0].verdict == "work-limit"
 

@@ -113,6 +113,13 @@ def test_h_and_the_terms_against_the_integral(s):
         assert agrees(Series(SMALL, odd_only=True).term(s // 2), term, 20)
 
 
+def test_values_on_or_beside_a_rounding_boundary():
+    assert john.mean_cosine(1998, p=3).exact == Fraction(1999, 2000)
+    assert Series(Setting(2, n=10**5, distance=2), odd_only=True).partial_sum(1) < Fraction(1, 2)
+    far = Series(Setting(2, n=1, distance=300))
+    assert far.partial_sum(1).decimal(9) == far.term(0).decimal(9)
+
+
 def test_h_is_exact_where_it_is_rational():
     assert john.h(0, Setting(3, 1, 1, distance=1)).exact == 1
     assert john.h(3, Setting(4, 1, 1, distance=0)).exact == 0

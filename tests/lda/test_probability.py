@@ -263,8 +263,6 @@ def test_the_overall_error_swaps_the_sizes_and_the_cutoff():
         ({"covariance": None}, "`covariance` is None"),
         ({"p": 19}, "N₁ + N₂ − 2 = 18 is below p = 19"),
         ({"n": 1, "covariance": "pseudo-inverse"}, "no estimate of Σ"),
-        ({"cutoff": 1}, "Use `simulate`"),
-        ({"cutoff": 1, "p": 1}, "Use `simulate`"),
         ({"cutoff": 1, "rule": "john", "covariance": "known"}, "John's rule has no `cutoff`"),
         ({"cutoff": "inf"}, "cutoff"),
     ],
