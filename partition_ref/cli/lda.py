@@ -67,7 +67,7 @@ def _answers(
         return {"best_features": str(best.count), "mean_probability": printer.text(best.error)}
     if task in ("target", "margin"):
         _FAMILY.check_names([*given, "n"])
-        _FAMILY.parameter("rule").read(given.pop("rule", "linear"))  # At equal sizes they agree.
+        _FAMILY.parameter("rule").read(given.pop("rule", "linear"))  # At equal sizes all agree.
         found = lda.least_size(target=arguments.target, margin=arguments.margin, **given)
         return printer.least_size(found)
     _FAMILY.check_names(given)

@@ -23,6 +23,7 @@ from partition_ref.lda.angles import check_work
 from partition_ref.lda.design import StandardForm
 
 _ZERO = Real(0)
+_STEPS_PER_MICROSECOND = 3  # The work limit counts the steps of the series.
 
 
 @dataclass(frozen=True)
@@ -38,19 +39,18 @@ class ErrorIntegral:
         """The error. If it is tiny, the bits are in part those after the point."""
         if self.p == 1:
             return self.given_turn(_ZERO).ball(bits)
-        check_work(self.cost(0))
-        depth = bits + min(32, self._leading_zeros)
+        # A first, shallow pass settles the places of a tiny error. Only its digits need a deep one.
+        depth = bits + min(self._leading_zeros, max(32, 2 * bits - 100))
+        check_work(_STEPS_PER_MICROSECOND * self._cost_at(depth))
         return Ball.of(self.enclose(depth, depth), bits)
 
     def cost(self, bits: int) -> float:
         """About the microseconds that this many significant bits would take."""
-        depth = min(bits + self._leading_zeros, 10**6)
-        return depth * depth / 50 * _node_cost(depth)
+        return self._cost_at(min(bits + self._leading_zeros, 10**6))
 
     def enclose(self, step_bits: int, bits: int) -> Ball:
         """The error to so many bits after the point. Any choice of the two gives a true ball."""
-        power = Real(min(self.p - 1, self.n - self.p + 2))
-        step, error = step_and_error(power, step_bits + 2, self.form.zeta**2 / 4)
+        step, error = self._step(step_bits)
         nodes, left_out = self._nodes(step, bits)
         fine = bits + len(nodes).bit_length() + 8
         total = unturned = Ball.of(self.given_turn(_ZERO).ball(fine), fine)
@@ -78,10 +78,32 @@ class ErrorIntegral:
         """About the likeliest log tan α."""
         return Fraction(math.log((self.p - 1) / (self.n - self.p + 2)) / 2)
 
+    @property
+    def _spread(self) -> float:
+        """About the standard deviation of log tan α."""
+        return math.sqrt((1 / (self.p - 1) + 1 / (self.n - self.p + 2)) / 2)
+
     @cached_property
     def _leading_zeros(self) -> int:
-        """About those of the error, in bits."""
-        return max(0, -self.given_turn(exp(2 * self._peak)).ball(16).magnitude)
+        """About those of the error, in bits. Most of a small error may come from rare turns."""
+        at_peak, zeros, distance = self._density(self._peak, 16).magnitude, math.inf, 0.0
+        while True:
+            node = self._peak + Fraction(distance)
+            rarity = at_peak - self._density(node, 16).magnitude
+            if rarity >= min(zeros, 10**4):
+                return max(0, int(zeros))
+            zeros = min(zeros, rarity - self.given_turn(exp(2 * node)).ball(16).magnitude)
+            distance += self._spread + distance / 4
+
+    def _step(self, bits: int) -> tuple[Fraction, Ball]:
+        power = Real(min(self.p - 1, self.n - self.p + 2))
+        return step_and_error(power, bits + 2, self.form.zeta**2 / 4)
+
+    def _cost_at(self, bits: int) -> float:
+        """The nodes cover a normal shape, and then two tails that fall exponentially."""
+        tails = 1 / (self.p + 1) + 1 / (self.n - self.p + 2)
+        width = 2 * self._spread * math.sqrt(bits) + 0.5 * bits * tails
+        return width / float(self._step(bits)[0]) * (3000 + math.pow(bits, 2.2) / 20)
 
     def _nodes(self, step: Fraction, bits: int) -> tuple[list[Fraction], Ball]:
         """The values of log tan α that matter, and a bound on what all the others add."""
@@ -90,7 +112,6 @@ class ErrorIntegral:
             bounds = self._bounds(way)
             before = next(bounds)
             for k, bound in enumerate(bounds, 1):
-                check_work(len(nodes) * _node_cost(bits))
                 rest = rest_after(before, bound)
                 if rest and (rest := rest + bound).magnitude < -bits - 2:
                     left_out += rest
@@ -116,7 +137,3 @@ class ErrorIntegral:
         return Ball.of(
             2 * elementary.exp(power + log_gamma(a + b) - log_gamma(a) - log_gamma(b)), bits
         )
-
-
-def _node_cost(bits: int) -> float:
-    return 5000 + math.pow(bits, 2.2) / 8

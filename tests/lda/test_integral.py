@@ -58,6 +58,12 @@ def test_at_distance_0_the_two_errors_add_up_to_1():
     assert (first + pickle.loads(pickle.dumps(second))).decimal(places=8) == 1
 
 
+def test_a_small_error_that_comes_from_rare_turns():
+    """At a typical turn the error is near 2⁻⁴⁰⁰. The value is that of a double Fourier integral."""
+    assert str(lda.error_probability(p=2, n=3, distance=60, cutoff=1).decimal(2)) == "0.0000012"
+    assert lda.error_probability(p=5, n=500, distance=2, cutoff=-100).decimal(places=6) == 0
+
+
 def test_huge_samples_have_the_bayes_risk():
     error = lda.overall_error(p=5, n=10**30, distance=2, prior="0.1")
     assert error.decimal(25) == lda.bayes_risk(distance=2, prior="0.1").decimal(25)
@@ -102,6 +108,6 @@ def test_what_has_no_exact_error_or_is_out_of_reach():
         lda.error_probability(**cell, covariance="known", rule="scikit-learn")
     with refused("scikit-learn's rule has no `cutoff`"):
         lda.error_probability(**cell, rule="scikit-learn", cutoff=1)
-    for distance, digits in (1000, 5), (2, 5000):
+    for distance, digits in (1000, 20), (2, 5000):
         with pytest.raises(WorkLimitError):
             lda.error_probability(p=4, n=500, distance=distance, cutoff=1).decimal(digits)
