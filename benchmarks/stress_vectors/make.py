@@ -157,6 +157,7 @@ WIDE_RECIPES = {"slight_class", "fainter_signal"}
 
 # The errors that docs/porting.md asks of these operations.
 ERRORS = {
+    "membership": ("not-a-triple", "dimension-mismatch", "not-finite"),
     "box": {"empty-piece", "not-a-subside", "shared-face"},
     "partition": {"outside-domain", "overlap", "gap"},
     "mass": {"not-a-probability"},
@@ -232,6 +233,7 @@ def record_of(op, recipe):
         demand(answer.outputs != [None] and float(answer.outputs[0]["score"]) > 2**-60)
     doubles = settled_in(DOUBLE, np.longdouble if is_wide else np.float64, op, given, answer)
     is_for_exact_ports = (op.name, recipe[0]) == ("cut_cases", "faint_scene")
+    is_for_exact_ports |= recipe[0] in ("rare_scene", "huddled_scene")
     demand(doubles or is_for_exact_ports or (recipe[0] == "close_scores" and recipe[2] % 2))
     nodes = answer.outputs[0]["nodes"] if op.output == "tree" and not answer.error else []
     demand(len(nodes) < 9000 and len(outputs) < 600_000)

@@ -20,6 +20,7 @@ from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.operations.shapes import needs_no_search
 from partition_ref.oracle.stress import store
 from partition_ref.oracle.stress.boxes import objects_in
+from partition_ref.oracle.stress.rare import SCENES
 from tests.oracle.misread_port import FAULTS, Port, number
 from tests.oracle.test_misreadings import catches, is_small
 
@@ -111,6 +112,12 @@ def add(name):
         for record, _ in islice(found, SAMPLE * len(recipes)):
             keep(record)
         for record, _ in drafts(op, (("lifted_scene", x) for x in LIFTED.get(name, [])), taken):
+            keep(record)
+    if not any(record.recipe[0] == "huddled_scene" for record in records):
+        plan = [("huddled_scene", size) for size in (1, 2)] * 15
+        plan += [("rare_scene", index) for index in range(len(SCENES.get(name, [])))] * 10
+        store.records(name)[:] = records  # So that the seeds go on from these.
+        for record, _ in drafts(op, plan, taken):
             keep(record)
     save(name, records)
 

@@ -16,8 +16,11 @@ SEVERAL = 5
 
 
 def is_small(case):
-    """Whether the test port, which visits every cell of a grid, can answer it quickly."""
-    if case.size > 40_000:
+    """Whether the test port, which visits every cell of a grid, can answer it quickly.
+
+    It does not look for illegal input to `membership`.
+    """
+    if case.size > 40_000 or (case.answer.error and case.operation.name == "membership"):
         return False
     pieces = [x for x in objects_in(case.input) if "r" in x]
     return len(pieces) <= 30 and len(pieces[0]["r"]) <= 4

@@ -37,6 +37,19 @@ def test_no_stored_case_has_gone(frozen):
         assert len(ids) >= 15
 
 
+def test_no_two_recipes_share_a_name():
+    modules = (
+        store.boxes,
+        store.clauses,
+        store.rare,
+        store.splits,
+        store.trees,
+        store.normal,
+        store.laws,
+    )
+    assert sum(len(module.RECIPES) for module in modules) == len(store.RECIPES)
+
+
 def test_the_recipes_rebuild_the_published_cases(frozen):
     used = set()
     for name in OPERATIONS:

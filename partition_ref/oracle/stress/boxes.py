@@ -31,13 +31,15 @@ def objects_in(value: Any) -> Iterator[Json]:
             yield from objects_in(entry)
 
 
-def _vectors(given: Json, keys: tuple[str, ...] = ("a", "b", "at", "point")) -> list[list[Any]]:
+def coordinates_in(
+    given: Json, keys: tuple[str, ...] = ("a", "b", "at", "point")
+) -> list[list[Any]]:
     return [found[key] for found in objects_in(given) for key in keys if key in found]
 
 
 def scaled(values: CaseDraws, given: Json) -> Draft:
     """Replace the coordinates on each axis by awkward floats that are in the same order."""
-    vectors = _vectors(given)
+    vectors = coordinates_in(given)
     for axis in range(len(vectors[0])):
         finite = [vector for vector in vectors if vector[axis] not in _INFINITE]
         exact = {x: Fraction(x) for x in {vector[axis] for vector in finite}}
@@ -90,7 +92,7 @@ def lifted_scene(name: str, dimension: int, draws: Draws) -> Draft:
     given = _scene(name, values)
     for key in (key for key in _MEASURES if key in given):
         _reweigh(name, values, given[key]["atoms"])
-    own = len(_vectors(given)[0])
+    own = len(coordinates_in(given)[0])
     dimension = max(dimension, own)
     # Axes that are 32, 64 or 256 apart share a bit in a mask that is too narrow.
     stride = max(x for x in (1, 8, 32, 64, 256) if (own - 1) * x < dimension)
@@ -99,14 +101,14 @@ def lifted_scene(name: str, dimension: int, draws: Draws) -> Draft:
     low, high = _INFINITE if name == "risk" or values.one_in(4) else (0, 2)
     code = 0 if low else values.between(0, 3)
     for key, filler in {"a": low, "b": high, "r": code, "at": 1, "point": 1}.items():
-        for vector in _vectors(given, (key,)):
+        for vector in coordinates_in(given, (key,)):
             at = dict(zip(places, vector, strict=True))
             vector[:] = [at.get(axis, filler) for axis in range(dimension)]
     if "axis" in given:
         given["axis"] = places[given["axis"]]
     if (spare := values.place(dimension)) not in places and not low and values.one_in(2):
         key = {"membership": "point", "mass": "at", "norm": "at"}.get(name, values.choice("ab"))
-        values.choice(_vectors(given, (key,)))[spare] = {"a": 1, "b": 3}.get(key, 2)
+        values.choice(coordinates_in(given, (key,)))[spare] = {"a": 1, "b": 3}.get(key, 2)
     return scaled(values, given)
 
 
@@ -114,7 +116,7 @@ def crowded_scene(name: str, count: int, draws: Draws) -> Draft:
     """A small scene with `count` atoms, on its faces and between them."""
     values = CaseDraws(draws, 3 * count)
     given = _scene(name, values)
-    vectors = _vectors(given)
+    vectors = coordinates_in(given)
     marks = [
         sorted({0, *(int(120 * Fraction(x)) for x in column if x not in _INFINITE)})
         for column in zip(*vectors, strict=True)
@@ -202,7 +204,7 @@ def many_boxes(name: str, count: int, draws: Draws) -> Draft:
     votes = zip(boxes, values.below(2, count), strict=True)
     given = {"leaves": [{"box": box, "says": "FG"[x]} for box, x in votes]}
     given |= {"f": measure(), "g": measure(), **draw_costs(values)}
-    for vector in _vectors(given, ("a", "b")):
+    for vector in coordinates_in(given, ("a", "b")):
         vector[:] = [{0: "-inf", side: "inf"}.get(x, x) for x in vector]
     return scaled(values, given)
 

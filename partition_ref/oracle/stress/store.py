@@ -15,12 +15,12 @@ from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import fraction_text, rational
 from partition_ref.exact.real import Real
 from partition_ref.oracle.operation import Answer, Copied, Draft
-from partition_ref.oracle.stress import boxes, clauses, laws, normal, splits, trees
+from partition_ref.oracle.stress import boxes, clauses, laws, normal, rare, splits, trees
 
 PATH = Path(__file__).with_name("answers.jsonl.gz")
 RECIPES: dict[str, Callable[[str, int, Draws], Draft]] = {
     recipe.__name__: recipe
-    for module in (boxes, clauses, splits, trees, normal, laws)
+    for module in (boxes, clauses, rare, splits, trees, normal, laws)
     for recipe in module.RECIPES
 }
 
