@@ -1,6 +1,8 @@
 """The errors of LDA, the nearest centroid, and John's rule with an estimated Σ."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache, partial
 from typing import Any
 
 from partition_ref.catalogue.family import (
@@ -16,9 +18,9 @@ from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
 from partition_ref.john.probability import checked_chance
 from partition_ref.john.setting import HALF, Setting
-from partition_ref.lda import bayes_risk, overall_error
+from partition_ref.lda import bayes_risk
 from partition_ref.lda.design import COVARIANCES, RULES, Design
-from partition_ref.lda.probability import chosen_cutoff, error_of
+from partition_ref.lda.probability import chosen_cutoff, error_of, mean_error
 
 _JOHNS_PARAMETERS = ("p", "n", "n1", "n2", "distance", "distance_squared", "prior")
 # Each operation's rule, its covariance and its summary.
@@ -28,6 +30,15 @@ _OPERATIONS = {
     "pseudo_inverse_error": ("linear", "pseudo-inverse", "LDA's, with a singular Σ"),
     "known_error": ("linear", "known", "The linear rule's, with Σ known and a cutoff"),
 }
+
+
+@lru_cache(maxsize=2)
+def _error(
+    setting: Setting, rule: str, covariance: str, prior: Fraction, cutoff: Any, is_reverse: bool
+) -> Real:
+    """One population's error. It is remembered, since the mean at the same point needs it again."""
+    design = Design.of(setting, rule, covariance, chosen_cutoff(rule, prior, cutoff))
+    return error_of(design.swapped() if is_reverse else design)
 
 
 class Lda(Family):
@@ -82,12 +93,11 @@ class Lda(Family):
             # The cutoff is infinite, so every x goes to the population that is certain.
             errors = {"probability": 1 - prior, "reverse_probability": prior, "mean_probability": 0}
             return Real(errors[quantity])
-        if quantity == "mean_probability":
-            return overall_error(
-                setting, rule=rule, covariance=covariance, prior=prior, cutoff=cutoff
-            )
+        error_for = partial(_error, setting, rule, covariance, prior, cutoff)
+        if quantity != "mean_probability":
+            return error_for(quantity == "reverse_probability")
         design = Design.of(setting, rule, covariance, chosen_cutoff(rule, prior, cutoff))
-        return error_of(design if quantity == "probability" else design.swapped())
+        return mean_error(design, prior, error_for(False), partial(error_for, True))
 
     def signatures(self) -> Iterator[Signature]:
         for name, (rule, covariance, summary) in _OPERATIONS.items():

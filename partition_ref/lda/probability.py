@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -14,9 +16,11 @@ from partition_ref.exact.numbers import Number
 from partition_ref.exact.real import ANY_CHANCE, Operand, Real
 from partition_ref.john.probability import checked_chance
 from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, setting_from
-from partition_ref.lda.design import Design, StandardForm, reciprocal
+from partition_ref.lda.design import Design, reciprocal
 from partition_ref.lda.integral import ErrorIntegral
 from partition_ref.lda.series import ErrorSeries
+
+_TOO_CHEAP_TO_COMPARE = 10**5  # Microseconds. Finding the cost of the integral takes time too.
 
 
 def error_probability(
@@ -32,9 +36,9 @@ def error_probability(
     It takes a `john.Setting`, or its keywords: p, n1 and n2 (or n), and distance (or
     distance_squared). The "linear" `rule` assigns x to the first population when
     (x − (x̄₁ + x̄₂)/2) S⁻¹ (x̄₁ − x̄₂)′ is at least `cutoff`. The other rules are "john", and
-    "scikit-learn", the default of that library's LDA. S is
-    "estimated" by pooling, or "known". With "pseudo-inverse" the estimate may be singular, and the
-    true Σ is then taken to be a multiple of I. The defaults are Fisher's LDA.
+    "scikit-learn", the default of that library's LDA. S is "estimated" by pooling, or "known". With
+    "pseudo-inverse" the estimate may be singular, and the true Σ is then taken to be a multiple of
+    I. The defaults are Fisher's LDA.
 
     >>> error_probability(p=20, n=15, distance=2).decimal(places=3)
     Decimal('0.331')
@@ -63,13 +67,17 @@ def overall_error(
     weight = checked_chance(prior, "prior")
     cutoff = chosen_cutoff(rule, weight, cutoff)
     design = Design.of(setting_from(setting, keywords), rule, covariance, cutoff)
-    first = error_of(design)
+    return mean_error(design, weight, error_of(design), lambda: error_of(design.swapped()))
+
+
+def mean_error(design: Design, weight: Fraction, first: Real, second: Callable[[], Real]) -> Real:
+    """The mean of the two populations' errors. The second is asked for only if it is needed."""
     if not design.setting.distance_squared:
         # The populations are one, so the two errors add up to 1.
         return 1 - weight + (2 * weight - 1) * first
     if design.setting.n1 == design.setting.n2 and not design.has_cutoff:
         return first
-    return weight * first + (1 - weight) * error_of(design.swapped())
+    return weight * first + (1 - weight) * second()
 
 
 def prior_cutoff(prior: Number) -> Real:
@@ -119,19 +127,20 @@ def error_of(design: Design) -> Real:
             "priors imply another. Use `simulate`, or `cutoff=0`",
             "no-exact-form",
         )
-    enclose = partial(_with_estimate, setting.p, n, design.standard_form(), design.cutoff)
+    form = design.standard_form()
+    integral = ErrorIntegral(setting.p, n, form, design.cutoff)
+    series = ErrorSeries(setting.p, n, form)
+    enclose = integral.ball if design.has_cutoff else partial(_by_the_quicker, series, integral)
     return Real.enclosed_by(
         enclose, between=ERROR_RANGE if is_johns else ANY_CHANCE, is_costly=True
     )
 
 
-def _with_estimate(p: int, n: int, form: StandardForm, cutoff: Real, bits: int) -> Ball:
-    """By the series or by the integral, whichever applies, or else whichever is quicker."""
-    series, integral = ErrorSeries(p, n, form), ErrorIntegral(p, n, form, cutoff)
-    if cutoff.exact != 0:
-        return integral.ball(bits)
-    is_quicker = n < p or (cost := series.cost(bits)) < 10**5 or cost < integral.cost(bits)
-    return (series if is_quicker else integral).ball(bits)
+def _by_the_quicker(series: ErrorSeries, integral: ErrorIntegral, bits: int) -> Ball:
+    """The error at cutoff 0. A singular estimate has only the series."""
+    if series.n < series.p or (cost := series.cost(bits)) < _TOO_CHEAP_TO_COMPARE:
+        return series.ball(bits)
+    return (series if cost < integral.cost(bits) else integral).ball(bits)
 
 
 def _linear_error(design: Design) -> Real:
