@@ -157,10 +157,9 @@ def test_a_chord_holds_the_slope_of_the_power(law, nc):
 
 
 def test_a_search_needs_no_good_guess(monkeypatch):
-    expected = (
-        distributions.noncentrality(f(3, 20), "0.8").decimal(30),
-        chi2(4).isf(0.1).decimal(30),
-    )
+    # These are the roots that mpmath finds for its own incomplete beta and exponential functions.
+    expected = ("13.2761161813229857534477509280", "7.77944033973485797624316711034")
+    expected = tuple(map(decimal.Decimal, expected))
     for guess in -9000.0, -20.0, 9.0:
         monkeypatch.setattr(PoissonMixture, "guess", lambda *_, guess=guess: guess)
         monkeypatch.setattr(estimates, "_MOST_TERMS", 0)

@@ -212,6 +212,31 @@ def test_the_polar_moments_against_their_integrals(p, eta):
         assert layer.means[3] / 2**80 == pytest.approx(float(integral(*power) / whole), abs=1e-10)
 
 
+@pytest.mark.parametrize(("p", "eta"), [(2, "1/8"), (3, "2"), (40, "1/3"), (6, "7")])
+def test_the_polar_moments_hold_johns_series_for_them(p, eta, monkeypatch):
+    def integral(i, c):
+        """Of rⁱ cosᶜt against the density (3.3), with exp(ηr cos t) expanded."""
+        return mpmath.fsum(
+            mpmath.mpf(eta) ** s
+            / mpmath.factorial(s)
+            * mpmath.sqrt(2) ** (i + s)
+            * mpmath.gamma((p + i + s) / 2)
+            * mpmath.beta((c + s + 1) / 2, (p - 1) / 2)
+            for s in range(c % 2, 300, 2)
+        )
+
+    with mpmath.workdps(50):
+        whole = integral(0, 0)
+        truths = [
+            [pr.rational(integral(i, 2 * k + 1 - i) / whole) for k in range(8)] for i in (0, 1)
+        ]
+    monkeypatch.setattr("partition_ref.lda.angles.bits_lost", lambda *_: 0)
+    for bits in 20, 30, 60, 120:
+        for ours, true in zip(polar_moments(p, pr.Real(eta), 8, bits), truths, strict=True):
+            pairs = zip(ours.means, true, strict=True)
+            assert max(abs(x - y * 2**bits) for x, y in pairs) <= ours.error
+
+
 @pytest.mark.parametrize(("p", "eta"), [(2, "1/8"), (3, "2"), (40, "1/3"), (6, "30"), (9, "1e9")])
 def test_the_polar_moments_keep_their_errors_without_guard_bits(p, eta, monkeypatch):
     fine = polar_moments(p, pr.Real(eta), 12, 300)
