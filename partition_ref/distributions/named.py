@@ -166,12 +166,9 @@ class _Ratio(SeriesLaw):
 
     def _rational_slope(self, y: Ratio) -> Fraction | None:
         mixture = self.mixture
-        is_central = mixture and not mixture.mean[0]
-        return (
-            rational_beta_slope(mixture.a, mixture.b, y)
-            if is_central and mixture and mixture.b
-            else None
-        )
+        if mixture is None or mixture.b is None or mixture.mean[0]:
+            return None
+        return rational_beta_slope(mixture.a, mixture.b, y)
 
     def _general_tail(self, x: Real) -> tuple[int, Real]:
         return smaller_tail(self._form(self._odds(x)), _ZERO)

@@ -223,6 +223,7 @@ def _critical_value(test: _Test, level: Real) -> Real:
 
 
 def _quantile(kind: Callable[..., Law], level: Real, *degrees: Real) -> Real:
+    """That of the central law. Each number of degrees has a noncentrality, which is set to 0."""
     return finite(kind(*degrees, *(Real(0) for _ in degrees)).isf(level))
 
 

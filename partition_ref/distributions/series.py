@@ -97,11 +97,10 @@ class SeriesLaw(Law):
         return (tail if found == sign * side else 1 - tail).ball(bits)
 
     def _density(self, x: Real) -> Real | Infinity:
-        series = self._series(x.sign()) if x.exact else None
-        if (
-            not (series and x.exact)
-            or not (y := self._argument(*(ratio := x.exact.as_integer_ratio())))[1]
-        ):
+        if not (x.exact and (series := self._series(x.sign()))):
+            return self._general_density(x)
+        ratio = x.exact.as_integer_ratio()
+        if not (y := self._argument(*ratio))[1]:  # The odds are infinite at the end of a beta law.
             return self._general_density(x)
         rate = self._log_rate(*ratio)
         if (slope := self._rational_slope(y)) is not None:

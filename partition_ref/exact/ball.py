@@ -6,7 +6,7 @@ The proofs are in proofs_notes/12-proved-digits.md.
 from __future__ import annotations
 
 from fractions import Fraction
-from math import isqrt
+from math import isqrt, log
 
 
 class TooWide(ArithmeticError):
@@ -64,6 +64,10 @@ class Ball:
     def ratio(self) -> tuple[int, int]:
         """The midpoint, as a numerator and a denominator."""
         return self.mid << max(0, self.exponent), 1 << max(0, -self.exponent)
+
+    def rough_log(self) -> float:
+        """The logarithm of the midpoint's size, for a guess or a picture. It does not underflow."""
+        return log(abs(self.mid)) + self.exponent * log(2)
 
     def fixed(self, exponent: int) -> tuple[int, int]:
         """A midpoint and a radius in units of 2**exponent."""

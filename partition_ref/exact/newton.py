@@ -80,13 +80,12 @@ class NewtonRoot:
                     return trial
                 good = max(24, min(2 * small - 2, aim))
             else:  # From afar, Newton's method does better on log f.
-                change = (_log(goal) - _log(value)) * math.exp(min(_log(value) - _log(slope), 200))
+                height = value.rough_log()
+                change = (goal.rough_log() - height) * math.exp(
+                    min(height - slope.rough_log(), 200)
+                )
                 trial, good = _times_exp(trial, change * slope.sign), 24
         return None
-
-
-def _log(ball: Ball) -> float:
-    return math.log(abs(ball.mid)) + ball.exponent * _LOG_TWO
 
 
 def _times_exp(ball: Ball, change: float) -> Ball:

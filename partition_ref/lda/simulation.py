@@ -1,4 +1,4 @@
-"""A seeded simulation, for the designs that have no exact error here.
+"""A seeded simulation, as a check, and for a singular estimate with a cutoff.
 
 A trial draws the statistic from its exact law (Section 7 of proofs_notes/17-lda.md), so it costs
 the same at every p and size. Decimal arithmetic rounds alike on every machine.

@@ -112,5 +112,4 @@ def _decades(value: Real) -> float:
     """The logarithm to base 10, as nearly as a picture shows it. It does not underflow."""
     if value.exact == 0:
         return -math.inf
-    ball = value.tight_ball(16 if value.exact is None else 53)
-    return math.log10(ball.mid) + ball.exponent * math.log10(2)
+    return value.tight_ball(16 if value.exact is None else 53).rough_log() / math.log(10)
