@@ -9,6 +9,7 @@ its `series` first, and any other goes by the `contour` of a `quadratic_form`.
 Decimal('6.81766E-92')
 """
 
+from partition_ref.distributions.intervals import noncentrality_interval
 from partition_ref.distributions.law import Law
 from partition_ref.distributions.named import beta, chi2, f, marcum_q
 from partition_ref.distributions.planning import (
@@ -33,6 +34,7 @@ __all__ = [
     "f_sample_size",
     "marcum_q",
     "noncentrality",
+    "noncentrality_interval",
     "power",
     "t",
     "t_sample_size",

@@ -71,15 +71,20 @@ def noncentrality(
         raise InputError(f"`law` is {law}, but must have nc = 0", "out-of-range")
     if wanted == level:
         return Real(0)
-    critical = _critical_value(test, level)
-    side, target = _smaller_chance(wanted)
-    chance = partial(_shifted_tail, test, critical, side)
-    guess = _guessed_log_noncentrality(test, critical, wanted)
+    root = noncentrality_with_tail(test, _critical_value(test, level), wanted)
+    return _for_law(root, law, alternative)
+
+
+def noncentrality_with_tail(test: _Test, x: Real, upper: Real) -> Real:
+    """The nc > 0 at which Pr(X > x) is `upper`, which must be more than it is at nc = 0."""
+    side, target = _smaller_chance(upper)
+    chance = partial(_shifted_tail, test, x, side)
+    guess = _guessed_log_noncentrality(test, x, upper)
     with guessing():
         start = Decimal(guess).exp()
     by_bracket = partial(positive_root, chance, target, side > 0, start, Decimal(1))
     root = NewtonRoot(partial(_tangent, chance), target, guess, by_bracket)
-    return _for_law(Real.enclosed_by(root, is_costly=True), law, alternative)
+    return Real.enclosed_by(root, is_costly=True)
 
 
 def t_sample_size(
