@@ -28,7 +28,13 @@ from partition_ref.john.definitions import (
     other_pair_density,
     polar_density,
 )
-from partition_ref.john.many_populations import pairwise_bound, pairwise_errors, union_bound
+from partition_ref.john.many_populations import (
+    pairwise_bound,
+    pairwise_errors,
+    population_error,
+    second_order_bounds,
+    union_bound,
+)
 from partition_ref.john.probability import (
     LeastSize,
     bayes_error,
@@ -80,11 +86,13 @@ __all__ = [
     "pairwise_bound",
     "pairwise_errors",
     "polar_density",
+    "population_error",
     "probability_by_quadrature",
     "quantity",
     "rao_bound",
     "reverse_error_probability",
     "scanned_rao_bound",
+    "second_order_bounds",
     "series_probability",
     "significance_level",
     "simple_bound",

@@ -378,6 +378,18 @@ def steps():
     return figure
 
 
+def corner():
+    figure, ax = panels(1, 3.6, 4.4)
+    shade(ax, (1, -2), 2.5, 5.5, ORANGE)
+    shade(ax, (-2, 1), 5.5, 2.5, GREEN)
+    for mean, colour, name in ((0, 0), BLUE, "1"), ((2, 0), ORANGE, "2"), ((0, 2), GREEN, "3"):
+        ax.plot(*mean, "o", color=colour)
+        ax.annotate(f"mean {name}", mean, xytext=(0, 7), textcoords="offset points", ha="center")
+    ax.text(2.25, 2.25, "loses to\nboth", ha="center", va="center")
+    ax.set(xlim=(-2, 3.5), ylim=(-2, 3.5), aspect=1, title="Where a point loses to a rival")
+    return figure
+
+
 PICTURES = {
     "00-seedlings": seedlings,
     "00-two-trees": two_trees,
@@ -401,6 +413,7 @@ PICTURES = {
     "17-turn": turn,
     "18-gains": blurred_gains,
     "19-steps": steps,
+    "20-corner": corner,
 }
 
 

@@ -152,4 +152,31 @@ EXERCISES = {
         {"0.1587": "That is the Bayes risk. The means are still estimated."},
         places=4,
     ),
+    # Chapter 20
+    "three-alike": numeric(
+        "Three populations have the same mean, and samples of the same size. What is the error?",
+        lambda: john.population_error([(0,)] * 3, [5] * 3, [[1]]),
+        "Each score is as likely to be the least.",
+        {"1": "That is Boole's sum, which counts some points twice."},
+    ),
+    "rival-behind-rival": numeric(
+        "With one measurement of variance 1, the known means are 0, 2 and 4. What is the error "
+        "for the population at 0?",
+        lambda: john.population_error([(0,), (2,), (4,)], ["inf"] * 3, [[1]]),
+        "Can a point lose to the third population and not to the second?",
+        {"0.1814": "That is Boole's sum, which counts some points twice."},
+        places=4,
+    ),
+    "three-corners": numeric(
+        "In three dimensions with Σ = I, the known means are at the origin and at 2 on each axis. "
+        "What is the second-order upper bound on the error for the population at the origin?",
+        lambda: john.second_order_bounds(
+            [(0, 0, 0), (2, 0, 0), (0, 2, 0), (0, 0, 2)],
+            ["inf"] * 4,
+            [(1, 0, 0), (0, 1, 0), (0, 0, 1)],
+        )[1],
+        "The three ways to lose are independent, and a tree on three rivals has two edges.",
+        {"0.4044": "That is the error itself.", "0.4760": "That is Boole's sum."},
+        places=4,
+    ),
 }
