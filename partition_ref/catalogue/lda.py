@@ -29,6 +29,7 @@ _OPERATIONS = {
     "john_error": ("john", "estimated", "The error of John's rule with a pooled Σ"),
     "pseudo_inverse_error": ("linear", "pseudo-inverse", "LDA's, with a singular Σ"),
     "known_error": ("linear", "known", "The linear rule's, with Σ known and a cutoff"),
+    "cutoff_error": ("linear", "estimated", "The error of LDA, with any cutoff"),
 }
 
 
@@ -101,7 +102,8 @@ class Lda(Family):
 
     def signatures(self) -> Iterator[Signature]:
         for name, (rule, covariance, summary) in _OPERATIONS.items():
-            inputs = (*SETTING_INPUTS, "cutoff") if covariance == "known" else SETTING_INPUTS
+            has_cutoff = name in ("known_error", "cutoff_error")
+            inputs = (*SETTING_INPUTS, "cutoff") if has_cutoff else SETTING_INPUTS
             fixed = {"rule": rule, "covariance": covariance}
             yield Signature(f"lda_{name}", "probability", inputs, summary, "note:17", fixed)
 

@@ -1,13 +1,12 @@
 """`partition-ref classify`: LDA, the nearest centroid or John's rule (5.1), from CSV files."""
 
 import argparse
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 
 from partition_ref.cli.covariance_csv import read_covariance
+from partition_ref.cli.groups import read_groups
 from partition_ref.cli.options import (
     add_precision_options,
     add_sample_options,
@@ -17,11 +16,9 @@ from partition_ref.cli.options import (
     sample_in,
 )
 from partition_ref.data.json_text import json_document
-from partition_ref.data.labels import in_order
-from partition_ref.data.sample_csv import CsvSample
 from partition_ref.data.whole import csv_line, refuse_overwriting
-from partition_ref.errors import InputError, WorkLimitError, counted, shown
-from partition_ref.exact.numbers import Point, fraction_text
+from partition_ref.errors import InputError, WorkLimitError
+from partition_ref.exact.numbers import fraction_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import checked_precision, decimal_text
 from partition_ref.john.classifier import Classification, Classifier
@@ -32,7 +29,6 @@ from partition_ref.lda.classifier import (
     NearestCentroid,
     pooled_covariance,
 )
-from partition_ref.limits import MAX_POPULATIONS
 from partition_ref.progress import progress_bar
 from partition_ref.tables.cells import WORK_LIMIT
 
@@ -47,6 +43,7 @@ class _Answer:
     """The best labels: more than one in a tie."""
     verdict: Classification
     levels: list[str]
+    posteriors: list[str]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -62,6 +59,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--priors", choices=PRIORS, help="of the linear rule: equal (the default), or by sizes")
     add("--divisor", choices=DIVISORS, help="of the estimate of Σ: degrees (the default) or rows")
+    add("--posteriors", action="store_true", help="add each population's posterior probability")
     add_precision_options(parser)
     add("-o", "--output", metavar="FILE", help="write the result here")
     add("--json", action="store_true", help="JSON in place of CSV, with the exact means and z")
@@ -73,8 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.rule = arguments.rule or ("linear" if arguments.covariance is None else "john")
     if arguments.priors and arguments.rule != "linear":
         raise InputError("--priors is for --rule linear")
-    if arguments.covariance is not None and arguments.rule == "nearest-centroid":
-        raise InputError("--rule nearest-centroid takes no --covariance")
+    if arguments.rule == "nearest-centroid" and (arguments.covariance or arguments.posteriors):
+        raise InputError("--rule nearest-centroid takes no --covariance and gives no --posteriors")
     if arguments.divisor and (arguments.covariance or arguments.rule == "nearest-centroid"):
         raise InputError("--divisor is for an estimate of Σ, and none is made here")
     inputs = filter(None, [arguments.training, arguments.data, arguments.covariance])
@@ -86,10 +84,10 @@ def run(arguments: argparse.Namespace) -> int:
     with progress_bar("rows") as progress:
         for x in sample.X.points():
             verdict = classifier.classify(x)
-            levels = []
-            if _has_levels(arguments):
-                levels = [_rounded(level, arguments) for level in verdict.significance_levels]
-            found.append(_Answer([labels[i] for i in verdict.best], verdict, levels))
+            levels = verdict.significance_levels if _has_levels(arguments) else ()
+            posteriors = verdict.posteriors if arguments.posteriors else ()
+            texts = ([_rounded(x, arguments) for x in values] for values in (levels, posteriors))
+            found.append(_Answer([labels[i] for i in verdict.best], verdict, *texts))
             if progress is not None:
                 progress(len(found), len(sample.X))
     answers: list[_Answer | None] = sample.lined_up(found, gap=None)
@@ -101,36 +99,26 @@ def run(arguments: argparse.Namespace) -> int:
     if tied := [i for i, answer in enumerate(found) if len(answer.best) > 1]:
         note = f"{len(tied):,} row(s) are tied, the first in {sample.place(tied[0])}"
         print_notes([f"{note}: each goes to the label that sorts first"])
-    if marked := [i for i, answer in enumerate(found) if WORK_LIMIT in answer.levels]:
+    if marked := [
+        i for i, answer in enumerate(found) if WORK_LIMIT in answer.levels + answer.posteriors
+    ]:
         raise WorkLimitError(
-            f"{len(marked):,} row(s) have a level marked work-limit, the first in "
-            f"{sample.place(marked[0])}. A level too small for --digits is settled by --places"
+            f"{len(marked):,} row(s) have a chance marked work-limit, the first in "
+            f"{sample.place(marked[0])}. A chance too small for --digits is settled by --places"
         )
     return 0
 
 
 def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], AnyClassifier]:
     """The features, the populations' labels in order, and the rule."""
-    label, options = arguments.label, csv_options(arguments)
-    sample = sample_in(arguments.training, options, label)
-    features = sample.X.names or ()
-    samples: dict[str, list[Point]] = {str(name): [] for name in in_order(set(sample.y))}
-    if not 2 <= len(samples) <= MAX_POPULATIONS:
-        raise InputError(
-            f"{sample.path}, column {shown(label)} has {len(samples):,} label(s), "
-            f"{shown(list(samples))}, but (5.1) takes from 2 to {MAX_POPULATIONS:,} populations",
-            "out-of-range",
-        )
-    for name, x in zip(sample.y, sample.X.points(), strict=True):
-        samples[name].append(x)
-    print_notes(_lone_labels(sample, list(samples)))
+    features, samples = read_groups(arguments.training, arguments)
     groups = list(samples.values())
     if arguments.rule == "nearest-centroid":
         return features, list(samples), NearestCentroid(groups)
     if arguments.covariance is None:
         covariance = pooled_covariance(groups, arguments.divisor or "degrees")
     else:
-        covariance = read_covariance(arguments.covariance, features, options)
+        covariance = read_covariance(arguments.covariance, features, csv_options(arguments))
     if arguments.rule == "john":
         return features, list(samples), Classifier.from_samples(groups, covariance)
     return (
@@ -138,20 +126,6 @@ def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], Any
         list(samples),
         LinearDiscriminant(groups, covariance, arguments.priors or "equal"),
     )
-
-
-def _lone_labels(sample: CsvSample, labels: list[str]) -> Iterator[str]:
-    """A rare label is a population like any other, though it is more often a slip."""
-    counts = Counter(sample.y)
-    for label in labels:
-        commoner = [other for other in labels if counts[other] > counts[label]]
-        near = get_close_matches(label, commoner, n=1) if counts[label] <= 2 else []
-        if near or (counts[label] == 1 and max(counts.values()) > 2):
-            yield (
-                f"{sample.place(list(sample.y).index(label))}: {shown(label)} is on "
-                f"{counted(counts[label], 'row')}, and is a population of its own"
-                + "".join(f". Is it {shown(x)}?" for x in near)
-            )
 
 
 def _has_levels(arguments: argparse.Namespace) -> bool:
@@ -170,7 +144,7 @@ def _csv_rows(
     labels: list[str], answers: list[_Answer | None], arguments: argparse.Namespace
 ) -> Iterator[list[str]]:
     header = ["prediction", "tied_with"]
-    quantities = ["z", "level"] if _has_levels(arguments) else ["z"]
+    quantities = ["z"] + ["level"] * _has_levels(arguments) + ["posterior"] * arguments.posteriors
     header += [f"{quantity}_{label}" for quantity in quantities for label in labels]
     yield header
     for answer in answers:
@@ -178,7 +152,13 @@ def _csv_rows(
             yield [""] * len(header)
         else:
             scores = [_rounded(score, arguments) for score in answer.verdict.statistics]
-            yield [answer.best[0], " | ".join(answer.best[1:]), *scores, *answer.levels]
+            yield [
+                answer.best[0],
+                " | ".join(answer.best[1:]),
+                *scores,
+                *answer.levels,
+                *answer.posteriors,
+            ]
 
 
 def _document(
@@ -194,6 +174,7 @@ def _document(
             "tied_with": answer.best[1:],
             "z": list(map(fraction_text, answer.verdict.scores)),
             "levels": answer.levels,
+            **({"posteriors": answer.posteriors} if answer.posteriors else {}),
         }
         if answer
         else dict.fromkeys(("prediction", "tied_with", "z", "levels"))

@@ -22,6 +22,7 @@ COMMANDS = {
     "demo": "run both papers on the bundled iris measurements",
     "john": "John's probability of error, to any number of proved digits",
     "lda": "the exact error of LDA or the nearest centroid, and the sample size that it needs",
+    "populations": "the exact error of John's rule among three populations, and bounds for more",
     "dist": "tails, quantiles and power of noncentral χ², F, beta and t, and of quadratic forms",
     "classify": "assign rows to populations by LDA, the nearest centroid or John's rule (5.1)",
     "table": "make a table of proved values, or check someone else's",

@@ -13,6 +13,7 @@ from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import ROUNDINGS, Rounding, checked_precision, decimal_text
 from partition_ref.john.probability import LeastSize
 from partition_ref.john.simulation import Simulation
+from partition_ref.lda.planning import LeastSizes
 from partition_ref.progress import progress_bar
 
 JSON_VERSION = 1
@@ -74,7 +75,14 @@ class Printer:
     def least_size(self, found: LeastSize) -> Printed:
         if found.size is None:
             return {"least_size": None, "reason": found.reason}
-        return {"least_size": str(found.size), "probability": self.text(found.error)}
+        answers: Printed = {"least_size": str(found.size)}
+        if not isinstance(found, LeastSizes):
+            return answers | {"probability": self.text(found.error)}
+        answers |= {
+            "second_size": str(found.second_size),
+            "mean_probability": self.text(found.error),
+        }
+        return answers | ({"caveat": found.reason} if found.reason else {})
 
     def print(
         self,

@@ -14,7 +14,7 @@ from partition_ref.errors import InputError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import exp, gamma, normal_cdf, sqrt
 from partition_ref.exact.numbers import Number, Point, integer, items, rational
-from partition_ref.exact.real import Real
+from partition_ref.exact.real import ANY_CHANCE, Real, real_sum
 from partition_ref.exact.rebuilding import pickled_as_call
 from partition_ref.john.covariance import Covariance
 from partition_ref.john.distance import SquaredDistance, Whitened
@@ -39,6 +39,8 @@ class Classification:
     best: tuple[int, ...]
     p: int | None = None
     """The degrees of freedom of each zᵢ, which is χ² only under John's rule."""
+    weights: tuple[Real, ...] | None = field(default=None, repr=False, compare=False)
+    """The wᵢ such that the posterior probabilities are in proportion to wᵢ exp(−zᵢ/2)."""
 
     @property
     def scores(self) -> tuple[Fraction, ...]:
@@ -63,6 +65,26 @@ class Classification:
         # exp(−z/2) needs every bit of z before the point, so a huge z goes in exactly.
         scores = (z if z.ball(64).magnitude < 1000 else _fraction(z) for z in self.statistics)
         return tuple(significance_level(z, self.p) for z in scores)
+
+    @property
+    def posteriors(self) -> tuple[Real, ...]:
+        """The chance of each population, given the point, if Σ is as the rule takes it.
+
+        LDA takes the sample means for the true ones. John's rule has equal priors, and allows for
+        the error in each mean, so with unequal sizes it may not pick the likeliest population.
+
+        >>> Classifier([(0,), (2,)], [5, 5], [[1]]).classify([1]).posteriors
+        (Real(1/2), Real(1/2))
+        """
+        if self.weights is None:
+            raise InputError("the nearest centroid has no Σ, and so no posterior probabilities")
+        least = self.statistics[self.population]
+        terms = [
+            weight * (1 if z == least else exp((least - z) / 2))
+            for weight, z in zip(self.weights, self.statistics, strict=True)
+        ]
+        total = real_sum(terms)
+        return tuple((term / total).strictly_between(*ANY_CHANCE) for term in terms)
 
     def __hash__(self) -> int:
         return hash(self.scores)
@@ -134,7 +156,8 @@ class Classifier:
 
     def _classify(self, x: Point) -> Classification:
         statistics = self.statistics(x)
-        return Classification(statistics, least_of(statistics), self.covariance.dimension)
+        p = self.covariance.dimension
+        return Classification(statistics, least_of(statistics), p, self._weights)
 
     def statistics(self, x: Point) -> tuple[Real, ...]:
         """The zᵢ of a point that is already exact."""
@@ -144,6 +167,11 @@ class Classifier:
             sigma.squared_length(mean - whitened, shrinkage(size))
             for mean, size in zip(self._whitened_means, self.sizes, strict=True)
         )
+
+    @cached_property
+    def _weights(self) -> tuple[Real, ...]:
+        """With a flat prior on a mean, x is normal about the sample's, with variance (1 + 1/N)Σ."""
+        return tuple(sqrt(shrinkage(size)) ** self.covariance.dimension for size in self.sizes)
 
     @cached_property
     def _whitened_means(self) -> tuple[Whitened, ...]:

@@ -15,15 +15,18 @@ from partition_ref.lda.classifier import (
     NearestCentroid,
     pooled_covariance,
 )
-from partition_ref.lda.planning import BestFeatures, best_features, least_size
+from partition_ref.lda.pilot import Pilot
+from partition_ref.lda.planning import BestFeatures, LeastSizes, best_features, least_size
 from partition_ref.lda.probability import bayes_risk, error_probability, overall_error, prior_cutoff
 from partition_ref.lda.simulation import simulate
 
 __all__ = [
     "Approximation",
     "BestFeatures",
+    "LeastSizes",
     "LinearDiscriminant",
     "NearestCentroid",
+    "Pilot",
     "Verdict",
     "approximation",
     "bayes_risk",

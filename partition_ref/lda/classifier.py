@@ -98,7 +98,7 @@ class LinearDiscriminant(NearestCentroid):
                 order = (ours - theirs - 2 * log(priors[i] / priors[best[0]])).sign()
             if order <= 0:
                 best = [i] if order else [*best, i]
-        return Classification(squares, tuple(best))
+        return Classification(squares, tuple(best), weights=tuple(map(Real, priors)))
 
 
 def pooled_covariance(samples: object, divisor: str = "degrees") -> Covariance:

@@ -1,17 +1,36 @@
 """Planning a study: the least sample size, and the best number of features."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from itertools import accumulate
+from math import ceil
 
 from partition_ref.errors import InputError, InputTypeError, shown
-from partition_ref.exact.numbers import Number, items, rational
+from partition_ref.exact.functions import log
+from partition_ref.exact.numbers import INF, Number, items, rational
 from partition_ref.exact.real import Real
 from partition_ref.john.probability import LeastSize, bayes_error, checked_chance, least_size_for
-from partition_ref.john.setting import Setting
+from partition_ref.john.setting import HALF, Setting
 from partition_ref.lda.design import COVARIANCES, one_of
-from partition_ref.lda.probability import error_probability, overall_error
-from partition_ref.limits import MAX_PLANNED_FEATURES
+from partition_ref.lda.probability import overall_error
+from partition_ref.limits import (
+    MAX_PLANNED_FEATURES,
+    MAX_SIZE_RATIO,
+    MAX_TRIED_SIZES,
+    MAX_TRIED_SIZES_WITH_CUTOFF,
+)
+
+
+@dataclass(frozen=True)
+class LeastSizes(LeastSize):
+    """As `LeastSize`, where `size` is N₁ and `second_size` is N₂.
+
+    If a size comes with a `reason`, that says what is not proved of it.
+    """
+
+    second_size: int | None = None
 
 
 def least_size(
@@ -19,43 +38,82 @@ def least_size(
     p: Number,
     target: Number | None = None,
     margin: Number | None = None,
+    ratio: Number = 1,
+    prior: Number = HALF,
+    rule: str = "linear",
     covariance: str = "estimated",
     distance: Number | None = None,
     distance_squared: Number | None = None,
 ) -> LeastSize:
-    """The least N₁ = N₂ whose error is at most `target`, or within `margin` of the Bayes risk.
+    """The least N₁ whose overall error is at most `target`, or within `margin` of the Bayes risk.
 
-    The cutoff is 0, so the two rules are one. Once 2N − 2 ≥ p the error never rises with N
-    (Section 6 of proofs_notes/17-lda.md), and bisection serves. Below that only the
-    pseudo-inverse has an error, which can rise, so each of those sizes is tried.
+    N₂ is `ratio` · N₁, rounded up. With equal sizes and priors, the error never rises with N once
+    2N − 2 ≥ p (Section 6 of proofs_notes/17-lda.md), and bisection serves. Otherwise the result is
+    a `LeastSizes`, and each size below the one that bisection finds is tried, up to a limit.
 
     >>> least_size(p=20, distance=2, target="0.2")
     LeastSize(size=59, error=Real(≈0.199...), reason=None)
+    >>> least_size(p=5, distance=2, target="0.2", ratio=3)
+    LeastSizes(size=9, error=Real(≈0.19...), reason=None, second_size=27)
     """
     start = Setting(p, 1, 1, distance=distance, distance_squared=distance_squared)
     one_of(covariance, "covariance", COVARIANCES)
-    limit = bayes_error(start)
-    if margin is not None and target is None:
-        goal = limit + checked_chance(margin, "margin")
-    elif target is not None and margin is None:
-        goal = Real(checked_chance(target, "target"))
-    else:
-        raise InputTypeError("give either `target` or `margin`, and not both")
-    if limit > goal or (goal is limit and start.distance_squared):
+    share, weight = rational(ratio, "ratio"), checked_chance(prior, "prior")
+    if not Fraction(1, MAX_SIZE_RATIO) <= share <= MAX_SIZE_RATIO:
+        raise InputError(
+            f"`ratio` is {shown(ratio)}, but must be from 1/{MAX_SIZE_RATIO} to {MAX_SIZE_RATIO}",
+            "out-of-range",
+        )
+
+    @cache
+    def error(n: int) -> Real:
+        setting = Setting(p, n, ceil(share * n), distance_squared=start.distance_squared)
+        return overall_error(setting, rule=rule, covariance=covariance, prior=weight)
+
+    def first_with(degrees: int) -> int:
+        """The least N₁ for which N₁ + N₂ − 2 is at least this."""
+        return (degrees + 1) // (1 + share) + 1
+
+    regular = 1 if covariance == "known" else first_with(start.p)
+    error(regular)  # So that a rule that does not exist is refused, whatever the target.
+    limit = bayes_error(start, prior=weight)
+    goal = _goal(limit, target, margin)
+    is_limit = goal is limit or (goal.exact is not None and goal.exact == limit.exact)
+    if limit > goal or (is_limit and limit.exact != HALF):
         reason = f"at every size the error is above the target: the Bayes risk is {limit}"
         return LeastSize(None, limit, reason)
-
-    def error(n: int) -> Real:
-        setting = Setting(p, n, n, distance_squared=start.distance_squared)
-        return error_probability(setting, covariance=covariance)
-
-    regular = 1 if covariance == "known" else (start.p + 3) // 2
+    if rule != "linear":
+        # Its cutoff need not be the prior's, and then its error does not tend to the Bayes risk.
+        known = Setting(1, n=INF, distance_squared=start.distance_squared)
+        limit = overall_error(known, prior=weight, cutoff=0 if rule == "john" else log(share))
+        if not is_limit and limit > goal:
+            return LeastSize(None, limit, f"as the sizes grow, this rule's error tends to {limit}")
     if covariance == "pseudo-inverse":
         _check_count(start.p, "p is")
-        for n in range(2, regular):
-            if (found := error(n)) <= goal:
-                return LeastSize(n, found)
-    return least_size_for(goal, error, regular)
+    # The error with a singular estimate can rise with the size, so each of those sizes is tried.
+    singular = range(first_with(1), regular) if covariance == "pseudo-inverse" else ()
+    early = _first_to_meet(goal, error, singular)
+    size = early or least_size_for(goal, error, regular).size or regular
+    if share == 1 and weight == HALF:
+        return LeastSize(size, error(size))
+    has_cutoff = (weight != HALF and rule == "linear") or (share != 1 and rule == "scikit-learn")
+    if size - regular > (MAX_TRIED_SIZES_WITH_CUTOFF if has_cutoff else MAX_TRIED_SIZES):
+        reason = "one size less misses the target, but the sizes below that were not all tried"
+        return LeastSizes(size, error(size), reason, ceil(share * size))
+    size = _first_to_meet(goal, error, range(regular, size)) or size
+    return LeastSizes(size, error(size), None, ceil(share * size))
+
+
+def _goal(bayes_risk: Real, target: Number | None, margin: Number | None) -> Real:
+    if margin is not None and target is None:
+        return bayes_risk + checked_chance(margin, "margin")
+    if target is not None and margin is None:
+        return Real(checked_chance(target, "target"))
+    raise InputTypeError("give either `target` or `margin`, and not both")
+
+
+def _first_to_meet(goal: Real, error: Callable[[int], Real], sizes: Iterable[int]) -> int | None:
+    return next((n for n in sizes if error(n) <= goal), None)
 
 
 @dataclass(frozen=True)

@@ -127,3 +127,16 @@ def test_sigma_from_a_pipe(classify):
         pipe.write(SIGMA)
     with open(reading):
         assert classify("--covariance", f"/dev/fd/{reading}", sigma="").out == HEADER + ANSWER
+
+
+def test_posteriors(cli, tmp_path):
+    """The pooled variance is 2, so at 3 the odds are exp((4 − 1)/4)."""
+    (training := tmp_path / "training.csv").write_text("x,g\n0,a\n2,a\n3,b\n5,b\n")
+    (rows := tmp_path / "rows.csv").write_text("x\n3\n")
+    words = ["classify", training, rows, "--label", "g", "--posteriors", "--places", 4]
+    assert cli(*words).out.splitlines() == [
+        "prediction,tied_with,z_a,z_b,posterior_a,posterior_b",
+        "b,,2.0000,0.5000,0.3208,0.6792",
+    ]
+    assert json.loads(cli(*words, "--json").out)["rows"][0]["posteriors"] == ["0.3208", "0.6792"]
+    assert cli(*words, "--rule", "nearest-centroid").status == 2

@@ -153,3 +153,19 @@ def test_classify_offers_the_other_divisor_and_notes_a_lone_label(cli, tmp_path)
         assert (out.splitlines()[1][:3], err) == (label, "")
     training.write_text(rows + "1,cat.\n")
     assert "'cat.' is on 1 row, and is a population of its own. Is it 'cat'?" in cli(*words).err
+
+
+def test_a_plan_from_pilot_data(cli, tmp_path):
+    (path := tmp_path / "pilot.csv").write_text("x,g\n0,a\n1,a\n2,a\n2,b\n3,b\n4,b\n")
+    words = ["lda", "--data", path, "--label", "g", "--places", 2, "--json"]
+    answer = json.loads(cli(*words, "--target", "0.2", "--n", 4).out or "null")
+    assert answer is None  # A target finds the sizes.
+    answer = json.loads(cli(*words, "--target", "0.2").out)
+    assert answer["assumes"] == "normal populations with a common Σ"
+    # t = √6 on 4 degrees is not significant at 2.5% in F's one tail, so the lower end is 0.
+    assert (answer["distance"], answer["distance_low"]) == ("2.00", "0.00")
+    assert (answer["mean_probability_at_low"], answer["least_size_at_low"]) == ("0.50", None)
+    # On a line the error is Φ(η)Φ(−ζ) + Φ(−η)Φ(ζ): 0.199 at N = 2, and 0.263 at N = 1.
+    assert answer["least_size"] == "2"
+    assert cli(*words, "--p", 3).err.endswith("--data takes no --p\n")
+    assert cli("lda", *CELL, "--level", "0.9").err.endswith("--level is for --data\n")

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from statistics import NormalDist
 
 import pytest
 
@@ -96,3 +97,47 @@ def test_both_classifiers_give_one_type_of_result_but_only_johns_has_levels():
     assert type(fishers) is type(john.Classifier.from_samples(groups, [[1]]).classify([1]))
     with refused("only the statistics of John's rule"):
         _ = fishers.significance_levels
+
+
+def test_posteriors_agree_with_scikit_learn():
+    datasets = pytest.importorskip("sklearn.datasets")
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+    X, y = (part[20:] for part in datasets.load_iris(return_X_y=True))
+    theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(X, y).predict_proba(X[::13])
+    rule = lda.LinearDiscriminant([X[y == k] for k in range(3)], priors="sizes", divisor="rows")
+    for x, row in zip(X[::13], theirs, strict=True):
+        assert [*map(float, rule.classify(x).posteriors)] == pytest.approx(row, rel=1e-8, abs=0)
+
+
+def test_johns_posteriors_are_those_of_the_predictive_densities():
+    verdict = john.Classifier([(0,), (3,)], [1, "inf"], [[4]]).classify([2])
+    densities = [NormalDist(0, 8**0.5).pdf(2), NormalDist(3, 2).pdf(2)]
+    assert [*map(float, verdict.posteriors)] == pytest.approx(
+        [x / sum(densities) for x in densities]
+    )
+    far = john.Classifier([(0,), (3,)], [5, 5], [[1]]).classify([-1000]).posteriors[0]
+    assert str(far.decimal(places=2, rounding="down")) == "0.99"
+    with refused("the nearest centroid has no Σ"):
+        _ = lda.NearestCentroid(SAMPLES).classify((1, 1)).posteriors
+
+
+def test_a_pilots_interval_inverts_the_noncentral_f():
+    stats, np = pytest.importorskip("scipy.stats"), pytest.importorskip("numpy")
+    rng = np.random.default_rng(3)
+    first, second = rng.normal(size=(12, 3)), rng.normal(size=(20, 3)) + 1
+    gap = first.mean(axis=0) - second.mean(axis=0)
+    square = gap @ np.linalg.solve((11 * np.cov(first.T) + 19 * np.cov(second.T)) / 30, gap)
+    pilot = lda.Pilot([first, second])
+    assert (pilot.p, pilot.n1, pilot.n2, float(pilot.distance)) == (
+        3,
+        12,
+        20,
+        pytest.approx(square**0.5),
+    )
+    statistic = 7.5 * square * 28 / 90
+    tails = [stats.ncf.sf(statistic, 3, 28, 7.5 * float(end) ** 2) for end in pilot.interval("0.9")]
+    assert tails == pytest.approx([0.05, 0.95])
+    assert lda.Pilot([first, first[::-1]]).interval() == (0, 0)
+    with refused("two groups, not 3"):
+        lda.Pilot([first, second, first])

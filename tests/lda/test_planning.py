@@ -1,3 +1,4 @@
+from decimal import Decimal
 from fractions import Fraction
 from itertools import count, pairwise
 
@@ -63,3 +64,41 @@ def test_the_best_number_of_features():
         lda.best_features([1, -1], n=10)
     with refused("the number of `gains` is 0"):
         lda.best_features([], n=10)
+
+
+@pytest.mark.parametrize(
+    ("ratio", "given"),
+    [
+        ("3", {}),
+        ("2/5", {"covariance": "pseudo-inverse"}),
+        ("1", {"covariance": "known", "prior": "0.4"}),
+        ("1/2", {"rule": "john", "prior": "0.3"}),
+    ],
+)
+def test_unequal_sizes_or_priors_against_a_scan(ratio, given):
+    cell = {"p": 6, "distance": 2, **given}
+    for n in count(1 if cell.get("covariance") == "known" else 2):
+        second = -(-n * Fraction(ratio) // 1)
+        has_rule = "covariance" in cell or n + second - 2 >= 6
+        if has_rule and lda.overall_error(n1=n, n2=second, **cell) <= Fraction(21, 100):
+            break
+    found = lda.least_size(target="0.21", ratio=ratio, **cell)
+    assert (found.size, found.second_size, found.reason) == (n, second, None)
+
+
+def test_a_size_that_is_not_proved_least_says_so():
+    cell = {"p": 6, "distance": 2, "covariance": "known", "prior": "0.4"}
+    found = lda.least_size(margin="0.001", **cell)
+    goal = lda.bayes_risk(distance=2, prior="0.4") + Fraction(1, 1000)
+    assert found.error < goal < lda.overall_error(n=found.size - 1, **cell)
+    assert "not all tried" in found.reason
+
+
+def test_targets_that_a_prior_puts_out_of_reach():
+    assert lda.least_size(p=2, distance=0, prior="0.2", target="0.2").size is None
+    found = lda.least_size(p=2, distance=2, prior="0.1", target="0.1", rule="john")
+    assert (found.size, found.error.decimal(4)) == (None, Decimal("0.1587"))
+    with refused("`ratio` is 0"):
+        lda.least_size(p=2, distance=2, target="0.2", ratio=0)
+    with refused("scikit-learn's rule needs"):
+        lda.least_size(p=2, distance=2, target="0.2", rule="scikit-learn", covariance="known")
