@@ -28,6 +28,9 @@ class LeastSizes(LeastSize):
     """As `LeastSize`, where `size` is N₁ and `second_size` is N₂.
 
     If a size comes with a `reason`, that says what is not proved of it.
+
+    >>> least_size(p=2, distance=2, target="0.2", ratio="1/2").second_size
+    4
     """
 
     second_size: int | None = None
