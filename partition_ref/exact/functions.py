@@ -218,21 +218,31 @@ def normal_bayes_risk(first: Fraction, second: Fraction, distance_squared: Fract
     return risk.strictly_between(_ZERO, blind)
 
 
-def gamma(x: Number) -> Real:
-    """Γ at a positive multiple of ½.
+def gamma(x: Operand) -> Real:
+    """Γ at any positive number. At a multiple of ½ up to 20,000, it is exact or a multiple of √π.
 
-    >>> gamma(5), gamma("5/2") / gamma("1/2")
-    (Real(24), Real(3/4))
+    >>> gamma(5), gamma("5/2") / gamma("1/2"), gamma("1/3").decimal(digits=10)
+    (Real(24), Real(3/4), Decimal('2.678938535'))
     """
-    value = _half_integer(x)
-    if value > MAX_GAMMA_ARGUMENT:
-        raise InputError(
-            f"Γ({shown(value)}) is past the limit of {MAX_GAMMA_ARGUMENT:,}", "past-limit"
-        )
+    value = Real.of(x, "x").exact
+    if value is None or value.denominator > 2 or not 0 < value <= MAX_GAMMA_ARGUMENT:
+        return exp(log_gamma(x))
     n = int(value)
     if value == n:
         return Real(factorial(n - 1))
     return Real(ClosedForm(Fraction(prod(range(1, 2 * n, 2)), 2**n), pi_halves=1))
+
+
+def log_gamma(x: Operand) -> Real:
+    """The natural logarithm of Γ, at any positive number.
+
+    >>> log_gamma(2), log_gamma("1e30").decimal(digits=10)
+    (Real(0), Decimal('6.807755279E+31'))
+    """
+    value = Real.of(x, "x")
+    if value.sign() <= 0:
+        raise InputError(f"x is {shown(x)}, but must be positive", "out-of-range")
+    return Real(0) if value.exact in (1, 2) else Real.image_under(special.log_gamma, value)
 
 
 def gamma_ratio(x: Number, y: Number) -> Real:

@@ -78,8 +78,10 @@ class Grid:
         """The fast path of `round_ends`, for an ordinary ball that is clear of every boundary."""
         digits, exponent = self.digits, ball.exponent
         size, radius = abs(ball.mid), ball.radius
-        if self.base != 10 or size <= radius or not -_PLAIN_BITS < exponent < 0:
+        if size <= radius or not -_PLAIN_BITS < exponent < 0:
             return None
+        if self.base == 2:
+            return self._round_to_bits(ball)
         if digits is None:
             place = self.finest or 0
         elif self.finest is None:
@@ -93,12 +95,31 @@ class Grid:
         halves = (size - radius) * scale * 2 - 1 >> -exponent
         if halves != (size + radius) * scale * 2 >> -exponent:
             return None
+        steps = self._steps(halves, ball)
+        # Next to a power of 10, the estimate of the place may be wrong, or the digits may carry.
+        if digits and not _power_of_ten(digits - 1) < abs(steps) < _power_of_ten(digits) - 1:
+            return None
+        return steps, place
+
+    def _round_to_bits(self, ball: Ball) -> Rounded | None:
+        """`round_plainly` in base 2, where the steps are the leading bits of the midpoint."""
+        size, digits = abs(ball.mid), self.digits or 0
+        shift = size.bit_length() - digits - 1
+        place = ball.exponent + shift + 1
+        if not digits or shift < 0 or (self.finest is not None and place < self.finest):
+            return None
+        # In halves of a step, the ball lies strictly between `halves` and the next integer.
+        halves = size - ball.radius - 1 >> shift
+        if halves != size + ball.radius >> shift:
+            return None
+        steps = self._steps(halves, ball)
+        return None if abs(steps) >> digits else (steps, place)
+
+    def _steps(self, halves: int, ball: Ball) -> int:
+        """The rounding of a ball whose size is between so many halves of a step and one more."""
         is_away = self.rounding == ("up" if ball.mid > 0 else "down")
         steps = halves + (1 if self.rounding == "nearest" else 2 * is_away) >> 1
-        # Next to a power of 10, the estimate of the place may be wrong, or the digits may carry.
-        if digits and not _power_of_ten(digits - 1) < steps < _power_of_ten(digits) - 1:
-            return None
-        return steps if ball.mid > 0 else -steps, place
+        return steps if ball.mid > 0 else -steps
 
     def round_ends(
         self, ball: Ball, between: OpenInterval | None

@@ -1,6 +1,7 @@
 """The functions of Reals, against mpmath at far higher precision."""
 
 import random
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 
@@ -9,6 +10,7 @@ import pytest
 
 from partition_ref.errors import InputError, WorkLimitError
 from partition_ref.exact import functions as f
+from partition_ref.exact.ball import TooWide
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.real import Real
 
@@ -114,7 +116,7 @@ def test_far_tails_round_in_every_direction():
 
 
 @pytest.mark.parametrize(
-    "call", [lambda: f.sqrt(-1), lambda: f.log(0), lambda: f.gamma(0), lambda: f.gamma("1/3")]
+    "call", [lambda: f.sqrt(-1), lambda: f.log(0), lambda: f.gamma(0), lambda: f.log_gamma(-1)]
 )
 def test_arguments_outside_the_domain(call):
     with pytest.raises(InputError, match="x is"):
@@ -136,10 +138,27 @@ def test_work_limits(call):
         call()
 
 
-@pytest.mark.parametrize("call", [lambda: f.gamma(20_001), lambda: f.gamma_ratio(20_002, 1)])
-def test_an_argument_past_its_limit_is_bad_input(call):
+@pytest.mark.parametrize(
+    "x", ["1e-40", "1/3", "1.0000001", "1.9999", "7/2", "171.7", "20001", "1e14"]
+)
+def test_gamma_at_any_positive_number(x):
+    true = MP.loggamma(MP.mpf(Fraction(x).numerator) / Fraction(x).denominator)
+    assert f.log_gamma(x).decimal(30) == Decimal(MP.nstr(true, 30))
+    assert f.gamma(x).decimal(30) == Decimal(MP.nstr(MP.exp(true), 30))
+    for bits in range(2, 31):
+        with suppress(TooWide):
+            low, high = f.log_gamma(x).ball(bits).ends()
+            assert low <= Fraction(MP.nstr(true, 50)) <= high
+
+
+def test_gamma_of_a_real_and_its_exact_logarithms():
+    assert f.gamma(f.pi()).decimal(30) == Decimal(MP.nstr(MP.gamma(MP.pi), 30))
+    assert (f.log_gamma(1).exact, f.log_gamma(2).exact) == (0, 0)
+
+
+def test_an_argument_past_its_limit_is_bad_input():
     with pytest.raises(InputError, match="20,000") as caught:
-        call()
+        f.gamma_ratio(20_002, 1)
     assert caught.value.code == "past-limit"
 
 
