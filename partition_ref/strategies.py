@@ -219,7 +219,7 @@ def john_parameters(
 
 
 def law_parameters(law: str, largest: int = 10**6) -> st.SearchStrategy[dict[str, Any]]:
-    """Keywords for "chi2", "f", "beta", "t" or "QuadraticForm" in `distributions`, all doubles.
+    """Keywords for a law of `distributions`, such as "chi2" or "QuadraticForm", all doubles.
 
     Most are small, and none is above `largest`. F and beta are singly noncentral.
 
@@ -239,11 +239,17 @@ def law_parameters(law: str, largest: int = 10**6) -> st.SearchStrategy[dict[str
             lambda rows: dict(zip(keys, map(list, zip(*rows, strict=True)), strict=True))
         )
         return st.builds(lambda given, sd: {**given, "sd": sd}, columns, zero_or_more)
-    shapes = {"chi2": ["df"], "f": ["dfn", "dfd"], "beta": ["a", "b"], "t": ["df"]}
-    if law not in shapes:
-        raise InputError(f"law is {shown(law)}, not one of {', '.join(shapes)} and QuadraticForm")
-    nc = zero_or_more | signed if law == "t" else zero_or_more
-    return st.fixed_dictionaries({**dict.fromkeys(shapes[law], positive), "nc": nc})
+    laws = {
+        "normal": {"mean": zero_or_more | signed, "sd": positive},
+        "gamma": {"shape": positive, "scale": positive},
+        "chi2": {"df": positive, "nc": zero_or_more},
+        "f": {"dfn": positive, "dfd": positive, "nc": zero_or_more},
+        "beta": {"a": positive, "b": positive, "nc": zero_or_more},
+        "t": {"df": positive, "nc": zero_or_more | signed},
+    }
+    if law not in laws:
+        raise InputError(f"law is {shown(law)}, not one of {', '.join(laws)} and QuadraticForm")
+    return st.fixed_dictionaries(laws[law])
 
 
 @st.composite

@@ -6,9 +6,11 @@ from abc import ABC, abstractmethod
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
-from math import isfinite
+from math import isfinite, nan
 
+from partition_ref.distributions.arrays import is_many, pointwise
 from partition_ref.errors import InputError, InputTypeError, shown
+from partition_ref.exact import elementary
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import log
 from partition_ref.exact.guesses import guessing, roughly
@@ -18,48 +20,127 @@ from partition_ref.exact.roots import positive_root
 from partition_ref.limits import MAX_LAW_PARAMETER
 
 _LONGEST_RATIONAL_QUANTILE_BITS = 2000
+_LIMIT_AS_DOUBLE = float(MAX_LAW_PARAMETER)  # It is a little above the limit, and is allowed too.
 _ZERO = Real(0)
 
 
 class Law(ABC):
-    """A continuous law, with SciPy's names for its functions.
+    """A law, with SciPy's names for its functions.
 
     Each value is a `Real`, whose digits are proved relative to its size in both tails. Only an
-    infinite density or quantile is `INF` or `-INF` instead.
+    infinite one is `INF` or `-INF` instead. For a list or an array of points, the result is a list
+    or an array of that shape, with each value correctly rounded to a double.
 
     >>> from partition_ref import distributions
     >>> law = distributions.chi2(df=4, nc=500)
     >>> law.cdf(5).decimal(digits=10), law.ppf("0.05").decimal(places=6)
     (Decimal('6.817662068E-92'), Decimal('432.033431'))
+    >>> distributions.chi2(2).logsf([3, 5000, "inf"])
+    [-1.5, -2500.0, -inf]
     """
 
     support: tuple[int | Infinity, int | Infinity]
-    """Its ends, of which the lower is 0 or −∞ and the upper 0, 1 or ∞."""
+    """Its least and greatest values, which may be infinite."""
 
+    @pointwise
     def cdf(self, x: Operand) -> Real:
         """Pr(X ≤ x)."""
         return self._tail(x, -1)
 
+    @pointwise
     def sf(self, x: Operand) -> Real:
         """Pr(X > x), the survival function: the p-value of x."""
         return self._tail(x, 1)
 
+    @pointwise
     def pdf(self, x: Operand) -> Real | Infinity:
-        """The density. At an end of the support, it is the limit from inside."""
+        """The density. At an end of the support it is the limit from inside, and at an atom ∞."""
         point = _point(x)
-        if isinstance(point, Infinity) or (
-            self._beyond_support(point) and point not in self.support
-        ):
-            return Real(0)
-        return self._density(point)
+        return _ZERO if isinstance(point, Infinity) else self.density_at(point)
 
+    @pointwise
+    def logcdf(self, x: Operand) -> Real | Infinity:
+        """The natural logarithm of `cdf`, which is −∞ where that is 0."""
+        return self._log_tail(x, -1)
+
+    @pointwise
+    def logsf(self, x: Operand) -> Real | Infinity:
+        """The natural logarithm of `sf`, which is −∞ where that is 0."""
+        return self._log_tail(x, 1)
+
+    @pointwise
+    def logpdf(self, x: Operand) -> Real | Infinity:
+        """The natural logarithm of `pdf`, which is −∞ where that is 0."""
+        point = _point(x)
+        return -INF if isinstance(point, Infinity) else self.log_density_at(point)
+
+    @pointwise
     def ppf(self, q: Operand) -> Real | Infinity:
-        """The quantile: the x with cdf(x) = q. At q = 0 or 1, it is that end of the support."""
+        """The quantile: the least x with cdf(x) ≥ q. At 0 or 1, it is that end of the support."""
         return self._quantile(q, -1)
 
+    @pointwise
     def isf(self, q: Operand) -> Real | Infinity:
-        """The x with sf(x) = q: the critical value of a test of level q."""
+        """The least x with sf(x) ≤ q: the critical value of a test of level q."""
         return self._quantile(q, 1)
+
+    @abstractmethod
+    def mean(self) -> Real | Infinity:
+        """The mean. A t law with df ≤ 1 has none, and raises `InputError`."""
+
+    @abstractmethod
+    def var(self) -> Real | Infinity:
+        """The variance. A t law with df ≤ 1 has none, and raises `InputError`."""
+
+    @abstractmethod
+    def tail_at(self, x: Real, side: int) -> Real:
+        """`sf` if the side is 1, and `cdf` if it is −1."""
+
+    @abstractmethod
+    def density_at(self, x: Real) -> Real | Infinity:
+        """`pdf` at a finite point."""
+
+    @abstractmethod
+    def quantile_at(self, level: Real, side: int) -> Real:
+        """`isf` if the side is 1, and `ppf` if it is −1, strictly between the levels 0 and 1."""
+
+    def log_tail_at(self, x: Real, side: int) -> Real | Infinity:
+        """A law overrides this where the logarithm can be rational though the tail is not."""
+        return extended_log(self.tail_at(x, side))
+
+    def log_density_at(self, x: Real) -> Real | Infinity:
+        """A law overrides this where the logarithm can be rational though the density is not."""
+        return extended_log(self.density_at(x))
+
+    def estimated_tail(self, x: Real, side: int) -> float:
+        """In floating point, for a guess. It is NaN if the law has no quick way to it."""
+        return nan
+
+    def _tail(self, x: Operand, side: int) -> Real:
+        point = _point(x)
+        if isinstance(point, Infinity):
+            return Real(int(point.sign != side))
+        return self.tail_at(point, side)
+
+    def _log_tail(self, x: Operand, side: int) -> Real | Infinity:
+        point = _point(x)
+        if isinstance(point, Infinity):
+            return -INF if point.sign == side else _ZERO
+        return self.log_tail_at(point, side)
+
+    def _quantile(self, q: Operand, side: int) -> Real | Infinity:
+        level = probability(q, "q", ends=True)
+        if level.exact in (0, 1):
+            end = self.support[(side > 0) == (level.exact == 0)]
+            return end if isinstance(end, Infinity) else Real(end)
+        return self.quantile_at(level, side)
+
+
+class EnclosedLaw(Law):
+    """A law that encloses its smaller tail, and has the other tail and its quantiles from that.
+
+    The lower end of its support is 0 or −∞, and the upper end 0, 1 or ∞.
+    """
 
     @abstractmethod
     def smaller_tail(self, x: Real) -> tuple[int, Real]:
@@ -90,25 +171,21 @@ class Law(ABC):
             return int(isinstance(high, int) and x >= high)
         return int(x.exact.numerator >= high * x.exact.denominator)
 
-    def _tail(self, x: Operand, side: int) -> Real:
-        point = _point(x)
-        if isinstance(point, Infinity):
-            return Real(int(point.sign != side))
-        if place := self._beyond_support(point):
+    def tail_at(self, x: Real, side: int) -> Real:
+        if place := self._beyond_support(x):
             return Real(int(place != side))
-        if (exact := self.rational_sf(point)) is not None:
+        if (exact := self.rational_sf(x)) is not None:
             return Real(exact if side > 0 else 1 - exact)
-        return self.enclosed_tail(point, side)
+        return self.enclosed_tail(x, side)
 
     def enclosed_tail(self, x: Real, side: int) -> Real:
         found, tail = self.smaller_tail(x)
         return tail if found == side else OneMinus(tail)
 
-    def _quantile(self, q: Operand, side: int) -> Real | Infinity:
-        level = probability(q, "q", ends=True)
-        if level.exact in (0, 1):
-            end = self.support[(side > 0) == (level.exact == 0)]
-            return end if isinstance(end, Infinity) else Real(end)
+    def density_at(self, x: Real) -> Real | Infinity:
+        return _ZERO if self._beyond_support(x) and x not in self.support else self._density(x)
+
+    def quantile_at(self, level: Real, side: int) -> Real:
         if level.estimate() > 0.5:
             level, side = 1 - level, -side
         low, high = self.support
@@ -173,7 +250,7 @@ def parameter(value: Operand, name: str, zero: bool = False, signed: bool = Fals
         need = "not be negative" if zero else "be positive"
         raise InputError(f"{name} is {shown(value)}, but must {need}", "out-of-range")
     size = number if number.exact is None else number.exact
-    if not -MAX_LAW_PARAMETER <= size <= MAX_LAW_PARAMETER:
+    if not -MAX_LAW_PARAMETER <= size <= MAX_LAW_PARAMETER and abs(size) != _LIMIT_AS_DOUBLE:
         raise InputError(
             f"{name} is {shown(value)}, past the limit of {MAX_LAW_PARAMETER:,}", "past-limit"
         )
@@ -182,6 +259,21 @@ def parameter(value: Operand, name: str, zero: bool = False, signed: bool = Fals
             f"{name} is {shown(value)}, below the limit of 1/{MAX_LAW_PARAMETER:,}", "past-limit"
         )
     return number
+
+
+def positive(value: Operand, name: str) -> Real:
+    """A scale, which may be of any size."""
+    if (number := Real.of(_single(value, name), name)).sign() <= 0:
+        raise InputError(f"{name} is {shown(value)}, but must be positive", "out-of-range")
+    return number
+
+
+def degrees(value: Operand, name: str) -> Real | Infinity:
+    """Degrees of freedom that may be infinite."""
+    is_plain = isinstance(value, (Real, int, Fraction)) or (type(value) is float and value < 1e300)
+    if not is_plain and extended(_single(value, name), name) == INF:
+        return INF
+    return parameter(value, name)
 
 
 def probability(value: Operand, name: str, ends: bool = False) -> Real:
@@ -198,13 +290,13 @@ def probability(value: Operand, name: str, ends: bool = False) -> Real:
 def _point(x: Operand) -> Real | Infinity:
     if isinstance(x, Real):
         return x
-    value = extended(x if type(x) is float else _single(x, "x"), "x")
+    value = extended(x, "x")
     return value if isinstance(value, Infinity) else Real(value)
 
 
 def _single(value: Operand, name: str) -> Operand:
-    """SciPy's functions take arrays, so say that these do not."""
-    if isinstance(value, (list, tuple, range)) or getattr(value, "ndim", 0) > 0:
+    """SciPy's functions take arrays of parameters too, so say that these do not."""
+    if is_many(value):
         raise InputTypeError(f"{name} is a sequence, but must be one number: call once for each")
     return value
 
@@ -228,6 +320,15 @@ def simplest_in(ball: Ball) -> Fraction | None:
         a, b, c, d = whole * a + b, a, whole * c + d, c
         low, under_low, high, under_high = under_high, high - whole * under_high, under_low, rest
     return None
+
+
+def extended_log(value: Real | Infinity) -> Real | Infinity:
+    """The logarithm of a tail or a density. One that is not exact is known to be positive."""
+    if isinstance(value, Infinity):
+        return value
+    if value.exact is None and not isinstance(value, OneMinus):
+        return Real.image_under(elementary.log, value)
+    return log(value) if value else -INF
 
 
 def finite(value: Real | Infinity) -> Real:

@@ -181,7 +181,9 @@ class PoissonMixture:
         linear, constant = (
             (a, product) if self.b is None else (a - product, product * (a + self.b[0] / self.b[1]))
         )
-        return max(0.0, (math.sqrt(max(0.0, linear * linear + 4 * constant)) - linear) / 2)
+        root = math.sqrt(max(0.0, linear * linear + 4 * constant))
+        # The first form of the root does not cancel when a is huge.
+        return max(0.0, 2 * constant / (root + linear) if linear > 1 else (root - linear) / 2)
 
     def _across(self, y: Real, tail: Callable[[Ratio], Ball | None], bits: int) -> Ball | None:
         """A tail at the centre of a narrow ball around y, widened to hold at every member."""

@@ -1,4 +1,4 @@
-"""The χ², F and beta laws and Marcum's Q, each as the quadratic form that it is."""
+"""The χ², gamma, F and beta laws, each as the quadratic form that it is."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from math import gcd
 from typing import Any
 
 from partition_ref.distributions.form import Form, Term
-from partition_ref.distributions.law import Law, finite, parameter
+from partition_ref.distributions.law import extended_log, finite
 from partition_ref.distributions.mixture import PoissonMixture, half_of
+from partition_ref.distributions.moments import beta_moments, inverse_moment
 from partition_ref.distributions.quadratic_form import QuadraticForm, density, smaller_tail
 from partition_ref.distributions.rational_values import (
     rational_beta_slope,
@@ -19,71 +20,15 @@ from partition_ref.distributions.rational_values import (
     rational_upper_beta,
 )
 from partition_ref.distributions.series import SeriesLaw
-from partition_ref.errors import InputError, shown
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.functions import exp
+from partition_ref.exact.functions import exp, log
 from partition_ref.exact.guesses import roughly
 from partition_ref.exact.incomplete import Ratio
-from partition_ref.exact.numbers import INF, Infinity, extended
-from partition_ref.exact.real import Operand, Real
+from partition_ref.exact.numbers import INF, Infinity
+from partition_ref.exact.real import Real
 from partition_ref.limits import MAX_EXACT_PROBABILITY_BITS
 
 _ZERO, _ONE = Real(0), Real(1)
-
-
-def chi2(df: Operand, nc: Operand = 0) -> Law:
-    """The χ² law. `nc` is the sum of the squared means, as in SciPy's `ncx2` and R's `ncp`.
-
-    >>> chi2(1).sf("1e6").decimal(digits=10)
-    Decimal('4.581292293E-217151')
-    """
-    return ChiSquare(parameter(df, "df"), parameter(nc, "nc", zero=True))
-
-
-def f(dfn: Operand, dfd: Operand, nc: Operand = 0, nc2: Operand = 0) -> Law:
-    """The law of (χ²(dfn, nc)/dfn)/(χ²(dfd, nc2)/dfd). An infinite `dfd` makes the divisor 1.
-
-    >>> f(5, 30, nc=28).cdf(18).decimal(digits=12), f(2, 4).sf(2)
-    (Decimal('0.993005096050'), Real(1/4))
-    """
-    df, ncs = (
-        parameter(dfn, "dfn"),
-        (parameter(nc, "nc", zero=True), parameter(nc2, "nc2", zero=True)),
-    )
-    is_plain = isinstance(dfd, (Real, int, Fraction)) or (type(dfd) is float and dfd < 1e300)
-    if not is_plain and extended(dfd, "dfd") == INF:
-        return MeanSquare(df, ncs[0])
-    return F(df, parameter(dfd, "dfd"), *ncs)
-
-
-def beta(a: Operand, b: Operand, nc: Operand = 0, nc2: Operand = 0) -> Law:
-    """The law of A/(A + B), for A = χ²(2a, nc) and B = χ²(2b, nc2).
-
-    >>> beta(2, 3).cdf("1/2"), beta(2, 3).ppf("11/16")
-    (Real(11/16), Real(1/2))
-    """
-    dfs = _twice(parameter(a, "a")), _twice(parameter(b, "b"))
-    return Beta(*dfs, parameter(nc, "nc", zero=True), parameter(nc2, "nc2", zero=True))
-
-
-def marcum_q(m: Operand, a: Operand, b: Operand) -> Real:
-    """Marcum's Qₘ(a, b), the chance that χ²(2m, a²) is above b². `1 - marcum_q(…)` loses nothing.
-
-    >>> marcum_q(1, 0, 2).decimal(digits=6)  # exp(−2)
-    Decimal('0.135335')
-    """
-    df, shift = 2 * parameter(m, "m"), parameter(a, "a", zero=True)
-    threshold = Real.of(b, "b")
-    if threshold.sign() < 0:
-        raise InputError(f"b is {shown(b)}, but must not be negative", "out-of-range")
-    return ChiSquare(df, shift**2).sf(threshold**2)
-
-
-def _twice(shape: Real) -> Real:
-    """2 · shape, without the cost of general arithmetic."""
-    if shape.exact is None:
-        return 2 * shape
-    return Real(Fraction(2 * shape.exact.numerator, shape.exact.denominator))
 
 
 @dataclass(eq=False, repr=False)
@@ -141,6 +86,27 @@ class MeanSquare(ChiSquare):
 
 
 @dataclass(eq=False, repr=False)
+class Gamma(ChiSquare):
+    """χ² with twice the shape as its degrees of freedom, times half the scale."""
+
+    scale: Real
+
+    def __repr__(self) -> str:
+        return f"gamma(shape={self.df / 2}, scale={self.scale})"
+
+    def _series(self, sign: int) -> PoissonMixture | None:
+        return super()._series(sign) if self.scale.exact else None
+
+    def _argument(self, numerator: Any, denominator: int) -> tuple[Any, Any]:
+        p, q = (self.scale.exact or 1).as_integer_ratio()
+        return numerator * q, denominator * p
+
+    @property
+    def _weight(self) -> Real:
+        return self.scale / 2
+
+
+@dataclass(eq=False, repr=False)
 class _Ratio(SeriesLaw):
     """A law that rises with the odds A/B, for A = χ²(dfn, nc) and B = χ²(dfd, nc2)."""
 
@@ -194,6 +160,10 @@ class _Ratio(SeriesLaw):
                 total += share * finite(density(self._form(odds, more_df), _ZERO))
         return total
 
+    def _log_odds_density_at_0(self, rate: Real) -> Real:
+        """For dfn = 2, the logarithm of that density times a rate, which can be rational."""
+        return log(rate * (self.dfd + self.nc2) / 2) - self.nc / 2
+
     def _odds_middle(self) -> tuple[Decimal, Decimal]:
         parts = [(roughly(k), roughly(nc)) for k, nc in ((self.dfn, self.nc), (self.dfd, self.nc2))]
         middle = sum(parts[0]) / Decimal(sum(parts[1]))
@@ -221,6 +191,21 @@ class F(_Ratio):
 
     def __repr__(self) -> str:
         return f"f(dfn={self.dfn}, dfd={self.dfd}, nc={self.nc}, nc2={self.nc2})"
+
+    def mean(self) -> Real | Infinity:
+        return (self.dfn + self.nc) / self.dfn * inverse_moment(self.dfd, self.nc2, 1)
+
+    def var(self) -> Real | Infinity:
+        square = ((self.dfn + self.nc) ** 2 + 2 * (self.dfn + 2 * self.nc)) / self.dfn**2
+        second = inverse_moment(self.dfd, self.nc2, 2)
+        return (
+            second if isinstance(second, Infinity) else square * second - finite(self.mean()) ** 2
+        )
+
+    def log_density_at(self, x: Real) -> Real | Infinity:
+        if self.dfn.exact == 2 and not x:
+            return self._log_odds_density_at_0(2 / self.dfd)
+        return extended_log(self.density_at(x))
 
     def _odds(self, x: Real) -> Real:
         return x * self.dfn / self.dfd
@@ -257,6 +242,27 @@ class Beta(_Ratio):
     def __repr__(self) -> str:
         return f"beta(a={self.dfn / 2}, b={self.dfd / 2}, nc={self.nc}, nc2={self.nc2})"
 
+    def mean(self) -> Real:
+        return self._moments()[0]
+
+    def var(self) -> Real:
+        first, second = self._moments()
+        return second - first**2
+
+    def log_density_at(self, x: Real) -> Real | Infinity:
+        if x.exact == 1:
+            return self._reflected().log_density_at(_ZERO)
+        if self.dfn.exact == 2 and not x:
+            return self._log_odds_density_at_0(_ONE)
+        return extended_log(self.density_at(x))
+
+    def _moments(self) -> tuple[Real, Real]:
+        return beta_moments(self.dfn / 2, self.dfd / 2, self.nc / 2, self.nc2 / 2)
+
+    def _reflected(self) -> Beta:
+        """The law of 1 − X."""
+        return Beta(self.dfd, self.dfn, self.nc2, self.nc)
+
     def _odds(self, x: Real) -> Real:
         return x / (1 - x)
 
@@ -271,7 +277,7 @@ class Beta(_Ratio):
 
     def _general_density(self, x: Real) -> Real | Infinity:
         if x == 1:
-            return Beta(self.dfd, self.dfn, self.nc2, self.nc).pdf(0)
+            return self._reflected().density_at(_ZERO)
         value = self._odds_density(self._odds(x))
         return value if isinstance(value, Infinity) else value / (1 - x) ** 2
 

@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
+from math import factorial
 from typing import TypeAlias, cast
 
 from partition_ref.data.containers import read_vector
 from partition_ref.distributions.contour import by_contour
 from partition_ref.distributions.form import Form, Term, merged
-from partition_ref.distributions.law import Law, parameter
+from partition_ref.distributions.law import EnclosedLaw, parameter
 from partition_ref.distributions.mixture import PoissonMixture, half_of
-from partition_ref.distributions.rational_values import rational_density, rational_tail
+from partition_ref.distributions.rational_values import MOST_TERMS, rational_density, rational_tail
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import exp, log
@@ -23,13 +24,15 @@ from partition_ref.exact.real import ANY_CHANCE, Operand, Real, real_sum
 from partition_ref.limits import MAX_WEIGHTS
 
 PerTerm: TypeAlias = "Operand | Iterable[Operand]"
+_MOST_CLOSED_DEGREES = 1000
 
 
-class QuadraticForm(Law):
-    """The law of Σ wⱼ χ²(dfⱼ, noncentralityⱼ) + sd·Z, with independent terms.
+class QuadraticForm(EnclosedLaw):
+    """The law of Σ wⱼ χ²(dfⱼ, ncⱼ) + sd·Z, with independent terms.
 
     It is also called the generalized χ² law. Weights may have either sign, and degrees of freedom
     need not be whole. One number stands for every term, and any number may be a `Real`.
+    `noncentrality` is another name for `nc`.
 
     >>> QuadraticForm([5, 1, "1/100"]).sf(300).decimal(digits=12)
     Decimal('1.06378038193E-14')
@@ -38,14 +41,22 @@ class QuadraticForm(Law):
     """
 
     def __init__(
-        self, weights: PerTerm, df: PerTerm = 1, noncentrality: PerTerm = 0, sd: Operand = 0
+        self,
+        weights: PerTerm,
+        df: PerTerm = 1,
+        nc: PerTerm = 0,
+        sd: Operand = 0,
+        *,
+        noncentrality: PerTerm | None = None,
     ) -> None:
+        if noncentrality is not None:
+            if not (isinstance(nc, int) and nc == 0):
+                raise InputError("give `nc` or `noncentrality`, and not both")
+            nc = noncentrality
         columns = {
             "weights": _column(weights, "weights", Real.of),
             "df": _column(df, "df", parameter),
-            "noncentrality": _column(
-                noncentrality, "noncentrality", lambda x, name: parameter(x, name, zero=True)
-            ),
+            "nc": _column(nc, "nc", partial(parameter, zero=True)),
         }
         lengths = {name: len(x) for name, x in columns.items() if isinstance(x, list)}
         if len(set(lengths.values())) > 1:
@@ -66,6 +77,23 @@ class QuadraticForm(Law):
         terms = [f"{w}·χ²({k}{f', {nc}' if nc else ''})" for w, k, nc in self.form.terms[:6]]
         terms += ["…"] * (len(self.form.terms) > 6) + [f"{self.form.sd}·Z"] * bool(self.form.sd)
         return f"QuadraticForm({' + '.join(terms).replace('+ -', '- ')})"
+
+    def mean(self) -> Real:
+        return real_sum(w * (k + nc) for w, k, nc in self.form.terms)
+
+    def var(self) -> Real:
+        return real_sum(2 * w**2 * (k + 2 * nc) for w, k, nc in self.form.terms) + self.form.sd**2
+
+    def log_tail_at(self, x: Real, side: int) -> Real | Infinity:
+        found = _exponential_tail(self.form, x, side)
+        return super().log_tail_at(x, side) if found is None else found[0]
+
+    def log_density_at(self, x: Real) -> Real | Infinity:
+        for side in self.form.signs:
+            if found := _exponential_tail(self.form, x, side):
+                return found[0] - log(2 * abs(found[1]))
+        found_log = _closed_log_density(self.form, x)
+        return super().log_density_at(x) if found_log is None else found_log
 
     def smaller_tail(self, x: Real) -> tuple[int, Real]:
         return smaller_tail(self.form, x)
@@ -101,7 +129,7 @@ def density(form: Form, x: Real) -> Real | Infinity:
         if (exact := rational_density(form)) is not None:
             return Real(exact)
         if len(form.signs) == 1:
-            return _density_at_the_end(form)
+            return exp(_log_density_at_the_end(form))
     side = smaller_tail(form, x)[0]
     return Real.enclosed_by(partial(_enclose, form, x, side, True), is_costly=True)
 
@@ -131,9 +159,35 @@ def _by_series(form: Form, x: Real, side: int, is_density: bool, bits: int) -> B
     return slope and slope / abs(x.exact)
 
 
-def _density_at_the_end(form: Form) -> Real:
-    """Π exp(−λ/2)/|2w|**(k/2), for weights of one sign whose k add up to 2."""
-    return exp(-real_sum(nc + k * log(2 * abs(w)) for w, k, nc in form.terms) / 2)
+def _log_density_at_the_end(form: Form) -> Real:
+    """log Π exp(−λ/2)/|2w|**(k/2), for weights of one sign whose k add up to 2."""
+    return -sum((nc + k * log(2 * abs(w)) for w, k, nc in form.terms), Real(0)) / 2
+
+
+def _exponential_tail(form: Form, x: Real, side: int) -> tuple[Real, Real] | None:
+    """The logarithm of the tail and a weight, if only one exponential term reaches this side."""
+    if form.sd or len(form.terms) > MOST_TERMS or x.sign() == -side:
+        return None
+    own = [term for term in form.terms if term.weight.sign() == side]
+    if len(own) != 1 or own[0].df.exact != 2 or own[0].noncentrality:
+        return None
+    pole = own[0].weight
+    others = (term for term in form.terms if term is not own[0])
+    parts = (nc * w / (pole - w) - k * log(1 - w / pole) for w, k, nc in others)
+    return sum(parts, -x / pole) / 2, pole
+
+
+def _closed_log_density(form: Form, x: Real) -> Real | None:
+    """At the end of the support, or for a gamma law with a whole shape, where it may be exact."""
+    if form.sd or len(form.signs) > 1 or len(form.terms) > MOST_TERMS:
+        return None
+    if not x:
+        return _log_density_at_the_end(form) if form.total_df.exact == 2 else None
+    (w, k, nc), *others = form.terms
+    if others or nc or not (k.exact and k.exact % 2 == 0 and k <= _MOST_CLOSED_DEGREES):
+        return None
+    y, shape = x / (2 * w), int(k.exact) // 2
+    return shape * log(y) - log(abs(x) * factorial(shape - 1)) - y if y > 0 else None
 
 
 def _column(values: PerTerm, name: str, read: Callable[[Operand, str], Real]) -> Real | list[Real]:

@@ -12,7 +12,7 @@ from partition_ref.exact.incomplete import Ratio
 from partition_ref.limits import MAX_EXACT_PROBABILITY_BITS
 
 _Terms = Sequence[tuple[Fraction, Fraction]]  # Each weight with its κ = df/2.
-_MOST_TERMS = 30
+MOST_TERMS = 30
 # (2/π) arcsin √x, wherever it is rational in (0, 1), by Niven's theorem.
 _ARCSINE = {
     Fraction(1, 4): Fraction(1, 3),
@@ -114,7 +114,7 @@ def _is_symmetric(form: Form) -> bool:
 
 def _central_terms(form: Form) -> _Terms:
     """The terms, if all are central and rational and the answer would not be too long."""
-    if form.sd or len(form.terms) > _MOST_TERMS:
+    if form.sd or len(form.terms) > MOST_TERMS:
         return []
     terms = [(w.exact, k.exact / 2) for w, k, nc in form.terms if w.exact and k.exact and not nc]
     if len(terms) != len(form.terms):

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from partition_ref.distributions.estimates import normal_deviate, refined
-from partition_ref.distributions.law import Law
+from partition_ref.distributions.law import EnclosedLaw
 from partition_ref.distributions.mixture import Argument, rough_ratio
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.incomplete import Ratio
@@ -29,7 +29,7 @@ class Series(Protocol):
     def guess(self, deviate: float) -> float: ...
 
 
-class SeriesLaw(Law):
+class SeriesLaw(EnclosedLaw):
     """A law that tries its series first, and otherwise falls back on a general method.
 
     The series' argument y rises with |x|.
@@ -74,7 +74,6 @@ class SeriesLaw(Law):
         return self._general_tail(x)
 
     def estimated_tail(self, x: Real, side: int) -> float:
-        """In floating point, for a guess. It is NaN where there is no series."""
         if not ((sign := x.sign()) and (series := self._series(sign))):
             return math.nan
         numerator, denominator = self._argument(x.estimate(), 1)
@@ -120,7 +119,7 @@ class SeriesLaw(Law):
         guess = series.guess(sign * side * normal_deviate(level))
         guess = refined(partial(series.estimate, sign * side), level, guess)
         tangent = partial(_tangent, series, sign * side)
-        fallback = partial(Law._root, self, level, side, sign)
+        fallback = partial(EnclosedLaw._root, self, level, side, sign)
         root = NewtonRoot(tangent, level, guess, fallback, partial(self._point_at, sign))
         return Real.enclosed_by(root, is_costly=True)
 

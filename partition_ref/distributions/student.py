@@ -7,31 +7,28 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from partition_ref.distributions.law import Law, finite, parameter, simplest_in
+from partition_ref.distributions.law import finite, simplest_in
 from partition_ref.distributions.mixture import half_of
 from partition_ref.distributions.named import F
 from partition_ref.distributions.opposite_tail import OppositeTail
 from partition_ref.distributions.rational_values import rational_beta_slope, rational_upper_beta
 from partition_ref.distributions.series import SeriesLaw
 from partition_ref.distributions.student_series import StudentSeries
+from partition_ref.errors import InputError
 from partition_ref.exact.ball import Ball
-from partition_ref.exact.elementary import exp
-from partition_ref.exact.functions import gamma_ratio, normal_cdf, normal_density, sqrt
+from partition_ref.exact.functions import (
+    exp,
+    gamma_ratio,
+    log_gamma,
+    normal_cdf,
+    normal_density,
+    sqrt,
+)
 from partition_ref.exact.guesses import roughly
 from partition_ref.exact.incomplete import Ratio
-from partition_ref.exact.numbers import INF
-from partition_ref.exact.real import Operand, Real
+from partition_ref.exact.numbers import INF, Infinity
+from partition_ref.exact.real import Real
 from partition_ref.exact.rebuilding import pickled_as_call
-from partition_ref.exact.special import log_gamma
-
-
-def t(df: Operand, nc: Operand = 0) -> Law:
-    """The law of (Z + nc)/√(χ²(df)/df). `nc` may have either sign, as in SciPy's `nct`.
-
-    >>> t(900, nc=22).cdf("-1.5").decimal(digits=10), t(1).cdf(1)
-    (Decimal('2.902122012E-122'), Real(3/4))
-    """
-    return Student(parameter(df, "df"), parameter(nc, "nc", signed=True))
 
 
 @dataclass(eq=False, repr=False)
@@ -49,6 +46,15 @@ class Student(SeriesLaw):
     def square(self) -> F:
         """The law of T²."""
         return F(Real(1), self.df, self.nc**2, Real(0))
+
+    def mean(self) -> Real:
+        if self.df <= 1:
+            raise InputError(f"{self} has no mean and no variance, as df ≤ 1", "out-of-range")
+        return self.nc * sqrt(self.df / 2) / _gamma_step((self.df - 1) / 2)
+
+    def var(self) -> Real | Infinity:
+        mean = self.mean()
+        return INF if self.df <= 2 else (1 + self.nc**2) * self.df / (self.df - 2) - mean**2
 
     def _series(self, sign: int) -> StudentSeries | None:
         b, agreement = half_of(self.df), sign * self.nc.sign()
@@ -134,14 +140,8 @@ def _with_small_part(main: Real, part: Real, bound: Real) -> Real:
     return Real.enclosed_by(enclose, main)
 
 
-@pickled_as_call
 def _gamma_step(a: Real) -> Real:
     """Γ(a + ½)/Γ(a)."""
     if a.exact and a.exact.denominator <= 2:
         return gamma_ratio(a.exact + Fraction(1, 2), a.exact)
-
-    def enclose(bits: int) -> Ball:
-        fine = a.tight_ball(bits + 64)  # log Γ has under 64 bits before the point.
-        return Ball.of(exp(log_gamma(fine + Fraction(1, 2)) - log_gamma(fine)), bits)
-
-    return Real.enclosed_by(enclose)
+    return exp(log_gamma(a + Fraction(1, 2)) - log_gamma(a))

@@ -7,7 +7,7 @@ import mpmath
 import pytest
 from scipy import stats
 
-from partition_ref import reals
+from partition_ref import distributions, reals
 from partition_ref.distributions import QuadraticForm, beta, chi2, f, noncentrality_interval, t
 from tests.helpers import refused
 
@@ -56,6 +56,26 @@ def test_an_end_is_exactly_0_at_a_rational_critical_value():
     assert noncentrality_interval(f(2, 2), "1/39")[1].exact == 0
     assert noncentrality_interval(t(1), 1, "1/2")[0].exact == 0
     assert 0 < noncentrality_interval(f(2, 2), 39 + Fraction(1, 10**20))[0] < 1e-19
+
+
+@pytest.mark.parametrize(
+    ("groups", "df", "effective"),
+    [({"size": 18, "groups": 1}, 17, 18), ({"size": 8}, 14, 4), ({"size": [20, 5]}, 23, 4)],
+)
+def test_the_interval_for_cohens_d(groups, df, effective):
+    ends = distributions.cohens_d_interval(-1.3, **groups)
+    low, high = (float(d) * effective**0.5 for d in ends)
+    tails = [stats.nct.sf(-1.3, df, low), stats.nct.cdf(-1.3, df, high)]
+    assert tails == pytest.approx([0.025] * 2, 1e-9)
+
+
+@pytest.mark.parametrize(("total", "size"), [(None, 80), (100, 100)])
+def test_the_interval_for_eta_squared(total, size):
+    ends = distributions.eta_squared_interval(6, 3, 76, "0.9", total=total)
+    low, high = (size * x / (1 - x) for x in map(float, ends))
+    tails = [stats.ncf.sf(6, 3, 76, low), stats.ncf.cdf(6, 3, 76, high)]
+    assert tails == pytest.approx([0.05] * 2, 1e-9)
+    assert distributions.eta_squared_interval(1, 3, 76, total=total)[0].exact == 0
 
 
 @pytest.mark.parametrize(

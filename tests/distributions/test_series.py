@@ -11,7 +11,7 @@ import pytest
 
 from partition_ref import distributions, reals
 from partition_ref.distributions import chi2, estimates, f, planning, t
-from partition_ref.distributions.law import Law
+from partition_ref.distributions.law import EnclosedLaw
 from partition_ref.distributions.mixture import PoissonMixture, _nested_sum
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
@@ -91,7 +91,7 @@ def test_newtons_quantile_is_the_one_that_a_bracket_finds(seed):
     law = draw.choice([chi2(m, nc), f(m, n, nc), distributions.beta(m, n, nc), t(m, nc / 10 - 2)])
     level, side = Real(10 ** draw.uniform(-30, -0.4)), draw.choice([-1, 1])
     quantile = (law.isf if side > 0 else law.ppf)(level)
-    truth = Law._root(law, level, side, quantile.sign()).mpf(45)
+    truth = EnclosedLaw._root(law, level, side, quantile.sign()).mpf(45)
     assert all(holds(quantile.ball(bits), MP.mpf(truth)) for bits in (2, 9, 30, 64, 110))
 
 

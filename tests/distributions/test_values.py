@@ -160,14 +160,14 @@ def test_the_callers_decimal_context_is_neither_used_nor_changed():
 @pytest.mark.parametrize(
     ("make", "words"),
     [
-        (lambda: chi2(0), "df is 0, but must be positive"),
+        (lambda: t(0), "df is 0, but must be positive"),
         (lambda: chi2(1, -1), "nc is -1, but must not be negative"),
         (lambda: chi2(float("nan")), "df is nan"),
         (lambda: f(1, -2), "dfd is -2"),
         (lambda: t("1e-100"), "below the limit"),
         (lambda: f(1, 2, nc2=-1), "nc2 is -1"),
         (lambda: beta(1, "x"), "b is 'x'"),
-        (lambda: t("inf"), "df is inf, but must be finite"),
+        (lambda: chi2("inf"), "df is inf, but must be finite"),
         (lambda: marcum_q(1, 1, -1), "b is -1"),
         (lambda: QuadraticForm([1, "?"]), "weights[1] is '?'"),
         (lambda: QuadraticForm([1, 2], df=[1, 0]), "df[1] is 0"),

@@ -158,5 +158,5 @@ def test_a_density_whose_exact_form_would_be_huge_is_enclosed():
 
 def test_a_huge_effect_needs_the_least_sample():
     assert laws.f_sample_size("1e8", 3, "0.8") == 5
-    with refused("`effect` is so large"):
-        laws.f_sample_size("1e8", 3, "0.8", alpha="1e-40")
+    # With 9 rows the power is about Pr(χ²(5) < 6.8), which is 0.76.
+    assert laws.f_sample_size("1e8", 3, "0.8", alpha="1e-40") == 10
