@@ -2,13 +2,14 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from partition_ref.data.containers import read_vector
-from partition_ref.errors import InputError, InputTypeError, shown
+from partition_ref.errors import InputError, InputTypeError, WorkLimitError, shown
 from partition_ref.exact.numbers import End, Infinity, extended, items, number_text
 from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding
@@ -91,6 +92,17 @@ class UndefinedError(InputError):
     """Each value is legal alone, but together they define no number. A table marks the cell."""
 
 
+@contextmanager
+def marking_refusals() -> Iterator[None]:
+    """Where each parameter is legal alone, a refusal concerns one cell, and not the whole table."""
+    try:
+        yield
+    except InputError as error:
+        if error.code == "past-limit":
+            raise WorkLimitError(str(error)) from None
+        raise UndefinedError(str(error), error.code) from None
+
+
 @dataclass(frozen=True)
 class Family(ABC):
     """Quantities that share their parameters. Workers import its class, so it needs a module."""
@@ -99,6 +111,7 @@ class Family(ABC):
     parameters: ClassVar[Sequence[Parameter]]
     quantities: ClassVar[Sequence[FamilyQuantity]]
     groups: ClassVar[Mapping[str, Sequence[str]]] = {}  # Names for several quantities at once.
+    counts: ClassVar[Collection[str]] = ()  # The quantities that are printed as whole numbers.
     caption: ClassVar[str | None] = None  # In LaTeX.
     command: ClassVar[str] = "dist"  # The command that prints single values.
 

@@ -67,8 +67,9 @@ def cells_at(
     value = cache(lambda quantity: family.value(quantity, point))  # An enclosure's ends share one.
     cells: list[Cell] = []
     for _, quantity, rounding in columns:
+        most, after_point = (None, 0) if quantity in family.counts else (digits, places)
         try:
-            cells.append(value(quantity).decimal(digits, places=places, rounding=rounding))
+            cells.append(value(quantity).decimal(most, places=after_point, rounding=rounding))
         except (WorkLimitError, InputError) as error:
             cells.append(mark_for(error))
     return cells

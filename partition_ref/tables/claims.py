@@ -15,7 +15,7 @@ from partition_ref.exact.numbers import rational
 from partition_ref.exact.rounding import ROUNDINGS, Rounding
 from partition_ref.limits import MAX_DECIMAL_EXPONENT, MAX_DIGITS
 from partition_ref.tables.cells import NOT_FINITE, UNDEFINED, WORK_LIMIT
-from partition_ref.tables.headings import Headings, Meaning
+from partition_ref.tables.headings import INFINITE, Headings, Meaning
 
 _DASHES = {"-", "--", "---", "–", "—"}
 _BLANKS = MISSING | _DASHES | {WORK_LIMIT}
@@ -26,7 +26,6 @@ _HEXADECIMAL = re.compile(r"[-+]?0x", re.IGNORECASE)
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
 # These zeros are not places: they are what an underflow prints.
 _EXACT_ZERO = re.compile(r"[-+]?0[.,]?0*[eEdD][-+]?0+")
-_INFINITE = re.compile(r"\+?(?:inf|infinity|∞|oo)", re.IGNORECASE)
 # An exponent as programs, Fortran, print and Mathematica have it, and a percent sign.
 _SCALED = re.compile(r"(.*?)(?:(?:[eEdD]|[×x*] ?10\^|\*\^)([-+−]?[0-9]{1,20}))?(%?)", re.DOTALL)
 
@@ -111,7 +110,7 @@ def _filled_down(cells: Sequence[str]) -> list[str]:
 def _value(parameter: Parameter, cell: str, read: CellReader) -> ParameterValue:
     if parameter.words or (parameter.is_list and (cell.startswith("[") or " " in cell)):
         return parameter.read(cell)
-    return parameter.read("inf" if _INFINITE.fullmatch(cell) else read(cell))
+    return parameter.read("inf" if INFINITE.fullmatch(cell) else read(cell))
 
 
 def _rounding(cell: str) -> Rounding | None:

@@ -13,6 +13,7 @@ from partition_ref.exact.rounding import Rounding
 from partition_ref.tables.cells import ENDS
 from partition_ref.tables.latex_reader import plain
 
+INFINITE = re.compile(r"\+?(?:inf|infinity|∞|oo)", re.IGNORECASE)
 _HEXADECIMAL = "_hex"
 _SIDES = ("tails", "sides", "sided")
 # These head a column of values, but leave its quantity open.
@@ -105,7 +106,7 @@ class Headings:
             if parameter.words:
                 headings = [x for x in self.unknown if x.lower() in parameter.words]
             else:
-                headings = [x for x in self.unknown if is_number(x) or x.lower() == "inf"]
+                headings = [x for x in self.unknown if is_number(x) or INFINITE.fullmatch(x)]
             is_lacking = parameter.name not in known and (parameter.words or not parameter.optional)
             if headings and is_lacking and not self._fault({*known, parameter.name}):
                 self.across = {heading: (parameter.name, heading) for heading in headings}

@@ -32,8 +32,26 @@ SKAT = "1.06378038193e-14\n"  # From reported-tails.jsonl.
         ("marcum --m 1 --a 0 --b 2 --digits 5", "0.13534\n"),
         ("t --df 9 --power --places 2", "0.05\n"),
         ("chi2 --df 1 --target 0.8 --places 3", "7.849\n"),
-        ("t --effect 0.8 --target 0.8", "26 in each group\n"),
-        ("f --effect 0.4 --groups 2 --target 0.8", "26 in each group\n"),
+        ("t --effect 0.8 --target 0.8 --places 2", "26 in each group, with power 0.81\n"),
+        (
+            "f --effect 0.4 --groups 2 --target 0.8 --places 2",
+            "26 in each group, with power 0.81\n",
+        ),
+        (
+            "t --effect 0.5 --target 0.8 --ratio 2 --places 1",
+            "48 and 96 in the groups, with power 0.8\n",
+        ),
+        ("chi2 --df 4 --effect 0.07 --target 0.8 --places 1", "2436 in all, with power 0.8\n"),
+        ("t --size 24 --groups 1 --target 0.9 --digits 25", "0.6911479364857682314565359\n"),
+        ("f --effect 0 --size 10 --ratio 2,3 --power --places 2", "0.05\n"),
+        ("t --df inf --interval 0 1 --places 2", "-1.96 1.96\n-0.96 2.96\n"),
+        ("cohens_d --x 0 --size 3 --ratio 2 --level 0.9 --places 3", "-1.163 1.163\n"),
+        ("f --dfn 3 --dfd 3 --moments --places 1", "3.0 inf\n"),
+        ("gamma --shape 1 --scale 4 --logsf 10 --places 1", "-2.5\n"),
+        ("normal --mean 3 --ppf 0.5 --places 1", "3.0\n"),
+        ("chi2 --df 0 --nc 2 --logcdf -1 0 --places 1", "-inf\n-1.0\n"),
+        ("betainc --a 2 --b 3 --x 1/2 --quantity betaincc --places 4", "0.3125\n"),
+        ("gamma_function --x 5 --places 0", "24\n"),
     ],
 )
 def test_dist(cli, words, out):
@@ -65,6 +83,14 @@ def test_dist_as_json(cli):
         ("form --weights 1,,2 --sf 1", "weights[1] is ''"),
         ("marcum --m 1 --a 1 --b 1 --cdf 1", "marcum takes just"),
         ("f --effect 1 --target 0.8", "give --groups"),
+        ("t --effect 1", "give two of --effect, --size"),
+        ("t --effect 1 --size 1", "the test needs over 2"),
+        ("t --effect 1 --size 9 --cdf 1", "takes just"),
+        ("beta --a 1 --b 1 --effect 1", "are for t, f and chi2"),
+        ("form --weights 1 --interval 1", "--interval is for chi2, f, beta and t"),
+        ("t --df 3 --nc 1 --interval 1", "give none with --level"),
+        ("t --df 3 --level 0.05 --power", "the level of a test is --alpha"),
+        ("t --df 1 --moments", "has no mean"),
         ("t --effect 1 --target 0.8 --df 3", "takes no --df"),
     ],
 )
@@ -153,7 +179,7 @@ def test_a_cell_without_a_value_does_not_end_the_table():
     table = tables.Table(family="chi2", df=1, alpha="0.05", target="0.01,0.05,0.8", places=2)
     cells = [str(row["noncentrality"]) for row in tables.rows(table)]
     assert cells == ["undefined", "0.00", "7.85"]  # (1.960 + 0.842)²
-    table = tables.Table(family="f", dfn=2, dfd=5, alpha="0.05", phi="1e9,0", places=2)
+    table = tables.Table(family="f", dfn=2, dfd=5, alpha="0.05", phi="1e16,0", places=2)
     assert [str(row["power"]) for row in tables.rows(table)] == ["work-limit", "0.05"]
 
 
@@ -174,6 +200,44 @@ def test_an_infinite_cell_is_judged_with_its_sign(cli, tmp_path, q, cell, verdic
     (path := tmp_path / "theirs.csv").write_text(f"df,q,ppf\n3,{q},{cell}\n")
     status, out, _ = cli("table", "--family", "t", "--compare", path)
     assert (status, out.splitlines()[1].split()[-1]) == (int(verdict == "wrong"), verdict)
+
+
+@pytest.mark.parametrize("infinity", ["inf", "∞", "Infinity"])
+def test_printed_tables_with_infinite_degrees_are_compared(cli, tmp_path, infinity):
+    def verdict(text, *words):
+        (path := tmp_path / "theirs.csv").write_text(text.replace("∞", infinity), "utf-8")
+        return cli("table", "--compare", path, "--family", *words).out.splitlines()[-1]
+
+    five_percent = "dfd,1,10,∞\n5,6.61,4.74,4.36\n120,3.92,1.91,1.25\n∞,3.84,1.83,1.00\n"
+    for words in (
+        ["--q", "0.05", "--quantity", "isf"],
+        ["--alpha", "0.05", "--quantity", "critical"],
+    ):
+        assert verdict(five_percent, "f", *words) == "9 right, 0 wrong"
+        assert verdict(five_percent.replace("1.00", "1.01"), "f", *words) == "8 right, 1 wrong"
+    table = "df,alpha=0.05,alpha=0.01\n30,2.042,2.750\n∞,1.960,2.576\n"
+    assert verdict(table, "t", "--quantity", "critical") == "4 right, 0 wrong"
+    assert verdict("df,q=0.975\n∞,1.961\n", "t") == "0 right, 1 wrong"
+
+
+def test_a_rational_logarithm_is_judged(tmp_path):
+    (path := tmp_path / "theirs.csv").write_text("df,x,logsf\n2,3,-1.5\n2,5000,-2500.0\n2,1,-0.4\n")
+    verdicts = [x.verdict for x in tables.compare(path, family="chi2").findings]
+    assert verdicts == ["right", "right", "wrong"]
+
+
+def test_a_table_of_moments_marks_those_that_a_law_lacks(tmp_path):
+    table = tables.Table(family="t", df="1:3,inf", quantities="mean,var", places=0)
+    cells = [" ".join(map(str, row.cells.values())) for row in tables.rows(table)]
+    assert cells == ["undefined undefined", "0 not-finite", "0 3", "0 1"]
+    tables.write(table, path := tmp_path / "moments.csv")
+    assert tables.compare(path, family="t").ok
+
+
+def test_a_table_of_sizes_has_whole_numbers_and_the_power_achieved():
+    table = tables.Table(family="chi2_plan", df=4, effect="0,0.07,1e-9", target="0.8", digits=2)
+    cells = [list(map(str, row.cells.values())) for row in tables.rows(table)]
+    assert cells == [["undefined"] * 2, ["2436", "0.80"], ["work-limit"] * 2]
 
 
 def test_headings_as_pandas_writes_them(cli, tmp_path):
@@ -237,8 +301,7 @@ def test_a_title_rounds_a_double():
 
 
 def test_an_array_or_a_bad_bound_is_refused_by_name():
-    law = distributions.chi2(2)
-    for function in (law.sf, law.ppf, distributions.t):
+    for function in (distributions.chi2, distributions.t, distributions.gamma):
         with pytest.raises(pr.InputError, match="must be one number"):
             function(stats.norm.cdf([0, 1]))
     with pytest.raises(pr.InputError, match="largest is 0"):
@@ -246,7 +309,7 @@ def test_an_array_or_a_bad_bound_is_refused_by_name():
 
 
 @settings(max_examples=15)
-@given(st.sampled_from(["chi2", "f", "beta", "t", "QuadraticForm"]), st.data())
+@given(st.sampled_from(["normal", "gamma", "chi2", "f", "beta", "t", "QuadraticForm"]), st.data())
 def test_the_strategies_give_legal_laws_and_points_in_them(name, data):
     law = getattr(distributions, name)(**data.draw(strategies.law_parameters(name, largest=1000)))
     x = data.draw(strategies.law_points(law, depth=30))
@@ -280,10 +343,10 @@ def test_a_decimal_comma_in_an_option_is_no_list(cli, tmp_path):
 def test_long_work_shows_a_clock_on_a_terminal(cli, monkeypatch):
     from tqdm import tqdm
 
-    from partition_ref.distributions import planning
+    from partition_ref.distributions import studies
 
     ticked = threading.Event()
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setattr(tqdm, "update", lambda bar, steps: ticked.set())
-    monkeypatch.setattr(planning, "_least_size", lambda *_: int(ticked.wait(30)))
-    assert cli("dist", "t", "--effect", 1, "--target", "0.8").out == "1 in each group\n"
+    monkeypatch.setattr(studies._Study, "_least_size", lambda *_: 1 + ticked.wait(30))
+    assert cli("dist", "t", "--effect", 1, "--target", "0.8").out.startswith("2 in each group")

@@ -31,6 +31,18 @@ GRIDS = [
     ("t", {"df": "4", "alpha": "0.05", "target": "0.01,0.8", "alternative": "greater,less"}),
     ("t", {"df": "4", "nc": "1", "alpha": "0.05", "alternative": "greater,two-sided"}),
     ("f", {"dfn": "2", "dfd": "6", "alpha": "0.05", "phi": "1,2"}),
+    ("f", {"dfn": "2,inf", "dfd": "6,inf", "q": "0.95"}),
+    ("chi2", {"df": "0,3", "x": "1,9", "level": "0.9"}),
+    ("normal", {"mean": "1", "sd": "2", "x": "0,90"}),
+    ("gamma", {"shape": "3", "scale": "2,3", "q": "0.1"}),
+    ("gamma_function", {"x": "0.3,9"}),
+    ("gammainc", {"a": "3", "x": "1,2"}),
+    ("betainc", {"a": "3", "b": "0.3", "x": "0.1"}),
+    ("t_plan", {"effect": "0,0.5", "target": "0.8", "ratio": "2"}),
+    ("f_plan", {"effect": "0.25", "size": "10,20", "ratio": "1,2"}),
+    ("chi2_plan", {"df": "1,4", "size": "100", "target": "0.8"}),
+    ("cohens_d", {"size": "9", "x": "-1,3"}),
+    ("eta_squared", {"dfn": "2", "dfd": "9", "x": "1,7"}),
     *(
         (law, LAWS[law] | point)
         for law, point in product(LAWS, POINTS)
