@@ -123,6 +123,18 @@ def chi2(function: str, x: Fraction, df: Fraction, nc: Fraction) -> arb:
     return poisson_mean(lambda j: incomplete(a + j, regularized=1), nc)
 
 
+def gamma(function: str, x: Fraction, shape: Fraction, scale: Fraction) -> arb:
+    value = chi2(function, 2 * x / scale, 2 * shape, Fraction(0))
+    return value * ball(2 / scale) if function == "pdf" else value
+
+
+def normal(function: str, x: Fraction, mean: Fraction, sd: Fraction) -> arb:
+    z = ball((x - mean) / sd) / arb(2).sqrt()
+    if function == "pdf":
+        return (-z * z).exp() / (2 * arb.pi()).sqrt() / ball(sd)
+    return (z if function == "sf" else -z).erfc() / 2
+
+
 def beta(function: str, x: Fraction, a: Fraction, b: Fraction, nc: Fraction, nc2: Fraction) -> arb:
     """The double mixture of Arb's incomplete beta functions."""
     if function == "sf":

@@ -106,7 +106,7 @@ PLAN = [
     ("john_union* john_pairwise*", "many_features", [1, 2, 3, 4, 5, 8, 9] * 3 + [17, 33, 65]),
     ("john_union* john_pairwise*", "many_populations", [5, 9, 17, 33] * 2 + [65, 129, 260]),
     ("chi2_?df [ft]_?df beta_?df chi2_sf [ft]_sf beta_sf marcum_q", "named_law", REACHES * 6),
-    ("chi2_???  [ft]_??? beta_??? *_doubly_* f_power", "named_law", REACHES * 3),
+    ("chi2_??f [ft]_??f beta_??f *_doubly_* f_power", "named_law", REACHES * 3),
     ("form_cdf form_sf form_pdf", "quadratic_form", [1, 2, 3, 4, 6, 9] * 6 + [17, 33, 130, 300]),
     ("form_cdf form_sf form_pdf", "few_degrees", [2, 3] * 6),
     ("john_error john_chernoff_bound", "huge_setting", [20, 26, 30, 33, 36, 39] * 2),
@@ -133,7 +133,8 @@ PLAN = [
     ("lda_error lda_john_error", "huge_sizes", HUGE[::3]),
     ("*_classify john_union* john_pairwise*", "nearly_singular", [12, 18, 22, 26, 28, 30] * 3),
     ("john_union_bound", "faint_rivals", [36, 40, 44, 47, 48, 50, 53]),
-    ("chi2_* [ft]_??? [ft]_sf beta_??? beta_sf marcum_q", "slow_middle", [14, 18, 22, 25]),
+    ("chi2_??f chi2_sf [ft]_??f [ft]_sf beta_??f beta_sf marcum_q", "slow_middle",
+     [14, 18, 22, 25]),
     ("chi2_cdf chi2_sf [ft]_cdf [ft]_sf beta_cdf beta_sf", "slow_middle", [20, 24, 26, 29] * 2),
     ("chi2_?df chi2_sf marcum_q", "tiny_shape", [14, 20, 26, 32, 36, 40] * 3),
     ("[ft]_?df beta_?df [ft]_sf beta_sf *_doubly_*", "tiny_shape", [14, 20, 26, 30] * 3),
@@ -150,6 +151,13 @@ PLAN = [
     ("*_classify *_centroid", "fine_samples", [16, 22, 26, 28, 30] * 2),
     ("john_h* john_concavity_bound john_error", "huge_dimension", [20, 24, 27, 30, 34, 39] * 2),
     ("split_kolmogorov_smirnov split_stoller split_aid split_gini", "parted_classes", LONGEST),
+    ("*_log* *_mean *_var *_lower *_upper *_plan_* chi2_zero_*", "as_fresh", [1] * 16),
+    ("normal_??f normal_sf gamma_??f gamma_sf *gamma gammainc* betainc*", "as_fresh", [1] * 16),
+    ("chi2_log* [ft]_log* beta_log* normal_log* gamma_log*", "underflowing", [6, 7, 8, 10, 14] * 3),
+    ("chi2_log* [ft]_log* beta_log*", "named_law", REACHES),
+    ("[ft]_?df [ft]_sf beta_?df beta_sf chi2_?df chi2_sf", "huge_law", [54, 62, 70, 98]),
+    ("chi2_log* [ft]_log* beta_log*", "huge_law", [54, 62, 70, 98]),
+    ("[ft]_??f [ft]_sf [ft]_log*", "infinite_degrees", [3, 8] * 2),
 ]  # fmt: skip
 
 # These are meant to defeat plain doubles, so a wider type confirms them.

@@ -1,18 +1,23 @@
 """The cases of the noncentral laws: inputs of the kinds at which libraries break."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from math import isqrt
 from typing import Any
 
-from partition_ref.catalogue.laws import FUNCTIONS
+from partition_ref.catalogue import laws, special, studies
+from partition_ref.catalogue.laws import FUNCTIONS, MOMENTS
+from partition_ref.distributions.law import parameter
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import rational
-from partition_ref.oracle.operation import Batch, Draft, Operation
+from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
 from partition_ref.oracle.operations.catalogued import SIGNATURES, catalogued
 
 _EDITION = 2
+_FRESH_CASES = 20
+_FIRST_FUNCTIONS = list(FUNCTIONS)[:5]  # Those of the second edition.
 _DEGREES: list[Any] = [
     Fraction(1, 8),
     Fraction(1, 2),
@@ -42,6 +47,7 @@ _NONCENTRALITIES: list[Any] = [
     10**9,
 ]
 _SHIFTS: list[Any] = [0, Fraction(1, 2**20), Fraction(1, 2), 3, 9, 22, Fraction(77, 2), 200]
+_SCALES: list[Any] = [1, 1, Fraction(1, 1024), Fraction(3, 8), 15, 2**40]
 _DEVIATES: list[Any] = [Fraction(1, 8), 1, 3, 8, 15, 30, 45]
 
 # Inputs like those of public bug reports, the ends of the support, and illegal ones. Each row holds
@@ -77,8 +83,12 @@ _BY_HAND: dict[str, list[tuple[Any, ...]]] = {
 }  # fmt: skip
 
 
+def _exact(value: Any) -> Any:
+    return list(map(rational, value)) if isinstance(value, list) else rational(value)
+
+
 def _draft_of(name: str, row: tuple[Any, ...], outcome: object = None) -> Draft:
-    exact = [list(map(rational, x)) if isinstance(x, list) else rational(x) for x in row]
+    exact = list(map(_exact, row))
     given = dict(zip(SIGNATURES[name][1].inputs, exact, strict=True))
     sizes = (abs(x) for x in exact[:-1] if not isinstance(x, list))
     return Draft(given, {"large-n": max(sizes) >= 1000}, outcome)
@@ -88,6 +98,8 @@ def _draft(name: str, draws: Draws) -> Draft:
     """A point some deviations to one side of the middle, or a level."""
     side = draws.choice([-1, 1])
     deviate = side * Fraction(draws.choice(_DEVIATES))
+    if "_log" in name:  # Then most values underflow, and their logarithms do not.
+        deviate *= draws.choice([1, 4, 64]) if not name.endswith("cdf" if side > 0 else "sf") else 1
     family, signature = SIGNATURES[name]
     parameters, x = _DRAFTERS[family.name](draws, deviate, "nc2" in signature.inputs)
     if "q" in signature.inputs:
@@ -143,8 +155,19 @@ def _form(draws: Draws, deviate: Fraction, _: bool) -> tuple[list[Any], Fraction
     return [weights, dfs, ncs, draws.choice([0, 0, 0, 2])], short(Fraction(x))
 
 
+def _normal(draws: Draws, deviate: Fraction, _: bool) -> tuple[list[Any], Fraction]:
+    mean, sd = draws.choice(_SHIFTS) * draws.choice([-1, 1]), draws.choice(_SCALES)
+    return [mean, sd], short(mean + deviate * sd, 52)
+
+
+def _gamma(draws: Draws, deviate: Fraction, _: bool) -> tuple[list[Any], Fraction]:
+    shape, scale = draws.choice(_DEGREES), draws.choice(_SCALES)
+    return [shape, scale], short(away(2 * shape, 0, deviate) * scale / 2)
+
+
 _DRAFTERS: dict[str, Callable[[Draws, Fraction, bool], tuple[list[Any], Fraction]]] = {
-    "chi2": _chi2, "f": _f, "beta": _beta, "t": _t, "form": _form,
+    "chi2": _chi2, "f": _f, "beta": _beta, "t": _t, "form": _form, "normal": _normal,
+    "gamma": _gamma,
 }  # fmt: skip
 
 
@@ -182,14 +205,90 @@ def _draft_power(draws: Draws) -> Draft:
     return Draft({key: rational(x) for key, x in given.items()}, {"large-n": dfd >= 1000}, bits)
 
 
-OPERATIONS = [
+def _draft_study(name: str, draws: Draws) -> Draft:
+    """For a plan or an interval. Its statistic is often not significant."""
+    law = name.partition("_")[0]
+    statistics = ["1/16", "1/2", "1", "9/4", "4", "10", "60", "700"]
+    options: dict[str, list[Any]] = {
+        "alpha": [2**-3, 2**-5, 2**-7, 2**-24],
+        "target": [0.5, 0.75, 0.875, 1 - 2**-7, 1 - 2**-20],
+        "level": [0.5, 0.875, 1 - 2**-4, 1 - 2**-7, 1 - 2**-20],
+        "effect": [2**-7, 2**-4, 0.125, 0.25, 0.5, 0.75, 2],
+        "size": [24, 30, 50, 64, 200, 3000],
+        "ratio": [1, 1, 0.25, 1.5, 3],
+        "coefficients": [12, 13, 20],
+        "dfn": [1, 2, 3, 12],
+        "x": ["1/16", "1/4", "1/2", "7/8", "255/256"] if law == "beta" else statistics,
+        **{key: [1, 2, 4, 17, 120, 5000] for key in ("df", "dfd", "a", "b")},
+    }
+    row = [rational(draws.choice(options[key])) for key in SIGNATURES[name][1].inputs]
+    if law in ("t", "cohens") and "plan" not in name:
+        row[-1] *= draws.choice([-1, 1])
+    return _draft_of(name, tuple(row))
+
+
+def _draft_moment(name: str, draws: Draws) -> Draft:
+    """The degrees of freedom are enough for a finite variance."""
+    family, signature = SIGNATURES[name]
+    parameters, _ = _DRAFTERS[family.name](draws, Fraction(1), False)
+    if family.name in ("t", "f"):
+        parameters[-2] += 4
+    return Draft(dict(zip(signature.inputs, map(_exact, parameters), strict=True)), {})
+
+
+def _draft_special(name: str, draws: Draws) -> Draft:
+    deviate = draws.choice([-1, 1]) * Fraction(draws.choice(_DEVIATES))
+    a, b = draws.choice(_DEGREES), draws.choice(_DEGREES)
+    if name.startswith("gammainc"):
+        return _draft_of(name, (a, short(away(2 * a, 0, deviate) / 2)))
+    if name.startswith("betainc"):
+        odds = away(2 * a, 0, deviate * 2 / 3) / away(2 * b, 0, -deviate * 2 / 3)
+        return _draft_of(name, (a, b, short(odds / (1 + odds), 52)))
+    if name.startswith("chi2_zero"):
+        nc = draws.choice(_NONCENTRALITIES[2:])
+        return _draft_of(name, (nc, short(away(1, nc, deviate)) if draws.below(5) else 0))
+    hair = Fraction(1, 2 ** draws.between(1, 50))
+    far = 1 / hair**3 if name == "log_gamma" else Fraction(draws.between(1, 171 * 64), 64)
+    return Draft({"x": draws.choice([hair**9, 1 + hair, 2 - hair, far, far])}, {})
+
+
+def _later_operation(name: str) -> Operation:
+    """Its published cases are stored, and these drafts supply the fresh ones."""
+    family, signature = SIGNATURES[name]
+    if {"level", "alpha"}.intersection(signature.inputs):
+        draft = _draft_study
+    elif signature.quantity in MOMENTS:
+        draft = _draft_moment
+    else:
+        draft = _draft if family.name in _DRAFTERS and not signature.fixed else _draft_special
+    return catalogued(name, Batch(partial(draft, name), _FRESH_CASES, edition=None))
+
+
+def _with_positive_df(op: Operation) -> Operation:
+    """A published case makes df = 0 illegal in these, so that law has operations of its own."""
+
+    def solve(given: Input) -> Answer:
+        parameter(given["df"], "df")
+        return op.solve(given)
+
+    return replace(op, solve=solve) if op.name.startswith("chi2_") and "df" in op.inputs else op
+
+
+_SECOND_EDITION = [
     *(
         _law_operation(name, function, size)
         for name in ("chi2", "f", "beta", "t")
-        for function, size in zip(FUNCTIONS, (32, 32, 16, 12, 12), strict=True)
+        for function, size in zip(_FIRST_FUNCTIONS, (32, 32, 16, 12, 12), strict=True)
     ),
     *(_law_operation(f"{name}_doubly", way, 8) for name in ("f", "beta") for way in ("cdf", "sf")),
-    *(_law_operation("form", *pair) for pair in zip(FUNCTIONS, (16, 16, 8, 4, 4), strict=True)),
+    *(_law_operation("form", *x) for x in zip(_FIRST_FUNCTIONS, (16, 16, 8, 4, 4), strict=True)),
     catalogued("marcum_q", Batch(_draft_marcum, 24, edition=_EDITION)),
     catalogued("f_power", Batch(_draft_power, 16, edition=_EDITION)),
 ]
+_LATER = [
+    name
+    for family in (*laws.FAMILIES, *special.FAMILIES, *studies.FAMILIES)
+    for name, *_ in family.signatures()
+    if all(name != op.name for op in _SECOND_EDITION)
+]
+OPERATIONS = list(map(_with_positive_df, [*_SECOND_EDITION, *map(_later_operation, _LATER)]))

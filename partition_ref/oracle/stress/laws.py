@@ -5,6 +5,7 @@ from math import isqrt
 from typing import Any
 
 from partition_ref.exact.draws import Draws
+from partition_ref.oracle.arguments import input_json
 from partition_ref.oracle.operation import Draft
 from partition_ref.oracle.operations import OPERATIONS
 from partition_ref.oracle.operations.laws import away
@@ -167,6 +168,49 @@ def slight_term(name: str, bits: int, draws: Draws) -> Draft:
     return _draft(name, values, [[Fraction(sign), sign * weight], dfs, [zero] * 2, sd, x])
 
 
+def as_fresh(name: str, _: int, draws: Draws) -> Draft:
+    """A case as the operation draws its fresh ones."""
+    draft = OPERATIONS[name].batches[0].draft(draws)
+    return draft._replace(input=input_json(draft.input))
+
+
+def underflowing(name: str, reach: int, draws: Draws) -> Draft:
+    """For a logarithm: x is about 2**reach deviations into the tail, so the value is no double."""
+    values = CaseDraws(draws, 1)
+    side = -1 if name.endswith("cdf") else 1 if name.endswith("sf") else values.sign()
+    z, df = side * values.spread(reach, reach + 1), values.spread(6, 14)
+    scale = values.choice([Fraction(1), values.spread(-10, 10)])
+    if name.startswith("normal"):
+        mean = values.choice([0, 1]) * values.sign() * values.spread(-4, 4)
+        return _draft(name, values, [mean, scale, mean + z * scale])
+    if name.startswith("gamma"):
+        return _draft(name, values, [df / 2, scale, away(df, 0, z) * scale / 2])
+    nc = values.choice([0, 1]) * values.spread(-2, 8)
+    return _law(name, values, 4, df, nc, z, values.spread(8, 14))
+
+
+def huge_law(name: str, reach: int, draws: Draws) -> Draft:
+    """Degrees of freedom near 2**reach, where log Γ has no digit left after the point."""
+    values = CaseDraws(draws, 1)
+    df, dfd = (values.spread(reach - 1, reach) for _ in range(2))
+    nc = values.choice([0, 1]) * values.spread(-2, 6)
+    return _law(name, values, 4, df, nc, values.sign() * values.spread(-1, 3), dfd)
+
+
+def infinite_degrees(name: str, reach: int, draws: Draws) -> Draft:
+    """t, or one part of F, with infinite degrees of freedom. Any others are up to 2**reach."""
+    values = CaseDraws(draws, 1)
+    df, nc, z = values.spread(0, reach), values.spread(-2, 4), _deviate(values, name)
+    if name.startswith("t"):
+        key, numbers = "df", [df, nc, nc + z]
+    elif values.one_in(2):
+        key, numbers = "dfd", [df, df, nc, away(df, nc, z) / df]
+    else:
+        key, numbers = "dfn", [df, df, Fraction(0), df / away(df, 0, -z)]
+    return Draft({**_draft(name, values, numbers).input, key: "inf"}, {"infinite": True})
+
+
 RECIPES = [
     few_degrees, named_law, quadratic_form, slow_middle, tiny_shape, heavy_form, slight_term,
+    as_fresh, underflowing, huge_law, infinite_degrees,
 ]  # fmt: skip
