@@ -49,6 +49,10 @@ def _agrees(op: str, given: dict, true: Fraction) -> bool:
 
 def _value(law: str, function: str, x: Fraction, **given) -> arb:
     zero, nc = Fraction(0), given.get("nc", 0)
+    if function.startswith("log"):
+        return _value(law, function.removeprefix("log"), x, **given).log()
+    if law in ("normal", "gamma"):
+        return getattr(peer, law)(function, x, **given)
     if law == "beta" and x == 1 and function != "pdf":
         return arb(int(function == "cdf"))
     if (law, function) == ("chi2", "pdf") and nc <= _LONGEST_SERIES:  # Bessel's fails at large df.

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 PARAMETERS = {"chi2": "{df}", "f": "{dfn}, {dfd}", "beta": "{a}, {b}", "t": "{df}"}
 FUNCTIONS = ("cdf", "sf", "pdf", "ppf", "isf")
+LOGARITHMS = ("logcdf", "logsf", "logpdf")
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,15 @@ class Library:
     promise: str
     calls: list[Calls]
     linked: tuple[str, ...] = ()
+    logarithms: tuple[Calls, ...] = ()
+
+    @property
+    def all_calls(self) -> list[Calls]:
+        return [*self.calls, *self.logarithms]
 
 
 def is_central(given: dict) -> bool:
-    return given["nc"] == 0
+    return not given.get("nc")
 
 
 def templates(names: dict[str, str], forms: list[str], last: str = "") -> dict[str, str]:
@@ -42,6 +48,31 @@ def templates(names: dict[str, str], forms: list[str], last: str = "") -> dict[s
         for law, name in names.items()
         for function, form in zip(FUNCTIONS, forms, strict=True)
     }
+
+
+def _logarithms(
+    forms: dict[str, str],
+    central: dict[str, str],
+    others: dict[str, str],
+    noncentral: dict[str, str],
+    last: str,
+    **rest,
+) -> tuple[Calls, Calls]:
+    """As `templates`. `others` has each further law's name and parameters, with a space between."""
+
+    def calls(laws: dict[str, str], last: str = "") -> dict[str, str]:
+        named = {law: f"{name} {PARAMETERS[law]}{last}" for law, name in laws.items()}
+        return {
+            f"{law}_{function}": form.replace("LAW", name).replace("ARGS", arguments)
+            for law, text in (named if last else named | others).items()
+            for name, arguments in [text.split(" ", 1)]
+            for function, form in forms.items()
+        }
+
+    return (
+        Calls("log-central", calls(central), is_central),
+        Calls("log-noncentral", calls(noncentral, last), lambda given: given["nc"] != 0, **rest),
+    )
 
 
 def _laws(*names: str | None) -> dict[str, str]:
@@ -75,6 +106,11 @@ _R = [
     "qLAW({q}, ARGS)",
     "qLAW({q}, ARGS, lower.tail = FALSE)",
 ]
+_R_LOGARITHMS = {
+    "logcdf": "pLAW({x}, ARGS, log.p = TRUE)",
+    "logsf": "pLAW({x}, ARGS, lower.tail = FALSE, log.p = TRUE)",
+    "logpdf": "dLAW({x}, ARGS, log = TRUE)",
+}
 _BOOST = [
     "cdf(LAW(ARGS), {x})",
     "cdf(complement(LAW(ARGS), {x}))",
@@ -110,6 +146,12 @@ LIBRARIES = {
             Calls("central", templates(_laws("chi2", "f", "beta", "t"), _SCIPY), is_central),
             Calls("noncentral", templates(_laws("ncx2", "ncf", None, "nct"), _SCIPY, ", {nc}")),
         ],
+        logarithms=_logarithms(
+            {name: f"stats.LAW.{name}({{x}}, ARGS)" for name in LOGARITHMS},
+            _laws("chi2", "f", "beta", "t"),
+            {"normal": "norm {mean}, {sd}", "gamma": "gamma {shape}, scale={scale}"},
+            _laws("ncx2", "ncf", None, "nct"), ", {nc}",
+        ),
     ),
     "r": Library(
         "R", "r", "library(stats)", "getRversion()",
@@ -123,6 +165,11 @@ LIBRARIES = {
             Calls("noncentral", templates(_R_LAWS, _R, ", ncp = {nc}"),
                   is_disclaimed=_has_large_ncp),
         ],
+        logarithms=_logarithms(
+            _R_LOGARITHMS, _R_LAWS,
+            {"normal": "norm {mean}, {sd}", "gamma": "gamma {shape}, scale = {scale}"},
+            _R_LAWS, ", ncp = {nc}", is_disclaimed=_has_large_ncp,
+        ),
     ),
     "boost": Library(
         "Boost.Math", "c++",
@@ -137,6 +184,11 @@ LIBRARIES = {
             Calls("central", templates(_BOOST_CENTRAL, _BOOST), is_central),
             Calls("noncentral", templates(_BOOST_NONCENTRAL, _BOOST, ", {nc}")),
         ],
+        logarithms=_logarithms(
+            {"logpdf": "logpdf(LAW(ARGS), {x})"}, _BOOST_CENTRAL,
+            {"normal": "normal {mean}, {sd}", "gamma": "gamma_distribution<> {shape}, {scale}"},
+            _BOOST_NONCENTRAL, ", {nc}",
+        ),
     ),
     "gsl": Library(
         "GSL", "c++",

@@ -1,6 +1,7 @@
 """Write docs/scoreboard.md: python benchmarks/scoreboard/make.py [LIBRARY ...] [--size N].
 
-It measures the libraries that are named, or all, and takes the others from its last run.
+It measures the libraries that are named, or all, and takes the others from its last run. The
+logarithms are always measured again.
 """
 
 import argparse
@@ -8,6 +9,7 @@ import json
 import platform
 from pathlib import Path
 
+import logarithms
 import page
 from libraries import LIBRARIES
 from measure import measured
@@ -31,6 +33,7 @@ def main() -> None:
             results[key] = json.loads(saved.read_text())
     docs = Path(__file__).parents[2] / "docs"
     page.write(results, docs, f"{platform.machine()} {platform.system()}")
+    logarithms.write()
 
 
 if __name__ == "__main__":

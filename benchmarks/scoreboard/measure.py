@@ -30,18 +30,22 @@ def measured(key: str, size: int) -> dict:
     library, functions = LIBRARIES[key], []
     (worker := Worker(library)).stop()
     for calls in library.calls:
-        command = [sys.executable, str(Path(__file__).with_name("port.py")), key, calls.name]
-        with Examiner(partial(ProcessPort, command, 120), Standard(Level(digits=DIGITS))) as port:
+        with examined(key, calls) as port:
             for op, template in calls.templates.items():
                 print(key, calls.name, op, file=sys.stderr)
                 asked = [x for x in _cases(op, size) if calls.covers(floats(x.input))]
-                answers = [_answer(port, calls, case) for case in asked]
-                failure = _smallest_failure(port, calls, list(zip(asked, answers, strict=True)))
+                answers = [judged(port, calls, case) for case in asked]
+                failure = smallest_failure(port, calls, list(zip(asked, answers, strict=True)))
                 if failure:
                     failure["call"] = call_text(template, failure["given"], library.language)
                 found = {"answers": answers, "failure": failure}
                 functions.append({"op": op, "kind": calls.name, "template": template, **found})
     return {"version": worker.version, "size": size, "functions": functions}
+
+
+def examined(key: str, calls: Calls) -> Examiner:
+    command = [sys.executable, str(Path(__file__).with_name("port.py")), key, calls.name]
+    return Examiner(partial(ProcessPort, command, 120), Standard(Level(digits=DIGITS)))
 
 
 @cache
@@ -53,22 +57,24 @@ def _cases(name: str, size: int) -> list[Case]:
     found = [*(case for case in cases([name]) if case.edition == 2), *islice(drawn, size)]
     if "nc" in op.inputs:
         found += islice((case for case in drawn if case.input["nc"] == "0"), size // 2)
-    return [case for case in {case.id: case for case in found}.values() if _is_asked(case)]
+    return [case for case in {case.id: case for case in found}.values() if is_asked(case)]
 
 
-def _is_asked(case: Case) -> bool:
+def is_asked(case: Case) -> bool:
     """No library is blamed for underflow, a convention, or a digit that rests on q's last bits."""
     q, x = Fraction(case.input.get("q", 0)), case.input.get("x")
     if any(0 < abs(q - level) < 2**-21 for level in (Fraction(1, 2), 1)):
         return False
-    ends = {"chi2_pdf": ["0"], "f_pdf": ["0"], "beta_pdf": ["0", "1"]}.get(case.operation.name, [])
-    if x in ends or not (case.doubles and is_fair(case, Fraction)):
+    ends = {"chi2_pdf": ["0"], "f_pdf": ["0"], "beta_pdf": ["0", "1"]}
+    if x in ends.get(case.operation.name.replace("_log", "_"), []) or not (
+        case.doubles and is_fair(case, Fraction)
+    ):
         return False
     true = case.answer.outputs[0]
     return true.exact != 1 and abs(float(true)) > 1e-300
 
 
-def _answer(port: Examiner, calls: Calls, case: Case) -> dict:
+def judged(port: Examiner, calls: Calls, case: Case) -> dict:
     result, given, true = port.result(case), floats(case.input), case.answer.outputs[0]
     reply = port.last_reply
     is_right, is_flagged = result.status == "passed", result.ulps is None or reply["warning"]
@@ -84,6 +90,7 @@ def _answer(port: Examiner, calls: Calls, case: Case) -> dict:
         "silent": True,
     }
     return {
+        "op": case.operation.name,
         "outcome": next(name for name, holds in outcomes.items() if holds),
         "ulps": None if result.ulps is None else float(min(result.ulps, Fraction(10**300))),
         "given": given,
@@ -96,10 +103,10 @@ def _answer(port: Examiner, calls: Calls, case: Case) -> dict:
 def _depth(case: Case) -> float:
     """For the picture: −log₁₀ of the value, or for a quantile of q."""
     level = float(case.input["q"]) if "q" in case.input else float(case.answer.outputs[0])
-    return -math.log10(level)
+    return -math.log10(abs(level))
 
 
-def _smallest_failure(port: Examiner, calls: Calls, answered: list[tuple[Case, dict]]) -> dict:
+def smallest_failure(port: Examiner, calls: Calls, answered: list[tuple[Case, dict]]) -> dict:
     """Of the worst kind there is, shrunk and confirmed. Empty if Arb confirms none in its time."""
 
     def gravity(answer: dict) -> tuple[bool, bool]:
@@ -109,9 +116,9 @@ def _smallest_failure(port: Examiner, calls: Calls, answered: list[tuple[Case, d
     gravest = max((gravity(answer) for _, answer in wrong), default=None)
 
     def fails(case: Case) -> bool:
-        if not (_is_asked(case) and calls.covers(floats(case.input))):
+        if not (is_asked(case) and calls.covers(floats(case.input))):
             return False
-        answer = _answer(port, calls, case)
+        answer = judged(port, calls, case)
         return answer["outcome"] in ("silent", "disclaimed") and gravity(answer) == gravest
 
     def length(case: Case) -> int:
@@ -120,7 +127,7 @@ def _smallest_failure(port: Examiner, calls: Calls, answered: list[tuple[Case, d
     starts = sorted((case for case, answer in wrong if gravity(answer) == gravest), key=length)
     smallest = (plainest(case, fails, port.held, _TRIALS) for case in starts[:_CANDIDATES])
     for case in sorted(smallest, key=length):
-        answer = _answer(port, calls, case)
+        answer = judged(port, calls, case)
         if is_confirmed(case.operation.name, case.input, Fraction(answer["true"])):
             return answer
     return {}

@@ -77,7 +77,7 @@ def keys_of(template: str) -> list[str]:
 
 
 def all_templates(library: Library) -> list[str]:
-    return [template for calls in library.calls for template in calls.templates.values()]
+    return [template for calls in library.all_calls for template in calls.templates.values()]
 
 
 def command(library: Library) -> list[str]:
@@ -152,7 +152,7 @@ def reply(worker: Worker, calls: Calls, request: dict) -> dict:
 
 def main(library: str, name: str) -> None:
     worker = Worker(LIBRARIES[library])
-    (calls,) = (calls for calls in worker.library.calls if calls.name == name)
+    (calls,) = (calls for calls in worker.library.all_calls if calls.name == name)
     for line in sys.stdin:
         print(json.dumps(reply(worker, calls, json.loads(line))), flush=True)
     worker.stop()
