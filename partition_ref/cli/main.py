@@ -23,7 +23,7 @@ COMMANDS = {
     "john": "John's probability of error, to any number of proved digits",
     "lda": "the exact error of LDA or the nearest centroid, and the sample size that it needs",
     "populations": "the exact error of John's rule among three populations, and bounds for more",
-    "dist": "tails, quantiles and power of noncentral χ², F, beta and t, and of quadratic forms",
+    "dist": "tails and quantiles of the laws, special functions, confidence intervals, and power",
     "classify": "assign rows to populations by LDA, the nearest centroid or John's rule (5.1)",
     "table": "make a table of proved values, or check someone else's",
     "fit": "grow one of Gordon and Olshen's trees from a CSV file",
