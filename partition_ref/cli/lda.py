@@ -19,12 +19,14 @@ from partition_ref.cli.values import (
 )
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.real import Real
+from partition_ref.exact.rounding import Rounding
 from partition_ref.lda.approximations import METHODS
 from partition_ref.lda.probability import chosen_cutoff
 
 _FAMILY = FAMILIES["lda"]
 _PARAMETERS = parameter_help([_FAMILY])
 _SIZES, _DISTANCES = ("n1", "n2", "n"), ("distance", "distance_squared")
+_DIGITS_OF_DISTANCE = 30  # A setting needs a rational Δ.
 _GOALS = ("target", "margin")
 _RULE = ("rule", "covariance", "prior")
 _SEARCH = ("p", *_DISTANCES, *_RULE, "ratio")
@@ -76,16 +78,20 @@ def run(arguments: argparse.Namespace) -> int:
 def _from_pilot(
     task: str, arguments: argparse.Namespace, given: dict[str, Any], printer: Printer
 ) -> Printed:
-    """Δ and its interval, and the error and any sample size at each of the three as printed."""
+    """Δ and its interval, and the error and any sample size at each of the three."""
     if extra := [x for x in (*given, task) if x in ("p", *_DISTANCES, *_TASKS) and x not in _GOALS]:
         raise InputError(f"`data` takes no `{extra[0]}`")
     groups = read_groups(arguments.data, arguments, most=2)[1]
     pilot, level = lda.Pilot([*groups.values()]), arguments.level or "0.95"
     low, high = pilot.interval(level)
+    ends: dict[str, tuple[Real, Rounding | None]] = {
+        "": (pilot.distance, None),
+        "_at_low": (low, "down"),
+        "_at_high": (high, "up"),
+    }
     distances = {
-        "": printer.text(pilot.distance),
-        "_at_low": printer.text(low, "down"),
-        "_at_high": printer.text(high, "up"),
+        end: str(value.decimal(_DIGITS_OF_DISTANCE, rounding=outward or "nearest"))
+        for end, (value, outward) in ends.items()
     }
     sizes = {} if given.keys() & set(_SIZES) else {"n1": pilot.n1, "n2": pilot.n2}
     answers: Printed = {
@@ -93,7 +99,7 @@ def _from_pilot(
         "groups": ", ".join(f"{shown(name)} ({len(rows):,} rows)" for name, rows in groups.items()),
         "p": str(pilot.p),
         "level": level,
-        **dict(zip(("distance", "distance_low", "distance_high"), distances.values(), strict=True)),
+        **{f"distance{end.replace('_at', '')}": printer.text(*x) for end, x in ends.items()},
     }
     cell: dict[str, Any] = {name: x for name, x in given.items() if name != "ratio"}
     cell |= sizes | {"p": pilot.p}

@@ -12,7 +12,7 @@ from typing import Any
 from partition_ref.errors import InputError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.numbers import Number, integer, rational
-from partition_ref.exact.real import ANY_CHANCE, Real, real_max, real_sum
+from partition_ref.exact.real import Real, real_max, real_sum
 from partition_ref.john.classifier import Classifier
 from partition_ref.john.probability import error_probability
 from partition_ref.john.setting import Setting, shrinkage
@@ -182,7 +182,9 @@ def triple_error(triple: Triple, second: Real, third: Real) -> Real:
         # One difference fixes the other, so the two ways to lose are nested, or else disjoint.
         return real_max([second, third]) if variance.mixed > 0 else second + third
     enclose = partial(_enclose_error, saddle(triple))
-    return Real.enclosed_by(enclose, second, third, between=ANY_CHANCE, is_costly=True)
+    # The error is strictly above each pairwise one, and that is ½ if the two means coincide.
+    between = second.exact or third.exact or Fraction(0), Fraction(1)
+    return Real.enclosed_by(enclose, second, third, between=between, is_costly=True)
 
 
 def _enclose_error(centre: Centre, bits: int, second: Ball, third: Ball) -> Ball:

@@ -1,12 +1,13 @@
 """Planning a study: the least sample size, and the best number of features."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
-from math import ceil
 
+from partition_ref.distributions.studies import group_sizes
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.functions import log
 from partition_ref.exact.numbers import INF, Number, items, rational
@@ -50,7 +51,7 @@ def least_size(
 ) -> LeastSize:
     """The least N₁ whose overall error is at most `target`, or within `margin` of the Bayes risk.
 
-    N₂ is `ratio` · N₁, rounded up. With equal sizes and priors, the error never rises with N once
+    N₂ is the nearest size to `ratio` · N₁. With equal sizes and priors the error never rises once
     2N − 2 ≥ p (Section 6 of proofs_notes/17-lda.md), and bisection serves. Otherwise the result is
     a `LeastSizes`, and each size below the one that bisection finds is tried, up to a limit.
 
@@ -68,14 +69,16 @@ def least_size(
             "out-of-range",
         )
 
+    sizes = partial(group_sizes, (Fraction(1), share))
+
     @cache
     def error(n: int) -> Real:
-        setting = Setting(p, n, ceil(share * n), distance_squared=start.distance_squared)
+        setting = Setting(p, *sizes(n), distance_squared=start.distance_squared)
         return overall_error(setting, rule=rule, covariance=covariance, prior=weight)
 
     def first_with(degrees: int) -> int:
         """The least N₁ for which N₁ + N₂ − 2 is at least this."""
-        return (degrees + 1) // (1 + share) + 1
+        return bisect_left(range(degrees + 2), degrees + 2, lo=1, key=lambda n: sum(sizes(n)))
 
     regular = 1 if covariance == "known" else first_with(start.p)
     error(regular)  # So that a rule that does not exist is refused, whatever the target.
@@ -85,26 +88,28 @@ def least_size(
     if limit > goal or (is_limit and limit.exact != HALF):
         reason = f"at every size the error is above the target: the Bayes risk is {limit}"
         return LeastSize(None, limit, reason)
-    if rule != "linear":
-        # Its cutoff need not be the prior's, and then its error does not tend to the Bayes risk.
-        known = Setting(1, n=INF, distance_squared=start.distance_squared)
-        limit = overall_error(known, prior=weight, cutoff=0 if rule == "john" else log(share))
-        if not is_limit and limit > goal:
-            return LeastSize(None, limit, f"as the sizes grow, this rule's error tends to {limit}")
     if covariance == "pseudo-inverse":
         _check_count(start.p, "p is")
     # The error with a singular estimate can rise with the size, so each of those sizes is tried.
     singular = range(first_with(1), regular) if covariance == "pseudo-inverse" else ()
-    early = _first_to_meet(goal, error, singular)
-    size = early or least_size_for(goal, error, regular).size or regular
+    size = _first_to_meet(goal, error, singular)
+    if rule != "linear" and not (size or is_limit):
+        # Its cutoff need not be the prior's, and then its error does not tend to the Bayes risk.
+        known = Setting(1, n=INF, distance_squared=start.distance_squared)
+        limit = overall_error(known, prior=weight, cutoff=0 if rule == "john" else log(share))
+        tried = range(regular, regular + MAX_TRIED_SIZES_WITH_CUTOFF)
+        if limit > goal and not (size := _first_to_meet(goal, error, tried)):
+            reason = f"no size below {tried.stop} meets the target, and larger ones were not tried"
+            return LeastSize(None, limit, f"{reason}: this rule's error tends to {limit}")
+    size = size or least_size_for(goal, error, regular).size or regular
     if share == 1 and weight == HALF:
         return LeastSize(size, error(size))
     has_cutoff = (weight != HALF and rule == "linear") or (share != 1 and rule == "scikit-learn")
     if size - regular > (MAX_TRIED_SIZES_WITH_CUTOFF if has_cutoff else MAX_TRIED_SIZES):
         reason = "one size less misses the target, but the sizes below that were not all tried"
-        return LeastSizes(size, error(size), reason, ceil(share * size))
+        return LeastSizes(size, error(size), reason, sizes(size)[1])
     size = _first_to_meet(goal, error, range(regular, size)) or size
-    return LeastSizes(size, error(size), None, ceil(share * size))
+    return LeastSizes(size, error(size), None, sizes(size)[1])
 
 
 def _goal(bayes_risk: Real, target: Number | None, margin: Number | None) -> Real:

@@ -190,3 +190,8 @@ def test_refusals():
     for digits in 70, 1000:
         with refused("ask for fewer digits", kind=pr.WorkLimitError):
             error.decimal(digits)
+
+
+def test_a_far_rival_beside_one_with_the_same_mean():
+    error = john.population_error(*model(1, [5] * 3, [0], [60]))
+    assert error.decimal(places=4, rounding="down") == Decimal("0.5")

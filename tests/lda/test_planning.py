@@ -78,7 +78,7 @@ def test_the_best_number_of_features():
 def test_unequal_sizes_or_priors_against_a_scan(ratio, given):
     cell = {"p": 6, "distance": 2, **given}
     for n in count(1 if cell.get("covariance") == "known" else 2):
-        second = -(-n * Fraction(ratio) // 1)
+        second = int(n * Fraction(ratio) + Fraction(1, 2))
         has_rule = "covariance" in cell or n + second - 2 >= 6
         if has_rule and lda.overall_error(n1=n, n2=second, **cell) <= Fraction(21, 100):
             break
@@ -102,3 +102,9 @@ def test_targets_that_a_prior_puts_out_of_reach():
         lda.least_size(p=2, distance=2, target="0.2", ratio=0)
     with refused("scikit-learn's rule needs"):
         lda.least_size(p=2, distance=2, target="0.2", rule="scikit-learn", covariance="known")
+
+
+def test_a_small_size_can_beat_the_limit_of_a_rule_with_another_cutoff():
+    cell = {"p": 1, "distance": 2, "prior": "0.99", "rule": "john", "covariance": "known"}
+    assert lda.overall_error(n1=1, n2=10, **cell) < Fraction("0.157")  # The limit is 0.1587.
+    assert lda.least_size(target="0.157", ratio=10, **cell).size == 1

@@ -23,7 +23,7 @@ from partition_ref.john.triples.transform import Centre, Vector
 
 UNBOUNDED = 1 << 20  # The height, in bits, of a region on which no bound was found.
 _END_BITS = 16
-_MOST_SPLITS = 200
+_FARTHEST = 128  # The greatest u at which a peak is looked for.
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,11 @@ class Span(NamedTuple):
 def halves_of(first: Span, second: Span, finest: float) -> list[tuple[Span, Span]]:
     """The region in two halves, by the span that has been split less, or none if both are fine."""
     first_is_fine, second_is_fine = (x.high - x.low <= finest for x in (first, second))
-    if not first_is_fine and (second_is_fine or first.splits <= second.splits):
+    # Far out, a finite span is refined before an infinite one is doubled again.
+    turns = [
+        x.splits + 99 * (x.high == math.inf and x.low >= _FARTHEST / 2) for x in (first, second)
+    ]
+    if not first_is_fine and (second_is_fine or turns[0] <= turns[1]):
         return [(half, second) for half in first.halves()]
     return [] if second_is_fine else [(first, half) for half in second.halves()]
 
@@ -106,14 +110,15 @@ class Surface:
         bounds, corners = zip(*(ratio.greatest(first, second) for ratio in ratios), strict=True)
         return self._bits(*bounds), self._bits(*corners)
 
-    def peak(self, allowed: float) -> int | None:
+    def peak(self, allowed: int, splits: int) -> int | None:
         """An n with |G| ≤ 2**n everywhere, or None if none was found that is `allowed`."""
         pending, seen = [(-UNBOUNDED, Span(), Span())], 0
-        for _ in range(_MOST_SPLITS):
+        for _ in range(splits):
             parts = halves_of(*pending[0][1:], 1 / 16)
             if not parts or -pending[0][0] <= seen + seen // 4 + 3 or seen > allowed:
                 break
-            heapq.heappop(pending)
+            if max(span.low for span in heapq.heappop(pending)[1:]) > _FARTHEST:
+                return None
             for part in parts:
                 height, corner = self.heights(*part)
                 seen = max(seen, corner)

@@ -82,13 +82,18 @@ class _Grid:
             # Past this peak, the best so far or else the next wedge would need fewer nodes.
             allowed = (best.depth * tilt // best.tilt if best else 3 * grid.depth) - grid.depth
             for tilts in (tilt, 0), (-tilt, 0), (0, tilt), (0, -tilt):
-                if allowed < 3 or (peak := Surface(grid.sector, tilts).peak(allowed)) is None:
+                splits = 800 if bend else 150  # A long search mostly means that a bend is needed.
+                peak = Surface(grid.sector, tilts).peak(allowed, splits) if allowed > 2 else None
+                if peak is None:
                     break
                 grid = replace(grid, peak=max(grid.peak, peak))
             else:
                 best = grid
         if best is None:
-            raise _too_much()
+            raise WorkLimitError(
+                "no bound was found for the integral for three populations, whose distances or "
+                "sizes differ too much in scale here: use `pairwise_bound` and `union_bound`"
+            )
         return best
 
     @cached_property
