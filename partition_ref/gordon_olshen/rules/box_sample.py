@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
+from heapq import merge
 from itertools import accumulate, compress
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ class Candidate(NamedTuple):
 class AxisCounts:
     """A box's points along one axis. Level j is their j-th distinct coordinate, from 0.
 
-    Entry j of `sizes`, `f_counts` and `weights` is for the points below level j, so the first
+    Entry j of `sizes` and `f_counts` is for the points below level j, so the first
     entry is 0 and the last is the whole box's.
     """
 
@@ -55,11 +56,21 @@ class AxisCounts:
     def levels(self) -> range:
         return range(len(self.sizes) - 1)
 
-    @cached_property
-    def weights(self) -> list[int]:
-        f_unit, g_unit = self.weighing.units
-        counts = zip(self.f_counts, self.sizes, strict=True)
-        return [f_unit * f + g_unit * (n - f) for f, n in counts]
+    def weight_below(self, level: int) -> int:
+        (f_unit, g_unit), f = self.weighing.units, self.f_counts[level]
+        return f_unit * f + g_unit * (self.sizes[level] - f)
+
+    def by_evenness(self, levels: range, whole: int, extra: int = 0) -> Iterator[int]:
+        """The levels, by how near to half of `whole` the weight below each is, with `extra` added.
+
+        Of two that are equally near, the lower comes first.
+        """
+
+        def excess(level: int) -> int:
+            return 2 * (extra + self.weight_below(level)) - whole
+
+        middle = bisect_left(levels, 0, key=excess)  # The excess rises with the level.
+        return merge(levels[:middle][::-1], levels[middle:], key=lambda level: abs(excess(level)))
 
     def up_to(self, level: int) -> Counts:
         return Counts(self.f_counts[level + 1], self.sizes[level + 1] - self.f_counts[level + 1])
@@ -71,7 +82,8 @@ class AxisCounts:
     @property
     def median_level(self) -> int:
         """The least level with at least half the mass at or below it."""
-        return bisect_left(self.weights, self.weights[-1], key=lambda weight: 2 * weight) - 1
+        whole = self.weight_below(len(self.levels))
+        return bisect_left(self.levels, whole, key=lambda level: 2 * self.weight_below(level + 1))
 
     @property
     def median(self) -> Fraction:

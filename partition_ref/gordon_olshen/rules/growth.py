@@ -1,6 +1,6 @@
 """The one growth loop, which every rule shares (4.03a, b)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -13,12 +13,14 @@ from partition_ref.gordon_olshen.measures.discrete import Counts
 from partition_ref.gordon_olshen.rules.features import ColumnReading, Features
 from partition_ref.gordon_olshen.rules.fictitious import Coordinate, checked_coordinates, lifted
 from partition_ref.gordon_olshen.rules.growing import GrowingNode
+from partition_ref.gordon_olshen.rules.listed import ListedData
 from partition_ref.gordon_olshen.rules.node import NodeRecord, build_nodes
 from partition_ref.gordon_olshen.rules.ranked import RankedData
 from partition_ref.gordon_olshen.rules.rule import Rule, as_rule
 from partition_ref.gordon_olshen.rules.rule1 import Rule1
 from partition_ref.gordon_olshen.rules.tree import Tree
 from partition_ref.gordon_olshen.scores.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Weighing
+from partition_ref.gordon_olshen.scores.presorted import are_arrays_faster
 from partition_ref.gordon_olshen.trees.split import Plane
 
 
@@ -64,7 +66,7 @@ def fit(
     made = [lifted(x, coordinates)[len(raw) :] for x in sample.points()] if coordinates else []
     if progress:
         progress(0, sizes.total)
-    data = RankedData([*raw, *map(Column, zip(*made, strict=True))], is_f, weighing)
+    data = ranked_data([*raw, *map(Column, zip(*made, strict=True))], is_f, weighing)
     root = GrowingNode.root(parameters, data.root(), len(data.axes))
     records, marginals = grow(rule, root, progress)
 
@@ -77,6 +79,16 @@ def fit(
     features = Features(sample.names, readings, coordinates)
     nodes = build_nodes(records, marginals, weighing, parameters.p)
     return Tree(nodes, rule.filled(parameters), weighing.costs, classes, features, marginals)
+
+
+def ranked_data(columns: Sequence[Column], is_f: bytes, weighing: Weighing) -> RankedData:
+    """A sample on the fast path: in NumPy's arrays, if that is installed and worth its cost."""
+    levels = [column.sortable() for column in columns]
+    if not are_arrays_faster(len(is_f), len(levels)):
+        return ListedData(levels, is_f, weighing)
+    from partition_ref.gordon_olshen.rules.arrayed import ArrayedData
+
+    return ArrayedData(levels, is_f, weighing)
 
 
 def grow(

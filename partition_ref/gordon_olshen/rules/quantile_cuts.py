@@ -68,9 +68,9 @@ def global_cuts(node: GrowingNode, axis: int) -> Iterator[Split]:
 
 def _cuts_by_evenness(axis: int, profile: AxisCounts, least_side: int) -> Iterator[Candidate]:
     """Every cut at a point's coordinate that leaves so many points on each side."""
-    sizes, weights = profile.sizes, profile.weights
+    sizes = profile.sizes
     levels = range(bisect_left(sizes, least_side), bisect_right(sizes, sizes[-1] - least_side))
-    for j in sorted(levels, key=lambda j: abs(2 * weights[j] - weights[-1])):
+    for j in profile.by_evenness(levels, profile.weight_below(len(profile.levels))):
         # These two leave the same points on the left, but give the daughters other widths.
         yield Candidate(axis, profile.value(j - 1), profile.up_to(j - 1))
         yield Candidate(axis, profile.value(j), profile.up_to(j - 1), "<")
@@ -91,7 +91,7 @@ def local_cuts(node: GrowingNode, axis: int) -> Iterator[Split]:
 
 def _slab_cuts(node: GrowingNode, axis: int, profile: AxisCounts) -> Iterator[Split]:
     """Along the axis that has been cut most often, of those that can balance the two sides."""
-    median, below = Plane(axis, profile.median), profile.weights[profile.median_level]
+    median, below = Plane(axis, profile.median), profile.weight_below(profile.median_level)
     _, slab, _ = node.sample.divide(Split.slice(median))
 
     def along(axes: Iterable[int]) -> Iterator[Split]:
@@ -115,9 +115,10 @@ def _balanced_thresholds(
     node: GrowingNode, profile: AxisCounts, below: int = 0
 ) -> Iterator[Fraction]:
     """Each t at which (3.03e) holds, if the points up to t go left with a weight of `below`."""
-    lefts = [below + weight for weight in profile.weights[1:]]
-    levels = [level for level, left in enumerate(lefts) if node.is_balanced(left)]
-    return map(profile.value, sorted(levels, key=lambda level: abs(2 * lefts[level] - node.weight)))
+    for level in profile.by_evenness(range(1, len(profile.sizes)), node.weight, below):
+        if not node.is_balanced(below + profile.weight_below(level)):
+            return  # Every later one is less even still.
+        yield profile.value(level - 1)
 
 
 def _slab_is_free(node: GrowingNode, median: Plane) -> bool:

@@ -11,9 +11,9 @@ from partition_ref.data.labels import read_labels
 from partition_ref.errors import InputError
 from partition_ref.gordon_olshen.rules.box_sample import PlainSample
 from partition_ref.gordon_olshen.rules.growing import Choice, GrowingNode
+from partition_ref.gordon_olshen.rules.growth import ranked_data
 from partition_ref.gordon_olshen.rules.node import GrownNode, Step
 from partition_ref.gordon_olshen.rules.quantile_cuts import TiedRankError
-from partition_ref.gordon_olshen.rules.ranked import RankedData
 from partition_ref.gordon_olshen.rules.rule import Rule
 from partition_ref.gordon_olshen.rules.tree import Tree
 
@@ -71,7 +71,8 @@ def growing_at(
     everyone = sample_in_box(tree.root, plain_sample(root))
     # The way down may be thousands of steps, so it goes by the fast path.
     axes = list(map(Column, zip(*everyone.points, strict=True)))
-    growing = replace(root, sample=RankedData(axes, bytes(everyone.is_f), everyone.weighing).root())
+    data = ranked_data(axes, bytes(everyone.is_f), everyone.weighing)
+    growing = replace(root, sample=data.root())
     for parent, child in pairwise(tree.lineage(node)):
         choice = _choice_taken(rule, growing, parent)
         sample = growing.sample.divide(choice.split)[child.region]

@@ -111,7 +111,12 @@ class DistanceScan(Scan):
         # In units of `unit`, a unit of F's or G's weight moves c_F A − c_G C by these steps.
         f_step, g_step = 2 * ratio.numerator * g, 2 * ratio.denominator * f
         self.a, self.b, self.c = f_step + g_step, g_step, (f_step * f - g_step * g) // 2
-        self.weight, self.unit = f + g, cost_f / (f_step * f)
+        self.weight, self.unit, self._ratio = f + g, cost_f / (f_step * f), ratio
+
+    @property
+    def f_cost(self) -> Fraction:
+        """c_F, if the two costs are scaled to add up to 1."""
+        return self._ratio / (1 + self._ratio)
 
 
 class IndicatorScan(Scan):

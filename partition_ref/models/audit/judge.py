@@ -20,6 +20,7 @@ from partition_ref.models.criteria.amounts import NOTHING, Amount
 from partition_ref.models.criteria.cart import FriedmanMSE, Gini, ImpurityCriterion
 from partition_ref.models.criteria.lanes import Lanes, RawCut
 from partition_ref.models.criteria.node_scans import NodeScan, Sieve
+from partition_ref.models.criteria.responses import Part
 from partition_ref.models.imported import Leaf
 
 Excuses: TypeAlias = Literal["nothing", "rounding", "precision"]
@@ -50,69 +51,82 @@ class Judge:
         self._allowed_side = ceil(side.allowed)
         self._has_least_decrease = self._decrease.allowed > 0
         self._decrease_tolerance = Fraction(tree.precision.decrease_tolerance) * scale
-        self._has_sieve = bool(
-            limits.side_rows > 1 or side.owed or self._excuses_all or walk.constraints
-        )
+        # The survey knows of no limit on the cuts but that on a side's rows.
+        self._has_other_limits = bool(side.owed or self._excuses_all or walk.constraints)
+        self._has_sieve = limits.side_rows > 1 or self._has_other_limits
 
     def __call__(self, visit: Visit) -> NodeVerdict:
         if not visit.part.rows:
             return NodeVerdict(visit.index, "unreached", 0)
-        return self._fork(visit, visit.lanes) if visit.lanes else self._leaf(visit)
+        entry = self.walk.tree.entries[visit.index]
+        return (
+            self._leaf(visit, entry) if isinstance(entry, Leaf) else self._fork(visit, entry.axis)
+        )
 
-    def _fork(self, visit: Visit, lanes: Lanes) -> NodeVerdict:
-        index, rows, own = visit.index, lanes.size, visit.cut
-        left, right = visit.children
-        if not (left.part.rows and right.part.rows):
+    def _fork(self, visit: Visit, axis: int) -> NodeVerdict:
+        index, part, criterion = visit.index, visit.part, self.criterion
+        rows, left, right = len(part.rows), visit.children[0].part, visit.children[1].part
+        if not (left.rows and right.rows):
             return NodeVerdict(index, "empty-child", rows)
-        kind: VerdictKind
-        broken, best = self._broken_parameter(visit, lanes), [own]
-        gain: Amount
-        best_gain: Amount
-        if visit.part.is_pure():
-            gain = best_gain = NOTHING
-            kind = "allowed" if self._may_seem_impure(visit) else "pure-split"
-        else:
-            scan = self.walk.scan(lanes)
-            gain = best_gain = scan.gain(own)
-            broken = broken or (None if scan.is_scored(own) else self.criterion.name)
-            kind = "allowed"
-            if not self._splitter.is_random:
-                best = scan.best(self._sieve(visit, lanes), own)
-                if own not in best:
-                    best_gain = scan.gain(best[0])
-                    kind = "allowed" if self._is_near(visit, gain, best_gain) else "not-best"
-                elif self._splitter.max_features:
-                    kind = "best-on-axis"
-                else:
-                    kind = "best" if len(best) == 1 else "tied-best"
+        kind: VerdictKind = "allowed"
+        gain: Amount = NOTHING
+        broken, is_pure = self._broken_parameter(visit, axis, left, right), part.is_pure()
+        if not is_pure:
+            gain = criterion.gain(part, left, right)
+            broken = broken or (None if criterion.is_scored(left, right) else criterion.name)
+        elif not self._may_seem_impure(visit):
+            kind = "pure-split"
+        is_searched = not (is_pure or self._splitter.is_random)
+        cut, cuts, better_gain = self._own_and_best_cuts(visit, axis, is_searched)
+        best_gain = better_gain or gain
+        if better_gain:
+            kind = "allowed" if self._is_near(visit, gain, best_gain) else "not-best"
+        elif is_searched and self._splitter.max_features:
+            kind = "best-on-axis"
+        elif is_searched:
+            kind = "best" if len(cuts) == 1 else "tied-best"
         if not broken and self._has_least_decrease and not self._may_gain_enough(visit, best_gain):
             broken = "min_impurity_decrease"
-        cuts, score_for = tuple(lanes.cuts(best)), self.criterion.score_for
-        cut = cuts[best.index(own)] if own in best else lanes.cuts([own])[0]
-        kind = "forbidden-split" if broken else kind
+        kind, score_for = "forbidden-split" if broken else kind, criterion.score_for
         if kind in ("pure-split", "allowed"):
             return NodeVerdict(index, kind, rows, score_for(gain), None, cut)
         return NodeVerdict(
             index, kind, rows, score_for(gain), score_for(best_gain), cut, cuts, broken
         )
 
-    def _broken_parameter(self, visit: Visit, lanes: Lanes) -> str | None:
+    def _own_and_best_cuts(
+        self, visit: Visit, axis: int, is_searched: bool
+    ) -> tuple[RawCut, tuple[RawCut, ...], Amount | None]:
+        """A node's own cut, the best cuts, and their gain if its own is not among them."""
+        if not (is_searched and self._has_other_limits):
+            for cut in visit.best_cuts:  # On one axis, no two cuts have the same two sides.
+                if cut[0] == axis:
+                    return cut, visit.best_cuts if is_searched else (cut,), None
+        lanes, own, _, _ = self.walk.own_cut(visit)
+        if not is_searched:
+            (cut,) = lanes.cuts([own])
+            return cut, (cut,), None
+        scan = self.walk.scan(lanes)
+        cuts = tuple(lanes.cuts(best := scan.best(self._sieve(visit, lanes), own)))
+        if own in best:
+            return cuts[best.index(own)], cuts, None
+        return lanes.cuts([own])[0], cuts, scan.gain(best[0])
+
+    def _broken_parameter(self, visit: Visit, axis: int, left: Part, right: Part) -> str | None:
         """The parameter that forbids an internal node's cut, whatever the cut gains."""
-        left, right = visit.children[0].part, visit.children[1].part
-        if broken := self.limits.stopping_node(visit.depth, lanes.size):
+        if broken := self.limits.stopping_node(visit.depth, len(visit.part.rows)):
             return broken
         if len(left.rows) < self.limits.side_rows or len(right.rows) < self.limits.side_rows:
             return "min_samples_leaf"
         if left.weight < self._allowed_side or right.weight < self._allowed_side:
             return "min_weight_fraction_leaf"
-        if constraints := self.walk.constraints:
-            axis = lanes.axes[visit.cut // lanes.size]
-            if not constraints.allows(visit.bounds, axis, (left, right), self._leeway(visit)):
-                return "monotonic_cst"
+        rules = self.walk.constraints
+        if rules and not rules.allows(visit.bounds, axis, (left, right), self._leeway(visit)):
+            return "monotonic_cst"
         return None
 
-    def _leaf(self, visit: Visit) -> NodeVerdict:
-        verdict = self._vote(visit)
+    def _leaf(self, visit: Visit, leaf: Leaf) -> NodeVerdict:
+        verdict = self._vote(visit, leaf)
         if not (scan := self.search(visit)) or not (best := self.best_at_leaf(visit, scan)):
             return verdict
         gain = scan.gain(best[0])
@@ -195,9 +209,8 @@ class Judge:
             scan.is_scored(cut) and self.is_owed(visit, scan.gain(cut)) for cut in cuts
         )
 
-    def _vote(self, visit: Visit) -> NodeVerdict:
-        sample, part, leaf = self.walk.sample, visit.part, self.walk.tree.entries[visit.index]
-        assert isinstance(leaf, Leaf)
+    def _vote(self, visit: Visit, leaf: Leaf) -> NodeVerdict:
+        sample, part = self.walk.sample, visit.part
         if leaf.says is None or not sample.classes:
             return NodeVerdict(visit.index, "leaf", len(part.rows))
         tally = {c: w * sample.vote_factors.get(c, 1) for c, w in part.sums[0].items()}
@@ -227,14 +240,14 @@ class Judge:
         """The cuts that the library may consider, or with `must`, those that it has to."""
         size, whole, rows = lanes.size, lanes.part.weight, self.limits.side_rows
         cuts = lanes.in_gaps([at for at in positions if rows <= at % size + 1 <= size - rows])
-        owed = self._owed_side_at_fork if visit.lanes else self._owed_side
+        owed = self._owed_side_at_fork if visit.children else self._owed_side
         if (weight := owed if must else self._allowed_side) > 1:
             cuts = [at for at in cuts if weight <= lanes.left_weight(at) <= whole - weight]
         if self._excuses_all:
             seen = zip(cuts, lanes.cuts(cuts), strict=True)
             cuts = [at for at, cut in seen if not self.has_collapsed(cut)]
         if constraints := self.walk.constraints:
-            is_class_leaf = self.criterion.has_classes and not visit.lanes
+            is_class_leaf = self.criterion.has_classes and not visit.children
             leeway = None if must and is_class_leaf else self._leeway(visit)
             cuts = list(constraints.kept(visit.bounds, lanes, cuts, leeway, must))
         return cuts

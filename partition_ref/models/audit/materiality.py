@@ -123,7 +123,7 @@ class Yardstick:
 
 def _core(part: Part) -> Part:
     """The rows that are not among the extremes of any output."""
-    rows = part.rows
+    rows = sorted(part.rows)  # So that the choice among equal responses is always the same.
     for values in part.responses.outputs:
         trimmed = -(-len(rows) // _TRIM_ONE_IN) if len(rows) > 4 else 0
         rows = sorted(rows, key=values.__getitem__)[trimmed : len(rows) - trimmed]

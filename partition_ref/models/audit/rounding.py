@@ -4,9 +4,11 @@ The lemmas and theorems cited are in proofs_notes/18-rounding-in-trees.md.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from functools import partial, reduce
+from operator import add, mul, or_
+from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.data.columns import nearest_double
 from partition_ref.gordon_olshen.scores.presorted import gather
@@ -18,6 +20,19 @@ from partition_ref.models.criteria.responses import Part
 
 UNIT_ROUNDOFF = 2.0**-53
 _EXACT_UP_TO = 2**53
+
+Extent: TypeAlias = Sequence[int]
+"""What the bounds need of a node's rows: the bitwise or of the weights, and then, for numeric
+responses, the largest |y|, the bitwise or of the |y|, Σ w |y| and Σ w y². It is empty for classes
+without weights. The lowest bit of a bitwise or is the greatest power of two that divides them all.
+"""
+
+Reduction: TypeAlias = Literal["add", "maximum", "bitwise_or"]
+_REDUCTIONS: dict[Reduction, Callable[[Sequence[int]], int]] = {
+    "add": sum,
+    "maximum": max,
+    "bitwise_or": partial(reduce, or_),
+}
 
 
 class ErrorBounds(NamedTuple):
@@ -70,15 +85,30 @@ class RoundingBounds:
         self._classes = max(map(len, sample.classes), default=0)
         self._weight_odd_part = 0 if sample.weights.roundings else _odd_part(sample.weights.unit)
         self._odd_part, self._unit = _odd_part(responses.unit), responses.unit.as_integer_ratio()
-        self._sizes = [list(map(abs, values)) for values in responses.outputs]
-        products = (map(abs, each) for each in responses.products)
-        self._weighted_sizes = list(map(sum, zip(*products, strict=True)))
+        # For each number of an `Extent`: what each row brings to it, and how those combine.
+        self.extent_terms: list[tuple[Sequence[int], Reduction]] = []
+        if not (responses.has_classes and responses.is_unweighted):
+            self.extent_terms.append((responses.weights, "bitwise_or"))
+        if responses.has_classes:
+            return
+        sizes = [list(map(abs, values)) for values in responses.outputs]
+        self.extent_terms += [
+            (_by_row(sizes, max), "maximum"),
+            (_by_row(sizes, or_), "bitwise_or"),
+            (list(map(mul, responses.weights, _by_row(sizes, add))), "add"),
+            (responses.squares, "add"),
+        ]
 
-    def at(self, part: Part) -> ErrorBounds:
+    def extent(self, part: Part) -> Extent:
+        rows = part.rows
+        return [_REDUCTIONS[how](gather(terms, rows)) for terms, how in self.extent_terms]
+
+    def at(self, part: Part, extent: Extent | None = None) -> ErrorBounds:
         """Where the library's numbers would overflow, only the error in the weights is allowed."""
         responses, rows, weight, _ = part
+        extent = self.extent(part) if extent is None else extent
         epsilon = sum_error(len(rows) * self._outputs + self._roundings)
-        step = 1 if responses.is_unweighted else _power_of_two_in(gather(responses.weights, rows))
+        step = extent[0] & -extent[0] if extent else 1
         of_weights = _epsilon_unless_exact(weight // step * self._weight_odd_part, epsilon)
         if responses.has_classes:
             sums_factor, formula_factor = self._class_factors()
@@ -87,7 +117,7 @@ class RoundingBounds:
                 of_weights, 5 * of_weights, sums_factor * of_weights, formula, formula
             )
         try:
-            return self._of_numbers(part, epsilon, of_weights, step)
+            return self._of_numbers(part, extent, epsilon, of_weights, step)
         except OverflowError:
             return ErrorBounds(of_weights)
 
@@ -99,16 +129,13 @@ class RoundingBounds:
         return 16, self._classes + self._outputs + 8
 
     def _of_numbers(
-        self, part: Part, epsilon: float, of_weights: float, weight_step: int
+        self, part: Part, extent: Extent, epsilon: float, of_weights: float, weight_step: int
     ) -> ErrorBounds:
-        responses, rows, weight, _ = part
-        sizes = gather(self._sizes[0], rows)
-        for others in self._sizes[1:]:
-            sizes = [*sizes, *gather(others, rows)]
-        if not (peak := max(sizes)):
+        (_, rows, weight, _), (_, peak, bits, total, squares) = part, extent
+        if not peak:
             return ErrorBounds(of_weights)
         (numerator, denominator), name, outputs = self._unit, self._criterion.name, self._outputs
-        total, step = sum(gather(self._weighted_sizes, rows)), _power_of_two_in(sizes)
+        step = bits & -bits
         largest = peak * numerator / denominator
         typical = (
             largest if of_weights else min(largest, total * numerator / (weight * denominator))
@@ -125,7 +152,6 @@ class RoundingBounds:
             sums_factor, formula_factor = 80 * scale, (len(rows) * outputs + 24) * scale
             mean_formula_factor = formula_factor
         else:
-            squares = sum(gather(responses.squares, rows))
             span = squares // (weight_step * step * step) * odd_part * self._odd_part
             per_size = (outputs + (6 if name == "squared_error" else 12)) * largest
             sums_factor = 16 * largest * typical
@@ -168,19 +194,16 @@ def _epsilon_unless_exact(span: int, epsilon: float) -> float:
 
 def _odd_part(unit: Fraction) -> int:
     """The odd m for which `unit` is m times a power of two, or 0 if there is none."""
-    return (
-        unit.numerator // _power_of_two_in([unit.numerator]) * (unit.denominator.bit_count() == 1)
-    )
+    numerator = unit.numerator
+    return numerator // (numerator & -numerator) * (unit.denominator.bit_count() == 1)
 
 
 def _is_double(x: Fraction) -> bool:
     return nearest_double(x) == x
 
 
-def _power_of_two_in(numbers: Sequence[int]) -> int:
-    """The greatest power of two that divides all the numbers."""
-    shared = math.gcd(*numbers)
-    return shared & -shared
+def _by_row(columns: Sequence[list[int]], combine: Callable[[int, int], int]) -> list[int]:
+    return reduce(lambda total, column: list(map(combine, total, column)), columns)
 
 
 def _ratio(whole: int, weight: int) -> float:

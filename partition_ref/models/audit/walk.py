@@ -7,22 +7,39 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import compress, pairwise
 from random import Random
+from typing import TYPE_CHECKING, NamedTuple
 
 from partition_ref.data.columns import Columns
 from partition_ref.errors import InputError
-from partition_ref.gordon_olshen.scores.presorted import SHORT_ORDER, Presorted, gather
+from partition_ref.gordon_olshen.scores.presorted import (
+    SHORT_ORDER,
+    Levels,
+    are_arrays_faster,
+    divided,
+    gather,
+    sorted_lanes,
+)
 from partition_ref.gordon_olshen.trees.split import Exact
 from partition_ref.models.audit.materiality import LARGE_NODE, Negligible, Yardstick
 from partition_ref.models.audit.monotonic import Constraints, PredictionRange
-from partition_ref.models.audit.rounding import NO_ERROR, ErrorBounds, RoundingBounds, sum_error
+from partition_ref.models.audit.rounding import (
+    NO_ERROR,
+    ErrorBounds,
+    Extent,
+    RoundingBounds,
+    sum_error,
+)
 from partition_ref.models.audit.sample import TrainingSample
-from partition_ref.models.criteria.cart import Gini, Poisson, SquaredError
+from partition_ref.models.audit.stopping import StoppingLimits
+from partition_ref.models.criteria.cart import Poisson
 from partition_ref.models.criteria.criterion import Criterion
 from partition_ref.models.criteria.lanes import (
     MISSING,
     Lanes,
+    RawCut,
     gappy_axes,
     levels_of,
 )
@@ -30,6 +47,9 @@ from partition_ref.models.criteria.node_scans import NodeScan
 from partition_ref.models.criteria.responses import Part
 from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
+
+if TYPE_CHECKING:
+    from partition_ref.models.audit.survey import Survey
 
 _POISSON_ZERO = Fraction(10, 2**52)  # scikit-learn takes a sum of responses up to this for 0.
 
@@ -44,14 +64,24 @@ class Visit:
     large: tuple[Part, ...]
     """The large nodes on the path from the root, which set the scale of what is negligible here."""
     index: int = 0
+    extent: Extent | None = None
+    best_cuts: tuple[RawCut, ...] = ()
+    """If the survey has settled the node, its own cut and all that tie with it."""
     error_bounds: ErrorBounds | None = None
     """Its own bounds, which `Walk.error_bounds` computes when they are first needed."""
     order: Sequence[int] | None = None
     """Its rows sorted on every axis, if the walk keeps them so."""
-    lanes: Lanes | None = None
-    cut: int = 0
-    """At an internal node, the position of its own cut in `lanes`."""
+    own_cut: OwnCut | None = None
     children: Sequence[Visit] = ()
+
+
+class OwnCut(NamedTuple):
+    """The lanes of the axes that an internal node had to try, and its own cut's position there."""
+
+    lanes: Lanes
+    position: int
+    left: Sequence[int]
+    right: Sequence[int]
 
 
 class Walk:
@@ -68,7 +98,6 @@ class Walk:
         """`first_stage` is for a later stage of boosting: what was negligible at the first root."""
         self.tree, self.sample, self.criterion = tree, sample, criterion
         self.levels, self.axes = list(map(levels_of, columns.columns)), range(tree.dimension)
-        self._held = list(map(tree.precision.all_held, self.levels))
         self._gappy = gappy_axes(columns)
         self.rounding = (
             None if tree.precision.numbers == "exact" else RoundingBounds(sample, criterion)
@@ -79,66 +108,75 @@ class Walk:
             rising = sample.class_numbers[0][known[-1]] if known else 1
             self.constraints = Constraints(signs, sample, criterion, rising)
         rows = [row for row, weight in enumerate(sample.weights.counts) if weight]
-        # If rows of equal value came sorted by label, many positions between them would pass a
-        # screen, although they are not cuts.
-        Random(0).shuffle(rows)
+        self._survey = self._surveyed(rows)
+        if not self._survey:
+            # If rows of equal value came sorted by label, many positions between them would pass a
+            # screen, although they are not cuts.
+            Random(0).shuffle(rows)
         self.whole = sample.responses.part(rows)
         self.yardstick = Yardstick(criterion, self.whole, first_stage)
         self._large_weight = -(-self.whole.weight // LARGE_NODE)
-        self._presorted, self._arrays = Presorted(self.levels), None
-        if tree.splitter.tries_every_cut and self._presorted.numpy:
-            from partition_ref.models.criteria.arrays import Arrays
-
-            self._arrays = Arrays(sample.responses)
         self.root_error_bounds = self.rounding.at(self.whole) if self.rounding else NO_ERROR
 
+    def _surveyed(self, rows: Sequence[int]) -> Survey | None:
+        tree, gappy = self.tree, self._gappy
+        if not are_arrays_faster(len(rows), tree.dimension) or (
+            gappy and any(x.axis in gappy and x.missing is None for x in tree.forks)
+        ):
+            return None
+        from partition_ref.models.audit.survey import Survey
+
+        limits = StoppingLimits.of(tree.stopping, len(self.levels[0]), 1, Fraction(1))
+        responses, terms = self.sample.responses, self.rounding and self.rounding.extent_terms
+        return Survey(
+            tree, self.levels, gappy, rows, responses, self.criterion, limits.side_rows, terms or ()
+        )
+
+    @cached_property
+    def _held(self) -> list[Levels]:
+        return list(map(self.tree.precision.all_held, self.levels))
+
     def __iter__(self) -> Iterator[Visit]:
-        entries, error_bounds = self.tree.entries, self.root_error_bounds
-        waiting = [
-            Visit(
-                self.whole,
-                0,
-                PredictionRange(),
-                (error_bounds, self.whole.weight),
-                (self.whole,),
-                0,
-                error_bounds,
-            )
-        ]
-        if self.tree.splitter.tries_every_cut:  # Then each column is sorted only once.
-            waiting[0].order = self._presorted.sorted(self.whole.rows, self.axes)
+        entries, whole, survey = self.tree.entries, self.whole, self._survey
+        root = Visit(whole, 0, PredictionRange(), (self.root_error_bounds, whole.weight), (whole,))
+        root.error_bounds = self.root_error_bounds
+        if self.tree.splitter.tries_every_cut and not survey:  # Each column is sorted only once.
+            root.order = sorted_lanes(self.levels, whole.rows, self.axes)
+        waiting = [root]
         while waiting:
             visit = waiting.pop()
             if isinstance(fork := entries[visit.index], Fork):
-                left, right = visit.children = self._divide(visit, fork)
-                left.index, right.index = fork.left, fork.right
-                if visit.order is not None:
-                    sides = self._presorted.divided(
-                        visit.order,
-                        left.part.rows,
-                        isinstance(entries[fork.left], Fork),
-                        isinstance(entries[fork.right], Fork),
+                if survey:
+                    visit.best_cuts = survey.best_cuts[visit.index]
+                    parts = survey.part(fork.left), survey.part(fork.right)
+                    left, right = self._visits(visit, fork.axis, parts)
+                    left.extent, right.extent = (
+                        survey.extents[fork.left],
+                        survey.extents[fork.right],
                     )
-                    left.order, right.order = sides[0] or None, sides[1] or None
+                else:
+                    left, right = self._divide(visit, fork)
+                left.index, right.index, visit.children = fork.left, fork.right, (left, right)
                 waiting += right, left
             yield visit
 
     def lanes(self, visit: Visit, axes: Sequence[int]) -> Lanes:
-        order = visit.order if axes is self.axes else None
-        if order is None:
-            order = self._presorted.sorted(visit.part.rows, axes)
+        order, rows = visit.order if axes is self.axes else None, visit.part.rows
+        if order is None and self._survey and len(rows) * len(axes) >= SHORT_ORDER:
+            order = self._survey.sorted_lanes(rows, axes)
+        elif order is None:
+            order = sorted_lanes(self.levels, rows, axes)
         return Lanes(visit.part, self.levels, axes, order, self._gappy)
 
     def scan(self, lanes: Lanes) -> NodeScan:
-        is_large = len(lanes.rows) >= SHORT_ORDER
-        if is_large and self._arrays and isinstance(self.criterion, (Gini, SquaredError)):
-            return self._arrays.scan(lanes, self.criterion.scan)
+        if self._survey and len(lanes.rows) >= SHORT_ORDER:
+            return self._survey.screen.scan(lanes)
         return self.criterion.scan(lanes)
 
     def error_bounds(self, visit: Visit) -> ErrorBounds:
         if visit.error_bounds is None:
             rounding = self.rounding if visit.part.rows else None
-            visit.error_bounds = rounding.at(visit.part) if rounding else NO_ERROR
+            visit.error_bounds = rounding.at(visit.part, visit.extent) if rounding else NO_ERROR
         return visit.error_bounds
 
     def has_blurred_axis(self) -> bool:
@@ -178,28 +216,18 @@ class Walk:
         self, visit: Visit, axis: int, left: Sequence[int], right: Sequence[int]
     ) -> tuple[Visit, Visit]:
         """The two visits that a cut of this node would lead to."""
-        part, error_bounds = self.sample.responses.part, self.error_bounds(visit)
-        sides, depth, above = (
-            (part(left), part(right)),
-            visit.depth + 1,
-            (error_bounds, visit.part.weight),
-        )
-        lower = upper = visit.bounds
-        if self.constraints:
-            lower, upper = self.constraints.below(visit.bounds, axis, sides, error_bounds)
-        one, other = (
-            (*visit.large, side) if side.weight >= self._large_weight else visit.large
-            for side in sides
-        )
-        return Visit(sides[0], depth, lower, above, one), Visit(
-            sides[1], depth, upper, above, other
-        )
+        part = self.sample.responses.part
+        return self._visits(visit, axis, (part(left), part(right)))
 
-    def _divide(self, visit: Visit, fork: Fork) -> tuple[Visit, Visit]:
+    def own_cut(self, visit: Visit) -> OwnCut:
         """Divide a node's rows by the library's own test. It is monotone, so bisection serves."""
+        if visit.own_cut:
+            return visit.own_cut
+        fork = self.tree.entries[visit.index]
+        assert isinstance(fork, Fork)
         axis, relation, (threshold,), _, _, missing_side, _, _ = fork
-        axes, lane = ((axis,), 0) if visit.order is None else (self.axes, axis)
-        visit.lanes = lanes = self.lanes(visit, axes)
+        axes, lane = (self.axes, axis) if self.tree.splitter.tries_every_cut else ((axis,), 0)
+        lanes = self.lanes(visit, axes)
         order, levels = lanes.lane(lane), self.levels[axis]
         present = size = lanes.size
         if axis in self._gappy:
@@ -208,9 +236,8 @@ class Walk:
         below = 0
         if threshold == threshold:
             below = bisect(order, threshold, 0, present, key=self._held[axis].__getitem__)
-        visit.cut = lane * size + below - 1
         if present == size or missing_side == "right":
-            return self.children(visit, axis, order[:below], order[below:])
+            return OwnCut(lanes, lane * size + below - 1, order[:below], order[below:])
         if missing_side is None:
             raise InputError(
                 f"X[{min(order[present:])}][{axis}] is missing, but node {visit.index} does not "
@@ -218,7 +245,30 @@ class Walk:
                 "missing-value",
             )
         if below:
-            visit.cut = lanes.axes.index(axis, len(axes)) * size + size - present + below - 1
+            position = lanes.axes.index(axis, len(axes)) * size + size - present + below - 1
         else:  # Only the missing rows go left. That is the same cut as when only they go right.
-            visit.cut = lane * size + present - 1
-        return self.children(visit, axis, [*order[present:], *order[:below]], order[below:present])
+            position = lane * size + present - 1
+        return OwnCut(lanes, position, [*order[present:], *order[:below]], order[below:present])
+
+    def _divide(self, visit: Visit, fork: Fork) -> tuple[Visit, Visit]:
+        """Without a survey: a fork's children, each with its share of the sorted rows."""
+        visit.own_cut = own = self.own_cut(visit)
+        left, right = self.children(visit, fork.axis, own.left, own.right)
+        if visit.order is not None:
+            entries = self.tree.entries
+            wanted = isinstance(entries[fork.left], Fork), isinstance(entries[fork.right], Fork)
+            sides = divided(visit.order, own.left, len(self.levels[0]), *wanted)
+            left.order, right.order = sides[0] or None, sides[1] or None
+        return left, right
+
+    def _visits(self, visit: Visit, axis: int, sides: tuple[Part, Part]) -> tuple[Visit, Visit]:
+        error_bounds, (left, right), large = self.error_bounds(visit), sides, visit.large
+        depth, above = visit.depth + 1, (error_bounds, visit.part.weight)
+        lower = upper = visit.bounds
+        if self.constraints:
+            lower, upper = self.constraints.below(visit.bounds, axis, sides, error_bounds)
+        least = self._large_weight
+        return (
+            Visit(left, depth, lower, above, (*large, left) if left.weight >= least else large),
+            Visit(right, depth, upper, above, (*large, right) if right.weight >= least else large),
+        )

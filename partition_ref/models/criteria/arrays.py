@@ -1,120 +1,142 @@
-"""The screen of a large node in floats, with NumPy. It is only faster: no verdict depends on it."""
+"""The criteria on NumPy's arrays: estimates that screen the cuts of a whole level of nodes."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from math import sqrt
-from typing import Any
 
 import numpy as np
 
-from partition_ref.models.criteria.amounts import Amount, Quotient
+from partition_ref.gordon_olshen.scores.arrays import (
+    Array,
+    Estimates,
+    Level,
+    distances,
+    variance_falls,
+)
+from partition_ref.models.criteria.amounts import Amount
+from partition_ref.models.criteria.cart import AbsoluteError, Entropy, Gini, Poisson
+from partition_ref.models.criteria.criterion import Criterion, DistanceCriterion
 from partition_ref.models.criteria.lanes import Lanes
 from partition_ref.models.criteria.node_scans import NO_SLACK, NodeScan
 from partition_ref.models.criteria.responses import Responses
 
-_MOST_SUMS = 12
-_MOST_BITS = 150  # With longer numbers, a square in the screen could overflow.
+# The limits within which the margins are proved.
+_MOST_SUMS = 64
+_MOST_BITS = 300
 
 
-class Arrays:
-    """Screens the nodes of one sample."""
+class Screen:
+    """One criterion on one sample. It has estimates only if it `is_usable`."""
 
-    def __init__(self, responses: Responses) -> None:
-        self._responses = responses
+    def __init__(self, responses: Responses, criterion: Criterion) -> None:
+        self.criterion, columns = criterion, [responses.weights, *responses.outputs]
+        # For each output, how many running sums it takes: one for each class, or just one.
+        self._sums = [max(y) + 1 if responses.has_classes else 1 for y in responses.outputs]
+        self.is_usable = not (
+            isinstance(criterion, AbsoluteError)
+            or sum(self._sums) > _MOST_SUMS
+            or any(max(max(column), -min(column)) >> _MOST_BITS for column in columns)
+        )
+        if self.is_usable:
+            self._weights, *self._outputs = (np.array(column, float) for column in columns)
 
-    def scan(self, lanes: Lanes, exact: Callable[[Lanes], NodeScan]) -> NodeScan:
-        """A scan for Gini's impurity or the variance. Where floats cannot serve, it is `exact`."""
-        responses, _, whole, sums = lanes.part
-        if not self._doubles or (responses.has_classes and sum(map(len, sums)) > _MOST_SUMS):
-            return exact(lanes)
-        order = np.asarray(lanes.rows, np.intp).reshape(-1, lanes.size)
-        every_weight, *outputs = self._doubles
-        weights: Any = 1.0 if responses.is_unweighted else every_weight.take(order)
-        squares, reach = 0.0, 0.0
-        for output, totals in zip(outputs, sums, strict=True):
-            values = output.take(order)
-            for label, total in totals.items() if responses.has_classes else [(None, totals)]:
-                y, mean = values if label is None else values == label, total / whole
-                squares += ((y - mean) * weights).cumsum(axis=1) ** 2
-                reach += whole * (abs(mean) + float(abs(y[0]).max()))
-        lefts = np.arange(1.0, whole + 1) if responses.is_unweighted else weights.cumsum(axis=1)
-        return ArrayScan(lanes, exact, squares, (lefts * (2 / whole) - 1) ** 2, reach)
+    def scan(self, lanes: Lanes) -> NodeScan:
+        return ArrayScan(lanes, self) if self.is_usable else self.criterion.scan(lanes)
 
-    @cached_property
-    def _doubles(self) -> list[Any]:
-        """The weights and each output as arrays of doubles. Empty if a number is too large."""
-        columns = self._responses.weights, *self._responses.outputs
-        if any(max(map(abs, column)) >> _MOST_BITS for column in columns):
-            return []
-        return [np.array(list(map(float, column))) for column in columns]
+    def estimates(self, level: Level) -> Estimates:
+        """A cut that the criterion does not allow has the estimate −∞."""
+        criterion, weights = self.criterion, self._weights[level.members]
+        outputs = [y[level.members] for y in self._outputs]
+        if isinstance(criterion, DistanceCriterion):
+            return distances(level, weights, outputs[0] == 0, criterion.paper.scan_of(1, 1).f_cost)
+        if isinstance(criterion, Poisson):
+            return _deviance_falls(level, weights, outputs)
+        if not criterion.has_classes:
+            return variance_falls(level, weights, outputs)
+        indicators = [y == c for y, k in zip(outputs, self._sums, strict=True) for c in range(k)]
+        if isinstance(criterion, Entropy):
+            return _entropy_falls(level, weights, indicators, len(outputs))
+        assert isinstance(criterion, Gini)
+        # The indicators of two classes have the same variance.
+        return variance_falls(level, weights, indicators[:1] if self._sums == [2] else indicators)
+
+
+def _entropy_falls(
+    level: Level, weights: Array, indicators: Sequence[Array], outputs: int
+) -> Estimates:
+    """Σ x log x over the classes' shares on both sides, less that of the sides (Lemma 18.9)."""
+    shares, left = level.shares(weights), level.left_shares(weights)
+    falls = -outputs * (_times_log(left) + _times_log(1 - left))
+    for indicator in indicators:
+        own = level.running_shares(shares * indicator)
+        falls = falls + _times_log(own)
+        falls += _times_log(level.spread(level.totals(shares * indicator)) - own)
+    return Estimates(falls, 100 * (len(indicators) + outputs) * level.error)
+
+
+def _deviance_falls(level: Level, weights: Array, outputs: Sequence[Array]) -> Estimates:
+    """Σ p log(p/l) over the sides, with shares p of the responses and l of the weight (Lemma 18.9)."""
+    left, least = level.left_shares(weights), level.spread(level.error)
+    log_left, log_right = (np.log(np.maximum(side, least)) for side in (left, 1 - left))
+    totals = [level.totals(weights * y) for y in outputs]
+    whole = np.maximum(sum(totals), 1)
+    falls = np.zeros(level.rows.shape)
+    for y, total in zip(outputs, totals, strict=True):
+        own = level.running_shares(level.shares(weights * y))
+        rest = 1 - own
+        fall = _times_log(own) + _times_log(rest) - own * log_left - rest * log_right
+        falls += fall * level.spread(total / whole)
+        if not y.all():  # No side may have responses that sum to 0.
+            is_positive = (y > 0).astype(np.int64)
+            counts = level.running(is_positive)
+            falls[(counts == 0) | (counts == level.spread(level.totals(is_positive)))] = -np.inf
+    peak_over_mean = level.totals(sum(outputs), np.maximum) * level.totals(weights) / whole
+    return Estimates(falls, (300 + 5 * peak_over_mean) * level.error)
+
+
+def _times_log(shares: Array) -> Array:
+    """x log x, for shares that rounding may have left at or just below 0."""
+    positive = np.maximum(shares, 2.0**-100)
+    return np.multiply(positive, np.log(positive), out=positive)
 
 
 class ArrayScan(NodeScan):
-    """A `SquaresScan` that is screened in floats (Lemma 18.7).
+    """The scan of one large node, as a level of its own."""
 
-    At each position, `squares` has the sum of (s/W)², and `offsets` has (2L/W − 1)². `reach` bounds
-    the sum of the absolute terms of every sum, before the mean is subtracted.
-    """
+    may_refuse_cuts = True
 
-    def __init__(
-        self,
-        lanes: Lanes,
-        exact: Callable[[Lanes], NodeScan],
-        squares: Any,
-        offsets: Any,
-        reach: float,
-    ) -> None:
-        self.lanes, self._make_exact = lanes, exact
-        self._squares, self._offsets, self._reach = squares, offsets, reach
-        responses, _, whole, sums = lanes.part
-        numerator, denominator = responses.squared_unit
-        self._factor = numerator, denominator * len(sums) * whole * whole
+    def __init__(self, lanes: Lanes, screen: Screen) -> None:
+        self.lanes, self._criterion = lanes, screen.criterion
+        rows = np.array(lanes.rows, np.intp).reshape(-1, lanes.size)
+        values, (self._margin,) = screen.estimates(Level(rows, None, [lanes.size]))
+        self._estimates = values.ravel()
         self._gains: dict[int, Amount] = {}
 
     def gain(self, position: int) -> Amount:
         if position not in self._gains:
-            # To add up one side is quicker than a whole exact scan, unless there are many ties.
-            is_early = len(self._gains) < 2 * len(self.lanes.axes)
-            self._gains[position] = (self._summed_gain if is_early else self._exact.gain)(position)
+            # To add up two sides is quicker than a whole exact scan, unless there are many ties.
+            if len(self._gains) < 2 * len(self.lanes.axes):
+                sides = map(self.lanes.part.responses.part, self.lanes.divided(position))
+                self._gains[position] = self._criterion.gain(self.lanes.part, *sides)
+            else:
+                self._gains[position] = self._exact.gain(position)
         return self._gains[position]
 
     def promise(self, position: int) -> float:
-        return self._promises[position]
+        estimate: float = self._estimates.item(position)
+        return estimate
+
+    def is_scored(self, position: int) -> bool:
+        return self.promise(position) > -np.inf
 
     def rivals(self, position: int, slack: Fraction = NO_SLACK) -> list[int]:
-        gain = self.gain(position)
-        assert isinstance(gain, Quotient)
-        merit = (gain.number - slack) * self._factor[1] / self._factor[0]
-        if merit * self.lanes.part.weight**2 < 1:  # Every cut with a gain has more merit.
-            return list(range(len(self.lanes.rows)))
-        scale = 4 / float(merit)
-        radius = (
-            1
-            - (self.lanes.size + len(self.lanes.part.sums) + 32)
-            * (2 + self._reach * sqrt(scale))
-            * 2.0**-50
-        )
-        is_outside = self._squares * scale + self._offsets >= max(0.0, radius) ** 2
-        is_outside[:, -1] = False
-        found: list[int] = np.flatnonzero(is_outside).tolist()
+        if slack:
+            return self._exact.rivals(position, slack)
+        # Each of two estimates may be off by one margin, and the third covers this subtraction.
+        need = self.promise(position) - 3 * self._margin
+        found: list[int] = np.flatnonzero(self._estimates >= need).tolist()
         return found
-
-    def _summed_gain(self, position: int) -> Quotient:
-        responses, _, whole, sums = self.lanes.part
-        _, _, left, shares = responses.part(min(self.lanes.divided(position), key=len))
-        pairs: Any = zip(sums, shares, strict=True)
-        if responses.has_classes:
-            pairs = [(t, part.get(c, 0)) for totals, part in pairs for c, t in totals.items()]
-        numerator = sum((whole * share - total * left) ** 2 for total, share in pairs)
-        return Quotient(numerator * self._factor[0], left * (whole - left) * self._factor[1])
 
     @cached_property
     def _exact(self) -> NodeScan:
-        return self._make_exact(self.lanes)
-
-    @cached_property
-    def _promises(self) -> list[float]:
-        ratios = self._squares / np.maximum(1 - self._offsets, 2.0**-52)
-        promises: list[float] = ratios.ravel().tolist()
-        return promises
+        return self._criterion.scan(self.lanes)

@@ -26,7 +26,7 @@ from partition_ref.exact.real import Real
 from partition_ref.gordon_olshen.scores.costs import EVEN_PRIOR, UNIT_LOSSES, Costs
 from partition_ref.gordon_olshen.scores.criterion import AID, KolmogorovSmirnov, Stoller
 from partition_ref.gordon_olshen.scores.definitions import BestCuts, Gap, MissingGap, Sums
-from partition_ref.gordon_olshen.scores.presorted import Presorted
+from partition_ref.gordon_olshen.scores.presorted import sorted_lanes
 from partition_ref.models.criteria import cart
 from partition_ref.models.criteria.criterion import Criterion
 from partition_ref.models.criteria.lanes import (
@@ -169,9 +169,7 @@ def _best(
     )
     node = responses.part([row for row, weight in enumerate(weights) if weight])
     levels, axes = list(map(levels_of, columns.columns)), range(len(columns.columns))
-    lanes = Lanes(
-        node, levels, axes, Presorted(levels).sorted(node.rows, axes), gappy_axes(columns)
-    )
+    lanes = Lanes(node, levels, axes, sorted_lanes(levels, node.rows, axes), gappy_axes(columns))
     scan = criterion.scan(lanes)
     best = scan.best(lanes.in_gaps)
     return BestCuts(scan.gain(best[0]).number, gaps_of(lanes.cuts(best))) if best else None

@@ -1,9 +1,9 @@
 """The criteria of CART, each as one object. With several outputs, each is the mean over them."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 from partition_ref.errors import InputError
 from partition_ref.gordon_olshen.scores.criterion import KolmogorovSmirnov, Stoller
@@ -16,7 +16,7 @@ from partition_ref.models.criteria.node_scans import (
     NodeScan,
     WholeScan,
     deviation_falls,
-    running_medians,
+    least_distances,
     summed,
 )
 from partition_ref.models.criteria.responses import Multiples, Part, Responses
@@ -26,6 +26,9 @@ from partition_ref.models.criteria.square_scans import (
     class_squares,
     squares,
 )
+
+Shares: TypeAlias = Iterable[tuple[int, int]]
+"""Each of a node's totals, with how much of it is on a cut's left."""
 
 
 class ImpurityCriterion(Criterion):
@@ -43,6 +46,9 @@ class Gini(ImpurityCriterion):
         return Quotient(
             whole - sum([t * t for totals in part.sums for t in totals.values()]), whole
         )
+
+    def gain(self, node: Part, left: Part, right: Part) -> Quotient:
+        return _fall_in_squares(_class_shares(node, left), node, left)
 
     def scan(self, lanes: Lanes) -> NodeScan:
         responses, rows, whole, sums = lanes.part
@@ -69,8 +75,11 @@ class Entropy(ImpurityCriterion):
         terms = [(t, part.weight, t) for totals in part.sums for t in totals.values()]
         return Logarithms(tuple(terms), len(part.sums) * part.weight, True)
 
+    def gain(self, node: Part, left: Part, right: Part) -> Logarithms:
+        return _fall_in_logarithms(_class_shares(node, left), node, left, True)
+
     def scan(self, lanes: Lanes) -> NodeScan:
-        return EntropyScan(lanes)
+        return EntropyScan(lanes, self.gain)
 
 
 class LogLoss(Entropy):
@@ -86,6 +95,9 @@ class SquaredError(ImpurityCriterion):
         spread = whole * sum(gather(responses.squares, rows)) - sum([s * s for s in sums])
         numerator, denominator = responses.squared_unit
         return Quotient(spread * numerator, len(sums) * whole * whole * denominator)
+
+    def gain(self, node: Part, left: Part, right: Part) -> Quotient:
+        return _fall_in_squares(zip(node.sums, left.sums, strict=True), node, left)
 
     def scan(self, lanes: Lanes) -> NodeScan:
         part, outputs = lanes.part, len(lanes.part.sums)
@@ -108,14 +120,14 @@ class AbsoluteError(ImpurityCriterion):
     has_classes = False
 
     def impurity(self, part: Part) -> Quotient:
-        responses, rows, whole, sums = part
-        weights, loss = gather(responses.weights, rows), 0
-        for values in responses.outputs:
-            *_, (least, _) = running_medians(zip(gather(values, rows), weights, strict=True))
-            loss += least
-        return Quotient(
-            loss * responses.unit.numerator, len(sums) * whole * responses.unit.denominator
-        )
+        responses, _, whole, sums = part
+        numerator, denominator = responses.unit.as_integer_ratio()
+        return Quotient(_least_distance(part) * numerator, len(sums) * whole * denominator)
+
+    def gain(self, node: Part, left: Part, right: Part) -> Quotient:
+        fall = _least_distance(node) - _least_distance(left) - _least_distance(right)
+        factor = node.responses.unit / (len(node.sums) * node.weight)
+        return Quotient(fall * factor.numerator, factor.denominator)
 
     def scan(self, lanes: Lanes) -> NodeScan:
         responses, _, whole, sums = lanes.part
@@ -140,8 +152,51 @@ class Poisson(ImpurityCriterion):
         ]
         return Logarithms(tuple(terms), len(sums) * whole * denominator, False)
 
+    def gain(self, node: Part, left: Part, right: Part) -> Logarithms:
+        return _fall_in_logarithms(zip(node.sums, left.sums, strict=True), node, left, False)
+
+    def is_scored(self, left: Part, right: Part) -> bool:
+        return all(left.sums) and all(right.sums)
+
     def scan(self, lanes: Lanes) -> NodeScan:
-        return PoissonScan(lanes, lanes.part.responses.unit)
+        return PoissonScan(lanes, self.gain)
+
+
+def _class_shares(node: Part, left: Part) -> Shares:
+    sums = zip(node.sums, left.sums, strict=True)
+    return [(t, shares.get(c, 0)) for totals, shares in sums for c, t in totals.items()]
+
+
+def _fall_in_squares(shares: Shares, node: Part, left: Part) -> Quotient:
+    """Σ s²/(W² L R), as in `square_scans`, over the number of outputs."""
+    (responses, _, whole, sums), weight, total_of_squares = node, left.weight, 0
+    for total, share in shares:
+        s = whole * share - total * weight
+        total_of_squares += s * s
+    numerator, denominator = responses.squared_unit
+    sides = weight * (whole - weight) * len(sums) * whole * whole
+    return Quotient(total_of_squares * numerator, sides * denominator)
+
+
+def _fall_in_logarithms(shares: Shares, node: Part, left: Part, in_bits: bool) -> Logarithms:
+    """Σ a log(a W/(t L))/W, where a side of weight L has a of the total t; over the outputs."""
+    (numerator, denominator), whole = node.responses.unit.as_integer_ratio(), node.weight
+    terms = [
+        (numerator * a, a * whole, total * weight)
+        for total, share in shares
+        for a, weight in ((share, left.weight), (total - share, whole - left.weight))
+        if a
+    ]
+    return Logarithms(tuple(sorted(terms)), denominator * whole * len(node.sums), in_bits)
+
+
+def _least_distance(part: Part) -> int:
+    """The least Σ w |y − m|, summed over the outputs."""
+    responses, rows, _, _ = part
+    if len(rows) == 1:
+        return 0
+    weights = gather(responses.weights, rows)
+    return sum([least_distances(gather(y, rows), weights)[-1] for y in responses.outputs])
 
 
 def numeric_responses(

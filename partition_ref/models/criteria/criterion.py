@@ -15,6 +15,7 @@ from partition_ref.gordon_olshen.scores.scan import DistanceScan, Sweep
 from partition_ref.models.criteria.amounts import Amount, Quotient
 from partition_ref.models.criteria.lanes import Lanes
 from partition_ref.models.criteria.node_scans import NO_SLACK, NodeScan
+from partition_ref.models.criteria.responses import Part
 
 
 class Criterion(ABC):
@@ -26,6 +27,14 @@ class Criterion(ABC):
     @abstractmethod
     def scan(self, lanes: Lanes) -> NodeScan:
         """The fast path, for a node that is not pure."""
+
+    @abstractmethod
+    def gain(self, node: Part, left: Part, right: Part) -> Amount:
+        """How much better one cut is than no cut, as the scan would give it."""
+
+    def is_scored(self, left: Part, right: Part) -> bool:
+        """Whether the criterion itself allows a cut."""
+        return True
 
     def score_for(self, gain: Amount) -> Amount:
         """The score of a cut that is this much better than no cut."""
@@ -47,6 +56,12 @@ class DistanceCriterion(Criterion):
     def scan(self, lanes: Lanes) -> NodeScan:
         (totals,) = lanes.part.sums
         return _DistanceNodeScan(lanes, self.paper.scan_of(totals[0], totals[1]))
+
+    def gain(self, node: Part, left: Part, right: Part) -> Quotient:
+        (totals,), (shares,) = node.sums, left.sums
+        scan = self.paper.scan_of(totals[0], totals[1])
+        ((merit, _),) = scan.merits(Sweep([shares.get(0, 0)], [left.weight], [0]), [0])
+        return Quotient.of((merit - abs(scan.c)) * scan.unit)
 
     def score_for(self, gain: Amount) -> Amount:
         if not isinstance(self.paper, Stoller):

@@ -1,49 +1,39 @@
-"""The scans of entropy and Poisson's deviance. Floats screen the cuts (Lemma 18.8)."""
+"""The scans of entropy and Poisson's deviance. Floats screen the cuts (Lemma 18.10)."""
 
-from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import accumulate, compress, count, repeat
 from math import inf, log
 from operator import ge
+from typing import TypeAlias
 
 from partition_ref.gordon_olshen.scores.presorted import gather
-from partition_ref.models.criteria.amounts import Logarithms
+from partition_ref.models.criteria.amounts import Amount
 from partition_ref.models.criteria.lanes import Lanes
-from partition_ref.models.criteria.node_scans import NO_SLACK, NodeScan, Sieve, summed
+from partition_ref.models.criteria.node_scans import NO_SLACK, NodeScan, summed
 from partition_ref.models.criteria.responses import Part
+
+GainOf: TypeAlias = Callable[[Part, Part, Part], Amount]
 
 
 class LogScan(NodeScan):
-    """A cut gains Σ a log(a W/(t L)), over its sides and the node's totals t, times `factor`.
+    """A scan whose `gain_of` a node and its two sides is a sum of logarithms, times `factor`.
 
-    Here L is a side's weight, and a is its part of the total t. Each of the `estimates` is within
-    `margin` of that sum divided by `size`, apart from a constant that all cuts share.
+    Each of the `estimates` is within `margin` of that sum divided by `size`, apart from a constant
+    that all cuts share.
     """
 
-    __slots__ = ("_estimates", "_factor", "_in_bits", "_margin", "_size")
+    __slots__ = ("_estimates", "_factor", "_gain_of", "_margin", "_size")
 
     _estimates: list[float]
     _factor: Fraction
-    _in_bits: bool
+    _gain_of: GainOf
     _margin: float
     _size: int
 
-    @abstractmethod
-    def _shares(self, left: Part) -> Iterable[tuple[int, int]]:
-        """Each total t, and how much of it is on the left."""
-
-    def gain(self, position: int) -> Logarithms:
+    def gain(self, position: int) -> Amount:
         node = self.lanes.part
-        left = node.responses.part(self.lanes.divided(position)[0])
-        numerator, whole = self._factor.numerator, node.weight
-        terms = [
-            (numerator * a, a * whole, total * weight)
-            for total, share in self._shares(left)
-            for a, weight in ((share, left.weight), (total - share, whole - left.weight))
-            if a
-        ]
-        return Logarithms(tuple(sorted(terms)), self._factor.denominator, self._in_bits)
+        return self._gain_of(node, *map(node.responses.part, self.lanes.divided(position)))
 
     def promise(self, position: int) -> float:
         return self._estimates[position]
@@ -62,9 +52,9 @@ class EntropyScan(LogScan):
 
     __slots__ = ()
 
-    def __init__(self, lanes: Lanes) -> None:
+    def __init__(self, lanes: Lanes, gain_of: GainOf) -> None:
         node, outputs = lanes.part, len(lanes.part.sums)
-        self.lanes, self._size, self._in_bits = lanes, node.weight, True
+        self.lanes, self._size, self._gain_of = lanes, node.weight, gain_of
         self._factor = Fraction(1, node.weight * outputs)
         self._margin = outputs * (lanes.size + 32 + outputs) * (1 + log(node.weight)) * 2.0**-47
         each = map(self._output_estimates, node.responses.outputs, node.sums)
@@ -93,19 +83,17 @@ class EntropyScan(LogScan):
             estimates.append(-inf)
         return estimates
 
-    def _shares(self, left: Part) -> Iterator[tuple[int, int]]:
-        for totals, shares in zip(self.lanes.part.sums, left.sums, strict=True):
-            yield from ((total, shares.get(label, 0)) for label, total in totals.items())
-
 
 class PoissonScan(LogScan):
     """The estimate is of Σ a log(a/L) / Σ t. No side may have responses that sum to 0."""
 
     __slots__ = ("_zero_sides",)
 
-    def __init__(self, lanes: Lanes, unit: Fraction) -> None:
-        node, outputs = lanes.part, len(lanes.part.sums)
-        self.lanes, self._size, self._in_bits = lanes, sum(node.sums) or 1, False
+    may_refuse_cuts = True
+
+    def __init__(self, lanes: Lanes, gain_of: GainOf) -> None:
+        node, outputs, unit = lanes.part, len(lanes.part.sums), lanes.part.responses.unit
+        self.lanes, self._size, self._gain_of = lanes, sum(node.sums) or 1, gain_of
         self._factor = Fraction(unit.numerator, unit.denominator * node.weight * outputs)
         self._margin = (32 + outputs) * (1 + log(self._size) + log(node.weight)) * 2.0**-48
         self._zero_sides: set[int] = set()
@@ -132,9 +120,3 @@ class PoissonScan(LogScan):
 
     def is_scored(self, position: int) -> bool:
         return position not in self._zero_sides
-
-    def best(self, sieve: Sieve, own: int | None = None) -> list[int]:
-        return super().best(lambda found: list(filter(self.is_scored, sieve(found))), own)
-
-    def _shares(self, left: Part) -> Iterable[tuple[int, int]]:
-        return zip(self.lanes.part.sums, left.sums, strict=True)

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
-from heapq import heappop, heappush
+from heapq import heappop, heappush, heapreplace
 from itertools import compress, count, repeat
 from math import ceil
 from operator import add, ge
@@ -32,6 +32,8 @@ class NodeScan(ABC):
     __slots__ = ("lanes",)
 
     lanes: Lanes
+    may_refuse_cuts = False
+    """Whether `is_scored` has to be asked."""
 
     @abstractmethod
     def gain(self, position: int) -> Amount:
@@ -57,6 +59,8 @@ class NodeScan(ABC):
             found = sieve(range(0, len(lanes.rows), 2))
         else:
             found = sieve(range(len(lanes.rows)) if own is None else self.rivals(own))
+        if self.may_refuse_cuts:
+            found = list(filter(self.is_scored, found))
         if own is not None and own not in found:
             found.append(own)
         if is_pair or len(found) < 2:
@@ -105,11 +109,33 @@ def deviation_falls(lanes: Lanes, values: Sequence[int]) -> list[int]:
     weights, falls = lanes.part.responses.weights, list[int]()
     for lane in range(len(lanes.axes)):
         order = lanes.lane(lane)
-        pairs = list(zip(gather(values, order), gather(weights, order), strict=True))
-        lefts = [loss for loss, _ in running_medians(pairs)]
-        rights = [0, *(loss for loss, _ in running_medians(pairs[:0:-1]))]
+        ys, ws = gather(values, order), gather(weights, order)
+        lefts, rights = least_distances(ys, ws), [0, *least_distances(ys[:0:-1], ws[:0:-1])]
         falls += [lefts[-1] - both for both in map(add, lefts, reversed(rights))]
     return falls
+
+
+def least_distances(values: Sequence[int], weights: Sequence[int]) -> list[int]:
+    """After each y, with its weight w: the least Σ w |y − m| so far."""
+    if not values or weights.count(weight := weights[0]) < len(weights):
+        return [loss for loss, _ in running_medians(zip(values, weights, strict=True))]
+    # With equal weights, a new y adds its distance from the interval of the medians before it.
+    # Each y enters the heaps twice, so that their two tops are the ends of that interval.
+    lower, upper, loss, losses = [-values[0]], [values[0]], 0, [0]
+    for y in values[1:]:
+        if y > upper[0]:
+            loss += y - upper[0]
+            heappush(lower, -heapreplace(upper, y))
+            heappush(upper, y)
+        elif (negated := -y) > lower[0]:
+            loss += negated - lower[0]
+            heappush(upper, -heapreplace(lower, negated))
+            heappush(lower, negated)
+        else:
+            heappush(lower, negated)
+            heappush(upper, y)
+        losses.append(loss)
+    return losses if weight == 1 else [weight * loss for loss in losses]
 
 
 def running_medians(pairs: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:

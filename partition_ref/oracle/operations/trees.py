@@ -15,8 +15,7 @@ from partition_ref.gordon_olshen.files.tree_json import split_from
 from partition_ref.gordon_olshen.measures.discrete import Counts
 from partition_ref.gordon_olshen.rules.catalogue import RULES, named_rule
 from partition_ref.gordon_olshen.rules.growing import GrowingNode
-from partition_ref.gordon_olshen.rules.growth import fit
-from partition_ref.gordon_olshen.rules.ranked import RankedData
+from partition_ref.gordon_olshen.rules.growth import fit, ranked_data
 from partition_ref.gordon_olshen.rules.replay import allowed_choices, allows_leaf
 from partition_ref.gordon_olshen.rules.rule import Rule
 from partition_ref.gordon_olshen.scores.costs import VOTES, Vote, Weighing
@@ -66,7 +65,7 @@ def _rule_and_root(rule_name: str, given: Input) -> tuple[Rule, GrowingNode]:
     weighing = Weighing(splits.costs_from(given), Counts(is_f.count(1), is_f.count(0)))
     axes = sample.columns
     parameters = rule.parameters(len(sample), len(axes))
-    return rule, GrowingNode.root(parameters, RankedData(axes, is_f, weighing).root(), len(axes))
+    return rule, GrowingNode.root(parameters, ranked_data(axes, is_f, weighing).root(), len(axes))
 
 
 def default_parameters(op: Operation, given: Input) -> dict[str, int | str]:

@@ -1,0 +1,181 @@
+"""The scan with NumPy, which the rules and the audit share. It only discards cuts.
+
+It takes all the nodes of one level of a tree at once. Running sums are kept in 64-bit integers, and
+each cut gets an estimate of its score with a proved margin. A cut that the margin cannot rule out
+is left to exact arithmetic, so no answer depends on whether NumPy is installed. The lemmas are in
+proofs_notes/18-rounding-in-trees.md.
+"""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from operator import ne
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from partition_ref.gordon_olshen.scores.presorted import Levels, gather
+
+Array: TypeAlias = Any
+
+_ONE = 2.0**60  # In a running sum, this integer stands for 1.
+
+
+class RankedColumn(NamedTuple):
+    """A column's rows by rising value, the rank of each among the `distinct` values, and those."""
+
+    order: Array
+    ranks: Array
+    distinct: Levels
+
+    @staticmethod
+    def of(values: Levels) -> RankedColumn:
+        kinds = {float} if isinstance(values, array) else set(map(type, values))
+        is_new = np.ones(len(values), bool)
+        if kinds == {float} or (kinds == {int} and -(2**63) <= min(values) <= max(values) < 2**63):
+            held = np.ascontiguousarray(values, np.float64 if float in kinds else np.int64)
+            order = held.argsort()
+            held = held[order]
+            is_new[1:] = held[1:] != held[:-1]
+            distinct: Levels = held[is_new].data
+        else:  # No type of NumPy's holds these values exactly.
+            rows = sorted(range(len(values)), key=values.__getitem__)
+            order, rising = np.array(rows, np.intp), gather(values, rows)
+            is_new[1:] = list(map(ne, rising[1:], rising))
+            distinct = gather(rising, np.flatnonzero(is_new).tolist())
+        return RankedColumn(order, is_new.cumsum(dtype=np.int32) - 1, distinct)
+
+    def ranks_by_row(self) -> Array:
+        ranks = np.empty_like(self.ranks)
+        ranks[self.order] = self.ranks
+        return ranks
+
+
+class Estimates(NamedTuple):
+    """For the cut at each position, a number within its node's margin of a + b × its merit.
+
+    The constants a and b > 0 are the same for all the cuts of a node.
+    """
+
+    values: Array
+    margins: Array
+
+
+class Level:
+    """Some nodes that share no row, and have `sizes` rows each, none 0.
+
+    Each line of `rows` is a lane: the nodes one after another, with each node's rows by rising
+    value on some axis. `ranks` has those values' ranks. The cut at a position sends the node's rows
+    up to that one to the left.
+    """
+
+    def __init__(self, rows: Array, ranks: Array, sizes: Array) -> None:
+        self.rows, self.ranks, self.sizes = rows, ranks, np.asarray(sizes, np.intp)
+        self.members, self.starts = rows[0], self.sizes.cumsum() - self.sizes
+
+    @staticmethod
+    def sorting(members: Array, ranks: Array, sizes: Array) -> Level:
+        """From the nodes' rows, one node after another, and their ranks in each lane."""
+        nodes = np.arange(len(sizes), dtype=np.int64).repeat(sizes)
+        order = (ranks + (nodes << 32)).argsort(axis=1)
+        return Level(members[order], np.take_along_axis(ranks, order, axis=1), sizes)
+
+    def kept(self, masks: Sequence[Array], sizes: Array) -> Level:
+        """The positions of each mask in turn. A mask picks the same rows in every lane."""
+        places = np.hstack([np.flatnonzero(mask).reshape(len(mask), -1) for mask in masks])
+        return Level(self.rows.take(places), self.ranks.take(places), sizes)
+
+    def spread(self, by_node: Array) -> Array:
+        """Each node's number, at each of its positions."""
+        return by_node.repeat(self.sizes, axis=-1)
+
+    def totals(self, by_member: Array, ufunc: np.ufunc = np.add) -> Array:
+        """For each node, the sum of its members' numbers, or what another function makes of them."""
+        return ufunc.reduceat(by_member, self.starts, axis=-1)
+
+    def in_lanes(self, by_member: Array) -> Array:
+        """Each member's number, at its position in every lane."""
+        by_row = np.empty(self.members.max() + 1, by_member.dtype)
+        by_row[self.members] = by_member
+        return by_row.take(self.rows)
+
+    @cached_property
+    def counts(self) -> Array:
+        """How many rows are on the left of each position."""
+        return np.arange(1, len(self.members) + 1) - self.spread(self.starts)
+
+    def gaps(self) -> Array:
+        """Whether each position is a cut: neither between equal values, nor its node's last."""
+        is_cut = np.empty(self.ranks.shape, bool)
+        np.less(self.ranks[:, :-1], self.ranks[:, 1:], out=is_cut[:, :-1])
+        is_cut[:, self.starts - 1] = False
+        return is_cut
+
+    def running(self, terms: Array) -> Array:
+        """The exact sum on each cut's left. No node's absolute terms may add up to 2⁶² or more."""
+        sums = self.in_lanes(terms)
+        sums[:, self.starts[1:]] -= self.totals(terms)[:-1]
+        return sums.cumsum(axis=1, out=sums)
+
+    def running_shares(self, terms: Array) -> Array:
+        """`running`, for doubles whose absolute values add up to at most 2 in each node."""
+        sums = self.running(np.rint(terms * _ONE).astype(np.int64))
+        return np.multiply(sums, 1 / _ONE)
+
+    @cached_property
+    def error(self) -> Array:
+        """δ of Lemma 18.7: for each node, a bound on the error of a running sum of shares."""
+        return (self.sizes + 8) * 2.0**-51
+
+    def shares(self, amounts: Array) -> Array:
+        """Each member's share of its node's total, or 0 if that is 0. The amounts are whole."""
+        return amounts / self.spread(np.maximum(self.totals(amounts), 1))
+
+    def left_shares(self, weights: Array) -> Array:
+        """The share of its node's weight on each cut's left. With equal weights, in one lane."""
+        if weights.min() == weights.max():
+            return self.counts / self.spread(self.sizes)
+        return self.running_shares(self.shares(weights))
+
+    def contenders(self, estimates: Estimates, is_allowed: Array) -> tuple[Array, Array]:
+        """The lane and position of each allowed cut that may be its node's best. −∞ never is."""
+        values, margins = estimates
+        greatest = self.totals(np.where(is_allowed, values, -np.inf).max(axis=0), np.maximum)
+        # Each of two estimates may be off by one margin, and the third covers this subtraction.
+        is_near = values > self.spread(greatest - 3 * margins)
+        return np.divmod(np.flatnonzero(is_near & is_allowed), len(self.members))
+
+
+def variance_falls(level: Level, weights: Array, outputs: Sequence[Array]) -> Estimates:
+    """The fall in variance, summed over at most 64 outputs (Lemma 18.8).
+
+    The members' weights and responses are whole numbers below 2³⁰⁰, rounded to doubles.
+    """
+    shares = level.shares(weights)
+    centred = [y - level.spread(level.totals(shares * y)) for y in outputs]
+    largest, reach = (
+        level.totals(np.abs(each).max(axis=0), np.maximum) for each in (outputs, centred)
+    )
+    largest = np.maximum(largest, 1)
+    reach = reach + level.error * largest
+    error, factors = level.error * (1 + largest / reach), shares / level.spread(reach)
+    falls: Array = None
+    for y in centred:
+        sums = level.running_shares(factors * y)
+        sums *= sums
+        falls = sums if falls is None else np.add(falls, sums, out=falls)
+    left = level.left_shares(weights)
+    falls /= left * (1 - left) + level.spread(2 * error)
+    return Estimates(falls, 20 * len(outputs) * error)
+
+
+def distances(level: Level, weights: Array, is_f: Array, f_cost: Fraction) -> Estimates:
+    """The merit of a `DistanceScan` whose costs are `f_cost` and 1 − `f_cost` (Lemma 18.8)."""
+    cost, of_f = float(f_cost), weights * is_f
+    terms = cost * level.shares(of_f) - (1 - cost) * level.shares(weights - of_f)
+    sums = level.running_shares(terms)
+    sums -= cost - 0.5
+    return Estimates(np.abs(sums, out=sums), 2 * level.error)
