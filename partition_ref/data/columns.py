@@ -49,8 +49,9 @@ class Column:
     @cached_property
     def is_usable(self) -> bool:
         """Whether no value is missing, and none is past the limit on digits."""
-        is_floats = isinstance(self.values, array)
-        return is_floats or not any(x is None or is_too_long(x) for x in self.values)
+        if self.numbers != "exact":  # No float is too long.
+            return isinstance(self.values, array) or None not in self.values
+        return not any(x is None or is_too_long(x) for x in self.values)
 
     def sortable(self) -> Sequence[Any]:
         """The values, in types that compare exactly and leave the decimal context alone."""
@@ -234,7 +235,7 @@ def _complaints(
 
 def _read_column(source: Any, missing: bool) -> Column:
     if isinstance(source, Column):
-        if not source.is_usable:
+        if not (source.is_usable or (missing and source.numbers != "exact")):
             # Raises, unless the only fault is missing values and these are allowed.
             read_cells(source.values, missing)
         return source

@@ -38,8 +38,9 @@ class Negligible(NamedTuple):
     values: tuple[Fraction, ...]
     """One for each numeric output, or a single one for all class shares."""
     impurity: Fraction
-    """For the stored impurity of a node of this `weight`. It scales inversely with the weight."""
-    weight: int
+    """For the stored impurity of the large node itself."""
+    loss: Fraction
+    """That times its weight: the limit on any node's weight times the error in its impurity."""
 
 
 class Yardstick:
@@ -52,25 +53,28 @@ class Yardstick:
 
     def __init__(self, criterion: Criterion, root: Part, first: Negligible | None = None) -> None:
         self._criterion = criterion if isinstance(criterion, ImpurityCriterion) else Gini()
-        self._root, self._first = root, first and first._replace(weight=root.weight)
+        self._root, self._first = root, first and first._replace(loss=first.impurity * root.weight)
         self._known: dict[int, tuple[Part, Negligible | None]] = {}
+        self._last: tuple[Sequence[Part], Negligible | None] = (), None
 
     def negligible(self, large: Sequence[Part]) -> Negligible | None:
         """`large` has the large nodes on a node's path. The result is None if all are pure."""
         if self._first:
             return self._first
-        for part in reversed(large):
-            if id(part) not in self._known:  # Keeping the part stops its id from being reused.
-                self._known[id(part)] = part, self._negligible_at(part)
-            if found := self._known[id(part)][1]:
-                return found
-        return None
+        if large is not self._last[0]:  # Most nodes share their parent's.
+            self._last = large, next(filter(None, map(self._known_at, reversed(large))), None)
+        return self._last[1]
+
+    def _known_at(self, part: Part) -> Negligible | None:
+        if id(part) not in self._known:  # Keeping the part stops its id from being reused.
+            self._known[id(part)] = part, self._negligible_at(part)
+        return self._known[id(part)][1]
 
     def _negligible_at(self, part: Part) -> Negligible | None:
         if part.is_pure():
             return None
         impurity = self._impurity(part)
-        stored = _STORED_SHARE * impurity, part.weight
+        stored = _STORED_SHARE * impurity, _STORED_SHARE * impurity * part.weight
         if part.responses.has_classes:
             return Negligible(_SHARE * impurity, (_SHARE,), *stored)
         for core in self._cores(part):
@@ -127,7 +131,7 @@ def _core(part: Part) -> Part:
     for values in part.responses.outputs:
         trimmed = -(-len(rows) // _TRIM_ONE_IN) if len(rows) > 4 else 0
         rows = sorted(rows, key=values.__getitem__)[trimmed : len(rows) - trimmed]
-    return part.responses.part(rows)
+    return part.responses.part(sorted(rows))  # In order, their numbers are near in memory.
 
 
 def _extremes(part: Part) -> list[tuple[int, int]]:

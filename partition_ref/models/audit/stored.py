@@ -53,7 +53,11 @@ class StoredNumbers:
             for label in tree.outputs[output].classes
         ]
         is_one_mean = isinstance(self._criterion, cart.SquaredError) and len(tree.outputs) == 1
-        self._has_fast_path = is_one_mean and not (self._is_exact or walk.constraints or leaf_steps)
+        self._has_one_mean = is_one_mean and not (self._is_exact or walk.constraints or leaf_steps)
+        # Then a node's weight is a count, which the library's type holds exactly.
+        self._counts_weight = sample.weights.unit == 1 and walk.whole.weight <= 2**53
+        self._has_medians = isinstance(self._criterion, cart.AbsoluteError)
+        self._has_rounded_ranges = self._has_medians or leaf_steps is not None
         self.findings: list[NumberVerdict] = []
         if sample.classes and not self._classes and any(x.value for x in tree.stored):
             raise InputError("a node's 'value' holds shares, so the tree must list its 'classes'")
@@ -62,64 +66,62 @@ class StoredNumbers:
         entry, part = self._walk.tree.entries[visit.index], visit.part
         if isinstance(entry, Fork) and entry.values[0] != entry.values[0]:
             self._report(visit, "nan-threshold", "search", entry.values[0], None)
-        if not self._stored or (self._has_fast_path and self._passes_fast_check(visit)):
+        if not self._stored:
             return
         value, impurity, rows, weight = self._stored[visit.index]
         if rows is not None and rows != len(part.rows):
             self._report(visit, "wrong-count", "search", rows, (Quotient(len(part.rows), 1),) * 2)
         if not part.rows:
             return
-        if weight is not None:
+        if weight is not None and not (self._counts_weight and weight == part.weight):
             right = Quotient(part.weight * self._weight_unit[0], self._weight_unit[1])
             if weight != (held := self._held(right)):
                 error = self._walk.error_bounds(visit).weights
                 cause = _cause(abs(weight - held), error and error * held)
                 self._report(visit, "wrong-weight", cause, weight, (right, right))
+        # The bound is 0 where the numbers could overflow, so past this test they cannot.
+        if self._has_one_mean and visit.above[0].formula and value and impurity is not None:
+            self._judge_mean_and_variance(visit, value, impurity)
+            return
         if value:
             self._judge_values(visit, value)
-        if impurity is not None and isinstance(self._criterion, cart.ImpurityCriterion):
-            self._judge_impurity(visit, impurity, self._criterion.impurity(part))
+        if impurity is not None:
+            self._judge_impurity(visit, impurity)
 
-    def _passes_fast_check(self, visit: Visit) -> bool:
-        """A fast check that passes most nodes of a one-output squared-error tree.
+    def _judge_mean_and_variance(
+        self, visit: Visit, values: Sequence[Exact], impurity: Exact
+    ) -> None:
+        """A shortcut for a one-output squared-error tree, past the numbers that are plainly right.
 
         Speed matters here because a fully grown tree has two nodes for each row.
         """
         responses, rows, weight, (total,) = visit.part
-        values, impurity, count, stored_weight = self._stored[visit.index]
-        (numerator, denominator), (error_bounds, _) = self._unit, visit.above
-        # The bound is 0 where the numbers could overflow, so past this test they cannot.
-        if not (
-            error_bounds.formula and values and impurity is not None and count == len(rows) > 0
+        (numerator, denominator), error_bounds = self._unit, visit.above[0]
+        if values[0] != total * numerator / (weight * denominator):
+            self._judge_values(visit, values)
+        miss = impurity
+        if len(rows) > 1:
+            squares = visit.extent[-1] if visit.extent else sum(gather(responses.squares, rows))
+            miss -= (weight * squares - total * total) * numerator**2 / (weight * denominator) ** 2
+        if (miss := abs(miss)) and not (
+            error_bounds.sums and miss <= error_bounds.formula and not self._matters(visit, miss)
         ):
-            return False
-        spread = count > 1 and weight * sum(gather(responses.squares, rows)) - total * total
-        miss = abs(impurity - spread * numerator * numerator / (weight * denominator) ** 2)
-        return (
-            (
-                not miss
-                or (
-                    error_bounds.sums > 0
-                    and miss <= error_bounds.formula
-                    and not self._matters(visit, miss)
-                )
-            )
-            and values[0] == total * numerator / (weight * denominator)
-            and stored_weight
-            == self._held(Quotient(weight * self._weight_unit[0], self._weight_unit[1]))
-        )
+            self._judge_impurity(visit, impurity)
 
     def _judge_values(self, visit: Visit, values: Sequence[Exact]) -> None:
         held = self._held
         for position, (low, high) in enumerate(self._ranges(visit, False)):
-            value = values[position]
-            if value == held(low) or held(low) <= value <= held(high):
+            if (value := values[position]) == (least := held(low)):
                 continue
-            least, most = self._ranges(visit, True)[position]
+            most = least if high is low else held(high)
+            if least <= value <= most:
+                continue
+            if self._has_rounded_ranges:
+                least, most = map(held, self._ranges(visit, True)[position])
             error = 0.0 if self._is_exact else self._value_error(visit)
             output = 0 if self._classes else position
-            cause = _cause(miss := max(held(least) - value, value - held(most)), error)
-            if cause == "rounding" and miss > self._walk.harmless_in_value(visit, output):
+            cause = _cause(miss := max(least - value, value - most), error)
+            if cause == "rounding" and _exceeds(miss, self._walk.harmless_in_value(visit, output)):
                 cause = "precision"
             place = position if len(values) > 1 else None
             self._report(visit, "wrong-value", cause, value, (low, high), place)
@@ -141,13 +143,12 @@ class StoredNumbers:
         if self._classes:
             shares = [Quotient(part.sums[i].get(c, 0), part.weight) for i, c in self._classes]
             ranges = [(share, share) for share in shares]
-        elif isinstance(self._criterion, cart.AbsoluteError):
-            level_error = Fraction(2 * self._walk.error_bounds(visit).weights) if is_lenient else 0
+        elif self._has_medians:
+            error = is_lenient and Fraction(2 * self._walk.error_bounds(visit).weights)
+            levels = (_HALF - error, _HALF + error) if error else (_HALF, _HALF)
             weights, ranges = gather(part.responses.weights, part.rows), []
             for values in part.responses.outputs:
-                ends = cart.quantiles(
-                    gather(values, part.rows), weights, _HALF - level_error, _HALF + level_error
-                )
+                ends = cart.quantiles(gather(values, part.rows), weights, *levels)
                 low, high = (Quotient(end * numerator, denominator) for end in ends)
                 ranges.append((low, high))
         else:
@@ -160,7 +161,10 @@ class StoredNumbers:
         ends = [(1 - high, 1 - low), (low, high)][-len(ranges) :]
         return [(Quotient.of(a), Quotient.of(b)) for a, b in ends]
 
-    def _judge_impurity(self, visit: Visit, impurity: Exact, right: Amount) -> None:
+    def _judge_impurity(self, visit: Visit, impurity: Exact) -> None:
+        if not isinstance(self._criterion, cart.ImpurityCriterion):
+            return
+        right = self._criterion.impurity(visit.part)
         cause = self._impurity_cause(visit, impurity, right)
         if self._walk.constraints and isinstance(self._criterion, cart.SquaredError):
             # A clipped value is further from the responses than their mean is.
@@ -197,13 +201,10 @@ class StoredNumbers:
             cause = "search" if is_exact else None
         return "precision" if cause != "search" and self._matters(visit, miss) else cause
 
-    def _matters(self, visit: Visit, miss: float) -> bool:
+    def _matters(self, visit: Visit, miss: Exact) -> bool:
         """Whether an error in a stored impurity is too large to excuse."""
-        if not (negligible := self._walk.yardstick.negligible(visit.large)):
-            return False
-        (numerator, denominator), most = miss.as_integer_ratio(), negligible.impurity
-        loss, most_loss = numerator * visit.part.weight, most.numerator * negligible.weight
-        return loss * most.denominator > most_loss * denominator
+        negligible = self._walk.yardstick.negligible(visit.large)
+        return negligible is not None and _exceeds(miss, negligible.loss, visit.part.weight)
 
     def _held(self, amount: Amount) -> Any:
         """The number as the library would store it: a double, or a rational if it is exact."""
@@ -228,6 +229,14 @@ class StoredNumbers:
     ) -> None:
         rows = len(visit.part.rows)
         self.findings.append(NumberVerdict(visit.index, kind, rows, cause, stored, right, position))
+
+
+def _exceeds(miss: Exact, most: Exact, weight: int = 1) -> bool:
+    """Whether a finite `miss` times `weight` is above `most`, without the cost of a Fraction."""
+    if isinstance(most, float):  # Then it is infinite.
+        return False
+    (a, b), (c, d) = miss.as_integer_ratio(), most.as_integer_ratio()
+    return a * weight * d > c * b
 
 
 def _cause(miss: Exact, error: Exact) -> Cause:

@@ -5,6 +5,7 @@ cuts that may be best divide the rows just as the node's own cut does, then they
 the best. That settles most nodes with no exact arithmetic. The judge searches the others itself.
 """
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from itertools import pairwise
@@ -96,6 +97,8 @@ class Survey:
             ranks.append(np.where(by_row < present, by_row, _LAST))
             held.append(tree.precision.all_held(column.distinct[:present]))
         self._ranks = np.stack(ranks)
+        are_doubles = all(isinstance(values, array) for values in self._levels)
+        self._values = np.array(self._levels, float if are_doubles else object)
 
         def test(fork: Fork) -> tuple[int, int, bool, int, int]:
             axis, relation, (threshold,), left, right, missing, _, _ = fork
@@ -183,9 +186,8 @@ class Survey:
         first, last = level.starts[which], (level.starts + level.sizes - 1)[which]
         side = (level.ranks[lanes, first] == _FIRST) + 2 * (level.ranks[lanes, last] == _LAST)
         sides: list[Any] = np.array([None, "left", "right"])[side].tolist()
-        levels, lows, highs = self._levels, level.rows[lanes, at], level.rows[lanes, at + 1]
-        found = zip(axes.tolist(), lows.tolist(), highs.tolist(), sides, strict=True)
-        cuts = tuple([(i, levels[i][low], levels[i][high], side) for i, low, high, side in found])
+        lows, highs = (self._values[axes, level.rows[lanes, i]].tolist() for i in (at, at + 1))
+        cuts = tuple(zip(axes.tolist(), lows, highs, sides, strict=True))
         ends = np.flatnonzero(np.diff(which, prepend=-1, append=-1))
         spans = pairwise(ends.tolist())
         for node, (start, stop) in zip(nodes[which[ends[:-1]]].tolist(), spans, strict=True):

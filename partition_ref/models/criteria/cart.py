@@ -1,8 +1,10 @@
 """The criteria of CART, each as one object. With several outputs, each is the mean over them."""
 
 from abc import abstractmethod
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 from partition_ref.errors import InputError
@@ -193,10 +195,11 @@ def _fall_in_logarithms(shares: Shares, node: Part, left: Part, in_bits: bool) -
 def _least_distance(part: Part) -> int:
     """The least Σ w |y − m|, summed over the outputs."""
     responses, rows, _, _ = part
-    if len(rows) == 1:
-        return 0
-    weights = gather(responses.weights, rows)
-    return sum([least_distances(gather(y, rows), weights)[-1] for y in responses.outputs])
+    if not responses.is_unweighted:
+        weights = gather(responses.weights, rows)
+        return sum([least_distances(gather(y, rows), weights)[-1] for y in responses.outputs])
+    half, each = len(rows) // 2, (sorted(gather(y, rows)) for y in responses.outputs)
+    return half and sum([sum(y[-half:]) - sum(y[:half]) for y in each])
 
 
 def numeric_responses(
@@ -218,16 +221,16 @@ def quantiles(
     values: Sequence[int], weights: Sequence[int], low: Fraction, high: Fraction
 ) -> tuple[int, int]:
     """The least weighted quantile of the level `low`, and the greatest of the level `high`."""
-    pairs, whole = sorted(zip(values, weights, strict=True)), sum(weights)
+    order = sorted(range(len(values)), key=values.__getitem__)
 
-    def first_with(share: Fraction, order: Sequence[tuple[int, int]]) -> int:
-        need = -(-share.numerator * whole // share.denominator)
-        for value, weight in order:
-            if (need := need - weight) <= 0:
-                return value
-        return order[-1][0]
+    def first_with(numerator: int, denominator: int, order: Sequence[int]) -> int:
+        running = list(accumulate(gather(weights, order)))
+        need = -(-numerator * running[-1] // denominator)
+        return values[order[bisect_left(running, need, hi=len(order) - 1)]]
 
-    return first_with(low, pairs), first_with(1 - high, pairs[::-1])
+    numerator, denominator = high.as_integer_ratio()
+    greatest = first_with(denominator - numerator, denominator, order[::-1])
+    return first_with(*low.as_integer_ratio(), order), greatest
 
 
 CRITERIA: dict[str, Criterion] = {

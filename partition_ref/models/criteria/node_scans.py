@@ -12,7 +12,7 @@ from functools import reduce
 from heapq import heappop, heappush, heapreplace
 from itertools import compress, count, repeat
 from math import ceil
-from operator import add, ge
+from operator import add, ge, sub
 from typing import TypeAlias, TypeVar
 
 from partition_ref.gordon_olshen.scores.presorted import gather
@@ -111,7 +111,7 @@ def deviation_falls(lanes: Lanes, values: Sequence[int]) -> list[int]:
         order = lanes.lane(lane)
         ys, ws = gather(values, order), gather(weights, order)
         lefts, rights = least_distances(ys, ws), [0, *least_distances(ys[:0:-1], ws[:0:-1])]
-        falls += [lefts[-1] - both for both in map(add, lefts, reversed(rights))]
+        falls += map(sub, repeat(lefts[-1]), map(add, lefts, reversed(rights)))
     return falls
 
 
