@@ -12,6 +12,7 @@ from partition_ref.data.cells import CellFault, UnusableCell, is_too_long, read_
 from partition_ref.data.cells import Value as Value
 from partition_ref.data.containers import (
     Names,
+    finite_doubles,
     holds_float32,
     holds_machine_integers,
     named_values,
@@ -60,7 +61,7 @@ class Column:
         return self.values
 
     def fractions(self) -> list[Fraction]:
-        return [Fraction(value) for value in self.values]
+        return [x if type(x) is Fraction else Fraction(*x.as_integer_ratio()) for x in self.values]
 
     def read_as(self, numbers: Numbers, name: str) -> "Column":
         """Each value as it is, or as a program that works in these floats would hold it."""
@@ -146,6 +147,12 @@ def read_points(
 
     If the table has any of `names`, its columns are taken by those names, and else by place.
     """
+    table = read_matrix(rows, name, dimension, names)
+    return table.points(), table.names or names
+
+
+def read_matrix(rows: Rows, name: str, dimension: int | None, names: Names = None) -> Columns:
+    """The columns of the points that `read_points` gives."""
     own_names, sources = sources_of(rows, name)
     if own_names:
         matched = _matched(dict(zip(own_names, sources, strict=True)), names, name)
@@ -154,7 +161,7 @@ def read_points(
         raise InputError(
             f"{name} has {len(sources)} columns, but must have {dimension}", "dimension-mismatch"
         )
-    return _read_table(own_names, sources, False, name).points(), own_names or names
+    return _read_table(own_names, sources, False, name)
 
 
 def read_point(values: Any, name: str, dimension: int, names: Names = None) -> Point:
@@ -239,11 +246,15 @@ def _read_column(source: Any, missing: bool) -> Column:
             # Raises, unless the only fault is missing values and these are allowed.
             read_cells(source.values, missing)
         return source
-    cells = plain(source)
     width: Numbers = "float32" if holds_float32(source) else "float64"
+    if doubles := finite_doubles(source):
+        return Column(doubles, width)
+    cells = plain(source)
     kinds = set(map(type, cells))
     if kinds == {float} and math.isfinite(sum(cells)):
         return Column(array("d", cells), width)
+    if kinds == {Fraction} and not any(map(is_too_long, cells)):
+        return Column([x.numerator if x.denominator == 1 else x for x in cells])
     if kinds == {bool}:
         return Column(list(map(int, cells)))
     if kinds == {int} and (holds_machine_integers(source) or not is_too_long(max(map(abs, cells)))):

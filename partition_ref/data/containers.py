@@ -1,13 +1,18 @@
 """The one place that knows the arrays, series and data frames of other libraries.
 
-NumPy, pandas, polars and pyarrow are known by their methods, and never imported. Values come out
-as Python's own, and are not checked here.
+NumPy, pandas, polars and pyarrow are known by their methods, and not imported to read them.
+Values come out as Python's own, and are not checked here.
 """
 
+import math
 import re
+import sys
+from array import array
 from collections.abc import Mapping, Sequence, Sized
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from importlib import import_module
 from typing import Any
 
 from partition_ref.errors import InputError, InputTypeError
@@ -21,6 +26,17 @@ _FLOAT32 = re.compile(r"float32|\bfloat\b", re.IGNORECASE)  # pyarrow's name for
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 _NOT_IN_MEMORY = {"toarray": "sparse", "todense": "sparse", "collect": "lazy", "compute": "lazy"}
 
+CELLS_FOR_ARRAYS = 1000
+_CELLS_FOR_IMPORT = 30_000
+
+
+def are_arrays_faster(cells: int) -> bool:
+    """Whether NumPy is installed, and a sample large enough to repay its import and its calls."""
+    if cells >= (CELLS_FOR_ARRAYS if "numpy" in sys.modules else _CELLS_FOR_IMPORT):
+        with suppress(ImportError):
+            return bool(import_module("numpy"))
+    return False
+
 
 def plain(value: Any) -> Any:
     """An array or a series as a list, a library's scalar as Python's, anything else unchanged."""
@@ -33,6 +49,19 @@ def plain(value: Any) -> Any:
         if _has(value, method):
             return getattr(value, method)()
     return plain(value.__array__()) if _has(value, "__array__") else value
+
+
+def finite_doubles(column: Any) -> "array[float] | None":
+    """A column of NumPy's or pandas' finite floats, copied whole. None for any other column."""
+    if _element_type(column) not in ("float64", "float32"):
+        return None
+    floats = column.to_numpy() if _has(column, "iloc") else column
+    # A subclass, such as a masked array, may mean more than its buffer holds.
+    if type(floats).__name__ != "ndarray" or floats.ndim != 1 or not len(floats):
+        return None
+    doubles = floats.astype("float64")
+    are_finite = math.isfinite(doubles.min()) and math.isfinite(doubles.max())
+    return array("d", doubles.tobytes()) if are_finite else None
 
 
 def read_vector(values: Any, name: str) -> list[Any]:

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import repeat
+from operator import eq
 from typing import Any, TypeAlias
 
 from partition_ref.data.containers import is_frame, read_vector, table_columns
@@ -68,7 +70,7 @@ class Classes:
                 f"{shown(self.g)}",
                 "not-two-classes",
             )
-        return bytes(label == self.f for label in labels)
+        return bytes(map(eq, labels, repeat(self.f)))
 
 
 def many_labels_remedy(distinct: Collection[Label], options: str) -> str:
@@ -95,7 +97,7 @@ def read_labels(y: Any, rows: int) -> list[Label]:
     labels = list(y) if isinstance(y, str) else read_vector(y, "y")
     if len(labels) != rows:
         raise InputError(f"X has {rows} rows, but y has {len(labels)} labels", "dimension-mismatch")
-    for row, label in enumerate(labels):
+    for row, label in enumerate(() if set(map(type, labels)) <= {str, int, bool} else labels):
         if not isinstance(label, (str, int, float)) or label != label:
             raise InputError(
                 f"y[{row}] is {shown(label)} ({type(label).__name__}), but a label must be text, "

@@ -23,6 +23,7 @@ from partition_ref.data.sheet_numbers import MISSING, CellReader, DecimalMark
 from partition_ref.data.spelling import label_column
 from partition_ref.data.whole import PathLike, read_text
 from partition_ref.errors import InputError, located, shown
+from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.numbers import items
 
 RowAnswer = TypeVar("RowAnswer")
@@ -102,6 +103,7 @@ def read_csv(
     return read_sample(path, options, None if label is None else str(label), ordered=ordered or {})
 
 
+@collector_paused()
 def read_sample(
     path: PathLike,
     options: CsvOptions,
@@ -132,9 +134,9 @@ def read_sample(
     marks |= {name: MISSING.difference(order) | {""} for name, order in orders.items()}
     marks |= dict.fromkeys(labelled, MISSING.difference(known))
     gaps = {
-        name: lacking
+        name: [i for i, cell in enumerate(sheet.column(name)) if cell in marks[name]]
         for name in marks
-        if (lacking := [i for i, cell in enumerate(sheet.column(name)) if cell in marks[name]])
+        if not marks[name].isdisjoint(sheet.column(name))
     }
     keeps_gaps = missing and not options.drop_incomplete
     kept = {name: gaps.pop(name) for name in features if keeps_gaps and name in gaps}
@@ -272,8 +274,9 @@ def number_columns(
     values: dict[str, list[Value]] = {name: [] for name in rows}
     for name in rows:
         value = partial(_rank, orders[name]) if orders[name] else reader.value
+        plain = None if orders[name] else reader.plain_values(cells[name])
         try:
-            values[name] += map(cache(value), cells[name])
+            values[name] += plain or map(cache(value), cells[name])
         except InputError as fault:
             faults[name] = rows[name][len(values[name])], fault
     if not faults:

@@ -180,8 +180,8 @@ def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     if delimiter == " ":
         # NumPy puts "# " before the header, and R a backslash before a quote within quotes.
         text = re.sub(r"\A((?:#.*\n)*)# ", r"\1", text)
-        text = re.sub(r"(?<! ) +(?=[\r\n]|$)", "", text).replace('\\"', '""')
-        if '"' not in text:  # In our own tables, a list of numbers is one cell.
+        text = re.sub(r" (?<!  ) *(?=[\r\n]|$)", "", text).replace('\\"', '""')
+        if "[" in text and '"' not in text:  # In our own tables, a list of numbers is one cell.
             text = re.sub(r"(?<!\S)(\w+=)?\[[-0-9./ ]+\](?!\S)", r'"\g<0>"', text)
     elif '" ' in text:
         # A strict reader catches an unclosed quote, but would refuse spaces after a closed one.
@@ -192,7 +192,7 @@ def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     line = 1
     try:
         for row in reader:
-            yield _Row(line, [cell.strip() for cell in row])
+            yield _Row(line, list(map(str.strip, row)))
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line}: {error}; look for a stray quotation mark") from None

@@ -1,7 +1,7 @@
 """The numbers in a sheet's cells, with a decimal point or a decimal comma, never guessed."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Literal, TypeAlias
@@ -16,6 +16,10 @@ TRUTH_VALUES = {"false": Decimal(0), "true": Decimal(1)}
 
 _OTHER = {".": ",", ",": "."}
 _EITHER_WAY = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_PLAIN = {
+    mark: re.compile(rf"-?[0-9]{{1,99}}(?:[{mark}][0-9]{{0,99}})?(?:[eE][-+]?[0-9]{{1,3}})?")
+    for mark in _OTHER
+}
 _GROUPED = {
     mark: re.compile(
         rf"[-+−]?[1-9][0-9]{{0,2}}([{other} '’\xa0\u202f])[0-9]{{3}}(?:\1[0-9]{{3}})*"
@@ -57,6 +61,17 @@ class CellReader:
                 "ambiguous-number",
             )
         raise InputError(f"{shown(cell)} is not a finite number", "not-a-number")
+
+    def plain_values(self, cells: Sequence[str]) -> list[Decimal] | None:
+        """The fast path for a whole column of short, plain decimals. None for any other column."""
+        distinct = list(dict.fromkeys(cells))
+        if not all(map(_PLAIN[self._mark].fullmatch, distinct)):
+            return None
+        texts = distinct if self._mark == "." else [cell.replace(",", ".") for cell in distinct]
+        values = list(map(Decimal, texts))
+        if len(values) == len(cells):
+            return values
+        return list(map(dict(zip(distinct, values, strict=True)).__getitem__, cells))
 
     def value(self, cell: str) -> Decimal | Fraction:
         """The cell's number, with TRUE and FALSE as 1 and 0."""

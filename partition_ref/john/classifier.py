@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from partition_ref.data.columns import read_point, read_points
-from partition_ref.data.containers import Names, read_vector
+from partition_ref.data.columns import read_matrix, read_point, read_points
+from partition_ref.data.containers import Names, are_arrays_faster, read_vector
 from partition_ref.errors import InputError
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.functions import exp, gamma, normal_cdf, sqrt
@@ -20,6 +21,8 @@ from partition_ref.john.covariance import Covariance
 from partition_ref.john.distance import SquaredDistance, Whitened
 from partition_ref.john.setting import Size, sample_size, shrinkage
 from partition_ref.limits import MAX_SIGNIFICANCE_DEGREES
+
+_CELLS_PER_ROW = 20  # To classify a row exactly takes as long as a tree takes over so many cells.
 
 
 @dataclass(frozen=True)
@@ -129,8 +132,23 @@ class Classifier:
 
     def predict(self, rows: object) -> list[int]:
         """The population assigned to each row."""
-        points, _ = read_points(rows, "rows", self.covariance.dimension, self._names)
-        return [self._classify(x).population for x in points]
+        table = read_matrix(rows, "rows", self.covariance.dimension, self._names)
+        # Only a row of fractions can be past the limit on bits, which the screen does not check.
+        exact = (x.values for x in table.columns if x.numbers == "exact")
+        is_plain = table.columns and not any(Fraction in map(type, values) for values in exact)
+        if not (is_plain and are_arrays_faster(len(table) * _CELLS_PER_ROW)):
+            return [self._classify(x).population for x in table.points()]
+        from partition_ref.john.screen import clear_winners
+
+        winners = clear_winners(
+            table, self.means, list(map(shrinkage, self.sizes)), self.covariance
+        )
+        return [
+            self._classify(tuple(Fraction(x.values[row]) for x in table.columns)).population
+            if winner < 0
+            else winner
+            for row, winner in enumerate(winners)
+        ]
 
     def _classify(self, x: Point) -> Classification:
         statistics = self.statistics(x)
@@ -165,7 +183,14 @@ def read_samples(
 
 
 def mean_of(rows: Sequence[Point]) -> Point:
-    return tuple(sum(column) / Fraction(len(rows)) for column in zip(*rows, strict=True))
+    def mean(column: Sequence[Fraction]) -> Fraction:
+        numerators = defaultdict[int, int](int)  # Floats and decimals have few denominators.
+        for x in column:
+            numerator, denominator = x.as_integer_ratio()
+            numerators[denominator] += numerator
+        return sum(Fraction(a, b) for b, a in numerators.items()) / Fraction(len(rows))
+
+    return tuple(map(mean, zip(*rows, strict=True)))
 
 
 @pickled_as_call

@@ -11,6 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, combinations
 from math import gcd, lcm
+from operator import mul
 
 from partition_ref.data.columns import Column, Columns, read_columns, read_point
 from partition_ref.data.containers import Names, row_count
@@ -79,9 +80,19 @@ class Covariance:
         b = [entry << shift for entry, shift in zip(whole, self._shifts, strict=True)]
         return Whitened(b, self._whitening.image(b), denominator)
 
+    def whitening_rows(self) -> tuple[list[list[Fraction]], int]:
+        """The rows of a triangular M, and a number of bits.
+
+        For one c near 1 and every v, v Σ⁻¹ v′ is c |M v′|², to within a factor of 1 ± 2 · 2**−bits.
+        """
+        (rows, bits), (a, b) = self._whitening.exact_rows(), self._scale.as_integer_ratio()
+        half = (a.bit_length() - b.bit_length()) // 2
+        factors = [Fraction(2) ** (shift + half) for shift in self._shifts]
+        return [list(map(mul, row, factors)) for row in rows], bits
+
     def squared_length(self, v: Whitened, factor: Fraction | int = 1) -> SquaredDistance:
         """`factor` · v Σ⁻¹ v′ for a positive factor, as a `Real` that is quick to round."""
-        return SquaredDistance(self._whitening, v, Fraction(factor * self._scale))
+        return SquaredDistance(self._whitening, v, factor * self._scale)
 
 
 def _square(rows: object) -> Columns:

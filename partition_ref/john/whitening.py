@@ -59,6 +59,10 @@ class Whitening:
         """T b′, in units of the last bit of T. It is exact, and so linear in b."""
         return [_dot(row, b) for row in self._rows]
 
+    def exact_rows(self) -> tuple[list[list[Fraction]], int]:
+        """The rows of T up to the diagonal, and a number of bits with ‖T A T′ − I‖ ≤ 2**−bits."""
+        return [[Fraction(x, 1 << self._shift) for x in row] for row in self._rows], self._accuracy
+
     def enclosures(self, b: Integers, image: Integers) -> Iterator[Enclosure]:
         """Ever narrower enclosures of b A⁻¹ b′, without end. `image` is that of b."""
         # Throughout, b A⁻¹ b′ = (known + r A⁻¹ r′) / 4**doublings.

@@ -5,11 +5,12 @@ fall on different sides. A tree reads a row so that both reach the same leaf.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import product
 from math import prod
 from typing import Any, Literal, TypeAlias
@@ -32,6 +33,9 @@ from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point
 from partition_ref.gordon_olshen.rules.fictitious import Coordinate, coordinate_name, lifted
 from partition_ref.gordon_olshen.rules.ranked import RankedAxis
+from partition_ref.gordon_olshen.trees.routing import leaf_finder
+from partition_ref.gordon_olshen.trees.split import Question
+from partition_ref.gordon_olshen.trees.tree import DecisionTree, Node
 
 FictitiousNeed: TypeAlias = Literal["nothing", "double", "text"]
 
@@ -90,6 +94,34 @@ class ColumnReading:
             as_double = _shortest(value)
         return [exact] if as_double == exact else [exact, as_double]
 
+    def rounded(self, values: Sequence[Value]) -> Sequence[float]:
+        """The values in this column's floats, or in doubles if it is exact.
+
+        Rounding keeps the order, and a value rounds as all its meanings do. So wherever a value and
+        a threshold round differently, the floats show which side every meaning is on.
+        """
+        doubles = values if isinstance(values, array) else array("d", map(nearest_double, values))
+        return array("f", doubles) if self.numbers == "float32" else doubles
+
+    def by_interval(
+        self, question: Question, rows: Sequence[int], column: Column, rounded: Sequence[float]
+    ) -> list[list[int]] | None:
+        """The rows in each interval of a rule's question. None if a value's meanings part."""
+        (threshold,) = self.rounded([question.faces[0].value])  # All its faces are there.
+        below = [row for row in rows if rounded[row] < threshold]
+        above = [row for row in rows if rounded[row] > threshold]
+        groups = [below, *([] for _ in question.faces[1:]), above]
+        if len(below) + len(above) == len(rows):
+            return groups
+        intervals_of = lru_cache(None, typed=True)(
+            lambda value: list(set(map(question.interval_of, self.meanings(value))))
+        )
+        for row in [row for row in rows if rounded[row] == threshold]:
+            if len(intervals := intervals_of(column.values[row])) != 1:
+                return None
+            groups[intervals[0]].append(row)
+        return groups
+
     @cached_property
     def _known(self) -> dict[float, list[Fraction]]:
         """The thresholds and twins that each double is nearest to, rising."""
@@ -107,6 +139,7 @@ def _shortest(value: Value) -> Fraction:
 
 
 _MOST_MEANINGS = 4096
+_DEEPEST_BY_NODE = 500  # In a deeper tree, the shortcuts of `leaf_finder` may be quicker.
 
 Meanings = Sequence[Sequence[Fraction]]
 
@@ -153,18 +186,16 @@ class Features:
         rows = self._meanings(self.columns(X, numbers), numbers)
         return [lifted(tuple(cell[0] for cell in row), self.fictitious) for row in rows]
 
-    def route(
-        self, X: Rows, finder_for: Callable[[int], Callable[[Point], int]], numbers: Numbers | None
-    ) -> list[int]:
-        """The one leaf that each row reaches under every meaning of its values.
-
-        `finder_for(count)` gives the function that finds the leaves of so many points.
-        """
+    def route(self, X: Rows, tree: DecisionTree[Any], numbers: Numbers | None) -> list[int]:
+        """The one leaf of the tree that each row reaches under every meaning of its values."""
         if row_count(X) == 0:
             return []
-        columns = self.columns(X, numbers)
-        leaf_at = finder_for(len(columns))
-        leaves: list[int] = []
+        columns, leaves = self.columns(X, numbers), None
+        if not self.fictitious and tree.depth <= _DEEPEST_BY_NODE:
+            leaves = _leaves_node_by_node(tree, columns, self._readings(numbers))
+        if leaves:
+            return leaves
+        leaf_at, leaves = leaf_finder(tree, len(columns)), []
         for position, row in enumerate(self._meanings(columns, numbers)):
             reached = {leaf_at(lifted(x, self.fictitious)) for x in _alternatives(row)}
             if len(reached) != 1:
@@ -178,17 +209,47 @@ class Features:
         read = read_ordered(X, [reading.categories for reading in self.readings], self.names)
         return read_columns(read.select(self.names, len(self.readings)), numbers)
 
+    def _readings(self, numbers: Numbers | None) -> Sequence[ColumnReading]:
+        exact = [ColumnReading("exact")] * len(self.readings)
+        return exact if numbers == "exact" else self.readings
+
     def _meanings(self, columns: Columns, numbers: Numbers | None) -> Iterator[Meanings]:
-        readings = (
-            [ColumnReading("exact")] * len(self.readings) if numbers == "exact" else self.readings
-        )
         # Real columns repeat their values. The cache is typed, as 0.5 is not read like "0.5".
-        readers = [lru_cache(4096, typed=True)(reading.meanings) for reading in readings]
+        readers = [
+            lru_cache(4096, typed=True)(reading.meanings) for reading in self._readings(numbers)
+        ]
         by_column = map(map, readers, (column.values for column in columns.columns))
         for position, row in enumerate(zip(*by_column, strict=True)):
             if not all(row):
                 raise _ambiguous(position, columns.place(row.index([])))
             yield row
+
+
+def _leaves_node_by_node(
+    tree: DecisionTree[Any], columns: Columns, readings: Sequence[ColumnReading]
+) -> list[int] | None:
+    """The fast path: each node divides all its rows at once. None if a value's meanings part."""
+    rounded = cache(lambda axis: readings[axis].rounded(columns.columns[axis].values))
+    leaves = [0] * len(columns)
+    waiting: list[tuple[Node, int, Sequence[int]]] = [(tree.root, 0, range(len(columns)))]
+    while waiting:
+        node, asked, rows = waiting.pop()
+        if not node.split:
+            for row in rows:
+                leaves[row] = node.index
+            continue
+        question = node.split.questions[asked]
+        axis = question.axis
+        groups = readings[axis].by_interval(question, rows, columns.columns[axis], rounded(axis))
+        if groups is None:
+            return None
+        children = {tree.nodes[child].region: tree.nodes[child] for child in node.children}
+        for region, group in zip(question.regions, groups, strict=True):
+            if group:
+                waiting.append(
+                    (node, asked + 1, group) if region is None else (children[region], 0, group)
+                )
+    return leaves
 
 
 def _alternatives(row: Meanings) -> Iterator[Point]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from partition_ref.data.categories import read_ordered
 from partition_ref.data.columns import Column, Numbers, Rows, read_columns
+from partition_ref.data.containers import are_arrays_faster
 from partition_ref.data.labels import Classes, Label, read_labels
 from partition_ref.exact.numbers import Number
 from partition_ref.exact.planning import Progress
@@ -20,7 +21,6 @@ from partition_ref.gordon_olshen.rules.rule import Rule, as_rule
 from partition_ref.gordon_olshen.rules.rule1 import Rule1
 from partition_ref.gordon_olshen.rules.tree import Tree
 from partition_ref.gordon_olshen.scores.costs import EVEN_PRIOR, UNIT_LOSSES, Costs, Weighing
-from partition_ref.gordon_olshen.scores.presorted import are_arrays_faster
 from partition_ref.gordon_olshen.trees.split import Plane
 
 
@@ -84,7 +84,7 @@ def fit(
 def ranked_data(columns: Sequence[Column], is_f: bytes, weighing: Weighing) -> RankedData:
     """A sample on the fast path: in NumPy's arrays, if that is installed and worth its cost."""
     levels = [column.sortable() for column in columns]
-    if not are_arrays_faster(len(is_f), len(levels)):
+    if not are_arrays_faster(len(is_f) * len(levels)):
         return ListedData(levels, is_f, weighing)
     from partition_ref.gordon_olshen.rules.arrayed import ArrayedData
 

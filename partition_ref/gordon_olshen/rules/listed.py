@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import cache, cached_property
 from itertools import accumulate, chain, compress, islice, pairwise
 from operator import ne

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 
 from partition_ref.data.columns import Categories, Numbers, Rows
 from partition_ref.data.labels import Classes, Label
@@ -19,7 +19,6 @@ from partition_ref.gordon_olshen.rules.node import GrownNode, NodeRecord, build_
 from partition_ref.gordon_olshen.rules.rule import Rule
 from partition_ref.gordon_olshen.scores.costs import Costs, Vote, Weighing
 from partition_ref.gordon_olshen.trees.norms import WeighedBoxes
-from partition_ref.gordon_olshen.trees.routing import leaf_finder
 from partition_ref.gordon_olshen.trees.split import Plane
 from partition_ref.gordon_olshen.trees.tree import DecisionTree
 
@@ -96,11 +95,13 @@ class Tree(DecisionTree[GrownNode]):
         A row reaches the same leaf as text and as the nearest doubles; where the tree cannot tell
         which leaf that is, it refuses. `numbers="exact"` takes every value at its word.
         """
-        return self.features.route(X, partial(leaf_finder, self), numbers)
+        return self.features.route(X, self, numbers)
 
     def predict(self, X: Rows, *, numbers: Numbers | None = None) -> list[Label]:
         """Each row's label, by its leaf's vote (5.01)."""
-        return [self.label(self.nodes[leaf].says) for leaf in self.apply(X, numbers=numbers)]
+        leaves = self.apply(X, numbers=numbers)
+        labels = {leaf: self.label(self.nodes[leaf].says) for leaf in set(leaves)}
+        return list(map(labels.__getitem__, leaves))
 
     def density_ratios(self, X: Rows, *, numbers: Numbers | None = None) -> list[Fraction | None]:
         """Each row's estimate of dF/dH (2.33); None in an empty leaf."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any, NamedTuple
 
 from partition_ref.data.columns import Numbers, Rows
@@ -113,10 +114,11 @@ class _MeasureWithin(DiscreteMeasure):
 
     def __init__(self, sample: PlainSample) -> None:
         self._sample, self.dimension = sample, sample.measure.dimension
+        self._counts = cache(lambda piece: sample.within(piece).counts)  # Each axis asks again.
 
     def basic_mass(self, piece: BasicBox) -> Fraction:
         whole = self._sample.measure
-        f, g = self._sample.within(piece).counts
+        f, g = self._counts(piece)
         return whole.prior_f * f / whole.f.size + (1 - whole.prior_f) * g / whole.g.size
 
     def marginal(self, axis: int, threshold: Number) -> Fraction:

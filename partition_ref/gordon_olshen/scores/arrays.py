@@ -40,7 +40,8 @@ class RankedColumn(NamedTuple):
             order = held.argsort()
             held = held[order]
             is_new[1:] = held[1:] != held[:-1]
-            distinct: Levels = held[is_new].data
+            held = held[is_new]
+            distinct: Levels = array("d", held.tobytes()) if float in kinds else held.tolist()
         else:  # No type of NumPy's holds these values exactly.
             rows = sorted(range(len(values)), key=values.__getitem__)
             order, rising = np.array(rows, np.intp), gather(values, rows)
@@ -48,7 +49,8 @@ class RankedColumn(NamedTuple):
             distinct = gather(rising, np.flatnonzero(is_new).tolist())
         return RankedColumn(order, is_new.cumsum(dtype=np.int32) - 1, distinct)
 
-    def ranks_by_row(self) -> Array:
+    def by_row(self) -> Array:
+        """Each row's rank."""
         ranks = np.empty_like(self.ranks)
         ranks[self.order] = self.ranks
         return ranks
@@ -93,7 +95,7 @@ class Level:
         return by_node.repeat(self.sizes, axis=-1)
 
     def totals(self, by_member: Array, ufunc: np.ufunc = np.add) -> Array:
-        """For each node, the sum of its members' numbers, or what another function makes of them."""
+        """For each node, the sum of its members' numbers, or their reduction by `ufunc`."""
         return ufunc.reduceat(by_member, self.starts, axis=-1)
 
     def in_lanes(self, by_member: Array) -> Array:
@@ -164,7 +166,8 @@ def variance_falls(level: Level, weights: Array, outputs: Sequence[Array]) -> Es
     error, factors = level.error * (1 + largest / reach), shares / level.spread(reach)
     falls: Array = None
     for y in centred:
-        sums = level.running_shares(factors * y)
+        with np.errstate(under="ignore"):
+            sums = level.running_shares(factors * y)
         sums *= sums
         falls = sums if falls is None else np.add(falls, sums, out=falls)
     left = level.left_shares(weights)
@@ -175,7 +178,8 @@ def variance_falls(level: Level, weights: Array, outputs: Sequence[Array]) -> Es
 def distances(level: Level, weights: Array, is_f: Array, f_cost: Fraction) -> Estimates:
     """The merit of a `DistanceScan` whose costs are `f_cost` and 1 − `f_cost` (Lemma 18.8)."""
     cost, of_f = float(f_cost), weights * is_f
-    terms = cost * level.shares(of_f) - (1 - cost) * level.shares(weights - of_f)
+    with np.errstate(under="ignore"):
+        terms = cost * level.shares(of_f) - (1 - cost) * level.shares(weights - of_f)
     sums = level.running_shares(terms)
     sums -= cost - 0.5
     return Estimates(np.abs(sums, out=sums), 2 * level.error)

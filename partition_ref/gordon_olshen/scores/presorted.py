@@ -4,11 +4,8 @@ A lane is a node's rows by rising value on one axis. A node's lanes lie end to e
 sequence, so that one call in C can pass over them all.
 """
 
-import sys
 from array import array
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from importlib import import_module
 from itertools import compress, filterfalse
 from operator import itemgetter
 from typing import Any, TypeAlias
@@ -23,22 +20,10 @@ SHORT_ORDER = 400  # An order with fewer positions is a list, which costs least 
 _CHUNK = 2**16  # To gather a long order at once would hold an object for each position.
 _NEGATED = bytes([1, 0]).ljust(256)  # A table for bytes.translate.
 
-CELLS_FOR_ARRAYS = 1000
-_CELLS_FOR_IMPORT = 30_000
-
-
-def are_arrays_faster(rows: int, axes: int) -> bool:
-    """Whether NumPy is installed, and the sample large enough to repay its import and its calls."""
-    least = CELLS_FOR_ARRAYS if "numpy" in sys.modules else _CELLS_FOR_IMPORT
-    if rows * axes >= least:
-        with suppress(ImportError):
-            return bool(import_module("numpy"))
-    return False
-
 
 def sorted_lanes(levels: Sequence[Levels], rows: Sequence[int], axes: Sequence[int]) -> Order:
     """The lanes of these rows on these axes."""
-    order: Any = [] if len(rows) < SHORT_ORDER else array("I")
+    order: list[int] | array[int] = [] if len(rows) < SHORT_ORDER else array("I")
     for axis in axes:
         order.extend(sorted(rows, key=levels[axis].__getitem__))
     return order

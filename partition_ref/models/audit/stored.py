@@ -99,11 +99,13 @@ class StoredNumbers:
         (numerator, denominator), error_bounds = self._unit, visit.above[0]
         if values[0] != total * numerator / (weight * denominator):
             self._judge_values(visit, values)
-        miss = impurity
+        variance = 0.0
         if len(rows) > 1:
             squares = visit.extent[-1] if visit.extent else sum(gather(responses.squares, rows))
-            miss -= (weight * squares - total * total) * numerator**2 / (weight * denominator) ** 2
-        if (miss := abs(miss)) and not (
+            spread = weight * squares - total * total
+            variance = spread * numerator**2 / (weight * denominator) ** 2
+        miss = abs(impurity - variance)
+        if miss and not (
             error_bounds.sums and miss <= error_bounds.formula and not self._matters(visit, miss)
         ):
             self._judge_impurity(visit, impurity)

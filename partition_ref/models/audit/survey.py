@@ -33,6 +33,11 @@ class Survey:
     A cut counts only if it leaves `side_rows` rows on each side.
     """
 
+    present: list[Levels]
+    """Each column's distinct values, rising, without `MISSING`."""
+    held: list[Levels]
+    """The same after the library's cast."""
+
     def __init__(
         self,
         tree: ImportedTree,
@@ -84,18 +89,20 @@ class Survey:
 
     def sorted_lanes(self, rows: Sequence[int], axes: Sequence[int]) -> list[int]:
         members = np.array(rows, np.intp)
-        lanes: list[int] = members[self._ranks[np.ix_(axes, members)].argsort()].ravel().tolist()
+        lanes: list[int] = (
+            members[self._ranks[np.ix_(np.array(axes), members)].argsort()].ravel().tolist()
+        )
         return lanes
 
     def _read(self, tree: ImportedTree) -> None:
         """Rank the columns, and put each fork's test in terms of the ranks."""
-        ranks, held = [], []
+        ranks, self.present = [], []
         for values in self._levels:
             column = RankedColumn.of(values)
-            present = len(column.distinct) - (column.distinct[-1] == MISSING)
-            by_row = column.ranks_by_row()
-            ranks.append(np.where(by_row < present, by_row, _LAST))
-            held.append(tree.precision.all_held(column.distinct[:present]))
+            count, by_row = len(column.distinct) - (column.distinct[-1] == MISSING), column.by_row()
+            ranks.append(np.where(by_row < count, by_row, _LAST))
+            self.present.append(column.distinct[:count])
+        self.held = held = list(map(tree.precision.all_held, self.present))
         self._ranks = np.stack(ranks)
         are_doubles = all(isinstance(values, array) for values in self._levels)
         self._values = np.array(self._levels, float if are_doubles else object)

@@ -8,16 +8,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import compress, pairwise
+from itertools import compress, count, repeat
+from operator import le, sub
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from partition_ref.data.columns import Columns
+from partition_ref.data.containers import are_arrays_faster
 from partition_ref.errors import InputError
 from partition_ref.gordon_olshen.scores.presorted import (
     SHORT_ORDER,
     Levels,
-    are_arrays_faster,
     divided,
     gather,
     sorted_lanes,
@@ -120,7 +121,7 @@ class Walk:
 
     def _surveyed(self, rows: Sequence[int]) -> Survey | None:
         tree, gappy = self.tree, self._gappy
-        if not are_arrays_faster(len(rows), tree.dimension) or (
+        if not are_arrays_faster(len(rows) * tree.dimension) or (
             gappy and any(x.axis in gappy and x.missing is None for x in tree.forks)
         ):
             return None
@@ -181,18 +182,20 @@ class Walk:
 
     def has_blurred_axis(self) -> bool:
         """Whether on some axis the library may treat four values, or heavy ones, as equal."""
-        reach = 2 * self.tree.precision.feature_tolerance
-        for levels, held in zip(self.levels, self._held, strict=True):
-            seen = dict(zip(levels, held, strict=True))
-            present = sorted(level for level in seen if level is not MISSING)
+        precision = self.tree.precision
+        reach = 2 * precision.feature_tolerance or 0  # A float is slow to compare with a Fraction.
+        for axis, levels in enumerate(self.levels):
+            survey = self._survey
+            present = survey.present[axis] if survey else sorted(set(levels) - {MISSING})
+            held = survey.held[axis] if survey else precision.all_held(present)
             if self.rounding is None:  # Exact levels may be of several types.
-                seen = {level: Fraction(level) for level in present}
-            pairs = pairwise(present)
-            if any(seen[b] - seen[a] <= reach for a, b in zip(present, present[3:], strict=False)):
+                held = list(map(Fraction, present))
+            close = list(compress(count(), map(le, map(sub, held[1:], held), repeat(reach))))
+            if any(held[i + 3] - held[i] <= reach for i in close if i + 3 < len(held)):
                 return True
-            blurred = {x for a, b in pairs if seen[b] - seen[a] <= reach for x in (a, b)}
+            blurred = {present[j] for i in close for j in (i, i + 1)}
             weights = compress(self.sample.weights.counts, map(blurred.__contains__, levels))
-            if 2 * sum(weights) >= self._large_weight:
+            if blurred and 2 * sum(weights) >= self._large_weight:
                 return True
         return False
 

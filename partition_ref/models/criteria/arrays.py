@@ -75,7 +75,7 @@ def _entropy_falls(
 
 
 def _deviance_falls(level: Level, weights: Array, outputs: Sequence[Array]) -> Estimates:
-    """Σ p log(p/l) over the sides, with shares p of the responses and l of the weight (Lemma 18.9)."""
+    """Σ p log(p/l) over the sides, which have shares p of Σ w y and l of Σ w (Lemma 18.9)."""
     left, least = level.left_shares(weights), level.spread(level.error)
     log_left, log_right = (np.log(np.maximum(side, least)) for side in (left, 1 - left))
     totals = [level.totals(weights * y) for y in outputs]
