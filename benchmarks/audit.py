@@ -1,4 +1,4 @@
-"""The audit of a fully grown scikit-learn tree, beside that tree's fit, in the same run.
+"""The audit of a fully grown scikit-learn tree, or of an ensemble, beside its fit in the same run.
 
 python benchmarks/audit.py [ROWS] [CASE ...]
 """
@@ -8,6 +8,12 @@ import time
 from functools import partial
 
 import numpy as np
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from partition_ref.models.audit.entry import audit
@@ -55,6 +61,10 @@ def cases(rows: int) -> dict[str, tuple]:
             response,
             None,
         ),
+        "forest": (partial(RandomForestClassifier, 3), X, two, None),
+        "regression-forest": (partial(RandomForestRegressor, 3), noise, response, None),
+        "extra-trees": (partial(ExtraTreesClassifier, 3), X, two, None),
+        "boosting": (partial(GradientBoostingRegressor, n_estimators=5), noise, response, None),
     }
 
 
@@ -69,7 +79,7 @@ def main(rows: int, chosen: list[str]) -> None:
         if name in chosen or not chosen:
             fits = [timed(kind(random_state=0).fit, *sample) for _ in range(2)]
             peer, tree = min(fits, key=lambda fit: fit[0])
-            ours, result = timed(audit, tree, *sample)
+            ours, result = timed(partial(audit, workers=1), tree, *sample)
             print(f"{name}: {ours:.1f} s, scikit-learn's fit {peer:.2f} s, ratio {ours / peer:.1f}")
             print(f"  {result.summary}", flush=True)
 

@@ -49,6 +49,15 @@ def test_other_arrays():
     assert values(np.array([[1.7e308], [1.7e308]])) == [[1.7e308] * 2]
 
 
+@pytest.mark.parametrize("kind", ["<f8", ">f8", "<f4", ">f4"])
+def test_floats_are_copied_whole_in_any_layout(kind):
+    table = np.array([[0.5, 1], [9, 9], [-2, 3.25]], kind)[::-2]
+    assert read_columns(table).points() == [(-2, 3.25), (0.5, 1)]
+    table[0, 1] = -np.inf
+    with refused("X[0][1] is -inf"):
+        read_columns(table)
+
+
 def test_the_row_numbers_of_pandas_are_no_feature():
     table = pa.Table.from_pandas(pd.DataFrame({"a": [5, 6, 7]}, index=[7, 2, 3]))
     assert (table.num_columns, values(table)) == (2, [[5, 6, 7]])

@@ -4,6 +4,7 @@ import pytest
 
 import partition_ref as pr
 from partition_ref.data.sheet import parse_sheet
+from partition_ref.data.sheet_numbers import CellReader
 from partition_ref.data.whole import csv_line
 from tests.helpers import refused
 
@@ -111,6 +112,25 @@ def test_the_ways_out(read, tmp_path):
         pr.read_csv(tmp_path / "s.csv", "kind")
     with refused("not the name of a text encoding"):
         pr.read_csv(tmp_path / "s.csv", "kind", encoding="zip")
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_column_read_whole_has_the_numbers_of_its_cells(mark):
+    reader = CellReader([], ";", mark)
+    cells = [
+        x.replace(".", mark) for x in ["1.234", "-0.50", "7.", "7.", "007", "1e-999", "2.5E+3"]
+    ]
+    assert reader.plain_values(cells) == list(map(reader.value, cells))
+    for odd in (
+        "1_0",
+        "١",
+        "inf",
+        "1e99999999",
+        "1 000",
+        "1.2,3",
+        "1,234" if mark == "." else "1.234",
+    ):
+        assert reader.plain_values([*cells, odd]) is None
 
 
 def test_text_stays_text_in_a_spreadsheet():

@@ -7,6 +7,7 @@ from math import comb
 import pytest
 
 from partition_ref import john
+from partition_ref.data.columns import read_columns
 from partition_ref.errors import InputError
 from partition_ref.john import Classifier, Covariance, Setting
 from partition_ref.john.simulation import confidence_interval
@@ -44,6 +45,25 @@ def test_distances_need_no_inverse(p):
     x = [sum(a * b for a, b in zip(z, row, strict=True)) for row in sigma]
     expected = sum(a * b for a, b in zip(z, x, strict=True))
     assert Covariance(sigma).squared_distance([v + 1 for v in x], [1] * p) == expected
+
+
+@pytest.mark.parametrize("unit", [1, 2.0**-530, 2.0**500, 2.0**-1060])
+@pytest.mark.parametrize("offset", [0, 2**40])
+def test_the_screen_in_doubles_assigns_rows_as_the_exact_rule_does(unit, offset):
+    screen = pytest.importorskip("partition_ref.john.screen")
+    draw, exact_unit = random.Random(0), Fraction(unit)
+    means = [[(offset + x) * exact_unit for x in mean] for mean in [(0, 0), (2, 0), (1, 4)]]
+    sigma = [[x * exact_unit**2 for x in row] for row in [(3, 0), (0, Fraction(1, 3))]]
+    rule = Classifier(means, [5, 5, "inf"], sigma)
+    # The first two populations tie wherever the first coordinate is 1.
+    firsts = [1, 1 - 2**-52, 1 + 2**-52, 1 + 2**-12, -1, 3]
+    rows = [[(offset + x) * unit for x in (draw.choice(firsts), i / 16)] for i in range(60)]
+    rows.append([1e308, -1e308])
+    expected = [rule.classify(x).population for x in rows]
+    assert (rule.predict(rows), set(expected)) == (expected, {0, 1, 2})
+    factors = [Fraction(5, 6), Fraction(5, 6), Fraction(1)]
+    winners = screen.clear_winners(read_columns(rows), rule.means, factors, rule.covariance)
+    assert unit != 1 or 0 < winners.count(-1) < 35
 
 
 def test_arrays_and_frames():

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,8 +21,10 @@ from partition_ref.gordon_olshen.scores.arrays import (
 from partition_ref.gordon_olshen.scores.costs import Weighing
 from partition_ref.gordon_olshen.scores.criterion import TwoClassCriterion
 from partition_ref.gordon_olshen.scores.presorted import Levels
-from partition_ref.gordon_olshen.scores.scan import DistanceScan, Sweep
+from partition_ref.gordon_olshen.scores.scan import DistanceScan, Scan, Sweep
 from partition_ref.gordon_olshen.trees.split import Split
+
+_FEW_POSITIONS = 100  # With fewer, it is quicker to score every cut exactly than to screen them.
 
 
 class ArrayedData(RankedData):
@@ -56,29 +59,32 @@ class ArrayedSample(RankedSample):
         del self._find_level  # It holds the parent's lanes.
         return level
 
+    @cached_property
+    def _gaps(self) -> Array:
+        return self._level.gaps()
+
     def profile(self, axis: int) -> AxisCounts:
         ranked, ranks = self._data.axes[axis], self._level.ranks[axis]
-        sizes = np.flatnonzero(np.diff(ranks, prepend=-1, append=-1))
+        sizes = np.concatenate([[0], self._gaps[axis].nonzero()[0] + 1, [len(ranks)]])
         f_counts = np.concatenate([[0], self._f_counts(axis)])[sizes]
-        present = ranks[sizes[:-1]].data
         return AxisCounts(
-            lambda level: ranked.value(present[level]), sizes.data, f_counts.data, self.weighing
+            lambda level: ranked.value(ranks[sizes[level]]),
+            sizes.data,
+            f_counts.data,
+            self.weighing,
         )
 
     def has_candidates(self) -> bool:
-        ranks = self._level.ranks
-        return bool((ranks[:, 0] < ranks[:, -1]).any())
+        return bool(self._gaps.any())
 
     def best_candidates(self, criterion: TwoClassCriterion) -> Iterator[Candidate]:
         level, scan = self._level, criterion.scan_of(*self.counts)
-        weights, is_f = np.ones(self.counts.total), self._data.is_f[level.members]
-        if isinstance(scan, DistanceScan):
-            estimates = distances(level, weights, is_f, scan.f_cost)
-        else:
-            estimates = variance_falls(level, weights, [is_f])
-        lanes, places = level.contenders(estimates, level.gaps())
-        axes, sizes = sorted(set(lanes.tolist())), range(1, self.counts.total + 1)
-        sweeps = [Sweep(self._f_counts(i).data, sizes, places[lanes == i].tolist()) for i in axes]
+        is_hopeful = self._gaps if level.rows.size < _FEW_POSITIONS else self._screened(scan)
+        axes, sizes = is_hopeful.any(axis=1).nonzero()[0].tolist(), range(1, self.counts.total + 1)
+        sweeps = [
+            Sweep(self._f_counts(axis).data, sizes, is_hopeful[axis].nonzero()[0].tolist())
+            for axis in axes
+        ]
         for which, place in scan.best(sweeps):
             axis, f = axes[which], sweeps[which].f_weights[place]
             threshold = self._data.axes[axis].value(level.ranks[axis, place])
@@ -89,20 +95,28 @@ class ArrayedSample(RankedSample):
         regions = np.empty(len(data.is_f), np.min_scalar_type(split.region_count))
         for axis, faces, answers, _ in reversed(split.questions):  # The first to answer decides.
             ends = level.ranks[axis].searchsorted([data.axes[axis].ranks_left_of(x) for x in faces])
-            for region, rows in zip(answers, np.split(level.rows[axis], ends), strict=True):
+            spans = pairwise([0, *ends.tolist(), None])
+            for region, (start, stop) in zip(answers, spans, strict=True):
                 if region is not None:
-                    regions[rows] = region
-        in_lanes = cache(partial(regions.take, level.rows))
-        own, is_f = regions[level.members], data.is_f[level.members]
+                    regions[level.rows[axis, start:stop]] = region
+        in_lanes = regions.take(level.rows)
+        own, is_f = in_lanes[0], data.is_f[level.members]
 
         def part(region: int) -> ArrayedSample:
             is_inside = own == region
             size, f = (int(np.count_nonzero(x)) for x in (is_inside, is_inside & is_f))
             return ArrayedSample(
-                data, Counts(f, size - f), lambda: level.kept([in_lanes() == region], [size])
+                data, Counts(f, size - f), lambda: level.kept([in_lanes == region], [size])
             )
 
         return list(map(part, range(split.region_count)))
+
+    def _screened(self, scan: Scan) -> Array:
+        level = self._level
+        weights, is_f = np.ones(self.counts.total), self._data.is_f[level.members]
+        if isinstance(scan, DistanceScan):
+            return level.contenders(distances(level, weights, is_f, scan.f_cost), self._gaps)
+        return level.contenders(variance_falls(level, weights, [is_f]), self._gaps)
 
     def _f_counts(self, axis: int) -> Array:
         """How many F's there are up to each position of a lane."""

@@ -87,7 +87,8 @@ class Level:
 
     def kept(self, masks: Sequence[Array], sizes: Array) -> Level:
         """The positions of each mask in turn. A mask picks the same rows in every lane."""
-        places = np.hstack([np.flatnonzero(mask).reshape(len(mask), -1) for mask in masks])
+        each = [mask.ravel().nonzero()[0].reshape(len(mask), -1) for mask in masks]
+        places = each[0] if len(each) == 1 else np.hstack(each)
         return Level(self.rows.take(places), self.ranks.take(places), sizes)
 
     def spread(self, by_node: Array) -> Array:
@@ -142,13 +143,12 @@ class Level:
             return self.counts / self.spread(self.sizes)
         return self.running_shares(self.shares(weights))
 
-    def contenders(self, estimates: Estimates, is_allowed: Array) -> tuple[Array, Array]:
-        """The lane and position of each allowed cut that may be its node's best. −∞ never is."""
+    def contenders(self, estimates: Estimates, is_allowed: Array) -> Array:
+        """Whether each cut is allowed and may be its node's best. One estimated at −∞ is not."""
         values, margins = estimates
         greatest = self.totals(np.where(is_allowed, values, -np.inf).max(axis=0), np.maximum)
         # Each of two estimates may be off by one margin, and the third covers this subtraction.
-        is_near = values > self.spread(greatest - 3 * margins)
-        return np.divmod(np.flatnonzero(is_near & is_allowed), len(self.members))
+        return is_allowed & (values > self.spread(greatest - 3 * margins))
 
 
 def variance_falls(level: Level, weights: Array, outputs: Sequence[Array]) -> Estimates:

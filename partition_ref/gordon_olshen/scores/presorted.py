@@ -6,7 +6,7 @@ sequence, so that one call in C can pass over them all.
 
 from array import array
 from collections.abc import Mapping, Sequence
-from itertools import compress, filterfalse
+from itertools import chain, compress, filterfalse
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -23,9 +23,12 @@ _NEGATED = bytes([1, 0]).ljust(256)  # A table for bytes.translate.
 
 def sorted_lanes(levels: Sequence[Levels], rows: Sequence[int], axes: Sequence[int]) -> Order:
     """The lanes of these rows on these axes."""
-    order: list[int] | array[int] = [] if len(rows) < SHORT_ORDER else array("I")
-    for axis in axes:
-        order.extend(sorted(rows, key=levels[axis].__getitem__))
+    lanes = (sorted(rows, key=levels[axis].__getitem__) for axis in axes)
+    if len(rows) < SHORT_ORDER:
+        return list(chain.from_iterable(lanes))
+    order = array("I")
+    for lane in lanes:
+        order.fromlist(lane)
     return order
 
 

@@ -106,6 +106,11 @@ class Judge:
         if not is_searched:
             (cut,) = lanes.cuts([own])
             return cut, (cut,), None
+        # A third of a regression tree's splits have two rows, and all their cuts tie.
+        is_pair = lanes.size == 2 and not self._has_sieve
+        if is_pair and self.criterion.is_scored(visit.children[0].part, visit.children[1].part):
+            cuts = tuple(lanes.cuts(best := lanes.in_gaps(range(0, len(lanes.rows), 2))))
+            return cuts[best.index(own)], cuts, None
         scan = self.walk.scan(lanes)
         cuts = tuple(lanes.cuts(best := scan.best(self._sieve(visit, lanes), own)))
         if own in best:

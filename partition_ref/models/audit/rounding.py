@@ -22,10 +22,9 @@ UNIT_ROUNDOFF = 2.0**-53
 _EXACT_UP_TO = 2**53
 
 Extent: TypeAlias = Sequence[int]
-"""What the bounds need of a node's rows: the bitwise or of the weights, and then, for numeric
-responses, the largest |y|, the bitwise or of the |y|, Σ w |y| and Σ w y². It is empty for classes
-without weights. The lowest bit of a bitwise or is the greatest power of two that divides them all.
-"""
+"""What the bounds need of a node's rows. For numeric responses: Σ w y², Σ w |y|, the largest |y|,
+and the bitwise or of the |y|. Then, unless all weights are 1, the bitwise or of the weights. The
+lowest bit of a bitwise or is the greatest power of two that divides all its numbers."""
 
 Reduction: TypeAlias = Literal["add", "maximum", "bitwise_or"]
 _REDUCTIONS: dict[Reduction, Callable[[Sequence[int]], int]] = {
@@ -87,17 +86,16 @@ class RoundingBounds:
         self._odd_part, self._unit = _odd_part(responses.unit), responses.unit.as_integer_ratio()
         # For each number of an `Extent`: what each row brings to it, and how those combine.
         self.extent_terms: list[tuple[Sequence[int], Reduction]] = []
-        if not (responses.has_classes and responses.is_unweighted):
+        if not responses.has_classes:
+            sizes = [list(map(abs, values)) for values in responses.outputs]
+            self.extent_terms += [
+                (responses.squares, "add"),
+                (list(map(mul, responses.weights, _by_row(sizes, add))), "add"),
+                (_by_row(sizes, max), "maximum"),
+                (_by_row(sizes, or_), "bitwise_or"),
+            ]
+        if not responses.is_unweighted:
             self.extent_terms.append((responses.weights, "bitwise_or"))
-        if responses.has_classes:
-            return
-        sizes = [list(map(abs, values)) for values in responses.outputs]
-        self.extent_terms += [
-            (_by_row(sizes, max), "maximum"),
-            (_by_row(sizes, or_), "bitwise_or"),
-            (list(map(mul, responses.weights, _by_row(sizes, add))), "add"),
-            (responses.squares, "add"),
-        ]
 
     def extent(self, part: Part) -> Extent:
         rows = part.rows
@@ -108,7 +106,7 @@ class RoundingBounds:
         responses, rows, weight, _ = part
         extent = self.extent(part) if extent is None else extent
         epsilon = sum_error(len(rows) * self._outputs + self._roundings)
-        step = extent[0] & -extent[0] if extent else 1
+        step = 1 if responses.is_unweighted else extent[-1] & -extent[-1]
         of_weights = _epsilon_unless_exact(weight // step * self._weight_odd_part, epsilon)
         if responses.has_classes:
             sums_factor, formula_factor = self._class_factors()
@@ -131,7 +129,7 @@ class RoundingBounds:
     def _of_numbers(
         self, part: Part, extent: Extent, epsilon: float, of_weights: float, weight_step: int
     ) -> ErrorBounds:
-        (_, rows, weight, _), (_, peak, bits, total, squares) = part, extent
+        (_, rows, weight, _), (squares, total, peak, bits) = part, extent[:4]
         if not peak:
             return ErrorBounds(of_weights)
         (numerator, denominator), name, outputs = self._unit, self._criterion.name, self._outputs

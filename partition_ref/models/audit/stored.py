@@ -101,7 +101,7 @@ class StoredNumbers:
             self._judge_values(visit, values)
         variance = 0.0
         if len(rows) > 1:
-            squares = visit.extent[-1] if visit.extent else sum(gather(responses.squares, rows))
+            squares = visit.extent[0] if visit.extent else sum(gather(responses.squares, rows))
             spread = weight * squares - total * total
             variance = spread * numerator**2 / (weight * denominator) ** 2
         miss = abs(impurity - variance)

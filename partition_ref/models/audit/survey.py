@@ -61,7 +61,7 @@ class Survey:
         self._forks_by_level: list[Array] = []
         self._order = self._descend(np.array(rows, np.intp))
         self._rows: list[int] = self._order.tolist()
-        self._spans = self._starts.tolist(), (self._starts + self._sizes).tolist()
+        self._start_of: list[int] = self._starts.tolist()
         extents = [self._totals(*terms) for terms in extent_terms]
         self.extents: list[Extent] = list(zip(*extents, strict=True)) or [()] * count
         if not responses.has_classes:
@@ -69,12 +69,17 @@ class Survey:
             self._weights = self._sizes.tolist() if is_plain else self._totals(responses.weights)
             self._sums = list(zip(*map(self._totals, responses.products), strict=True))
 
-    def part(self, node: int) -> Part:
-        starts, stops = self._spans
-        rows = self._rows[starts[node] : stops[node]]
-        if self._responses.has_classes:
-            return self._responses.part(rows)
-        return Part(self._responses, rows, self._weights[node], self._sums[node])
+    def sides(self, node: Part, fork: Fork) -> tuple[Part, Part]:
+        """The parts of a fork's two children."""
+        i, j, starts, responses = fork.left, fork.right, self._start_of, self._responses
+        start, middle = starts[i], starts[j]
+        left, right = self._rows[start:middle], self._rows[middle : start + len(node.rows)]
+        if responses.has_classes:
+            return node.divided(left, right)
+        weights, sums = self._weights, self._sums
+        return Part(responses, left, weights[i], sums[i]), Part(
+            responses, right, weights[j], sums[j]
+        )
 
     def _totals(self, by_row: Sequence[int], reduction: Reduction = "add") -> list[int]:
         """For each node, its rows' integers combined, or 0. NumPy holds them as Python's own."""
@@ -176,13 +181,14 @@ class Survey:
             estimates = self.screen.estimates(level)
         else:
             estimates = Estimates(np.zeros(len(counts)), np.ones(len(nodes)))
-        lanes, at = level.contenders(estimates, is_allowed)
+        lanes, at = np.divmod(np.flatnonzero(level.contenders(estimates, is_allowed)), len(counts))
         which = level.spread(np.arange(len(nodes)))[at]
         is_settled = np.ones(len(nodes), bool)
         is_settled[which[~_is_own(lefts[lanes, at], counts[at], own[which], sizes[at])]] = False
         kept = np.flatnonzero(is_settled[which])
         kept = kept[which[kept].argsort(kind="stable")]
-        self._record(level, nodes, lanes[kept], at[kept], which[kept])
+        if len(kept):
+            self._record(level, nodes, lanes[kept], at[kept], which[kept])
 
     def _record(self, level: Level, nodes: Array, lanes: Array, at: Array, which: Array) -> None:
         """The cuts at these lanes and positions are sorted by `which` of the nodes has them."""

@@ -143,18 +143,14 @@ class Walk:
         root.error_bounds = self.root_error_bounds
         if self.tree.splitter.tries_every_cut and not survey:  # Each column is sorted only once.
             root.order = sorted_lanes(self.levels, whole.rows, self.axes)
-        waiting = [root]
+        waiting, extents = [root], survey.extents if survey else []
         while waiting:
             visit = waiting.pop()
             if isinstance(fork := entries[visit.index], Fork):
                 if survey:
                     visit.best_cuts = survey.best_cuts[visit.index]
-                    parts = survey.part(fork.left), survey.part(fork.right)
-                    left, right = self._visits(visit, fork.axis, parts)
-                    left.extent, right.extent = (
-                        survey.extents[fork.left],
-                        survey.extents[fork.right],
-                    )
+                    left, right = self._visits(visit, fork.axis, survey.sides(visit.part, fork))
+                    left.extent, right.extent = extents[fork.left], extents[fork.right]
                 else:
                     left, right = self._divide(visit, fork)
                 left.index, right.index, visit.children = fork.left, fork.right, (left, right)
@@ -176,8 +172,10 @@ class Walk:
 
     def error_bounds(self, visit: Visit) -> ErrorBounds:
         if visit.error_bounds is None:
-            rounding = self.rounding if visit.part.rows else None
-            visit.error_bounds = rounding.at(visit.part, visit.extent) if rounding else NO_ERROR
+            visit.error_bounds = NO_ERROR
+            if self.rounding and visit.part.rows:
+                visit.extent = visit.extent or self.rounding.extent(visit.part)
+                visit.error_bounds = self.rounding.at(visit.part, visit.extent)
         return visit.error_bounds
 
     def has_blurred_axis(self) -> bool:
@@ -219,8 +217,7 @@ class Walk:
         self, visit: Visit, axis: int, left: Sequence[int], right: Sequence[int]
     ) -> tuple[Visit, Visit]:
         """The two visits that a cut of this node would lead to."""
-        part = self.sample.responses.part
-        return self._visits(visit, axis, (part(left), part(right)))
+        return self._visits(visit, axis, visit.part.divided(left, right))
 
     def own_cut(self, visit: Visit) -> OwnCut:
         """Divide a node's rows by the library's own test. It is monotone, so bisection serves."""

@@ -91,7 +91,7 @@ def _deviance_falls(level: Level, weights: Array, outputs: Sequence[Array]) -> E
             counts = level.running(is_positive)
             falls[(counts == 0) | (counts == level.spread(level.totals(is_positive)))] = -np.inf
     peak_over_mean = level.totals(sum(outputs), np.maximum) * level.totals(weights) / whole
-    return Estimates(falls, (300 + 5 * peak_over_mean) * level.error)
+    return Estimates(falls, (400 + 5 * peak_over_mean) * level.error)
 
 
 def _times_log(shares: Array) -> Array:
@@ -114,9 +114,9 @@ class ArrayScan(NodeScan):
 
     def gain(self, position: int) -> Amount:
         if position not in self._gains:
-            # To add up two sides is quicker than a whole exact scan, unless there are many ties.
+            # To add up one side is quicker than a whole exact scan, unless there are many ties.
             if len(self._gains) < 2 * len(self.lanes.axes):
-                sides = map(self.lanes.part.responses.part, self.lanes.divided(position))
+                sides = self.lanes.part.divided(*self.lanes.divided(position))
                 self._gains[position] = self._criterion.gain(self.lanes.part, *sides)
             else:
                 self._gains[position] = self._exact.gain(position)

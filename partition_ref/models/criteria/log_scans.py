@@ -33,7 +33,7 @@ class LogScan(NodeScan):
 
     def gain(self, position: int) -> Amount:
         node = self.lanes.part
-        return self._gain_of(node, *map(node.responses.part, self.lanes.divided(position)))
+        return self._gain_of(node, *node.divided(*self.lanes.divided(position)))
 
     def promise(self, position: int) -> float:
         return self._estimates[position]

@@ -54,16 +54,12 @@ class NodeScan(ABC):
     def best(self, sieve: Sieve, own: int | None = None) -> list[int]:
         """Every best cut among those that the sieve keeps and the node's `own` cut."""
         lanes = self.lanes
-        # A third of a regression tree's splits have two rows, and all their cuts tie.
-        if is_pair := lanes.size == 2:
-            found = sieve(range(0, len(lanes.rows), 2))
-        else:
-            found = sieve(range(len(lanes.rows)) if own is None else self.rivals(own))
+        found = sieve(range(len(lanes.rows)) if own is None else self.rivals(own))
         if self.may_refuse_cuts:
             found = list(filter(self.is_scored, found))
         if own is not None and own not in found:
             found.append(own)
-        if is_pair or len(found) < 2:
+        if len(found) < 2:
             return found
         if len(found) > 2 * len(lanes.axes):
             found = sorted(set(found).intersection(self.rivals(max(found, key=self.promise))))

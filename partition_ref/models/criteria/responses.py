@@ -15,6 +15,8 @@ from partition_ref.errors import InputError
 from partition_ref.exact.numbers import point
 from partition_ref.gordon_olshen.scores.presorted import gather
 
+_FEW_ROWS = 20
+
 
 class Multiples(NamedTuple):
     """Numbers as whole multiples of one unit."""
@@ -99,7 +101,7 @@ class Responses:
         return Part(self, rows, weight, sums)
 
     def _class_weights(self, classes: Sequence[int], rows: Sequence[int]) -> dict[int, int]:
-        if self.is_unweighted and len(rows) > 20:
+        if self.is_unweighted and len(rows) > _FEW_ROWS:
             return Counter(gather(classes, rows))
         totals: dict[int, int] = {}
         for row in rows:
@@ -116,9 +118,28 @@ class Part(NamedTuple):
     sums: Sequence[Any]
     """For each output, Σ w y; or the weight of each class that is among the rows."""
 
+    def divided(self, left: Sequence[int], right: Sequence[int]) -> tuple[Part, Part]:
+        """Two parts that make up this one. A large one's totals are found by subtraction."""
+        part = self.responses.part
+        if len(self.rows) <= _FEW_ROWS:
+            return part(left), part(right)
+        if len(left) < len(right):
+            return (smaller := part(left)), self._without(smaller, right)
+        return self._without(smaller := part(right), left), smaller
+
+    def _without(self, other: Part, rows: Sequence[int]) -> Part:
+        pairs = zip(self.sums, other.sums, strict=True)
+        if self.responses.has_classes:
+            sums = [{c: n for c, t in a.items() if (n := t - b.get(c, 0))} for a, b in pairs]
+        else:
+            sums = [a - b for a, b in pairs]
+        return Part(self.responses, rows, self.weight - other.weight, sums)
+
     def is_pure(self) -> bool:
-        rows = self.rows
-        for values in self.responses.outputs if len(rows) > 1 else ():
+        responses, rows, _, sums = self
+        if responses.has_classes:
+            return sum(map(len, sums)) <= len(sums)
+        for values in responses.outputs if len(rows) > 1 else ():
             if values[rows[0]] != values[rows[-1]] or len(set(gather(values, rows))) > 1:
                 return False
         return True

@@ -1,4 +1,5 @@
 import json
+import sys
 from fractions import Fraction
 from pathlib import Path
 
@@ -8,11 +9,13 @@ from hypothesis import strategies as st
 
 import partition_ref as pr
 from partition_ref import strategies
+from partition_ref.data import containers
 from partition_ref.data.columns import Column
 from partition_ref.exact.draws import Draws
+from partition_ref.gordon_olshen.files.tree_json import tree_json
 from partition_ref.gordon_olshen.measures.discrete import Counts
 from partition_ref.gordon_olshen.rules.catalogue import RULES, named_rule
-from partition_ref.gordon_olshen.rules.ranked import RankedData
+from partition_ref.gordon_olshen.rules.growth import ranked_data
 from partition_ref.gordon_olshen.scores import presorted
 from partition_ref.gordon_olshen.scores.costs import Costs, Weighing
 from partition_ref.gordon_olshen.scores.criterion import AID, KolmogorovSmirnov, Stoller
@@ -101,22 +104,50 @@ def test_long_runs_of_ties_take_the_same_steps(name):
     assert (verification.faults, verification.is_canonical) == ((), True)
 
 
+@every_rule
+@fewer
+@given(data=st.data())
+def test_arrays_grow_the_same_tree(name, data):
+    arrayed = pytest.importorskip("partition_ref.gordon_olshen.rules.arrayed")
+    (X, y), rule, costs = data.draw(problems(name))
+    if data.draw(st.booleans()):
+        X = [list(map(float, row)) for row in X]
+    plain = pr.fit(X, y, rule, **costs)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(containers, "CELLS_FOR_ARRAYS", 0)
+        patch.setattr(arrayed, "_FEW_POSITIONS", 6)
+        assert pr.fit(X, y, rule, **costs) == plain
+
+
+def test_without_numpy_a_large_sample_grows_the_same_file(monkeypatch):
+    draws = Draws(1)
+    X = [[draws.below(9) / 4, draws.below(10**6), -0.0] for _ in range(11_000)]
+    y = "".join("FG"[draws.below(9) < 4 * row[0]] for row in X)
+    text = tree_json(pr.fit(X, y, losses=(10**400 + 1, 10**400)))
+    monkeypatch.setitem(sys.modules, "numpy", None)
+    assert tree_json(pr.fit(X, y, losses=(10**400 + 1, 10**400))) == text
+
+
 @pytest.mark.parametrize("seed", range(30))
-def test_skipping_blocks_loses_no_best_cut(seed):
+def test_skipping_blocks_loses_no_best_cut(seed, monkeypatch):
     draws = Draws(seed)
     X = [[i, draws.below(90), -i] for i in range(120)]
     y = "".join(draws.choice("FG") * draws.choice([1, 1, 16]) for _ in X)[:118] + "FG"
     losses = (draws.between(1, 3), 2)
     weighing = Weighing(Costs.of(losses=losses), Counts(y.count("F"), y.count("G")))
     axes = [Column(column) for column in zip(*X, strict=True)]
-    cell = RankedData(axes, bytes(label == "F" for label in y), weighing).root()
+    cells = []
+    for least in 0, 10**9:  # With arrays, and without.
+        monkeypatch.setattr(containers, "CELLS_FOR_ARRAYS", least)
+        cells.append(ranked_data(axes, bytes(label == "F" for label in y), weighing).root())
     for criterion, plain in [
         (Stoller(weighing.costs), pr.stoller(X, y, losses=losses)),
         (KolmogorovSmirnov(), pr.kolmogorov_smirnov(X, y)),
         (AID(), pr.aid(X, y)),
     ]:
-        found = [best[:2] for best in cell.best_candidates(criterion)]
-        assert found == [gap[:2] for gap in plain.cuts]
+        for cell in cells:
+            found = [best[:2] for best in cell.best_candidates(criterion)]
+            assert found == [gap[:2] for gap in plain.cuts]
 
 
 def test_steps_say_what_they_are():
@@ -212,8 +243,7 @@ def test_verify_takes_no_fast_path(name, monkeypatch):
     for fast_path in (
         "boxes.basic_box.BasicBox.holds",
         "boxes.partition._check_partition",
-        "rules.ranked.RankedSample.__init__",
-        "scores.presorted.Presorted.__init__",
+        "rules.ranked.RankedData.__init__",
         "scores.scan.Scan.best",
     ):
         monkeypatch.setattr(f"partition_ref.gordon_olshen.{fast_path}", None)
@@ -221,13 +251,11 @@ def test_verify_takes_no_fast_path(name, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["1", "2", "4"])
-@pytest.mark.parametrize("has_numpy", [False, True])
-def test_long_lanes_grow_the_same_tree_as_short_ones(name, has_numpy, monkeypatch):
+def test_long_lanes_grow_the_same_tree_as_short_ones(name, monkeypatch):
     draws = Draws(5)
     X = [[draws.below(9) / 4, draws.below(10**6) / 7, -0.0] for _ in range(120)]
     y = "".join("FG"[draws.below(9) < 4 * row[0]] for row in X)
     short = pr.fit(X, y, RULES[name](k=9))
     monkeypatch.setattr(presorted, "SHORT_ORDER", 12)
-    monkeypatch.setattr(presorted, "ROWS_FOR_NUMPY", 1 if has_numpy else 10**9)
     assert pr.fit(X, y, RULES[name](k=9)) == short
     assert pr.verify(short, X, y).is_canonical

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import partition_ref as pr
 from partition_ref import strategies
+from partition_ref.data.columns import NUMBERS
 from partition_ref.gordon_olshen.trees.split import Split
 from tests.helpers import refused
 
@@ -156,6 +157,17 @@ def test_text_and_doubles_reach_the_same_leaves(rule, fictitious):
         ]
     assert tree.apply(text, numbers="exact") != reached
     assert pr.verify(pr.fit(text, y, pr.Rule1(), fictitious=fictitious), doubles, y).ok
+
+
+@given(strategies.tied_samples(), strategies.rules("2"), st.sampled_from(NUMBERS), st.data())
+def test_rows_divided_node_by_node_reach_the_leaves_of_single_points(sample, rule, numbers, data):
+    X = [[x / 10 for x in map(Fraction, row)] for row in sample[0]]
+    tree = pr.fit(X, sample[1], rule, numbers=numbers)
+    hairs = st.sampled_from([0, 0, Fraction(1, 10**30), Fraction(-1, 10**9), 10**39, -(10**400)])
+    rows = [[x + data.draw(hairs) for x in row] for row in X]
+    for reading in None, "exact":
+        expected = [tree.leaf_at(x).index for x in tree.points(rows, reading)]
+        assert tree.apply(rows, numbers=reading) == expected
 
 
 def test_float32_columns_read_rows_as_float32():

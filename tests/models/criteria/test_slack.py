@@ -44,13 +44,13 @@ def test_the_screen_in_arrays_keeps_them_too():
     criterion = CRITERIA["squared_error"]
     responses = numeric_responses(criterion, [1] * 9, [[1, 2, 1, 3, 7, 8, 6, 9, 9]])
     exact = criterion.scan(lanes := lanes_of(responses))
-    scan, gains = arrays.Arrays(responses).scan(lanes, criterion.scan), map(exact.gain, range(8))
+    scan, gains = arrays.Screen(responses, criterion).scan(lanes), map(exact.gain, range(8))
     assert scan.rivals(3) == [3]
     for position, gain in enumerate(gains):
         assert position in scan.rivals(3, exact.gain(3).number - gain.number)
 
 
-def test_the_margins_are_twenty_times_the_bounds_of_lemma_18_8():
+def test_the_margins_are_twenty_times_the_bounds_of_lemma_18_10():
     weights, outputs, u = [2, 3, 5], [[1, 2, 2], [4, 1, 1]], 2.0**-53
     entropy = CRITERIA["entropy"].scan(lanes_of(Responses(weights, outputs, True)))
     poisson = CRITERIA["poisson"].scan(lanes_of(Responses(weights, outputs, False)))
