@@ -2,6 +2,7 @@
 
 Start at `entry.audit`, which calls `auditor`. There, `walk` sends the rows of a `sample` down the
 tree, `judge` checks each split or leaf, and `stored` checks the numbers that each node stores.
+With NumPy, `survey` first settles the splits that are plainly best.
 `stopping`, `leaf_budget`, `pruning` and `monotonic` cover the growth parameters, and `routing`
 compares with the library's `apply`. The results are in `verdicts`, `report` and `wording`.
 

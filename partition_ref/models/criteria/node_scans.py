@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
-from heapq import heappop, heappush, heapreplace
+from heapq import heappop, heappush, heappushpop, heapreplace
 from itertools import compress, count, repeat
 from math import ceil
 from operator import add, ge, sub
@@ -115,22 +115,21 @@ def least_distances(values: Sequence[int], weights: Sequence[int]) -> list[int]:
     """After each y, with its weight w: the least Σ w |y − m| so far."""
     if not values or weights.count(weight := weights[0]) < len(weights):
         return [loss for loss, _ in running_medians(zip(values, weights, strict=True))]
-    # With equal weights, a new y adds its distance from the interval of the medians before it.
-    # Each y enters the heaps twice, so that their two tops are the ends of that interval.
-    lower, upper, loss, losses = [-values[0]], [values[0]], 0, [0]
+    # With equal weights, each y adds its distance from the median of an odd number of values:
+    # of those before it, or of those with it. That median is kept out of the two heaps.
+    lower: list[int] = []
+    upper: list[int] = []
+    median, loss, losses = values[0], 0, [0]
     for y in values[1:]:
-        if y > upper[0]:
-            loss += y - upper[0]
-            heappush(lower, -heapreplace(upper, y))
-            heappush(upper, y)
-        elif (negated := -y) > lower[0]:
-            loss += negated - lower[0]
-            heappush(upper, -heapreplace(lower, negated))
-            heappush(lower, negated)
+        if len(losses) % 2:
+            low, high = (y, median) if y < median else (median, y)
+            heappush(lower, -low)
+            heappush(upper, high)
+        elif y > upper[0]:
+            median = heapreplace(upper, y)
         else:
-            heappush(lower, negated)
-            heappush(upper, y)
-        losses.append(loss)
+            median = -heappushpop(lower, -y)
+        losses.append(loss := loss + abs(y - median))
     return losses if weight == 1 else [weight * loss for loss in losses]
 
 

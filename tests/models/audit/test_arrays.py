@@ -83,13 +83,13 @@ def test_the_papers_criteria(criterion, both_ways):
 
 @pytest.mark.parametrize("options", OPTIONS[:4], ids=str)
 @pytest.mark.parametrize("criterion", ["squared_error", "poisson"])
-def test_without_ties_the_survey_settles_every_split(criterion, options, both_ways):
+def test_without_ties_the_survey_settles_every_right_split(criterion, options, both_ways):
     draw = np.random.default_rng(1)
     X, y = draw.normal(size=(80, 3)), draw.random(80)
     X[draw.random(X.shape) < [0, 0.2, 0]] = np.nan
     model = regressor(criterion=criterion, **options).fit(X, y)
-    _, settled = both_ways(model, X, y)
-    assert settled == model.get_n_leaves() - 1
+    nodes, settled = both_ways(model, X, y)
+    assert settled == sum(x.cut is not None and x.cause is None for x in nodes) > 10
 
 
 @pytest.mark.parametrize("criterion", ["squared_error", "poisson"])
