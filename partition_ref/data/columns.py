@@ -12,6 +12,7 @@ from partition_ref.data.cells import CellFault, UnusableCell, is_too_long, read_
 from partition_ref.data.cells import Value as Value
 from partition_ref.data.containers import (
     Names,
+    finite_doubles,
     holds_float32,
     holds_machine_integers,
     named_values,
@@ -49,8 +50,9 @@ class Column:
     @cached_property
     def is_usable(self) -> bool:
         """Whether no value is missing, and none is past the limit on digits."""
-        is_floats = isinstance(self.values, array)
-        return is_floats or not any(x is None or is_too_long(x) for x in self.values)
+        if self.numbers != "exact":  # No float is too long.
+            return isinstance(self.values, array) or None not in self.values
+        return not any(x is None or is_too_long(x) for x in self.values)
 
     def sortable(self) -> Sequence[Any]:
         """The values, in types that compare exactly and leave the decimal context alone."""
@@ -59,7 +61,7 @@ class Column:
         return self.values
 
     def fractions(self) -> list[Fraction]:
-        return [Fraction(value) for value in self.values]
+        return [x if type(x) is Fraction else Fraction(*x.as_integer_ratio()) for x in self.values]
 
     def read_as(self, numbers: Numbers, name: str) -> "Column":
         """Each value as it is, or as a program that works in these floats would hold it."""
@@ -145,6 +147,12 @@ def read_points(
 
     If the table has any of `names`, its columns are taken by those names, and else by place.
     """
+    table = read_matrix(rows, name, dimension, names)
+    return table.points(), table.names or names
+
+
+def read_matrix(rows: Rows, name: str, dimension: int | None, names: Names = None) -> Columns:
+    """The columns of the points that `read_points` gives."""
     own_names, sources = sources_of(rows, name)
     if own_names:
         matched = _matched(dict(zip(own_names, sources, strict=True)), names, name)
@@ -153,7 +161,7 @@ def read_points(
         raise InputError(
             f"{name} has {len(sources)} columns, but must have {dimension}", "dimension-mismatch"
         )
-    return _read_table(own_names, sources, False, name).points(), own_names or names
+    return _read_table(own_names, sources, False, name)
 
 
 def read_point(values: Any, name: str, dimension: int, names: Names = None) -> Point:
@@ -234,15 +242,19 @@ def _complaints(
 
 def _read_column(source: Any, missing: bool) -> Column:
     if isinstance(source, Column):
-        if not source.is_usable:
+        if not (source.is_usable or (missing and source.numbers != "exact")):
             # Raises, unless the only fault is missing values and these are allowed.
             read_cells(source.values, missing)
         return source
-    cells = plain(source)
     width: Numbers = "float32" if holds_float32(source) else "float64"
+    if doubles := finite_doubles(source):
+        return Column(doubles, width)
+    cells = plain(source)
     kinds = set(map(type, cells))
     if kinds == {float} and math.isfinite(sum(cells)):
         return Column(array("d", cells), width)
+    if kinds == {Fraction} and not any(map(is_too_long, cells)):
+        return Column([x.numerator if x.denominator == 1 else x for x in cells])
     if kinds == {bool}:
         return Column(list(map(int, cells)))
     if kinds == {int} and (holds_machine_integers(source) or not is_too_long(max(map(abs, cells)))):

@@ -9,10 +9,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
-from heapq import heappop, heappush
+from heapq import heappop, heappush, heappushpop, heapreplace
 from itertools import compress, count, repeat
 from math import ceil
-from operator import add, ge
+from operator import add, ge, sub
 from typing import TypeAlias, TypeVar
 
 from partition_ref.gordon_olshen.scores.presorted import gather
@@ -32,6 +32,8 @@ class NodeScan(ABC):
     __slots__ = ("lanes",)
 
     lanes: Lanes
+    may_refuse_cuts = False
+    """Whether `is_scored` has to be asked."""
 
     @abstractmethod
     def gain(self, position: int) -> Amount:
@@ -52,14 +54,12 @@ class NodeScan(ABC):
     def best(self, sieve: Sieve, own: int | None = None) -> list[int]:
         """Every best cut among those that the sieve keeps and the node's `own` cut."""
         lanes = self.lanes
-        # A third of a regression tree's splits have two rows, and all their cuts tie.
-        if is_pair := lanes.size == 2:
-            found = sieve(range(0, len(lanes.rows), 2))
-        else:
-            found = sieve(range(len(lanes.rows)) if own is None else self.rivals(own))
+        found = sieve(range(len(lanes.rows)) if own is None else self.rivals(own))
+        if self.may_refuse_cuts:
+            found = list(filter(self.is_scored, found))
         if own is not None and own not in found:
             found.append(own)
-        if is_pair or len(found) < 2:
+        if len(found) < 2:
             return found
         if len(found) > 2 * len(lanes.axes):
             found = sorted(set(found).intersection(self.rivals(max(found, key=self.promise))))
@@ -105,11 +105,32 @@ def deviation_falls(lanes: Lanes, values: Sequence[int]) -> list[int]:
     weights, falls = lanes.part.responses.weights, list[int]()
     for lane in range(len(lanes.axes)):
         order = lanes.lane(lane)
-        pairs = list(zip(gather(values, order), gather(weights, order), strict=True))
-        lefts = [loss for loss, _ in running_medians(pairs)]
-        rights = [0, *(loss for loss, _ in running_medians(pairs[:0:-1]))]
-        falls += [lefts[-1] - both for both in map(add, lefts, reversed(rights))]
+        ys, ws = gather(values, order), gather(weights, order)
+        lefts, rights = least_distances(ys, ws), [0, *least_distances(ys[:0:-1], ws[:0:-1])]
+        falls += map(sub, repeat(lefts[-1]), map(add, lefts, reversed(rights)))
     return falls
+
+
+def least_distances(values: Sequence[int], weights: Sequence[int]) -> list[int]:
+    """After each y, with its weight w: the least Σ w |y − m| so far."""
+    if not values or weights.count(weight := weights[0]) < len(weights):
+        return [loss for loss, _ in running_medians(zip(values, weights, strict=True))]
+    # With equal weights, each y adds its distance from the median of an odd number of values:
+    # of those before it, or of those with it. That median is kept out of the two heaps.
+    lower: list[int] = []
+    upper: list[int] = []
+    median, loss, losses = values[0], 0, [0]
+    for y in values[1:]:
+        if len(losses) % 2:
+            low, high = (y, median) if y < median else (median, y)
+            heappush(lower, -low)
+            heappush(upper, high)
+        elif y > upper[0]:
+            median = heapreplace(upper, y)
+        else:
+            median = -heappushpop(lower, -y)
+        losses.append(loss := loss + abs(y - median))
+    return losses if weight == 1 else [weight * loss for loss in losses]
 
 
 def running_medians(pairs: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
