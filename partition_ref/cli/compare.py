@@ -37,6 +37,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN=LOW:HIGH",
         help="only these values of a column, by name or by number from 0 (repeatable)",
     )
+    add(
+        "--integers",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="only whole numbers in a column, by name or by number from 0 (repeatable)",
+    )
     add("--data", metavar="FILE", help="count the rows of this CSV file on which they differ")
     add("--drop", action="append", default=[], metavar="COLUMN", help="of the data (repeatable)")
     add("--no-header", action="store_true", help="the data have none")
@@ -63,6 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
             numbers=arguments.numbers,
             missing=not arguments.no_missing,
             ranges=_ranges(arguments.range, names or ()),
+            integers=[_column(name, names or ()) for name in arguments.integers],
             data=data,
             progress=progress,
         )
@@ -70,11 +78,15 @@ def run(arguments: argparse.Namespace) -> int:
     return _STATUS[result.same]
 
 
+def _column(name: str, names: tuple[str, ...]) -> str | int:
+    return int(name) if name.isdecimal() and len(name) < 9 and name not in names else name
+
+
 def _ranges(texts: list[str], names: tuple[str, ...]) -> dict[str | int, Any]:
     ranges: dict[str | int, Any] = {}
     for text in texts:
         name, _, ends = text.rpartition("=")
-        column = int(name) if name.isdecimal() and len(name) < 9 and name not in names else name
+        column = _column(name, names)
         if not name or ends.count(":") != 1 or column in ranges:
             raise InputError(
                 f"`range` is {shown(text)}, but must be COLUMN=LOW:HIGH, once a column"

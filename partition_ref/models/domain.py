@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 from random import Random
 from typing import Any, TypeAlias
 
@@ -25,10 +25,15 @@ _ORDINARY = 1e30  # A larger threshold only separates the missing values from th
 
 @dataclass(frozen=True)
 class Domain:
-    """A set of doubles for each column. With `singles`, only the float32s in them count."""
+    """A set of doubles for each column.
+
+    With `singles`, only the float32s in them count. In the columns of `integers`, only whole
+    numbers and NaN do. The values that count are a column's *grid*, and its runs start on the grid.
+    """
 
     columns: tuple[Doubles, ...]
     singles: bool = False
+    integers: frozenset[int] = frozenset()
 
     def __post_init__(self) -> None:
         if not all(self.columns):
@@ -39,25 +44,53 @@ class Domain:
         return dict(enumerate(self.columns))
 
     def without_nan(self) -> "Domain":
-        return Domain(
-            tuple(doubles.intersection(x, doubles.NUMBERS) for x in self.columns), self.singles
-        )
+        columns = tuple(doubles.intersection(x, doubles.NUMBERS) for x in self.columns)
+        return replace(self, columns=columns)
 
     def on_singles(self) -> "Domain":
-        return Domain(tuple(map(cache(doubles.on_singles), self.columns)), singles=True)
+        columns = tuple(map(cache(doubles.on_singles), self.columns))
+        return replace(self, columns=columns, singles=True)
+
+    def first_from(self, axis: int, key: int) -> int:
+        """The least key on the column's grid that is at least this one."""
+        key = doubles.whole_from(key) if axis in self.integers else key
+        return doubles.single_from(key) if self.singles else key
+
+    def on_grid(self, axis: int, members: Doubles) -> Doubles:
+        """A set with the same members on the column's grid, which is empty if it has none."""
+        if self.singles or axis in self.integers:
+            return doubles.moved_up(members, partial(self.first_from, axis))
+        return members
 
     def holds(self, keys: Sequence[int]) -> bool:
-        return all(map(doubles.holds, self.columns, keys))
+        """Whether the domain has a row, which must already be `held`."""
+        are_whole = all(doubles.whole_from(keys[axis]) == keys[axis] for axis in self.integers)
+        return are_whole and all(map(doubles.holds, self.columns, keys))
 
     def held(self, x: float) -> float:
         """x rounded to float32 if the domain has only float32s, and otherwise x itself."""
         return nearest_single(x) if self.singles else x
 
-    def nearest(self, axis: int, x: float) -> float:
-        """The column's nearest value to x. If the column excludes NaN, then NaN is treated as 0."""
-        if doubles.holds(self.columns[axis], doubles.key_of(x := self.held(x))):
+    def rounded(self, axis: int, x: float) -> float:
+        """x rounded to the column's grid."""
+        return self.held(float(round(x)) if axis in self.integers and math.isfinite(x) else x)
+
+    def nearest(self, axis: int, x: float, members: Doubles | None = None) -> float:
+        """The value nearest to x among the `members`, by default the column's, on its grid.
+
+        If they exclude NaN, then NaN is treated as 0.
+        """
+        members = self.columns[axis] if members is None else members
+        if doubles.holds(members, doubles.key_of(x := self.rounded(axis, x))):
             return x
-        return doubles.nearest(self.columns[axis], x if x == x else 0.0, self.singles)
+        return doubles.nearest(members, x if x == x else 0.0, self.singles, axis in self.integers)
+
+    def astride(self, axis: int, members: Doubles, edge: int) -> list[float]:
+        """The greatest number of the `members` below a key, and the least from it on, if any."""
+        below = doubles.intersection(members, (doubles.FIRST, edge))
+        above = doubles.intersection(members, (edge, doubles.NAN))
+        pairs = (below, math.inf), (above, -math.inf)
+        return [x for part, end in pairs if (x := self.nearest(axis, end, part)) == x]
 
     def moved_into(self, row: Sequence[float], subdomain: Subdomain) -> list[float]:
         """A copy of the row, moved into the subdomain.
@@ -66,11 +99,13 @@ class Domain:
         """
         row = list(row)
         for axis, members in subdomain.items():
+            if is_whole := axis in self.integers:
+                row[axis] = self.rounded(axis, row[axis])
             if self.singles or not doubles.holds(members, doubles.key_of(row[axis])):
                 start = 0.0 if math.isnan(row[axis]) else row[axis]
-                near = doubles.nearest(members, nearest_single(start), singles=True)
+                near = doubles.nearest(members, nearest_single(start), True, is_whole)
                 is_usable = self.singles or math.isfinite(near)
-                row[axis] = near if is_usable else doubles.nearest(members, start)
+                row[axis] = near if is_usable else doubles.nearest(members, start, False, is_whole)
         return row
 
     def ordinary_rows(self, models: Sequence[Model]) -> Iterator[list[float]]:
@@ -102,7 +137,11 @@ class Domain:
 
 
 def stated_domain(
-    models: Sequence[Model], numbers: Width, missing: bool, ranges: Ranges | None
+    models: Sequence[Model],
+    numbers: Width,
+    missing: bool,
+    ranges: Ranges | None,
+    integers: Iterable[str | int] = (),
 ) -> Domain:
     """The domain that the user asked for, less unknown categories and what a library rejects."""
     check_numbers(numbers)
@@ -117,8 +156,13 @@ def stated_domain(
         columns[axis] = doubles.intersection(
             columns[axis], doubles.union(_codes(range(len(own))), doubles.ONLY_NAN)
         )
+    listed = integers if isinstance(integers, Set) else items(integers, "`integers`")
+    whole = frozenset(_axis(column, models, "`integers`") for column in listed)
+    for axis in whole:
+        finite = doubles.intersection(columns[axis], doubles.FINITE + doubles.ONLY_NAN)
+        columns[axis] = doubles.moved_up(finite, doubles.whole_from)
     for column, ends in (ranges or {}).items():
-        axis, name = _axis(column, models), f"the range of {shown(column)}"
+        axis, name = _axis(column, models, "a range"), f"the range of {shown(column)}"
         if _may_hold_codes(axis, models):
             raise InputError(
                 f"{name} may be of categories, but the model does not record which columns its "
@@ -127,25 +171,26 @@ def stated_domain(
         members = (
             _labelled_range(name, ends, labels[axis]) if axis in labels else _range(name, ends)
         )
+        members = doubles.moved_up(members, doubles.whole_from) if axis in whole else members
         columns[axis] = doubles.intersection(
             columns[axis], doubles.union(members, doubles.ONLY_NAN)
         )
         held = doubles.on_singles(columns[axis]) if numbers == "float32" else columns[axis]
         if not doubles.intersection(held, doubles.NUMBERS):
             raise InputError(f"the range of {shown(column)} holds no value that can be compared")
-    domain = Domain(tuple(columns))
+    domain = Domain(tuple(columns), integers=whole)
     domain = domain if missing else domain.without_nan()
     return domain.on_singles() if numbers == "float32" else domain
 
 
-def _axis(column: str | int, models: Sequence[Model]) -> int:
+def _axis(column: str | int, models: Sequence[Model], noun: str) -> int:
     if not isinstance(column, str):
-        return integer(column, "the column of a range", 0, models[0].dimension - 1)
+        return integer(column, f"the column of {noun}", 0, models[0].dimension - 1)
     names = [model.names for model in models if model.names] or [models[0].axis_names]
     for known in names:
         if column in known:
             return known.index(column)
-    raise InputError(f"a range is for the column {shown(column)}, not one of {shown(names[0])}")
+    raise InputError(f"{noun} is for the column {shown(column)}, not one of {shown(names[0])}")
 
 
 def _may_hold_codes(axis: int, models: Sequence[Model]) -> bool:
@@ -203,9 +248,12 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
     if any(x.largest < math.inf for model in models for x in model.accepts):
         words.append("of a size that both take")
     text, labels = f"{' '.join(words)}, {nan}", models[0].category_labels
+    known = models[0].names or models[-1].axis_names
+    if domain.integers:
+        text += f", with only whole numbers in {shown([known[i] for i in sorted(domain.integers)])}"
     if not labels:
         return text + ", categories as codes" * any(models[0].codes)
-    names = shown([(models[0].names or models[-1].axis_names)[axis] for axis in labels])
+    names = shown([known[axis] for axis in labels])
     text += f", and in {names} the known categories, which an array or a graph takes as codes"
     return text + " (so does a row below, where XGBoost cut the labels)" * any(
         map(are_truncated, labels.values())

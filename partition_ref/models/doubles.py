@@ -10,7 +10,7 @@ package, a *single* is a float32.
 import math
 import struct
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 from partition_ref.data.columns import nearest_single
@@ -22,6 +22,7 @@ _DOUBLE, _BITS = struct.Struct("d"), struct.Struct("q")
 INFINITY = 0x7FF << 52
 FIRST, NAN, END = -INFINITY, INFINITY + 1, INFINITY + 2
 NUMBERS: Doubles = (FIRST, NAN)
+FINITE: Doubles = (FIRST + 1, INFINITY)
 ONLY_NAN: Doubles = (NAN, END)
 SINGLE_STEP = 2**29
 
@@ -92,15 +93,25 @@ def intersection(one: Doubles, other: Doubles) -> Doubles:
     return edges
 
 
-def on_singles(members: Doubles) -> Doubles:
-    """The set with each end of a run moved up to a float32.
+def moved_up(members: Doubles, first_from: Callable[[int], int]) -> Doubles:
+    """The set with each end of a run moved up to a grid, such as the float32s.
 
-    It has the same float32 members, and is empty if it has none.
+    `first_from` gives the grid's first key from a key on. The result has the same members on the
+    grid, and is empty if it has none.
     """
-    return joined((_single_from(start), _single_from(stop)) for start, stop in runs(members))
+    return joined((first_from(start), first_from(stop)) for start, stop in runs(members))
 
 
-def _single_from(key: int) -> int:
+def on_singles(members: Doubles) -> Doubles:
+    return moved_up(members, single_from)
+
+
+def whole_from(key: int) -> int:
+    """The key of the least whole number, infinity or NaN whose key is at least this one."""
+    return key if abs(key) >= INFINITY else key_of(float(math.ceil(double_of(key))))
+
+
+def single_from(key: int) -> int:
     """The key of the least float32 whose key is at least this one."""
     if has_evenly_spaced_singles(key):
         return key + -key % SINGLE_STEP
@@ -110,17 +121,21 @@ def _single_from(key: int) -> int:
     return key_of(near if near >= x else next_single(near, 1))
 
 
-def nearest(members: Doubles, x: float, singles: bool = False) -> float:
+def nearest(members: Doubles, x: float, singles: bool = False, whole: bool = False) -> float:
     """The member nearest to x, or NaN if the set has no number.
 
-    With `singles`, x must be a float32, and so is the result.
+    With `singles`, x must be a float32, and so is the result. With `whole`, the same holds of whole
+    numbers. Either may be infinite.
     """
+    members = moved_up(members, whole_from) if whole else members
     numbers = intersection(on_singles(members) if singles else members, NUMBERS)
     place = bisect_right(numbers, key_of(x))
     if place % 2 or not numbers:
         return x if numbers else math.nan
     above = [double_of(start) for start in numbers[place : place + 1]]
     below = [double_of(stop - 1) for stop in numbers[:place][-1:]]
+    if whole:
+        below = [float(math.floor(z)) if math.isfinite(z) else z for z in below]
     if singles:
         below = [y if (y := nearest_single(z)) <= z else next_single(y, -1) for z in below]
     return min(below + above, key=lambda y: abs(y - x))

@@ -1,6 +1,5 @@
 """A tree of another library: either one tree of a `Model`, or a lone tree for the audit."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -22,12 +21,10 @@ from partition_ref.gordon_olshen.scores.definitions import Side
 from partition_ref.gordon_olshen.trees.routing import leaf_finder
 from partition_ref.gordon_olshen.trees.split import Exact, Face, Split
 from partition_ref.gordon_olshen.trees.tree import DecisionTree, Node
-from partition_ref.models.doubles import Doubles
 from partition_ref.models.fork import Fork, ForkRelation
+from partition_ref.models.packed import Packed
 from partition_ref.models.precision import Precision
-
-Routing: TypeAlias = tuple[int, Doubles, Doubles, int, int]
-"""A split's axis, the doubles that go left and right, and the positions of its two children."""
+from partition_ref.models.routings import Routings
 
 
 class CannotJudgeError(InputError):
@@ -134,9 +131,9 @@ class ImportedTree(DecisionTree[Node]):
     nodes: tuple[Node, ...] = field(init=False, compare=False)
     """Built on first use, since building them takes longer than a whole comparison."""
     dimension: int
-    entries: tuple[Fork | Leaf, ...] = ()
+    entries: Sequence[Fork | Leaf] = ()
     """The nodes as the library states them."""
-    stored: tuple[NodeStatistics, ...] = ()
+    stored: Sequence[NodeStatistics] = ()
     """A record for each node, or empty if the library stores none."""
     ids: tuple[int, ...] = ()
     """The library's own number for each node, or empty if it numbers them by position."""
@@ -158,6 +155,13 @@ class ImportedTree(DecisionTree[Node]):
     """The total weight of those rows, if the tree records it."""
     cannot_judge: tuple[str, ...] = ()
     """The features of its training, if any, because of which the audit must refuse the tree."""
+
+    def __post_init__(self) -> None:
+        # Only the trees of a model have `ids` and no labels. There may be thousands of them.
+        if self.ids and isinstance(self.entries, tuple) and not self.labels:
+            vars(self)["routings"] = Routings(self.entries)
+            vars(self)["entries"] = Packed(self.entries, Leaf())
+            vars(self)["stored"] = Packed(self.stored, NodeStatistics())
 
     def __getattr__(self, name: str) -> Any:
         if name != "nodes":
@@ -207,28 +211,19 @@ class ImportedTree(DecisionTree[Node]):
         return {index: own[0] for index, own in faces.items() if len(own) == 1}
 
     @cached_property
-    def routings(self) -> list[Routing | None]:
-        """Each node's `Routing`, or None at a leaf.
+    def routings(self) -> Routings:
+        """Tests check this fast path against `leaf_at`."""
+        return Routings(self.entries)
 
-        Tests check this fast path against `leaf_at`.
-        """
-        return [
-            (x.axis, *x.sides(), x.left, x.right) if isinstance(x, Fork) else None
-            for x in self.entries
-        ]
-
-    @cached_property
+    @property
     def leaf_values(self) -> dict[int, Sequence[Any]]:
         """What each leaf stores, by its position."""
-        pairs = enumerate(zip(self.routings, self.stored, strict=True))
-        return {index: stored.value for index, (routing, stored) in pairs if not routing}
+        pairs = enumerate(zip(self.routings.kinds, self.stored, strict=True))
+        return {index: stored.value for index, (kind, stored) in pairs if not kind}
 
     def leaf_of(self, keys: Sequence[int]) -> int:
         """The position of the leaf that a row reaches, given the keys of its doubles."""
-        routings, index = self.routings, 0
-        while routing := routings[index]:
-            index = routing[3] if bisect_right(routing[1], keys[routing[0]]) % 2 else routing[4]
-        return index
+        return self.routings.leaf_of(keys)
 
     @property
     def forks(self) -> list[Fork]:

@@ -2,16 +2,17 @@
 
 import math
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple
 
 from partition_ref.data.columns import Rows
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
+from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.numbers import Number, integer, rational
 from partition_ref.exact.real import Real
 from partition_ref.limits import MAX_AXES, MAX_MODEL_OUTPUTS
@@ -21,8 +22,11 @@ from partition_ref.models.imported import ImportedTree
 from partition_ref.models.links import Link
 from partition_ref.models.precision import Width
 from partition_ref.models.programs import Program
-from partition_ref.models.rows import Accepts, Inputs
+from partition_ref.models.rows import Accepts, Inputs, has_numpy
 from partition_ref.models.understood import unreadable
+
+if TYPE_CHECKING:
+    from partition_ref.models.arrays import Adder, Matrix, Router
 
 ROUNDOFF = {"float64": Fraction(1, 2**53), "float32": Fraction(1, 2**24)}
 """The unit roundoff: the largest relative error of rounding a number in the normal range."""
@@ -37,6 +41,8 @@ ONNX_IN_PARTS = "ONNX, summed in parts"
 """The `library` of a graph that adds up several tree operators, in an order that is not kept."""
 
 _BATCH = 64
+WALKS_FOR_NUMPY = 10_000
+"""How many pairs of a row and a tree repay the setting up of arrays, besides one for each node."""
 _FURTHER_ROUNDINGS = 8  # Besides one addition per tree: products, quotients and a final cast.
 
 
@@ -79,7 +85,7 @@ class Evaluation(NamedTuple):
 
     raw: tuple[Fraction, ...]
     sizes: tuple[Fraction, ...]
-    leaves: tuple[int, ...]
+    leaves: Sequence[int]
     """The position of the row's leaf in each tree."""
 
 
@@ -143,13 +149,66 @@ class Model(Inputs):
     def casts_every_value(self) -> bool:
         return all(fork.numbers == "float32" for tree in self.trees for fork in tree.forks)
 
+    @collector_paused()
     def apply(self, X: Rows) -> list[tuple[int, ...]]:
         """For each row, its leaf in each tree, as the library numbers them."""
-        return [tuple(t.ids[t.leaf_of(keys)] for t in self.trees) for keys in self.keys(X)]
+        leaves: list[tuple[int, ...]] = []
+        for rows in self.blocks(X):
+            if matrix := self._matrix(rows):
+                leaves += self._router.named_leaves(matrix, [*chain(*(t.ids for t in self.trees))])
+                continue
+            for keys in (list(map(key_of, row)) for row in rows):
+                leaves.append(tuple([t.ids[t.routings.leaf_of(keys)] for t in self.trees]))
+        return leaves
 
+    @collector_paused()
     def raw(self, X: Rows) -> list[tuple[Fraction, ...]]:
         """For each row, the exact outputs before the link, with nothing rounded."""
-        return [evaluation.raw for evaluation in self.evaluate_keys(self.keys(X))]
+        raw: list[tuple[Fraction, ...]] = []
+        for rows in self.blocks(X):
+            if matrix := self._matrix(rows):
+                for leaves in self._router.leaves(matrix):
+                    raw += self._totals(leaves, absolute=False)
+            else:
+                raw += (evaluation.raw for evaluation in self.evaluate(rows))
+        return raw
+
+    def _matrix(self, rows: Iterable[Sequence[float]]) -> "Matrix | None":
+        """The rows for the fast path, or None if they are too few or NumPy is not installed."""
+        walks = len(rows) * len(self.trees) if isinstance(rows, Sized) else 0
+        if walks <= WALKS_FOR_NUMPY or walks < self._nodes or not has_numpy():
+            return None
+        from partition_ref.models.arrays import Matrix
+
+        return Matrix(rows)
+
+    @cached_property
+    def _nodes(self) -> int:
+        return sum(len(tree.entries) for tree in self.trees)
+
+    @cached_property
+    def _router(self) -> "Router":
+        from partition_ref.models.arrays import Router
+
+        return Router([tree.routings for tree in self.trees])
+
+    @cached_property
+    def _adders(self) -> dict[bool, list["Adder"]]:
+        return {}
+
+    def _totals(self, leaves: object, absolute: bool) -> Iterator[tuple[Fraction, ...]]:
+        """For each row in a block of leaves, the raw outputs, or with `absolute` their sizes."""
+        from partition_ref.models.arrays import Adder
+
+        if absolute not in self._adders:
+            self._adders[absolute] = [Adder(terms, absolute) for terms in self.terms]
+        columns, unit = [], self.denominator
+        for base, add in zip(self.base, self._adders[absolute], strict=True):
+            top, bottom = (abs(base) if absolute else base).as_integer_ratio()
+            common = math.lcm(bottom, unit)
+            numerators = add(leaves) * (common // unit) + top * (common // bottom)
+            columns.append([Fraction(x, common) for x in numerators.tolist()])
+        return zip(*columns, strict=True)
 
     @cached_property
     def denominator(self) -> int:
@@ -179,7 +238,7 @@ class Model(Inputs):
         """Evaluate rows of keys. They are batched so that each tree stays in the CPU's cache."""
         rows, unit = iter(rows), Fraction(1, self.denominator)
         while batch := list(islice(rows, _BATCH)):
-            leaves = [list(map(tree.leaf_of, batch)) for tree in self.trees]
+            leaves = [list(map(tree.routings.leaf_of, batch)) for tree in self.trees]
             added = [[[x[i] for i in leaves[tree]] for tree, x in terms] for terms in self.terms]
             for row in range(len(batch)):
                 raw, sizes = [], []
@@ -190,7 +249,12 @@ class Model(Inputs):
                 yield Evaluation(tuple(raw), tuple(sizes), tuple([x[row] for x in leaves]))
 
     def evaluate(self, rows: Iterable[Sequence[float]]) -> Iterator[Evaluation]:
-        return self.evaluate_keys(list(map(key_of, row)) for row in rows)
+        if not (matrix := self._matrix(rows)):
+            return self.evaluate_keys(list(map(key_of, row)) for row in rows)
+        return chain.from_iterable(
+            map(Evaluation, self._totals(leaves, False), self._totals(leaves, True), leaves.T)
+            for leaves in self._router.leaves(matrix)
+        )
 
     def errors(self, sizes: Sequence[Fraction]) -> list[Fraction]:
         """For each raw output, a bound on the library's rounding error, in any order of summation.

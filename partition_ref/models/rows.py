@@ -1,6 +1,7 @@
 """Converts a user's rows to the doubles that a model's library would see, NaN and ±inf included."""
 
 import math
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -36,6 +37,7 @@ Absent: TypeAlias = Literal["zero", "missing"]
 ABSENT: tuple[Absent, Absent] = ("zero", "missing")
 
 _DENSE_CELLS = 10**6  # A sparse matrix is made dense in blocks of about this many cells.
+CELLS_FOR_NUMPY = 1000
 
 
 class PastableRow(list[Any]):
@@ -86,7 +88,7 @@ class Inputs:
     def dimension(self) -> int:
         return len(self.accepts)
 
-    @property
+    @cached_property
     def axis_names(self) -> tuple[str, ...]:
         return self.names or numbered_names(self.dimension)
 
@@ -108,20 +110,46 @@ class Inputs:
                 cells[axis] = labels[int(row[axis])]
         return cells
 
-    def keys(self, X: Rows, first: int = 0) -> Iterator[list[int]]:
-        """Each row as the keys of its doubles. Raises on a value that the library would reject.
+    def keys(self, X: Rows) -> Iterator[list[int]]:
+        """Each row as the keys of its doubles. Raises on a value that the library would reject."""
+        return (list(map(doubles.key_of, row)) for rows in self.blocks(X) for row in rows)
 
-        `first` is the number of the first row in messages.
+    def blocks(self, X: Rows) -> Iterator[Sequence[Sequence[float]]]:
+        """The `accepted_rows` of each of the table's `row_blocks`."""
+        done = 0
+        for block in row_blocks(X):
+            yield (rows := self.accepted_rows(block, done))
+            done += len(rows)
+
+    def accepted_rows(self, X: Rows, first: int) -> Sequence[Sequence[float]]:
+        """Like `rows`, but it raises on a value that the library would reject.
+
+        `first` is the number of the first row in messages. Many rows are returned as a `Matrix`,
+        if NumPy is installed.
         """
-        rows = (row for block in row_blocks(X) for row in self.rows(block))
-        for number, row in enumerate(rows, first):
-            for axis, (x, (largest, missing)) in enumerate(zip(row, self.accepts, strict=True)):
-                if abs(x) > largest or (x != x and not missing):
+        rows: Sequence[Sequence[float]] = X if self._needs_no_reading(X) else self.rows(X)
+        suspects: Sequence[int] = range(len(rows))
+        if len(rows) * self.dimension >= CELLS_FOR_NUMPY and has_numpy():
+            from partition_ref.models.arrays import Matrix
+
+            rows = Matrix(rows)
+            suspects = rows.beyond(*zip(*self.accepts, strict=True))
+        else:
+            rows = [[x + 0.0 for x in row] for row in plain(rows)]  # This turns −0 into 0.
+        for number in suspects:
+            for name, x, own in zip(self.axis_names, rows[number], self.accepts, strict=True):
+                if abs(x) > own.largest or (x != x and not own.missing):
                     raise InputError(
-                        f"row {number} (from 0) has {x} in column {shown(self.axis_names[axis])}, "
+                        f"row {first + number} (from 0) has {x} in column {shown(name)}, "
                         "where the model's own library raises an error"
                     )
-            yield list(map(doubles.key_of, row))
+        return rows
+
+    def _needs_no_reading(self, X: Rows) -> bool:
+        """Whether X is a NumPy matrix of floats, which every library takes as they are."""
+        if type(X) is not getattr(sys.modules.get("numpy"), "ndarray", None) or self.preprocess:
+            return False
+        return X.dtype.char in "fd" and X.shape[1:] == (self.dimension,) and X.size > 0
 
     def rows(self, X: Rows) -> list[tuple[float, ...]]:
         """The rows as doubles, with labels replaced by their codes.
@@ -216,6 +244,14 @@ class Inputs:
             tuple(x if axis in stored else math.nan for axis, x in enumerate(row))
             for row, stored in zip(rows, present, strict=True)
         ]
+
+
+def has_numpy() -> bool:
+    try:
+        import numpy  # noqa: F401
+    except ImportError:
+        return False
+    return True
 
 
 def with_columns_ordered(block: Rows, names: Sequence[str] | None) -> Rows:

@@ -5,6 +5,7 @@ The rows that are most likely to expose a wrong reading come first.
 
 import math
 import sys
+from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, cycle, islice
@@ -36,29 +37,27 @@ def sampled_probes(
     """
     draw, whole = Random(0), domain.whole
     starts = [domain.moved_into(row, whole) for row in islice(ordinary, _ORDINARY_ROWS)]
-    groups: dict[Hashable, list[tuple[ImportedTree, int]]] = defaultdict(list)
-    for side, model in enumerate(models):
-        for tree in model.trees:
-            for index, x in enumerate(tree.entries):
-                if isinstance(x, Fork):
-                    is_plain = bool(x.values) and 1e-30 < abs(float(x.values[0])) < 1e30
-                    groups[side, x.relation, x.missing, not x.band, is_plain].append((tree, index))
+    trees = [(side, tree) for side, model in enumerate(models) for tree in model.trees]
+    # A split is listed as one integer, from its tree's number and its position, to save memory.
+    groups: dict[Hashable, array[int]] = defaultdict(lambda: array("q"))
+    for number, (side, tree) in enumerate(trees):
+        for place, x in enumerate(tree.entries, number << 32):
+            if isinstance(x, Fork):
+                is_plain = bool(x.values) and 1e-30 < abs(float(x.values[0])) < 1e30
+                groups[side, x.relation, x.missing, not x.band, is_plain].append(place)
     paths, bases = Paths(domain), cycle(starts)
 
-    def at_splits(
-        splits: list[tuple[ImportedTree, int]], is_thorough: bool
-    ) -> Iterator[list[float]]:
-        for tree, index in draw.sample(splits, min(len(splits), count)):
+    def at_splits(splits: Sequence[int], is_thorough: bool) -> Iterator[list[float]]:
+        for place in draw.sample(splits, min(len(splits), count)):
+            tree, index = trees[place >> 32][1], place % 2**32
             if (subdomain := paths.subdomain(tree, index)) is None:
                 continue
             fork, row = tree.entries[index], domain.moved_into(next(bases), subdomain)
             assert isinstance(fork, Fork)
-            values = (
-                [*values_near(fork)] if is_thorough else [*_edges(fork, domain.singles), math.nan]
-            )
+            values = [*values_near(fork)] if is_thorough else [*_edges(fork, domain), math.nan]
             members = subdomain.get(fork.axis) or domain.columns[fork.axis]
             for x in draw.sample(values, min(len(values), 3)):
-                if doubles.holds(members, doubles.key_of(x := domain.held(x))):
+                if doubles.holds(members, doubles.key_of(x := domain.rounded(fork.axis, x))):
                     yield [*row[: fork.axis], x, *row[fork.axis + 1 :]]
 
     extremes = ([domain.nearest(axis, x) for axis in whole] for x in _EXTREMES)
@@ -74,20 +73,18 @@ class Paths:
 
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
-        self._parents: dict[int, dict[int, int]] = {}
+        self._parents: dict[int, array[int]] = {}
 
     def subdomain(self, tree: ImportedTree, index: int) -> Subdomain | None:
         """The part of the domain that reaches the node at `index`, or None if no row does."""
         if id(tree) not in self._parents:
-            routings = enumerate(tree.routings)
-            self._parents[id(tree)] = {child: i for i, x in routings if x for child in x[3:]}
+            self._parents[id(tree)] = tree.routings.parents()
         subdomain: Subdomain = {}
         while index:
             routing = tree.routings[parent := self._parents[id(tree)][index]]
             assert routing
             axis, left, right, first, _ = routing
-            side = left if index == first else right
-            side = doubles.on_singles(side) if self._domain.singles else side
+            side = self._domain.on_grid(axis, left if index == first else right)
             subdomain[axis] = doubles.intersection(
                 subdomain.get(axis) or self._domain.columns[axis], side
             )
@@ -97,12 +94,11 @@ class Paths:
         return subdomain
 
 
-def _edges(fork: Fork, singles: bool) -> Iterator[float]:
+def _edges(fork: Fork, domain: Domain) -> Iterator[float]:
     """The two neighbouring values at each place where the split changes its answer."""
-    left = doubles.on_singles(fork.sides()[0]) if singles else fork.sides()[0]
-    for edge in (edge for edge in left if doubles.FIRST < edge < doubles.NAN):
-        yield doubles.double_of(edge)
-        yield doubles.nearest((doubles.FIRST, edge), math.inf, singles)
+    for edge in domain.on_grid(fork.axis, fork.sides()[0]):
+        if doubles.FIRST < edge < doubles.NAN:
+            yield from domain.astride(fork.axis, doubles.NUMBERS, edge)[::-1]
 
 
 def values_near(fork: Fork) -> Iterator[float]:

@@ -1,6 +1,6 @@
 """Whether two models are the same function. Chapter 19 says what the answer proves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -38,6 +38,7 @@ def compare(
     numbers: Width = "float64",
     missing: bool = True,
     ranges: Ranges | None = None,
+    integers: Iterable[str | int] = (),
     data: Rows = None,
     iterations: Iterations | None = None,
     progress: Progress | None = None,
@@ -46,8 +47,9 @@ def compare(
 
     Each is anything that `import_model` takes, and is also run if its library is installed. The
     answer is about every row of doubles that both accept. `numbers="float32"`, `missing=False` and
-    `ranges={column: (low, high)}` narrow that, and `ties=False` leaves out the rows whose class
-    rests on rounding or a tie rule. The rows of `data` on which they differ are counted.
+    `ranges={column: (low, high)}` narrow that, and so does `integers`, which lists the columns that
+    hold only whole numbers. `ties=False` leaves out the rows whose class rests on rounding or a tie
+    rule. The rows of `data` on which the models differ are counted.
 
     For a PASS the raw outputs, with both libraries' rounding, must be within `tolerance`. By
     default that is a thousandth of the range of the raw outputs, and it allows only for rounding.
@@ -64,7 +66,7 @@ def compare(
     given = checked_tolerance(tolerance)
     sides = [read_or_refused(source, iterations) for source in (a, b)]
     models = readable(sides)
-    domain = stated_domain(models, numbers, missing, ranges)
+    domain = stated_domain(models, numbers, missing, ranges, integers)
     scope_text = scope(models, domain, missing, bool(ranges))
     for name, side in zip("ab", sides, strict=True):
         is_unlabelled = isinstance(side, Model) and not side.codes and side.origin in _BOOSTERS

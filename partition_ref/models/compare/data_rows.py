@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from partition_ref.data.columns import Rows
 from partition_ref.data.containers import is_sparse
@@ -15,10 +16,17 @@ from partition_ref.models.compare.row_checker import (
     labels_differ,
     suspects,
 )
-from partition_ref.models.doubles import double_of, key_of
+from partition_ref.models.domain import Domain
+from partition_ref.models.doubles import key_of
 from partition_ref.models.library_check import MIN_EXACT_PROBES
 from partition_ref.models.model import Model
 from partition_ref.models.rows import Accepts, row_blocks, with_columns_ordered
+
+if TYPE_CHECKING:
+    from partition_ref.models.compare.screen import Screen
+
+_Rows: TypeAlias = Sequence[Sequence[float]]
+"""A list of rows, or where NumPy is used a `Matrix`."""
 
 _STARTS = 16
 
@@ -49,15 +57,24 @@ def count_rows(checker: RowChecker, data: Rows) -> tuple[RowCounts, list[list[fl
     tied: list[int] = []
     starts: dict[int, list[float]] = {}
     done = outside = 0
+    screen: Screen | None = None
     for block in row_blocks(data):
-        ones, others, written_rows, is_recast = _read(readers, block, done, checker)
+        ones, others, written_rows, is_recast = _read(readers, block, done, domain)
         given = None if is_recast else with_columns_ordered(block, names)
         answers = checker.answers(ones, others, given)
-        evaluations = zip(a.evaluate(ones), b.evaluate(others), strict=True)
-        inside = [i for i, row in enumerate(written_rows) if domain.holds(list(map(key_of, row)))]
+        inside = _inside(domain, written_rows)
         wanted, is_inside = {*inside[:MIN_EXACT_PROBES], *suspects(answers, inside)}, set(inside)
+        judged: Sequence[int] = range(len(ones))
+        if not isinstance(ones, list) and (screen := screen or _screen(checker)).is_usable:
+            left_open, unlike = screen(ones, others, answers)
+            first_unlike = islice(filter(is_inside.__contains__, unlike), SUSPECTS)
+            judged = sorted(chosen := {*left_open, *wanted, *first_unlike})
+            differing += [done + i for i in unlike if i not in chosen]
+        evaluations = (
+            x.evaluate([rows[i] for i in judged]) for x, rows in ((a, ones), (b, others))
+        )
         examined = Counter[str]()
-        for i, (one, other) in enumerate(evaluations):
+        for i, one, other in zip(judged, *evaluations, strict=True):
             is_left_out = not judge.counts_ties and judge.is_tie(one, other)
             changes = not is_left_out and bool(
                 judge.classes(one, other) or labels_differ(answers[i])
@@ -78,11 +95,36 @@ def count_rows(checker: RowChecker, data: Rows) -> tuple[RowCounts, list[list[fl
                 input_cause = _input_cause(block, ones[i], others[i], done + i)
                 checker.examine(evidence._replace(input_cause=input_cause))
                 examined[group] += 1
-                starts[done + i] = written_rows[i]
+                starts[done + i] = list(written_rows[i])
         done, outside = done + len(written_rows), outside + len(written_rows) - len(inside)
     first = sorted(starts, key=set(differing).__contains__, reverse=True)[:_STARTS]
-    counts = RowCounts(done, tuple(differing), tuple(changing), tuple(tied), outside)
+    counts = RowCounts(done, tuple(sorted(differing)), tuple(changing), tuple(tied), outside)
     return counts, [starts[i] for i in first]
+
+
+def _screen(checker: RowChecker) -> "Screen":
+    from partition_ref.models.compare.screen import Screen
+
+    return Screen(checker)
+
+
+def _inside(domain: Domain, rows: Any) -> list[int]:
+    """The positions of the rows that are in the domain."""
+    if isinstance(rows, list):
+        return [i for i, row in enumerate(rows) if domain.holds(list(map(key_of, row)))]
+    from partition_ref.models.compare.screen import are_inside
+
+    return list(are_inside(domain, rows).nonzero()[0].tolist())
+
+
+def _held(domain: Domain, rows: Any) -> tuple[_Rows, bool]:
+    """The rows rounded to the domain's float32s, and whether that changes any."""
+    if isinstance(rows, list):
+        is_changed = any(domain.held(x) != x == x for row in rows for x in row)
+        return [[domain.held(x) + 0.0 for x in row] for row in rows], is_changed
+    from partition_ref.models.compare.screen import on_singles
+
+    return on_singles(rows)
 
 
 def _reader(model: Model, other: Model) -> Model:
@@ -98,24 +140,20 @@ def _reader(model: Model, other: Model) -> Model:
 
 
 def _read(
-    readers: Sequence[Model], block: Rows, first: int, checker: RowChecker
-) -> tuple[list[list[float]], list[list[float]], list[list[float]], bool]:
+    readers: Sequence[Model], block: Rows, first: int, domain: Domain
+) -> tuple[Any, Any, _Rows, bool]:
     """The rows as a converts them, as b does, and as written; and whether we rounded them."""
-    domain = checker.judge.pairing.domain
     written = replace(readers[0], absent="zero", integers="float64", objects="float64")
     ways = [
-        (x.absent, x.integers, x.objects, x.casts_every_value, x.preprocess)
+        (is_sparse(block) and x.absent, x.integers, x.objects, x.casts_every_value, x.preprocess)
         for x in (*readers, written)
     ]
-    read: dict[Any, list[list[float]]] = {}
+    read: dict[Any, _Rows] = {}
     for way, model in zip(ways, (*readers, written), strict=True):
         if way not in read:
-            read[way] = [list(map(double_of, keys)) for keys in model.keys(block, first)]
-    is_recast = domain.singles and any(
-        domain.held(x) != x == x for row in read[ways[2]] for x in row
-    )
-    if is_recast:
-        read = {way: [list(map(domain.held, row)) for row in rows] for way, rows in read.items()}
+            read[way] = model.accepted_rows(block, first)
+    if is_recast := domain.singles and _held(domain, read[ways[2]])[1]:
+        read = {way: _held(domain, rows)[0] for way, rows in read.items()}
     return read[ways[0]], read[ways[1]], read[ways[2]], is_recast
 
 

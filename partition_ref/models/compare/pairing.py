@@ -93,8 +93,8 @@ class Pairing:
     def _summands(self, model: Model, output: int) -> list[Summand]:
         times = self.denominator // model.denominator
         return [
-            Summand(number, model.trees[number], {i: x * times for i, x in values.items()})
-            for number, values in model.terms[output]
+            Summand(n, model.trees[n], own if times == 1 else {i: own[i] * times for i in own})
+            for n, own in model.terms[output]
         ]
 
     def _pair(self, x: Summand, y: Summand) -> TreePair:
@@ -151,9 +151,7 @@ class Pairing:
         yield from starmap(self._pair, zip_longest(rest, others, fillvalue=_NOTHING))
 
     def _shape(self, summand: Summand) -> Hashable:
-        return hash(
-            tuple([routing and routing[:2] for routing in summand.routings(self.domain.singles)])
-        )
+        return hash(tuple([routing and routing[:2] for routing in summand.routings(self.domain)]))
 
     @cached_property
     def _rows(self) -> list[list[int]]:

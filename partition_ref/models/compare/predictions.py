@@ -61,9 +61,7 @@ def assert_same_predictions(
     tolerances = exact.tolerances(checked_tolerance(tolerance))
     rows = probes(exact, missing=missing, numbers=numbers)
     theirs, wrong = call_on_rows(predict, rows, "predict", "answers"), []
-    evaluations = [
-        evaluation._replace(leaves=()) for evaluation in exact.evaluate_keys(exact.keys(rows))
-    ]
+    evaluations = [evaluation._replace(leaves=()) for evaluation in exact.evaluate(rows)]
     if output == "class" and all(
         len(exact.contenders(x)) == len(exact.classes) for x in evaluations
     ):

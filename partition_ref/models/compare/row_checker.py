@@ -179,15 +179,19 @@ class RowChecker:
 
     def is_rounding_too_large(self, evidence: Evidence) -> bool:
         """Whether the two real outputs are further apart than the tolerance allows."""
-        (one, other), a = (answer.values[::-1] for answer in evidence.answers), self.judge.a
+        one, other = (answer.values[::-1] for answer in evidence.answers)
         if any(math.isfinite(x) != math.isfinite(y) for x, y in zip(one, other, strict=False)):
             return True
-        if not (self._tolerances and one and other and a.link == self.judge.b.link):
-            return False
-        both = ROUNDOFF[a.sums] + ROUNDOFF[self.judge.b.sums]
-        most = a.link.allowances(evidence.evaluations[0].raw, self._tolerances, both)[::-1]
-        triples = zip(one, other, most, strict=False)
-        return any(_are_apart(x, y, limit.enclosure(5)[1]) for x, y, limit in triples)
+        limits = self.rounding_limits(evidence.evaluations[0].raw) if one and other else []
+        return any(map(_are_apart, one, other, limits[::-1]))
+
+    def rounding_limits(self, raw: Sequence[Fraction]) -> list[Fraction]:
+        """How far apart the tolerance lets the predictions be. Empty if that needs no check."""
+        a, b = self.models
+        if not (self._tolerances and a.link == b.link):
+            return []
+        allowances = a.link.allowances(raw, self._tolerances, ROUNDOFF[a.sums] + ROUNDOFF[b.sums])
+        return [allowance.enclosure(5)[1] for allowance in allowances]
 
     def _add(self, evidence: Evidence, kind: WitnessKind, cause: str) -> None:
         one, other = evidence.evaluations

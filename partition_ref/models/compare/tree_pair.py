@@ -8,10 +8,13 @@ from typing import NamedTuple
 from partition_ref.errors import WorkLimitError
 from partition_ref.limits import MAX_PAIR_STEPS
 from partition_ref.models.domain import Domain, Subdomain
-from partition_ref.models.doubles import FIRST, intersection, on_singles
-from partition_ref.models.imported import ImportedTree, Routing
+from partition_ref.models.doubles import FIRST, intersection
+from partition_ref.models.imported import ImportedTree, Leaf
 from partition_ref.models.model import Evaluation
 from partition_ref.models.precision import Width
+from partition_ref.models.routings import Routings
+
+_NO_SPLITS = Routings([Leaf()])
 
 
 class LeafTolerance(NamedTuple):
@@ -52,13 +55,16 @@ class Summand:
         self, number: int | None, tree: ImportedTree | None, values: dict[int, int]
     ) -> None:
         self.number, self.tree, self.values = number, tree, values
+        self._on_grids: dict[tuple[bool, frozenset[int]], Routings] = {}
 
-    @cached_property
-    def _single_routings(self) -> list[Routing | None]:
-        return [x and (x[0], on_singles(x[1]), on_singles(x[2]), *x[3:]) for x in self.routings()]
-
-    def routings(self, singles: bool = False) -> Sequence[Routing | None]:
-        return self._single_routings if singles else self.tree.routings if self.tree else [None]
+    def routings(self, domain: Domain | None = None) -> Routings:
+        """The tree's routings, with each run moved up to the grid of the `domain`."""
+        routings = self.tree.routings if self.tree else _NO_SPLITS
+        if not (domain and any(grid := (domain.singles, domain.integers))):
+            return routings
+        if grid not in self._on_grids:
+            self._on_grids[grid] = routings.moved_up(domain.first_from)
+        return self._on_grids[grid]
 
     def at(self, keys: Sequence[int]) -> int:
         return self.values[self.tree.leaf_of(keys)] if self.tree else 0
@@ -67,14 +73,13 @@ class Summand:
         return 0 if self.number is None else self.values[evaluation.leaves[self.number]]
 
     @cached_property
-    def extremes(self) -> tuple[dict[int, int], dict[int, int]]:
+    def extremes(self) -> tuple[list[int], list[int]]:
         """For each node, the least and the greatest leaf at or below it."""
-        low, high = dict(self.values), dict(self.values)
-        for index, routing in reversed(list(enumerate(self.routings()))):
-            if routing:
-                i, j = routing[3:]
-                low[index] = low[i] if low[i] < low[j] else low[j]
-                high[index] = high[i] if high[i] > high[j] else high[j]
+        low = [self.values.get(index, 0) for index in range(len(self.routings().kinds))]
+        high = low.copy()
+        for index, i, j in reversed(list(self.routings().splits())):
+            low[index] = low[i] if low[i] < low[j] else low[j]
+            high[index] = high[i] if high[i] > high[j] else high[j]
         return low, high
 
 
@@ -153,7 +158,7 @@ class TreePair:
         The resulting node pairs partition the domain. At each one, either a node is a leaf, or the
         nodes split on different columns, or their parents sent the rows opposite ways.
         """
-        routings_a, routings_b = self.a.routings(domain.singles), self.b.routings(domain.singles)
+        routings_a, routings_b = self.a.routings(domain), self.b.routings(domain)
         waiting: list[tuple[int, int, Subdomain]] = [(0, 0, {})]
         while waiting:
             a, b, subdomain = waiting.pop()
@@ -185,7 +190,7 @@ class TreePair:
 
         Yields a's value, b's value and the part. Each step consumes one item of `work`.
         """
-        routings_a, routings_b = self.a.routings(domain.singles), self.b.routings(domain.singles)
+        routings_a, routings_b = self.a.routings(domain), self.b.routings(domain)
         (low_a, high_a), (low_b, high_b) = self.a.extremes, self.b.extremes
         waiting = [(nodes.a, nodes.b, nodes.subdomain)]
         while waiting:

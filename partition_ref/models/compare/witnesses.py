@@ -71,22 +71,24 @@ class RowJudge:
         self.pairing, self.a, self.b = pairing, pairing.a, pairing.b
         self.labels = class_labels(self.a, self.b)
         self.is_read_alike = is_read_alike(self.a, self.b)
-        self._tolerance, self.counts_ties = tolerance, counts_ties
+        self.tolerance, self.counts_ties = tolerance, counts_ties
+        underflow = pairing.underflow * (len(self.a.trees) + 1)
+        self._slack = underflow + self.a.base_error + self.b.base_error
 
     def gap_matters(self, one: Evaluation, other: Evaluation) -> bool:
         """Whether the raw outputs differ, and by more than the user tolerates."""
         gaps = (abs(x - y) for x, y in zip(one.raw, other.raw, strict=True))
-        return (not self._tolerance or max(gaps) > self._tolerance) and self.sums_differ(one, other)
+        return (not self.tolerance or max(gaps) > self.tolerance) and self.sums_differ(one, other)
 
     def sums_differ(self, one: Evaluation, other: Evaluation) -> bool:
         """Whether the exact raw outputs are further apart than storing the leaves explains."""
-        relative_error, underflow = (
-            self.pairing.relative_error,
-            self.pairing.underflow * (len(self.a.trees) + 1),
-        )
-        slack = underflow + self.a.base_error + self.b.base_error
-        values = zip(one.raw, other.raw, one.sizes, other.sizes, strict=True)
-        return any(abs(x - y) > relative_error * (s + t) + slack for x, y, s, t in values)
+        values = zip(one.raw, other.raw, self.storing_gaps(one.sizes, other.sizes), strict=True)
+        return any(abs(x - y) > most for x, y, most in values)
+
+    def storing_gaps(self, ones: Sequence[Fraction], others: Sequence[Fraction]) -> list[Fraction]:
+        """For each output, the gap that storing the leaves explains, given each model's `sizes`."""
+        sizes = zip(ones, others, strict=True)
+        return [self.pairing.relative_error * (s + t) + self._slack for s, t in sizes]
 
     def predictions_differ(self, one: Evaluation, other: Evaluation) -> bool:
         """Whether the libraries' own predictions must differ, however they round."""
@@ -187,7 +189,7 @@ def _random_walk(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]
     """
     domain, draw = pairing.domain, Random(0).random
     summands = (x for pair, _ in pairing.unproved() for x in (pair.a, pair.b))
-    splits = (routing for x in summands for routing in x.routings(domain.singles) if routing)
+    splits = (routing for x in summands for routing in x.routings(domain) if routing)
     keys = {(axis, key) for axis, left, *_ in splits for edge in left for key in (edge - 1, edge)}
     faces = sorted(keys | {(axis, doubles.NAN) for axis, _ in keys})
     row = list(row)
@@ -195,9 +197,8 @@ def _random_walk(pairing: Pairing, row: Sequence[float]) -> Iterator[list[float]
         if faces:
             axis, key = faces[int(draw() * len(faces))]
             if doubles.holds(domain.columns[axis], key):
-                x = doubles.double_of(key)
-                below = doubles.nearest((doubles.FIRST, key + 1), math.inf, singles=True)
-                row[axis] = below if domain.singles and x == x else x
+                below = domain.nearest(axis, math.inf, (doubles.FIRST, key + 1))
+                row[axis] = math.nan if key == doubles.NAN else below
         yield list(row)
 
 

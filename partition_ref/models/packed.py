@@ -1,0 +1,90 @@
+"""A sequence of records that takes little memory, for the millions of nodes of a large forest."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import repeat
+from operator import is_
+from typing import Any, TypeVar
+
+Record = TypeVar("Record", bound=tuple[Any, ...])
+
+
+class Packed(Sequence[Record]):
+    """Named tuples, stored field by field. It is equal to the tuple of the same records.
+
+    A record is built each time that it is asked for.
+    """
+
+    def __init__(self, records: Sequence[Record], blank: Record) -> None:
+        """The records that are equal to `blank` take no room. The others must be of one type."""
+        self._blank = blank
+        places, own = [], list[Record]()
+        for record in records:
+            if record == blank:
+                places.append(-1)
+            else:
+                places.append(len(own))
+                own.append(record)
+        self._places, self._kind = array("i", places), type(own[0] if own else blank)
+        self._fields = [_compact(field) for field in zip(*own, strict=True)]
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return tuple(self)[index]
+        if (place := self._places[index]) < 0:
+            return self._blank
+        return tuple.__new__(self._kind, [field[place] for field in self._fields])
+
+    def __iter__(self) -> Iterator[Record]:
+        own = [*map(tuple.__new__, repeat(self._kind), zip(*self._fields, strict=True))]
+        return map([*own, self._blank].__getitem__, self._places)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, (tuple, Packed)) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+
+class _Vectors:
+    """Tuples of doubles, all of one length, in one array."""
+
+    def __init__(self, flat: Sequence[float], width: int) -> None:
+        self._flat, self._width = array("d", flat), width
+
+    def __getitem__(self, place: int) -> tuple[float, ...]:
+        return tuple(self._flat[place * self._width : (place + 1) * self._width])
+
+    def __iter__(self) -> Iterator[tuple[float, ...]]:
+        return zip(*[iter(self._flat)] * self._width, strict=True)
+
+
+class _Repeated:
+    """One value, for a field that is the same in every record."""
+
+    def __init__(self, value: object, count: int) -> None:
+        self._value, self._count = value, count
+
+    def __getitem__(self, place: int) -> object:
+        return self._value
+
+    def __iter__(self) -> Iterator[object]:
+        return repeat(self._value, self._count)
+
+
+def _compact(field: tuple[Any, ...]) -> Any:
+    """One field in less room, if it is constant or has only small integers or tuples of doubles."""
+    if all(map(is_, field, repeat(field[0]))):
+        return _Repeated(field[0], len(field))
+    if (types := set(map(type, field))) == {int}:
+        with suppress(OverflowError):
+            return array("i", field)
+    if types == {tuple} and len(set(map(len, field))) == 1:
+        flat = [x for values in field for x in values]
+        if set(map(type, flat)) == {float} and all(map(float.__eq__, flat, flat)):
+            return _Vectors(flat, len(field[0]))
+    return field
