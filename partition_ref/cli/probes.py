@@ -22,19 +22,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("model", help="a model of XGBoost, LightGBM or ONNX, or one in the JSON form")
     add("-o", "--output", metavar="FILE", help="write the CSV here")
     add("--missing", action="store_true", help="also write rows with NaN")
+    add("--thorough", action="store_true", help="give every tree of a large model its own rows")
     add_model_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     refuse_overwriting(arguments.output, arguments.model)
     model = checked_against_library(import_model(arguments.model, iterations=arguments.iterations))
-    rows = probes(model, missing=arguments.missing, numbers=arguments.numbers)
+    rows = probes(
+        model, missing=arguments.missing, numbers=arguments.numbers, thorough=arguments.thorough
+    )
     labels = model.category_labels
     # A category column is written as labels, so drop the rows whose code has no label.
     rows = [x for x in rows if all(x[i] != x[i] or x[i] in range(len(labels[i])) for i in labels)]
     with output_to(arguments.output) as out, progress_bar("rows") as progress:
         out.write(csv_line([*model.axis_names, *_headings(model)]))
-        outcomes = model.evaluate_keys(model.keys(rows))
+        outcomes = model.evaluate(rows)
         for done, (row, outcome) in enumerate(zip(rows, outcomes, strict=True), 1):
             out.write(
                 csv_line(

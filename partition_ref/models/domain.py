@@ -151,11 +151,7 @@ def stated_domain(
         doubles.intersection(one.members(), other.members())
         for one, other in zip(models[0].accepts, models[-1].accepts, strict=True)
     ]
-    labels = models[0].category_labels
-    for axis, own in labels.items():
-        columns[axis] = doubles.intersection(
-            columns[axis], doubles.union(_codes(range(len(own))), doubles.ONLY_NAN)
-        )
+    columns, labels = with_known_codes(models[0], columns), models[0].category_labels
     listed = integers if isinstance(integers, Set) else items(integers, "`integers`")
     whole = frozenset(_axis(column, models, "`integers`") for column in listed)
     for axis in whole:
@@ -181,6 +177,15 @@ def stated_domain(
     domain = Domain(tuple(columns), integers=whole)
     domain = domain if missing else domain.without_nan()
     return domain.on_singles() if numbers == "float32" else domain
+
+
+def with_known_codes(model: Model, columns: Sequence[Doubles]) -> list[Doubles]:
+    """The columns' values, less those that are neither NaN nor a code where there are labels."""
+    columns = list(columns)
+    for axis, labels in model.category_labels.items():
+        known = doubles.union(_codes(range(len(labels))), doubles.ONLY_NAN)
+        columns[axis] = doubles.intersection(columns[axis], known)
+    return columns
 
 
 def _axis(column: str | int, models: Sequence[Model], noun: str) -> int:

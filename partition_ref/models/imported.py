@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
+from operator import not_
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from partition_ref.data.columns import (
@@ -218,8 +220,14 @@ class ImportedTree(DecisionTree[Node]):
     @property
     def leaf_values(self) -> dict[int, Sequence[Any]]:
         """What each leaf stores, by its position."""
-        pairs = enumerate(zip(self.routings.kinds, self.stored, strict=True))
-        return {index: stored.value for index, (kind, stored) in pairs if not kind}
+        stored = self.stored
+        values = stored.field(0) if isinstance(stored, Packed) else [x.value for x in stored]
+        return dict(compress(enumerate(values), map(not_, self.routings.kinds)))
+
+    @cached_property
+    def leaf_widths(self) -> set[int]:
+        """How many values its leaves have."""
+        return set(map(len, self.leaf_values.values()))
 
     def leaf_of(self, keys: Sequence[int]) -> int:
         """The position of the leaf that a row reaches, given the keys of its doubles."""

@@ -130,7 +130,7 @@ class Model(Inputs):
         if self.names and len(self.names) != self.dimension:
             raise InputError(f"{len(self.names)} names do not fit {self.dimension} columns")
         for number, tree in enumerate(self.trees):
-            width, *others = set(map(len, tree.leaf_values.values()))
+            width, *others = tree.leaf_widths
             if others or not 0 <= tree.first_output < tree.first_output + width <= outputs:
                 raise InputError(f"the leaves of tree {number} do not fit {outputs} outputs")
 
@@ -155,7 +155,7 @@ class Model(Inputs):
         leaves: list[tuple[int, ...]] = []
         for rows in self.blocks(X):
             if matrix := self._matrix(rows):
-                leaves += self._router.named_leaves(matrix, [*chain(*(t.ids for t in self.trees))])
+                leaves += self.router.named_leaves(matrix, [*chain(*(t.ids for t in self.trees))])
                 continue
             for keys in (list(map(key_of, row)) for row in rows):
                 leaves.append(tuple([t.ids[t.routings.leaf_of(keys)] for t in self.trees]))
@@ -167,7 +167,7 @@ class Model(Inputs):
         raw: list[tuple[Fraction, ...]] = []
         for rows in self.blocks(X):
             if matrix := self._matrix(rows):
-                for leaves in self._router.leaves(matrix):
+                for leaves in self.router.leaves(matrix):
                     raw += self._totals(leaves, absolute=False)
             else:
                 raw += (evaluation.raw for evaluation in self.evaluate(rows))
@@ -187,7 +187,7 @@ class Model(Inputs):
         return sum(len(tree.entries) for tree in self.trees)
 
     @cached_property
-    def _router(self) -> "Router":
+    def router(self) -> "Router":
         from partition_ref.models.arrays import Router
 
         return Router([tree.routings for tree in self.trees])
@@ -224,14 +224,11 @@ class Model(Inputs):
         terms: list[list[TreeTerm]] = [[] for _ in self.base]
         for number, tree in enumerate(self.trees):
             times = int(Fraction(tree.factor) * self.scale * self.denominator)
-            for output, column in enumerate(
-                zip(*tree.leaf_values.values(), strict=True), tree.first_output
-            ):
+            leaves = tree.leaf_values
+            for output, column in enumerate(zip(*leaves.values(), strict=True), tree.first_output):
                 if times and any(column):
                     values = [n * times // d for n, d in map(float.as_integer_ratio, column)]
-                    terms[output].append(
-                        TreeTerm(number, dict(zip(tree.leaf_values, values, strict=True)))
-                    )
+                    terms[output].append(TreeTerm(number, dict(zip(leaves, values, strict=True))))
         return terms
 
     def evaluate_keys(self, rows: Iterable[Sequence[int]]) -> Iterator[Evaluation]:
@@ -253,7 +250,7 @@ class Model(Inputs):
             return self.evaluate_keys(list(map(key_of, row)) for row in rows)
         return chain.from_iterable(
             map(Evaluation, self._totals(leaves, False), self._totals(leaves, True), leaves.T)
-            for leaves in self._router.leaves(matrix)
+            for leaves in self.router.leaves(matrix)
         )
 
     def errors(self, sizes: Sequence[Fraction]) -> list[Fraction]:

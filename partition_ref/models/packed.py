@@ -1,10 +1,11 @@
 """A sequence of records that takes little memory, for the millions of nodes of a large forest."""
 
+import math
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import repeat
-from operator import is_
+from itertools import accumulate, chain, compress, repeat
+from operator import is_, mul, ne
 from typing import Any, TypeVar
 
 Record = TypeVar("Record", bound=tuple[Any, ...])
@@ -19,14 +20,11 @@ class Packed(Sequence[Record]):
     def __init__(self, records: Sequence[Record], blank: Record) -> None:
         """The records that are equal to `blank` take no room. The others must be of one type."""
         self._blank = blank
-        places, own = [], list[Record]()
-        for record in records:
-            if record == blank:
-                places.append(-1)
-            else:
-                places.append(len(own))
-                own.append(record)
-        self._places, self._kind = array("i", places), type(own[0] if own else blank)
+        is_own = list(map(ne, records, repeat(blank)))
+        own = list(compress(records, is_own))
+        # The place of a record in `own` counts from 1, and that of a blank is 0.
+        self._places = array("i", map(mul, accumulate(is_own), is_own))
+        self._kind = type(own[0] if own else blank)
         self._fields = [_compact(field) for field in zip(*own, strict=True)]
 
     def __len__(self) -> int:
@@ -35,13 +33,18 @@ class Packed(Sequence[Record]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return tuple(self)[index]
-        if (place := self._places[index]) < 0:
+        if (place := self._places[index] - 1) < 0:
             return self._blank
         return tuple.__new__(self._kind, [field[place] for field in self._fields])
 
     def __iter__(self) -> Iterator[Record]:
-        own = [*map(tuple.__new__, repeat(self._kind), zip(*self._fields, strict=True))]
-        return map([*own, self._blank].__getitem__, self._places)
+        own = map(tuple.__new__, repeat(self._kind), zip(*self._fields, strict=True))
+        return map([self._blank, *own].__getitem__, self._places)
+
+    def field(self, number: int) -> Iterator[Any]:
+        """One field of every record."""
+        own = [self._blank[number], *(self._fields[number] if self._fields else ())]
+        return map(own.__getitem__, self._places)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, (tuple, Packed)) and tuple(self) == tuple(other)
@@ -84,7 +87,7 @@ def _compact(field: tuple[Any, ...]) -> Any:
         with suppress(OverflowError):
             return array("i", field)
     if types == {tuple} and len(set(map(len, field))) == 1:
-        flat = [x for values in field for x in values]
-        if set(map(type, flat)) == {float} and all(map(float.__eq__, flat, flat)):
+        flat = list(chain.from_iterable(field))
+        if set(map(type, flat)) == {float} and not any(map(math.isnan, flat)):
             return _Vectors(flat, len(field[0]))
     return field

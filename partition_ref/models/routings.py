@@ -7,7 +7,7 @@ from itertools import compress, count
 from typing import TypeAlias
 
 from partition_ref.models.doubles import END, FIRST, NAN, Doubles, holds, moved_up
-from partition_ref.models.fork import Fork
+from partition_ref.models.fork import Fork, first_failing
 
 Routing: TypeAlias = tuple[int, Doubles, Doubles, int, int]
 """A split's axis, the doubles that go left and right, and the positions of its two children."""
@@ -29,12 +29,17 @@ class Routings:
             if not isinstance(entry, Fork):
                 nodes.append((LEAF, 0, FIRST, 0, 0))
                 continue
-            left, right = sides = entry.sides()
-            if len(right) == 2 and FIRST < right[0] < NAN <= right[1] and entry.missing:
-                kind, edge = NAN_LEFT if left[-1] == END else NAN_RIGHT, right[0]
+            axis, relation, values, first, second, missing, numbers, band = entry
+            edge = FIRST
+            if missing and (relation == "<" or relation == "<="):
+                edge = _only_edge(entry) if band else first_failing(relation, values[0], numbers)
+            if FIRST < edge < NAN:
+                nodes.append(
+                    (NAN_LEFT if missing == "left" else NAN_RIGHT, axis, edge, first, second)
+                )
             else:
-                kind, edge, self.sides[len(nodes)] = IRREGULAR, FIRST, sides
-            nodes.append((kind, entry.axis, edge, entry.left, entry.right))
+                self.sides[len(nodes)] = entry.sides()
+                nodes.append((IRREGULAR, axis, FIRST, first, second))
         columns = map(array, "biqii", zip(*nodes, strict=True))
         self.kinds, self.axes, self.edges, self.lefts, self.rights = columns
 
@@ -89,3 +94,9 @@ class Routings:
 
         moved.sides = {i: (side(i, x), side(i, y)) for i, (x, y) in self.sides.items()}
         return moved
+
+
+def _only_edge(fork: Fork) -> int:
+    """The key from which on the numbers go right, or `FIRST` if a band leaves no such key."""
+    right = fork.sides()[1]
+    return right[0] if len(right) == 2 and right[1] >= NAN else FIRST

@@ -35,13 +35,14 @@ def assert_same_predictions(
     numbers: Width = "float64",
     sums: Width | None = None,
     tolerance: exact_numbers.Number | None = None,
+    thorough: bool = False,
 ) -> None:
     """Fail unless `predict(rows)` agrees with the model on every probe, up to rounding.
 
     `output` says what `predict` gives for each row: the "prediction" (values or probabilities), the
     "raw" outputs or the "class". `sums` is the format in which the port stores and adds the leaves,
     if that is not the model's own. Rounding is allowed up to `tolerance` on the raw outputs, by
-    default a thousandth of their range.
+    default a thousandth of their range. `thorough` is as for `probes`.
 
     >>> from sklearn.tree import DecisionTreeRegressor
     >>> tree = DecisionTreeRegressor().fit([[0], [1]], [10, 20])
@@ -59,7 +60,7 @@ def assert_same_predictions(
     link = Link() if output == "raw" else exact.link
     exact = replace(exact, sums=sums or exact.sums, link=link, library="a port")
     tolerances = exact.tolerances(checked_tolerance(tolerance))
-    rows = probes(exact, missing=missing, numbers=numbers)
+    rows = probes(exact, missing=missing, numbers=numbers, thorough=thorough)
     theirs, wrong = call_on_rows(predict, rows, "predict", "answers"), []
     evaluations = [evaluation._replace(leaves=()) for evaluation in exact.evaluate(rows)]
     if output == "class" and all(

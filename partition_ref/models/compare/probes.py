@@ -11,6 +11,8 @@ from partition_ref.data.containers import plain
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import items
 from partition_ref.models import doubles
+from partition_ref.models.compare.shared_probes import shared_probes
+from partition_ref.models.domain import Domain, with_known_codes
 from partition_ref.models.doubles import Doubles
 from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
@@ -22,15 +24,22 @@ from partition_ref.models.readers.sources import import_tree
 from partition_ref.models.rows import Accepts, PastableRow
 from partition_ref.models.sampling import values_near
 
+THOROUGH_PROBES = 5000
 _LARGEST_SINGLE = next_single(math.inf, -1)
 
 
-def probes(tree: Any, *, missing: bool = False, numbers: Width = "float64") -> list[list[float]]:
+def probes(
+    tree: Any, *, missing: bool = False, numbers: Width = "float64", thorough: bool = False
+) -> list[list[float]]:
     """Rows of doubles on and beside each split's face, and at opposite corners of each leaf.
 
     `tree` is a tree or a whole model. If a port splits a leaf further, it separates that leaf's two
     corners. Each value is finite after the library's cast, and a float32 if `numbers` says so. With
     `missing`, each split that has a side for NaN, and each leaf, also gets a row with NaN.
+
+    Unless `thorough`, only a model's first trees are probed so, until there are 5,000 rows. Each
+    split of the others is reached with the nearest value on each side of its face, and with NaN, in
+    rows that test many splits at once.
 
     >>> fork = {"axis": 0, "relation": "<", "threshold": 1, "left": 1, "right": 2}
     >>> stump = {
@@ -50,8 +59,15 @@ def probes(tree: Any, *, missing: bool = False, numbers: Width = "float64") -> l
     columns = [own.intersection(wanted).members() for own in accepts]
     # Libraries add up their input to look for NaN, and would warn if the corners overflowed.
     far = nearest_single(1e30) if numbers == "float32" else 1e30 if is_single else 1e300
-    rows = (row for tree in trees for row in _rows(tree, columns, far, numbers == "float32"))
-    return [list(row) for row in dict.fromkeys(rows)] or [[0.0] * source.dimension]
+    rows: dict[tuple[float, ...], None] = {}
+    waiting = iter(trees)
+    for each in waiting:
+        rows |= dict.fromkeys(_rows(each, columns, far, numbers == "float32"))
+        if len(rows) >= THOROUGH_PROBES and not thorough and isinstance(source, Model):
+            domain = Domain(tuple(with_known_codes(source, columns)))
+            domain = domain.on_singles() if numbers == "float32" else domain
+            rows |= dict.fromkeys(shared_probes(waiting, domain))
+    return [list(row) for row in rows] or [[0.0] * source.dimension]
 
 
 def assert_same_leaves(
@@ -72,7 +88,7 @@ def assert_same_leaves(
     """
     __tracebackhide__ = True
     source = _tree_or_model(tree)
-    rows = probes(source, missing=missing)
+    rows = probes(source, missing=missing, thorough=True)
     theirs = call_on_rows(apply, rows, "apply", "leaves")
     if isinstance(source, Model):
         theirs = [tuple(flattened(leaves)) for leaves in theirs]

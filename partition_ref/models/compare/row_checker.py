@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
+from operator import sub
 from typing import Any, NamedTuple
 
 from partition_ref.data.columns import nearest_double
@@ -96,8 +97,7 @@ class RowChecker:
         if a.link.name == "identity" and (ties := list(tied_votes(a, domain, rows))):
             return ties
         runnable = (x for x in zip(self.models, self.libraries, strict=True) if x[1].runner)
-        found = screened_ties(*side, rows) if (side := next(runnable, None)) else []
-        return [domain.moved_into(row, domain.whole) for row in found]
+        return screened_ties(*side, domain, rows) if (side := next(runnable, None)) else []
 
     def _examine_rows(
         self,
@@ -209,11 +209,9 @@ def suspects(
     """
 
     def gap(row: int) -> float:
-        pairs = zip(*(answer.values[::-1] for answer in answers[row]), strict=False)
-        return max(
-            (0 if x == y else abs(x - y) if x - y == x - y else math.inf for x, y in pairs),
-            default=0,
-        )
+        (one, _), (other, _) = answers[row]
+        gap: float = 0 if one == other else sum(map(abs, map(sub, one[::-1], other[::-1])))
+        return gap if gap == gap else math.inf
 
     unlike = (row for row in among if labels_differ(answers[row]))
     return [*islice(unlike, SUSPECTS), *heapq.nlargest(SUSPECTS, among, key=gap)]
@@ -221,7 +219,7 @@ def suspects(
 
 def labels_differ(answers: tuple[LibraryAnswer, LibraryAnswer]) -> bool:
     """Whether both libraries gave a label, and not the same one."""
-    one, other = (answer.label for answer in answers)
+    (_, one), (_, other) = answers
     return one is not None and other is not None and one != other
 
 

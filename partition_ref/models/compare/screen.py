@@ -146,7 +146,7 @@ class Screen:
         # Each link's allowance is least at one end of the range, or at 0.
         points = [x.low for x in ranges], [x.high for x in ranges], [Fraction(0)] * len(ranges)
         limits = [x for raw in points for x in self._checker.rounding_limits(raw)]
-        limit = nearest_double(min(limits)) if limits else math.inf
+        limit = nearest_double(min(limits) / 2) if limits else math.inf
         with np.errstate(all="ignore"):
             gaps = abs(one[:, :width] - other[:, :width])
         return ((gaps < limit) | (gaps == 0)).all(axis=1)

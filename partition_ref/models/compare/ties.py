@@ -16,7 +16,7 @@ from partition_ref.models.sampling import Paths
 _BISECTIONS, _HALVINGS = 4, 40
 _LEAVES_TRIED = 16
 _NEARLY_EVEN = Fraction(1, 10**6)
-_MIXED_ROWS, _MIXED_CELLS, _GENERATIONS = 1500, 500_000, 4
+_MIXED_ROWS, _MIXED_CELLS = 1500, 500_000
 _TIED_GAP = 3e-7  # Probabilities this close are as good as equal in a float32.
 
 
@@ -101,12 +101,17 @@ def _within_leaves(
     return subdomain
 
 
-def screened_ties(model: Model, library: Library, rows: Sequence[list[float]]) -> list[list[float]]:
+def screened_ties(
+    model: Model, library: Library, domain: Domain, rows: Sequence[list[float]]
+) -> list[list[float]]:
     """Rows that the real library seems to tie, among random recombinations of the given rows.
 
     If leaves hold fractions and not votes, ties are isolated, and bisection would step over them.
+    A forest that has none among those rows is searched further.
     """
     import numpy
+
+    from partition_ref.models.compare.rare_ties import rare_ties
 
     count = min(_MIXED_ROWS, _MIXED_CELLS // max(model.dimension, len(model.trees)) + 1)
     draws = numpy.random.default_rng(0)
@@ -122,15 +127,12 @@ def screened_ties(model: Model, library: Library, rows: Sequence[list[float]]) -
     # Ratings and counts lie between the thresholds, and not on them.
     is_wide = numpy.subtract(*numpy.percentile(mixed, [90, 10], axis=0)) >= 1
     mixed[::3, is_wide] = mixed[::3, is_wide].round()
-    for _ in range(_GENERATIONS if model.link.name == "identity" else 1):
-        gaps = _leads(model, library.scores(mixed, model.classes))
-        if gaps is None or gaps.min() <= _TIED_GAP:
-            return [] if gaps is None else mixed[gaps <= _TIED_GAP][:_BISECTIONS].tolist()
-        # The next rows are the nearest to a tie, each with a few values from any other row.
-        nearest = mixed[draws.choice(gaps.argsort()[: count // 8 + 1], count)]
-        is_changed = draws.random(mixed.shape) < max(0.1, 1 / model.dimension)
-        mixed = numpy.where(is_changed, draws.permutation(mixed), nearest)
-    return []
+    gaps = _leads(model, library.scores(mixed, model.classes))
+    found = [] if gaps is None else mixed[gaps <= _TIED_GAP][:_BISECTIONS].tolist()
+    found = [domain.moved_into(row, domain.whole) for row in found]
+    if found or model.link.name != "identity" or not model.trees:
+        return found
+    return rare_ties(model, domain, _TIED_GAP)[:_BISECTIONS]
 
 
 def _leads(model: Model, scores: Any) -> Any:
