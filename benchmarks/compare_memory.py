@@ -2,19 +2,20 @@
 
 python benchmarks/compare_memory.py [TREES]
 
-The default forest has 1.3 million nodes. Each step runs in a new process, on Linux, and its figure
-is how far it raises that process's peak resident memory.
+The default forest has 1.3 million nodes. Each step runs in a new process, on Linux, that already holds
+the libraries and the forest. The figures are the process's peak resident memory, and how much of
+that the step added.
 """
 
 import multiprocessing
 import re
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 from converters import converted
 from sklearn.ensemble import RandomForestRegressor
 
@@ -36,35 +37,36 @@ def convert(model, path):
     path.write_bytes(converted(model).SerializeToString())
 
 
+def load_in_onnxruntime(_, path):
+    """A comparison must do this too, since it runs the real libraries."""
+    onnxruntime.InferenceSession(path.read_bytes())
+
+
 def compare(model, path):
     pr.compare(model, path)
-
-
-def compare_without_nan(model, path):
-    assert pr.compare(model, path, missing=False).same
 
 
 def measured(step, trees, path):
     step(forest(1), path.with_name("small.onnx"))  # So that the imports are not counted.
     model = forest(trees)
-    before, start = megabytes("VmRSS"), time.process_time()
+    before = megabytes("VmRSS")
     step(model, path)
     nodes = sum(tree.tree_.node_count for tree in model.estimators_)
-    return nodes, megabytes("VmHWM") - before, time.process_time() - start
+    return nodes, megabytes("VmHWM"), before
 
 
 def main(trees=343):
-    print("| Step | Nodes | MB | Ratio | Seconds |\n|---|---|---|---|---|")
+    print("| Step | Nodes | Peak, MB | Ratio | Added, MB | Ratio |\n|---|---|---|---|---|---|")
     converting = None
     with tempfile.TemporaryDirectory() as folder:
-        for step in convert, compare, compare_without_nan:
+        for step in convert, load_in_onnxruntime, compare:
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
                 job = pool.submit(measured, step, trees, Path(folder, "forest.onnx"))
-                nodes, memory, seconds = job.result()
-            converting = converting or memory
+                nodes, peak, before = job.result()
+            converting = converting or (peak, peak - before)
             print(
-                f"| {step.__name__} | {nodes:,} | {memory:.0f} | {memory / converting:.2f} "
-                f"| {seconds:.1f} |",
+                f"| {step.__name__} | {nodes:,} | {peak:.0f} | {peak / converting[0]:.2f} "
+                f"| {peak - before:.0f} | {(peak - before) / converting[1]:.2f} |",
                 flush=True,
             )
 

@@ -73,7 +73,7 @@ class Router:
         steps = np.column_stack([2 * axes + (kinds == NAN_LEFT), edges, children])
         added: list[Sequence[int]] = []
         for index in np.flatnonzero(kinds == IRREGULAR).tolist():
-            number = self._roots.searchsorted(index, "right") - 1
+            number = int(self._roots.searchsorted(index, "right")) - 1
             left = trees[number].sides[index - self._roots[number]][0]
             steps[index] = _search(left, steps[index].tolist(), added, len(steps))
         steps = np.concatenate([steps, np.array(added, np.int64).reshape(-1, 4)])
@@ -183,7 +183,8 @@ class Adder:
         largest = max((max(map(abs, own.values())) for _, own in terms), default=0) // self._factor
         self._digits = np.zeros((largest.bit_length() // self._bits + 1, ends[-1]), np.int64)
         for start, (_, own) in zip(ends, terms, strict=False):
-            places, rest = start + np.array(list(own)), np.array(list(own.values()), object)
+            places = start + np.array(list(own))
+            rest: Any = np.array(list(own.values()), object)
             rest = (abs(rest) if absolute else rest) // self._factor
             for digits in self._digits[:-1]:
                 digits[places], rest = rest & (1 << self._bits) - 1, rest >> self._bits

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, TypeAlias
 
 from partition_ref.data.columns import nearest_single
+from partition_ref.data.containers import plain
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, items
 from partition_ref.models import doubles
@@ -189,6 +190,8 @@ def with_known_codes(model: Model, columns: Sequence[Doubles]) -> list[Doubles]:
 
 
 def _axis(column: str | int, models: Sequence[Model], noun: str) -> int:
+    if isinstance(plain(column), bool):  # A mask would pass for the columns 0 and 1.
+        raise InputError(f"the column of {noun} is {column}, but must be a name or a number")
     if not isinstance(column, str):
         return integer(column, f"the column of {noun}", 0, models[0].dimension - 1)
     names = [model.names for model in models if model.names] or [models[0].axis_names]

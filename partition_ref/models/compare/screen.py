@@ -53,7 +53,7 @@ class Screen:
     @property
     def is_usable(self) -> bool:
         """Whether a row can be settled without working out its predictions through the link."""
-        a, b, (one, other) = self._a, self._b, self._checker.libraries
+        a, (one, other) = self._a, self._checker.libraries
         is_one_against_all = bool(a.classes) and len(a.base) > 1 and a.link.name == "logistic"
         is_run_alone = bool(one.runner) != bool(other.runner)
         return self._judge.is_read_alike and not (is_one_against_all or is_run_alone)
