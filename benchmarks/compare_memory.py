@@ -2,9 +2,9 @@
 
 python benchmarks/compare_memory.py [TREES]
 
-The default forest has 1.3 million nodes. Each step runs in a new process, on Linux, that already holds
-the libraries and the forest. The figures are the process's peak resident memory, and how much of
-that the step added.
+The default forest has 1.3 million nodes. Each step runs in a new process, on Linux, that already
+holds the libraries and the forest. The figures are the process's peak resident memory, and how much
+of that the step added.
 """
 
 import multiprocessing
