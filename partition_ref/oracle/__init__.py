@@ -2,6 +2,7 @@
 
 Start with `operation`, which defines what a port can be asked, and `cases`, which lists the golden
 vectors. `operations/` defines each operation, and `stress/` the cases with stored answers.
+`prepared` holds work on the cases that was done in advance.
 
 - A run: `run` puts cases to one of the `ports` by the `protocol`, `judge` decides each reply, and
   `report` writes the result. `assertions` does the same inside a Python test.

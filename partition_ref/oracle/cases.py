@@ -1,22 +1,25 @@
 """The golden vectors as objects: what one case holds, and which cases there are."""
 
 import hashlib
+import json
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import zip_longest
+from itertools import chain, repeat, zip_longest
 from typing import Any
 
 from partition_ref.data.json_text import json_line
 from partition_ref.errors import InputError, shown
+from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.draws import Draws
 from partition_ref.exact.numbers import integer
 from partition_ref.exact.real import Real
 from partition_ref.limits import MAX_FRESH_CASES
+from partition_ref.oracle import prepared
 from partition_ref.oracle.arguments import arguments_of, input_json
 from partition_ref.oracle.floats import DOUBLE, SINGLE
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
@@ -68,16 +71,28 @@ class Case:
     input: Input
     input_flags: frozenset[str] = frozenset()
     edition: int = 1
+    _solved: prepared.Solved | None = field(default=None, init=False, compare=False)
 
     @staticmethod
     def of(operation: Operation, draft: Draft, edition: int) -> "Case":
         flags = frozenset(flag for flag, applies in draft.flags.items() if applies)
         return Case(operation, input_json(draft.input), flags, edition)
 
+    @staticmethod
+    def of_solved(operation: Operation, solved: prepared.Solved, edition: int) -> "Case":
+        case = Case(operation, solved.input, frozenset(solved.flags), edition)
+        vars(case).update(_solved=solved, doubles=solved.doubles)
+        return case
+
+    @property
+    def input_line(self) -> str:
+        """The input as one line of JSON."""
+        return json_line(self.input)
+
     @cached_property
     def id(self) -> str:
         """The operation's name and a hash of the input, so an id always means the same case."""
-        digest = hashlib.sha256(json_line(self.input).encode()).hexdigest()
+        digest = hashlib.sha256(self.input_line.encode()).hexdigest()
         return f"{self.operation.name}-{digest[:12]}"
 
     @property
@@ -91,6 +106,8 @@ class Case:
 
     @cached_property
     def answer(self) -> Answer:
+        if self._solved:
+            return self._solved.answer(lambda: self.operation.answer(self.input))
         try:
             return self.operation.answer(self.input)
         except InputError as error:
@@ -118,9 +135,11 @@ class Case:
     @cached_property
     def size(self) -> int:
         """The length of the input's JSON, in bytes."""
-        return len(json_line(self.input))
+        return len(self.input_line)
 
     def line(self) -> dict[str, Any]:
+        if self._solved:  # The published ends of an enclosure are those that the solver gives.
+            return replace(self).line()
         expected = self.answer.expected_json()  # First, so that the flags reuse its digits.
         return {
             "version": VECTOR_VERSION,
@@ -162,7 +181,16 @@ class StoredCase(Case):
 
     @property
     def input(self) -> Input:
+        if line := prepared.inputs(self.operation.name).get(self.id):
+            return dict(json.loads(line))
         return store.draft(self.operation.name, *self._record.recipe).input
+
+    @property
+    @collector_paused()
+    def input_line(self) -> str:
+        name, recipe = self.operation.name, self._record.recipe
+        # This draft is not cached, so that it is freed before the collector can search it.
+        return prepared.inputs(name).get(self.id) or json_line(store.built(name, *recipe).input)
 
     @cached_property
     def answer(self) -> Answer:
@@ -246,16 +274,25 @@ def cases_of(name: str, seed: int | None, count: int | None) -> tuple[Case, ...]
     op = operation(name)
     if seed is None and count is None:
         found: dict[str, Case] = {}
-        for batch in op.batches:
+        for batch, solved in zip(
+            op.batches, chain(prepared.batches(name), repeat([])), strict=False
+        ):
             if batch.edition is None:
                 continue
-            stream = f"published {name}" + f" {batch.edition}" * (batch.edition > 1)
-            by_hand = [Case.of(op, draft, batch.edition) for draft in batch.by_hand]
-            for case in (*by_hand, *_drawn(op, batch, Draws(0, stream))):
+            ready = [Case.of_solved(op, x, batch.edition) for x in solved]
+            for case in ready or published_batch(op, batch):
                 found.setdefault(case.id, case)
         return (*found.values(), *(StoredCase(op, record) for record in store.records(name)))
     batch = op.batches[0]._replace(size=checked_count(count) or op.batches[0].size)
     return tuple(_drawn(op, batch, Draws(seed or 0, f"fresh {name}")))
+
+
+def published_batch(op: Operation, batch: Batch) -> list[Case]:
+    """A batch's cases, drawn as they were when it was published."""
+    edition = batch.edition or 1
+    stream = f"published {op.name}" + f" {edition}" * (edition > 1)
+    by_hand = [Case.of(op, draft, edition) for draft in batch.by_hand]
+    return by_hand + _drawn(op, batch, Draws(0, stream))
 
 
 def checked_count(count: int | None) -> int | None:

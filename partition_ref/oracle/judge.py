@@ -111,6 +111,10 @@ class Standard:
             if not (best.fault and output_fault and self.trees == "allowed"):
                 return best
         floats = None if self.numbers == "exact" else self.floats
+        right = case.answer.outputs[0]
+        # The canonical output needs no second proof. Unlike ==, the reprs tell True from 1.
+        if not is_tree and repr(output) == repr(right) and (not floats or floats.holds_all(right)):
+            return _RIGHT
         try:
             return Judgement(output_fault(case.input, output, floats))
         except InputError as malformed:

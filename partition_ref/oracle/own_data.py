@@ -2,11 +2,12 @@
 
 import math
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 from partition_ref.data.columns import Columns, read_columns
 from partition_ref.errors import InputError, shown
@@ -18,10 +19,12 @@ from partition_ref.models.audit.shrinking import Example
 from partition_ref.oracle.arguments import input_json
 from partition_ref.oracle.cases import Case
 from partition_ref.oracle.examiner import Examiner
-from partition_ref.oracle.nearby import Held
 from partition_ref.oracle.operation import Operation
 from partition_ref.oracle.run import Run
 from partition_ref.oracle.shrinking import SHRINKING_SECONDS, shrunk
+
+_Spelled: TypeAlias = Callable[[Any], str | None]
+"""Gives the JSON of a value as the port holds it."""
 
 _TWO_CLASS_SPLITS = ("split_kolmogorov_smirnov", "split_stoller", "split_aid")
 _NODES = 30
@@ -69,24 +72,26 @@ class _Subsample:
     origin: str
     is_skewed: bool = False
 
-    def case(self, held: Held) -> Case:
+    def case(self, spelled: _Spelled) -> Case:
         X, y, weights = self.example.X, self.example.y, self.example.sample_weight
 
         def numbers(x: Any) -> Any:
-            if isinstance(x, (list, tuple)):
-                return list(map(numbers, x))
-            return held(Fraction(x)) if x == x else None
+            return list(map(numbers, x)) if isinstance(x, (list, tuple)) else spelled(x)
 
         given: dict[str, Any] = {"points": numbers(X)}
-        given |= {"responses": numbers(y)} if "responses" in self.op.inputs else {"labels": y}
+        given |= (
+            {"responses": numbers(y)}
+            if "responses" in self.op.inputs
+            else {"labels": input_json(y)}
+        )
         if weights:
             given["weights"] = numbers(weights)
         if self.is_skewed and "prior_f?" in self.op.inputs:
-            given |= _UNEQUAL_COSTS
+            given |= input_json(_UNEQUAL_COSTS)
         if self.op.output == "tree":
-            given["parameters"] = self._parameters()
+            given["parameters"] = input_json(self._parameters())
             given["queries"] = numbers(self.example.queries)
-        return Case(self.op, input_json(given))
+        return Case(self.op, given)
 
     def _parameters(self) -> dict[str, Any]:
         """The rule's defaults, with p and v moved to fractions that floats hold."""
@@ -115,12 +120,13 @@ def check_sample(
         zip(*([math.nan if x is None else x for x in c.values] for c in columns), strict=True)
     )
     asked, results = examiner.operations(patterns, ("split", "tree")), []
+    spelled = cache(lambda x: input_json(examiner.held(Fraction(x))) if x == x else None)
     for done, op in enumerate(asked, 1):
         whole = _Subsample(op, sample.example(op, rows), "all columns")
         if not whole.example.X:
             continue
         failures = []
-        for subsample, case in _subsamples(whole, sample.X.names or (), examiner):
+        for subsample, case in _subsamples(whole, sample.X.names or (), spelled, examiner):
             results.append(examiner.result(case))
             if results[-1].status == "failed":
                 failures.append((case.size, len(results) - 1, subsample))
@@ -135,7 +141,7 @@ def check_sample(
 
 
 def _subsamples(
-    whole: _Subsample, names: Sequence[str], examiner: Examiner
+    whole: _Subsample, names: Sequence[str], spelled: _Spelled, examiner: Examiner
 ) -> Iterator[tuple[_Subsample, Case]]:
     """The whole sample, each column alone, and the nodes below the best cut, each with its case.
 
@@ -145,24 +151,26 @@ def _subsamples(
         replace(whole, example=whole.example.with_columns([axis]), origin=f"column {shown(name)}")
         for axis, name in enumerate(names)
     )
-    seen, held = set(), examiner.held
+    seen = set()
     for part in (whole, replace(whole, is_skewed=True), *alone):
-        for subsample, case in _blocks(part, held, examiner.longest_input):
+        for subsample, case in _blocks(part, spelled, examiner.longest_input):
             if case.id in seen:
                 continue
             seen.add(case.id)
             if case.answer.error == "tied-rank":
                 subsample = replace(subsample, example=_untied(subsample.example))
-                case = subsample.case(held)
+                case = subsample.case(spelled)
             if not case.answer.error:
                 yield subsample, case
                 if part is whole and whole.op.output == "split":
-                    yield from islice(_nodes_below(subsample, case, held), _NODES)
+                    yield from islice(_nodes_below(subsample, case, spelled), _NODES)
 
 
-def _blocks(subsample: _Subsample, held: Held, longest: int) -> Iterator[tuple[_Subsample, Case]]:
+def _blocks(
+    subsample: _Subsample, spelled: _Spelled, longest: int
+) -> Iterator[tuple[_Subsample, Case]]:
     """Divide a sample that is too long for one line of the protocol into stratified blocks."""
-    case, size = subsample.case(held), len(subsample.example.X)
+    case, size = subsample.case(spelled), len(subsample.example.X)
     count = 1 + case.size // longest
     if count == 1:
         yield subsample, case
@@ -173,7 +181,7 @@ def _blocks(subsample: _Subsample, held: Held, longest: int) -> Iterator[tuple[_
         for first in range(count):
             block = subsample.example.with_rows(sorted(by_y[first::count]))
             block = replace(block, queries=block.queries[first::count])
-            yield from _blocks(replace(subsample, example=block), held, longest)
+            yield from _blocks(replace(subsample, example=block), spelled, longest)
 
 
 def _untied(example: Example) -> Example:
@@ -183,7 +191,9 @@ def _untied(example: Example) -> Example:
     return _with_queries(replace(example, X=list(zip(*ranks, strict=True))))
 
 
-def _nodes_below(root: _Subsample, case: Case, held: Held) -> Iterator[tuple[_Subsample, Case]]:
+def _nodes_below(
+    root: _Subsample, case: Case, spelled: _Spelled
+) -> Iterator[tuple[_Subsample, Case]]:
     """The samples on either side of each best cut, level by level, until they are pure."""
     waiting = deque([(root.example, case)])
     while waiting:
@@ -198,5 +208,5 @@ def _nodes_below(root: _Subsample, case: Case, held: Held) -> Iterator[tuple[_Su
             rows = [i for i, found in enumerate(is_left) if found == side]
             if len({example.y[i] for i in rows}) > 1:
                 node = replace(root, example=example.with_rows(rows))
-                waiting.append((node.example, below := node.case(held)))
+                waiting.append((node.example, below := node.case(spelled)))
                 yield node, below

@@ -55,7 +55,7 @@ class AnswerFile:
 
 
 def request_for(case: Case) -> str:
-    return json_line({"id": case.id, "op": case.operation.name, "input": case.input})
+    return f'{{"id":"{case.id}","op":"{case.operation.name}","input":{case.input_line}}}'
 
 
 class ProcessPort:

@@ -57,7 +57,8 @@ def test_the_recipes_rebuild_the_published_cases(frozen):
             if record.recipe[0] not in used or (i % 25 == 0 and record.size < 20_000):
                 used.add(record.recipe[0])
                 case = StoredCase(OPERATIONS[name], record)
-                assert Case(case.operation, case.input).id == case.id
+                rebuilt = store.draft(name, *record.recipe).input
+                assert Case(case.operation, rebuilt).id == case.id
                 assert frozen_entry(case) == entry
     assert used == set(store.RECIPES)
 

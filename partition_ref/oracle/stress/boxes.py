@@ -42,7 +42,9 @@ def scaled(values: CaseDraws, given: Json) -> Draft:
     vectors = coordinates_in(given)
     for axis in range(len(vectors[0])):
         finite = [vector for vector in vectors if vector[axis] not in _INFINITE]
-        exact = {x: Fraction(x) for x in {vector[axis] for vector in finite}}
+        exact = {
+            x: x if type(x) is int else Fraction(x) for x in {vector[axis] for vector in finite}
+        }
         rank_of = {x: i for i, x in enumerate(sorted(set(exact.values())))}
         rank = {x: rank_of[exact[x]] for x in exact}
         column = values.coordinates([rank[vector[axis]] for vector in finite]) if finite else []
@@ -179,7 +181,7 @@ def many_boxes(name: str, count: int, draws: Draws) -> Draft:
     while len(boxes) < count:
         lower, axis = values.choice(boxes), draws.below(dimension)
         if (a := lower["a"][axis]) + 4 <= (b := lower["b"][axis]):
-            boxes.append(upper := deepcopy(lower))
+            boxes.append(upper := {key: ends.copy() for key, ends in lower.items()})
             lower["b"][axis] = upper["a"][axis] = values.between(a + 2, b - 2)
             owner = values.between(0, 1)
             lower["r"][axis] = lower["r"][axis] & 1 | 2 * owner

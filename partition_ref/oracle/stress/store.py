@@ -56,11 +56,13 @@ def _by_operation() -> dict[str, list[Record]]:
     return found
 
 
-@lru_cache(maxsize=1)
 @collector_paused()
-def draft(operation_name: str, recipe: str, size: int, seed: int) -> Draft:
+def built(operation_name: str, recipe: str, size: int, seed: int) -> Draft:
     draws = Draws(seed, f"{operation_name} {recipe} {size}")
     return RECIPES[recipe](operation_name, size, draws)
+
+
+draft = lru_cache(maxsize=1)(built)
 
 
 def encoded(outputs: Any) -> str:
@@ -83,6 +85,11 @@ def encoded(outputs: Any) -> str:
 
 def answer(record: Record, solve: Callable[[], Answer]) -> Answer:
     """The stored answer. `solve` is called only if a real is asked for more digits than it has."""
+    return Answer(decoded(record.outputs, solve), record.error)
+
+
+def decoded(outputs: str, solve: Callable[[], Answer]) -> Any:
+    """The inverse of `encoded`."""
 
     def fresh_real() -> Real:
         output = solve().outputs[0]
@@ -100,7 +107,7 @@ def answer(record: Record, solve: Callable[[], Answer]) -> Answer:
                 return frozenset(names)
         return value
 
-    return Answer(json.loads(record.outputs, object_hook=untagged), record.error)
+    return json.loads(outputs, object_hook=untagged)
 
 
 def _real(low: Fraction, high: Fraction, fresh: Callable[[], Real]) -> Real:

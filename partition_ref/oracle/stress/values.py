@@ -3,8 +3,8 @@
 import hashlib
 import struct
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from fractions import Fraction
+from operator import neg
 from typing import Any
 
 from partition_ref.exact.draws import Draws
@@ -15,9 +15,9 @@ _MOST_WITH_LONG_TEXT = 400  # A number near either end of the doubles has hundre
 
 
 def text(x: int | float | Fraction) -> str:
-    if isinstance(x, int):
-        return str(x)
-    return f"{Decimal(x):f}" if isinstance(x, float) else number_text(x)
+    if isinstance(x, float):
+        return f"{x:.{x.as_integer_ratio()[1].bit_length() - 1}f}"  # 2⁻ᵏ has k decimal places.
+    return str(x) if isinstance(x, int) else number_text(x)
 
 
 def texts(values: Sequence[Any]) -> list[str]:
@@ -130,7 +130,7 @@ class CaseDraws:
             case _:
                 values = list(self._any_bits(count))
         sign = self.sign()
-        return sorted(sign * x for x in values)
+        return sorted(values if sign > 0 else map(neg, values))
 
     def _any_bits(self, count: int) -> Iterable[float]:
         """Distinct floats of both signs, with every bit in use."""
@@ -145,7 +145,11 @@ class CaseDraws:
     def coordinates(self, ranks: Sequence[int]) -> list[str]:
         """The ranks as the text of floats in the same order. Some zeros are written "-0"."""
         scale = self.scale(max(ranks) + 1)
-        spelled = {rank: text(scale[rank] or 0) for rank in set(ranks)}
+        spelled: Sequence[str] | dict[int, str]
+        if isinstance(scale, range):
+            spelled = list(map(str, scale))
+        else:
+            spelled = {rank: text(scale[rank] or 0) for rank in set(ranks)}
         column = list(map(spelled.__getitem__, ranks))
         if self.one_in(2):
             column[::2] = ["-0" if x == "0" else x for x in column[::2]]
