@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
+from operator import sub
 from typing import Any, NamedTuple
 
 from partition_ref.data.columns import nearest_double
@@ -96,8 +97,7 @@ class RowChecker:
         if a.link.name == "identity" and (ties := list(tied_votes(a, domain, rows))):
             return ties
         runnable = (x for x in zip(self.models, self.libraries, strict=True) if x[1].runner)
-        found = screened_ties(*side, rows) if (side := next(runnable, None)) else []
-        return [domain.moved_into(row, domain.whole) for row in found]
+        return screened_ties(*side, domain, rows) if (side := next(runnable, None)) else []
 
     def _examine_rows(
         self,
@@ -179,15 +179,19 @@ class RowChecker:
 
     def is_rounding_too_large(self, evidence: Evidence) -> bool:
         """Whether the two real outputs are further apart than the tolerance allows."""
-        (one, other), a = (answer.values[::-1] for answer in evidence.answers), self.judge.a
+        one, other = (answer.values[::-1] for answer in evidence.answers)
         if any(math.isfinite(x) != math.isfinite(y) for x, y in zip(one, other, strict=False)):
             return True
-        if not (self._tolerances and one and other and a.link == self.judge.b.link):
-            return False
-        both = ROUNDOFF[a.sums] + ROUNDOFF[self.judge.b.sums]
-        most = a.link.allowances(evidence.evaluations[0].raw, self._tolerances, both)[::-1]
-        triples = zip(one, other, most, strict=False)
-        return any(_are_apart(x, y, limit.enclosure(5)[1]) for x, y, limit in triples)
+        limits = self.rounding_limits(evidence.evaluations[0].raw) if one and other else []
+        return any(map(_are_apart, one, other, limits[::-1]))
+
+    def rounding_limits(self, raw: Sequence[Fraction]) -> list[Fraction]:
+        """How far apart the tolerance lets the predictions be. Empty if that needs no check."""
+        a, b = self.models
+        if not (self._tolerances and a.link == b.link):
+            return []
+        allowances = a.link.allowances(raw, self._tolerances, ROUNDOFF[a.sums] + ROUNDOFF[b.sums])
+        return [allowance.enclosure(5)[1] for allowance in allowances]
 
     def _add(self, evidence: Evidence, kind: WitnessKind, cause: str) -> None:
         one, other = evidence.evaluations
@@ -205,11 +209,9 @@ def suspects(
     """
 
     def gap(row: int) -> float:
-        pairs = zip(*(answer.values[::-1] for answer in answers[row]), strict=False)
-        return max(
-            (0 if x == y else abs(x - y) if x - y == x - y else math.inf for x, y in pairs),
-            default=0,
-        )
+        (one, _), (other, _) = answers[row]
+        gap: float = 0 if one == other else sum(map(abs, map(sub, one[::-1], other[::-1])))
+        return gap if gap == gap else math.inf
 
     unlike = (row for row in among if labels_differ(answers[row]))
     return [*islice(unlike, SUSPECTS), *heapq.nlargest(SUSPECTS, among, key=gap)]
@@ -217,7 +219,7 @@ def suspects(
 
 def labels_differ(answers: tuple[LibraryAnswer, LibraryAnswer]) -> bool:
     """Whether both libraries gave a label, and not the same one."""
-    one, other = (answer.label for answer in answers)
+    (_, one), (_, other) = answers
     return one is not None and other is not None and one != other
 
 
