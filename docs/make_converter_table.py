@@ -4,6 +4,7 @@ import re
 import warnings
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnxmltools
@@ -66,11 +67,22 @@ def confirmed_gap(model, session, witness):
     return gap
 
 
+def exported(model):
+    """The verdict on the graph that `export_model` writes, which onnxruntime must bear out."""
+    with TemporaryDirectory() as folder:
+        pr.export_model(model, path := f"{folder}/model.onnx")
+        result = pr.compare(model, path, data=X, ties=False)
+        scores = onnxruntime.InferenceSession(path).run(None, {"X": X})[-1]
+    own = getattr(model, "predict_proba", model.predict)(X)
+    assert np.allclose(np.ravel(own), np.ravel(scores), rtol=1e-5, atol=1e-6)
+    return result.same
+
+
 def table(trees=50):
     lines = [
         "| Model | All doubles, with NaN | float32, no NaN | Causes | Largest gap seen | "
-        "Training rows that differ |",
-        "|---|---|---|---|---|---|",
+        "Training rows that differ | `export_model`, all doubles |",
+        "|---|---|---|---|---|---|---|",
     ]
     words = {True: "same", False: "differs", None: "undecided"}
     for name, model, target in cases(trees):
@@ -83,7 +95,8 @@ def table(trees=50):
         cells = [name, words[whole.same], words[plain.same]]
         cells += [", ".join(sorted({x.kind for x in found})), f"{max(gaps):.3g}" if gaps else ""]
         cells[-1] += ", and the class" * any(x.classes for x in found)
-        lines.append(f"| {' | '.join(cells)} | {len(whole.data.differing)} |")
+        cells += [str(len(whole.data.differing)), words[exported(model)]]
+        lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
 
 

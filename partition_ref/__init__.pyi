@@ -54,9 +54,10 @@ from partition_ref.models.criteria.best_split import (
     squared_error,
     stoller,
 )
+from partition_ref.models.exporting import export_model
 from partition_ref.models.imported import CannotJudgeError
 from partition_ref.models.model import Model
-from partition_ref.models.readers.model_sources import export_model, import_model
+from partition_ref.models.readers.model_sources import import_model
 from partition_ref.models.readers.sources import export_tree, import_tree
 from partition_ref.teaching import pictures as plot
 from partition_ref.teaching.explanations import explain

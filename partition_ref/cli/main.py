@@ -31,6 +31,7 @@ COMMANDS = {
     "audit": "judge each node of a tree in exact arithmetic",
     "hunt": "search for a sample on which a tree learner is wrong, and shrink it",
     "compare": "prove that two tree models are the same function, or show where they differ",
+    "export": "write a tree model as an ONNX graph that is proved to be the same function",
     "probes": "write rows at every face of a tree model, with their expected outputs",
     "vectors": "write the golden test vectors",
     "check": "test another implementation against the vectors",

@@ -12,6 +12,11 @@ from partition_ref.errors import InputError, shown
 Codes: TypeAlias = tuple[tuple[Label, ...] | None, ...]
 """For each category column, the label of each code, or None if the column uses no codes."""
 
+OTHER_TEXT = "(any other text)"
+"""The last label of a column that a pipeline or a graph takes as text. It stands for the rest."""
+NAN_TEXT = "nan"
+"""What a missing value is to a graph's text input. onnxruntime itself turns NaN into this."""
+
 _LOST = "\ufffd"
 
 
@@ -23,11 +28,19 @@ def coded(
     if are_truncated(labels):
         labels = _restored(labels, [declared, sorted(map(str, present))], place)
     code = {label: float(i) for i, label in enumerate(labels)}
+    if is_text(labels):
+        others = (x for x in present - code.keys() if isinstance(x, str))
+        code |= {x: math.nan if x == NAN_TEXT else code[OTHER_TEXT] for x in others}
     if unknown := sorted(present - code.keys(), key=str):
         raise InputError(
             f"{place} has the category {shown(unknown[0])}, but the model's are {shown(labels)}"
         )
     return [code.get(x, math.nan) for x in cells]
+
+
+def is_text(labels: Sequence[Label] | None) -> bool:
+    """Whether the library itself takes this column only as text, and never as codes."""
+    return bool(labels and labels[-1] == OTHER_TEXT)
 
 
 def are_renumbered(labels: Sequence[Label] | None) -> bool:

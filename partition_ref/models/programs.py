@@ -1,6 +1,6 @@
 """Runs the real libraries on rows, so that a verdict does not rest on our reading alone.
 
-A reader attaches a `Program` to its model: one of the functions here, bound to the model's source.
+A reader attaches a `Program` to its model: one of the callables here, bound to the model's source.
 Calling it loads the source and returns a `Runner`, or raises `NotInstalled`. NumPy may be used
 here, since every one of the libraries requires it.
 """
@@ -12,16 +12,19 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-from partition_ref.data.containers import Names
+from partition_ref.data.containers import Names, holds_float32, table_columns
 from partition_ref.errors import InputError
+from partition_ref.models.categories import NAN_TEXT, OTHER_TEXT, is_text
 from partition_ref.models.understood import UNSUPPORTED
 
 _WARNINGS_LOCK = threading.RLock()
 _TITLES = {"sklearn": "scikit-learn", "xgboost": "XGBoost", "lightgbm": "LightGBM"}
-_ONNX_INPUTS = {"tensor(float)": "float32", "tensor(double)": "float64"}
+_FLOAT_INPUTS = {"tensor(float)": "float32", "tensor(double)": "float64"}
+_OTHER_INPUTS = {"tensor(int32)": "int32", "tensor(int64)": "int64", "tensor(string)": "object"}
 
 
 class NotInstalled(Exception):
@@ -94,44 +97,79 @@ def refuse_to_load(module: str, cause: str) -> Runner:
     raise InputError(f"{library_version(module)} cannot load a file with {cause}", "does-not-run")
 
 
-def run_estimator(
-    estimator: Any,
-    labels: Mapping[int, Sequence[Any]],
-    gives_frames: bool = False,
-    needs_sparse: bool = False,
-) -> Runner:
-    """Load anything with scikit-learn's interface.
+@dataclass(frozen=True, repr=False, eq=False)
+class Estimator:
+    """The program of anything with scikit-learn's interface."""
 
-    In the columns of `labels`, the estimator takes text and not codes. A pipeline that
-    `gives_frames` from step to step is fed a frame, because it then rejects fewer values.
-    """
-    final = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
-    libraries = dict.fromkeys(type(x).__module__.partition(".")[0] for x in (estimator, final))
-    names = getattr(estimator, "feature_names_in_", None)
-    names = None if names is None else lightgbm_names(tuple(names))
+    estimator: Any
+    labels: Mapping[int, Sequence[Any]] = field(default_factory=dict)
+    """The columns in which it takes text and not codes."""
+    final: Any = None
+    """A pipeline's last step."""
+    singles: frozenset[int] = frozenset()
+    """The columns that it is given as float32."""
+    gives_frames: bool = False
+    """A pipeline that passes frames on is also fed one, because it then rejects fewer values."""
+    needs_sparse: bool = False
 
-    def predict(rows: Any) -> tuple[Any, Any]:
-        has_scores = hasattr(estimator, "predict_proba")
-        if not (has_scores or hasattr(estimator, "classes_")):
-            return estimator.predict(rows), None
-        return estimator.predict_proba(rows) if has_scores else None, estimator.predict(rows)
+    def __call__(self) -> Runner:
+        parts = (x for x in (self.estimator, self.final) if x is not None)
+        name = " and ".join(map(library_version, dict.fromkeys(map(_library_of, parts))))
+        return Runner(name, lambda x: self._predict(self.table(x)), self._on_own_rows, self._names)
 
-    def on_matrix(matrix: Any) -> tuple[Any, Any]:
-        if needs_sparse:  # Store every entry, so that no 0 is mistaken for a missing value.
+    def _on_own_rows(self, rows: Any) -> tuple[Any, Any]:
+        if self.singles and not any(map(holds_float32, table_columns(rows, "X")[1])):
+            raise TypeError("the pipeline was read for float32 columns")
+        return self._predict(rows)
+
+    @property
+    def _names(self) -> Names:
+        names = getattr(self.estimator, "feature_names_in_", None)
+        return None if names is None else lightgbm_names(tuple(names))
+
+    def _predict(self, rows: Any) -> tuple[Any, Any]:
+        def call(method: str) -> Any:  # A step with copy=False overwrites its input.
+            given = deepcopy(rows) if hasattr(self.estimator, "steps") else rows
+            return getattr(self.estimator, method)(given)
+
+        has_scores = hasattr(self.estimator, "predict_proba")
+        if not (has_scores or hasattr(self.estimator, "classes_")):
+            return call("predict"), None
+        return call("predict_proba") if has_scores else None, call("predict")
+
+    def table(self, matrix: Any) -> Any:
+        """A matrix of doubles and codes, as the estimator takes it."""
+        if self.needs_sparse:  # Store every entry, so that no 0 is mistaken for a missing value.
             stored = installed("scipy.sparse").csr_matrix(installed("numpy").ones_like(matrix))
             stored.data = matrix.ravel()
-            return predict(stored)
-        cells = matrix.astype(object) if labels else matrix
-        for axis, texts in labels.items():
-            text_of = dict(enumerate(texts))
-            cells[:, axis] = [text_of.get(x, math.nan) for x in matrix[:, axis].tolist()]
+            return stored
+        if len(self.singles) == matrix.shape[1]:
+            matrix = matrix.astype("float32")
+        cells = matrix.astype(object) if self.labels else matrix
+        for axis, labels in self.labels.items():
+            cells[:, axis] = _texts(matrix[:, axis], labels, math.nan)
+        is_mixed = 0 < len(self.singles) < matrix.shape[1]
         # XGBoost and LightGBM need no names, and take codes only in an array.
-        if next(iter(libraries)) not in ("xgboost", "lightgbm") and (names or gives_frames):
+        is_booster = _library_of(self.estimator) in ("xgboost", "lightgbm")
+        if not is_booster and (self._names or self.gives_frames or is_mixed):
             with suppress(NotInstalled):
-                cells = installed("pandas").DataFrame(cells, columns=names).infer_objects()
-        return predict(cells)
+                frame = installed("pandas").DataFrame(cells, columns=self._names, dtype=cells.dtype)
+                dtypes = {
+                    name: "float32" if axis in self.singles else "float64"
+                    for axis, name in enumerate(frame.columns)
+                    if axis not in self.labels
+                }
+                return frame.astype(dtypes) if self.labels or is_mixed else frame
+        return cells
 
-    return Runner(" and ".join(map(library_version, libraries)), on_matrix, predict, names)
+
+def _library_of(estimator: Any) -> str:
+    return type(estimator).__module__.partition(".")[0]
+
+
+def _texts(codes: Any, labels: Sequence[Any], missing: Any) -> list[Any]:
+    text_of, other = dict(enumerate(labels)), OTHER_TEXT if is_text(labels) else missing
+    return [text_of.get(x, other) if x == x else missing for x in codes.tolist()]
 
 
 def run_xgboost(source: Any, iterations: int | None, missing: float, gives_class: bool) -> Runner:
@@ -182,6 +220,12 @@ class Graph:
     """The program of an ONNX model, which is kept as its bytes."""
 
     data: bytes
+    labels: Mapping[int, Sequence[Any]] | None = None
+    """The labels of the text columns. None for a graph that was not read: it is given floats."""
+    columns: tuple[int, ...] | None = None
+    """For each of the graph's columns, its place in a row, if that is not its own position."""
+    has_argmax: bool = False
+    """Whether its label follows from its scores, which breaks ties otherwise than a classifier."""
 
     def check(self) -> None:
         installed("onnx").checker.check_model(self.data, full_check=True)
@@ -192,9 +236,10 @@ class Graph:
         options.intra_op_num_threads = 1  # So the order of the sums is the same on every machine.
         options.log_severity_level = 4
         session = runtime.InferenceSession(self.data, options, providers=["CPUExecutionProvider"])
-        if strange := {x.type for x in session.get_inputs()} - _ONNX_INPUTS.keys():
+        dtypes = _FLOAT_INPUTS if self.labels is None else _FLOAT_INPUTS | _OTHER_INPUTS
+        if strange := {x.type for x in session.get_inputs()} - dtypes.keys():
             raise InputError(f"it takes a {min(strange)}, and the probes are floats")
-        inputs = [(x.name, _ONNX_INPUTS[x.type], *x.shape) for x in session.get_inputs()]
+        inputs = [(x.name, dtypes[x.type], *x.shape) for x in session.get_inputs()]
         fixed = max(height if isinstance(height, int) else 0 for _, _, height, _ in inputs)
 
         def on_matrix(matrix: Any) -> tuple[Any, Any]:
@@ -202,10 +247,8 @@ class Graph:
             labels: list[Any] = []
             size = fixed or len(matrix)  # A graph may have a fixed batch size.
             for start in range(0, len(matrix), size):
-                rows, feed = numpy.resize(matrix[start : start + size], (size, matrix.shape[1])), {}
-                for name, dtype, _, width in inputs:
-                    feed[name], rows = rows[:, :width].astype(dtype), rows[:, width:]
-                outputs = session.run(None, feed)
+                rows = numpy.resize(matrix[start : start + size], (size, matrix.shape[1]))
+                outputs = session.run(None, self._feed(inputs, rows))
                 scores = [x for x in outputs if getattr(x, "dtype", matrix.dtype).kind == "f"]
                 others = [x for x in outputs if getattr(x, "dtype", matrix.dtype).kind != "f"]
                 if len(scores) > 1 and all(numpy.size(x) == size for x in scores):
@@ -217,6 +260,17 @@ class Graph:
         names = tuple(name for name, _, _, width in inputs if width == 1)
         is_named = len(names) == len(inputs) > 1
         return Runner(library_version("onnxruntime"), on_matrix, None, names if is_named else None)
+
+    def _feed(self, inputs: Sequence[Any], rows: Any) -> dict[str, Any]:
+        feed, axes = {}, list(self.columns or range(rows.shape[1]))
+        for name, dtype, _, width in inputs:
+            own, axes = axes[:width], axes[width:]
+            feed[name] = rows[:, own].astype(dtype)
+            for i, axis in enumerate(own if dtype == "object" else ()):
+                feed[name][:, i] = _texts(
+                    rows[:, axis], (self.labels or {}).get(axis, ()), NAN_TEXT
+                )
+        return feed
 
 
 def library_version(module: str) -> str:

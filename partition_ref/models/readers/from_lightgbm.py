@@ -16,10 +16,10 @@ from partition_ref.models.fork import Band, Fork
 from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import Model, checked_dimension, checked_outputs
 from partition_ref.models.programs import (
+    Estimator,
     Program,
     lightgbm_names,
     refuse_to_load,
-    run_estimator,
     run_lightgbm,
     runnable_by,
 )
@@ -65,7 +65,7 @@ def lightgbm_object(source: Any) -> Model:
     is_booster = hasattr(source, "model_to_string")
     if not (is_booster or source.__sklearn_is_fitted__()):
         raise InputError(f"this {type(source).__name__} has not been fitted")
-    program = partial(run_lightgbm, source) if is_booster else partial(run_estimator, source, {})
+    program = partial(run_lightgbm, source) if is_booster else Estimator(source)
     with runnable_by(program):
         return replace(
             _of_booster(source) if is_booster else _of_estimator(source), program=program

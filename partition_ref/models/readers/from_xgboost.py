@@ -20,9 +20,9 @@ from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import ROUNDOFF, Model, checked_dimension, checked_outputs
 from partition_ref.models.precision import single_of
 from partition_ref.models.programs import (
+    Estimator,
     NotInstalled,
     release,
-    run_estimator,
     run_xgboost,
     runnable_by,
 )
@@ -82,7 +82,7 @@ def xgboost_object(source: Any, iterations: Iterations | None) -> Model:
         )
     if not source.__sklearn_is_fitted__():
         raise InputError(f"this {type(source).__name__} has not been fitted")
-    booster, program = source.get_booster(), partial(run_estimator, source, {})
+    booster, program = source.get_booster(), Estimator(source)
     missing = math.nan if source.missing is None else float(source.missing)
     with runnable_by(program):
         check_parameters(source, "xgboost", _PARAMETERS.split())

@@ -6,7 +6,8 @@ from typing import Any
 from partition_ref.data.columns import Numbers
 from partition_ref.data.json_text import check_version, choice_member, member, number_json
 from partition_ref.errors import InputError, located
-from partition_ref.exact.numbers import integer, printable, rational
+from partition_ref.exact.numbers import integer, items, printable, rational
+from partition_ref.models.doubles import NUMBERS, ends_of, intervals
 from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
 from partition_ref.models.links import LINKS, Link
@@ -25,6 +26,7 @@ _KEYS = (
     *("format", "version", "features", "numbers", "thresholds", "leaves", "sums", "missing"),
     *("largest", "base", "base_error", "scale", "link", "slope", "classes", "has_labels"),
     *("cutoff", "codes", "coded_columns", "absent", "dropped", "integers", "library", "trees"),
+    *("only", "whole", "float32_columns"),
 )
 
 
@@ -70,15 +72,19 @@ def model_from(document: Any) -> Model:
         integers=choice_member(document, "integers", WIDTHS)
         if document.get("integers")
         else "float64",
-        dropped=frozenset(
-            integer(x, "dropped", 0, dimension - 1) for x in member(document, "dropped", list, [])
-        ),
+        dropped=_columns(document, "dropped", dimension) or frozenset(),
+        float32_columns=_columns(document, "float32_columns", dimension),
         leaves=leaves,
         sums=sums,
         scale=exact["scale"],
         cutoff=exact["cutoff"],
         base_error=exact["base_error"],
     )
+
+
+def _columns(document: Any, key: str, dimension: int) -> frozenset[int] | None:
+    listed = member(document, key, list, None)
+    return None if listed is None else frozenset(integer(x, key, 0, dimension - 1) for x in listed)
 
 
 def _coded_columns(document: Any, builder: TreeBuilder, count: int) -> tuple[int, ...]:
@@ -113,7 +119,12 @@ def _accepts(document: Any, dimension: int) -> tuple[Accepts, ...]:
 
     largest = [abs(float_from(x, "largest")) for x in by_column("largest", "inf")]
     missing = [member({"missing": x}, "missing", bool) for x in by_column("missing", True)]
-    return tuple(map(Accepts, largest, missing))
+    whole = _columns(document, "whole", dimension) or ()
+    only = [
+        NUMBERS if x is None else intervals([float_from(end, "only") for end in items(x, "only")])
+        for x in by_column("only", [None] * dimension)
+    ]
+    return tuple(map(Accepts, largest, missing, only, (x in whole for x in range(dimension))))
 
 
 def _add_tree(
@@ -163,9 +174,14 @@ def model_json(model: Model) -> dict[str, Any]:
 
     casts = {fork.numbers for tree in model.trees for fork in tree.forks}
     numbers: Numbers = min(casts, default="float64")
+    only = [None if x.only == NUMBERS else list(map(repr, ends_of(x.only))) for x in model.accepts]
+    singles = model.float32_columns
     optional: dict[str, tuple[Any, Any]] = {
         "missing": (by_column([x.missing for x in model.accepts]), True),
         "largest": (by_column([repr(x.largest) for x in model.accepts]), "inf"),
+        "only": (only, [None] * model.dimension),
+        "whole": ([axis for axis, x in enumerate(model.accepts) if x.is_whole], []),
+        "float32_columns": (None if singles is None else sorted(singles), None),
         "base_error": (number_json(model.base_error), "0"),
         "scale": (number_json(model.scale), "1"),
         "link": (model.link.name, "identity"),

@@ -1,4 +1,4 @@
-"""Imports a model from a fitted object, a dictionary or a file, and exports it as JSON."""
+"""Imports a model from a fitted object, a dictionary or a file."""
 
 import codecs
 import json
@@ -10,14 +10,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from partition_ref.data.json_text import json_document, parse_json
-from partition_ref.data.whole import PathLike, write_whole
+from partition_ref.data.json_text import parse_json
+from partition_ref.data.whole import PathLike
 from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.limits import MAX_MODEL_BYTES
 from partition_ref.models.imported import ImportedTree
-from partition_ref.models.library_check import checked_against_library
 from partition_ref.models.model import Model
-from partition_ref.models.programs import RunnableOnly, refuse_to_load, run_estimator, runnable_by
+from partition_ref.models.precision import Width
+from partition_ref.models.programs import Estimator, RunnableOnly, refuse_to_load, runnable_by
 from partition_ref.models.readers import json_form
 from partition_ref.models.readers.from_lightgbm import lightgbm_model, lightgbm_object
 from partition_ref.models.readers.from_xgboost import (
@@ -26,10 +26,10 @@ from partition_ref.models.readers.from_xgboost import (
     xgboost_model,
     xgboost_object,
 )
-from partition_ref.models.readers.model_json import model_from, model_json
+from partition_ref.models.readers.model_json import model_from
 from partition_ref.models.readers.onnx_graph import onnx_model
 from partition_ref.models.readers.sklearn_ensembles import kind_of, sklearn_model
-from partition_ref.models.readers.sklearn_pipelines import pipeline_model
+from partition_ref.models.readers.sklearn_pipelines import WRAPPERS, in_sequence, pipeline_model
 from partition_ref.models.readers.ubjson import is_ubjson, parse_ubjson
 
 _PICKLES = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))  # How such files start.
@@ -39,11 +39,14 @@ _OLD_XGBOOST = re.compile(rb"\0{7}(gbtree|gblinear|dart)")
 _XGBOOST_DUMP = re.compile(r'(booster\[0\]:\s*)?0:(\[|leaf=)|\[?\s*\{\s*"nodeid"')
 
 
-def import_model(source: Any, *, iterations: Iterations | None = None) -> Model:
+def import_model(
+    source: Any, *, iterations: Iterations | None = None, numbers: Width | None = None
+) -> Model:
     """Read a model of scikit-learn, XGBoost, LightGBM or ONNX, or the JSON form of any other.
 
     `source` is a fitted object, a path, a file's bytes, or JSON as a dictionary. `iterations` says
-    whether an XGBoost model that was stopped early means its "best" iteration or "all".
+    whether an XGBoost model that was stopped early means its "best" iteration or "all". A pipeline
+    computes in the type of its input, which is "float64" unless `numbers` says "float32".
 
     >>> fork = {"axis": 0, "relation": "<", "threshold": 1, "left": 1, "right": 2}
     >>> model = import_model({
@@ -55,30 +58,11 @@ def import_model(source: Any, *, iterations: Iterations | None = None) -> Model:
     ([(1,), (2,)], [(Fraction(21, 2),)])
     """
     if isinstance(model := tree_or_model(source, iterations), Model):
-        return model
+        return model if numbers is None else model.given_as(numbers)
     raise InputError(
         "this is one tree as the audit takes it, which has no outputs: write the model with "
         "export_model, not export_tree"
     )
-
-
-def export_model(source: Any, path: PathLike) -> None:
-    """Write whatever `import_model` takes in the JSON form, for the commands.
-
-    No library can run that form, so the reading is first checked against the model's own library,
-    if it is installed.
-
-    >>> from sklearn.ensemble import ExtraTreesClassifier
-    >>> forest = ExtraTreesClassifier(3).fit([[0], [1]], ["a", "b"])
-    >>> from tempfile import TemporaryDirectory
-    >>> with TemporaryDirectory() as folder:
-    ...     export_model(forest, f"{folder}/forest.json")
-    ...     import_model(f"{folder}/forest.json") == import_model(forest)
-    True
-    """
-    text = json_document(model_json(checked_against_library(import_model(source))))
-    with write_whole(path) as file:
-        file.write(text)
 
 
 def tree_or_model(source: Any, iterations: Iterations | None = None) -> Model | ImportedTree:
@@ -191,10 +175,12 @@ def _from_object(source: Any, iterations: Iterations | None) -> Model:
         return xgboost_object(source, iterations)
     if library == "lightgbm" and name.startswith(("LGBM", "Booster")):
         return lightgbm_object(source)
+    if kind_of(source) in WRAPPERS:
+        with runnable_by(Estimator(source)):
+            *_, final = None, *in_sequence(source)
+            return pipeline_model(source, _from_object(final, iterations))
     if hasattr(source, "predict"):
-        with runnable_by(partial(run_estimator, source, {})):
-            if kind_of(source) == "Pipeline":
-                return pipeline_model(source, _from_object(source.steps[-1][1], iterations))
+        with runnable_by(Estimator(source)):
             return sklearn_model(source)
     raise InputTypeError(
         f"the model is {shown(source)}, but must be a fitted tree model, a path or the JSON form"

@@ -13,7 +13,7 @@ from partition_ref.models.fork import FORK_RELATIONS, SIDES, Band, Fork
 from partition_ref.models.precision import WIDTHS, float_from
 
 FORK_KEYS = (
-    *("axis", "relation", "threshold", "categories", "left", "right", "missing"),
+    *("axis", "relation", "threshold", "categories", "ends", "left", "right", "missing"),
     *("numbers", "band"),
 )
 _NOT_FINITE = re.compile("[+-]?(inf|infinity|nan)", re.IGNORECASE)
@@ -55,9 +55,10 @@ def fork_from(
     relation = choice_member(
         entry, "relation", COMPARISONS if numbers == "exact" else FORK_RELATIONS
     )
-    key, other = ("threshold", "categories")[:: 1 if relation in COMPARISONS else -1]
-    if entry.get(other) is not None:
-        raise InputError(f"the relation {relation!r} takes {key!r}, and not {other!r}")
+    key = _key_of_values(relation)
+    for other in ("threshold", "categories", "ends"):
+        if other != key and entry.get(other) is not None:
+            raise InputError(f"the relation {relation!r} takes {key!r}, and not {other!r}")
     values = [member(entry, key, object)] if key == "threshold" else member(entry, key, list)
     band = None
     if (stated := member(entry, "band", dict, None)) is not None:
@@ -77,13 +78,19 @@ def fork_from(
     )
 
 
+def _key_of_values(relation: str) -> str:
+    return (
+        "threshold" if relation in COMPARISONS else "ends" if relation == "within" else "categories"
+    )
+
+
 def fork_json(fork: Fork, numbers: Numbers) -> dict[str, Any]:
     """A split as JSON. Its own format is left out if it is `numbers`, the document's default."""
     texts, band = list(map(number_text, fork.values)), fork.band
     members = {
         "axis": fork.axis,
         "relation": fork.relation,
-        **({"threshold": texts[0]} if fork.is_cut else {"categories": texts}),
+        _key_of_values(fork.relation): texts[0] if fork.is_cut else texts,
         "left": fork.left,
         "right": fork.right,
         "missing": fork.missing,

@@ -1,6 +1,6 @@
 """Reads an ONNX graph by evaluating it symbolically, from its inputs to its outputs.
 
-Each tensor is represented by `GraphColumns` or by one of the classes below. Each `_on_...` function
+Each tensor is represented by a class of `onnx_steps.py` or by one below. Each `on_...` function
 returns a node's result, or None if it does not apply. A node to which none applies is refused.
 """
 
@@ -13,21 +13,40 @@ from typing import Any, NamedTuple
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, missing_extra, shown
 from partition_ref.exact.functions import log
-from partition_ref.models.links import Link
+from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import ONNX_IN_PARTS, Model, checked_dimension
 from partition_ref.models.precision import Width
 from partition_ref.models.programs import Graph, runnable_by
+from partition_ref.models.readers.onnx_steps import (
+    DTYPES,
+    Constant,
+    GraphColumns,
+    GraphReading,
+    on_features,
+)
 from partition_ref.models.readers.onnx_trees import (
     OPERATORS,
-    GraphColumns,
     listed_classes,
     operator_model,
 )
+from partition_ref.models.rows import Accepts
+from partition_ref.models.steps import Feature, Monotone
 from partition_ref.models.understood import check_known, unreadable
 
 _WIDTHS: dict[int, Width] = {1: "float32", 11: "float64"}
 _LABEL_TYPES = {int: 7, str: 8}
-_ML_OPERATORS = (*OPERATORS, "ZipMap", "ArrayFeatureExtractor")
+_LARGEST_INTEGERS = {"int32": 2.0**31 - 1, "int64": 2.0**53}  # Past 2⁵³, some are no doubles.
+_LINKS: dict[str, LinkName] = {"Exp": "exp", "Sigmoid": "logistic"}
+_CUTOFFS = {
+    ("identity", "0 -"): Fraction(0),
+    ("identity", "1 -"): Fraction(1, 2),
+    ("logistic", "1 -"): Fraction(0),
+    ("step", "1 -"): Fraction(0),
+}
+_ML_OPERATORS = (
+    *(*OPERATORS, "ZipMap", "ArrayFeatureExtractor"),
+    *("Scaler", "Imputer", "OneHotEncoder", "LabelEncoder"),
+)
 _TREE_ATTRIBUTES = """
     aggregate_function post_transform n_targets base_values classlabels_int64s classlabels_strings
     nodes_treeids nodes_nodeids nodes_modes nodes_featureids nodes_values nodes_splits
@@ -45,12 +64,17 @@ _ATTRIBUTES = {
     "Reshape": "allowzero",
     "ArgMax": "axis keepdims select_last_index",
     "ReduceMean": "axes keepdims noop_with_empty_axes",
+    "ReduceSum": "keepdims",
+    "Split": "axis",
+    "Softmax": "axis",
+    "TopK": "axis largest",
+    "Scaler": "offset scale",
+    "Imputer": "imputed_value_floats imputed_value_int64s replaced_value_float "
+    "replaced_value_int64",
+    "OneHotEncoder": "cats_int64s cats_strings zeros",
+    "LabelEncoder": "keys_floats keys_int64s keys_strings values_floats values_int64s "
+    "values_strings default_float default_int64 default_string",
 }
-
-
-class _Constant(NamedTuple):
-    values: list[Any]
-    rank: int
 
 
 class _Scores(NamedTuple):
@@ -60,6 +84,13 @@ class _Scores(NamedTuple):
     is_scaled: bool = False
     labels: tuple[Label, ...] = ()
     """The keys, if a ZipMap has turned the predictions into a mapping."""
+
+
+class _Derived(NamedTuple):
+    """A function of a model's predictions that is only a part of a link, such as "Abs" or "1 -"."""
+
+    model: Model
+    function: str
 
 
 class _Stack(NamedTuple):
@@ -90,7 +121,9 @@ def onnx_model(source: Any) -> Model:
         _refuse_external_data(tensor)
     program = Graph(source.SerializeToString())
     with runnable_by(program):
-        return replace(_read(source), program=program)
+        model = _read(source)
+    has_argmax = any(node.op_type == "ArgMax" for node in source.graph.node)
+    return replace(model, program=Graph(program.data, model.category_labels, has_argmax=has_argmax))
 
 
 def _read(source: Any) -> Model:
@@ -104,16 +137,23 @@ def _read(source: Any) -> Model:
     graph = source.graph
     values: dict[str, Any] = {tensor.name: _constant(tensor) for tensor in graph.initializer}
     inputs = [entry for entry in graph.input if entry.name not in values]
-    dimension = 0
+    given: list[Feature] = []
     for entry in inputs:
-        values[entry.name] = features = _input(entry, dimension)
-        dimension = checked_dimension(dimension + len(features.columns))
+        values[entry.name] = columns = _input(entry, len(given))
+        given += columns.features
+        checked_dimension(len(given))
+    reading = GraphReading(len(given), max(versions))
     for node in graph.node:
-        results = _results(node, [values[name] for name in node.input if name], dimension)
+        results = _results(node, [values[name] for name in node.input if name], reading)
         values.update(zip(node.output, results, strict=True))
     model = _only_model([values[entry.name] for entry in graph.output])
-    is_named = len(inputs) == dimension > 1
-    return replace(model, names=tuple(entry.name for entry in inputs)) if is_named else model
+    for axis, dtype, *_ in given:
+        if largest := _LARGEST_INTEGERS.get(dtype):
+            reading.accepts[axis] = reading.accepts[axis].intersection(
+                Accepts(largest, missing=False, is_whole=True)
+            )
+    names = tuple(entry.name for entry in inputs) if len(inputs) == len(given) > 1 else None
+    return replace(model, names=names, **reading.fields())
 
 
 def _refuse_external_data(tensor: Any) -> None:
@@ -121,22 +161,24 @@ def _refuse_external_data(tensor: Any) -> None:
         raise InputError("a tensor that is kept in another file is not opened")
 
 
-def _constant(tensor: Any) -> _Constant:
+def _constant(tensor: Any) -> Constant:
     from onnx.numpy_helper import to_array
 
     _refuse_external_data(tensor)
     array = to_array(tensor)
-    return _Constant(array.ravel().tolist(), array.ndim)
+    return Constant(array.ravel().tolist(), array.ndim)
 
 
 def _input(entry: Any, first: int) -> GraphColumns:
     tensor = entry.type.tensor_type
-    if tensor.elem_type not in _WIDTHS or len(tensor.shape.dim) != 2:
-        raise unreadable(f"the input {shown(entry.name)}, which is no matrix of floats or doubles,")
+    if (dtype := DTYPES.get(tensor.elem_type, "bool")) == "bool" or len(tensor.shape.dim) != 2:
+        raise unreadable(f"the input {shown(entry.name)}, which is no matrix of numbers or text,")
     if not (count := tensor.shape.dim[1].dim_value):
         raise InputError(f"the input {shown(entry.name)} must declare its number of columns")
-    width = _WIDTHS[tensor.elem_type]
-    return GraphColumns(tuple((first + i, width) for i in range(checked_dimension(count))), width)
+    # The caller casts each row to the type of the input.
+    steps = (Monotone("trunc"),) * (dtype in _LARGEST_INTEGERS)
+    axes = range(first, first + checked_dimension(count))
+    return GraphColumns(tuple(Feature(axis, "float64", steps).cast(dtype) for axis in axes))
 
 
 def _only_model(outputs: Sequence[Any]) -> Model:
@@ -150,10 +192,10 @@ def _only_model(outputs: Sequence[Any]) -> Model:
     if len(known) < len(outputs) or len({id(x.model) for x in known}) != 1 or len(labels) > 1:
         raise unreadable("a graph whose outputs are not one model's scores and label")
     model: Model = known[0].model
-    return replace(model, classes=labels.pop()) if labels else model
+    return replace(model, classes=labels.pop(), has_labels=True) if labels else model
 
 
-def _results(node: Any, inputs: Sequence[Any], dimension: int) -> Sequence[Any]:
+def _results(node: Any, inputs: Sequence[Any], reading: GraphReading) -> Sequence[Any]:
     from onnx.helper import get_attribute_value
 
     operator, given, has_doubles = node.op_type, {}, False
@@ -165,52 +207,35 @@ def _results(node: Any, inputs: Sequence[Any], dimension: int) -> Sequence[Any]:
         if name in given:
             raise InputError(f"the node {shown(operator)} has {shown(name)} twice")
         given[name] = value
-    result = None
+    results = None
     if node.domain in (("ai.onnx.ml",) if operator in _ML_OPERATORS else ("", "ai.onnx")):
         match inputs:
-            case [GraphColumns() as features] if operator in OPERATORS:
+            case [GraphColumns(_, 2) as columns] if operator in OPERATORS:
                 check_known(given, _TREE_ATTRIBUTES.split(), f"the {operator} attribute")
-                model = operator_model(operator, given, has_doubles, features, dimension)
-                return [_PredictedClass(model, model.classes)] * bool(model.classes) + [
-                    _Scores(model)
-                ]
-            case [] if operator == "Constant":
-                result = given.get("value")
+                if columns.dtype not in ("object", "bool"):
+                    model = operator_model(operator, given, has_doubles, columns, reading)
+                    label = [_PredictedClass(model, model.classes)] * bool(model.classes)
+                    return [*label, _Scores(model)]
+            case [] if operator == "Constant" and "value" in given:
+                results = [given["value"]]
             case [only] if operator == "Identity":
-                result = only
+                results = [only]
             case _:
-                steps = (_on_features, _on_scores, _on_several, _on_predicted_class)
+                steps = (_on_scores, _on_link, _on_several, _on_predicted_class)
                 result = next(filter(None, (step(operator, inputs, given) for step in steps)), None)
-    if result is None:
+                results = [result] if result else on_features(operator, inputs, given, reading)
+    if results is None:
         raise unreadable(f"the ONNX node {shown(operator)}, as it is used here,")
     check_known(given, _ATTRIBUTES.get(operator, "").split(), f"the {operator} attribute")
-    return [result]
-
-
-def _on_features(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
-    is_across = given.get("axis") in (1, -1)
-    match operator, inputs:
-        case "Cast", [GraphColumns(columns, _)] if given["to"] in _WIDTHS:
-            width = _WIDTHS[given["to"]]
-            return GraphColumns(tuple((axis, min(was, width)) for axis, was in columns), width)
-        case "ArrayFeatureExtractor" | "Gather", [
-            GraphColumns(columns, width),
-            _Constant(chosen, 1),
-        ]:
-            if is_across if operator == "Gather" else min(chosen) >= 0:
-                return GraphColumns(tuple(columns[i] for i in chosen), width)
-        case "Concat", [GraphColumns(_, width), *_] if is_across:
-            if all(isinstance(x, GraphColumns) for x in inputs):
-                checked_dimension(sum(len(x.columns) for x in inputs))
-                return GraphColumns(tuple(column for x in inputs for column in x.columns), width)
-    return None
+    return [*results, None] if operator == "TopK" else results  # Its indices are not understood.
 
 
 def _on_scores(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
     if not inputs or not isinstance(scores := inputs[0], _Scores):
         return None
     model = scores.model
-    is_sum, count = model.link == Link() and not model.classes, len(model.classes or model.base)
+    count = len(model.classes or model.base)
+    keeps_order = count > 1 and model.link.name in ("identity", "logistic", "softmax")
     match operator, inputs[1:]:
         case "Cast", [] if given["to"] in _WIDTHS:
             is_narrower = _WIDTHS[given["to"]] < model.sums
@@ -218,17 +243,47 @@ def _on_scores(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -
         case "ZipMap", []:
             labels = listed_classes(given)
             return scores._replace(labels=labels) if len(labels) == len(model.classes) else None
-        case "Exp" | "Sigmoid", [] if is_sum:
-            link = Link("exp" if operator == "Exp" else "logistic")
-            return scores._replace(model=replace(model, link=link))
-        case "Mul" | "Div", [_Constant([number], rank)] if rank <= 2:
+        case "Exp" | "Sigmoid", [] if _is_sum(model):
+            return _linked(model, _LINKS[operator])._replace(is_scaled=scores.is_scaled)
+        case "Mul" | "Div", [Constant([number], rank)] if rank <= 2:
             return _scaled(scores, Fraction(number) ** (1 if operator == "Mul" else -1))
-        case "Reshape", [_Constant(shape, 1)] if shape in ([-1, count], [1, -1, count]):
+        case "Reshape", [Constant(shape, 1)] if shape in ([-1, count], [1, -1, count]):
             return scores if len(shape) == 2 else _Stack((model,))
-        case "ArgMax", [] if given.get("axis") == 1 and model.classes:
+        case "ArgMax", [] if given.get("axis") == 1 and (model.classes or keeps_order):
             # Two logistic scores cross at 0, even if the operator's own label changes elsewhere.
             if (model.link == Link() or not model.cutoff) and not given.get("select_last_index"):
                 return _PredictedClass(model)
+    return None
+
+
+def _is_sum(model: Model) -> bool:
+    return model.link == Link() and not model.classes
+
+
+def _linked(model: Model, link: LinkName) -> _Scores:
+    return _Scores(replace(model, link=Link(link)))
+
+
+def _on_link(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
+    """The further links, and the scores of two classes, as `export_model` writes them."""
+    is_across = given.get("axis") == 1
+    match operator, inputs:
+        case "Softmax", [_Scores(model)] if _is_sum(model) and is_across and len(model.base) > 1:
+            return _linked(model, "softmax")
+        case "TopK", [_Scores(model), Constant([k], 1)] if _is_sum(model) and k == len(model.base):
+            return _linked(model, "sorted") if is_across and given.get("largest") == 0 else None
+        case "Abs" | "Sign", [_Scores(model)] if _is_sum(model):
+            return _Derived(model, operator)
+        case "Relu", [_Derived(model, "Sign")]:
+            return _linked(model, "step")
+        case "Mul", [_Scores(model), _Derived(same, "Abs")] if model is same:
+            return _linked(model, "signed square")
+        case "Sub", [Constant([0 | 1 as total], 0), _Scores(model)] if not model.classes:
+            return _Derived(model, f"{total:.0f} -")
+        case "Concat", [_Derived(model, function), _Scores(same)] if model is same:
+            cutoff = _CUTOFFS.get((model.link.name, function))
+            if is_across and len(model.base) == 1 and cutoff is not None:
+                return _Scores(replace(model, classes=(0, 1), has_labels=False, cutoff=cutoff))
     return None
 
 
@@ -256,7 +311,7 @@ def _on_several(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) 
             models = tuple(model for stack in inputs for model in stack.models)
             return _Stack(models) if len(set(map(id, models))) == len(models) else None
         case "ReduceMean", [_Stack(models), *axes] if given.get("keepdims") == 0:
-            if axes == [_Constant([0], 1)] or given.get("axes") == [0]:
+            if axes == [Constant([0], 1)] or given.get("axes") == [0]:
                 return _merged(models, Fraction(1, len(models)))
         case "Sum", _ if all(isinstance(x, _Scores) and not x.model.classes for x in inputs):
             return _merged([x.model for x in inputs], Fraction(1))
@@ -278,12 +333,11 @@ def _merged(models: Sequence[Model], scale: Fraction) -> _Scores | None:
 
 def _on_predicted_class(operator: str, inputs: Sequence[Any], given: Mapping[str, Any]) -> Any:
     match operator, inputs:
-        case "ArrayFeatureExtractor", [_Constant(labels, 1), _PredictedClass(model, ())]:
-            return (
-                _PredictedClass(model, tuple(labels)) if len(labels) == len(model.classes) else None
-            )
+        case "ArrayFeatureExtractor", [Constant(labels, 1), _PredictedClass(model, ())]:
+            if len(labels) == len(model.classes or model.base):
+                return _PredictedClass(model, tuple(labels))
         case "Cast", [_PredictedClass(_, [label, *_]) as predicted]:
             return predicted if given["to"] == _LABEL_TYPES.get(type(label)) else None
-        case "Reshape", [_PredictedClass() as predicted, _Constant([-1] | [-1, 1], 1)]:
+        case "Reshape", [_PredictedClass() as predicted, Constant([-1] | [-1, 1], 1)]:
             return predicted
     return None

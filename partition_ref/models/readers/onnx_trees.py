@@ -1,7 +1,7 @@
 """ONNX's tree operators, in versions 1, 3 and 5, as onnxruntime runs them."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
@@ -10,12 +10,17 @@ from typing import Any, NamedTuple, TypeAlias
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
 from partition_ref.gordon_olshen.scores.definitions import Side
+from partition_ref.models import doubles
+from partition_ref.models.doubles import Doubles
 from partition_ref.models.fork import Fork, ForkRelation
 from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import Model, checked_outputs
 from partition_ref.models.precision import Width
+from partition_ref.models.readers.onnx_steps import GraphColumns
+from partition_ref.models.readers.preprocessing import Preprocessing
 from partition_ref.models.readers.tree_builder import SourceNode, TreeBuilder
 from partition_ref.models.rows import Accepts
+from partition_ref.models.steps import fork_of
 from partition_ref.models.understood import unreadable
 
 OPERATORS = ("TreeEnsembleRegressor", "TreeEnsembleClassifier", "TreeEnsemble")
@@ -31,7 +36,7 @@ _MODES: dict[bytes, tuple[ForkRelation, bool]] = {
     b"BRANCH_NEQ": ("in", True),
     b"BRANCH_MEMBER": ("in", False),
 }
-_EQUAL, _UNEQUAL, _MEMBER = list(_MODES)[4:]
+_AT_MOST, *_, _EQUAL, _UNEQUAL, _MEMBER = _MODES
 _AGGREGATES = (b"AVERAGE", b"SUM", b"MIN", b"MAX")
 _TRANSFORMS = (b"NONE", b"SOFTMAX", b"LOGISTIC", b"SOFTMAX_ZERO", b"PROBIT")
 _LINKS: dict[bytes, LinkName] = {
@@ -40,13 +45,6 @@ _LINKS: dict[bytes, LinkName] = {
     b"LOGISTIC": "logistic",
 }
 _EXACT_MEMBERS = frozenset(range(31))
-
-
-class GraphColumns(NamedTuple):
-    """Columns of the graph's input, each with the narrowest format that it has been through."""
-
-    columns: tuple[tuple[int, Width], ...]
-    width: Width
 
 
 _Branch: TypeAlias = tuple[bytes, int, tuple[float, ...], bool, int, int]
@@ -64,8 +62,8 @@ def operator_model(
     operator: str,
     given: Mapping[str, Any],
     has_doubles: bool,
-    features: GraphColumns,
-    dimension: int,
+    columns: GraphColumns,
+    reading: Preprocessing,
 ) -> Model:
     """Read one tree operator.
 
@@ -98,19 +96,24 @@ def operator_model(
             raise unreadable(
                 "a base for a target with no weight, which runtimes treat differently,"
             )
-    builder = TreeBuilder(dimension)
+    builder = TreeBuilder(reading.dimension)
+    # onnxruntime compares an integer with a threshold in float32.
+    width: Width = "float64" if columns.dtype == "float64" else "float32"
+    features = [x.cast(width) for x in columns.features]
+    pulled_back = reading.puller(features)
+    plain = {i: (x.axis, x.plain_width) for i, x in enumerate(features)}
     for tree in trees:
         named = {output for weights in tree.leaves.values() for output in weights} or {0}
         if not 0 <= min(named) <= max(named) < outputs:
             raise InputError(
                 f"the leaves of tree {len(builder.trees)} do not fit {outputs} outputs"
             )
-        read = _reader(tree, range(min(named), max(named) + 1), features)
+        read = _reader(tree, range(min(named), max(named) + 1), plain, pulled_back)
         builder.add(read, tree.root, output=min(named), name=lambda i: max(i, ~i))
     return Model(
         library="ONNX",
         trees=tuple(builder.trees),
-        accepts=(Accepts(),) * dimension,
+        accepts=(Accepts(),) * reading.dimension,
         base=tuple(map(Fraction, base or [0] * outputs)),
         scale=Fraction(1, len(trees) if aggregate == b"AVERAGE" else 1),
         # onnxruntime ignores these transforms in a regressor with one target.
@@ -119,7 +122,7 @@ def operator_model(
         cutoff=cutoff,
         absent="zero",
         leaves="float64" if has_doubles else "float32",
-        sums=features.width if is_new else "float32",
+        sums=width if is_new else "float32",
     )
 
 
@@ -231,23 +234,65 @@ def _next_set(members: Any) -> tuple[float, ...]:
     return tuple(values)
 
 
-def _reader(tree: _Tree, outputs: range, features: GraphColumns) -> Callable[[int], SourceNode]:
-    forks, leaves, columns = tree.forks, tree.leaves, dict(enumerate(features.columns))
+def _reader(
+    tree: _Tree,
+    outputs: range,
+    plain: Mapping[int, tuple[int, Width | None]],
+    pulled_back: Callable[[Fork], Fork],
+) -> Callable[[int], SourceNode]:
+    """`plain` has each feature's column of the input, and its format if it was only cast."""
+    forks, leaves = tree.forks, tree.leaves
+    if (last := max((fork[1] for fork in forks.values()), default=0)) >= len(plain):
+        raise InputError(
+            f"a tree splits on feature {last} (from 0), but the nodes before it make only "
+            f"{len(plain)}. skl2onnx writes such a graph for an imputer with add_indicator"
+        )
+    shared: set[int] = set()
+    if len(leaves) <= len(forks):
+        parents = Counter(child for fork in forks.values() for child in fork[4:])
+        shared = {child for child, count in parents.items() if count > 1}
 
     def read(node: int) -> SourceNode:
         if node in leaves:
             weights = leaves[node]
             return [weights.get(output, 0.0) for output in outputs]
         mode, column, values, tracks_true, true, false = forks[node]
+        if true in shared and mode == _AT_MOST and (fork := _ladder(tree, node, shared)):
+            return pulled_back(fork)
         if mode in (_EQUAL, _MEMBER):
             values, false = _chain(tree, forks[node])
         relation, is_reversed = _MODES[mode]
         missing: Side = "left" if (tracks_true or mode == _UNEQUAL) != is_reversed else "right"
-        axis, width = columns[column]
+        axis, width = plain[column]
         left, right = (false, true) if is_reversed else (true, false)
-        return Fork(axis, relation, values, left, right, missing, width)
+        if width:
+            return Fork(axis, relation, values, left, right, missing, width)
+        return pulled_back(Fork(column, relation, values, left, right, missing, "float64"))
 
     return read
+
+
+def _ladder(tree: _Tree, node: int, shared: set[int]) -> Fork | None:
+    """Merge a chain of tests `x <= t` on one column, if it leads to just two nodes.
+
+    `export_model` writes a split on categories in this way.
+    """
+    _, column, _, _, first, _ = tree.forks[node]
+    reaching: dict[int, Doubles] = {}
+    rest: Doubles = (doubles.FIRST, doubles.END)
+    for _node in tree.forks:
+        _, _, (threshold,), tracks_true, true, node = tree.forks[node]
+        if threshold != threshold:
+            return None
+        test = doubles.between(-math.inf, threshold)
+        test = doubles.union(test, doubles.ONLY_NAN) if tracks_true else test
+        reaching[true] = doubles.union(reaching.get(true, ()), doubles.intersection(rest, test))
+        rest = doubles.intersection(rest, doubles.complement(test))
+        if node in shared or tree.forks.get(node, ())[:2] != (_AT_MOST, column):
+            break
+    reaching[node] = doubles.union(reaching.get(node, ()), rest)
+    others = reaching.keys() - {first}
+    return fork_of(column, reaching[first], first, others.pop()) if len(others) == 1 else None
 
 
 def _chain(tree: _Tree, first: _Branch) -> tuple[tuple[float, ...], int]:

@@ -5,13 +5,12 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 from partition_ref.errors import InputError
 from partition_ref.models.links import Link
 from partition_ref.models.model import Model
-from partition_ref.models.programs import run_estimator
+from partition_ref.models.programs import Estimator
 from partition_ref.models.readers.sklearn_nodes import (
     Categories,
     categories_of,
@@ -68,7 +67,7 @@ def sklearn_model(estimator: Any) -> Model:
     jobs = estimator.n_jobs if kind.startswith("Bagging") else None
     library = _LIBRARY if jobs in (None, 1) else f"{_LIBRARY} with n_jobs={jobs}"
     model = Model(library=library, names=names_of(estimator), classes=classes, **parts)
-    return replace(model, program=partial(run_estimator, estimator, model.category_labels))
+    return replace(model, program=Estimator(estimator, model.category_labels))
 
 
 def _add_tree(

@@ -1,51 +1,151 @@
-"""A scikit-learn pipeline whose steps before the model only select columns."""
+"""A scikit-learn pipeline or fitted search, as one model of its own input."""
 
-import sys
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
+from random import Random
 from typing import Any
 
-from partition_ref.errors import InputError
+from partition_ref.data.containers import is_sparse
+from partition_ref.errors import InputError, shown
+from partition_ref.models import doubles
 from partition_ref.models.model import Model
-from partition_ref.models.programs import library_call, release, run_estimator
+from partition_ref.models.programs import Estimator, library_call
+from partition_ref.models.readers.preprocessing import Preprocessing
 from partition_ref.models.readers.sklearn_ensembles import kind_of
 from partition_ref.models.readers.sklearn_nodes import check_understood, names_of
+from partition_ref.models.readers.sklearn_steps import StepReader, output_of
 from partition_ref.models.rows import Accepts
+from partition_ref.models.steps import Feature, Lookup
 from partition_ref.models.understood import unreadable
 
+_SEARCHES = ("GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV")
+WRAPPERS = ("Pipeline", *_SEARCHES)
+_CHECKED_ROWS = 32
 
-def pipeline_model(pipeline: Any, last: Model) -> Model:
-    """The model of a whole pipeline, given `last`, the model of its last step."""
-    check_understood(pipeline)
-    if not (steps := list(_in_sequence(pipeline.steps[:-1]))):
+
+def in_sequence(estimator: Any) -> Iterator[Any]:
+    """The steps that predict, in order: pipelines are flattened, and a search is its best model."""
+    if kind_of(estimator) in _SEARCHES:
+        if not hasattr(estimator, "best_estimator_"):
+            raise InputError(f"this {kind_of(estimator)} has not been fitted with refit=True")
+        yield from in_sequence(estimator.best_estimator_)
+    elif kind_of(estimator) == "Pipeline":
+        check_understood(estimator)
+        for _, step in estimator.steps:
+            yield from in_sequence(step)
+    elif estimator not in (None, "passthrough"):
+        yield estimator
+
+
+def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozenset()) -> Model:
+    """The model of a whole pipeline, given `last`, the model of its last step.
+
+    The pipeline is given the columns `singles` as float32, and any other numbers as doubles.
+    """
+    *steps, final = in_sequence(pipeline)
+    if not steps:
         return last
     if any(last.codes):
         raise unreadable("a pipeline before a model that gives its categories codes")
-    if not hasattr(steps[0], "n_features_in_"):
-        if not _may_select(steps[0]):
-            raise _changes_values(steps[0])
-        raise InputError(f"the pipeline's {type(steps[0]).__name__} has not been fitted")
-    columns = list(range(steps[0].n_features_in_))
-    accepts = [Accepts()] * len(columns)
+    first = next((x for x in steps if hasattr(x, "n_features_in_")), None)
+    inputs = Preprocessing(last.dimension if first is None else first.n_features_in_)
+    reader = StepReader(inputs)
+    features = [
+        Feature(axis, "float64").cast("float32" if axis in singles else "float64")
+        for axis in range(inputs.dimension)
+    ]
     for step in steps:
-        columns = _selected(step, columns, accepts)
-    are_sparse = [x.sparse_output_ for x in _all_within(steps) if hasattr(x, "sparse_output_")]
-    gives_frames = any(map(_gives_frames, steps))
-    if needs_sparse := getattr(steps[0], "sparse_output_", False):
+        features = reader.after(step, features)
+    if len(features) != last.dimension:
+        raise InputError("the pipeline's last step was fitted on another number of columns")
+    # Only sparse input makes a mere choice of columns sparse.
+    needs_sparse = getattr(steps[0], "sparse_output_", False) and not reader.changes_values
+    if last.absent == "missing" and not needs_sparse:
+        features = list(map(_with_absent_as_nan, features))
+    for feature, accepts in zip(features, last.accepts, strict=True):
         # scikit-learn's own trees take no NaN in a sparse matrix.
-        accepts = [
-            x.intersection(Accepts(missing=not kind_of(pipeline.steps[-1][1]))) for x in accepts
-        ]
-    return replace(
-        last.with_input_columns(columns, accepts),
-        names=names_of(steps[0]),
-        codes=(),
-        coded_columns=(),
-        absent=last.absent if all(are_sparse) else "zero",
-        preprocess=partial(_transformed, steps) if last.integers == "float32" else None,
-        program=partial(run_estimator, pipeline, {}, gives_frames, needs_sparse),
+        takes_nan = feature.sparse_from is None or not kind_of(final)
+        inputs.require(feature, accepts.intersection(Accepts(missing=takes_nan)).members())
+    trees = inputs.trees(last.trees, features)
+    model = replace(last, trees=trees, names=names_of(steps[0]), **inputs.fields())
+    program = Estimator(
+        pipeline,
+        model.category_labels,
+        final=final,
+        singles=singles,
+        gives_frames=any(output_of(x) != "default" for x in steps),
+        needs_sparse=needs_sparse,
     )
+    if last.integers == "float32":
+        model = replace(model, preprocess=partial(_transformed, steps))
+    if not reader.changes_values:
+        are_sparse = (x.sparse_output_ for x in _all_within(steps) if hasattr(x, "sparse_output_"))
+        return replace(model, program=program, absent=last.absent if all(are_sparse) else "zero")
+    _check_steps(model, program, steps, features)
+    if reader.depends_on_type:
+        retyped = partial(pipeline_model, pipeline, last)
+        model = replace(model, float32_columns=singles, retyped=retyped, integers="float64")
+    return replace(model, program=program, absent=None)
+
+
+def _with_absent_as_nan(feature: Feature) -> Feature:
+    """The feature as XGBoost sees it. A 0 is left out of a sparse matrix, and so is missing."""
+    if (count := feature.sparse_from) is None:
+        return feature
+    steps = (*feature.steps[:count], Lookup({0: math.nan}), *feature.steps[count:])
+    return feature._replace(steps=steps)
+
+
+def _check_steps(
+    model: Model, program: Estimator, steps: Sequence[Any], features: Sequence[Feature]
+) -> None:
+    """Refuse a pipeline unless its real steps give exactly our features, on rows of probes.
+
+    The probes of a comparison show a wrong feature only where it changes a leaf. These show any.
+    """
+    import numpy
+
+    matrix = numpy.array([_probes(model, axis, x) for axis, x in enumerate(_faces(model))]).T
+    with numpy.errstate(all="ignore"):
+        given = _transformed(steps, program.table(matrix))
+    if is_sparse(given):
+        stored, absent = given.tocoo(), math.nan if model.absent == "missing" else 0.0
+        given = numpy.full(stored.shape, absent)
+        given[stored.row, stored.col] = stored.data
+    columns = numpy.asarray(given, float).T.tolist()
+    if len(columns) != len(features):
+        raise unreadable(
+            f"a pipeline whose steps give {len(columns)} columns, against our reading,"
+        )
+    for feature, column in zip(features, columns, strict=True):
+        for x, real in zip(matrix[:, feature.axis].tolist(), column, strict=True):
+            if (read := feature(x)) != real and (read == read or real == real):
+                name = shown(model.axis_names[feature.axis])
+                raise unreadable(
+                    f"a pipeline whose steps turn {x} in column {name} into {real}, where we read "
+                    f"{read},"
+                )
+
+
+def _faces(model: Model) -> list[set[float]]:
+    faces: list[set[float]] = [set() for _ in model.accepts]
+    for tree in model.trees[:_CHECKED_ROWS]:
+        for fork in tree.forks:
+            faces[fork.axis].update(map(float, fork.values))
+            faces[fork.axis].update(fork.band[:2] if fork.band else ())
+    return faces
+
+
+def _probes(model: Model, axis: int, faces: set[float]) -> list[float]:
+    """Values that the pipeline accepts in one column: NaN, 0, and some of its faces or labels."""
+    members, labels = model.accepts[axis].members(), model.category_labels.get(axis)
+    usual = [*map(float, range(len(labels)))] if labels else sorted({*faces, 0.1, 1.0, -7.3})
+    usual = Random(axis).sample(usual, min(len(usual), _CHECKED_ROWS))
+    pool = [x for x in (math.nan, 0.0, *usual) if doubles.holds(members, doubles.key_of(x))]
+    return list(islice(cycle(pool or [doubles.nearest(members, 0.0)]), _CHECKED_ROWS))
 
 
 def _transformed(steps: Iterable[Any], table: Any) -> Any:
@@ -55,67 +155,8 @@ def _transformed(steps: Iterable[Any], table: Any) -> Any:
     return table
 
 
-def _in_sequence(named_steps: Any) -> Iterator[Any]:
-    """The steps in order, with inner pipelines flattened and passthrough steps left out."""
-    for _, step in named_steps:
-        if kind_of(step) == "Pipeline":
-            yield from _in_sequence(step.steps)
-        elif step not in (None, "passthrough"):
-            yield step
-
-
 def _all_within(steps: Iterable[Any]) -> Iterator[Any]:
     for step in steps:
         yield step
-        yield from _all_within(_in_sequence(x[:2] for x in getattr(step, "transformers_", ())))
-
-
-def _may_select(step: Any) -> bool:
-    kind = kind_of(step)
-    is_wrapper = kind in ("FunctionTransformer", "Pipeline", "ColumnTransformer")
-    return is_wrapper or bool(kind and hasattr(step, "get_support"))
-
-
-def _gives_frames(step: Any) -> bool:
-    from sklearn.utils._set_output import _get_output_config
-
-    return bool(_get_output_config("transform", step)["dense"] != "default")
-
-
-def _changes_values(step: Any) -> InputError:
-    return unreadable(f"a pipeline with the step {type(step).__name__}, which changes values,")
-
-
-def _selected(step: Any, columns: list[int], accepts: list[Accepts]) -> list[int]:
-    """The columns that a step passes on.
-
-    `accepts` is narrowed in place by what the step rejects.
-    """
-    kind = kind_of(step)
-    if step is None or isinstance(step, str):
-        return [] if step == "drop" else columns
-    if kind == "FunctionTransformer" and step.func is None and not step.validate:
-        return columns
-    if kind == "Pipeline":
-        for _, inner in step.steps:
-            columns = _selected(inner, columns, accepts)
-        return columns
-    if kind == "ColumnTransformer" and not step.transformer_weights:
-        check_understood(step)
-        taken = step._transformer_to_input_indices
-        parts = (
-            (inner, [columns[i] for i in taken[name]]) for name, inner, _ in step.transformers_
-        )
-        return [x for inner, given in parts if given for x in _selected(inner, given, accepts)]
-    if kind and hasattr(step, "get_support"):
-        from sklearn.utils import get_tags
-
-        # Before 1.10, a selector that gives frames does not check the values of a frame.
-        is_checking = not _gives_frames(step) or release("sklearn") >= (1, 10)
-        if is_checking and not get_tags(step).input_tags.allow_nan:
-            for column in columns:
-                accepts[column] = accepts[column].intersection(
-                    Accepts(sys.float_info.max, missing=False)
-                )
-        return [columns[i] for i in step.get_support(indices=True)]
-    raise _changes_values(step)
+        for _, inner, _ in getattr(step, "transformers_", ()):
+            yield from _all_within(in_sequence(inner))

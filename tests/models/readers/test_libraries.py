@@ -338,7 +338,7 @@ def test_what_cannot_be_read_is_refused_by_name():
     for estimator, words in [
         (lightgbm.LGBMRegressor(linear_tree=True, **LGB), "linear leaves"),
         (xgboost.XGBRegressor(booster="gblinear", n_estimators=1), "'gblinear'"),
-        (pipeline.make_pipeline(preprocessing.StandardScaler(), stump), "StandardScaler"),
+        (pipeline.make_pipeline(preprocessing.Normalizer(), stump), "Normalizer"),
         (ensemble.AdaBoostRegressor(n_estimators=1), "AdaBoostRegressor"),
         (ensemble.BaggingRegressor(line, 1), "an ensemble of LinearRegression"),
         (ensemble.GradientBoostingRegressor(init=line, n_estimators=1), "(init)"),

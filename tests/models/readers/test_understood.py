@@ -20,7 +20,6 @@ from tests.models.zoo import (
     fitted,
     np,
     onnx,
-    pipeline,
     tree,
 )
 
@@ -151,14 +150,6 @@ def test_an_attribute_of_onnx(operator):
     node.attribute.append(onnx.helper.make_attribute("oblique", 1))
     with refused(f"the {operator} attribute 'oblique'", "unsupported-model"):
         pr.import_model(graph)
-
-
-def test_a_fitted_cast_is_not_called_unfitted():
-    from skl2onnx.sklapi import CastTransformer
-
-    stump = tree.DecisionTreeRegressor(max_depth=1)
-    with refused("the step CastTransformer, which changes values", "unsupported-model"):
-        pr.import_model(pipeline.make_pipeline(CastTransformer(), stump).fit(X, Y))
 
 
 @pytest.mark.parametrize("layout", ["text", "json"])

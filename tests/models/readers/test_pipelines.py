@@ -1,0 +1,307 @@
+"""Pipelines and their graphs, held to what the real libraries predict and reject."""
+
+import math
+import pickle
+from copy import deepcopy
+
+import pytest
+
+import partition_ref as pr
+from partition_ref.models import doubles
+from partition_ref.models.categories import OTHER_TEXT
+from partition_ref.testing import probes
+from tests.helpers import refused
+from tests.models.zoo import converters, lightgbm, need_a_current_runtime, np, onnx, xgboost
+
+pd = pytest.importorskip("pandas")
+conversions = pytest.importorskip("conversions")
+
+from skl2onnx.sklapi import CastTransformer  # noqa: E402
+from sklearn import decomposition, ensemble, impute, model_selection, preprocessing  # noqa: E402
+from sklearn.compose import make_column_transformer as split  # noqa: E402
+from sklearn.pipeline import make_pipeline as chain  # noqa: E402
+from sklearn.tree import DecisionTreeRegressor  # noqa: E402
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+X, Y = conversions.customers(300, 0)
+X["level"] = np.where(X.score.isna(), np.nan, X.rooms - 3.0)
+Standard, Imputer = preprocessing.StandardScaler, impute.SimpleImputer
+Ordinal, MaxAbs = preprocessing.OrdinalEncoder, preprocessing.MaxAbsScaler
+
+
+def hot(**options):
+    return preprocessing.OneHotEncoder(**{"handle_unknown": "ignore"} | options)
+
+
+def tree():
+    return DecisionTreeRegressor(max_depth=4, random_state=0)
+
+
+def xgb():
+    return xgboost.XGBRegressor(n_estimators=2, max_depth=3, n_jobs=1)
+
+
+def lgb(**options):
+    return lightgbm.LGBMRegressor(n_estimators=2, max_depth=3, n_jobs=1, verbose=-1, **options)
+
+
+def fit(columns, *steps):
+    return chain(*steps).fit(X[columns], Y), X[columns]
+
+
+RARE = hot(min_frequency=0.12, handle_unknown="infrequent_if_exist")
+CODED = Ordinal(handle_unknown="use_encoded_value", unknown_value=-2, encoded_missing_value=9)
+BLANKS = Imputer(missing_values="", strategy="constant", fill_value="none")
+PIPELINES = {
+    "standard": (["income", "score"], Standard(), tree()),
+    "min-max": (["income", "score"], preprocessing.MinMaxScaler((-0.3, 0.7), clip=True), xgb()),
+    "robust": (["balance", "age"], preprocessing.RobustScaler(), lgb(zero_as_missing=True)),
+    "casts": (["income", "age"], MaxAbs(), CastTransformer(), Standard(), lgb()),
+    "imputers": (["sensor", "tenure"], Imputer(), Imputer(missing_values=-999.0), lgb()),
+    "indicators": (["score", "tenure"], Imputer(add_indicator=True), Standard(), tree()),
+    "sparse": (["city", "channel"], hot(drop="first"), MaxAbs(), xgb()),
+    "dense": (["city", "channel"], split((hot(), [0, 1]), sparse_threshold=0), xgb()),
+    "sparse zeros": (
+        ["balance", "plan"],
+        split((MaxAbs(), [0]), (hot(), [1]), sparse_threshold=1.0),
+        xgb(),
+    ),
+    "rare": (["city", "plan"], split((RARE, [0, 1])), tree()),
+    "blanks": (["job", "plan"], split((chain(BLANKS, hot()), [0, 1])), tree()),
+    "strict": (
+        ["grade", "plan"],
+        split((hot(handle_unknown="error"), [0]), (Ordinal(), [1])),
+        lgb(),
+    ),
+    "ordinal": (["level", "channel"], split((CODED, [0]), (CODED, [1])), tree()),
+    "numbers": (["age", "tenure"], Imputer(strategy="constant"), hot(max_categories=None), tree()),
+}
+
+
+def frame_of(model, rows):
+    cells = pd.DataFrame([model.labelled(x) for x in rows], columns=model.axis_names, dtype=object)
+    singles, texts = model.float32_columns or (), model.category_labels
+    names = enumerate(model.axis_names)
+    return cells.astype({x: "f" if i in singles else "d" for i, x in names if i not in texts})
+
+
+def assert_read_rightly(model, predict):
+    """The library gives our outputs beside every face, and raises just past what we accept."""
+    columns = [x.members() for x in model.accepts]
+    rows = probes(model, missing=True)
+    for axis, labels in model.category_labels.items():
+        rows = [x for x in rows if x[axis] in range(len(labels)) or math.isnan(x[axis])]
+        codes = (x for x in range(len(labels)) if doubles.holds(columns[axis], doubles.key_of(x)))
+        rows += [[*rows[0][:axis], float(x), *rows[0][axis + 1 :]] for x in codes]
+    for axis in (axis for axis, x in enumerate(model.accepts) if x.is_whole):
+        rows = [x for x in rows if x[axis] % 1 == 0]
+    assert len(rows) > 4
+    ours = [float(x) for (x,) in model.raw(rows)]
+    assert np.ravel(predict(frame_of(model, rows))) == pytest.approx(ours, abs=1e-5)
+    for axis, members in enumerate(columns):
+        labels = model.category_labels.get(axis)
+        edges = [doubles.double_of(x) for x in doubles.complement(members)[::2][:3]]
+        for x in [*(map(float, range(len(labels))) if labels else edges), math.nan]:
+            if not (doubles.holds(members, doubles.key_of(x)) or model.accepts[axis].is_whole):
+                with pytest.raises(Exception, match=r"NaN|infinity|nknown"):
+                    predict(frame_of(model, [[*rows[0][:axis], x, *rows[0][axis + 1 :]]]))
+
+
+@pytest.mark.parametrize("numbers", ["float64", "float32"])
+@pytest.mark.parametrize("name", PIPELINES)
+def test_a_pipeline_is_read_as_it_runs(name, numbers):
+    pipeline, _ = fit(*PIPELINES[name])
+    assert_read_rightly(pr.import_model(pipeline, numbers=numbers), pipeline.predict)
+
+
+@pytest.mark.parametrize("name", sorted(PIPELINES.keys() - {"indicators"}))
+def test_a_graph_is_read_as_it_runs(name):
+    graph = converters.converted_pipeline(*fit(*PIPELINES[name]))
+    model = pr.import_model(graph)
+    assert_read_rightly(model, lambda rows: converters.run_on_frame(graph, rows)[1])
+
+
+@pytest.mark.parametrize("number", [0, 7, 24])
+def test_the_real_libraries_confirm_a_verdict_of_the_benchmark(number, tmp_path):
+    need_a_current_runtime()
+    verdict, _, exported, *_ = conversions.outcome(*conversions.cases()[number][1:], tmp_path, 300)
+    assert (verdict in ("PASS", "FAIL"), exported) == (True, "PASS")
+
+
+def test_a_sparse_matrix_means_missing_values_to_xgboost():
+    sparse, rows = fit(["city", "plan"], hot(), xgb())
+    graph = converters.converted_pipeline(sparse, rows)
+    assert pr.compare(sparse[-1], converters.converted(sparse[-1])).same
+    result = pr.compare(sparse, graph, data=rows)
+    real = np.flatnonzero(conversions.differing(sparse, graph, rows))
+    assert (result.same, list(result.data.differing)) == (False, real.tolist())
+    sparse[0].sparse_output = False
+    assert pr.compare(sparse, graph, data=rows).same
+
+
+def test_the_type_of_the_columns_is_chosen_and_stated(tmp_path):
+    pipeline, rows = fit(["income", "age"], preprocessing.MinMaxScaler(), xgb())
+    singles = rows.astype("float32")
+    graph = converters.converted_pipeline(pipeline.fit(singles, Y), rows)
+    wide = pr.compare(pipeline, graph)
+    assert (wide.same, wide.only_on, "a is given its numbers as float64" in wide.scope) == (
+        (False, None, True)
+    )
+    for options in {"numbers": "float32"}, {"data": singles}, {"numbers": "float32", "data": rows}:
+        for source in pipeline, pickle.loads(pickle.dumps(wide.models[0])):
+            result = pr.compare(source, graph, **options)
+            assert (result.same, "its numbers as float32" in result.scope) == (True, True)
+    # One column of integers makes the scaler compute in doubles.
+    mixed = pr.compare(pipeline, graph, data=singles.astype({"age": "int64"}))
+    assert (mixed.same, "float32 in ['income']" in mixed.scope) == (False, True)
+    pr.export_model(mixed.models[0], path := tmp_path / "mixed.onnx")
+    assert "export_model(result.models[0], " in str(mixed)
+    assert pr.compare(pipeline, path, data=singles.astype({"age": "int64"})).same
+    with refused("with the int8 in column 'age'"):
+        pr.compare(pipeline, graph, data=singles.astype({"age": "int8"}))
+
+
+def test_an_integer_input_has_only_whole_numbers_and_is_not_given_as_float32():
+    pipeline, rows = fit(["income", "rooms"], split((Standard(), [0, 1])), tree())
+    result = pr.compare(pipeline, converters.converted_pipeline(pipeline, rows), numbers="float32")
+    assert "only whole numbers in ['rooms']" in result.scope
+    assert result.models[0].float32_columns == {0}
+    assert {x.row[1] % 1 for x in result.witnesses} == {0}
+
+
+def test_an_integer_is_compared_with_a_threshold_as_a_float32():
+    rows = np.array([[2**25], [2**25 + 8]])
+    model = ensemble.ExtraTreesClassifier(1, random_state=0).fit(rows, [0, 1])
+    graph = converters.skl2onnx.to_onnx(model, rows)
+    every = [[x] for x in range(2**25, 2**25 + 9)]
+    real = converters.run(graph, every)[1][:, 1].tolist()
+    assert [x for (x,) in pr.import_model(graph).raw(every)] == real
+
+
+def test_a_text_that_neither_model_knows_is_compared_too():
+    pipeline, rows = fit(["city", "plan"], split((CODED, [0, 1])), tree())
+    other = deepcopy(pipeline)
+    other[0].transformers_[0][1].unknown_value = 99
+    result = pr.compare(pipeline, other, data=rows)
+    assert (result.same, result.data.differing) == (False, ())
+    assert all(OTHER_TEXT in x.row or any(y != y for y in x.row) for x in result.witnesses)
+    new = rows[:1].assign(city="Atlantis", plan="free")
+    assert pipeline.predict(new) != other.predict(new)
+    assert pr.compare(pipeline, other, data=new).data.differing == (0,)
+    known = {"city": set(rows.city), "plan": set(rows.plan)}
+    assert pr.compare(pipeline, other, ranges=known, missing=False).same
+
+
+def renamed(graph, old, new):
+    for attribute in (x for node in graph.graph.node for x in node.attribute):
+        attribute.strings[:] = [new if x == old else x for x in attribute.strings]
+    return graph
+
+
+def test_a_misspelt_category_is_found():
+    pipeline, rows = fit(["city", "plan"], hot(), tree())
+    graph = renamed(converters.converted_pipeline(pipeline, rows), b"Lima", b"lima")
+    assert {x.row[0] for x in pr.compare(pipeline, graph).witnesses} <= {"Lima", "lima"}
+    assert pr.compare(graph, pipeline).same is False
+    pipeline, rows = fit(["city", "plan"], hot(handle_unknown="error"), tree())
+    graph = renamed(converters.converted_pipeline(pipeline, rows), b"Lima", b"lima")
+    with refused("only a takes the category 'Lima' in column 'city'"):
+        pr.compare(pipeline, graph)
+
+
+def test_the_report_names_a_model_that_alone_refuses_unknown_text():
+    pipeline, rows = fit(*PIPELINES["rare"])
+    result = pr.compare(pipeline, converters.converted_pipeline(pipeline, rows))
+    assert "only the known categories (b alone refuses others) in ['city', 'plan']" in result.scope
+
+
+def test_a_graph_is_fed_by_name():
+    pipeline, rows = fit(["job", "city", "plan"], split((hot(), ["plan", "city"])), tree())
+    graph = converters.converted_pipeline(pipeline, rows[["plan", "city"]])
+    assert pr.compare(pipeline, graph, data=rows).same
+    assert pr.compare(graph, pipeline, data=rows).same
+
+
+def test_a_pipeline_of_text_is_not_the_graph_of_its_last_step():
+    pipeline, _ = fit(["city", "plan"], Ordinal(), xgb())
+    with refused("b takes numbers or codes in column 'city'"):
+        pr.compare(pipeline, converters.converted(pipeline[-1]))
+
+
+@pytest.mark.parametrize("name", ["strict", "sparse zeros", "imputers"])
+def test_the_json_form_keeps_a_pipeline(name, tmp_path):
+    pipeline, rows = fit(*PIPELINES[name])
+    for source in pipeline, converters.converted_pipeline(pipeline, rows):
+        pr.export_model(source, path := tmp_path / "model.json")
+        assert pr.import_model(path) == pr.import_model(source)
+
+
+def test_the_json_form_is_of_one_type(tmp_path):
+    pipeline, _ = fit(*PIPELINES["standard"])
+    pr.export_model(pipeline, path := tmp_path / "model.json")
+    with refused("exported for another type"):
+        pr.compare(pipeline, path, numbers="float32")
+    pr.export_model(pipeline, path, numbers="float32")
+    assert pr.compare(pipeline, path, numbers="float32").same
+    assert pr.compare(pipeline, path).same is False
+
+
+def test_a_search_is_its_best_model():
+    inner = model_selection.RandomizedSearchCV(tree(), {"max_depth": [1, 4]}, n_iter=2, cv=2)
+    pipeline, rows = fit(["income", "age"], Standard(), inner)
+    assert_read_rightly(pr.import_model(pipeline), pipeline.predict)
+    with refused("has not been fitted with refit=True"):
+        pr.import_model(inner.set_params(refit=False).__sklearn_clone__().fit(rows, Y))
+
+
+@pytest.mark.parametrize(
+    ("steps", "words"),
+    [
+        ([decomposition.PCA()], "the step PCA, which mixes columns"),
+        ([preprocessing.Normalizer()], "the step Normalizer"),
+        ([split((impute.KNNImputer(), [0, 1]))], "the step KNNImputer"),
+        ([type("Mine", (Standard,), {})()], "the step Mine"),
+        (
+            [CastTransformer(dtype=int)],
+            "to int64",
+        ),
+        ([Standard(copy=False)], "copy=False"),
+        ([hot(), Imputer()], "a sparse matrix to its SimpleImputer"),
+        ([Ordinal(dtype=np.float16), Standard()], "computes in float16"),
+    ],
+)
+def test_other_steps_are_refused_by_name(steps, words):
+    with refused(words, "unsupported-model"):
+        pr.import_model(fit(["age", "rooms"], *steps, tree())[0])
+
+
+def test_text_that_is_not_understood_is_refused():
+    rows = pd.DataFrame({"x": ["1", "2", None]}, dtype=object)
+    with refused("the category None", "unsupported-model"):
+        pr.import_model(chain(hot(), tree()).fit(rows, [1, 2, 3]))
+    both = split((hot(), [0]), ("passthrough", [0]), sparse_threshold=0)
+    with refused("as both text and numbers", "unsupported-model"):
+        pr.import_model(chain(both, tree()).fit(rows[:2], [1, 2]))
+
+
+def test_a_step_that_computes_otherwise_than_we_read_is_refused(monkeypatch):
+    pipeline, _ = fit(*PIPELINES["standard"])
+    monkeypatch.setattr(
+        Standard, "transform", lambda self, x: (np.asarray(x) - self.mean_) * (1 / self.scale_)
+    )
+    with refused("a pipeline whose steps turn", "unsupported-model"):
+        pr.import_model(pipeline)
+
+
+def test_graphs_that_mix_or_lose_columns_are_refused():
+    pipeline, rows = fit(["age", "income"], decomposition.PCA(), tree())
+    with refused("the ONNX node 'MatMul'", "unsupported-model"):
+        pr.import_model(converters.converted_pipeline(pipeline, rows))
+    pipeline, rows = fit(["score", "tenure"], Imputer(add_indicator=True), tree())
+    with refused("the nodes before it make only 2"):
+        pr.import_model(converters.converted_pipeline(pipeline, rows))
+    graph = converters.converted_pipeline(*fit(*PIPELINES["standard"]))
+    graph.graph.node[0].attribute.append(onnx.helper.make_attribute("power", 2))
+    with refused("the Scaler attribute 'power'", "unsupported-model"):
+        pr.import_model(graph)
