@@ -3,18 +3,21 @@
     python benchmarks/conversions.py
 
 Each model is fitted to a table of customers, converted by the stock converters and compared. The
-check uses nothing of this package: a witness must make the two real programs differ, and after a
-PASS they must agree on new rows. Each model is then exported, and checked in the same way.
+check uses nothing of this package: a witness must make the two real programs differ, or the graph
+alone raise an error, and after a PASS they must agree on new rows. Each model is then exported, and
+checked in the same way.
 """
 
 import sys
 import time
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnx
+import onnxruntime
 import pandas as pd
 from converters import converted_pipeline, run_on_frame
 from lightgbm import LGBMClassifier, LGBMRegressor
@@ -299,7 +302,16 @@ def is_confirmed(result, model, graph, rows):
         name: float if dtype == np.int64 and (cells[name].astype(float) % 1 != 0).any() else dtype
         for name, dtype in rows.dtypes.items()
     }
-    return differing(model, graph, cells.astype(dtypes)).all()
+    cells, is_refused = (
+        cells.astype(dtypes),
+        np.array([x.kind == "refusal" for x in result.witnesses]),
+    )
+    for i in np.flatnonzero(is_refused):
+        model.predict(cells[i : i + 1])
+        with suppress(onnxruntime.capi.onnxruntime_pybind11_state.Fail):
+            run_on_frame(graph, cells[i : i + 1])
+            return False
+    return is_refused.all() or differing(model, graph, cells[~is_refused]).all()
 
 
 def outcome(estimator, columns, target, settings, folder, count=1500):

@@ -73,7 +73,7 @@ def run_on_frame(graph, frame):
 
 def _run(graph, cells_of, count):
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
     session = onnxruntime.InferenceSession(graph.SerializeToString(), options)
     with np.errstate(over="ignore"):
         feed = {x.name: cells_of(x.name).astype(_TYPES[x.type[7:-1]]) for x in session.get_inputs()}

@@ -53,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     a, b = (read_or_refused(x, arguments.iterations) for x in (arguments.a, arguments.b))
-    models, data = readable([a, b]), None
+    models, data = readable([a, b], arguments.numbers), None
     names = models[0].names or models[-1].names
     if arguments.data:
         given = {key: x for key, x in vars(arguments).items() if key in CsvOptions.__annotations__}

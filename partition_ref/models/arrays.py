@@ -35,10 +35,13 @@ class Matrix(Sequence[list[float]]):
     def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
         return np.array(self.values, dtype)
 
-    def beyond(self, largest: Sequence[float], missing: Sequence[bool]) -> Any:
-        """The rows with a magnitude past its column's `largest`, or a NaN that it does not take."""
-        is_refused = np.isnan(self.values) & ~np.array(missing, bool)
-        return np.flatnonzero((is_refused | (abs(self.values) > largest)).any(axis=1)).tolist()
+    def outside(self, columns: Sequence[Doubles]) -> Any:
+        """The positions of the rows with a value that is not in its column's set."""
+        is_inside = np.ones(len(self), bool)
+        for members, values in zip(columns, self.values.T, strict=True):
+            if members != (FIRST, END):
+                is_inside &= are_held(members, keys_of(values))
+        return np.flatnonzero(~is_inside).tolist()
 
 
 def keys_of(values: Any) -> Any:

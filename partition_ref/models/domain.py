@@ -12,7 +12,13 @@ from partition_ref.data.containers import plain
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, items
 from partition_ref.models import doubles
-from partition_ref.models.categories import are_renumbered, are_truncated, coded
+from partition_ref.models.categories import (
+    OTHER_TEXT,
+    are_renumbered,
+    are_truncated,
+    coded,
+    is_text,
+)
 from partition_ref.models.doubles import Doubles
 from partition_ref.models.model import Model
 from partition_ref.models.precision import Width, check_numbers, float_from
@@ -155,6 +161,7 @@ def stated_domain(
     columns, labels = with_known_codes(models[0], columns), models[0].category_labels
     listed = integers if isinstance(integers, Set) else items(integers, "`integers`")
     whole = frozenset(_axis(column, models, "`integers`") for column in listed)
+    whole |= {axis for model in models for axis, x in enumerate(model.accepts) if x.is_whole}
     for axis in whole:
         finite = doubles.intersection(columns[axis], doubles.FINITE + doubles.ONLY_NAN)
         columns[axis] = doubles.moved_up(finite, doubles.whole_from)
@@ -237,7 +244,9 @@ def _labelled_range(name: str, ends: Any, labels: Sequence[Any]) -> Doubles:
     low, high = _ends(name, ends)
     coded([low, high], labels, name)  # Each end must be a label.
     return _codes(
-        i for i, x in enumerate(labels) if (low or x) <= x <= (x if high is None else high)
+        i
+        for i, x in enumerate(labels)
+        if x == OTHER_TEXT or (low or x) <= x <= (x if high is None else high)
     )
 
 
@@ -253,16 +262,29 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
         nan = "with NaN where both take it" if any(takes_nan) else "without NaN, which one refuses"
     words = [f"all {'float32 values' if domain.singles else 'doubles'}"]
     words += ["in the stated ranges"] * has_ranges
-    if any(x.largest < math.inf for model in models for x in model.accepts):
+    if any(x.largest < math.inf or x.only != doubles.NUMBERS for m in models for x in m.accepts):
         words.append("of a size that both take")
     text, labels = f"{' '.join(words)}, {nan}", models[0].category_labels
     known = models[0].names or models[-1].axis_names
     if domain.integers:
         text += f", with only whole numbers in {shown([known[i] for i in sorted(domain.integers)])}"
-    if not labels:
-        return text + ", categories as codes" * any(models[0].codes)
+    text += "".join(f", {what} in {shown(names)}" for what, names in _categories(models).items())
+    if not (labels := {axis: x for axis, x in labels.items() if not is_text(x)}):
+        is_placed = bool(models[0].coded_columns)
+        return text + ", categories as codes" * (any(models[0].codes) and not is_placed)
     names = shown([known[axis] for axis in labels])
     text += f", and in {names} the known categories, which an array or a graph takes as codes"
     return text + " (so does a row below, where XGBoost cut the labels)" * any(
         map(are_truncated, labels.values())
     )
+
+
+def _categories(models: Sequence[Model]) -> dict[str, list[str]]:
+    """The names of the columns of text or of an encoder's numbers, by what is compared in them."""
+    groups: dict[str, list[str]] = {}
+    for axis, name in enumerate(models[0].names or models[-1].axis_names):
+        if any(model.accepts[axis].lists_categories for model in models):
+            groups.setdefault("only the categories that both take", []).append(name)
+        elif is_text(models[0].category_labels.get(axis)):
+            groups.setdefault("any text", []).append(name)
+    return groups

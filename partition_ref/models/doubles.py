@@ -10,10 +10,11 @@ package, a *single* is a float32.
 import math
 import struct
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from partition_ref.data.columns import nearest_single
+from partition_ref.errors import InputError, shown
 from partition_ref.models.precision import next_single
 
 Doubles: TypeAlias = tuple[int, ...]
@@ -49,6 +50,19 @@ def double_of(key: int) -> float:
 def between(low: float, high: float) -> Doubles:
     """The doubles from `low` to `high`, inclusive."""
     return (key_of(low), key_of(high) + 1) if low <= high else ()
+
+
+def intervals(ends: Sequence[float]) -> Doubles:
+    """The union of closed intervals, given the least and the greatest value of each in turn."""
+    if len(ends) % 2 or not all(ends[i] <= ends[i + 1] for i in range(0, len(ends), 2)):
+        raise InputError(f"{shown(ends)} must list the least and the greatest value of intervals")
+    return joined((key_of(ends[i]), key_of(ends[i + 1]) + 1) for i in range(0, len(ends), 2))
+
+
+def ends_of(members: Doubles) -> tuple[float, ...]:
+    """The inverse of `intervals`, for the numbers in a set."""
+    spans = runs(intersection(members, NUMBERS))
+    return tuple(double_of(key) for start, stop in spans for key in (start, stop - 1))
 
 
 def holds(members: Doubles, key: int) -> bool:

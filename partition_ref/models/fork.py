@@ -21,8 +21,8 @@ from partition_ref.models.doubles import (
 )
 from partition_ref.models.precision import Precision
 
-ForkRelation: TypeAlias = Literal["<", "<=", "in", "floor in", "trunc in"]
-FORK_RELATIONS: tuple[ForkRelation, ...] = ("<", "<=", "in", "floor in", "trunc in")
+ForkRelation: TypeAlias = Literal["<", "<=", "in", "floor in", "trunc in", "within"]
+FORK_RELATIONS: tuple[ForkRelation, ...] = ("<", "<=", "in", "floor in", "trunc in", "within")
 
 SIDES: tuple[Side, Side] = ("left", "right")
 
@@ -40,9 +40,10 @@ class Band(NamedTuple):
 class Fork(NamedTuple):
     """A split that sends a row `left` if x[axis], cast to `numbers`, is in `relation` to `values`.
 
-    < and <= have one value, the threshold, which may be an infinity or NaN. For the other relations
-    the values are categories, and the split looks up x itself, x rounded down, or x rounded toward
-    0. `left` and `right` are the positions of the children, and NaN goes to the side `missing`.
+    < and <= have one value, the threshold, which may be an infinity or NaN. "within" has the two
+    ends of each of some closed intervals. For the other relations the values are categories, and
+    the split looks up x itself, x rounded down, or x rounded toward 0. `left` and `right` are the
+    positions of the children, and NaN goes to the side `missing`.
     """
 
     axis: int
@@ -71,6 +72,10 @@ class Fork(NamedTuple):
                     return (FIRST, edge, NAN, END), (edge, NAN)
                 return (FIRST, edge), (edge, END)
             left: Doubles = (FIRST, edge) if edge > FIRST else ()
+        elif relation == "within":
+            if numbers != "float64":
+                raise InputError("a split by intervals must have the `numbers` 'float64'")
+            left = doubles.intervals(list(map(float, values)))
         else:
             left = doubles.joined(map(self._category, values))
         if band:
@@ -118,6 +123,10 @@ class Fork(NamedTuple):
         x = f"float32({name})" if self.numbers == "float32" else name
         if self.is_cut:
             return f"{x} {self.relation} {self.values[0]}"
+        if self.relation == "within":
+            return (
+                f"{x} within {shown(list(zip(self.values[::2], self.values[1::2], strict=True)))}"
+            )
         rounding = self.relation.removesuffix("in").strip()
         return f"{f'{rounding}({x})' if rounding else x} in {shown(list(self.values))}"
 

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -17,12 +17,11 @@ from partition_ref.exact.numbers import Number, integer, rational
 from partition_ref.exact.real import Real
 from partition_ref.limits import MAX_AXES, MAX_MODEL_OUTPUTS
 from partition_ref.models.doubles import key_of
-from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
 from partition_ref.models.links import Link
-from partition_ref.models.precision import Width
+from partition_ref.models.precision import Width, check_numbers
 from partition_ref.models.programs import Program
-from partition_ref.models.rows import Accepts, Inputs, has_numpy
+from partition_ref.models.rows import Inputs, has_numpy
 from partition_ref.models.understood import unreadable
 
 if TYPE_CHECKING:
@@ -122,6 +121,8 @@ class Model(Inputs):
     is_multilabel: bool = field(default=False, compare=False)
     program: Program | None = field(default=None, compare=False)
     """Loads the model in its real library. None for the JSON form, which has no library."""
+    retyped: "Callable[[frozenset[int]], Model] | None" = field(default=None, compare=False)
+    """Reads a pipeline again, for other `float32_columns`."""
 
     def __post_init__(self) -> None:
         outputs = checked_outputs(len(self.base))
@@ -144,6 +145,10 @@ class Model(Inputs):
     def origin(self) -> str:
         """The library whose arithmetic this model stands for, even after an export."""
         return self.library.removeprefix("JSON from ")
+
+    @property
+    def is_graph(self) -> bool:
+        return self.origin.startswith("ONNX")
 
     @cached_property
     def casts_every_value(self) -> bool:
@@ -380,26 +385,19 @@ class Model(Inputs):
             base_error=times * self.base_error,
         )
 
-    def with_input_columns(self, columns: Sequence[int], accepts: Sequence[Accepts]) -> "Model":
-        """This model after a column selection, so that its column i is `columns[i]` of the input.
+    def given_as(self, numbers: Width) -> "Model":
+        """This model, when every column of numbers is given to it in the type `numbers`."""
+        check_numbers(numbers)
+        return self.with_float32_columns(range(self.dimension) if numbers == "float32" else ())
 
-        `accepts` says which values the selection itself accepts in each column of the input.
-        """
-        accepts = list(accepts)
-        for column, own in zip(columns, self.accepts, strict=True):
-            accepts[column] = accepts[column].intersection(own)
-
-        def moved(tree: ImportedTree) -> ImportedTree:
-            entries = (
-                x._replace(axis=columns[x.axis]) if isinstance(x, Fork) else x for x in tree.entries
+    def with_float32_columns(self, columns: Iterable[int]) -> "Model":
+        """This model, when just these columns are float32. Only a pipeline can depend on that."""
+        wanted = frozenset(columns).difference(self.category_labels)
+        if self.float32_columns in (None, wanted):
+            return self
+        if not self.retyped:
+            raise InputError(
+                "a pipeline computes in the type of its input, and this one was exported for "
+                "another type: export it again, with the `numbers` that it will be given"
             )
-            return replace(tree, dimension=len(accepts), entries=tuple(entries))
-
-        used = {column for axis, column in enumerate(columns) if axis not in self.dropped}
-        return replace(
-            self,
-            trees=tuple(map(moved, self.trees)),
-            accepts=tuple(accepts),
-            names=None,
-            dropped=frozenset(range(len(accepts))) - used,
-        )
+        return self.retyped(wanted)

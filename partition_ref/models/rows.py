@@ -55,12 +55,34 @@ class Accepts(NamedTuple):
 
     largest: float = math.inf
     missing: bool = True
+    only: Doubles = doubles.NUMBERS
+    """A further limit on the numbers, such as an encoder's categories."""
+    is_whole: bool = False
+    """Whether the column's type holds only whole numbers."""
+
+    @staticmethod
+    def of(members: Doubles) -> "Accepts":
+        missing, ends = doubles.holds(members, doubles.NAN), doubles.ends_of(members)
+        if len(ends) == 2 and ends[0] == -ends[1]:
+            return Accepts(ends[1], missing)
+        return Accepts(math.inf, missing, doubles.intervals(ends))
+
+    @property
+    def lists_categories(self) -> bool:
+        """Whether `only` comes from an encoder, and is not just a wide limit on the size."""
+        ends = doubles.ends_of(self.only)
+        return len(ends) != 2 or ends[1] - ends[0] < 2
 
     def intersection(self, other: "Accepts") -> "Accepts":
-        return Accepts(min(self.largest, other.largest), self.missing and other.missing)
+        return Accepts(
+            min(self.largest, other.largest),
+            self.missing and other.missing,
+            doubles.intersection(self.only, other.only),
+            self.is_whole or other.is_whole,
+        )
 
     def members(self) -> Doubles:
-        numbers = doubles.between(-self.largest, self.largest)
+        numbers = doubles.intersection(doubles.between(-self.largest, self.largest), self.only)
         return doubles.union(numbers, doubles.ONLY_NAN) if self.missing else numbers
 
 
@@ -83,6 +105,10 @@ class Inputs:
     """A pipeline's steps before its model. Set only if that model's cast depends on the dtype."""
     dropped: frozenset[int] = field(default=frozenset(), compare=False)
     """The columns that a pipeline leaves out. They may hold text, which is read as 0."""
+    float32_columns: frozenset[int] | None = None
+    """For a pipeline that computes in its input's type, the columns that it is given as float32."""
+    borrows_codes: bool = field(default=False, compare=False)
+    """Whether this is a booster with no labels of its own, which was given another model's."""
 
     @property
     def dimension(self) -> int:
@@ -129,18 +155,20 @@ class Inputs:
         """
         rows: Sequence[Sequence[float]] = X if self._needs_no_reading(X) else self.rows(X)
         suspects: Sequence[int] = range(len(rows))
+        accepted = [own.members() for own in self.accepts]
         if len(rows) * self.dimension >= CELLS_FOR_NUMPY and has_numpy():
             from partition_ref.models.arrays import Matrix
 
             rows = Matrix(rows)
-            suspects = rows.beyond(*zip(*self.accepts, strict=True))
+            suspects = rows.outside(accepted)
         else:
             rows = [[x + 0.0 for x in row] for row in plain(rows)]  # This turns −0 into 0.
         for number in suspects:
-            for name, x, own in zip(self.axis_names, rows[number], self.accepts, strict=True):
-                if abs(x) > own.largest or (x != x and not own.missing):
+            for axis, (x, own) in enumerate(zip(rows[number], accepted, strict=True)):
+                if not doubles.holds(own, doubles.key_of(x)):
+                    cell, name = self.labelled(rows[number])[axis], self.axis_names[axis]
                     raise InputError(
-                        f"row {first + number} (from 0) has {x} in column {shown(name)}, "
+                        f"row {first + number} (from 0) has {shown(cell)} in column {shown(name)}, "
                         "where the model's own library raises an error"
                     )
         return rows

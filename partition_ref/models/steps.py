@@ -9,17 +9,21 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from partition_ref.data.columns import nearest_single
 from partition_ref.models import doubles
-from partition_ref.models.doubles import END, FIRST, NAN, Doubles, double_of, key_of
+from partition_ref.models.doubles import FIRST, NAN, Doubles, double_of, key_of
 from partition_ref.models.fork import Band, Fork, first_failing
 from partition_ref.models.precision import Width
 from partition_ref.models.understood import unreadable
 
 Operation: TypeAlias = Literal["+", "*", "/", "max", "min", "trunc", "float32"]
 _Function: TypeAlias = Callable[[float, float], float]
+
+_EDGES_LISTED = 8
+_whole_from = lru_cache(maxsize=2**14)(doubles.whole_from)
 
 # Each operation on x and a constant c, and a guess at the least x for which it reaches y.
 _OPERATIONS: dict[Operation, tuple[_Function, _Function]] = {
@@ -86,12 +90,20 @@ class Lookup:
         return self.table.get(key_of(x), x if self.default is None else self.default)
 
     def preimage(self, members: Doubles) -> Doubles:
-        others = members
-        if self.default is not None:
-            others = (FIRST, END) if doubles.holds(members, key_of(self.default)) else ()
-        inside = (key for key, y in self.table.items() if doubles.holds(members, key_of(y)))
-        unlisted = doubles.complement(points(self.table))
-        return doubles.union(points(inside), doubles.intersection(others, unlisted))
+        if self.default is None:
+            others = doubles.intersection(members, self._unlisted)
+        else:
+            others = self._unlisted if doubles.holds(members, key_of(self.default)) else ()
+        inside = [(key, key + 1) for key, y in self._keys if doubles.holds(members, y)]
+        return doubles.joined([*inside, *doubles.runs(others)])
+
+    @cached_property
+    def _keys(self) -> list[tuple[int, int]]:
+        return [(key, key_of(y)) for key, y in self.table.items()]
+
+    @cached_property
+    def _unlisted(self) -> Doubles:
+        return doubles.complement(points(self.table))
 
 
 Step: TypeAlias = Monotone | Lookup
@@ -149,12 +161,18 @@ class Feature(NamedTuple):
             return None
         return "float32" if self.steps else "float64"
 
-    def pulled_back(self, fork: Fork) -> Fork:
-        """The split of the input that sends each row where `fork` sends this feature of it."""
+    def pulled_back(self, fork: Fork, holds_codes: bool = False) -> Fork:
+        """The split of the input that sends each row where `fork` sends this feature of it.
+
+        If the input `holds_codes`, only whole numbers count, and many codes may become one run.
+        """
         can_cast = not fork.band and fork.relation != "within"
         if (width := self.plain_width) and (can_cast or width == "float64"):
             return fork._replace(axis=self.axis, numbers=min(width, fork.numbers))
-        return fork_of(self.axis, self.preimage(fork.sides()[0]), fork.left, fork.right)
+        members = self.preimage(fork.sides()[0])
+        if holds_codes and len(members) > _EDGES_LISTED:
+            members = doubles.moved_up(members, _whole_from)
+        return fork_of(self.axis, members, fork.left, fork.right)
 
 
 def fork_of(axis: int, members: Doubles, inside: int, outside: int) -> Fork:

@@ -200,11 +200,13 @@ def test_a_long_integer_is_rounded_once():
     )
 
 
-def test_a_booster_without_labels_is_compared_on_codes_and_the_report_says_so():
+def test_a_booster_without_labels_does_not_pass_against_one_that_has_them():
     frame = pandas.DataFrame({"c": pandas.Categorical(list("abcd") * 100)})
     fitted = lightgbm.LGBMRegressor(n_estimators=3, verbose=-1).fit(frame, frame.c.cat.codes)
     text = fitted.booster_.model_to_string()
     bare = lightgbm.Booster(model_str=text[: text.index("\npandas_categorical")])
-    assert "so does b, which has no labels" in str(pr.compare(fitted, bare))
-    assert "has no labels" not in str(pr.compare(fitted, fitted.booster_))
+    result = pr.compare(fitted, bare)
+    assert (result.same, "b has no labels for its categories" in str(result)) == (None, True)
+    assert pr.compare(*result.models).same is None
+    assert pr.compare(fitted, fitted.booster_).same
     assert pr.compare(fitted, bare, data=frame[3:4].astype(str).astype("category")).same is False

@@ -1,32 +1,49 @@
 """What two models must share before their trees are compared: columns, labels and the link."""
 
-import re
 from dataclasses import replace
 
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
 from partition_ref.models.categories import are_renumbered
+from partition_ref.models.compare.input_columns import (
+    plain_name,
+    with_columns_of,
+    with_shared_texts,
+)
 from partition_ref.models.model import ONNX_IN_PARTS, Model
+from partition_ref.models.programs import Graph
+
+_BOOSTERS = "XGBoost", "LightGBM"
 
 
 def aligned(a: Model, b: Model) -> list[Model]:
     """Both models, with the same category labels and, where possible, the same link slope."""
+    a = with_columns_of(a, b := with_columns_of(b, a))
     for noun, x, y in ("columns", a.dimension, b.dimension), ("outputs", len(a.base), len(b.base)):
         if x != y:
             raise InputError(f"a has {x} {noun}, but b has {y}", "dimension-mismatch")
     _check_names(a, b)
+    a, b = with_shared_texts(a, b)
     models = [_with_codes_of(a, b, "a"), _with_codes_of(b, a, "b")]
-    # One library may divide a forest's sum in its link, and another before it.
-    is_mean = a.scale * a.link.slope == b.scale * b.link.slope
-    if a.link.name == b.link.name and (a.link.name == "identity" or is_mean):
+    if a.link.name == b.link.name and a.link != b.link and _is_slope_moved(a, b):
         return [model.with_slope(max(a.link.slope, b.link.slope)) for model in models]
     return models
 
 
+def _is_slope_moved(a: Model, b: Model) -> bool:
+    """Whether one model seems to have in its sum a factor that the other has in its link.
+
+    Rescaling changes neither function, so a wrong guess can only cost a proof.
+    """
+    if a.link.name == "identity" or a.scale * a.link.slope == b.scale * b.link.slope:
+        return True
+    one, other = (x.link.slope * sum(ends.size for ends in x.output_ranges) for x in (a, b))
+    return bool(abs(one - other) <= one / 10**6)
+
+
 def _check_names(a: Model, b: Model) -> None:
     if a.names and b.names and a.names != b.names:
-        # LightGBM and the converters replace some characters of a name with underscores.
-        ones, others = ([re.sub(r"\W", "_", name) for name in x.axis_names] for x in (a, b))
+        ones, others = (list(map(plain_name, x.axis_names)) for x in (a, b))
         for axis, (one, other) in enumerate(zip(ones, others, strict=True)):
             if one != other or a.names[axis] in b.names[:axis] + b.names[axis + 1 :]:
                 raise InputError(
@@ -55,7 +72,10 @@ def _with_codes_of(model: Model, other: Model, side: str) -> Model:
                 f"{side} takes the numbers in column {shown(other.axis_names[axis])} as they are, "
                 f"but the other model takes {shown(labels)} for categories, and renumbers them"
             )
-    return replace(model, codes=other.codes, coded_columns=other.coded_columns)
+    borrows = model.origin in _BOOSTERS and any(other.codes)
+    return replace(
+        model, codes=other.codes, coded_columns=other.coded_columns, borrows_codes=borrows
+    )
 
 
 def class_labels(a: Model, b: Model) -> tuple[list[Label], list[Label]]:
@@ -94,4 +114,5 @@ def has_same_arithmetic(a: Model, b: Model) -> bool:
     """Whether the same library does the same operations, in the same order, for both models."""
     sums = [(x.trees, x.base, x.scale, x.link, x.cutoff, x.leaves, x.sums) for x in (a, b)]
     is_order_known = a.origin != ONNX_IN_PARTS or (a.program is not None and a.program == b.program)
-    return a.origin == b.origin and is_order_known and sums[0] == sums[1]
+    label_rules = {x.program.has_argmax for x in (a, b) if isinstance(x.program, Graph)}
+    return a.origin == b.origin and is_order_known and len(label_rules) < 2 and sums[0] == sums[1]

@@ -27,6 +27,7 @@ WitnessKind: TypeAlias = Literal[
     "sparse",
     "rounding",
     "library",
+    "refusal",
 ]
 
 _REASONS: dict[WitnessKind, str] = {

@@ -1,7 +1,8 @@
 """Whether two models are the same function. Chapter 19 says what the answer proves."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from partition_ref.data.columns import Rows
@@ -12,7 +13,9 @@ from partition_ref.exact.planning import Progress
 from partition_ref.models import doubles
 from partition_ref.models.compare.alignment import aligned, has_same_arithmetic
 from partition_ref.models.compare.data_rows import count_rows
+from partition_ref.models.compare.input_columns import types_text, with_types
 from partition_ref.models.compare.pairing import Pairing
+from partition_ref.models.compare.refusals import refusals
 from partition_ref.models.compare.row_checker import RowChecker
 from partition_ref.models.compare.unread import compare_unread
 from partition_ref.models.compare.verdict import ModelComparison, Runs
@@ -24,8 +27,6 @@ from partition_ref.models.programs import RunnableOnly
 from partition_ref.models.readers.from_xgboost import Iterations
 from partition_ref.models.readers.model_sources import import_model
 from partition_ref.models.understood import UNSUPPORTED
-
-_BOOSTERS = "XGBoost", "LightGBM"
 
 
 @collector_paused()
@@ -49,7 +50,8 @@ def compare(
     answer is about every row of doubles that both accept. `numbers="float32"`, `missing=False` and
     `ranges={column: (low, high)}` narrow that, and so does `integers`, which lists the columns that
     hold only whole numbers. `ties=False` leaves out the rows whose class rests on rounding or a tie
-    rule. The rows of `data` on which the models differ are counted.
+    rule. A pipeline computes in the type `numbers`, or in those of `data` if that has float32
+    columns. The rows of `data` on which the models differ are counted.
 
     For a PASS the raw outputs, with both libraries' rounding, must be within `tolerance`. By
     default that is a thousandth of the range of the raw outputs, and it allows only for rounding.
@@ -65,19 +67,21 @@ def compare(
     """
     given = checked_tolerance(tolerance)
     sides = [read_or_refused(source, iterations) for source in (a, b)]
-    models = readable(sides)
+    models = readable(sides, numbers, data)
     domain = stated_domain(models, numbers, missing, ranges, integers)
     scope_text = scope(models, domain, missing, bool(ranges))
-    for name, side in zip("ab", sides, strict=True):
-        is_unlabelled = isinstance(side, Model) and not side.codes and side.origin in _BOOSTERS
-        if is_unlabelled and any(models[0].codes):
-            scope_text += f" (so does {name}, which has no labels: do not give it a frame of them)"
+    names = (name for name, side in zip("ab", sides, strict=True) if isinstance(side, Model))
+    types = "".join(map(types_text, names, models))
     if refusal := next((x for x in sides if isinstance(x, RunnableOnly)), None):
         rows = [] if data is None else _rows_inside(models[0], data, domain)
         return compare_unread(
-            models[0], refusal, sides[1] is refusal, domain, rows, given, scope_text
+            models[0], refusal, sides[1] is refusal, domain, rows, given, scope_text + types
         )
-    return _compare(Pairing(models[0], models[1], domain, progress), given, ties, data, scope_text)
+    scope_text += ", but for ties" * (not ties and all(x.classes for x in models)) + types
+    options: dict[str, Any] = {"missing": missing, "ranges": ranges, "integers": domain.integers}
+    domain_of = partial(stated_domain, numbers=numbers, **options)
+    pairing = Pairing(models[0], models[1], domain, progress)
+    return _compare(pairing, given, ties, data, scope_text, domain_of)
 
 
 def read_or_refused(source: Any, iterations: Iterations | None) -> Model | RunnableOnly:
@@ -93,16 +97,24 @@ def read_or_refused(source: Any, iterations: Iterations | None) -> Model | Runna
         return refusal
 
 
-def readable(sides: Sequence[Model | RunnableOnly]) -> list[Model]:
+def readable(
+    sides: Sequence[Model | RunnableOnly], numbers: Width, data: Rows = None
+) -> list[Model]:
     """Both models, aligned to take the same rows, or just one if the other cannot be read."""
     models = [side for side in sides if isinstance(side, Model)]
     if not models:
         raise InputError(str(sides[0]), UNSUPPORTED)
+    models = [with_types(x, y, numbers, data) for x, y in zip(models, models[::-1], strict=True)]
     return aligned(*models) if len(models) == 2 else models
 
 
 def _compare(
-    pairing: Pairing, given: Fraction | None, ties: bool, data: Rows, scope_text: str
+    pairing: Pairing,
+    given: Fraction | None,
+    ties: bool,
+    data: Rows,
+    scope_text: str,
+    domain_of: Callable[[Sequence[Model]], Domain],
 ) -> ModelComparison:
     a, b = pairing.a, pairing.b
     judge = RowJudge(pairing, given, ties)
@@ -134,10 +146,14 @@ def _compare(
         checker.probe(narrower or pairing.domain)
     if checker.contradiction and not checker.witnesses:
         raise InputError(f"there is no verdict, since {checker.contradiction}", "contradicted")
+    checker.witnesses += (refused := list(refusals(checker, domain_of)))
     exclusions += ["ties"] * bool(checker.ties or any(x.kind == "tie" for x in checker.witnesses))
     holds_elsewhere = narrower and (is_within_tolerance or (is_rounding_small and not is_proved))
     holds_elsewhere = holds_elsewhere and not checker.has_difference_outside_proof
-    is_same = is_proved and is_within_tolerance and not checker.ties
+    # Given a frame, a booster with no labels would use that frame's own codes, and not these.
+    is_on_codes = a.borrows_codes or b.borrows_codes
+    holds_elsewhere = holds_elsewhere and not (is_on_codes or refused)
+    is_same = is_proved and is_within_tolerance and not (checker.ties or is_on_codes)
     tightest = max(range(len(total_gaps)), key=lambda k: total_gaps[k] - tolerances[k])
     return ModelComparison(
         same=False if checker.witnesses else True if is_same else None,
@@ -149,7 +165,7 @@ def _compare(
         only_on=" or ".join(exclusions) if holds_elsewhere and exclusions else None,
         tied_rows=tuple(checker.ties[:3]),
         data=counts,
-        scope=scope_text + ", but for ties" * bool(not ties and a.classes and b.classes),
+        scope=scope_text,
         models=(a, b),
         runs=Runs.of(checker.libraries, checker.rows_run, checker.contradiction),
         is_read_alike=judge.is_read_alike,
@@ -184,7 +200,9 @@ def _narrowed(judge: RowJudge) -> tuple[Domain | None, list[str]]:
         return None, []
     if pairing.matches_on(numbers := pairing.domain.without_nan()):
         return numbers, ["nan"]
-    if not all(map(doubles.on_singles, numbers.columns)):
+    # On float32 columns a pipeline is another function, so "on float32 values" would mislead.
+    is_typed = any(x.float32_columns is not None for x in (pairing.a, pairing.b))
+    if is_typed or not all(map(doubles.on_singles, numbers.columns)):
         return None, []
     if pairing.matches_on(singles := pairing.domain.on_singles()):
         return singles, ["float64"]

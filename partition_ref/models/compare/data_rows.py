@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from partition_ref.data.columns import Rows
 from partition_ref.data.containers import is_sparse
+from partition_ref.errors import InputError, shown
 from partition_ref.models.compare.causes import WitnessKind
 from partition_ref.models.compare.row_checker import (
     SUSPECTS,
@@ -60,6 +61,7 @@ def count_rows(checker: RowChecker, data: Rows) -> tuple[RowCounts, list[list[fl
     screen: Screen | None = None
     for block in row_blocks(data):
         ones, others, written_rows, is_recast = _read(readers, block, done, domain)
+        _check_whole(readers[0], written_rows, done)
         given = None if is_recast else with_columns_ordered(block, names)
         answers = checker.answers(ones, others, given)
         inside = _inside(domain, written_rows)
@@ -100,6 +102,17 @@ def count_rows(checker: RowChecker, data: Rows) -> tuple[RowCounts, list[list[fl
     first = sorted(starts, key=set(differing).__contains__, reverse=True)[:_STARTS]
     counts = RowCounts(done, tuple(sorted(differing)), tuple(changing), tuple(tied), outside)
     return counts, [starts[i] for i in first]
+
+
+def _check_whole(model: Model, rows: _Rows, first: int) -> None:
+    """Refuse a fraction where a graph takes integers, since no option of the user's excluded it."""
+    axes = [axis for axis, x in enumerate(model.accepts) if x.is_whole]
+    for number, row in enumerate(rows if axes else (), first):
+        for axis in (axis for axis in axes if row[axis] % 1):
+            raise InputError(
+                f"row {number} (from 0) has {row[axis]} in column {shown(model.axis_names[axis])}, "
+                "where a graph takes only integers"
+            )
 
 
 def _screen(checker: RowChecker) -> "Screen":

@@ -54,7 +54,9 @@ def assert_same_predictions(
     __tracebackhide__ = True
     if output not in _OUTPUTS or sums not in (None, *WIDTHS):
         raise InputError(f"`output` must be one of {_OUTPUTS}, and `sums` one of {WIDTHS}")
-    exact = checked_against_library(import_model(model))
+    exact = checked_against_library(
+        import_model(model, numbers=numbers if numbers == "float32" else None)
+    )
     if output == "class" and not exact.classes:
         raise InputError("this model predicts no classes")
     link = Link() if output == "raw" else exact.link

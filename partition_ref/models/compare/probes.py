@@ -51,6 +51,9 @@ def probes(
     """
     check_numbers(numbers)
     source = _tree_or_model(tree)
+    source = (
+        source.given_as(numbers) if isinstance(source, Model) and numbers == "float32" else source
+    )
     trees = source.trees if isinstance(source, Model) else (source,)
     accepts = source.accepts if isinstance(source, Model) else (Accepts(),) * source.dimension
     held = {x.numbers for tree in trees for x in tree.forks} | {x.precision.numbers for x in trees}

@@ -126,6 +126,7 @@ def screened_ties(
     mixed = numpy.where(draws.random(mixed.shape) < kept, mixed, zeros)
     # Ratings and counts lie between the thresholds, and not on them.
     is_wide = numpy.subtract(*numpy.percentile(mixed, [90, 10], axis=0)) >= 1
+    is_wide &= [len(x.only) == 2 for x in model.accepts]  # An encoder may refuse other numbers.
     mixed[::3, is_wide] = mixed[::3, is_wide].round()
     gaps = _leads(model, library.scores(mixed, model.classes))
     found = [] if gaps is None else mixed[gaps <= _TIED_GAP][:_BISECTIONS].tolist()

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from partition_ref.errors import InputError
 from partition_ref.limits import MAX_EXACT_PROBES
+from partition_ref.models.categories import is_text
 from partition_ref.models.compare.verdict import ModelComparison, Runs
 from partition_ref.models.compare.witnesses import Witness, select_witnesses
 from partition_ref.models.domain import Domain
@@ -85,6 +86,8 @@ def _takes_the_same_rows(
     model: Model, refusal: RunnableOnly, names: tuple[str, ...] | None
 ) -> bool:
     """Whether the columns agree. With categories, only an ONNX graph is known to take our codes."""
+    if any(map(is_text, model.codes)):
+        return False
     if any(model.codes) and not isinstance(refusal.program, Graph):
         return False
     return not (names and model.names) or names == model.names

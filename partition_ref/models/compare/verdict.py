@@ -12,6 +12,7 @@ from partition_ref.models.compare.data_rows import RowCounts
 from partition_ref.models.compare.witnesses import Witness
 from partition_ref.models.library_check import Library
 from partition_ref.models.model import Model
+from partition_ref.models.onnx_writer import obstacle, rounds_within
 
 _EXCLUSIONS = {
     "nan": ("NaN", "Without NaN"),
@@ -20,6 +21,7 @@ _EXCLUSIONS = {
 }
 _TIES = "ties, where rounding or a tie rule decides the class"
 _WITHOUT_TIES = "ties=False or --no-ties leaves those rows out."
+_NOT_THE_GRAPHS_FAULT = ("tie", "sparse", "rounding")
 _SHOWN = 3
 
 
@@ -84,6 +86,17 @@ class ModelComparison:
     def class_changes(self) -> tuple[Witness, ...]:
         return tuple(witness for witness in self.witnesses if witness.classes)
 
+    @property
+    def to_export(self) -> str | None:
+        """After a FAIL between a model and a graph, the side whose `export_model` would cure it."""
+        are_graphs = [bool(x and x.is_graph) for x in self.models]
+        if all(x.kind in _NOT_THE_GRAPHS_FAULT for x in self.witnesses) or sum(are_graphs) != 1:
+            return None
+        source = self.models[are_graphs[0]]
+        if not source or self.runs.contradiction or obstacle(source):
+            return None
+        return "ab"[are_graphs[0]] if rounds_within(source, source.tolerances(None)) else None
+
     def __repr__(self) -> str:
         return "\n".join(self._lines())
 
@@ -95,6 +108,11 @@ class ModelComparison:
         yield printable(self.runs)
         if self.bound is not None:
             yield from self._bounds(self.bound, *self.models)
+        if side := self.to_export:
+            # Only our reading of a pipeline knows which of its columns are float32.
+            place = "ab".index(side)
+            source = f"result.models[{place}]" if self.models[place].float32_columns else side
+            yield f'For a graph that is right, use export_model({source}, "model.onnx").'
         # Show the worst few witnesses, and then the worst of each kind not yet shown.
         seen = set()
         for number, witness in enumerate(self.witnesses):
@@ -135,6 +153,12 @@ class ModelComparison:
             only = f" only on rows with {values}{', and on ties' * has_ties}"
             return (
                 f"FAIL: the models differ{only}.{proved}" if values else "FAIL: the models differ."
+            )
+        if self.leaves_match and any(x.borrows_codes for x in self.models):
+            side = "ab"[self.models[1].borrows_codes]
+            return (
+                f"UNDECIDED: the trees match on codes, but {side} has no labels for its "
+                "categories. Given a frame, it would use that frame's own codes."
             )
         if self.needed_tolerance is not None:
             is_unbounded = self.needed_tolerance <= self.tolerance

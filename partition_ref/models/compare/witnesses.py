@@ -38,7 +38,7 @@ class Witness:
     """The row, with categories as codes, as an array or an ONNX graph takes them."""
     a: tuple[Fraction, ...]
     b: tuple[Fraction, ...]
-    """Either `a` or `b` is empty if that model could not be read."""
+    """Either `a` or `b` is empty if that model could not be read, or refuses the row."""
     kind: WitnessKind
     cause: str
     classes: tuple[Label, ...] | None = None

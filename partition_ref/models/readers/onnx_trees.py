@@ -11,7 +11,6 @@ from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
 from partition_ref.gordon_olshen.scores.definitions import Side
 from partition_ref.models import doubles
-from partition_ref.models.doubles import Doubles
 from partition_ref.models.fork import Fork, ForkRelation
 from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import Model, checked_outputs
@@ -278,21 +277,20 @@ def _ladder(tree: _Tree, node: int, shared: set[int]) -> Fork | None:
     `export_model` writes a split on categories in this way.
     """
     _, column, _, _, first, _ = tree.forks[node]
-    reaching: dict[int, Doubles] = {}
-    rest: Doubles = (doubles.FIRST, doubles.END)
+    reaching: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    start, of_nan = doubles.FIRST, None  # The least key that is left, and where NaN has gone.
     for _node in tree.forks:
         _, _, (threshold,), tracks_true, true, node = tree.forks[node]
         if threshold != threshold:
             return None
-        test = doubles.between(-math.inf, threshold)
-        test = doubles.union(test, doubles.ONLY_NAN) if tracks_true else test
-        reaching[true] = doubles.union(reaching.get(true, ()), doubles.intersection(rest, test))
-        rest = doubles.intersection(rest, doubles.complement(test))
+        reaching[true].append((start, start := max(start, doubles.key_of(threshold) + 1)))
+        of_nan = true if tracks_true and of_nan is None else of_nan
         if node in shared or tree.forks.get(node, ())[:2] != (_AT_MOST, column):
             break
-    reaching[node] = doubles.union(reaching.get(node, ()), rest)
-    others = reaching.keys() - {first}
-    return fork_of(column, reaching[first], first, others.pop()) if len(others) == 1 else None
+    reaching[node].append((start, doubles.NAN))
+    reaching[node if of_nan is None else of_nan].append((doubles.NAN, doubles.END))
+    members, others = doubles.joined(reaching[first]), reaching.keys() - {first}
+    return fork_of(column, members, first, others.pop()) if len(others) == 1 else None
 
 
 def _chain(tree: _Tree, first: _Branch) -> tuple[tuple[float, ...], int]:

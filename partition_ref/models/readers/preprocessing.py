@@ -1,7 +1,7 @@
 """What a reader learns about a model's inputs while it follows them through the steps."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from partition_ref.errors import InputError, shown
@@ -19,10 +19,10 @@ from partition_ref.models.understood import unreadable
 class Preprocessing:
     """For each column of the input: the values that the steps accept, and the texts they name."""
 
-    def __init__(self, dimension: int) -> None:
+    def __init__(self, dimension: int, texts: Iterable[int] = ()) -> None:
         self.dimension = dimension
         self.accepts = [Accepts()] * dimension
-        self.codes: dict[int, dict[str, float]] = defaultdict(dict)
+        self.codes: dict[int, dict[str, float]] = defaultdict(dict, {axis: {} for axis in texts})
         self._numeric: set[int] = set()
         self._used: set[int] = set()
 
@@ -61,7 +61,8 @@ class Preprocessing:
             if values and values[0] != values[0]:
                 raise InputError("a threshold is NaN")
             if (question := (axis, relation, values, missing, numbers, band)) not in known:
-                known[question] = by_column[axis].pulled_back(fork._replace(left=0, right=1))
+                feature, numbered = by_column[axis], fork._replace(left=0, right=1)
+                known[question] = feature.pulled_back(numbered, feature.axis in self.codes)
             new = known[question]
             left, right = (right, left) if new.left else (left, right)
             return Fork(new.axis, new.relation, new.values, left, right, *new[5:])

@@ -47,7 +47,7 @@ def lgb(**options):
 
 
 def fit(columns, *steps):
-    return chain(*steps).fit(X[columns], Y), X[columns]
+    return chain(*deepcopy(steps)).fit(X[columns], Y), X[columns]
 
 
 RARE = hot(min_frequency=0.12, handle_unknown="infrequent_if_exist")
@@ -164,7 +164,10 @@ def test_the_type_of_the_columns_is_chosen_and_stated(tmp_path):
 
 def test_an_integer_input_has_only_whole_numbers_and_is_not_given_as_float32():
     pipeline, rows = fit(["income", "rooms"], split((Standard(), [0, 1])), tree())
-    result = pr.compare(pipeline, converters.converted_pipeline(pipeline, rows), numbers="float32")
+    graph = converters.converted_pipeline(pipeline, rows)
+    with refused("has 1.5 in column 'rooms', where a graph takes only integers"):
+        pr.compare(pipeline, graph, data=rows.assign(rooms=1.5))
+    result = pr.compare(pipeline, graph, numbers="float32")
     assert "only whole numbers in ['rooms']" in result.scope
     assert result.models[0].float32_columns == {0}
     assert {x.row[1] % 1 for x in result.witnesses} == {0}
@@ -206,14 +209,32 @@ def test_a_misspelt_category_is_found():
     assert pr.compare(graph, pipeline).same is False
     pipeline, rows = fit(["city", "plan"], hot(handle_unknown="error"), tree())
     graph = renamed(converters.converted_pipeline(pipeline, rows), b"Lima", b"lima")
-    with refused("only a takes the category 'Lima' in column 'city'"):
-        pr.compare(pipeline, graph)
+    causes = [x.cause for x in pr.compare(pipeline, graph).witnesses]
+    assert causes == ["b raises an error on 'Lima' in column 'city', which a takes"]
 
 
-def test_the_report_names_a_model_that_alone_refuses_unknown_text():
+def test_a_graph_that_alone_refuses_a_category_fails():
     pipeline, rows = fit(*PIPELINES["rare"])
-    result = pr.compare(pipeline, converters.converted_pipeline(pipeline, rows))
-    assert "only the known categories (b alone refuses others) in ['city', 'plan']" in result.scope
+    result = pr.compare(pipeline, graph := converters.converted_pipeline(pipeline, rows))
+    assert [(x.kind, x.row[0]) for x in result.witnesses] == [("refusal", OTHER_TEXT)]
+    assert conversions.is_confirmed(result, pipeline, graph, rows)
+    known = {"city": set(rows.city), "plan": set(rows.plan)}
+    assert pr.compare(pipeline, graph, ranges=known, missing=False).same
+    pipeline, rows = fit(["grade", "rooms"], hot(handle_unknown="error"), tree())
+    graph = converters.converted_pipeline(pipeline, rows)
+    assert pr.compare(graph, pipeline).same
+    encoder = next(x for x in graph.graph.node if x.op_type == "OneHotEncoder")
+    encoder.attribute[0].ints[0] = 11
+    assert [(x.kind, x.row[0]) for x in pr.compare(graph, pipeline).witnesses] == [("refusal", 10)]
+
+
+def test_many_codes_become_one_run(tmp_path):
+    rows = pd.DataFrame({"zip": [f"{i:03}" for i in range(200)]}, dtype=object)
+    pipeline = chain(CODED, tree()).fit(rows, np.arange(200) // 30 % 3)
+    model = pr.import_model(pipeline)
+    assert max(len(x.values) for x in model.trees[0].forks) <= 4
+    assert_read_rightly(model, pipeline.predict)
+    assert pr.export_model(pipeline, tmp_path / "model.onnx").same
 
 
 def test_a_graph_is_fed_by_name():
