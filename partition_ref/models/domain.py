@@ -162,6 +162,8 @@ def stated_domain(
     listed = integers if isinstance(integers, Set) else items(integers, "`integers`")
     whole = frozenset(_axis(column, models, "`integers`") for column in listed)
     whole |= {axis for model in models for axis, x in enumerate(model.accepts) if x.is_whole}
+    # On the grid of whole numbers, the codes of a thousand texts are one run.
+    whole |= {axis for axis, own in labels.items() if is_text(own)}
     for axis in whole:
         finite = doubles.intersection(columns[axis], doubles.FINITE + doubles.ONLY_NAN)
         columns[axis] = doubles.moved_up(finite, doubles.whole_from)
@@ -266,8 +268,8 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
         words.append("of a size that both take")
     text, labels = f"{' '.join(words)}, {nan}", models[0].category_labels
     known = models[0].names or models[-1].axis_names
-    if domain.integers:
-        text += f", with only whole numbers in {shown([known[i] for i in sorted(domain.integers)])}"
+    if whole := [known[i] for i in sorted(domain.integers) if not is_text(labels.get(i))]:
+        text += f", with only whole numbers in {shown(whole)}"
     text += "".join(f", {what} in {shown(names)}" for what, names in _categories(models).items())
     if not (labels := {axis: x for axis, x in labels.items() if not is_text(x)}):
         is_placed = bool(models[0].coded_columns)

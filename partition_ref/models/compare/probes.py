@@ -11,6 +11,7 @@ from partition_ref.data.containers import plain
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import items
 from partition_ref.models import doubles
+from partition_ref.models.categories import is_text
 from partition_ref.models.compare.shared_probes import shared_probes
 from partition_ref.models.domain import Domain, with_known_codes
 from partition_ref.models.doubles import Doubles
@@ -51,15 +52,16 @@ def probes(
     """
     check_numbers(numbers)
     source = _tree_or_model(tree)
-    source = (
-        source.given_as(numbers) if isinstance(source, Model) and numbers == "float32" else source
-    )
+    if isinstance(source, Model) and numbers == "float32":
+        source = source.given_as(numbers)
     trees = source.trees if isinstance(source, Model) else (source,)
     accepts = source.accepts if isinstance(source, Model) else (Accepts(),) * source.dimension
     held = {x.numbers for tree in trees for x in tree.forks} | {x.precision.numbers for x in trees}
     is_single = "float32" in (numbers, *held)
     wanted = Accepts(_LARGEST_SINGLE if is_single else sys.float_info.max, missing)
     columns = [own.intersection(wanted).members() for own in accepts]
+    if isinstance(source, Model) and any(map(is_text, source.codes)):
+        columns = with_known_codes(source, columns)  # No other number stands for a text.
     # Libraries add up their input to look for NaN, and would warn if the corners overflowed.
     far = nearest_single(1e30) if numbers == "float32" else 1e30 if is_single else 1e300
     rows: dict[tuple[float, ...], None] = {}

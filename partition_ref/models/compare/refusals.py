@@ -31,13 +31,10 @@ def refusals(
             for x in model.accepts
         )
         wider = domain_of([replace(model, accepts=tuple(accepts)), other])
-        for axis, (members, shared) in enumerate(
-            zip(wider.columns, pairing.domain.columns, strict=True)
-        ):
-            if refused := doubles.intersection(members, doubles.complement(shared)):
-                yield _witness(
-                    checker, side, axis, wider.moved_into(next(pairing.ordinary), {axis: refused})
-                )
+        for axis, shared in enumerate(pairing.domain.columns):
+            if refused := doubles.intersection(wider.columns[axis], doubles.complement(shared)):
+                row = wider.moved_into(next(pairing.ordinary), {axis: refused})
+                yield _witness(checker, side, axis, row)
                 break
 
 
@@ -52,10 +49,8 @@ def _witness(checker: RowChecker, side: int, axis: int, row: list[float]) -> Wit
         pass
     else:
         if library.runner:
-            message = (
-                f"there is no verdict, since {library.side} takes {place}, against our reading"
-            )
-            raise InputError(message, "contradicted")
+            why = f"{library.side} takes {place}, against our reading"
+            raise InputError(f"there is no verdict, since {why}", "contradicted")
     raws = ((), next(other.evaluate([row])).raw)[::order]
     values = ((), others.answers([row], other.classes)[0].values)[::order]
     cause = f"{library.side} raises an error on {place}, which {others.side} takes"

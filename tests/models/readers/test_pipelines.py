@@ -91,7 +91,6 @@ def assert_read_rightly(model, predict):
     columns = [x.members() for x in model.accepts]
     rows = probes(model, missing=True)
     for axis, labels in model.category_labels.items():
-        rows = [x for x in rows if x[axis] in range(len(labels)) or math.isnan(x[axis])]
         codes = (x for x in range(len(labels)) if doubles.holds(columns[axis], doubles.key_of(x)))
         rows += [[*rows[0][:axis], float(x), *rows[0][axis + 1 :]] for x in codes]
     for axis in (axis for axis, x in enumerate(model.accepts) if x.is_whole):
