@@ -47,6 +47,8 @@ def lgb(**options):
 
 
 def fit(columns, *steps):
+    if isinstance(steps[-1], xgboost.XGBModel) and "__sklearn_tags__" not in vars(xgboost.XGBModel):
+        pytest.skip("scikit-learn's pipelines cannot predict with XGBoost before 2.1.4")
     return chain(*deepcopy(steps)).fit(X[columns], Y), X[columns]
 
 
@@ -58,6 +60,7 @@ PIPELINES = {
     "min-max": (["income", "score"], preprocessing.MinMaxScaler((-0.3, 0.7), clip=True), xgb()),
     "robust": (["balance", "age"], preprocessing.RobustScaler(), lgb(zero_as_missing=True)),
     "casts": (["income", "age"], MaxAbs(), CastTransformer(), Standard(), lgb()),
+    "numpy": (["income", "age"], preprocessing.FunctionTransformer(np.float32), Standard(), lgb()),
     "imputers": (["sensor", "tenure"], Imputer(), Imputer(missing_values=-999.0), lgb()),
     "indicators": (["score", "tenure"], Imputer(add_indicator=True), Standard(), tree()),
     "sparse": (["city", "channel"], hot(drop="first"), MaxAbs(), xgb()),
@@ -114,7 +117,7 @@ def test_a_pipeline_is_read_as_it_runs(name, numbers):
     assert_read_rightly(pr.import_model(pipeline, numbers=numbers), pipeline.predict)
 
 
-@pytest.mark.parametrize("name", sorted(PIPELINES.keys() - {"indicators"}))
+@pytest.mark.parametrize("name", sorted(PIPELINES.keys() - {"indicators", "numpy"}))
 def test_a_graph_is_read_as_it_runs(name):
     graph = converters.converted_pipeline(*fit(*PIPELINES[name]))
     model = pr.import_model(graph)
