@@ -158,6 +158,8 @@ PLAN = [
     ("[ft]_?df [ft]_sf beta_?df beta_sf chi2_?df chi2_sf", "huge_law", [54, 62, 70, 98]),
     ("chi2_log* [ft]_log* beta_log*", "huge_law", [54, 62, 70, 98]),
     ("[ft]_??f [ft]_sf [ft]_log*", "infinite_degrees", [3, 8] * 2),
+    ("john_population_error", "as_fresh", [10] * 18),
+    ("lda_cutoff_error", "as_fresh", [1] * 2 + [6] * 14),
 ]  # fmt: skip
 
 # These are meant to defeat plain doubles, so a wider type confirms them.
@@ -222,12 +224,17 @@ def settled_in(floats, kind, op, given, answer):
     return not isinstance(first, (Real, Fraction)) or floats.has_room(first)
 
 
+def seconds_for(op, recipe, size):
+    """0 if there is no limit. The size of `as_fresh` is its seconds, for the slow integrals."""
+    return size if recipe == "as_fresh" else MOST_SECONDS.get(op.output, 0)
+
+
 def record_of(op, recipe):
     given, flags, _ = store.draft(op.name, *recipe)
     case = Case(op, given)
     if op.output == "split" and case.size > LARGE_BYTES:  # Before the slow exact answer.
         demand(0 < len(best_in_floats(op.name, given, np.float64)[0]) <= MOST_TIES)
-    signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS.get(op.output, 0))
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds_for(op, *recipe[:2]))
     try:
         answer = solved(op, given)
         demand(op.output != "real" or tells_much(answer.outputs[0], recipe[2]))
@@ -271,7 +278,7 @@ def records_of(name):
             records.append(kept)
             taken.add(kept.id)
             continue
-        last_start = time.process_time() + 1.5 * MOST_SECONDS.get(op.output, 10)
+        last_start = time.process_time() + (seconds_for(op, recipe, size) or 10) * 5
         for seed in range(100 * slot, 100 * slot + ATTEMPTS):
             if time.process_time() > last_start:
                 print(f"{name}: no case of {recipe} at {size} is quick enough", flush=True)

@@ -16,6 +16,7 @@ from partition_ref.john import (
     h,
     h_lower_bound,
     pairwise_bound,
+    population_error,
     union_bound,
 )
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
@@ -136,6 +137,18 @@ def _draft_populations(draws: Draws) -> Draft:
     return Draft({**given, "population": draws.below(count)}, flags, count)
 
 
+def _draft_three(draws: Draws) -> Draft:
+    """Known means lie on a line, and estimated ones in a plane. Small samples would be slow."""
+    is_known, p = not draws.below(5), draws.choice([2, 3, 6, 12])
+    sizes = [INF if is_known else Fraction(draws.choice([80, 200, 1000])) for _ in range(3)]
+    means = [[*row, *[Fraction(0)] * p][:p] for row in _rows(draws, 3, 1 if is_known else 2)]
+    means[1][0] += Fraction(1, 4)  # So that no two means coincide.
+    means[2][0] += Fraction(1, 8)
+    given = {"means": means, "sizes": sizes, "covariance": _covariance(draws, p)}
+    flags = {"unequal-sizes": len(set(sizes)) > 1, "infinite": is_known}
+    return Draft({**given, "population": draws.below(3)}, flags)
+
+
 def _rows(draws: Draws, count: int, p: int) -> list[list[Fraction]]:
     return [[Fraction(draws.between(-6, 6), 2) for _ in range(p)] for _ in range(count)]
 
@@ -178,5 +191,10 @@ OPERATIONS = [
             ("union_bound", "The sum of the pairwise errors", union_bound),
             ("pairwise_bound", "The largest pairwise error", pairwise_bound),
         ]
+    ),
+    Operation(
+        "john_population_error", "john:5.1", "The error among two or three populations",
+        _POPULATIONS, "real", partial(_of_populations, population_error),
+        [Batch(_draft_three, 2, edition=None)],
     ),
 ]  # fmt: skip

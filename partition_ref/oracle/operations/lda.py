@@ -1,4 +1,4 @@
-"""Operations of LDA and the nearest centroid. They are all of the second edition."""
+"""Operations of LDA and the nearest centroid."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -41,6 +41,15 @@ def _draft_error(covariance: str, draws: Draws) -> Draft:
         return _draft_of(n + draws.choice([1, 2, 3, n, 100]), n1, n2, distance)
     # The error peaks at p = n.
     return _draft_of(min(n, 1000, draws.choice([1, 2, 3, 10, n - 1, n])), n1, n2, distance)
+
+
+def _draft_cutoff(draws: Draws) -> Draft:
+    """With few degrees of freedom to spare, the integral would be slow."""
+    n1, n2 = (draws.choice(_SIZES[4:7]) for _ in range(2))
+    cutoff = Fraction(draws.between(1, 12), 4) * draws.choice([-1, 1])
+    return _draft_of(
+        draws.choice([1, 6, 10, 20]), n1, n2, Fraction(draws.between(2, 12), 4), cutoff
+    )
 
 
 def _draft_classify(draws: Draws) -> Draft:
@@ -90,4 +99,5 @@ OPERATIONS = [
             ("nearest_centroid", lda.NearestCentroid, "The same, with Σ = I"),
         ]
     ),
+    catalogued("lda_cutoff_error", Batch(_draft_cutoff, 2, edition=None)),
 ]  # fmt: skip
