@@ -1,23 +1,25 @@
 """The scoreboard as Markdown, with a picture for each library."""
 
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from libraries import FUNCTIONS, LIBRARIES
+from libraries import LIBRARIES
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
 
-COLUMNS = ("Right", "Not silent", "Documented", "Silently wrong")
+# The one that matters most is first, so that a narrow screen shows it.
+COLUMNS = ("Silently wrong", "Cases", "Right", "Not silent", "Documented")
 OUTCOMES = {
     "right": ("right", "#b8b8b8", "."),
     "flagged": ("wrong or no number, and not silent", "#0072b2", "+"),
     "disclaimed": ("wrong, as its documents warn", "#e69f00", "^"),
     "silent": ("silently wrong", "#b2182b", "o"),
 }
+LAWS = {"chi2": "χ²", "f": "F", "beta": "beta", "t": "t"}
 
 
 def write(results: dict[str, dict], docs: Path, machine: str) -> None:
@@ -42,7 +44,7 @@ def _row(*cells: object) -> str:
 def _counts(answers: list[dict]) -> list[object]:
     counts = Counter(answer["outcome"] for answer in answers)
     *others, silent = (counts[outcome] for outcome in OUTCOMES)
-    return [len(answers), *others, f"{silent} ({silent / len(answers):.1%})" if silent else 0]
+    return [f"{silent} ({silent / len(answers):.1%})" if silent else 0, len(answers), *others]
 
 
 def _ulps(x: float) -> str:
@@ -53,15 +55,17 @@ def _section(key: str, found: dict) -> Iterator[str]:
     library = LIBRARIES[key]
     yield f"\n## {_title(key, found)}\n\n{textwrap.fill(library.promise, 125)}\n"
     yield f"![Where {library.title} is right and wrong](pictures/scoreboard-{key}.png)\n"
-    yield _row("Call", "Median ulps", "Worst", "Cases", *COLUMNS)
+    yield _row("Call", *COLUMNS, "Median ulps", "Worst")
     yield "|---|" + "--:|" * 7
     for function in found["functions"]:
         errors = [x["ulps"] for x in function["answers"] if x["ulps"] is not None]
         counts = _counts(function["answers"])
-        yield _row(_call(function), _ulps(median(errors)), _ulps(max(errors)), *counts)
+        yield _row(_call(function), *counts, _ulps(median(errors)), _ulps(max(errors)))
     mark, end = ("//", ";") if library.language == "c++" else ("#", "")
     failures = [function["failure"] for function in found["functions"] if function["failure"]]
     if failures:
+        yield f"\n### Calls that {library.title} gets wrong\n"
+        yield "Each comment has what the call returns, and then the true value."
         yield f"\n```{library.language}\n{library.preamble}"
         for x in failures:
             aside = " (documented)" * (x["outcome"] == "disclaimed")
@@ -86,20 +90,28 @@ def _size(given: dict) -> float:
     return max(abs(x) for key, x in given.items() if key not in ("x", "q"))
 
 
+def _panels(functions: list[dict]) -> dict[str, list[dict]]:
+    """The answers of each law, the central beside the noncentral; or of each program for forms."""
+    panels = defaultdict(list)
+    for law in [*LAWS, "form"]:
+        for x in functions:
+            if x["op"].startswith(f"{law}_"):
+                panels[f"{x['kind']} {LAWS.get(law, '')}".strip()] += x["answers"]
+    return panels
+
+
 def _draw(title: str, functions: list[dict], path: Path) -> None:
-    """A panel for each function: a row for each law, with the forms side by side."""
-    is_form = functions[0]["op"] == "form_sf"
-    width = min(len(functions), len(FUNCTIONS))
-    height = len(functions) // width
-    figure = Figure(figsize=(10, 1.35 * height + (2 if height == 1 else 1.2)), layout="constrained")
-    panels = figure.subplots(height, width, sharex=True, sharey=True, squeeze=False).flat
-    for axes, function in zip(panels, functions, strict=True):
+    """Two panels across, so that the words can be read on a phone."""
+    is_form, panels = functions[0]["op"] == "form_sf", _panels(functions)
+    rows = (len(panels) + 1) // 2
+    figure = Figure(figsize=(5, 1.6 * rows + 1.3), layout="constrained")
+    for place, (name, answers) in enumerate(panels.items()):
+        first = figure.axes[0] if figure.axes else None
+        axes = figure.add_subplot(rows, 2, place + 1, sharex=first, sharey=first, title=name)
         for outcome, (_, colour, marker) in OUTCOMES.items():
-            answers = [x for x in function["answers"] if x["outcome"] == outcome]
-            places = [_size(x["given"]) for x in answers], [max(x["depth"], 0) for x in answers]
+            alike = [x for x in answers if x["outcome"] == outcome]
+            places = [_size(x["given"]) for x in alike], [max(x["depth"], 0) for x in alike]
             axes.plot(*places, marker, color=colour, markersize=4, linestyle="")
-        name = f"{function['kind']} {function['op'].replace('_', ' ')}"
-        axes.set_title(function["kind"] if is_form else name, fontsize=9, pad=3)
         axes.set(xscale="log", ylim=(420, -0.3))
         axes.set_yscale("symlog", linthresh=1, linscale=0.4)
         axes.set_yticks([0, 3, 16, 300], ["1", "1e-3", "1e-16", "1e-300"])
@@ -108,15 +120,18 @@ def _draw(title: str, functions: list[dict], path: Path) -> None:
         else:
             axes.set_xticks([10**k for k in range(0, 10, 3)])
         axes.minorticks_off()
-        axes.tick_params(labelsize=8)
-    figure.supxlabel("the number of terms" if is_form else "the largest parameter", fontsize=10)
-    figure.supylabel("the true value" + ", or q" * (height > 1), fontsize=10)
+        axes.tick_params(labelsize=11, labelleft=place % 2 == 0)
+    figure.supxlabel("the number of terms" if is_form else "the largest parameter")
+    figure.supylabel("the true value" + ", or q" * any(x["op"].endswith("ppf") for x in functions))
     keys = [
         Line2D([], [], color=colour, marker=marker, linestyle="", label=label)
         for label, colour, marker in OUTCOMES.values()
     ]
-    figure.legend(handles=keys, loc="outside upper center", ncols=4, title=title, frameon=False)
-    figure.savefig(path, dpi=90)
+    tight = {"columnspacing": 0.5, "handletextpad": 0, "fontsize": 11, "title_fontsize": 12}
+    figure.legend(
+        handles=keys, loc="outside upper center", ncols=2, title=title, frameon=False, **tight
+    )
+    figure.savefig(path, dpi=140)
     Image.open(path).convert("RGB").quantize(32, Image.Quantize.FASTOCTREE).save(
         path, optimize=True
     )

@@ -1,56 +1,61 @@
-"""Turn each formula into MathML as the site is built. One that does not render fails the build."""
+"""Turn each formula into MathML as the site is built. One that does not render fails the build.
+
+Sphinx's own choice, MathJax, would be loaded from another host.
+"""
 
 import html
-import logging
 import re
 from importlib.metadata import distribution
+from xml.etree import ElementTree
 
+from docutils import nodes
 from math_core import LatexError, LatexToMathML
-from mkdocs.structure.files import File
-
-log = logging.getLogger("mkdocs.hooks.formulas")
+from sphinx.util import logging
 
 CONVERTER = LatexToMathML(fancy_error=False)
-# With the punctuation that follows, which must not begin a line.
-FORMULA = re.compile(
-    r'<(span|div) class="arithmatex">\s*\\[(\[](.*?)\\[)\]]\s*</\1>([.,;:?)]*)', re.DOTALL
-)
-NOT_PROSE = re.compile(r"<(code|math)\b.*?</\1>|<[^>]*>", re.DOTALL)
-LEFT_OVER = re.compile(r".{0,40}(\$|\\[A-Za-z]{2}).{0,40}")
+TAG = re.compile(r"\\tag(\d|\{.*?\})")
+HTML_ENTITY = re.compile(r"&(?!lt;|gt;|amp;)\w+;")  # XML has only those.
+# A browser never breaks a formula, so we give it pieces that can wrap. These are the places where
+# one may end, best first. An empty string stands for a wide space.
+BREAKS = [{""}, set("=<>≤≥≈≠⇒⟹⇔⟺∼"), set("+−,")]
 
 
-def on_files(files, config):
-    """Not every system has a font with brackets that stretch. ziamath is installed for this one."""
-    font = distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")
-    files.append(File.generated(config, "math.ttf", abs_src_path=str(font)))
-    return files
+def pieces(parts, breaks, is_display):
+    """The HTML of a row of MathML elements, in nested pieces that end outside all brackets."""
+    if not breaks:
+        row = "".join(ElementTree.tostring(part, "unicode") for part in parts)
+        return f'<math displaystyle="{str(is_display).lower()}">{row}</math>'
+    groups, depth = [[]], 0
+    for part in parts:
+        sign = part.text if part.tag == "mo" else None
+        if part.tag == "mspace" and part.get("width") in ("1em", "2em"):
+            sign = ""
+        depth += (sign in set("([{⟨⌊⌈")) - (sign in set(")]}⟩⌋⌉"))
+        groups[-1].append(part)
+        if sign in breaks[0] and depth == 0 and len(groups[-1]) > 1:
+            groups.append([])
+    inner = [pieces(group, breaks[1:], is_display) for group in groups if group]
+    return inner[0] if len(inner) == 1 else "".join(f"<span>{x}</span>" for x in inner)
 
 
-def on_page_content(content, page, **_):
-    place = page.file.src_uri
-
-    def rendered(match):
-        tag, latex, after = match.groups()
-        return f'<{tag} class="math">{mathml(latex, tag == "div", place)}{after}</{tag}>'
-
-    content = FORMULA.sub(rendered, content)
-    for stray in LEFT_OVER.finditer(NOT_PROSE.sub("", content)):
-        log.warning("%s: this was not taken for a formula: %s", place, stray[0])
-    headings = list(page.toc)
-    for heading in headings:
-        heading.title = re.sub(
-            r"\\\((.*?)\\\)", lambda x: mathml(x[1], False, place), heading.title
-        )
-        headings += heading.children
-    return content
-
-
-def mathml(escaped, is_display, place):
-    latex = html.unescape(escaped)
-    if is_display and r"\tag" in latex:  # A tag needs an equation to belong to.
-        latex = rf"\begin{{equation}}{latex}\end{{equation}}"
+def visit(translator, node):
+    is_display, latex = isinstance(node, nodes.math_block), node.astext()
     try:
-        return CONVERTER.convert_with_local_state(latex, displaystyle=is_display)
+        mathml = CONVERTER.convert_with_local_state(
+            TAG.sub(r"\\qquad(\\text\1)", latex), displaystyle=is_display
+        )
     except LatexError as error:
-        log.warning("%s: cannot render %s: %s", place, latex, error)
-        return escaped
+        logging.getLogger(__name__).warning("cannot render %s: %s", latex, error, location=node)
+    else:
+        row = ElementTree.fromstring(HTML_ENTITY.sub(lambda x: html.unescape(x[0]), mathml))
+        tag = "div" if is_display else "span"
+        translator.body.append(f'<{tag} class="formula">{pieces(row, BREAKS, is_display)}</{tag}>')
+    raise nodes.SkipNode
+
+
+def setup(app):
+    app.add_html_math_renderer("mathml", (visit, None), (visit, None))
+    app.config.html_math_renderer = "mathml"
+    # Not every system has a font with brackets that stretch. ziamath is installed for this one.
+    font = distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")
+    app.config.html_static_path.append(str(font))
