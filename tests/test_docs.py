@@ -17,10 +17,21 @@ PAGES = [
     *sorted(ROOT.glob("proofs_notes/*.md")),
 ]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# A block whose output rests on another library's version has this on the line before it.
+NUMBERS_VARY = "<!-- numbers vary -->\n"
+BLOCK = re.compile(rf"^({NUMBERS_VARY})?```(pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def any_numbers(block):
+    """The block, with an ellipsis for each number within a line of output."""
+    lines = block.splitlines(keepends=True)
+    number = re.compile(r"(?<=.)-?\d+(\.\d+)*([eE][-+]?\d+)?")
+    return "".join(x if x.startswith((">>>", "...", "$")) else number.sub("...", x) for x in lines)
 
 
 def run_python(block, names, page):
+    # A page shows a blank line of output as it is. For doctest, that would end the output.
+    block = re.sub(r"^(?=\n+(?!>>>).)", "<BLANKLINE>", block, flags=re.MULTILINE)
     test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
     assert test.examples
     report = []
@@ -66,7 +77,8 @@ def test_examples(page, tmp_path, monkeypatch):
     shutil.copy(ROOT / "partition_ref/teaching/iris.csv", tmp_path)
     monkeypatch.chdir(tmp_path)
     names, lacks_node = {}, False
-    for kind, block in BLOCK.findall(page.read_text("utf-8")):
+    for varies, kind, shown in BLOCK.findall(page.read_text("utf-8")):
+        block = any_numbers(shown) if varies else shown
         if kind == "pycon":
             run_python(block, names, page)
         elif "-- node " in block and not shutil.which("node"):

@@ -15,8 +15,8 @@ from PIL import Image
 COLUMNS = ("Silently wrong", "Cases", "Right", "Not silent", "Documented")
 OUTCOMES = {
     "right": ("right", "#b8b8b8", "."),
-    "flagged": ("wrong or no number, and not silent", "#0072b2", "+"),
-    "disclaimed": ("wrong, as its documents warn", "#e69f00", "^"),
+    "flagged": ("wrong, but not silent", "#0072b2", "+"),
+    "disclaimed": ("wrong, as documented", "#e69f00", "^"),
     "silent": ("silently wrong", "#b2182b", "o"),
 }
 LAWS = {"chi2": "χ²", "f": "F", "beta": "beta", "t": "t"}
@@ -127,10 +127,7 @@ def _draw(title: str, functions: list[dict], path: Path) -> None:
         Line2D([], [], color=colour, marker=marker, linestyle="", label=label)
         for label, colour, marker in OUTCOMES.values()
     ]
-    tight = {"columnspacing": 0.5, "handletextpad": 0, "fontsize": 11, "title_fontsize": 12}
-    figure.legend(
-        handles=keys, loc="outside upper center", ncols=2, title=title, frameon=False, **tight
-    )
+    figure.legend(handles=keys, loc="outside upper center", ncols=2, title=title, frameon=False)
     figure.savefig(path, dpi=140)
     Image.open(path).convert("RGB").quantize(32, Image.Quantize.FASTOCTREE).save(
         path, optimize=True

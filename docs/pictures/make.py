@@ -32,7 +32,7 @@ def pictures():
     yield "angle", plot.angle(p=4, n1=3, n2=3, distance="3/2")
     yield "lda-by-features", plot.lda_by_features(n=15, distance=3)
     yield "lda-by-size", plot.lda_by_size(p=20, distance=2)
-    yield "law", plot.law(pr.distributions.chi2(df=4, nc=50), smallest="1e-400")
+    yield "law", plot.law(pr.distributions.chi2(df=4, nc=500), smallest="1e-400")
     yield "two-papers", plot.two_papers(F, G, repeats=8)
 
 

@@ -198,7 +198,9 @@ def escape_markup(app, kind, name, thing, options, lines):
     is_example = False
     for row, line in enumerate(lines):
         is_example = line.lstrip().startswith(">>>") or (is_example and bool(line))
-        if not is_example:
+        if is_example and "/types/" in app.env.docname:
+            lines[row] = ""  # It is for developers: it builds the type from private parts.
+        elif not is_example:
             # An escaped space is dropped. It lets a letter follow code, as in `Row`s.
             lines[row] = MARKUP.sub(lambda x: rf"{x[1]}\ " if x[1] else rf"\{x[0]}", line)
 

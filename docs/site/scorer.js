@@ -8,11 +8,12 @@ var Scorer = {
   partialTitle: 7,
   term: 5,
   partialTerm: 2,
-  score([page, , , , score, , kind]) {
-    // A query with a space in it asks for a subject, and not for a name.
-    const isPhrase = new URLSearchParams(location.search).get("q").trim().includes(" ");
-    if (kind === "object") return isPhrase ? score / 5 : score;
+  score([page, title, , , score, , kind]) {
+    const words = new URLSearchParams(location.search).get("q").trim().toLowerCase().split(" ");
+    // Several words ask for a subject, and not for a name.
+    if (kind === "object") return words.length > 1 ? score / 5 : score;
     if (page.startsWith("docs/reference/") || page === "CHANGELOG") return score / 3;
-    return score + (kind === "title" ? 10 : 0) + (page.startsWith("docs/") ? 1 : 0);
+    const isInTitle = words.some((word) => word.length > 2 && title.toLowerCase().includes(word));
+    return score + 10 * (kind === "title") + 3 * isInTitle + page.startsWith("docs/");
   },
 };

@@ -49,6 +49,12 @@ def add_entries(app, doctree):
         doctree += index(entries=[("single", term, anchor, "main", None)])
 
 
+def pages_with_entries(app, env):
+    """A second build would drop the entries of a page that it does not write again."""
+    return [x for x in env.found_docs if x in SUBJECTS or x.startswith("proofs_notes/")]
+
+
 def setup(app):
+    app.connect("env-updated", pages_with_entries)
     app.add_search_language(English)
     app.connect("doctree-read", add_entries, priority=400)

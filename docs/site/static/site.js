@@ -4,6 +4,9 @@ for (const picture of document.querySelectorAll("article :not(a) > img")) {
   picture.replaceWith(link);
   link.append(picture);
 }
+for (const link of document.querySelectorAll("a[download][href$='.svg']")) {
+  link.removeAttribute("download");
+}
 
 // Sphinx fails if the word that it is to mark is in the name of one of the theme's icons.
 for (const name of document.querySelectorAll("svg title")) name.classList.add("nohighlight");
