@@ -11,6 +11,7 @@ import re
 import sys
 import textwrap
 from contextlib import redirect_stdout, suppress
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -205,6 +206,27 @@ def escape_markup(app, kind, name, thing, options, lines):
             lines[row] = MARKUP.sub(lambda x: rf"{x[1]}\ " if x[1] else rf"\{x[0]}", line)
 
 
+def shared_parameters(name, thing):
+    """The meaning of each parameter of a function or a class that docs/parameters.md explains."""
+    text = (FOLDER.parent / "parameters.md").read_text("utf-8")
+    rows = re.findall(r"^\| `(.*?)` \| `(.*?)` \| (.*) \|$", text, re.MULTILINE)
+    found = {}
+    for parameter in inspect.signature(thing).parameters:
+        for names, owners, meaning in rows:
+            is_owner = any(fnmatchcase(name, f"partition_ref.{x}") for x in owners.split("`, `"))
+            if is_owner and parameter in names.split("`, `"):
+                found.setdefault(parameter, meaning)
+    return found
+
+
+def add_parameters(app, kind, name, thing, options, lines):
+    if kind in ("function", "class") and "/names/" in app.env.docname:
+        app.env.note_dependency(FOLDER.parent / "parameters.md")
+        end = next((row for row, line in enumerate(lines) if line.startswith(">>>")), len(lines))
+        fields = (f":param {x}: {meaning}" for x, meaning in shared_parameters(name, thing).items())
+        lines[end:end] = ["", *fields, ""]
+
+
 def link_names(app, doctree, docname):
     """On the API page, make each public name in code a link to its entry."""
     if docname != "docs/api":
@@ -221,4 +243,5 @@ def link_names(app, doctree, docname):
 def setup(app):
     app.connect("builder-inited", write_pages)
     app.connect("autodoc-process-docstring", escape_markup)
+    app.connect("autodoc-process-docstring", add_parameters)
     app.connect("doctree-resolved", link_names)
