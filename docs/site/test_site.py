@@ -110,13 +110,7 @@ def test_every_example_is_copied_as_it_is_tested(tab):
 
 def test_a_command_selected_by_hand_has_no_prompt(tab):
     tab.goto("docs/index.html")
-    prompt = tab.locator(".highlight-console .gp").first
-    prompt.scroll_into_view_if_needed()
-    box = prompt.bounding_box()
-    tab.mouse.move(box["x"] + 700, box["y"] + 5)
-    tab.mouse.down()
-    tab.mouse.move(box["x"] - 5, box["y"] + 5, steps=5)
-    tab.mouse.up()
+    tab.locator(".highlight-console pre").first.click(click_count=3, position={"x": 90, "y": 18})
     tab.keyboard.press("Control+C")
     command = "partition-ref john --p 2 --n 10 --distance 2 --quantity series --digits 30"
     assert copied(tab).strip() == command
