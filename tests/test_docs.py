@@ -23,9 +23,9 @@ BLOCK = re.compile(rf"^({NUMBERS_VARY})?```(pycon|console)\n(.*?)^```", re.MULTI
 
 
 def any_numbers(block):
-    """The block, with an ellipsis for each number within a line of output."""
+    """The block, with an ellipsis for each number or case's id within a line of output."""
     lines = block.splitlines(keepends=True)
-    number = re.compile(r"(?<=.)-?\d+(\.\d+)*([eE][-+]?\d+)?")
+    number = re.compile(r"(?<=.)([0-9a-f]{12}\b|-?\d+(\.\d+)*([eE][-+]?\d+)?)")
     return "".join(x if x.startswith((">>>", "...", "$")) else number.sub("...", x) for x in lines)
 
 
@@ -49,7 +49,7 @@ def status_shown(output):
     return 1 if re.search(r"^FAIL|[1-9]\d* (faults?|wrong|missing)\b", output, re.MULTILINE) else 0
 
 
-def run_shell(block):
+def run_shell(block, varies):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE)
     assert steps
@@ -63,7 +63,8 @@ def run_shell(block):
             encoding="utf-8",
             timeout=120,
         )
-        assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), (
+        pattern = any_numbers(expected) if varies else expected
+        assert doctest.OutputChecker().check_output(pattern, done.stdout, FLAGS), (
             f"$ {command}\n{done.stdout}"
         )
         assert done.returncode == status_shown(expected), f"$ {command}\n{done.stdout}"
@@ -77,16 +78,22 @@ def test_examples(page, tmp_path, monkeypatch):
     shutil.copy(ROOT / "partition_ref/teaching/iris.csv", tmp_path)
     monkeypatch.chdir(tmp_path)
     names, lacks_node = {}, False
-    for varies, kind, shown in BLOCK.findall(page.read_text("utf-8")):
-        block = any_numbers(shown) if varies else shown
+    for varies, kind, block in BLOCK.findall(page.read_text("utf-8")):
         if kind == "pycon":
-            run_python(block, names, page)
+            run_python(any_numbers(block) if varies else block, names, page)
         elif "-- node " in block and not shutil.which("node"):
             lacks_node = True
         else:
-            run_shell(block)
+            run_shell(block, varies)
     if lacks_node:
         pytest.skip("the other examples ran, but one needs Node.js")
+
+
+def test_where_numbers_vary_the_words_are_still_compared():
+    typed = ">>> print('at 1.5e-3\\n\\nis wrong')\n"
+    run_python(any_numbers(f"{typed}at 7\n\nis wrong\n"), {}, PAGES[0])
+    with pytest.raises(AssertionError):
+        run_python(any_numbers(f"{typed}at 7\n\nis right\n"), {}, PAGES[0])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
