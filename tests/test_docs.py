@@ -25,7 +25,7 @@ BLOCK = re.compile(rf"^({NUMBERS_VARY})?```(pycon|console)\n(.*?)^```", re.MULTI
 def any_numbers(block):
     """The block, with an ellipsis for each number or case's id within a line of output."""
     lines = block.splitlines(keepends=True)
-    number = re.compile(r"(?<=.)([0-9a-f]{12}\b|-?\d+(\.\d+)*([eE][-+]?\d+)?)")
+    number = re.compile(r"(?<=.)(-[0-9a-f]{12}\b|-?\d+(\.\d+)*([eE][-+]?\d+)?)")
     return "".join(x if x.startswith((">>>", "...", "$")) else number.sub("...", x) for x in lines)
 
 

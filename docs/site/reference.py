@@ -223,8 +223,8 @@ def add_parameters(app, kind, name, thing, options, lines):
     if kind in ("function", "class") and "/names/" in app.env.docname:
         app.env.note_dependency(FOLDER.parent / "parameters.md")
         end = next((row for row, line in enumerate(lines) if line.startswith(">>>")), len(lines))
-        fields = (f":param {x}: {meaning}" for x, meaning in shared_parameters(name, thing).items())
-        lines[end:end] = ["", *fields, ""]
+        items = [f"   - `{x}`: {meaning}" for x, meaning in shared_parameters(name, thing).items()]
+        lines[end:end] = ["", ":Parameters:", *items, ""] if items else []
 
 
 def link_names(app, doctree, docname):
