@@ -24,6 +24,7 @@ from partition_ref.workers import MOST_WORKERS, ProcessPool, core_count, worker_
 Job = TypeVar("Job")
 Output = TypeVar("Output")
 Workers: TypeAlias = int | Literal["auto"] | None
+"""A number of processes, or "auto" to choose one."""
 
 # Clocks decide only where and when a job runs, never its result.
 BATCH_SECONDS = 0.2

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 class PartitionRefError(Exception):
     """The base of every error that this package raises on purpose.
 
+    >>> from partition_ref import InputError
     >>> InputError("p is 0, but must be at least 1", "out-of-range").code
     'out-of-range'
     """
@@ -43,8 +44,8 @@ class InputTypeError(InputError, TypeError):
 class WorkLimitError(PartitionRefError, ArithmeticError):
     """The answer was not settled within a stated limit, and is not guessed.
 
-    >>> from partition_ref.exact.functions import exp, log
-    >>> exp(log(2)) < 2
+    >>> from partition_ref import reals
+    >>> reals.exp(reals.log(2)) < 2
     Traceback (most recent call last):
     partition_ref.errors.WorkLimitError: a comparison is not settled ...
     """
@@ -55,8 +56,9 @@ class WorkLimitError(PartitionRefError, ArithmeticError):
 class MissingExtraError(PartitionRefError, ImportError):
     """An optional dependency is not installed.
 
-    >>> print(missing_extra("plot", "A picture"))
-    A picture needs the 'plot' extra. In a clone of partition-ref, run: pip install ".[plot]"
+    >>> from partition_ref import MissingExtraError
+    >>> issubclass(MissingExtraError, ImportError), MissingExtraError.code
+    (True, 'missing-extra')
     """
 
     code = "missing-extra"

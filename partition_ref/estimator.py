@@ -39,6 +39,7 @@ class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     keeps the rule's own; one that the rule lacks is refused. The exception is `criterion`: a named
     rule takes "ks" unless the costs are equal, since (5.02) then often splits off slivers.
 
+    >>> from partition_ref.estimator import PartitionClassifier
     >>> model = PartitionClassifier(k=3).fit([[1], [2], [3], [4]], ["a", "a", "b", "b"])
     >>> model.predict([[2], [2.5]]).tolist(), model.tree_.norms
     (['a', 'b'], (Fraction(1, 2),))

@@ -47,6 +47,7 @@ _GRID = [Fraction(i, 2) for i in range(7)]
 class Sample(NamedTuple):
     """Rows of small integers, and a letter F or G for each. Both letters occur.
 
+    >>> from partition_ref.strategies import Sample
     >>> Sample(X=[[0], [1]], y="FG").y
     'FG'
     """
@@ -58,6 +59,7 @@ class Sample(NamedTuple):
 def points(dimension: int = 2) -> st.SearchStrategy[Point]:
     """Points whose coordinates are halves from 0 to 3: on the faces of `boxes`, and between.
 
+    >>> from partition_ref.strategies import points
     >>> from hypothesis import find
     >>> find(points(2), lambda x: x[1] > 0)
     (Fraction(0, 1), Fraction(1, 2))
@@ -69,8 +71,9 @@ def points(dimension: int = 2) -> st.SearchStrategy[Point]:
 def basic_boxes(
     draw: st.DrawFn, dimension: int = 2, *, infinite: bool = True, empty: bool = False
 ) -> BasicBox:
-    """Basic boxes with whole ends from 0 to 3, and infinite ends or no points if allowed.
+    """Basic boxes with whole ends from 0 to 3, which may be `infinite` or `empty` if allowed.
 
+    >>> from partition_ref.strategies import basic_boxes
     >>> from hypothesis import find
     >>> print(find(basic_boxes(1), lambda box: box.r == (1,)))
     [0, 1)
@@ -86,6 +89,9 @@ def basic_boxes(
 def boxes(draw: st.DrawFn, dimension: int = 2, *, infinite: bool = True) -> Box:
     """Boxes (2.06), most of them with subsides.
 
+    `infinite` allows infinite ends.
+
+    >>> from partition_ref.strategies import boxes
     >>> from hypothesis import find
     >>> len(find(boxes(1), lambda box: box.subsides).pieces)
     2
@@ -105,6 +111,9 @@ def boxes(draw: st.DrawFn, dimension: int = 2, *, infinite: bool = True) -> Box:
 def measures(draw: st.DrawFn, dimension: int = 2, max_atoms: int = 6) -> DiscreteMeasure:
     """Discrete measures with atoms at `points`.
 
+    Each has at most `max_atoms` atoms.
+
+    >>> from partition_ref.strategies import measures
     >>> from hypothesis import find
     >>> len(find(measures(1), lambda measure: len(measure.atoms) > 1).atoms)
     2
@@ -119,6 +128,7 @@ def measures(draw: st.DrawFn, dimension: int = 2, max_atoms: int = 6) -> Discret
 def tied_samples(draw: st.DrawFn, max_dimension: int = 3, max_size: int = 24) -> Sample:
     """Samples with at most five values on each axis.
 
+    >>> from partition_ref.strategies import tied_samples
     >>> from hypothesis import find
     >>> find(tied_samples(), bool)
     Sample(X=[[0], [0]], y='FG')
@@ -132,6 +142,7 @@ def tied_samples(draw: st.DrawFn, max_dimension: int = 3, max_size: int = 24) ->
 def tie_free_samples(draw: st.DrawFn, max_dimension: int = 3, max_size: int = 24) -> Sample:
     """Samples with no ties on any axis, as (1.05), (1.07) and Rule 3 need.
 
+    >>> from partition_ref.strategies import tie_free_samples
     >>> from hypothesis import find
     >>> find(tie_free_samples(), bool)
     Sample(X=[[0], [1]], y='FG')
@@ -156,7 +167,9 @@ def training_samples(
 
     `responses` is "classes", "numbers", or "amounts", which are not negative. With `missing`, X
     may hold NaN. It has `features` columns, or else one to three.
+    With `weighted` the rows have weights, and `outputs` is the number of responses in a row.
 
+    >>> from partition_ref.strategies import training_samples
     >>> from hypothesis import find
     >>> sample = find(training_samples("amounts", weighted=True), bool)
     >>> len(sample.X), len(set(sample.y)), len(sample.sample_weight)
@@ -179,6 +192,9 @@ def training_samples(
 def rules(draw: st.DrawFn, name: str = "1", dimension: int = 3) -> Rule:
     """One rule, such as "1" or "1.05", with parameters that suit up to `dimension` axes.
 
+    `name` says which rule.
+
+    >>> from partition_ref.strategies import rules
     >>> from hypothesis import find
     >>> find(rules("4"), bool).name
     '4'
@@ -203,6 +219,9 @@ def john_parameters(
 ) -> st.SearchStrategy[dict[str, Any]]:
     """Keyword arguments for `john.error_probability`, with distances in sixteenths.
 
+    The dimension is at most `max_p`, and the distance at most `max_distance`.
+
+    >>> from partition_ref.strategies import john_parameters
     >>> from hypothesis import find
     >>> find(john_parameters(), lambda given: given["p"] > 2)["p"]
     3
@@ -219,10 +238,11 @@ def john_parameters(
 
 
 def law_parameters(law: str, largest: int = 10**6) -> st.SearchStrategy[dict[str, Any]]:
-    """Keywords for a law of `distributions`, such as "chi2" or "QuadraticForm", all doubles.
+    """Keywords for a `law` of `distributions`, such as "chi2" or "QuadraticForm", all doubles.
 
     Most are small, and none is above `largest`. F and beta are singly noncentral.
 
+    >>> from partition_ref.strategies import law_parameters
     >>> from hypothesis import find
     >>> find(law_parameters("chi2"), lambda given: given["nc"] > 0)
     {'df': 1.0, 'nc': 1.0}
@@ -254,10 +274,11 @@ def law_parameters(law: str, largest: int = 10**6) -> st.SearchStrategy[dict[str
 
 @st.composite
 def law_points(draw: st.DrawFn, law: Law, depth: int = 300) -> float:
-    """Doubles from the middle of a law, and from both tails down to the chance 10**−depth.
+    """Doubles from the middle of a law, and from both tails down to the chance 10**−`depth`.
 
-    >>> from hypothesis import find
     >>> from partition_ref.distributions import chi2
+    >>> from partition_ref.strategies import law_points
+    >>> from hypothesis import find
     >>> round(find(law_points(chi2(2)), lambda x: x > 100), 1)
     101.3
     """

@@ -101,3 +101,17 @@ def test_links_lead_somewhere(page):
     text = re.sub(r"```.*?```|\$[^$]*\$|`[^`]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", text)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_a_link_to_a_page_shows_no_file_name(page):
+    assert re.findall(r"\[[^\]]*\.(?:md|ipynb)`?\]\(", page.read_text("utf-8")) == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_output_is_real(page):
+    """A line that is only `...` may stand for lines left out. Nothing else is a placeholder."""
+    blocks = [block for _, _, block in BLOCK.findall(page.read_text("utf-8"))]
+    typed = re.compile(r"^(>>> .*\n(\.\.\.( .*)?\n)*|\$ .*\n)", re.MULTILINE)
+    output = [line for block in blocks for line in typed.sub("", block).splitlines()]
+    assert [x for x in output if "<BLANKLINE>" in x or ("..." in x and x.strip() != "...")] == []

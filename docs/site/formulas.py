@@ -18,7 +18,7 @@ HTML_ENTITY = re.compile(r"&(?!lt;|gt;|amp;)\w+;")  # XML has only those.
 # A browser never breaks a formula, so it is given pieces that can wrap. These are the places to
 # break, best first: after a wide space, before a relation, and after a sum's sign or a comma.
 RELATIONS = set("=<>≤≥≈≠⇒⟹⇔⟺∼")
-BREAKS = [{"1em", "2em"}, RELATIONS, set("+−,")]
+BREAKS = [{"1em", "2em"}, RELATIONS, set("+−±×,")]
 
 
 def pieces(parts, breaks, is_display, ending):
@@ -29,10 +29,11 @@ def pieces(parts, breaks, is_display, ending):
         return f'<span class="whole">{row}{ending}</span>' if ending else row
     groups, depth = [[]], 0
     for part in parts:
-        sign = part.text if part.tag == "mo" else part.get("width")
+        base = part[0] if part.tag.startswith(("msub", "msup")) else part
+        sign = base.text if base.tag == "mo" else base.get("width")
         depth += (sign in set("([{⟨⌊⌈")) - (sign in set(")]}⟩⌋⌉"))
         groups[-1].append(part)
-        if sign in breaks[0] and depth == 0 and len(groups[-1]) > 1:
+        if sign in breaks[0] and base is part and depth == 0 and len(groups[-1]) > 1:
             groups.append([groups[-1].pop()] if sign in RELATIONS else [])
     *first, last = filter(None, groups)
     inner = [pieces(group, breaks[1:], is_display, "") for group in first]

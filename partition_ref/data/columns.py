@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from partition_ref.exact.real import Real
 
 Numbers: TypeAlias = Literal["exact", "float64", "float32"]
+"""How the data are read: exactly, or as floats of that width would hold them."""
 Rows: TypeAlias = Any
 """A sequence of rows, a two-dimensional or structured array, a data frame, or `Columns`."""
 Categories: TypeAlias = tuple[str, ...]

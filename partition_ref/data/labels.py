@@ -13,7 +13,9 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Number, point, rational
 
 Label: TypeAlias = str | int | float | bool
+"""The name of a class."""
 Weights: TypeAlias = Iterable[Number] | None
+"""A weight for each row, or None for equal weights."""
 
 _MOST_NUMBERED_CLASSES = 20
 

@@ -90,7 +90,9 @@ def read_csv(
     names their mark. A missing value is refused, unless `drop_incomplete` leaves out its row.
     `no_header` numbers the columns from 1, and `numeric_header` takes a data-like header.
     `ordered` lists, by column, ordered categories from the lowest up.
+    `path` names the file.
 
+    >>> from partition_ref import read_csv
     >>> from importlib.resources import files
     >>> sample = read_csv(files("partition_ref.teaching") / "iris.csv", "species")
     >>> sample.X.names[0], sample.X.points()[0][0], sample.y[0]

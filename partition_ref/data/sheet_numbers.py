@@ -10,6 +10,7 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Infinity, parse_number
 
 DecimalMark: TypeAlias = Literal[".", ","]
+"""What a file writes between a number's whole part and its fraction."""
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?"})
 TRUTH_VALUES = {"false": Decimal(0), "true": Decimal(1)}

@@ -14,6 +14,7 @@ from typing import IO, Any, TypeAlias
 from partition_ref.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+"""The name of a file."""
 
 # A lone surrogate, which JSON can hold and UTF-8 cannot, is written as a backslash escape.
 _TEXT: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}

@@ -6,6 +6,7 @@ Start reading at `law.py`, which is what every law offers, and then `constructor
 tries its `series` first, and any other goes by the `contour` of a `quadratic_form`. Tests and their
 design are in `planning.py`, `studies.py` and `intervals.py`.
 
+>>> from partition_ref.distributions import chi2
 >>> chi2(df=4, nc=500).cdf(5).decimal(digits=6)
 Decimal('6.81766E-92')
 """

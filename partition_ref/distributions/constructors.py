@@ -13,8 +13,9 @@ from partition_ref.exact.real import Operand, Real
 
 
 def normal(mean: Operand = 0, sd: Operand = 1) -> Law:
-    """The normal law with this mean and standard deviation.
+    """The normal law with this `mean` and the standard deviation `sd`.
 
+    >>> from partition_ref.distributions import normal
     >>> normal().logsf(10**6).decimal(places=6), normal(100, 15).ppf("1/2")
     (Decimal('-500000000014.734449'), Real(100))
     """
@@ -22,8 +23,9 @@ def normal(mean: Operand = 0, sd: Operand = 1) -> Law:
 
 
 def gamma(shape: Operand, scale: Operand = 1) -> Law:
-    """The gamma law, whose mean is shape · scale. The shape 1 gives the exponential law.
+    """The gamma law, whose mean is `shape` · `scale`. The shape 1 gives the exponential law.
 
+    >>> from partition_ref.distributions import gamma
     >>> gamma(1, scale=4).logsf(10), gamma("1/2", 3).var()
     (Real(-5/2), Real(9/2))
     """
@@ -35,6 +37,7 @@ def chi2(df: Operand, nc: Operand = 0) -> Law:
 
     With df = 0, it has an atom at 0.
 
+    >>> from partition_ref.distributions import chi2
     >>> chi2(1).sf("1e6").decimal(digits=10), chi2(0, nc=3).logcdf(0)
     (Decimal('4.581292293E-217151'), Real(-3/2))
     """
@@ -47,6 +50,7 @@ def chi2(df: Operand, nc: Operand = 0) -> Law:
 def f(dfn: Operand, dfd: Operand, nc: Operand = 0, nc2: Operand = 0) -> Law:
     """The law of (χ²(dfn, nc)/dfn)/(χ²(dfd, nc2)/dfd). Infinite degrees make their part 1.
 
+    >>> from partition_ref.distributions import f
     >>> f(5, 30, nc=28).cdf(18).decimal(digits=12), f(2, 4).sf(2)
     (Decimal('0.993005096050'), Real(1/4))
     """
@@ -62,6 +66,7 @@ def f(dfn: Operand, dfd: Operand, nc: Operand = 0, nc2: Operand = 0) -> Law:
 def beta(a: Operand, b: Operand, nc: Operand = 0, nc2: Operand = 0) -> Law:
     """The law of A/(A + B), for A = χ²(2a, nc) and B = χ²(2b, nc2).
 
+    >>> from partition_ref.distributions import beta
     >>> beta(2, 3).cdf("1/2"), beta(2, 3).ppf("11/16")
     (Real(11/16), Real(1/2))
     """
@@ -72,6 +77,7 @@ def beta(a: Operand, b: Operand, nc: Operand = 0, nc2: Operand = 0) -> Law:
 def t(df: Operand, nc: Operand = 0) -> Law:
     """The law of (Z + nc)/√(χ²(df)/df). `nc` may have either sign, and `df` may be infinite.
 
+    >>> from partition_ref.distributions import t
     >>> t(900, nc=22).cdf("-1.5").decimal(digits=10), t(1).cdf(1), t("inf", nc=2)
     (Decimal('2.902122012E-122'), Real(3/4), normal(mean=2, sd=1))
     """
@@ -82,6 +88,9 @@ def t(df: Operand, nc: Operand = 0) -> Law:
 def marcum_q(m: Operand, a: Operand, b: Operand) -> Real:
     """Marcum's Qₘ(a, b), the chance that χ²(2m, a²) is above b². `1 - marcum_q(…)` loses nothing.
 
+    `m` is the order, `a` the root of the noncentrality, and `b` the root of the threshold.
+
+    >>> from partition_ref.distributions import marcum_q
     >>> marcum_q(1, 0, 2).decimal(digits=6)  # exp(−2)
     Decimal('0.135335')
     """
@@ -95,6 +104,7 @@ def marcum_q(m: Operand, a: Operand, b: Operand) -> Real:
 def gammainc(a: Operand, x: Operand) -> Real:
     """The regularised incomplete gamma function P(a, x), which is `gamma(a).cdf(x)`.
 
+    >>> from partition_ref.distributions import gammainc
     >>> gammainc(1000, 1).decimal(digits=6)
     Decimal('9.15157E-2569')
     """
@@ -104,6 +114,7 @@ def gammainc(a: Operand, x: Operand) -> Real:
 def gammaincc(a: Operand, x: Operand) -> Real:
     """Its complement Q(a, x), which is `gamma(a).sf(x)`.
 
+    >>> from partition_ref.distributions import gammaincc
     >>> gammaincc(1, 2).decimal(digits=6)  # exp(−2)
     Decimal('0.135335')
     """
@@ -113,6 +124,7 @@ def gammaincc(a: Operand, x: Operand) -> Real:
 def betainc(a: Operand, b: Operand, x: Operand) -> Real:
     """The regularised incomplete beta function Iₓ(a, b), which is `beta(a, b).cdf(x)`.
 
+    >>> from partition_ref.distributions import betainc
     >>> betainc(2, 3, "1/2")
     Real(11/16)
     """
@@ -122,6 +134,7 @@ def betainc(a: Operand, b: Operand, x: Operand) -> Real:
 def betaincc(a: Operand, b: Operand, x: Operand) -> Real:
     """Its complement, which is `beta(a, b).sf(x)`.
 
+    >>> from partition_ref.distributions import betaincc
     >>> betaincc(2, 3, "1/2")
     Real(5/16)
     """

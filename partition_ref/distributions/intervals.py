@@ -25,12 +25,13 @@ from partition_ref.exact.real import Operand, Real
 def noncentrality_interval(
     central_law: Law, x: Operand, level: Operand = "0.95"
 ) -> tuple[Real, Real]:
-    """The confidence interval for nc, from a statistic x that has this law when nc is 0.
+    """The confidence interval for nc, from a statistic `x` that has `central_law` when nc is 0.
 
     At the lower end, the chance of a statistic above x is (1 − level)/2. At the upper end, so is
     that of one below x. For t the ends have either sign. For χ², F and beta, an end that no
     positive nc gives is 0.
 
+    >>> from partition_ref.distributions import f, noncentrality_interval, t
     >>> [end.decimal(places=6) for end in noncentrality_interval(t(17), "-1.3")]
     [Decimal('-3.289268'), Decimal('0.725462')]
     >>> noncentrality_interval(f(3, 20), 2)[0]
@@ -66,8 +67,11 @@ def cohens_d_interval(
     groups: Number | None = None,
     ratio: Number | None = None,
 ) -> tuple[Real, Real]:
-    """The confidence interval for Cohen's d, from the t statistic x. The groups are as in `t_plan`.
+    """The confidence interval for Cohen's d, from the t statistic `x`.
 
+    `size`, `groups` and `ratio` are as for `t_plan`.
+
+    >>> from partition_ref.distributions import cohens_d_interval
     >>> [end.decimal(places=4) for end in cohens_d_interval("2.5", size=[20, 35])]
     [Decimal('0.1324'), Decimal('1.2629')]
     """
@@ -82,11 +86,12 @@ def cohens_d_interval(
 def eta_squared_interval(
     x: Operand, dfn: Operand, dfd: Operand, level: Operand = "0.95", *, total: Operand | None = None
 ) -> tuple[Real, Real]:
-    """The confidence interval for η² = nc/(nc + total), from the F statistic x.
+    """The confidence interval for η² = nc/(nc + total), from the F statistic `x`.
 
     `total` is the size of the whole sample. By default it is dfn + dfd + 1, as in a one-way ANOVA.
     In a larger model, give it: the interval is then for the partial η².
 
+    >>> from partition_ref.distributions import eta_squared_interval
     >>> [end.decimal(places=4) for end in eta_squared_interval(6, dfn=3, dfd=76)]
     [Decimal('0.0383'), Decimal('0.3182')]
     """

@@ -27,6 +27,7 @@ from partition_ref.exact.roots import positive_root
 from partition_ref.limits import MAX_LAW_PARAMETER
 
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
+"""The tail or tails in which a test rejects."""
 ALTERNATIVES = get_args(Alternative)
 Signed: TypeAlias = Student | Normal
 """A t law, whose noncentrality has a sign."""
@@ -39,7 +40,7 @@ def power(law: Law, alpha: Operand = "0.05", alternative: Alternative | None = N
     Under the null hypothesis the law is the same with nc = 0. A χ² or F test rejects large values.
     A t test is "two-sided" unless `alternative` is "greater" or "less".
 
-    >>> from partition_ref.distributions import f
+    >>> from partition_ref.distributions import f, power
     >>> power(f(3, 20, nc=12)).decimal(places=6)
     Decimal('0.754586')
     """
@@ -55,7 +56,7 @@ def critical_value(
 ) -> Real:
     """The value past which the test of `power` rejects. For two sides it is the positive one.
 
-    >>> from partition_ref.distributions import t
+    >>> from partition_ref.distributions import critical_value, t
     >>> critical_value(t(30)).decimal(places=3), critical_value(t(30), "0.05", "less").decimal(4)
     (Decimal('2.042'), Decimal('-1.697'))
     """
@@ -70,7 +71,7 @@ def noncentrality(
 ) -> Real:
     """The nc that gives this power to the test of a central law. For two sides it is positive.
 
-    >>> from partition_ref.distributions import t
+    >>> from partition_ref.distributions import noncentrality, t
     >>> noncentrality(t(10), power="0.8").decimal(places=6)
     Decimal('3.109968')
     """

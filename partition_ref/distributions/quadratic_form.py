@@ -32,8 +32,10 @@ class QuadraticForm(EnclosedLaw):
 
     It is also called the generalized χ² law. Weights may have either sign, and degrees of freedom
     need not be whole. One number stands for every term, and any number may be a `Real`.
-    `noncentrality` is another name for `nc`.
+    `weights` are the wⱼ, and `sd` is the standard deviation of the normal term. `noncentrality` is
+    another name for `nc`.
 
+    >>> from partition_ref.distributions import QuadraticForm
     >>> QuadraticForm([5, 1, "1/100"]).sf(300).decimal(digits=12)
     Decimal('1.06378038193E-14')
     >>> QuadraticForm([3, -1], df=2).sf(0)

@@ -27,6 +27,7 @@ from partition_ref.exact.real import Operand, Real
 from partition_ref.limits import MAX_GROUPS, MAX_PLANNED_SIZE
 
 PerGroup: TypeAlias = Number | Sequence[Number]
+"""One number, or a list that has a number for each group."""
 Sizes: TypeAlias = tuple[int, ...]
 _ZERO = Real(0)
 
@@ -35,6 +36,7 @@ _ZERO = Real(0)
 class Plan:
     """An effect, the size of each group, and the power that the test then has.
 
+    >>> from partition_ref.distributions import t_plan
     >>> plan = t_plan(effect="0.5", power="0.8", ratio=2)
     >>> plan.sizes, plan.total, plan.power.decimal(places=4)
     ((48, 96), 144, Decimal('0.8021'))
@@ -71,6 +73,7 @@ def t_plan(
     `groups` by default, and one stands for a one-sample or a paired test. `size` is that of the
     first, or a list of both. The second is `ratio` times the first, to the nearest whole number.
 
+    >>> from partition_ref.distributions import t_plan
     >>> t_plan(size=24, power="0.9", groups=1).effect.decimal(digits=12)
     Decimal('0.691147936486')
     """
@@ -98,6 +101,7 @@ def f_plan(
     to the first. Any other test has `dfn` constraints, and `size` is then the number of rows. The
     full model has so many `coefficients`, its intercept included; by default that is dfn + 1.
 
+    >>> from partition_ref.distributions import f_plan
     >>> f_plan(effect="0.25", power="0.8", groups=4).sizes
     (45, 45, 45, 45)
     """
@@ -125,6 +129,7 @@ def chi2_plan(
     `effect` is Cohen's w, and `size` is the whole count N. The statistic is taken to have its
     large-sample law, which is χ² with nc = w²N.
 
+    >>> from partition_ref.distributions import chi2_plan
     >>> chi2_plan(df=4, effect="0.07", power="0.8").size
     2436
     """
@@ -142,6 +147,9 @@ def t_sample_size(
 ) -> int:
     """The `size` of `t_plan`, for equal groups.
 
+    `effect` is Cohen's d. `groups` is 2, or 1 for a test of one sample or of pairs.
+
+    >>> from partition_ref.distributions import t_sample_size
     >>> t_sample_size("0.5", power="0.8"), t_sample_size("0.5", power="0.8", groups=1)
     (64, 34)
     """
@@ -158,6 +166,9 @@ def f_sample_size(
 ) -> int:
     """The `size` of `f_plan`, as a number of rows.
 
+    `effect` is Cohen's f. The test has `dfn` constraints on a model with so many `coefficients`.
+
+    >>> from partition_ref.distributions import f_sample_size
     >>> f_sample_size("0.25", dfn=3, power="0.8")
     179
     """
@@ -169,6 +180,9 @@ def anova_sample_size(
 ) -> int:
     """The `size` of `f_plan`, for equal groups.
 
+    `effect` is Cohen's f, and `groups` is the number of groups.
+
+    >>> from partition_ref.distributions import anova_sample_size
     >>> anova_sample_size("0.25", groups=4, power="0.8")
     45
     """

@@ -34,7 +34,8 @@ _ANGLE_BY_TANGENT_SQUARED = {s / (1 - s): x for x, s in _SINE_SQUARED.items() if
 def pi() -> Real:
     """π.
 
-    >>> pi().decimal(digits=10)
+    >>> from partition_ref import reals
+    >>> reals.pi().decimal(digits=10)
     Decimal('3.141592654')
     """
     return Real(ClosedForm(_ONE, pi_halves=2))
@@ -43,7 +44,8 @@ def pi() -> Real:
 def sqrt(x: Operand) -> Real:
     """The square root.
 
-    >>> sqrt("9/4"), sqrt(2)
+    >>> from partition_ref import reals
+    >>> reals.sqrt("9/4"), reals.sqrt(2)
     (Real(3/2), Real(≈1.4142135623730950488))
     """
     value = Real.of(x, "x")
@@ -57,7 +59,8 @@ def sqrt(x: Operand) -> Real:
 def exp(x: Operand) -> Real:
     """The exponential.
 
-    >>> exp(-1000).decimal(digits=5)
+    >>> from partition_ref import reals
+    >>> reals.exp(-1000).decimal(digits=5)
     Decimal('5.0760E-435')
     """
     value = Real.of(x, "x")
@@ -76,7 +79,8 @@ def exp(x: Operand) -> Real:
 def log(x: Operand) -> Real:
     """The natural logarithm. Sums of rational multiples of those of rationals compare exactly.
 
-    >>> log(2).decimal(places=6), log(1), log(2) + log(3) == log(6)
+    >>> from partition_ref import reals
+    >>> reals.log(2).decimal(places=6), reals.log(1), reals.log(2) + reals.log(3) == reals.log(6)
     (Decimal('0.693147'), Real(0), True)
     """
     value = Real.of(x, "x")
@@ -92,7 +96,8 @@ def log(x: Operand) -> Real:
 def arctan(x: Operand) -> Real:
     """The angle in (−π/2, π/2) with this tangent.
 
-    >>> arctan(1) / pi()
+    >>> from partition_ref import reals
+    >>> reals.arctan(1) / reals.pi()
     Real(1/4)
     """
     value = Real.of(x, "x")
@@ -105,7 +110,8 @@ def arctan(x: Operand) -> Real:
 def sin(x: Operand) -> Real:
     """The sine of an angle in radians.
 
-    >>> sin(pi() / 6), sin(1).decimal(places=6)
+    >>> from partition_ref import reals
+    >>> reals.sin(reals.pi() / 6), reals.sin(1).decimal(places=6)
     (Real(1/2), Decimal('0.841471'))
     """
     value = Real.of(x, "x")
@@ -116,7 +122,8 @@ def sin(x: Operand) -> Real:
 def cos(x: Operand) -> Real:
     """The cosine of an angle in radians.
 
-    >>> cos(pi() / 3)
+    >>> from partition_ref import reals
+    >>> reals.cos(reals.pi() / 3)
     Real(1/2)
     """
     value = Real.of(x, "x")
@@ -127,7 +134,8 @@ def cos(x: Operand) -> Real:
 def sin_pi(x: Number) -> Real:
     """sin(πx) for a rational x.
 
-    >>> sin_pi("7/6")
+    >>> from partition_ref import reals
+    >>> reals.sin_pi("7/6")
     Real(-1/2)
     """
     turns = rational(x, "x") % 2
@@ -141,7 +149,8 @@ def sin_pi(x: Number) -> Real:
 def cos_pi(x: Number) -> Real:
     """cos(πx) for a rational x.
 
-    >>> cos_pi("2/3"), cos_pi("1/4") ** 2
+    >>> from partition_ref import reals
+    >>> reals.cos_pi("2/3"), reals.cos_pi("1/4") ** 2
     (Real(-1/2), Real(1/2))
     """
     return sin_pi(rational(x, "x") + _HALF)
@@ -169,7 +178,8 @@ def _at_rational(function: Callable[[Ball], Ball], x: Fraction, bits: int) -> Ba
 def normal_cdf(x: Operand) -> Real:
     """Φ, the standard normal distribution function, far into both tails.
 
-    >>> normal_cdf(0), normal_cdf(-500).decimal(digits=5)
+    >>> from partition_ref import reals
+    >>> reals.normal_cdf(0), reals.normal_cdf(-500).decimal(digits=5)
     (Real(1/2), Decimal('1.2351E-54290'))
     """
     value = Real.of(x, "x")
@@ -192,7 +202,8 @@ def normal_cdf(x: Operand) -> Real:
 def normal_density(x: Operand) -> Real:
     """The standard normal density.
 
-    >>> normal_density(0).decimal(places=4)
+    >>> from partition_ref import reals
+    >>> reals.normal_density(0).decimal(places=4)
     Decimal('0.3989')
     """
     return exp(-(Real.of(x, "x") ** 2) / 2) / sqrt(2 * pi())
@@ -202,8 +213,11 @@ def normal_bayes_risk(first: Fraction, second: Fraction, distance_squared: Fract
     """The least risk between two normal laws with a common Σ, a Mahalanobis distance Δ apart.
 
     `first` and `second` weigh the two errors: each is a prior, times a loss if there is one.
+    `distance_squared` is Δ².
 
-    >>> normal_bayes_risk(Fraction(1, 10), Fraction(9, 10), Fraction(4)).decimal(places=5)
+    >>> from fractions import Fraction
+    >>> from partition_ref import reals
+    >>> reals.normal_bayes_risk(Fraction(1, 10), Fraction(9, 10), Fraction(4)).decimal(places=5)
     Decimal('0.07006')
     """
     blind = min(first, second)  # The risk of the best rule that does not look at x.
@@ -221,8 +235,11 @@ def normal_bayes_risk(first: Fraction, second: Fraction, distance_squared: Fract
 def gamma(x: Operand) -> Real:
     """Γ at any positive number. At a multiple of ½ up to 20,000, it is exact or a multiple of √π.
 
-    >>> gamma(5), gamma("5/2") / gamma("1/2"), gamma("1/3").decimal(digits=10)
-    (Real(24), Real(3/4), Decimal('2.678938535'))
+    >>> from partition_ref import reals
+    >>> reals.gamma(5), reals.gamma("5/2") / reals.gamma("1/2")
+    (Real(24), Real(3/4))
+    >>> reals.gamma("1/3").decimal(digits=10)
+    Decimal('2.678938535')
     """
     value = Real.of(x, "x").exact
     if value is None or value.denominator > 2 or not 0 < value <= MAX_GAMMA_ARGUMENT:
@@ -236,7 +253,8 @@ def gamma(x: Operand) -> Real:
 def log_gamma(x: Operand) -> Real:
     """The natural logarithm of Γ, at any positive number.
 
-    >>> log_gamma(2), log_gamma("1e30").decimal(digits=10)
+    >>> from partition_ref import reals
+    >>> reals.log_gamma(2), reals.log_gamma("1e30").decimal(digits=10)
     (Real(0), Decimal('6.807755279E+31'))
     """
     value = Real.of(x, "x")
@@ -248,7 +266,10 @@ def log_gamma(x: Operand) -> Real:
 def gamma_ratio(x: Number, y: Number) -> Real:
     """Γ(x)/Γ(y) at positive multiples of ½, which may be huge if they are close.
 
-    >>> gamma_ratio("1000000000000.5", "1e12").decimal(digits=15)
+    `x` is the argument above the line, and `y` the one below.
+
+    >>> from partition_ref import reals
+    >>> reals.gamma_ratio("1000000000000.5", "1e12").decimal(digits=15)
     Decimal('999999.999999875')
     """
     top, bottom = _half_integer(x), _half_integer(y)

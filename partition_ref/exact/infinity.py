@@ -19,6 +19,8 @@ class Infinity:
 
     Its arithmetic is that of the extended real line, so INF − INF and 0 · INF raise `InputError`.
 
+    >>> from fractions import Fraction
+    >>> from partition_ref import INF
     >>> -INF < Fraction(10) ** 400 < INF == float("inf")
     True
     >>> float(INF), (1 - 2 * INF).decimal(digits=5), f"{INF:.3f}"

@@ -16,8 +16,11 @@ from partition_ref.exact.infinity import Infinity as Infinity
 from partition_ref.limits import MAX_NUMBER_EXPONENT, MAX_NUMBER_LENGTH
 
 End: TypeAlias = Fraction | Infinity
+"""An end of an interval, which may be infinite."""
 Number: TypeAlias = int | float | str | Fraction | Decimal | Infinity | SupportsFloat
+"""Text such as "0.1" or "3/4" means exactly that, and a float means its exact binary value."""
 Point: TypeAlias = tuple[Fraction, ...]
+"""A point, by its exact coordinates."""
 
 
 # Those of Python, NumPy, mpmath, SymPy and gmpy2.
@@ -57,11 +60,12 @@ def extended(value: object, name: str = "value") -> End:
 
 
 def rational(value: object, name: str = "value") -> Fraction:
-    """The exact value of a finite number. `name` is its place, for messages.
+    """The exact `value` of a finite number. `name` is its place, for messages.
 
     Text and decimals mean what they say, and a float or an `mpf` means its binary value. Anything
     that has no exact rational value, such as `mpmath.pi` or an interval, raises `InputError`.
 
+    >>> from partition_ref import rational
     >>> rational("0.1"), rational(0.375)
     (Fraction(1, 10), Fraction(3, 8))
     """

@@ -24,6 +24,7 @@ from partition_ref.exact.tightening import EXTRA_BITS, Enclosed, unsettled
 from partition_ref.limits import MAX_COSTLY_COMPARISON_BITS, MAX_EXTRA_BITS
 
 Operand: TypeAlias = "Real | Number"
+"""A `Real`, or any `Number`."""
 _AnyReal = TypeVar("_AnyReal", bound="Real")
 
 ANY_CHANCE = Fraction(0), Fraction(1)
@@ -52,14 +53,15 @@ class Real(Enclosed):
     comparisons tighten until they are settled, and raise `WorkLimitError` rather than guess.
     That holds for `round`, `int`, `math.floor`, `//`, `%` and `format` too.
 
-    >>> from partition_ref.exact.functions import sqrt
-    >>> (1 + sqrt(5)) / 2
+    >>> from fractions import Fraction
+    >>> from partition_ref import reals
+    >>> (1 + reals.sqrt(5)) / 2
     Real(≈1.6180339887498948482)
-    >>> sqrt(2).decimal(digits=5, rounding="up"), sqrt(2) < Fraction(3, 2)
+    >>> reals.sqrt(2).decimal(digits=5, rounding="up"), reals.sqrt(2) < Fraction(3, 2)
     (Decimal('1.4143'), True)
-    >>> (sqrt(2) * sqrt(8)).exact
+    >>> (reals.sqrt(2) * reals.sqrt(8)).exact
     Fraction(4, 1)
-    >>> f"{sqrt(2):.25f}", round(sqrt(2), 3)
+    >>> f"{reals.sqrt(2):.25f}", round(reals.sqrt(2), 3)
     ('1.4142135623730950488016887', Decimal('1.414'))
     """
 

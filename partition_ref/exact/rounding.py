@@ -15,6 +15,7 @@ from partition_ref.exact.numbers import integer
 from partition_ref.limits import MAX_DECIMAL_EXPONENT, MAX_DIGITS
 
 Rounding: TypeAlias = Literal["nearest", "down", "up"]
+"""To the nearest, with ties to even; "down", toward −∞; or "up", toward +∞."""
 # The number significand · base**exponent.
 Rounded: TypeAlias = tuple[int, int]
 # Two rationals that a number is proved to lie strictly between.

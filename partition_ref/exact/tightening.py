@@ -75,8 +75,8 @@ class Enclosed:
 
         "down" is toward −∞, "up" is toward +∞, and "nearest" breaks a tie to the even digit.
 
-        >>> from partition_ref.exact.functions import pi
-        >>> pi().decimal(digits=4), pi().decimal(places=4, rounding="down")
+        >>> from partition_ref import reals
+        >>> reals.pi().decimal(digits=4), reals.pi().decimal(places=4, rounding="down")
         (Decimal('3.142'), Decimal('3.1415'))
         """
         return as_decimal(self._rounded(decimal_grid(digits, places, rounding)))
@@ -88,8 +88,8 @@ class Enclosed:
 
         A value that cannot be told from a point of that grid gets the point's two neighbours.
 
-        >>> from partition_ref.exact.functions import pi
-        >>> pi().enclosure(digits=2)
+        >>> from partition_ref import reals
+        >>> reals.pi().enclosure(digits=2)
         (Fraction(31, 10), Fraction(16, 5))
         """
         down = decimal_grid(digits, places, "down")
@@ -145,8 +145,8 @@ class Enclosed:
     def double(self, rounding: Rounding = "nearest") -> float:
         """The value correctly rounded to a double. Past the largest it raises OverflowError.
 
-        >>> from partition_ref.exact.functions import pi
-        >>> pi().double("down"), pi().double("up")
+        >>> from partition_ref import reals
+        >>> reals.pi().double("down"), reals.pi().double("up")
         (3.141592653589793, 3.1415926535897936)
         """
         return math.ldexp(*self._rounded(Grid(2, 53, -1074, rounding)))
@@ -156,8 +156,8 @@ class Enclosed:
     ) -> Any:
         """The value correctly rounded to an mpmath number; by default, at mpmath's precision.
 
-        >>> from partition_ref.exact.functions import pi
-        >>> pi().mpf(bits=4)
+        >>> from partition_ref import reals
+        >>> reals.pi().mpf(bits=4)
         mpf('3.25')
         """
         import mpmath

@@ -5,6 +5,7 @@ A function of p, N₁, N₂ and Δ alone takes a `Setting`, or else the setting'
 Start reading at `setting.py` and `definitions.py`, which has the formulas as he prints them.
 `fast/` computes the same error by other methods.
 
+>>> from partition_ref.john import error_probability
 >>> error_probability(p=2, n1=10, n2=10, distance=2).decimal(places=6)
 Decimal('0.171118')
 """

@@ -27,6 +27,7 @@ _LONGEST_BOUNDARY_BITS = 100_000
 def half_bound(setting: Setting) -> Real:
     """John's upper bound in (4.5) and (4.6): the even terms of (3.5), which sum to ½.
 
+    >>> from partition_ref.john import half_bound
     >>> half_bound(p=2, n1=10, n2=10, distance=2)
     Real(1/2)
     """
@@ -39,6 +40,7 @@ def concavity_bound(setting: Setting) -> Real:
 
     The weights sum to 1 − 2Φ(−η), so this is Φ(−η) plus a sum of positive terms.
 
+    >>> from partition_ref.john import concavity_bound
     >>> concavity_bound(p=2, n1=10, n2=10, distance=2).decimal(digits=10, rounding="down")
     Decimal('0.1709584374')
     """
@@ -69,6 +71,7 @@ def concavity_bound(setting: Setting) -> Real:
 def simple_bound(setting: Setting) -> Real:
     """The lower bound (4.7), whose series sums to Φ(η)Φ(−ζ) + Φ(−η)Φ(ζ): the error at p = 1.
 
+    >>> from partition_ref.john import simple_bound
     >>> simple_bound(p=2, n1=10, n2=10, distance=2).decimal(digits=10, rounding="down")
     Decimal('0.1645595907')
     """
@@ -87,6 +90,7 @@ def rao_bound(setting: Setting) -> Real:
 
     This is what Rao's argument yields. As both sizes grow it tends to 0.
 
+    >>> from partition_ref.john import rao_bound
     >>> rao_bound(p=2, n1=10, n2=10, distance=2).decimal(digits=10, rounding="down")
     Decimal('-0.01437232127')
     """
@@ -104,6 +108,7 @@ def scanned_rao_bound(setting: Setting) -> Real:
 
     The fault may be the scan's, whose stray denominator s could be the rest of 2s + 1.
 
+    >>> from partition_ref.john import scanned_rao_bound
     >>> scanned_rao_bound(p=2, n1=10, n2=10, distance=2).decimal(digits=10, rounding="down")
     Decimal('-9.753411114')
     """
@@ -156,6 +161,7 @@ def chernoff_bound(setting: Setting) -> Real:
 
     It is 1 at distance 0, so for close populations John's ½ is the better bound.
 
+    >>> from partition_ref.john import chernoff_bound
     >>> chernoff_bound(p=3, n1=10, n2=10, distance=20).decimal(digits=3, rounding="up")
     Decimal('2.25E-21')
     """

@@ -33,6 +33,7 @@ class Classification:
     from the means. `statistics` has each as a `Real`, which is quick to round and compare. `scores`
     has them as fractions, which for a large Σ of floats run to thousands of digits.
 
+    >>> from partition_ref.john import Classifier
     >>> verdict = Classifier([(0,), (3,)], [1, 2], [[1]]).classify([1])
     >>> verdict.best, verdict.scores, verdict.statistics[1].decimal(places=2)
     ((0,), (Fraction(1, 2), Fraction(8, 3)), Decimal('2.67'))
@@ -76,6 +77,7 @@ class Classification:
         LDA takes the sample means for the true ones. John's rule has equal priors, and allows for
         the error in each mean, so with unequal sizes it may not pick the likeliest population.
 
+        >>> from partition_ref.john import Classifier
         >>> Classifier([(0,), (2,)], [5, 5], [[1]]).classify([1]).posteriors
         (Real(1/2), Real(1/2))
         """
@@ -110,6 +112,7 @@ class Classifier:
     It takes each population's sample mean and size, and their common Σ. A size of "inf" means that
     the mean is known. Data frames that share column names are matched by name.
 
+    >>> from partition_ref.john import Classifier
     >>> rule = Classifier.from_samples([[(0, 0), (2, 0)], [(4, 3)]], [[1, 0], [0, 1]])
     >>> verdict = rule.classify((2, 1))
     >>> verdict.scores, verdict.population, verdict.tied
@@ -225,6 +228,9 @@ def mean_of(rows: Sequence[Point]) -> Point:
 def significance_level(score: Real | Number, p: Number) -> Real:
     """Pr(χ²ₚ > z), the level of the test of Section 1. Integration by parts makes it a finite sum.
 
+    `score` is z.
+
+    >>> from partition_ref.john import significance_level
     >>> significance_level("5.991", 2).decimal(places=4)
     Decimal('0.0500')
     """

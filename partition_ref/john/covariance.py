@@ -34,6 +34,7 @@ class Covariance:
     decimals, and differ by at most 2⁻⁴⁹ √(σᵢᵢσⱼⱼ), or 2⁻²⁰ √(σᵢᵢσⱼⱼ) in float32, both stand for
     their exact mean. `rows` is the Σ that results, and every answer is exact for it.
 
+    >>> from partition_ref.john import Covariance
     >>> Covariance([[2, 1], [1, 2]]).squared_distance((0, 0), (1, 1))
     Fraction(2, 3)
     """

@@ -56,6 +56,9 @@ def half_gamma_ratio(m: int, n: int) -> Real:
 def first_pair_density(a: Operand, b: Operand, setting: Setting) -> Real:
     """f(a, b) of (2.12): the density of the first coordinates of w⁽¹⁾ and w⁽²⁾.
 
+    `a` is the coordinate of w⁽¹⁾, and `b` that of w⁽²⁾.
+
+    >>> from partition_ref.john import Setting, first_pair_density
     >>> first_pair_density(0, 1, Setting(p=2, n=1, distance_squared=2)).decimal(6)
     Decimal('0.183776')
     """
@@ -67,6 +70,9 @@ def first_pair_density(a: Operand, b: Operand, setting: Setting) -> Real:
 def other_pair_density(a: Operand, b: Operand, setting: Setting) -> Real:
     """g(a, b) of (2.13): the density of each later pair of coordinates.
 
+    `a` is the coordinate of w⁽¹⁾, and `b` that of w⁽²⁾.
+
+    >>> from partition_ref.john import Setting, other_pair_density
     >>> other_pair_density(0, 0, Setting(p=2, n=1, distance=1)).decimal(6)
     Decimal('0.183776')
     """
@@ -78,7 +84,9 @@ def other_pair_density(a: Operand, b: Operand, setting: Setting) -> Real:
 def conditional_error(t: Operand, setting: Setting) -> Real:
     """Pr(u·v < 0 | u) = Φ(−ζ cos t), where cos t = u₁/‖u‖ (2.20), (2.22).
 
-    >>> conditional_error(pi() / 2, Setting(p=2, n=10, distance=2))
+    >>> from partition_ref import reals
+    >>> from partition_ref.john import Setting, conditional_error
+    >>> conditional_error(reals.pi() / 2, Setting(p=2, n=10, distance=2))
     Real(1/2)
     """
     return normal_cdf(-setting.zeta * cos(checked_angle(t)))
@@ -87,6 +95,9 @@ def conditional_error(t: Operand, setting: Setting) -> Real:
 def component_density(u1: Operand, chi_squared: Operand, setting: Setting) -> Real:
     """The joint density (3.1) of u₁ and χ² = u₂² + … + uₚ², for χ² > 0.
 
+    It is taken at `u1` and `chi_squared`.
+
+    >>> from partition_ref.john import Setting, component_density
     >>> component_density(0, 2, Setting(p=3, n=1, distance=0)).decimal(6)
     Decimal('0.0733813')
     """
@@ -100,6 +111,9 @@ def component_density(u1: Operand, chi_squared: Operand, setting: Setting) -> Re
 def polar_density(r: Operand, t: Operand, setting: Setting) -> Real:
     """The joint density (3.3) of the length r of u and its angle t with the first axis.
 
+    It is taken at the length `r` and the angle `t`.
+
+    >>> from partition_ref.john import Setting, polar_density
     >>> polar_density(1, 1, Setting(p=2, n=1, distance=0)).decimal(6)
     Decimal('0.193065')
     """
@@ -152,6 +166,7 @@ def h(s: int, p: int, zeta: Real) -> Real:
 def h_lower_bound(s: Number, setting: Setting) -> Real:
     """The lower bound (4.2) on hₛ for odd s. The upper bound (4.4) is 0.
 
+    >>> from partition_ref.john import Setting, h_lower_bound
     >>> h_lower_bound(1, Setting(p=3, n=10, distance=2)).decimal(4, rounding="down")
     Decimal('-0.2424')
     """
@@ -163,6 +178,7 @@ def h_lower_bound(s: Number, setting: Setting) -> Real:
 def mean_cosine(s: Number, p: Number) -> Real:
     """a(s) of (4.3): the mean of cos t on (0, π/2) under the weight sin^(p−2)t cosˢt.
 
+    >>> from partition_ref.john import mean_cosine
     >>> mean_cosine(1, p=3), mean_cosine(1, p=1)
     (Real(2/3), Real(1))
     """

@@ -31,6 +31,7 @@ def pairwise_errors(
 
     The means are the true ones, and the sizes are those of the training samples.
 
+    >>> from partition_ref.john import pairwise_errors
     >>> pairwise_errors([(0,), (0,), (2,)], [5, 5, 5], [[1]])
     {1: Real(1/2), 2: Real(≈0.17069417549777510605)}
     """
@@ -40,6 +41,7 @@ def pairwise_errors(
 def union_bound(means: object, sizes: object, covariance: object, population: Number = 0) -> Real:
     """The upper bound (5.2): the sum of the pairwise errors. It can exceed 1.
 
+    >>> from partition_ref.john import union_bound
     >>> union_bound([(0,), (-2,), (2,)], [5, 5, 5], [[1]]).decimal(places=4, rounding="up")
     Decimal('0.3414')
     """
@@ -51,6 +53,7 @@ def pairwise_bound(
 ) -> Real:
     """A lower bound: the largest pairwise error, since to lose to any one rival is an error.
 
+    >>> from partition_ref.john import pairwise_bound
     >>> pairwise_bound([(0,), (-2,), (2,)], [5, 5, 5], [[1]]).decimal(places=4, rounding="down")
     Decimal('0.1706')
     """
@@ -64,6 +67,7 @@ def population_error(
 
     The means are the true ones, and the sizes are those of the training samples.
 
+    >>> from partition_ref.john import population_error
     >>> population_error([(0,), (-2,), (2,)], [5, 5, 5], [[1]]).decimal(places=4)
     Decimal('0.3409')
     """
@@ -85,6 +89,7 @@ def second_order_bounds(
     They rest on the exact chance of losing to each pair of rivals, so they lie between
     `pairwise_bound` and `union_bound`. For two or three populations both are the error.
 
+    >>> from partition_ref.john import second_order_bounds
     >>> square = [(0, 0), (2, 0), (0, 2), (2, 2)], [10] * 4, [[1, 0], [0, 1]]
     >>> low, high = second_order_bounds(*square)
     >>> low.decimal(places=3, rounding="down"), high.decimal(places=3, rounding="up")

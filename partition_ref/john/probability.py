@@ -28,6 +28,7 @@ def error_probability(setting: Setting) -> Real:
 
     It is exactly ½ at distance 0, and Φ(−Δ/2) when both sizes are infinite.
 
+    >>> from partition_ref.john import error_probability
     >>> error_probability(p=2, n1=10, n2=10, distance=2).decimal(digits=30)
     Decimal('0.171118032373971565980862007597')
     >>> error_probability(p=3, n1=10**6, n2=10**6, distance=10).decimal(digits=3)
@@ -45,6 +46,7 @@ def error_probability(setting: Setting) -> Real:
 def reverse_error_probability(setting: Setting) -> Real:
     """The chance that an x from the second population is misassigned (2.1).
 
+    >>> from partition_ref.john import reverse_error_probability
     >>> reverse_error_probability(p=3, n1=5, n2=20, distance=1).decimal(places=6)
     Decimal('0.361199')
     """
@@ -56,6 +58,7 @@ def mean_error_probability(
 ) -> Real:
     """The mean of the two errors of (2.1), when x is from the first population with chance `prior`.
 
+    >>> from partition_ref.john import mean_error_probability
     >>> mean_error_probability(p=3, n1=5, n2=20, distance=1, prior="1/4").decimal(places=6)
     Decimal('0.357777')
     """
@@ -70,6 +73,7 @@ def bayes_error(setting: Setting | None = None, *, prior: Number = HALF, **keywo
 
     At even chances it is Φ(−Δ/2), toward which P falls as N₁ = N₂ grows.
 
+    >>> from partition_ref.john import bayes_error
     >>> bayes_error(p=2, n1=10, n2=10, distance=2).decimal(places=6)
     Decimal('0.158655')
     >>> bayes_error(p=2, n1=10, n2=10, distance=2, prior="0.1").decimal(places=5)
@@ -101,6 +105,7 @@ def cheapest_plan(setting: Setting, bits: int) -> Method:
 class LeastSize:
     """The least N₁ = N₂ and its error; or else None, the error's limit, and the reason.
 
+    >>> from partition_ref.john import least_size
     >>> least_size(p=2, distance=2, target="0.17")
     LeastSize(size=11, error=Real(≈0.169...), reason=None)
     """
@@ -122,6 +127,7 @@ def least_size(
     The error falls strictly with N toward Φ(−Δ/2) (proofs_notes/10-john-bounds.md), so
     bisection finds it.
 
+    >>> from partition_ref.john import least_size
     >>> least_size(p=2, distance=2, target="0.15").reason
     'at every size the error is above Φ(−Δ/2) ≈0.15865525393145705141, which is above the target'
     """

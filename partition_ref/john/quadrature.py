@@ -20,6 +20,7 @@ _SEARCH_POINTS = 200
 class Unproved:
     """An mpmath number from quadrature, with mpmath's own guess at its error.
 
+    >>> from partition_ref.john import Setting, probability_by_quadrature
     >>> round(float(probability_by_quadrature(Setting(p=2, n=10, distance=2), digits=5)), 3)
     0.171
     """
@@ -42,6 +43,9 @@ class Unproved:
 def probability_by_quadrature(setting: Setting, digits: Number = 15) -> Unproved:
     """∫₀^π Φ(−ζ cos t) φ(t) dt (2.23), with φ as a parabolic cylinder function.
 
+    mpmath aims at this many `digits`, which are not proved.
+
+    >>> from partition_ref.john import Setting, probability_by_quadrature
     >>> probability_by_quadrature(Setting(p=2, n1=10, n2=10, distance=2), digits=10)
     0.1711180324 (by quadrature, not proved)
     """
@@ -63,6 +67,9 @@ def probability_by_quadrature(setting: Setting, digits: Number = 15) -> Unproved
 def h_by_quadrature(s: Number, setting: Setting, digits: Number = 15) -> Unproved:
     """hₛ(ζ) = ∫₀^π sin^(p−2)t cosˢt Φ(−ζ cos t) dt (3.6), with t and π − t taken together.
 
+    mpmath aims at this many `digits`, which are not proved.
+
+    >>> from partition_ref.john import Setting, h_by_quadrature
     >>> h_by_quadrature(2, Setting(p=3, n1=10, n2=10, distance=2), digits=10)
     0.3333333333 (by quadrature, not proved)
     """

@@ -20,6 +20,7 @@ class Quantity:
 
     If `takes_prior`, the function also accepts `prior=`, the chance of the first population.
 
+    >>> from partition_ref.john import Setting, quantity
     >>> quantity("4.7").decimal(Setting(p=2, n1=10, n2=10, distance=2), places=6)
     Decimal('0.164559')
     """
@@ -88,6 +89,7 @@ QUANTITIES: Mapping[str, Quantity] = MappingProxyType({entry.name: entry for ent
 def quantity(name: str) -> Quantity:
     """The quantity with this name, or the first with this clause.
 
+    >>> from partition_ref.john import quantity
     >>> quantity("(4.7)").name
     'simple_bound'
     """

@@ -32,7 +32,9 @@ from partition_ref.limits import MAX_SERIES_WORK
 def angle_density(t: Operand, setting: Setting) -> Real:
     """φ(t) of (3.4): the density of the angle between u and the first axis.
 
-    >>> angle_density(pi() / 6, Setting(p=3, n=1, distance=0))
+    >>> from partition_ref import reals
+    >>> from partition_ref.john import Setting, angle_density
+    >>> angle_density(reals.pi() / 6, Setting(p=3, n=1, distance=0))
     Real(1/4)
     """
     p, t = setting.p_with_angle("the density (3.4)"), checked_angle(t)
@@ -48,6 +50,7 @@ def angle_density(t: Operand, setting: Setting) -> Real:
 def h(s: Number, setting: Setting) -> Real:
     """hₛ(ζ) = ∫₀^π sin^(p−2)t cosˢt Φ(−ζ cos t) dt (3.6), by the expansion (3.8).
 
+    >>> from partition_ref.john import Setting, h
     >>> setting = Setting(p=3, n=10, distance=2)
     >>> h(2, setting), h(1, setting).decimal(places=6)
     (Real(1/3), Decimal('-0.237148'))
@@ -93,6 +96,7 @@ def _short(value: Real, bits: int) -> Ball | Fraction:
 class Series:
     """The series (3.5), or with `odd_only` the series (4.9), open term by term.
 
+    >>> from partition_ref.john import Series, Setting
     >>> series = Series(Setting(p=2, n=1, distance=1), odd_only=True)
     >>> [str(series.partial_sum(n).decimal(places=4)) for n in range(4)]
     ['0.5000', '0.4449', '0.4346', '0.4336']
@@ -196,6 +200,7 @@ class Series:
 def series_probability(setting: Setting) -> Real:
     """John's error from the series (3.5), with hₛ from (3.8).
 
+    >>> from partition_ref.john import series_probability
     >>> series_probability(p=2, n=10, distance=2).decimal(digits=20)
     Decimal('0.17111803237397156598')
     """
@@ -206,6 +211,7 @@ def series_probability(setting: Setting) -> Real:
 def odd_series_probability(setting: Setting) -> Real:
     """John's error from the series (4.9), in which the even terms of (3.5) have summed to ½.
 
+    >>> from partition_ref.john import odd_series_probability
     >>> odd_series_probability(p=3, n1=5, n2=20, distance=1).decimal(digits=20)
     Decimal('0.34751243882322997700')
     """

@@ -32,6 +32,7 @@ class Setting:
 
     `n` gives both sizes at once. An infinite size means that the population's mean is known.
 
+    >>> from partition_ref.john import Setting
     >>> setting = Setting(p=2, n1=10, n2=10, distance=2)
     >>> setting.rho, setting.eta**2, setting.zeta
     (Real(10/11), Real(20), Real(≈0.97590007294853317935))
@@ -75,6 +76,7 @@ class Setting:
     ) -> Setting:
         """The setting of two populations with these means and a common dispersion matrix Σ.
 
+        >>> from partition_ref.john import Setting
         >>> Setting.from_means((0, 0), (1, 1), [[2, 1], [1, 2]], n1=5, n2=8).distance_squared
         Fraction(2, 3)
         """

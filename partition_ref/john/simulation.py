@@ -22,6 +22,7 @@ _INTERVAL_STEPS = 10**8
 class Simulation:
     """The errors counted, and an interval that covers the true error with at least `confidence`.
 
+    >>> from partition_ref.john import simulate
     >>> simulate(p=2, n=10, distance=20, trials=10).estimate
     Fraction(0, 1)
     """
@@ -51,6 +52,7 @@ def simulate(
     The rule is unchanged by affine maps, so Σ = I and the means differ in the first coordinate.
     All arithmetic is in integers, and a seed gives the same counts on every machine.
 
+    >>> from partition_ref.john import simulate
     >>> low, high = simulate(p=2, n1=10, n2=10, distance=2, trials=1000, seed=1).interval
     >>> low < 0.171118 < high
     True

@@ -4,6 +4,7 @@ A function of p, N₁, N₂ and Δ takes a `john.Setting`, or else the setting's
 
 Start reading at `design.py`, which reduces each rule to one form, and then `probability.py`.
 
+>>> from partition_ref.lda import error_probability
 >>> error_probability(p=10, n=10, distance=2).decimal(places=6)
 Decimal('0.284822')
 """

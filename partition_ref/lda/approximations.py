@@ -38,6 +38,7 @@ METHODS = {"okamoto": _okamoto, "deev-raudys": _deev_raudys}
 class Approximation:
     """What a formula gives, as a float. It is not the error, and is not proved to be near it.
 
+    >>> from partition_ref.lda import approximation
     >>> round(float(approximation("okamoto", p=20, n=15, distance=2)), 2)
     0.32
     """
@@ -55,8 +56,9 @@ class Approximation:
 
 
 def approximation(method: str, setting: Setting | None = None, **keywords: Any) -> Approximation:
-    """The error of LDA for an x from the first population, by "okamoto" or "deev-raudys".
+    """The error of LDA for an x from the first population. `method` is "okamoto" or "deev-raudys".
 
+    >>> from partition_ref.lda import approximation
     >>> approximation("deev-raudys", p=20, n=15, distance=2)
     0.327... (an approximation: deev-raudys)
     """

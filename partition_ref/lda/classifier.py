@@ -30,6 +30,7 @@ DIVISORS = ("degrees", "rows")
 class NearestCentroid:
     """Assign x to the group whose mean is nearest. It takes one table of rows for each group.
 
+    >>> from partition_ref.lda import NearestCentroid
     >>> NearestCentroid([[(0, 0), (2, 0)], [(4, 3)]]).predict([(2, 1), (3, 3)])
     [0, 1]
     """
@@ -62,6 +63,7 @@ class LinearDiscriminant(NearestCentroid):
     are "equal", or "sizes" for the groups' shares of the rows, or a positive weight for each group.
     scikit-learn's default rule has `priors="sizes"` and `divisor="rows"`.
 
+    >>> from partition_ref.lda import LinearDiscriminant
     >>> rule = LinearDiscriminant([[(0, 0), (2, 0), (1, 3)], [(4, 3), (6, 3)]])
     >>> rule.classify((3, 2)).scores, rule.predict([(3, 2), (2, 2)])
     ((Fraction(7, 2), Fraction(7, 2)), [0, 0])
@@ -107,6 +109,7 @@ def pooled_covariance(samples: object, divisor: str = "degrees") -> Covariance:
     With "degrees", the number of rows less the number of groups, the estimate is unbiased. With
     "rows" it is that of maximum likelihood.
 
+    >>> from partition_ref.lda import pooled_covariance
     >>> pooled_covariance([[(0,), (2,)], [(4,), (5,), (9,)]]).rows
     ((Fraction(16, 3),),)
     """

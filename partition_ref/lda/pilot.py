@@ -15,6 +15,7 @@ class Pilot:
     `p` is the number of features, and `n1` and `n2` are the sizes. `distance` is the Mahalanobis
     distance between the sample means under the pooled Σ, and `distance_squared` is its square.
 
+    >>> from partition_ref.lda import Pilot
     >>> pilot = Pilot([[(0,), (1,), (2,)], [(4,), (5,), (6,)]])
     >>> pilot.distance, [end.decimal(places=2) for end in pilot.interval()]
     (Real(4), [Decimal('0.85'), Decimal('7.06')])

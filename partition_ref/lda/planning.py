@@ -30,6 +30,7 @@ class LeastSizes(LeastSize):
 
     If a size comes with a `reason`, that says what is not proved of it.
 
+    >>> from partition_ref.lda import least_size
     >>> least_size(p=2, distance=2, target="0.2", ratio="1/2").second_size
     4
     """
@@ -55,6 +56,7 @@ def least_size(
     2N − 2 ≥ p (Section 6 of proofs_notes/17-lda.md), and bisection serves. Otherwise the result is
     a `LeastSizes`, and each size below the one that bisection finds is tried, up to a limit.
 
+    >>> from partition_ref.lda import least_size
     >>> least_size(p=20, distance=2, target="0.2")
     LeastSize(size=59, error=Real(≈0.199...), reason=None)
     >>> least_size(p=5, distance=2, target="0.2", ratio=3)
@@ -128,6 +130,7 @@ def _first_to_meet(goal: Real, error: Callable[[int], Real], sizes: Iterable[int
 class BestFeatures:
     """The best `count` of features and its `error`. `errors[i]` is that with the first i + 1.
 
+    >>> from partition_ref.lda import best_features
     >>> best_features([1, 1], n=10).errors
     (Real(≈0.3...), Real(≈0.2...))
     """
@@ -151,6 +154,7 @@ def best_features(
     Each of `gains` is what a feature adds to Δ². Every count is tried, and the first of equals is
     taken. With an "estimated" Σ the counts end at N₁ + N₂ − 2, past which there is no rule.
 
+    >>> from partition_ref.lda import best_features
     >>> best_features([f"1/{i * i}" for i in range(1, 11)], n=20).count
     2
     """

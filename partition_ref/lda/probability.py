@@ -40,6 +40,7 @@ def error_probability(
     "pseudo-inverse" the estimate may be singular, and the true Σ is then taken to be a multiple of
     I. The defaults are Fisher's LDA.
 
+    >>> from partition_ref.lda import error_probability
     >>> error_probability(p=20, n=15, distance=2).decimal(places=3)
     Decimal('0.331')
     >>> error_probability(p=20, n=15, distance=2, covariance="known").decimal(places=3)
@@ -61,6 +62,7 @@ def overall_error(
 
     Unless a `cutoff` is given, the linear rule takes the one that the prior implies.
 
+    >>> from partition_ref.lda import overall_error
     >>> overall_error(p=3, n1=5, n2=20, distance=2, covariance="known", prior="0.1").decimal(3)
     Decimal('0.0770')
     """
@@ -83,6 +85,7 @@ def mean_error(design: Design, weight: Fraction, first: Real, second: Callable[[
 def prior_cutoff(prior: Number) -> Real:
     """log(π₂/π₁), the best cutoff when x is from the first population with chance π₁ = `prior`.
 
+    >>> from partition_ref.lda import prior_cutoff
     >>> prior_cutoff("0.1").decimal(places=4), prior_cutoff("1/2")
     (Decimal('2.1972'), Real(0))
     """
@@ -97,6 +100,7 @@ def bayes_risk(
 ) -> Real:
     """The least overall error of any rule. It needs both means and Σ, and is the same at every p.
 
+    >>> from partition_ref.lda import bayes_risk
     >>> bayes_risk(distance=2, prior="0.1").decimal(places=5)
     Decimal('0.07006')
     """

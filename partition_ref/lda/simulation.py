@@ -45,6 +45,7 @@ def simulate(
 
     The result is an estimate, with an interval that covers the error with at least `confidence`.
 
+    >>> from partition_ref.lda import simulate
     >>> low, high = simulate(p=20, n=15, distance=2, trials=300).interval
     >>> low < 0.331 < high
     True

@@ -34,7 +34,9 @@ def export_model(
     A graph takes doubles, or float32 if `numbers` says so. It is written only if `compare` passes
     it, with `missing` and `tolerance` and without ties, and that comparison is returned. No library
     can run the JSON form, so its reading is first checked against the model's own library.
+    `source` is the model, and `iterations` is as for `compare`.
 
+    >>> from partition_ref import export_model, import_model
     >>> from sklearn.ensemble import ExtraTreesClassifier
     >>> forest = ExtraTreesClassifier(3).fit([[0], [1]], ["a", "b"])
     >>> from tempfile import TemporaryDirectory

@@ -94,8 +94,8 @@ class Model(Inputs):
 
     A model of two classes has one raw output, the score of the second.
 
-    >>> from sklearn.ensemble import RandomForestRegressor
     >>> from partition_ref import import_model
+    >>> from sklearn.ensemble import RandomForestRegressor
     >>> forest = RandomForestRegressor(3, bootstrap=False).fit([[0], [1]], [2, 5])
     >>> model = import_model(forest)
     >>> model.apply([[0.5]]), model.raw([[0.5], [0.6]])

@@ -14,6 +14,7 @@ from partition_ref.exact.numbers import Infinity, extended
 from partition_ref.gordon_olshen.trees.split import Exact, Face, FaceRelation
 
 Width: TypeAlias = Literal["float64", "float32"]
+"""A format of binary floats."""
 WIDTHS: tuple[Width, Width] = ("float64", "float32")
 
 _SINGLE_OVERFLOW = 2.0**128

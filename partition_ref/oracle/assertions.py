@@ -19,6 +19,9 @@ def assert_close(
 ) -> None:
     """Fail unless a number is correctly rounded as a double, or within `ulps` or `digits`.
 
+    `given` is the number to judge, against the `true` one.
+
+    >>> from partition_ref.testing import assert_close
     >>> assert_close(0.1 + 0.2, "0.3", ulps=1)
     >>> assert_close(0.1 + 0.2, "0.3")
     Traceback (most recent call last):
@@ -32,7 +35,10 @@ def assert_close(
 def assert_same_set(first: Region, second: Region) -> None:
     """Fail, with a point that tells them apart, unless two boxes hold the same points.
 
+    `first` and `second` are the boxes.
+
     >>> from partition_ref import BasicBox
+    >>> from partition_ref.testing import assert_same_set
     >>> assert_same_set(BasicBox([0], [1], [2]), BasicBox([0], [1], [3]))
     Traceback (most recent call last):
     AssertionError: (0) is in [0, 1], but not in (0, 1]
@@ -54,6 +60,10 @@ def assert_answer(
 ) -> None:
     """Fail unless an output, or an error's code, is right for a case. A float is judged as one.
 
+    `output` or `error` is the program's reply to the `case`. A real may be `ulps` off, or right to
+    `digits` only. With `trees="allowed"` a tree may be any that its rule allows.
+
+    >>> from partition_ref.testing import assert_answer, case_of
     >>> assert_answer(case_of("john_error", p=2, n1=10, n2=10, distance=2), 0.171118, digits=6)
     """
     __tracebackhide__ = True
@@ -66,6 +76,9 @@ def assert_answer(
 def case_of(operation_name: str, /, **given: Any) -> Case:
     """A case of your own. Its input may hold boxes, measures and numbers as Python objects.
 
+    `operation_name` is one of the oracle's operations, and the keywords `given` are its input.
+
+    >>> from partition_ref.testing import case_of
     >>> case_of("john_error", p=2, n1=10, n2=10, distance=0.5).input["distance"]
     '0.5'
     """
@@ -85,6 +98,10 @@ def parametrize(
 ) -> Callable[..., Any]:
     """A pytest mark that runs a test once for each vector, as its argument `case`.
 
+    `doubles_only` keeps the cases that are fair to a program in doubles, and `legal_only` leaves
+    out those with illegal input.
+
+    >>> from partition_ref.testing import assert_answer, parametrize
     >>> @parametrize("subside", doubles_only=True)
     ... def test_subsides(case):
     ...     assert_answer(case, my_subside_test(**case.arguments))

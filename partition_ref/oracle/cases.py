@@ -232,6 +232,7 @@ def cases(
     Each of `operations` (names or patterns such as "tree_*"), `flags` and `ids` keeps the cases
     that match any of its entries. `edition` leaves out those that were published after it.
 
+    >>> from partition_ref.testing import cases
     >>> case = cases(["subside"], flags=["one-condition"])[0]
     >>> sorted(case.input), case.answer.outputs
     (['base', 'candidate'], [False])

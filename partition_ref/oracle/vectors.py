@@ -41,8 +41,11 @@ def write_vectors(
 
     They are selected as by `cases`. Those with the flag "large" take hundreds of megabytes, and are
     left out unless `large` is set, or they are asked for by that flag or by id.
+    The files go in `folder`.
 
     >>> import tempfile
+    >>> from partition_ref.testing import write_vectors
+    >>> from pathlib import Path
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     write_vectors(folder, count=1) == len(list(Path(folder).glob("*.jsonl")))
     True

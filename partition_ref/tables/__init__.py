@@ -4,6 +4,7 @@ To make one, read `table.py`, which is the request, then `making.py`, `page.py` 
 The check of a saved table starts in `comparison.py`. The functions themselves are in `catalogue/`.
 
 >>> import sys
+>>> from partition_ref.tables import Table, write
 >>> table = Table(p=2, n=10, distance="1:2", places=6)
 >>> summary = write(table, sys.stdout, "csv")
 p,n1,n2,distance,probability

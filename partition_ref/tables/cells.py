@@ -47,6 +47,8 @@ class Row(dict[str, ParameterValue | Cell]):
 
     `parameters` and `cells` are its two halves.
 
+    >>> from decimal import Decimal
+    >>> from partition_ref.tables import Row
     >>> Row({"p": 2}, {"probability": Decimal("0.171")})
     {'p': 2, 'probability': Decimal('0.171')}
     """

@@ -37,6 +37,7 @@ class Comparison:
 
     It is true if there are findings, and every one is "right".
 
+    >>> from partition_ref.tables import Comparison
     >>> bool(Comparison(findings=[], notes=()))
     False
     """
@@ -74,8 +75,11 @@ def compare(
     or `places`, it is right if its error is no more than that of a rounding there instead. A blank
     is missing, unless `skip_blanks`. `quantity` is for cells that name none, and `parameters`,
     such as `p=2`, for absent columns.
+    `path` names the file, and `decimal` its decimal mark. `family` and `rounding` are as for a
+    `Table`.
 
     >>> import pathlib, tempfile
+    >>> from partition_ref.tables import compare
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "theirs.csv")
     ...     _ = path.write_text("distance,P\\n2,0.171118\\n0.1,0.5\\n1,")

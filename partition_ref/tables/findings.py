@@ -25,6 +25,8 @@ class Finding:
 
     A cell that holds no number is "missing", and its `printed` is None.
 
+    >>> from decimal import Decimal
+    >>> from partition_ref.tables import Finding
     >>> Finding(2, {"p": 1}, "half_bound", Decimal("0.4"), Decimal("0.5"), 0, "wrong").verdict
     'wrong'
     """

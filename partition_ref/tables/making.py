@@ -25,6 +25,8 @@ from partition_ref.tables.writers import FORMATS, chosen_format
 class Summary:
     """How many cells of a written table hit a work limit, and where and why the first did.
 
+    >>> import os
+    >>> from partition_ref.tables import Table, write
     >>> write(Table(p=1, n="inf", distance=2, quantities="series"), os.devnull, "csv").unsettled
     1
     """
@@ -41,12 +43,13 @@ def rows(
     journal: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Generator[Row, None, None]:
-    """The table's rows in order, as they are worked out. Where that happens changes no digit.
+    """The rows of `table` in order, as they are worked out. Where that happens changes no digit.
 
     By default it is in this process. `workers` is a number of processes to start, or "auto" for
     every core once that pays; beside an `executor` it is how many jobs that runs at once. Rows in
     the file `journal` are not worked out again, and new ones are added to it.
 
+    >>> from partition_ref.tables import Table, rows
     >>> row = next(rows(Table(p=2, n=10, distance=2, quantities="probability,4.7", places=6)))
     >>> row.cells
     {'probability': Decimal('0.171118'), 'simple_bound': Decimal('0.164559')}
@@ -70,8 +73,10 @@ def write(
 
     A file is written whole or not at all. Until then its rows are kept in a journal beside it, so
     the same call resumes an interrupted one. The journal is removed at the end.
+    The `output` of the `table` is a path or an open stream, and `format` is one of those names.
 
     >>> import sys
+    >>> from partition_ref.tables import Table, write
     >>> _ = write(Table(p=2, n=10, distance="1:2", places=4, pivot="distance"), sys.stdout)
     p  n   distance=1  distance=2
     2  10  0.3348      0.1711

@@ -25,7 +25,10 @@ class Table:
     Its length is the number of combinations. The last axis varies fastest, and `pivot` names one
     to put last and to spread across the page. With `rounding="enclosure"` a quantity takes two
     columns, rounded down and up. Otherwise a bound is rounded outward, so that it stays a bound.
+    `parameters` are keywords with each one's values, and `quantities` name the columns. A cell has
+    significant `digits`, or `places` after the point.
 
+    >>> from partition_ref.tables import Table
     >>> table = Table(p="1:10", n=[10, 20], distance="0.5:3:0.5", rounding="enclosure")
     >>> len(table), [column.name for column in table.columns]
     (120, ['probability_low', 'probability_high'])

@@ -13,6 +13,7 @@ from partition_ref.data.columns import Columns, read_columns
 def iris() -> tuple[Columns, list[str]]:
     """Anderson's 50 versicolor and 50 virginica irises (Fisher, 1936), as exact X and y.
 
+    >>> from partition_ref import iris
     >>> X, y = iris()
     >>> len(X), X.names[2], y[0]
     (100, 'petal length', 'versicolor')

@@ -136,7 +136,9 @@ class BasicBox(Region):
 
     On each axis r says which ends belong: 0 neither, 1 the lower, 2 the upper, 3 both.
     An end may be infinite, and the set may be empty.
+    `a` is the lower corner, `b` the upper, and `r` has a code for each axis.
 
+    >>> from partition_ref import BasicBox
     >>> box = BasicBox(a=(0, 0), b=(1, "1/2"), r=(1, 2))
     >>> print(box)
     [0, 1) × (0, 0.5]
@@ -211,6 +213,7 @@ class BasicBox(Region):
     def vertices(self) -> Iterator[tuple[End, ...]]:
         """Each v with vᵢ = aᵢ or vᵢ = bᵢ on every axis, once (2.03). It need not be in the box.
 
+        >>> from partition_ref import BasicBox
         >>> len(list(BasicBox(a=(0, 0, 0), b=(1, 1, 0), r=(0, 0, 3)).vertices()))
         4
         """
@@ -220,6 +223,7 @@ class BasicBox(Region):
     def dimension(self) -> int:
         """The number of axes with aᵢ < bᵢ (2.04).
 
+        >>> from partition_ref import BasicBox
         >>> BasicBox(a=(0, 0, 0), b=(1, 1, 0), r=(0, 0, 3)).dimension
         2
         """
@@ -228,6 +232,7 @@ class BasicBox(Region):
     def subside_verdict(self, base: BasicBox) -> SubsideVerdict[BasicBox]:
         """Each condition of (2.05), for this basic box as a subside of `base`.
 
+        >>> from partition_ref import BasicBox
         >>> square = BasicBox(a=(0, 0), b=(1, 1), r=(0, 0))
         >>> BasicBox(a=(0, "1/4"), b=(0, "1/2"), r=(3, 3)).subside_verdict(square).conditions
         {'i': True, 'ii': True, 'iii': False}
@@ -254,6 +259,7 @@ class BasicBox(Region):
 
         It is a `BasicBox`, unless the other is a `Box`: then see `Box.intersect`.
 
+        >>> from partition_ref import BasicBox
         >>> side = BasicBox([0], [2], [1])
         >>> print(side.intersect(BasicBox([1], [3], [3])), side.intersect(0, "<=", 0))
         [1, 2) {0}

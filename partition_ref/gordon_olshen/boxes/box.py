@@ -19,6 +19,7 @@ from partition_ref.gordon_olshen.boxes.subside import BoxFace
 class NotABoxError(InputError):
     """Some pieces break (2.05) or (2.06), or a set cannot be written as a box at all.
 
+    >>> from partition_ref import BasicBox, Box
     >>> Box(BasicBox([0], [2], [0]), [BasicBox([1], [1], [3])])
     Traceback (most recent call last):
     partition_ref.gordon_olshen.boxes.box.NotABoxError: {1} is no subside of (0, 2): ...
@@ -48,7 +49,9 @@ class Box(Region):
     """A non-empty basic box, the core, with at most one subside in each face (2.06).
 
     So it has at most 2d + 1 pieces. `==` compares them, in any order; `same_set` compares points.
+    `core` and each of `subsides` is a `BasicBox`.
 
+    >>> from partition_ref import BasicBox, Box
     >>> square = BasicBox(a=(0, 0), b=(1, 1), r=(0, 0))
     >>> box = Box(square, [BasicBox(a=(0, 0), b=(0, "1/2"), r=(3, 3))])
     >>> print(box)
@@ -79,6 +82,7 @@ class Box(Region):
     def closure(self) -> BasicBox:
         """The closure, a basic box (2.07). Subsides lie within the core's, by (2.05ii).
 
+        >>> from partition_ref import BasicBox, Box
         >>> print(Box(BasicBox(a=(0, "-inf"), b=(1, 2), r=(0, 0))).closure())
         [0, 1] × (-inf, 2]
         """
@@ -117,6 +121,7 @@ class Box(Region):
         Each piece is cut on its own. If what is left breaks (2.06), the same points are written
         with other pieces. `NotABoxError` means that no way of writing them is a box.
 
+        >>> from partition_ref import BasicBox, Box
         >>> square = Box(BasicBox.unit_cube(2))
         >>> print(square.intersect(0, ">", "1/4"))
         (0.25, 1] × [0, 1]
@@ -142,6 +147,7 @@ class Box(Region):
 
         The paper says after (2.06) that every box is convex. This one is not:
 
+        >>> from partition_ref import BasicBox, Box
         >>> sides = [BasicBox(a=(x, 0), b=(x, 1), r=(3, 3)) for x in (0, 1)]
         >>> print(Box(BasicBox(a=(0, 0), b=(1, 1), r=(0, 0)), sides).convexity_witness())
         it holds (0, 0) and (1, 0), but not (0.5, 0)

@@ -21,6 +21,7 @@ _Block: TypeAlias = tuple[range, ...]
 class NotAPartitionError(InputError):
     """Some boxes break (2.08) at the point `witness`.
 
+    >>> from partition_ref import BasicBox, Partition
     >>> Partition([BasicBox(["-inf"], [0], [0]), BasicBox([0], ["inf"], [0])])
     Traceback (most recent call last):
     partition_ref.gordon_olshen.boxes.partition.NotAPartitionError: no box holds the point (0), ...
@@ -35,6 +36,9 @@ class NotAPartitionError(InputError):
 class Partition:
     """Disjoint boxes whose union is the domain, which is ℝᵈ unless given (2.08).
 
+    `domain` and each of `boxes` is a `BasicBox` or a `Box`.
+
+    >>> from partition_ref import BasicBox, Partition
     >>> unit = BasicBox.unit_cube(1)
     >>> left, right = BasicBox([0], ["1/2"], [1]), BasicBox(["1/2"], [1], [3])
     >>> print(Partition([left, right], domain=unit).box_of(["1/2"]))
@@ -73,6 +77,7 @@ class Partition:
     def refines(self, coarser: Partition) -> bool:
         """Whether both divide the same domain, and each box here lies in one there (2.09).
 
+        >>> from partition_ref import BasicBox, Partition
         >>> halves = Partition([BasicBox(["-inf"], [0], [2]), BasicBox([0], ["inf"], [0])])
         >>> whole = Partition([BasicBox.whole_space(1)])
         >>> halves.refines(whole), whole.refines(halves)
@@ -86,6 +91,7 @@ class Partition:
     def refined(self, daughters: Mapping[int, Iterable[Region]]) -> Partition:
         """The refinement (2.09) in which the box at each given position is divided as given.
 
+        >>> from partition_ref import BasicBox, Partition
         >>> whole = Partition([BasicBox.whole_space(1)])
         >>> print(*whole.refined({0: [BasicBox(["-inf"], [0], [2]), BasicBox([0], ["inf"], [0])]}))
         (-inf, 0] (0, inf)

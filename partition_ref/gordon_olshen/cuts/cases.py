@@ -100,7 +100,7 @@ def quantile_cut_verdict(
 ) -> CutVerdict:
     """Each lettered condition of (3.03), (3.04) and (3.05), for any three boxes.
 
-    >>> from partition_ref import BasicBox, DiscreteMeasure
+    >>> from partition_ref import BasicBox, DiscreteMeasure, quantile_cut_verdict
     >>> H = DiscreteMeasure({(1,): "1/4", (2,): "3/4"})
     >>> boxes = BasicBox([0], [2], [2]), BasicBox([0], [1], [2]), BasicBox([1], [2], [2])
     >>> verdict = quantile_cut_verdict(*boxes, axis=0, p="1/2", measure=H)
@@ -128,7 +128,7 @@ def quantile_cut_cases(
 
     The boxes are judged as written: (3.03d) reads r from their cores.
 
-    >>> from partition_ref import BasicBox, DiscreteMeasure
+    >>> from partition_ref import BasicBox, DiscreteMeasure, quantile_cut_cases
     >>> H = DiscreteMeasure({(1,): "1/4", (2,): "3/4"})
     >>> boxes = BasicBox([0], [2], [2]), BasicBox([0], [1], [2]), BasicBox([1], [2], [2])
     >>> quantile_cut_cases(*boxes, axis=0, p="3/4", measure=H)

@@ -11,7 +11,7 @@ from partition_ref.gordon_olshen.measures.measure import Mass, Measure, as_measu
 def width(box: Region, axis: int, measure: Measure) -> Mass:
     """Hᵢ(b(B)) − Hᵢ(a(B)): the mass of aᵢ < xᵢ ≤ bᵢ in all of space, whatever r says (3.06).
 
-    >>> from partition_ref import BasicBox, DiscreteMeasure
+    >>> from partition_ref import BasicBox, DiscreteMeasure, width
     >>> width(BasicBox([1], [2], [1]), axis=0, measure=DiscreteMeasure({(1,): "1/4", (2,): "3/4"}))
     Fraction(3, 4)
     """
@@ -23,7 +23,9 @@ def width(box: Region, axis: int, measure: Measure) -> Mass:
 def norm(boxes: Iterable[Region], axis: int, measure: Measure) -> Mass:
     """The mean width of a partition on one axis, in marginal probability (3.06).
 
-    >>> from partition_ref import BasicBox, DiscreteMeasure
+    `boxes` are those of the partition.
+
+    >>> from partition_ref import BasicBox, DiscreteMeasure, norm
     >>> H = DiscreteMeasure({(1,): "1/4", (2,): "3/4"})
     >>> norm([BasicBox([0], [1], [2]), BasicBox([1], [2], [2])], axis=0, measure=H)
     Fraction(5, 8)

@@ -27,7 +27,7 @@ from partition_ref.gordon_olshen.measures.measure import Measure, as_measure
 class NoQuantileCutError(InputError):
     """No two boxes are a quantile cut (3.02) of this one. That takes a box with subsides.
 
-    >>> from partition_ref import BasicBox, Box, DiscreteMeasure
+    >>> from partition_ref import BasicBox, Box, DiscreteMeasure, quantile_cut
     >>> box = Box(BasicBox((0, 0), (2, 2), (1, 3)), [BasicBox((2, 0), (2, 1), (3, 3))])
     >>> quantile_cut(box, axis=0, p="3/4", measure=DiscreteMeasure({(2, 0): 1}))
     Traceback (most recent call last):
@@ -46,7 +46,7 @@ def quantile_cut(box: Region, *, axis: int, p: Number, measure: Measure) -> Quan
     Where subsides spoil those cuts, other planes are tried, and then every other pair of daughters.
     `NoQuantileCutError` is a proof that there is none; `WorkLimitError` leaves that open.
 
-    >>> from partition_ref import BasicBox, DiscreteMeasure
+    >>> from partition_ref import BasicBox, DiscreteMeasure, quantile_cut
     >>> H = DiscreteMeasure({("1/4",): "1/2", ("3/4",): "1/2"})
     >>> cut = quantile_cut(BasicBox.unit_cube(1), axis=0, p="3/4", measure=H)
     >>> print(*cut.daughters, sorted(cut.cases))

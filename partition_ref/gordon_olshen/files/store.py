@@ -21,6 +21,7 @@ from partition_ref.gordon_olshen.measures.discrete import DiscreteMeasure
 from partition_ref.gordon_olshen.rules.tree import Tree
 
 Stored: TypeAlias = Tree | Box | BasicBox | Partition | DiscreteMeasure
+"""What `save` writes and `load` reads."""
 
 VERSION = 1
 
@@ -43,7 +44,10 @@ _FORMATS = {
 def save(value: Stored, path: PathLike) -> None:
     """Write a tree, box, partition or discrete measure as JSON, whole or not at all.
 
+    `value` is what to save, and `path` the file to write.
+
     >>> import tempfile
+    >>> from partition_ref import BasicBox, save
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     save(BasicBox.unit_cube(2), f"{folder}/cube.json")
     """
@@ -56,6 +60,7 @@ def load(path: PathLike) -> Any:
     """Read back what `save` wrote. The result equals what was saved; a damaged file is refused.
 
     >>> import tempfile
+    >>> from partition_ref import BasicBox, load, save
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     save(BasicBox.unit_cube(2), f"{folder}/square.json")
     ...     load(f"{folder}/square.json") == BasicBox.unit_cube(2)

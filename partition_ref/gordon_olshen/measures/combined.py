@@ -20,7 +20,7 @@ from partition_ref.gordon_olshen.measures.measure import (
 class Mixture(Measure):
     """A weighted mean of measures on one space, from (weight, measure) pairs.
 
-    >>> from partition_ref import DiscreteMeasure
+    >>> from partition_ref import DiscreteMeasure, Mixture
     >>> F, G = DiscreteMeasure({(0,): 1}), DiscreteMeasure({(1,): 1})
     >>> Mixture([("1/4", F), ("3/4", G)]).marginal(0, 0)
     Fraction(1, 4)
@@ -59,7 +59,7 @@ class Mixture(Measure):
 class Product(Measure):
     """The factors' coordinates side by side, each block independent of the others.
 
-    >>> from partition_ref import Cantor, DiscreteMeasure
+    >>> from partition_ref import BasicBox, Cantor, DiscreteMeasure, Product
     >>> law = Product([Cantor(), DiscreteMeasure({(0,): "1/4", (1,): "3/4"})])
     >>> law(BasicBox(a=(0, 1), b=("1/3", 1), r=(3, 3)))
     Fraction(3, 8)

@@ -38,6 +38,7 @@ from partition_ref.gordon_olshen.measures.measure import (
 class DiscreteMeasure(Measure):
     """Masses at points, as a mapping or as pairs. Masses at the same point add up.
 
+    >>> from partition_ref import BasicBox, DiscreteMeasure
     >>> H = DiscreteMeasure({("1/4", "1/2"): "1/3", ("3/4", "1/2"): "2/3"})
     >>> H(BasicBox(a=(0, 0), b=("3/4", 1), r=(1, 1))), H.marginal(0, "3/4")
     (Fraction(1, 3), Fraction(1, 1))
@@ -118,6 +119,7 @@ class Counts(NamedTuple):
 class EmpiricalMeasure(DiscreteMeasure):
     """The same mass at each point of a sample: F̂ₙ or Ĝₙ (2.22).
 
+    >>> from partition_ref import EmpiricalMeasure
     >>> EmpiricalMeasure([[0], [1], [1]]).marginal(0, 0)
     Fraction(1, 3)
     """
@@ -139,7 +141,9 @@ class EmpiricalMeasure(DiscreteMeasure):
 class EmpiricalMixture(DiscreteMeasure):
     """Ĥₙ = π_F F̂ₙ + π_G Ĝₙ (2.22), with its two parts as `f` and `g`.
 
-    >>> from partition_ref import BasicBox
+    `f_points` and `g_points` are the samples of the two classes.
+
+    >>> from partition_ref import BasicBox, EmpiricalMixture
     >>> H = EmpiricalMixture(f_points=[[0]], g_points=[[0], [1], [2]])
     >>> unit = BasicBox.unit_cube(1)
     >>> H(unit), H.counts(unit), H.count(unit)

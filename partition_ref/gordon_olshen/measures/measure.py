@@ -20,6 +20,7 @@ from partition_ref.gordon_olshen.boxes.interval import Interval
 from partition_ref.limits import MAX_DRAWN_POINTS
 
 Mass: TypeAlias = Fraction | Real
+"""A probability: a `Fraction`, or a `Real` under a law whose masses may be irrational."""
 
 
 class Measure(ABC):
@@ -27,7 +28,7 @@ class Measure(ABC):
 
     A measure gives either `Fraction`s for all boxes or `Real`s for all: see `is_rational`.
 
-    >>> from partition_ref import Uniform
+    >>> from partition_ref import BasicBox, Uniform
     >>> H = Uniform(BasicBox([0], [4], [3]))
     >>> print(H(BasicBox([1], [2], [0])), H.marginal(0, 3), len(H.sample(5, seed=0)))
     1/4 3/4 5

@@ -27,7 +27,9 @@ class PolynomialDensity(Measure):
     """The density Σ c · x₀^e₀ x₁^e₁ … on a box, from a mapping of exponents e to coefficients c.
 
     It must be nowhere negative there, and integrate to 1 unless `normalize` scales it.
+    `terms` is that mapping, and the density is 0 outside `box`.
 
+    >>> from partition_ref import BasicBox, PolynomialDensity
     >>> rising = PolynomialDensity(BasicBox.unit_cube(1), {(0,): "1/2", (1,): 1})
     >>> rising.marginal(0, "1/2")
     Fraction(3, 8)
@@ -93,6 +95,7 @@ class PolynomialDensity(Measure):
 class Uniform(PolynomialDensity):
     """The constant density on a bounded box. Mixtures of these are the piecewise-constant ones.
 
+    >>> from partition_ref import BasicBox, Uniform
     >>> Uniform(BasicBox.unit_cube(2))(BasicBox(a=(0, 0), b=("1/3", 5), r=(0, 0)))
     Fraction(1, 3)
     """

@@ -16,8 +16,9 @@ from partition_ref.gordon_olshen.measures.polynomial import uniform_draw
 
 
 class Normal(Measure):
-    """Independent normal coordinates with these means and variances, which are 1 unless given.
+    """Independent normal coordinates with these `means` and `variances`, which are 1 unless given.
 
+    >>> from partition_ref import Normal
     >>> Normal([0, 0], variances=[1, 4]).marginal(1, 2).decimal(places=6)
     Decimal('0.841345')
     """
@@ -80,6 +81,7 @@ _DRAWN_DIGITS = 64
 class Cantor(Measure):
     """The law on [0, 1] whose ternary digits are 0 or 2, independently and evenly.
 
+    >>> from partition_ref import Cantor
     >>> Cantor().marginal(0, "1/2"), Cantor().marginal(0, "1/4")
     (Fraction(1, 2), Fraction(1, 3))
     """
@@ -120,6 +122,7 @@ def _cantor_function(x: End) -> Fraction:
 class CosineLaw(Measure):
     """The density 1 + cos 2π(x₀ + x₁) on the unit square. Both its marginals are uniform.
 
+    >>> from partition_ref import CosineLaw
     >>> CosineLaw().marginal(0, "1/3")
     Real(1/3)
     """

@@ -40,6 +40,7 @@ def bayes_risk(
     It is known for two normal laws with the same variances, and for any laws made of atoms and
     constant densities by mixtures and products.
 
+    >>> from partition_ref import Normal, bayes_risk
     >>> bayes_risk(Normal([0]), Normal([2])).decimal(places=6)
     Decimal('0.158655')
     """

@@ -30,7 +30,8 @@ G = Product([_SQUARE, _HEIGHT])
 def ks_risk(depth: int) -> Fraction:
     """The risk after `depth` rounds of (1.03) on the true laws, which only halve the third axis.
 
-    >>> ks_risk(0), ks_risk(1), ks_risk(5)
+    >>> from partition_ref import cosine_example
+    >>> cosine_example.ks_risk(0), cosine_example.ks_risk(1), cosine_example.ks_risk(5)
     (Fraction(1, 2), Fraction(7, 16), Fraction(7, 16))
     """
     n = _slices(depth)
@@ -41,7 +42,8 @@ def ks_risk(depth: int) -> Fraction:
 def midpoint_risk(depth: int) -> Real:
     """The risk of the best votes once every axis has been halved `depth` times.
 
-    >>> midpoint_risk(5).decimal(places=4)
+    >>> from partition_ref import cosine_example
+    >>> cosine_example.midpoint_risk(5).decimal(places=4)
     Decimal('0.3332')
     """
     n = _slices(depth)
@@ -56,7 +58,8 @@ def midpoint_risk(depth: int) -> Real:
 def bayes_risk() -> Real:
     """The Bayes risk, to which `midpoint_risk` falls.
 
-    >>> bayes_risk().decimal(digits=10)
+    >>> from partition_ref import cosine_example
+    >>> cosine_example.bayes_risk().decimal(digits=10)
     Decimal('0.3326836727')
     """
     return Fraction(1, 2) + (3 * arctan(sqrt(2)) - 5 * sqrt(2)) / (8 * pi())
@@ -67,7 +70,9 @@ def sample_risks(
 ) -> dict[str, list[CurvePoint]]:
     """The learning curves of (1.03) and (1.05) at their defaults, on the same seeded samples.
 
-    >>> {name: curve[0].mean > bayes_risk() for name, curve in sample_risks([20]).items()}
+    >>> from partition_ref import cosine_example
+    >>> curves = cosine_example.sample_risks([20])
+    >>> {name: curve[0].mean > cosine_example.bayes_risk() for name, curve in curves.items()}
     {'1.03': True, '1.05': True}
     """
     sizes = list(sizes)

@@ -49,7 +49,7 @@ def risk(
 
     The priors and losses are the tree's own unless given.
 
-    >>> from partition_ref import BasicBox, Rule1, Uniform, fit
+    >>> from partition_ref import BasicBox, Rule1, Uniform, fit, risk
     >>> tree = fit([[1], [2], [3], [4]], "FFGG", Rule1(k=3))
     >>> risk(tree, F=Uniform(BasicBox([0], [3], [3])), G=Uniform(BasicBox([1], [5], [3])))
     Fraction(7, 24)
@@ -83,7 +83,9 @@ def expected_risk(
 ) -> Fraction:
     """(2.35) itself: the mean risk of the rule's tree over every training sample of these sizes.
 
-    >>> from partition_ref import Rule1
+    A sample has `n_f` points of F and `n_g` of G.
+
+    >>> from partition_ref import DiscreteMeasure, Rule1, expected_risk
     >>> F, G = DiscreteMeasure({(0,): 1}), DiscreteMeasure({(0,): "1/2", (1,): "1/2"})
     >>> expected_risk(Rule1(k=2), F, G, n_f=1, n_g=1)
     Fraction(3, 8)
@@ -121,7 +123,7 @@ def learning_curve(
 
     A sample depends only on the seed, its size and its repeat, so rules can be compared on it.
 
-    >>> from partition_ref import Rule1
+    >>> from partition_ref import DiscreteMeasure, Rule1, learning_curve
     >>> F, G = DiscreteMeasure({(0,): 1}), DiscreteMeasure({(1,): 1})
     >>> learning_curve(Rule1(), F, G, sizes=[10])
     [CurvePoint(n=10, risks=(Fraction(0, 1),))]

@@ -54,7 +54,7 @@ def _explained(node: GrowingNode, cut: Candidate) -> Fraction:
 class ForcedAID(_AID):
     """AID where its cut explains `v` of the variance, else a median (1.07). Needs no ties.
 
-    >>> from partition_ref import fit
+    >>> from partition_ref import ForcedAID, fit
     >>> X = [[1], [2], [3], [4]]
     >>> [fit(X, y, ForcedAID(k=4, v="1/2")).root.step.reason for y in ("FFGG", "FGFG")]
     ['best', 'weak']
@@ -72,7 +72,7 @@ class ForcedAID(_AID):
 class Rule4(_AID):
     """(1.07) with Rule 1's quantile cut for the median, or with `q2` Rule 2's (4.08).
 
-    >>> from partition_ref import fit
+    >>> from partition_ref import Rule4, fit
     >>> step = fit([[1], [1], [1], [2]], "FFGG", Rule4(k=4, v="1/2")).root.step
     >>> step.reason, step.shape
     ('weak', 'slice')

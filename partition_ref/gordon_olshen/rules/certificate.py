@@ -116,7 +116,7 @@ def certificate(tree: Tree) -> Certificate:
 
     One finite tree cannot show an asymptotic claim: these are values at one n.
 
-    >>> from partition_ref import Rule3, fit
+    >>> from partition_ref import Rule3, certificate, fit
     >>> axis = certificate(fit([[1], [2], [3], [4]], "FGFG", Rule3(k=2, p="1/2"))).axes[0]
     >>> print(*axis.norms_by_round, "with bound", axis.best_bounds.finite)
     1 1/2 1/4 with bound 1/4

@@ -11,13 +11,14 @@ from partition_ref.errors import InputError, InputTypeError, shown
 from partition_ref.exact.numbers import Number, Point, items, number_text, point, rational
 
 Coordinate: TypeAlias = Callable[[Point], Number]
+"""A fictitious coordinate: a function from a point to an exact number."""
 
 
 @dataclass(frozen=True, init=False)
 class Linear:
     """Σ cᵢxᵢ over the raw coordinates. Unlike other functions, it can be saved with a tree.
 
-    >>> from partition_ref import Friedman, fit
+    >>> from partition_ref import Friedman, Linear, fit
     >>> X = [[0, 1], [1, 2], [1, 0], [2, 1]]
     >>> tree = fit(X, "FFGG", Friedman(k=2), fictitious=[Linear([1, -1])])
     >>> tree.axis_names[tree.root.step.axis]

@@ -17,7 +17,7 @@ class Friedman(Rule):
 
     With unequal costs `criterion` chooses between (5.02) and keeping Kolmogorov–Smirnov.
 
-    >>> from partition_ref import fit
+    >>> from partition_ref import Friedman, fit
     >>> fit([[1], [2], [3], [4]], "FFFG", Friedman(k=4)).root.step.threshold
     Fraction(3, 1)
     """
@@ -37,7 +37,7 @@ class Friedman(Rule):
 class ForcedFriedman(Rule):
     """(1.03), with every axis cut in `m` steps and no cut too near a face (1.05). Needs no ties.
 
-    >>> from partition_ref import fit
+    >>> from partition_ref import ForcedFriedman, fit
     >>> step = fit([[1], [2], [3], [4]], "FFFG", ForcedFriedman(k=4, p="1/2")).root.step
     >>> step.threshold, step.reason
     (Fraction(2, 1), 'clamped')

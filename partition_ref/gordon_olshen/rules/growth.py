@@ -43,7 +43,9 @@ def fit(
     `prior_f` may be "sample". `numbers` reads X as another program's floats would hold it.
     `progress(done, total)` is called as the work goes on. A column of a frame may hold ordered
     categories, which are cut in their order.
+    `fictitious` has further axes to cut (Section 5), as functions from a point to a number.
 
+    >>> from partition_ref import Rule1, fit
     >>> print(fit([[1], [2], [3], [4]], "aabb", Rule1(k=3)))
     Rule 1 (4.03) with k = 3, p = 9/10, m = 2
     F is a, G is b

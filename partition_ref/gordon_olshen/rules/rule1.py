@@ -16,7 +16,7 @@ class Rule1(Rule):
 
     With unequal costs `criterion` chooses between (5.02) and keeping Kolmogorov–Smirnov.
 
-    >>> from partition_ref import fit
+    >>> from partition_ref import Rule1, fit
     >>> step = fit([[1], [2], [3], [4]], "FFFG", Rule1(k=4)).root.step
     >>> step.threshold, step.reason
     (Fraction(2, 1), 'small-side')
@@ -49,7 +49,7 @@ class Rule1(Rule):
 class Rule2(Rule1):
     """Rule 1 with quantile cuts that read only the box's own points, and make subsides (4.04).
 
-    >>> from partition_ref import fit
+    >>> from partition_ref import Rule2, fit
     >>> print(fit([[0, 1], [0, 2], [0, 3], [0, 4]], "FFGG", Rule2(k=4, m=0)).leaves[0].box)
     (-inf, 0) × (-inf, inf) ∪ {0} × (-inf, 2]
     """

@@ -20,7 +20,7 @@ class Rule3(Rule):
     `schedule(path, size)` gives an axis and how many points go left, or None for a leaf. The
     path holds an (axis, region) per step so far. By default the axes are halved in turn.
 
-    >>> from partition_ref import fit
+    >>> from partition_ref import Rule3, fit
     >>> one_off = Rule3(k=2, schedule=lambda path, size: (0, 1))
     >>> [leaf.depth for leaf in fit([[1], [2], [3], [4]], "FGFG", one_off).leaves]
     [1, 2, 3, 3]

@@ -71,7 +71,7 @@ def verify(
 
     `rule` stands in for the tree's own, as it must for a loaded Rule 3 with a user's schedule.
 
-    >>> from partition_ref import Rule1, fit
+    >>> from partition_ref import Rule1, fit, verify
     >>> X = [[1], [2], [3], [4]]
     >>> tree = fit(X, "aabb", Rule1(k=3))
     >>> verify(tree, X, "aabb").ok, verify(tree, X, "abab").ok

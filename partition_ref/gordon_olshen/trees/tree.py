@@ -42,7 +42,7 @@ AnyNode = TypeVar("AnyNode", bound=Node)
 class DecisionTree(ABC, Generic[AnyNode]):
     """What `fit` and `import_tree` both return: a flat tuple of nodes, with the root first.
 
-    >>> from partition_ref import Rule1, fit
+    >>> from partition_ref import DecisionTree, Rule1, fit
     >>> tree = fit([[1], [2], [3], [4]], "aabb", Rule1(k=3))
     >>> isinstance(tree, DecisionTree), tree.depth, tree.leaf_at([3]).index
     (True, 1, 2)

@@ -43,7 +43,9 @@ def assert_optimal(
 
     Where the tree can be grown again, the sample is shrunk while that kind of fault remains.
     Otherwise the message has the rows of the smallest faulty node.
+    `criterion` stands in for the tree's own.
 
+    >>> from partition_ref.testing import assert_optimal
     >>> from sklearn.tree import DecisionTreeClassifier
     >>> assert_optimal(DecisionTreeClassifier(), [[1], [2], [3]], "aab")
     """
@@ -125,8 +127,10 @@ def assert_invariant_under_increasing_maps(
     """Fail if mapping every value changes the model at the sample's rows or at the `queries`.
 
     By default the values are replaced by their ranks, and by a convex and a concave map of those.
+    `maps` are increasing functions to use in their place.
 
     >>> from partition_ref import fit
+    >>> from partition_ref.testing import assert_invariant_under_increasing_maps
     >>> assert_invariant_under_increasing_maps(fit, [[1], [2], [4]], "aab")
     """
     __tracebackhide__ = True
@@ -149,6 +153,7 @@ def assert_invariant_under_row_order(
     """Fail if reversing the rows, or one of a few seeded shuffles, changes the model.
 
     >>> from partition_ref import fit
+    >>> from partition_ref.testing import assert_invariant_under_row_order
     >>> assert_invariant_under_row_order(fit, [[1], [2], [4]], "aab")
     """
     __tracebackhide__ = True
@@ -174,6 +179,7 @@ def assert_invariant_under_weight_scale(
 
     A product that floats would round is passed as a `Fraction`, so the ratios stay as they were.
 
+    >>> from partition_ref.testing import assert_invariant_under_weight_scale
     >>> from sklearn.tree import DecisionTreeClassifier
     >>> assert_invariant_under_weight_scale(DecisionTreeClassifier(), [[1], [2]], "ab")
     """

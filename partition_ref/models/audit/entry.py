@@ -37,6 +37,7 @@ def audit(
     `verify` instead. With `strict`, what the library's rounding explains is a fault too.
     `criterion` stands in for the tree's own, and `numbers` first rounds the data to floats.
 
+    >>> from partition_ref import audit
     >>> fork = {"axis": 0, "relation": "<=", "threshold": 1, "left": 1, "right": 2}
     >>> stump = {
     ...     "format": "partition-ref-imported-tree", "version": 1, "features": 1,

@@ -71,7 +71,9 @@ def hunt(
     `features` columns, or else one to three. It gets "weights", "missing" values and several
     "outputs" too, unless they are in `without` or it refuses them. To refuse a sample is to raise
     ValueError, TypeError or NotImplementedError, and any other error is a fault.
+    It tries at most `trials` samples.
 
+    >>> from partition_ref.testing import hunt
     >>> from sklearn.tree import DecisionTreeClassifier
     >>> hunt(DecisionTreeClassifier(), trials=20, without=["missing"])
     No fault in 20 samples, with weights and several outputs. Not tried: missing values.

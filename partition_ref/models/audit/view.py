@@ -94,8 +94,9 @@ def paper_view(
 
     The measure gives each row its share of the weight; for a tree grown by the paper's criteria
     it is the mixture (2.22). By default k is that of Rule 1.
+    `criterion` stands in for that of the `tree`.
 
-    >>> from partition_ref import Rule1, fit
+    >>> from partition_ref import Rule1, fit, paper_view
     >>> X = [[1], [2], [3], [4]]
     >>> paper_view(fit(X, "aabb", Rule1(k=3)), X, "aabb").norms
     (Fraction(1, 2),)

@@ -55,7 +55,10 @@ def compare(
 
     For a PASS the raw outputs, with both libraries' rounding, must be within `tolerance`. By
     default that is a thousandth of the range of the raw outputs, and it allows only for rounding.
+    `a` and `b` are the models. `iterations` is "best" or "all", for the file of an XGBoost model
+    that was stopped early.
 
+    >>> from partition_ref import compare
     >>> from sklearn.tree import DecisionTreeRegressor
     >>> a = DecisionTreeRegressor().fit([[0], [2]], [10, 20])
     >>> b = DecisionTreeRegressor().fit([[0], [4]], [10, 20])

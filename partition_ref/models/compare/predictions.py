@@ -43,7 +43,9 @@ def assert_same_predictions(
     "raw" outputs or the "class". `sums` is the format in which the port stores and adds the leaves,
     if that is not the model's own. Rounding is allowed up to `tolerance` on the raw outputs, by
     default a thousandth of their range. `thorough` is as for `probes`.
+    The probes are those of `model`, and are float32 if `numbers` says so.
 
+    >>> from partition_ref.testing import assert_same_predictions
     >>> from sklearn.tree import DecisionTreeRegressor
     >>> tree = DecisionTreeRegressor().fit([[0], [1]], [10, 20])
     >>> assert_same_predictions(tree, tree.predict)

@@ -42,6 +42,7 @@ def probes(
     split of the others is reached with the nearest value on each side of its face, and with NaN, in
     rows that test many splits at once.
 
+    >>> from partition_ref.testing import probes
     >>> fork = {"axis": 0, "relation": "<", "threshold": 1, "left": 1, "right": 2}
     >>> stump = {
     ...     "format": "partition-ref-imported-tree", "version": 1, "features": 1,
@@ -82,7 +83,9 @@ def assert_same_leaves(
 
     If `apply` is itself a tree of cuts on single columns, that settles every row within ±10³⁰.
     For a whole model, each row has a leaf in each tree, as in `Model.apply`.
+    The probes are those of `tree`.
 
+    >>> from partition_ref.testing import assert_same_leaves
     >>> leaf = {
     ...     "format": "partition-ref-imported-tree", "version": 1, "features": 1,
     ...     "numbers": "float64", "nodes": [{}],

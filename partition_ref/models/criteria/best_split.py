@@ -38,6 +38,7 @@ from partition_ref.models.criteria.lanes import (
 from partition_ref.models.criteria.responses import Multiples, Responses
 
 AnyCut = Gap | MissingGap
+"""A cut between two values of an axis, which may also say where a missing value goes."""
 
 
 def kolmogorov_smirnov(
@@ -45,6 +46,7 @@ def kolmogorov_smirnov(
 ) -> BestCuts[Fraction, Gap] | None:
     """The greatest distance between the two classes' marginal distribution functions (1.03b).
 
+    >>> from partition_ref import kolmogorov_smirnov
     >>> best = kolmogorov_smirnov([[0], [1], [2], [3], [4], [5]], "FFGFGG")
     >>> print(best.score, [(int(gap.last_left), int(gap.first_right)) for gap in best.cuts])
     2/3 [(1, 2), (3, 4)]
@@ -64,6 +66,7 @@ def stoller(
 ) -> BestCuts[Fraction, Gap] | None:
     """The least risk of a single cut (5.02). At equal costs its cuts are Kolmogorov–Smirnov's.
 
+    >>> from partition_ref import stoller
     >>> print(stoller([[0], [1], [2], [3], [4], [5]], "FFGFGG", losses=(3, 1)).score)
     1/6
     """
@@ -78,6 +81,7 @@ def stoller(
 def aid(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts[Fraction, Gap] | None:
     """The greatest fall in the sum of squares of the class indicator (1.06).
 
+    >>> from partition_ref import aid
     >>> print(aid([[0], [1], [2], [3]], "FFGG").score)
     1
     """
@@ -88,6 +92,7 @@ def aid(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts[Fraction,
 def gini(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts[Fraction, AnyCut] | None:
     """The greatest fall in Gini impurity, for any number of classes.
 
+    >>> from partition_ref import gini
     >>> print(gini([[0], [1], [2]], "abc").score)
     1/3
     """
@@ -97,6 +102,7 @@ def gini(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts[Fraction
 def entropy(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts[Real, AnyCut] | None:
     """The greatest fall in entropy, in bits, for any number of classes.
 
+    >>> from partition_ref import entropy
     >>> print(entropy([[0], [1], [2], [3]], "aabb").score, entropy([[0], [1], [2]], "abb").score)
     1 ≈0.91829583405448951479
     """
@@ -106,6 +112,7 @@ def entropy(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts[Real,
 def log_loss(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts[Real, AnyCut] | None:
     """The same as `entropy`.
 
+    >>> from partition_ref import log_loss
     >>> print(log_loss([[0], [1], [2], [3]], "abcd").score)
     1
     """
@@ -117,6 +124,7 @@ def squared_error(
 ) -> BestCuts[Fraction, AnyCut] | None:
     """The greatest fall in the variance of a numeric response.
 
+    >>> from partition_ref import squared_error
     >>> best = squared_error([[0], [1], [2], [None]], [0, 1, 1, 0])
     >>> print(best.score, best.cuts[0].last_left, best.cuts[0].missing)
     1/4 0 left
@@ -129,6 +137,7 @@ def friedman_mse(
 ) -> BestCuts[Fraction, AnyCut] | None:
     """The greatest of Friedman's improvements, per unit of weight: the same as `squared_error`.
 
+    >>> from partition_ref import friedman_mse
     >>> print(friedman_mse([[0], [1]], [[0, 2], [2, 0]]).score)
     1
     """
@@ -140,6 +149,7 @@ def absolute_error(
 ) -> BestCuts[Fraction, AnyCut] | None:
     """The greatest fall in the mean distance from a weighted median.
 
+    >>> from partition_ref import absolute_error
     >>> print(absolute_error([[1], [2], [3], [4]], [0, 2, 3, 9], sample_weight=[8, 8, 1, 1]).score)
     8/9
     """
@@ -149,6 +159,7 @@ def absolute_error(
 def poisson(X: Rows, y: Any, *, sample_weight: Weights = None) -> BestCuts[Real, AnyCut] | None:
     """The greatest fall in half the Poisson deviance. No side's responses may sum to 0.
 
+    >>> from partition_ref import poisson
     >>> best = poisson([[0], [1], [2]], [0, 2, 4])
     >>> print(best.score, best.cuts[0].last_left)
     ≈0.46209812037329687294 1

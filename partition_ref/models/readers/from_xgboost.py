@@ -32,6 +32,7 @@ from partition_ref.models.rows import Accepts
 from partition_ref.models.understood import check_known, check_parameters, unreadable
 
 Iterations: TypeAlias = Literal["best", "all"]
+"""Of a booster that was stopped early: the iterations up to its best, or all of them."""
 ITERATIONS: tuple[Iterations, Iterations] = ("best", "all")
 
 _OBJECTIVES: dict[LinkName, str] = {

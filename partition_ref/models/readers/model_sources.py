@@ -48,6 +48,7 @@ def import_model(
     whether an XGBoost model that was stopped early means its "best" iteration or "all". A pipeline
     computes in the type of its input, which is "float64" unless `numbers` says "float32".
 
+    >>> from partition_ref import import_model
     >>> fork = {"axis": 0, "relation": "<", "threshold": 1, "left": 1, "right": 2}
     >>> model = import_model({
     ...     "format": "partition-ref-model", "version": 1, "features": 1, "numbers": "float64",

@@ -19,6 +19,7 @@ def import_tree(source: Any) -> ImportedTree:
 
     The result sends every double to the leaf that the library sends it to.
 
+    >>> from partition_ref import import_tree
     >>> fork = {"axis": 0, "relation": "<", "threshold": "1/2", "left": 1, "right": 2}
     >>> tree = import_tree({
     ...     "format": "partition-ref-imported-tree", "version": 1, "features": 1,
@@ -35,6 +36,9 @@ def import_tree(source: Any) -> ImportedTree:
 def export_tree(source: Any, path: PathLike) -> None:
     """Write whatever `import_tree` takes in the JSON form, for `partition-ref audit`.
 
+    `source` is the tree, and `path` the file to write.
+
+    >>> from partition_ref import export_tree, import_tree
     >>> from sklearn.tree import DecisionTreeClassifier
     >>> model = DecisionTreeClassifier().fit([[0], [1]], ["a", "b"])
     >>> from tempfile import TemporaryDirectory

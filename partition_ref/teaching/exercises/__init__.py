@@ -43,6 +43,7 @@ class Marking:
 def question(name: str) -> str:
     """The words of an exercise. `EXERCISES` has the names.
 
+    >>> from partition_ref.teaching.exercises import question
     >>> question("rho")
     'What is ρ² when N₁ = 4 and N₂ = 9?'
     """
@@ -52,6 +53,9 @@ def question(name: str) -> str:
 def mark(name: str, answer: object) -> Marking:
     """Whether an answer is right, with a hint if it is not. `...` or None is no answer yet.
 
+    `name` is the exercise's, and `answer` is yours.
+
+    >>> from partition_ref.teaching.exercises import mark
     >>> mark("rho", "4/5")
     Not yet. That is N/(N+1) for one sample. ρ² has such a factor for each of the two.
 

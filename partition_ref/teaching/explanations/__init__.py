@@ -65,7 +65,9 @@ def explain(subject: object, /, *, rows: int = 20, **details: Any) -> Any:
     - John's series, `terms`; anything with an irrational value, `digits`.
 
     A long table is cut short after `rows` rows. No threshold is rounded.
+    `subject` is what to explain, and `details` are the keywords above.
 
+    >>> from partition_ref import BasicBox, explain
     >>> square = BasicBox(a=(0, 0), b=(1, 1), r=(0, 0))
     >>> explain(BasicBox(a=(0, "1/4"), b=(0, "1/2"), r=(3, 3)), subside_of=square)
     {0} × [0.25, 0.5] is no subside of (0, 1) × (0, 1).

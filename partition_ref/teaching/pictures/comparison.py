@@ -37,7 +37,8 @@ def two_papers(
     F and G are normal with the same variances, and equally likely. Each tree is grown on its own
     seeded sample, half from each; John's error is the exact mean over all such samples.
 
-    >>> picture = two_papers(Normal([0]), Normal([2]), sizes=[10, 20], repeats=1)
+    >>> from partition_ref import Normal, plot
+    >>> picture = plot.two_papers(Normal([0]), Normal([2]), sizes=[10, 20], repeats=1)
     """
     rule = Rule1() if rule is None else as_rule(rule)
     if not (isinstance(F, Normal) and isinstance(G, Normal) and F.variances == G.variances):

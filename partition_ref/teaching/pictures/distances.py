@@ -42,9 +42,10 @@ def distributions(
     """F's and G's distribution functions within a node, with every maximum of their distance.
 
     X and y are the training sample. By default the axis is the first with the greatest distance.
+    `node` is the node's index in the tree, and `axis` the coordinate to draw.
 
-    >>> from partition_ref import fit, iris
-    >>> picture = distributions(fit(*iris()), *iris(), node=0)
+    >>> from partition_ref import fit, iris, plot
+    >>> picture = plot.distributions(fit(*iris()), *iris(), node=0)
     """
     chosen, names = as_tree(tree).node(node), tree.axis_names
     everyone = sample_in_box(tree.root, plain_sample(growing_root(tree, X, y, numbers, tree.rule)))

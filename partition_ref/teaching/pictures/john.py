@@ -56,8 +56,10 @@ def john_bounds(
 
     The other numbers come from a `Setting`, or from its keywords. A second panel shows how far
     each lower bound falls short; given one `ax`, only the first is drawn.
+    `against` names the number that varies.
 
-    >>> picture = john_bounds(p=2, n1=10, n2=10, values=[1, 2])
+    >>> from partition_ref import plot
+    >>> picture = plot.john_bounds(p=2, n1=10, n2=10, values=[1, 2])
     """
     if against not in tuple(_VALUES):
         raise InputError(f"against is {shown(against)}, but must be 'distance', 'p' or 'n'")
@@ -91,7 +93,8 @@ def john_bounds(
 def angle(setting: Setting | None = None, *, ax: Target = None, **keywords: Any) -> Picture:
     """The density φ(t) of the angle (3.4), over the part of it whose area is the error (2.23).
 
-    >>> picture = angle(p=3, n1=2, n2=2, distance=1)
+    >>> from partition_ref import plot
+    >>> picture = plot.angle(p=3, n1=2, n2=2, distance=1)
     """
     setting = setting_from(setting, keywords)
     setting.p_with_angle("the density (3.4)")

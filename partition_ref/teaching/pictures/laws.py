@@ -30,8 +30,8 @@ _LONG_NUMBER = re.compile(r"[0-9./]{12,}(?:e[-+]?[0-9]+)?")
 def law(law: Law, *, smallest: Number = "1e-30", ax: Target = None) -> Picture:
     """The density, and beside it both tails down to the chance `smallest`, on a log scale.
 
-    >>> from partition_ref import distributions
-    >>> picture = law(distributions.chi2(df=4, nc=50), smallest="1e-1000")
+    >>> from partition_ref import distributions, plot
+    >>> picture = plot.law(distributions.chi2(df=4, nc=50), smallest="1e-1000")
     """
     if not isinstance(law, Law):
         raise InputTypeError(f"law is {shown(law)}, but must be one from `distributions`")

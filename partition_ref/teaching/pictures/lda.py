@@ -26,9 +26,10 @@ def lda_by_features(
 ) -> Picture:
     """The overall errors as p takes `values`: LDA's peaks near p = N₁ + N₂ − 2, and falls again.
 
-    The keywords are the sizes and the distance, which the added features leave as it is.
+    The `keywords` are the sizes and the distance, which the added features leave as it is.
 
-    >>> picture = lda_by_features(n=5, distance=3, values=[2, 8, 12])
+    >>> from partition_ref import plot
+    >>> picture = plot.lda_by_features(n=5, distance=3, values=[2, 8, 12])
     """
     fixed = Setting(1, **keywords)
     peak = sum(integer(size, "a size", 1, MAX_TRAINING_SIZE) for size in (fixed.n1, fixed.n2)) - 2
@@ -43,7 +44,10 @@ def lda_by_size(
 ) -> Picture:
     """The errors of LDA and of John's rule as N₁ = N₂ takes `values`, over the Bayes risk.
 
-    >>> picture = lda_by_size(p=4, distance=2, values=[2, 3, 10])
+    `keywords` give the distance, as for a `john.Setting`.
+
+    >>> from partition_ref import plot
+    >>> picture = plot.lda_by_size(p=4, distance=2, values=[2, 3, 10])
     """
     peak = (Setting(p, 1, 1, **keywords).p + 3) // 2
     usual = {round(2 * (15 * peak) ** (i / _STEPS)) for i in range(_STEPS + 1)}

@@ -32,8 +32,10 @@ def box(
 ) -> Picture:
     """A box with its subsides, and the edges and corners that it holds. See `partition`.
 
-    >>> from partition_ref import BasicBox
-    >>> picture = box(BasicBox(a=(0, 0), b=(2, 1), r=(1, 2)))
+    `region` is a `BasicBox` or a `Box`.
+
+    >>> from partition_ref import BasicBox, plot
+    >>> picture = plot.box(BasicBox(a=(0, 0), b=(2, 1), r=(1, 2)))
     """
     whole = as_box(region)
     stage = Stage("A box (2.06)" if whole.subsides else "A basic box (2.01)", [whole], [""], [None])
@@ -59,9 +61,10 @@ def partition(
     slice, by default the data's medians; a point is drawn only if it lies over its own box. A
     tree stops at `depth`, or where its boxes become too many. Unless `to_scale` is given, an axis
     is stretched, and says so, if a box would be too thin to see.
+    `subject` is the partition or the tree.
 
-    >>> from partition_ref import fit, iris
-    >>> picture = partition(fit(*iris()), *iris(), axes=["petal length", "petal width"])
+    >>> from partition_ref import fit, iris, plot
+    >>> picture = plot.partition(fit(*iris()), *iris(), axes=["petal length", "petal width"])
     """
     if isinstance(subject, DecisionTree):
         last = deepest_round(subject) if depth is None else integer(depth, "depth", least=0)
@@ -89,9 +92,10 @@ def refinement(
     """A tree's partitions round by round (4.01a), or any list of partitions. See `partition`.
 
     Round 0 is the whole space. By default up to six rounds are shown, or one on each of `ax`.
+    `subject` is the tree or the list, and `rounds` chooses the rounds to show.
 
-    >>> from partition_ref import fit, iris
-    >>> len(refinement(fit(*iris()), rounds=[0, 1]).panels)
+    >>> from partition_ref import fit, iris, plot
+    >>> len(plot.refinement(fit(*iris()), rounds=[0, 1]).panels)
     2
     """
     if isinstance(subject, DecisionTree):

@@ -30,8 +30,8 @@ def norms(
     Each of `axes` has a panel: by default the four most cut, or as many as `ax` gives. The
     picture stops after `depth` rounds, 30 by default.
 
-    >>> from partition_ref import fit, iris
-    >>> picture = norms(fit(*iris()), axes=[3])
+    >>> from partition_ref import fit, iris, plot
+    >>> picture = plot.norms(fit(*iris()), axes=[3])
     """
     wanted = DEFAULT_ROUNDS if depth is None else integer(depth, "depth", 0, MAX_PICTURE_ROUNDS)
     last = min(as_tree(tree).depth, wanted)

@@ -36,9 +36,10 @@ def tree(
     """A tree, grown or imported, with the condition above each branch.
 
     It starts from `node`, and goes `depth` levels down: by default, as far as can be read.
+    `fitted` is the tree.
 
-    >>> from partition_ref import fit, iris
-    >>> picture = tree(fit(*iris()), depth=2)
+    >>> from partition_ref import fit, iris, plot
+    >>> picture = plot.tree(fit(*iris()), depth=2)
     """
     if not isinstance(fitted, DecisionTree):
         raise InputTypeError(f"tree is {shown(fitted)}, but must come from fit or import_tree")

@@ -21,6 +21,7 @@ from partition_ref.teaching.pictures.style import name_label
 AxisName: TypeAlias = int | str
 """An axis by its position, from 0, or by its column's name."""
 Slice: TypeAlias = Mapping[AxisName, Number] | None
+"""For each axis that is not drawn, the value at which the picture slices it."""
 
 _MOST_NAMED = 4
 
