@@ -103,7 +103,9 @@ def test_the_protocol_in_both_directions(name):
             raise pr.InputError(reply["message"])
 
     draws, few = Draws(3), cases([name], count=2)
-    asked = [{"op": name, "input": draws.choice(few).input} for _ in range(ROUNDS // 15)]
+    asked = [
+        {"op": name, "digits": 6, "input": draws.choice(few).input} for _ in range(ROUNDS // 15)
+    ]
     assert count_refusals(serve, [damaged_json(request, draws) for request in asked]) > 0
     faults = []
     for case in (draws.choice(few) for _ in asked):

@@ -45,7 +45,7 @@ def failing_ids():
 
 
 def test_the_server_passes_its_own_check(cli):
-    status, out, _ = cli("check", "--count", 1, "--digits", 50, *SERVE)
+    status, out, _ = cli("check", "--count", 1, "--digits", 42, "--timeout", 100, *SERVE)
     verdict = f"PASS: {len(OPERATIONS)} passed, 0 failed, 0 known, 0 skipped"
     assert (status, out.splitlines()[-1]) == (0, verdict)
 

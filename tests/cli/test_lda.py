@@ -111,7 +111,7 @@ def test_classify_estimates_the_covariance(cli, tmp_path, words, row):
 
 
 def test_the_vectors_are_of_a_later_edition_and_catch_johns_number():
-    assert {case.edition for case in testing.cases("lda_*")} == {2, 3}
+    assert {case.edition for case in testing.cases("lda_*")} == {2, 3, 4}
     case = testing.case_of("lda_error", p=10, n1=10, n2=10, distance=2)
     testing.assert_answer(case, 0.284821987620, digits=11)
     with pytest.raises(AssertionError):

@@ -27,6 +27,10 @@ GRIDS = [
     ("john", {"p": "2,3", "s": "0,1"}),
     ("lda", {**JOHN, "n": "10", "rule": "linear,john", "covariance": "known"}),
     ("lda", {**JOHN, "n": "10", "prior": "1/4", "covariance": "known", "cutoff": "-1,0"}),
+    (
+        "populations",
+        {"p": "1", "n": "inf", "distance12": "1", "distance13": "2", "distance23": "1,3"},
+    ),
     ("marcum", {"m": "1", "a": "0,2", "b": "1,30"}),
     ("t", {"df": "4", "alpha": "0.05", "target": "0.01,0.8", "alternative": "greater,less"}),
     ("t", {"df": "4", "nc": "1", "alpha": "0.05", "alternative": "greater,two-sided"}),

@@ -8,7 +8,7 @@ import pytest
 BOOK = Path(__file__).parents[2] / "proofs_notes"
 
 
-@pytest.mark.parametrize("chapter", sorted(BOOK.glob("[01]*.md")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("chapter", sorted(BOOK.glob("[0-9]*.md")), ids=lambda path: path.stem)
 def test_a_chapter_asks_shows_and_works_an_example_before_it_proves(chapter):
     marks = re.findall(r"^(## .*|!\[)", chapter.read_text("utf-8"), re.MULTILINE)
     assert marks[:2] == ["## The question", "!["]

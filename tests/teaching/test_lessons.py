@@ -13,7 +13,7 @@ from tests.helpers import refused
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(ROOT.glob("docs/*.ipynb"))
-CHAPTERS = sorted(ROOT.glob("proofs_notes/[01]*.md"))
+CHAPTERS = sorted(ROOT.glob("proofs_notes/[0-9]*.md"))
 SOLUTION = re.compile(r'>>> mark\("(.+?)", (.+)\)\nRight\.')
 
 # The solutions are worked by hand on that page, and test_docs.py has the package mark them.

@@ -5,7 +5,7 @@ from functools import partial
 
 from partition_ref.catalogue import FAMILIES
 from partition_ref.catalogue.family import Family, Parameter, ParameterValue, Signature
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.draws import Draws
 from partition_ref.oracle.operation import Answer, Batch, Draft, Input, Operation
 
@@ -35,6 +35,11 @@ def catalogued(name: str, *batches: Batch) -> Operation:
 def _answer(
     family: Family, signature: Signature, parameters: dict[str, Parameter], given: Input
 ) -> Answer:
+    for key, parameter in parameters.items():
+        if isinstance(given[key], (list, dict)) and not parameter.is_list:
+            raise InputError(
+                f"{key} is {shown(given[key])}, but must be one number", "not-a-number"
+            )
     point = {parameter.name: given[key] for key, parameter in parameters.items()}
     return Answer([family.value(signature.quantity, {**point, **signature.fixed})])
 
