@@ -38,6 +38,24 @@ def coded(
     return [code.get(x, math.nan) for x in cells]
 
 
+def checked_texts(
+    cells: Sequence[Any], labels: Sequence[Label], place: str, is_graph: bool
+) -> list[Any]:
+    """A column of text, in which None is no missing value to a library, but an unknown category."""
+    present = {x for x in cells if x is None or isinstance(x, str)}
+    if None in present and "None" in labels:
+        raise InputError(
+            f'{place} has None, which only a graph takes for the category "None". Give that text, '
+            "or NaN"
+        )
+    if NAN_TEXT in present and not (is_graph or NAN_TEXT in labels):
+        raise InputError(
+            f'{place} has the text "{NAN_TEXT}", which only a graph takes for a missing value. '
+            "Give NaN, or another text"
+        )
+    return [OTHER_TEXT if x is None else x for x in cells]
+
+
 def is_text(labels: Sequence[Label] | None) -> bool:
     """Whether the library itself takes this column only as text, and never as codes."""
     return bool(labels and labels[-1] == OTHER_TEXT)

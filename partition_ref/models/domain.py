@@ -13,6 +13,7 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, items
 from partition_ref.models import doubles
 from partition_ref.models.categories import (
+    NAN_TEXT,
     OTHER_TEXT,
     are_renumbered,
     are_truncated,
@@ -20,7 +21,7 @@ from partition_ref.models.categories import (
     is_text,
 )
 from partition_ref.models.doubles import Doubles
-from partition_ref.models.model import Model
+from partition_ref.models.model import BOOSTERS, Model
 from partition_ref.models.precision import Width, check_numbers, float_from
 
 Ranges: TypeAlias = Mapping[str | int, Sequence[Any] | Set[Any]]
@@ -28,6 +29,7 @@ Subdomain: TypeAlias = dict[int, Doubles]
 """A part of a domain. It maps each restricted axis to the values that remain on it."""
 
 _ORDINARY = 1e30  # A larger threshold only separates the missing values from the rest.
+_LAST_WHOLE_SINGLE = 2**24  # Past this, not every integer is a float32.
 
 
 @dataclass(frozen=True)
@@ -271,9 +273,9 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
     if whole := [known[i] for i in sorted(domain.integers) if not is_text(labels.get(i))]:
         text += f", with only whole numbers in {shown(whole)}"
     text += "".join(f", {what} in {shown(names)}" for what, names in _categories(models).items())
+    text += "".join(f", {x}" for x in _assumptions(models, known))
     if not (labels := {axis: x for axis, x in labels.items() if not is_text(x)}):
-        is_placed = bool(models[0].coded_columns)
-        return text + ", categories as codes" * (any(models[0].codes) and not is_placed)
+        return text
     names = shown([known[axis] for axis in labels])
     text += f", and in {names} the known categories, which an array or a graph takes as codes"
     return text + " (so does a row below, where XGBoost cut the labels)" * any(
@@ -281,12 +283,32 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
     )
 
 
+def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]:
+    """How the rows must be given, where a booster would read another form of them differently."""
+    forks = [x for m in models if m.origin in BOOSTERS for tree in m.trees for x in tree.forks]
+    coded = {x.axis for x in forks if x.relation in ("floor in", "trunc in")}
+    if any(models[0].codes) and not models[0].coded_columns:
+        yield "categories as codes"
+    elif unlabelled := sorted(coded - models[0].category_labels.keys()):
+        yield f"categories as codes in {shown([names[axis] for axis in unlabelled])}"
+    if len({x.absent == "missing" for x in models}) > 1:
+        yield "in dense rows (an absent entry is NaN to XGBoost alone)"
+    is_rounded = (
+        any(x.integers == "float32" for x in models) and len({x.integers for x in models}) > 1
+    )
+    if is_rounded and any(
+        _LAST_WHOLE_SINGLE <= math.fabs(y) < _ORDINARY for x in forks for y in x.values
+    ):
+        yield "given as floats (LightGBM rounds an array of integers to float32)"
+
+
 def _categories(models: Sequence[Model]) -> dict[str, list[str]]:
     """The names of the columns of text or of an encoder's numbers, by what is compared in them."""
     groups: dict[str, list[str]] = {}
+    text = "any text" + f' but "{NAN_TEXT}" (a graph\'s NaN)' * any(x.is_graph for x in models)
     for axis, name in enumerate(models[0].names or models[-1].axis_names):
         if any(model.accepts[axis].lists_categories for model in models):
             groups.setdefault("only the categories that both take", []).append(name)
         elif is_text(models[0].category_labels.get(axis)):
-            groups.setdefault("any text", []).append(name)
+            groups.setdefault(text, []).append(name)
     return groups

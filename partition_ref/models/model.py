@@ -36,6 +36,7 @@ LARGEST = {"float64": Fraction(sys.float_info.max), "float32": Fraction(2**128 -
 TOLERATED_SHARE = Fraction(1, 1000)
 """The default tolerance, as a fraction of the width of a raw output's `OutputRange`."""
 
+BOOSTERS = "XGBoost", "LightGBM"
 ONNX_IN_PARTS = "ONNX, summed in parts"
 """The `library` of a graph that adds up several tree operators, in an order that is not kept."""
 

@@ -139,10 +139,8 @@ class Estimator:
 
     def table(self, matrix: Any) -> Any:
         """A matrix of doubles and codes, as the estimator takes it."""
-        if self.needs_sparse:  # Store every entry, so that no 0 is mistaken for a missing value.
-            stored = installed("scipy.sparse").csr_matrix(installed("numpy").ones_like(matrix))
-            stored.data = matrix.ravel()
-            return stored
+        if self.needs_sparse:
+            return installed("scipy.sparse").csr_matrix(matrix)
         if len(self.singles) == matrix.shape[1]:
             matrix = matrix.astype("float32")
         cells = matrix.astype(object) if self.labels else matrix
@@ -226,6 +224,8 @@ class Graph:
     """For each of the graph's columns, its place in a row, if that is not its own position."""
     has_argmax: bool = False
     """Whether its label follows from its scores, which breaks ties otherwise than a classifier."""
+    named: tuple[tuple[int, str], ...] = ()
+    """The position and name of each input that has one column, if there are several inputs."""
 
     def check(self) -> None:
         installed("onnx").checker.check_model(self.data, full_check=True)

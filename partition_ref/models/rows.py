@@ -29,7 +29,14 @@ from partition_ref.data.containers import (
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, located, shown
 from partition_ref.models import doubles
-from partition_ref.models.categories import Codes, are_renumbered, are_truncated, coded
+from partition_ref.models.categories import (
+    Codes,
+    are_renumbered,
+    are_truncated,
+    checked_texts,
+    coded,
+    is_text,
+)
 from partition_ref.models.doubles import Doubles
 from partition_ref.models.precision import Width, single_of
 
@@ -38,6 +45,7 @@ ABSENT: tuple[Absent, Absent] = ("zero", "missing")
 
 _DENSE_CELLS = 10**6  # A sparse matrix is made dense in blocks of about this many cells.
 CELLS_FOR_NUMPY = 1000
+_WIDE = 2**31  # No encoder lists so many consecutive categories.
 
 
 class PastableRow(list[Any]):
@@ -63,7 +71,7 @@ class Accepts(NamedTuple):
     @staticmethod
     def of(members: Doubles) -> "Accepts":
         missing, ends = doubles.holds(members, doubles.NAN), doubles.ends_of(members)
-        if len(ends) == 2 and ends[0] == -ends[1]:
+        if len(ends) == 2 and -ends[0] == ends[1] >= _WIDE:
             return Accepts(ends[1], missing)
         return Accepts(math.inf, missing, doubles.intervals(ends))
 
@@ -71,7 +79,7 @@ class Accepts(NamedTuple):
     def lists_categories(self) -> bool:
         """Whether `only` comes from an encoder, and is not just a wide limit on the size."""
         ends = doubles.ends_of(self.only)
-        return len(ends) != 2 or ends[1] - ends[0] < 2
+        return len(ends) != 2 or ends[1] - ends[0] < _WIDE
 
     def intersection(self, other: "Accepts") -> "Accepts":
         return Accepts(
@@ -121,6 +129,10 @@ class Inputs:
     @property
     def casts_every_value(self) -> bool:
         """Whether every split looks at a float32, so that an integer never becomes a double."""
+        return False
+
+    @property
+    def is_graph(self) -> bool:
         return False
 
     @cached_property
@@ -189,6 +201,8 @@ class Inputs:
         cells = list(map(plain, sources))
         for axis, labels in self._labelled_columns(table, cells, is_frame(X)).items():
             declared = categories_listed(sources[axis])
+            if is_text(labels):
+                cells[axis] = checked_texts(cells[axis], labels, table.place(axis), self.is_graph)
             cells[axis] = coded(cells[axis], labels, table.place(axis), declared)
         kinds = [set(map(type, column)) for column in cells]
         is_narrowed = self._width_of(X, kinds) == "float32"
@@ -249,7 +263,8 @@ class Inputs:
         for axis, labels in zip(axes, self.codes, strict=False):
             if not labels:
                 continue
-            if axis in typed or str in set(map(type, cells[axis])):
+            kinds = set(map(type, cells[axis]))
+            if axis in typed or str in kinds or (is_text(labels) and type(None) in kinds):
                 labelled[axis] = labels
             elif is_frame and are_renumbered(labels):
                 raise InputError(

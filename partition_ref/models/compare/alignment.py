@@ -1,5 +1,6 @@
 """What two models must share before their trees are compared: columns, labels and the link."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from partition_ref.data.labels import Label
@@ -10,10 +11,8 @@ from partition_ref.models.compare.input_columns import (
     with_columns_of,
     with_shared_texts,
 )
-from partition_ref.models.model import ONNX_IN_PARTS, Model
+from partition_ref.models.model import BOOSTERS, ONNX_IN_PARTS, Model
 from partition_ref.models.programs import Graph
-
-_BOOSTERS = "XGBoost", "LightGBM"
 
 
 def aligned(a: Model, b: Model) -> list[Model]:
@@ -42,6 +41,9 @@ def _is_slope_moved(a: Model, b: Model) -> bool:
 
 
 def _check_names(a: Model, b: Model) -> None:
+    for model, names in (a, b.names), (b, a.names):
+        if isinstance(model.program, Graph) and names and not model.names:
+            _check_places(model.program, names)
     if a.names and b.names and a.names != b.names:
         ones, others = (list(map(plain_name, x.axis_names)) for x in (a, b))
         for axis, (one, other) in enumerate(zip(ones, others, strict=True)):
@@ -50,6 +52,17 @@ def _check_names(a: Model, b: Model) -> None:
                     f"column {axis} is {shown(one)} in a, but {shown(other)} in b, so they do not "
                     "take the same rows"
                 )
+
+
+def _check_places(graph: Graph, names: Sequence[str]) -> None:
+    """A graph with a wide input is matched by position, so its other inputs must be in place."""
+    plain = list(map(plain_name, names))
+    for axis, name in graph.named:
+        if plain_name(name) in plain and plain_name(name) != plain[axis]:
+            raise InputError(
+                f"the graph's input {shown(name)} is its column {axis}, but there the other model "
+                f"has {shown(names[axis])}, so they do not take the same rows"
+            )
 
 
 def _with_codes_of(model: Model, other: Model, side: str) -> Model:
@@ -72,7 +85,7 @@ def _with_codes_of(model: Model, other: Model, side: str) -> Model:
                 f"{side} takes the numbers in column {shown(other.axis_names[axis])} as they are, "
                 f"but the other model takes {shown(labels)} for categories, and renumbers them"
             )
-    borrows = model.origin in _BOOSTERS and any(other.codes)
+    borrows = model.origin in BOOSTERS and any(other.codes)
     return replace(
         model, codes=other.codes, coded_columns=other.coded_columns, borrows_codes=borrows
     )

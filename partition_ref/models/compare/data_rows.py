@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from partition_ref.data.columns import Rows
 from partition_ref.data.containers import is_sparse
 from partition_ref.errors import InputError, shown
+from partition_ref.models.categories import is_text
 from partition_ref.models.compare.causes import WitnessKind
 from partition_ref.models.compare.row_checker import (
     SUSPECTS,
@@ -158,7 +159,11 @@ def _read(
     """The rows as a converts them, as b does, and as written; and whether we rounded them."""
     written = replace(readers[0], absent="zero", integers="float64", objects="float64")
     ways = [
-        (is_sparse(block) and x.absent, x.integers, x.objects, x.casts_every_value, x.preprocess)
+        (
+            is_sparse(block) and x.absent,
+            x.is_graph and any(map(is_text, x.codes)),
+            *(x.integers, x.objects, x.casts_every_value, x.preprocess),
+        )
         for x in (*readers, written)
     ]
     read: dict[Any, _Rows] = {}

@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from partition_ref.data.labels import Label
@@ -123,7 +124,22 @@ def onnx_model(source: Any) -> Model:
     with runnable_by(program):
         model = _read(source)
     has_argmax = any(node.op_type == "ArgMax" for node in source.graph.node)
-    return replace(model, program=Graph(program.data, model.category_labels, has_argmax=has_argmax))
+    named = tuple(_named_columns(source.graph).items())
+    program = Graph(program.data, model.category_labels, has_argmax=has_argmax, named=named)
+    names = tuple(name for _, name in named) if len(named) == model.dimension else None
+    return replace(model, names=names, program=program)
+
+
+def _inputs(graph: Any) -> list[Any]:
+    constants = {tensor.name for tensor in graph.initializer}
+    return [entry for entry in graph.input if entry.name not in constants]
+
+
+def _named_columns(graph: Any) -> dict[int, str]:
+    inputs = _inputs(graph)
+    widths = [entry.type.tensor_type.shape.dim[1].dim_value for entry in inputs]
+    places = zip(accumulate(widths), widths, inputs, strict=True)
+    return {end - 1: entry.name for end, width, entry in places if width == 1 < len(inputs)}
 
 
 def _read(source: Any) -> Model:
@@ -136,9 +152,8 @@ def _read(source: Any) -> Model:
         raise unreadable("a graph with functions, or with ai.onnx.ml past version 5,")
     graph = source.graph
     values: dict[str, Any] = {tensor.name: _constant(tensor) for tensor in graph.initializer}
-    inputs = [entry for entry in graph.input if entry.name not in values]
     given: list[Feature] = []
-    for entry in inputs:
+    for entry in _inputs(graph):
         values[entry.name] = columns = _input(entry, len(given))
         given += columns.features
         checked_dimension(len(given))
@@ -152,8 +167,7 @@ def _read(source: Any) -> Model:
             reading.accepts[axis] = reading.accepts[axis].intersection(
                 Accepts(largest, missing=False, is_whole=True)
             )
-    names = tuple(entry.name for entry in inputs) if len(inputs) == len(given) > 1 else None
-    return replace(model, names=names, **reading.fields())
+    return replace(model, **reading.fields())
 
 
 def _refuse_external_data(tensor: Any) -> None:

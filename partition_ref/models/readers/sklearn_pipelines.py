@@ -61,9 +61,7 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
         features = reader.after(step, features)
     if len(features) != last.dimension:
         raise InputError("the pipeline's last step was fitted on another number of columns")
-    # Only sparse input makes a mere choice of columns sparse.
-    needs_sparse = getattr(steps[0], "sparse_output_", False) and not reader.changes_values
-    if last.absent == "missing" and not needs_sparse:
+    if last.absent == "missing":
         features = list(map(_with_absent_as_nan, features))
     for feature, accepts in zip(features, last.accepts, strict=True):
         # scikit-learn's own trees take no NaN in a sparse matrix.
@@ -77,13 +75,15 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
         final=final,
         singles=singles,
         gives_frames=any(output_of(x) != "default" for x in steps),
-        needs_sparse=needs_sparse,
+        # Only sparse input makes a mere choice of columns sparse.
+        needs_sparse=getattr(steps[0], "sparse_output_", False) and not reader.changes_values,
     )
     if last.integers == "float32":
         model = replace(model, preprocess=partial(_transformed, steps))
     if not reader.changes_values:
         are_sparse = (x.sparse_output_ for x in _all_within(steps) if hasattr(x, "sparse_output_"))
-        return replace(model, program=program, absent=last.absent if all(are_sparse) else "zero")
+        keeps_gaps = all(are_sparse) and not program.needs_sparse  # If not, a gap goes as 0 does.
+        return replace(model, program=program, absent=last.absent if keeps_gaps else "zero")
     _check_steps(model, program, steps, features)
     if reader.depends_on_type:
         retyped = partial(pipeline_model, pipeline, last)

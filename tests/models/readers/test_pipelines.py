@@ -11,7 +11,15 @@ from partition_ref.models import doubles
 from partition_ref.models.categories import OTHER_TEXT
 from partition_ref.testing import probes
 from tests.helpers import refused
-from tests.models.zoo import converters, lightgbm, need_a_current_runtime, np, onnx, xgboost
+from tests.models.zoo import (
+    converters,
+    lightgbm,
+    need_a_current_runtime,
+    np,
+    onnx,
+    onnxruntime,
+    xgboost,
+)
 
 pd = pytest.importorskip("pandas")
 conversions = pytest.importorskip("conversions")
@@ -328,3 +336,72 @@ def test_graphs_that_mix_or_lose_columns_are_refused():
     graph.graph.node[0].attribute.append(onnx.helper.make_attribute("power", 2))
     with refused("the Scaler attribute 'power'", "unsupported-model"):
         pr.import_model(graph)
+
+
+@pytest.mark.parametrize("low", [0, -1, 5])
+def test_consecutive_categories_are_not_taken_for_a_limit_on_the_size(low):
+    rows = pd.DataFrame({"rooms": np.arange(30) % 3 + low})
+    lenient, strict = (
+        chain(hot(handle_unknown=x), tree()).fit(rows, rows.rooms) for x in ("ignore", "error")
+    )
+    graph = converters.skl2onnx.to_onnx(strict, rows[:1].to_numpy())
+    assert pr.compare(lenient, graph).witnesses[0].kind == "refusal"
+
+
+def test_an_input_out_of_place_is_refused_beside_a_wide_one():
+    from skl2onnx.common.data_types import FloatTensorType
+
+    pipeline, _ = fit(["age", "income", "rooms", "balance"], tree())
+
+    def graph(*inputs):
+        types = [(name, FloatTensorType([None, width])) for name, width in inputs]
+        whole = chain(split(("passthrough", [0, 1, 2, 3])), pipeline[-1])
+        whole[0].fit(np.zeros((1, 4)))
+        return converters.skl2onnx.convert_sklearn(whole, initial_types=types)
+
+    assert pr.compare(pipeline, graph(("age", 1), ("income", 1), ("rest", 2)), missing=False).same
+    with pytest.raises(pr.InputError, match="'income' is its column 0"):
+        pr.compare(pipeline, graph(("income", 1), ("age", 1), ("rest", 2)))
+
+
+def test_a_pipeline_that_takes_only_sparse_rows_is_exported_for_them(tmp_path):
+    sparse = pytest.importorskip("scipy.sparse")
+    fit(["age"], xgb())  # This skips an old XGBoost.
+    dense = np.diag([1.0, 2, 3, 4, 5, 6]).repeat(5, axis=0)
+    rows, y = sparse.csr_matrix(dense), 100 * (dense[:, 0] == 0)
+    pipeline = chain(split(("passthrough", [0, 1])), xgb()).fit(rows, y)
+    path = tmp_path / "model.onnx"
+    assert pr.export_model(pipeline, path).same
+    (got,) = onnxruntime.InferenceSession(path).run(None, {"X": dense})
+    assert got.ravel() == pytest.approx(pipeline.predict(rows), abs=1e-4)
+    assert pr.compare(pipeline, path, data=rows).same
+
+
+def test_none_is_an_unknown_category_and_the_text_nan_is_ambiguous(tmp_path):
+    def column(*cells):
+        return pd.DataFrame({"city": pd.Series(cells, dtype=object)})
+
+    pipeline = chain(hot(), tree()).fit(column("a", "b", np.nan), [0, 1, 100])
+    scope = pr.export_model(pipeline, path := tmp_path / "model.onnx").scope
+    assert 'any text but "nan"' in scope
+    assert pr.import_model(pipeline).raw(column(None)) == [tuple(pipeline.predict(column(None)))]
+    assert pr.compare(pipeline, path, data=column(None)).same
+    for pair in (pipeline, path), (path, pipeline):
+        with pytest.raises(pr.InputError, match="only a graph takes for a missing value"):
+            pr.compare(*pair, data=column("nan"))
+    with pytest.raises(pr.InputError, match="only a graph takes for the category"):
+        pr.import_model(chain(hot(), tree()).fit(column("a", "None"), [0, 1])).raw(column(None))
+
+
+def test_the_verdict_says_in_what_form_a_booster_must_be_given_its_rows(tmp_path):
+    def scope(booster, rows, **options):
+        fitted = booster.fit(rows[:, None], rows % 7, **options)
+        return pr.export_model(fitted, tmp_path / "model.onnx").scope
+
+    steps = np.arange(200)
+    assert scope(lgb(), steps) == "all doubles, with NaN"
+    assert "rounds an array of integers" in scope(lgb(), 1_700_000_000 + 100 * steps)
+    assert "as codes in ['x0']" in scope(
+        lgb(min_data_per_group=1), steps % 7, categorical_feature=[0]
+    )
+    assert "in dense rows" in scope(xgb(), steps)
