@@ -6,7 +6,7 @@ from itertools import chain, combinations_with_replacement
 from math import lcm
 from operator import mul
 
-from partition_ref.data.columns import read_point, read_points
+from partition_ref.data.columns import read_matrix, read_point, read_points
 from partition_ref.data.containers import Names, read_vector
 from partition_ref.errors import InputError, located, shown
 from partition_ref.exact.functions import log
@@ -88,6 +88,12 @@ class LinearDiscriminant(NearestCentroid):
         self.priors = _priors(priors, self.sizes)
         # With the means taken as known, John's statistics are the plain distances.
         self._distances = Classifier(self.means, [INF] * len(groups), self.covariance)
+
+    def predict(self, rows: object) -> list[int]:
+        """The group assigned to each row."""
+        if len(set(self.priors)) > 1:
+            return super().predict(rows)
+        return self._distances.predict(read_matrix(rows, "rows", len(self.means[0]), self._names))
 
     def _classify(self, x: Point) -> Classification:
         squares, priors = self._distances.statistics(x), self.priors

@@ -291,15 +291,14 @@ def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]
         yield "categories as codes"
     elif unlabelled := sorted(coded - models[0].category_labels.keys()):
         yield f"categories as codes in {shown([names[axis] for axis in unlabelled])}"
-    if len({x.absent == "missing" for x in models}) > 1:
-        yield "in dense rows (an absent entry is NaN to XGBoost alone)"
-    is_rounded = (
-        any(x.integers == "float32" for x in models) and len({x.integers for x in models}) > 1
-    )
-    if is_rounded and any(
-        _LAST_WHOLE_SINGLE <= math.fabs(y) < _ORDINARY for x in forks for y in x.values
-    ):
-        yield "given as floats (LightGBM rounds an array of integers to float32)"
+    reads_gaps = any(x.origin == "XGBoost" and x.absent != "zero" for x in models)
+    if reads_gaps and any(x.absent != "missing" for x in models):
+        yield "in dense rows (an absent entry is NaN to XGBoost)"
+    rounds_alike = all(x.integers == "float32" and not x.preprocess for x in models)
+    if any(x.origin == "LightGBM" for x in models) and not rounds_alike:
+        sizes = (math.fabs(value) for fork in forks for value in fork.values)
+        if any(_LAST_WHOLE_SINGLE <= size < _ORDINARY for size in sizes):
+            yield "given as floats (LightGBM rounds an array of integers to float32)"
 
 
 def _categories(models: Sequence[Model]) -> dict[str, list[str]]:

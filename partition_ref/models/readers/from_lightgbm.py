@@ -95,7 +95,8 @@ def _of_estimator(estimator: Any) -> Model:
     return model
 
 
-def lightgbm_model(text: str) -> Model:
+def lightgbm_model(text: str, is_sparse: bool = False) -> Model:
+    """Read a saved model, as a function of dense rows or of sparse ones."""
     text, has_returns = re.subn("\r\n?", "\n", text)
     body, end, tail = text.partition("\nend of trees")
     if not end and re.search("\n(feature.importances|parameters|pandas_categorical):", text):
@@ -127,10 +128,12 @@ def lightgbm_model(text: str) -> Model:
     if has_returns and "tree_sizes" in header:  # Carriage returns make those lengths wrong.
         program = partial(refuse_to_load, "lightgbm", "Windows line ends: convert them to LF")
     with runnable_by(program):
-        return replace(_read(header, trees, labels), program=program)
+        return replace(_read(header, trees, labels, is_sparse), program=program)
 
 
-def _read(header: dict[str, str], trees: Sequence[dict[str, str]], labels: Codes) -> Model:
+def _read(
+    header: dict[str, str], trees: Sequence[dict[str, str]], labels: Codes, is_sparse: bool
+) -> Model:
     outputs = checked_outputs(int(header["num_tree_per_iteration"]))
     objective, *options = header.get("objective", "custom").split()
     stated = [x.partition(":")[2] for x in options if x.startswith("num_class:")]
@@ -139,7 +142,9 @@ def _read(header: dict[str, str], trees: Sequence[dict[str, str]], labels: Codes
     builder = TreeBuilder(checked_dimension(int(header["max_feature_idx"]) + 1))
     for number, tree in enumerate(trees):
         root = 0 if int(tree["num_leaves"]) > 1 else -1
-        builder.add(_reader(tree), root, output=number % outputs, name=lambda i: max(i, ~i))
+        builder.add(
+            _reader(tree, is_sparse), root, output=number % outputs, name=lambda i: max(i, ~i)
+        )
     check_known(header, _HEADER_KEYS.split(), "the key")
     check_known(sorted(set().union(*trees)), _TREE_KEYS.split(), "the key")
     check_known([header["version"]], ("v2", "v3", "v4"), "the version")
@@ -208,7 +213,7 @@ def _link(objective: str, options: list[str]) -> Link:
     return Link("signed square" if "sqrt" in settings else link, slope)
 
 
-def _reader(tree: dict[str, str]) -> Callable[[int], SourceNode]:
+def _reader(tree: dict[str, str], is_sparse: bool) -> Callable[[int], SourceNode]:
     """A function that reads a node by its number. Leaf k has the number ~k, which is negative."""
     count = int(tree["num_leaves"])
 
@@ -246,16 +251,19 @@ def _reader(tree: dict[str, str]) -> Callable[[int], SourceNode]:
         if kinds[i] & _CATEGORICAL:
             listed = categories[thresholds[i]]
             return Fork(axes[i], "trunc in", listed, lefts[i], rights[i], "right", "float64")
-        return _cut(axes[i], thresholds[i], kinds[i], lefts[i], rights[i])
+        return _cut(axes[i], thresholds[i], kinds[i], lefts[i], rights[i], is_sparse)
 
     return read
 
 
-def _cut(axis: int, threshold: float, kind: int, left: int, right: int) -> Fork:
+def _cut(axis: int, threshold: float, kind: int, left: int, right: int, is_sparse: bool) -> Fork:
     missing_type = kind >> 2 & 3
     default: Side = "left" if kind & _DEFAULT_LEFT else "right"
     by_value: Side = "left" if threshold >= 0 else "right"
     zero = default if missing_type == _ZERO_IS_MISSING else by_value
-    band = Band(-_ZERO, _ZERO, zero) if zero != by_value or abs(threshold) <= _ZERO else None
+    # A tiny value becomes 0 as a dense row is read. In a sparse one, only that setting makes it so.
+    has_band = missing_type == _ZERO_IS_MISSING or not is_sparse
+    has_band = has_band and (zero != by_value or abs(threshold) <= _ZERO)
+    band = Band(-_ZERO, _ZERO, zero) if has_band else None
     missing = default if missing_type == _NAN_IS_MISSING else zero
     return Fork(axis, "<=", (threshold,), left, right, missing, "float64", band)

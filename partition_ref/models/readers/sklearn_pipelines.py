@@ -11,8 +11,10 @@ from typing import Any
 from partition_ref.data.containers import is_sparse
 from partition_ref.errors import InputError, shown
 from partition_ref.models import doubles
+from partition_ref.models.imported import ImportedTree
 from partition_ref.models.model import Model
 from partition_ref.models.programs import Estimator, library_call
+from partition_ref.models.readers.from_lightgbm import lightgbm_model
 from partition_ref.models.readers.preprocessing import Preprocessing
 from partition_ref.models.readers.sklearn_ensembles import kind_of
 from partition_ref.models.readers.sklearn_nodes import check_understood, names_of
@@ -67,7 +69,7 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
         # scikit-learn's own trees take no NaN in a sparse matrix.
         takes_nan = feature.sparse_from is None or not kind_of(final)
         inputs.require(feature, accepts.intersection(Accepts(missing=takes_nan)).members())
-    trees = inputs.trees(last.trees, features)
+    trees = inputs.trees(_trees_as_run(last, final, features), features)
     model = replace(last, trees=trees, names=names_of(steps[0]), **inputs.fields())
     program = Estimator(
         pipeline,
@@ -89,6 +91,13 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
         retyped = partial(pipeline_model, pipeline, last)
         model = replace(model, float32_columns=singles, retyped=retyped, integers="float64")
     return replace(model, program=program, absent=None)
+
+
+def _trees_as_run(last: Model, final: Any, features: Sequence[Feature]) -> Sequence[ImportedTree]:
+    """LightGBM treats the values near 0 otherwise when they come in a sparse matrix."""
+    if last.origin == "LightGBM" and features[0].sparse_from is not None:
+        return lightgbm_model(final.booster_.model_to_string(), is_sparse=True).trees
+    return last.trees
 
 
 def _with_absent_as_nan(feature: Feature) -> Feature:

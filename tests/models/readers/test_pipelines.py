@@ -405,3 +405,19 @@ def test_the_verdict_says_in_what_form_a_booster_must_be_given_its_rows(tmp_path
         lgb(min_data_per_group=1), steps % 7, categorical_feature=[0]
     )
     assert "in dense rows" in scope(xgb(), steps)
+    times = 1_700_000_000 + 100 * steps
+    assert "array of integers" in scope(chain(Imputer(strategy="most_frequent"), lgb()), times)
+    arrays = chain(split(("passthrough", [0])), lgb()).fit(times[:, None], times % 7)
+    assert "array of integers" in pr.compare(arrays, deepcopy(arrays)).scope
+    assert (
+        "in dense rows"
+        in pr.compare(fit(["age"], MaxAbs(), xgb())[0], tmp_path / "model.onnx").scope
+    )
+
+
+@pytest.mark.parametrize("zero_as_missing", [False, True])
+def test_lightgbm_keeps_a_tiny_value_in_a_sparse_row(zero_as_missing):
+    rows = pd.DataFrame({"kind": np.arange(300.0) % 7, "x": np.arange(300.0) % 3 - 1})
+    steps = split((hot(), ["kind"]), remainder="passthrough", sparse_threshold=1.0)
+    pipeline = chain(steps, lgb(zero_as_missing=zero_as_missing)).fit(rows, rows.x)
+    assert_read_rightly(pr.import_model(pipeline), pipeline.predict)
