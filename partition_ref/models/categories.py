@@ -41,7 +41,7 @@ def coded(
 def checked_texts(
     cells: Sequence[Any], labels: Sequence[Label], place: str, is_graph: bool
 ) -> list[Any]:
-    """A column of text, in which None is no missing value to a library, but an unknown category."""
+    """A column of text, in which None is an unknown category, as it is to a graph."""
     present = {x for x in cells if x is None or isinstance(x, str)}
     if None in present and "None" in labels:
         raise InputError(

@@ -304,7 +304,9 @@ def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]
 def _categories(models: Sequence[Model]) -> dict[str, list[str]]:
     """The names of the columns of text or of an encoder's numbers, by what is compared in them."""
     groups: dict[str, list[str]] = {}
-    text = "any text" + f' but "{NAN_TEXT}" (a graph\'s NaN)' * any(x.is_graph for x in models)
+    # Some steps take None for a missing value and some do not, so it is not compared.
+    text = "no None, and any text"
+    text += f' but "{NAN_TEXT}" (a graph\'s NaN)' * any(x.is_graph for x in models)
     for axis, name in enumerate(models[0].names or models[-1].axis_names):
         if any(model.accepts[axis].lists_categories for model in models):
             groups.setdefault("only the categories that both take", []).append(name)

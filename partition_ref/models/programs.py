@@ -224,6 +224,7 @@ class Graph:
     """For each of the graph's columns, its place in a row, if that is not its own position."""
     has_argmax: bool = False
     """Whether its label follows from its scores, which breaks ties otherwise than a classifier."""
+    has_scores: bool = True
     named: tuple[tuple[int, str], ...] = ()
     """The position and name of each input that has one column, if there are several inputs."""
 

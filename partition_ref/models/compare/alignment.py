@@ -11,6 +11,7 @@ from partition_ref.models.compare.input_columns import (
     with_columns_of,
     with_shared_texts,
 )
+from partition_ref.models.links import Link
 from partition_ref.models.model import BOOSTERS, ONNX_IN_PARTS, Model
 from partition_ref.models.programs import Graph
 
@@ -22,11 +23,19 @@ def aligned(a: Model, b: Model) -> list[Model]:
         if x != y:
             raise InputError(f"a has {x} {noun}, but b has {y}", "dimension-mismatch")
     _check_names(a, b)
-    a, b = with_shared_texts(a, b)
+    a, b = with_shared_texts(_with_link_of(a, b), _with_link_of(b, a))
     models = [_with_codes_of(a, b, "a"), _with_codes_of(b, a, "b")]
     if a.link.name == b.link.name and a.link != b.link and _is_slope_moved(a, b):
         return [model.with_slope(max(a.link.slope, b.link.slope)) for model in models]
     return models
+
+
+def _with_link_of(model: Model, other: Model) -> Model:
+    """A graph that gives only a label needs no softmax, which keeps the order of the scores."""
+    is_bare = isinstance(model.program, Graph) and not model.program.has_scores
+    if is_bare and model.link == Link() and other.link == Link("softmax"):
+        return replace(model, link=other.link)
+    return model
 
 
 def _is_slope_moved(a: Model, b: Model) -> bool:
@@ -111,6 +120,9 @@ def is_read_alike(a: Model, b: Model) -> bool:
     """Whether equal raw outputs mean equal predictions."""
     if a.link != b.link or not (a.classes and b.classes):
         return a.link == b.link
+    # Without a link, the cutoff also says whether a library gives the first class 1 − s or −s.
+    if a.link == Link() and a.program and b.program and bool(a.cutoff) != bool(b.cutoff):
+        return False
     ones, others = class_labels(a, b)
     return ones == others and (a.cutoff == b.cutoff or _is_clear_of_cutoffs(a, b))
 

@@ -125,7 +125,15 @@ def onnx_model(source: Any) -> Model:
         model = _read(source)
     has_argmax = any(node.op_type == "ArgMax" for node in source.graph.node)
     named = tuple(_named_columns(source.graph).items())
-    program = Graph(program.data, model.category_labels, has_argmax=has_argmax, named=named)
+    kinds = {entry.type.tensor_type.elem_type for entry in source.graph.output}
+    has_scores = not kinds <= set(_LABEL_TYPES.values())
+    program = replace(
+        program,
+        labels=model.category_labels,
+        has_argmax=has_argmax,
+        has_scores=has_scores,
+        named=named,
+    )
     names = tuple(name for _, name in named) if len(named) == model.dimension else None
     return replace(model, names=names, program=program)
 

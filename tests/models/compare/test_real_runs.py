@@ -28,6 +28,7 @@ from tests.models.zoo import (
     lightgbm,
     need_a_current_runtime,
     np,
+    onnx,
     onnxruntime,
     pipeline,
     predicted,
@@ -541,3 +542,26 @@ def test_a_tie_at_a_repeated_row_is_found(seed, step):
     assert forest.predict_proba(rows[-1:]).tolist() == [[0.5, 0.5]]
     need_a_current_runtime()
     assert pr.compare(forest, converters.converted(forest), missing=False).only_on == "ties"
+
+
+def test_a_negated_probability_is_no_pass_although_the_class_never_changes(tmp_path):
+    forest = ensemble.RandomForestClassifier(3, max_depth=1, min_samples_leaf=100, random_state=0)
+    forest.fit(X, np.arange(len(X)) % 10 > 0)
+    assert pr.export_model(forest, tmp_path / "model.onnx").same
+    graph = onnx.load(tmp_path / "model.onnx")
+    name = next(x for x in graph.graph.node if x.op_type == "Sub").input[0]
+    one = next(x for x in graph.graph.initializer if x.name == name)
+    one.CopyFrom(onnx.numpy_helper.from_array(np.zeros_like(onnx.numpy_helper.to_array(one)), name))
+    assert not pr.compare(forest, graph).same
+
+
+def test_a_graph_that_gives_only_the_label_needs_no_softmax(tmp_path):
+    model = ensemble.GradientBoostingClassifier(n_estimators=2).fit(X, np.digitize(Y, [-0.5, 0.5]))
+    pr.export_model(model, tmp_path / "model.onnx")
+    graph = onnx.load(tmp_path / "model.onnx")
+    softmax = next(x for x in graph.graph.node if x.op_type == "Softmax")
+    softmax.op_type = "Identity"
+    del softmax.attribute[:]
+    assert pr.compare(model, graph, ties=False).witnesses[0].kind == "link"
+    del graph.graph.output[1]
+    assert pr.compare(model, graph, ties=False).same

@@ -383,7 +383,7 @@ def test_none_is_an_unknown_category_and_the_text_nan_is_ambiguous(tmp_path):
 
     pipeline = chain(hot(), tree()).fit(column("a", "b", np.nan), [0, 1, 100])
     scope = pr.export_model(pipeline, path := tmp_path / "model.onnx").scope
-    assert 'any text but "nan"' in scope
+    assert 'no None, and any text but "nan"' in scope
     assert pr.import_model(pipeline).raw(column(None)) == [tuple(pipeline.predict(column(None)))]
     assert pr.compare(pipeline, path, data=column(None)).same
     for pair in (pipeline, path), (path, pipeline):
