@@ -245,6 +245,9 @@ def test_the_decrease_of_a_cut(name, whole_numbers):
 
 @pytest.mark.parametrize("name", [name for name in SLACK if name != "friedman_mse"])
 def test_the_impurities_that_scikit_learn_itself_stores(name):
+    if name == "absolute_error":  # With weights, earlier releases store a wrong impurity.
+        pytest.importorskip("sklearn", minversion="1.8")
+
     def errors():
         for node in nodes(name) + nodes(name, True):
             weights, y = zip(*node.rows, strict=True)
