@@ -7,14 +7,12 @@ and which statements it reaches. A mutant is then put in place of the true code 
 and meets the tests that reach it, likeliest and cheapest first, until one fails.
 
 Results are kept in `mutants/`. A second run tries only the survivors, on tests whose names they
-have not met, so delete that folder to measure afresh. `mutation_survivors.tsv` has a class for each
-survivor that was read; one that is not there counts as missed.
+have not met, so delete that folder to measure afresh.
 """
 
 import argparse
 import ast
 import builtins
-import csv
 import functools
 import gc
 import hashlib
@@ -49,8 +47,6 @@ LEFT_OUT = {"files", "readers", "programs", "library_check", "understood", "rows
 OTHER_TESTS = ["tests/test_messages.py", "tests/test_limits.py"]
 OTHER_TESTS += [f"tests/cli/test_{name}.py" for name in ("john", "classify", "fit", "audit")]
 SELECTED = "not still_open and not by_workers"  # A worker process would load the true code.
-HARMLESS = {"equivalent", "speed", "wider", "wording"}
-SECONDS_IF_HARMLESS = 1
 MEMORY_LIMIT = 6 << 30
 FAILED = 3  # An exit status that Python itself does not use.
 
@@ -217,8 +213,8 @@ def limit_cpu(seconds):
 class Run:
     """A plugin that takes over once pytest has collected the tests."""
 
-    def __init__(self, arguments, store, classes):
-        self.arguments, self.store, self.classes = arguments, store, classes
+    def __init__(self, arguments, store):
+        self.arguments, self.store = arguments, store
         self.results, self.costs, self.reaching = [], {}, defaultdict(list)
         self.on_failure = None
 
@@ -320,9 +316,7 @@ class Run:
     def verdict(self, mutant):
         key = digest(mutant.name, mutant.source)
         verdict, met = self.store.get(key, ("survived", []))
-        is_harmless = self.classes.get(mutant.name) in HARMLESS
-        seconds = SECONDS_IF_HARMLESS if is_harmless else self.arguments.seconds
-        chosen = list(self.chosen(mutant, seconds))
+        chosen = list(self.chosen(mutant, self.arguments.seconds))
         while verdict == "survived" and (tests := [test for test in chosen if test not in met]):
             verdict, more = self.trial(mutant.path, mutant.source, tests)
             if verdict != "survived" and not self.passes_unmutated(mutant.path, more[-1]):
@@ -337,20 +331,17 @@ class Run:
         return self.kept((source, test), lambda: self.trial(path, source, [test])[0] == "survived")
 
 
-def report(results, classes):
+def report(results):
     counts = defaultdict(Counter)
     for package, mutant, verdict in results:
         if verdict == "survived":
-            label = classes.get(mutant.name, "unread")
-            verdict = "harmless" if label in HARMLESS else "missed"
-            if verdict == "missed":
-                print(*mutant.name, label, sep="\t")
+            print(*mutant.name, sep="\t")
         counts[package][verdict] += 1
     counts["all"] = sum(counts.values(), Counter())
-    columns = "killed", "missed", "harmless", "timeout"
+    columns = "killed", "survived", "timeout"
     print("package", "mutants", *columns, "score", sep="\t")
     for package, count in counts.items():
-        score = count["killed"] / max(1, count["killed"] + count["missed"])
+        score = count["killed"] / max(1, count["killed"] + count["survived"])
         print(package, count.total(), *(count[c] for c in columns), f"{score:.1%}", sep="\t")
 
 
@@ -363,17 +354,14 @@ def main():
     arguments = parser.parse_args()
     os.chdir(ROOT)
     os.environ.update(HYPOTHESIS_PROFILE="mutation", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    with open("benchmarks/mutation_survivors.tsv", encoding="utf-8") as file:
-        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        classes = {(row["function"], row["change"]): row["class"] for row in rows}
     tests = [*(f"tests/{package}" for package in arguments.packages), *OTHER_TESTS]
     os.makedirs("mutants", exist_ok=True)
     with shelve.open("mutants/results") as store:
-        run = Run(arguments, store, classes)
+        run = Run(arguments, store)
         options = ["-qq", "--capture=sys", "-p", "no:cacheprovider", "-k", SELECTED]
         if status := pytest.main([*options, *tests], [run]):
             sys.exit(status)
-    report(run.results, classes)
+    report(run.results)
 
 
 if __name__ == "__main__":

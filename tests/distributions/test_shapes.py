@@ -286,3 +286,22 @@ def test_a_form_takes_nc_by_either_name():
 def test_refusals(make, words):
     with refused(words):
         make()
+
+
+def test_the_limiting_laws_against_their_closed_forms():
+    # With no degrees the density is exp(−(x + nc)/2) √(nc/x) I₁(√(nc x))/2.
+    bessel = mpmath.exp(-5) * 2 * mpmath.besseli(1, 4) / 2
+    assert float(chi2(0, 8).pdf(2)) == pytest.approx(float(bessel), rel=1e-13)
+    # F(∞, 2) is one over a standard exponential variable, so its cdf is exp(−1/x).
+    law = f("inf", 2)
+    assert float(law.ppf("0.25")) == pytest.approx(1 / math.log(4), rel=1e-15)
+    assert float(law.isf("0.25")) == pytest.approx(1 / math.log(4 / 3), rel=1e-15)
+    assert law.pdf("inf") == law.pdf("-inf") == 0
+
+
+def test_the_closed_logarithms_of_densities():
+    # χ²(6) has the density x² exp(−x/2)/16. χ²(2) − 3χ²(2) has exp(x/6)/8 below 0.
+    single, mixed = QuadraticForm([1], df=6), QuadraticForm([1, -3], df=2)
+    assert float(single.logpdf(3)) == pytest.approx(math.log(9 / 16) - 1.5, rel=1e-15)
+    assert float(mixed.logpdf(-12)) == pytest.approx(-2 - math.log(8), rel=1e-15)
+    assert float(mixed.logpdf(12)) == pytest.approx(-6 - math.log(8), rel=1e-15)
