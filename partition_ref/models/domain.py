@@ -284,7 +284,7 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
 
 
 def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]:
-    """How the rows must be given, where a booster would read another form of them differently."""
+    """How the rows must be given, where a library would read another form of them differently."""
     forks = [x for m in models if m.origin in BOOSTERS for tree in m.trees for x in tree.forks]
     coded = {x.axis for x in forks if x.relation in ("floor in", "trunc in")}
     if any(models[0].codes) and not models[0].coded_columns:
@@ -294,11 +294,15 @@ def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]
     reads_gaps = any(x.origin == "XGBoost" and x.absent != "zero" for x in models)
     if reads_gaps and any(x.absent != "missing" for x in models):
         yield "in dense rows (an absent entry is NaN to XGBoost)"
+    elif any(x.float32_columns is not None for x in models):
+        yield "in dense rows"  # A scaler rounds otherwise on a sparse matrix.
+    rounded = ["objects"] * (len({x.objects for x in models}) > 1)
     rounds_alike = all(x.integers == "float32" and not x.preprocess for x in models)
     if any(x.origin == "LightGBM" for x in models) and not rounds_alike:
         sizes = (math.fabs(value) for fork in forks for value in fork.values)
-        if any(_LAST_WHOLE_SINGLE <= size < _ORDINARY for size in sizes):
-            yield "given as floats (LightGBM rounds an array of integers to float32)"
+        rounded += ["integers"] * any(_LAST_WHOLE_SINGLE <= size < _ORDINARY for size in sizes)
+    if rounded:
+        yield f"given as floats (LightGBM rounds an array of {' or of '.join(rounded)} to float32)"
 
 
 def _categories(models: Sequence[Model]) -> dict[str, list[str]]:

@@ -229,6 +229,10 @@ def _unjudged(tree: ImportedTree, is_own_criterion: bool) -> Iterator[str]:
         yield "which cut a node takes, since the splitter is random"
     elif splitter.max_features:
         yield "which axis a node cuts, since max_features draws them"
+    least_share = stopping.min_samples_fraction_leaf or stopping.min_weight_fraction_leaf
+    limits = stopping.min_samples_leaf > 1, least_share, stopping.min_impurity_decrease
+    if not splitter.tries_every_cut and any((*limits, *splitter.monotonic_cst)):
+        yield "whether a leaf's draw had a cut that the parameters allow"
     if stopping.ccp_alpha and (stopping.max_leaf_nodes or not splitter.tries_every_cut):
         yield "whether a leaf should have been split or spared by ccp_alpha"
     elif spare_leaves(tree) <= 0 and not splitter.tries_every_cut:

@@ -49,6 +49,11 @@ class _Plan(NamedTuple):
         template = model.estimator_ if hasattr(model, "estimators_features_") else model
         names = [field.name for field in fields(Stopping)] + ["monotonic_cst"]
         parameters = {name: getattr(template, name) for name in names if hasattr(template, name)}
+        # Later releases give their trees another name for "friedman_mse".
+        if _kind_of(model) is forest_members and template.criterion != "friedman_mse":
+            parameters["criterion"] = template.criterion
+        if repr(template.max_features) in ("None", "1.0"):
+            parameters["max_features_"] = model.n_features_in_
         # After a warm start, the earlier trees may rightly have other parameters.
         return _Plan([x.classes for x in outputs_of(model)], {} if model.warm_start else parameters)
 

@@ -135,6 +135,17 @@ def test_the_ensembles_own_settings_bind_its_members():
         audit(forest, X, LABELS)
     leaf, *_ = audit(forest.set_params(max_depth=2), X, LABELS, WEIGHTS).faults
     assert (leaf.kind, {leaf.says, *leaf.winners} <= set(LABELS)) == ("should-split", True)
+    for given in {"max_features": 1}, {"criterion": "absolute_error"}:
+        forest = ensemble.RandomForestRegressor(2, max_depth=3, random_state=0, **given)
+        assert audit(forest.fit(X, NUMBERS), X, NUMBERS).ok
+        assert not audit(
+            forest.set_params(max_features=1.0, criterion="squared_error"), X, NUMBERS
+        ).ok
+    extra = ensemble.ExtraTreesRegressor(1, min_samples_leaf=2).fit(X, NUMBERS)
+    assert (
+        "whether a leaf's draw had a cut that the parameters allow"
+        in audit(extra, X, NUMBERS).unjudged
+    )
     outputs = np.c_[NUMBERS, CLASSES]
     assert audit(ensemble.BaggingRegressor(n_estimators=2).fit(X, outputs), X, outputs).ok
 

@@ -405,6 +405,9 @@ def test_the_verdict_says_in_what_form_a_booster_must_be_given_its_rows(tmp_path
         lgb(min_data_per_group=1), steps % 7, categorical_feature=[0]
     )
     assert "in dense rows" in scope(xgb(), steps)
+    assert "in dense rows" in scope(chain(MaxAbs(), tree()), steps)
+    estimator = lgb().fit(steps[:, None], steps)
+    assert "an array of objects" in pr.compare(estimator, estimator.booster_).scope
     times = 1_700_000_000 + 100 * steps
     assert "array of integers" in scope(chain(Imputer(strategy="most_frequent"), lgb()), times)
     arrays = chain(split(("passthrough", [0])), lgb()).fit(times[:, None], times % 7)
