@@ -45,14 +45,15 @@ class _Plan(NamedTuple):
     parameters: dict[str, Any]
 
     @staticmethod
-    def of(model: Any) -> "_Plan":
+    def of(model: Any, is_forest: bool) -> "_Plan":
         template = model.estimator_ if hasattr(model, "estimators_features_") else model
         names = [field.name for field in fields(Stopping)] + ["monotonic_cst"]
         parameters = {name: getattr(template, name) for name in names if hasattr(template, name)}
         # Later releases give their trees another name for "friedman_mse".
-        if _kind_of(model) is forest_members and template.criterion != "friedman_mse":
+        if is_forest and template.criterion != "friedman_mse":
             parameters["criterion"] = template.criterion
-        if repr(template.max_features) in ("None", "1.0"):
+        share = template.max_features  # The integer 1 means one axis, and the float means all.
+        if share is None or (isinstance(share, float) and share == 1):
             parameters["max_features_"] = model.n_features_in_
         # After a warm start, the earlier trees may rightly have other parameters.
         return _Plan([x.classes for x in outputs_of(model)], {} if model.warm_start else parameters)
@@ -88,7 +89,9 @@ def audit_ensemble(
     )
     count = getattr(model.estimators_, "size", len(model.estimators_))
     audits: list[Audit] = []
-    audited = partial(_audited, _Plan.of(model), criterion, numbers, strict)
+    audited = partial(
+        _audited, _Plan.of(model, members_of is forest_members), criterion, numbers, strict
+    )
     batches = finished_batches(
         audited, enumerate(members), count, checked_workers(workers) or "auto", None
     )
