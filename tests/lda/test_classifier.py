@@ -141,3 +141,10 @@ def test_a_pilots_interval_inverts_the_noncentral_f():
     assert lda.Pilot([first, first[::-1]]).interval() == (0, 0)
     with refused("two groups, not 3"):
         lda.Pilot([first, second, first])
+
+
+def test_many_rows_at_equal_priors_by_hand():
+    # The means are 1 and 5, so the boundary is at 3, where the first group takes the tie.
+    rule = lda.LinearDiscriminant([[(0,), (2,)], [(4,), (6,)]])
+    xs = [k / 256 for k in range(2000)]
+    assert rule.predict([(x,) for x in xs]) == [int(x > 3) for x in xs]
