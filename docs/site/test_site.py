@@ -170,6 +170,11 @@ def test_a_page_on_a_phone(tab, name):
             .map(x => x.textContent);
     }"""
     assert tab.evaluate(cut) == []
+    # A formula that did not fit would scroll, and its first part might be read as the whole.
+    wide = """() => [...document.querySelectorAll("div.formula")]
+        .filter(x => x.scrollWidth > x.clientWidth + 2)
+        .map(x => `${x.scrollWidth} px: ${x.textContent}`)"""
+    assert tab.evaluate(wide) == []
     tab.evaluate("document.querySelectorAll('pre, code').forEach(x => x.remove())")
     assert re.findall(r".{0,30}(?:\$|\\[A-Za-z]{2}).{0,30}", tab.inner_text("article")) == []
 
@@ -206,19 +211,3 @@ def test_a_lesson_has_its_pictures_and_its_notebook(tab):
     with tab.expect_download() as download:
         tab.get_by_text("Download the notebook").click()
     assert download.value.path().read_bytes() == (ROOT / "docs/lesson-john.ipynb").read_bytes()
-
-
-@pytest.mark.parametrize("name", [*PAGES, *LESSONS])
-def test_every_formula_fits_a_phone(tab, name):
-    """One that does not would scroll, and its first part might be read as the whole."""
-    tab.set_viewport_size(PHONE)
-    tab.goto(f"{name}.html")
-    wide = """async () => {
-        for (const x of document.querySelectorAll("details")) x.open = true;
-        document.body.offsetWidth;
-        await document.fonts.ready;
-        return [...document.querySelectorAll("div.formula")]
-            .filter(x => x.scrollWidth > x.clientWidth + 2)
-            .map(x => `${x.scrollWidth} px: ${x.textContent}`);
-    }"""
-    assert tab.evaluate(wide) == []

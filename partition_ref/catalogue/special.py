@@ -5,7 +5,7 @@ from typing import Any
 
 from partition_ref import distributions
 from partition_ref.catalogue.family import Family, FamilyQuantity, Parameter, Signature
-from partition_ref.catalogue.laws import BetaLaw
+from partition_ref.catalogue.laws import CLAUSE, BetaLaw
 from partition_ref.distributions.law import parameter, positive
 from partition_ref.exact import functions
 from partition_ref.exact.real import Real
@@ -25,7 +25,7 @@ class _Special(Family):
     def signatures(self) -> Iterator[Signature]:
         for x in super().signatures():
             yield x._replace(
-                name=x.quantity, summary=x.summary.replace("the", "The", 1), clause="note:16"
+                name=x.quantity, summary=x.summary.replace("the", "The", 1), clause=CLAUSE
             )
 
 

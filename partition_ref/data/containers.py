@@ -32,9 +32,13 @@ _CELLS_FOR_IMPORT = 30_000
 
 def are_arrays_faster(cells: int) -> bool:
     """Whether NumPy is installed, and a sample large enough to repay its import and its calls."""
-    if cells >= (CELLS_FOR_ARRAYS if "numpy" in sys.modules else _CELLS_FOR_IMPORT):
-        with suppress(ImportError):
-            return bool(import_module("numpy"))
+    least = CELLS_FOR_ARRAYS if "numpy" in sys.modules else _CELLS_FOR_IMPORT
+    return cells >= least and has_numpy()
+
+
+def has_numpy() -> bool:
+    with suppress(ImportError):
+        return bool(import_module("numpy"))
     return False
 
 

@@ -13,7 +13,6 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, items
 from partition_ref.models import doubles
 from partition_ref.models.categories import (
-    NAN_TEXT,
     OTHER_TEXT,
     are_renumbered,
     are_truncated,
@@ -21,15 +20,14 @@ from partition_ref.models.categories import (
     is_text,
 )
 from partition_ref.models.doubles import Doubles
-from partition_ref.models.model import BOOSTERS, Model
+from partition_ref.models.model import Model
 from partition_ref.models.precision import Width, check_numbers, float_from
 
 Ranges: TypeAlias = Mapping[str | int, Sequence[Any] | Set[Any]]
 Subdomain: TypeAlias = dict[int, Doubles]
 """A part of a domain. It maps each restricted axis to the values that remain on it."""
 
-_ORDINARY = 1e30  # A larger threshold only separates the missing values from the rest.
-_LAST_WHOLE_SINGLE = 2**24  # Past this, not every integer is a float32.
+ORDINARY = 1e30  # A larger threshold only separates the missing values from the rest.
 
 
 @dataclass(frozen=True)
@@ -129,7 +127,7 @@ class Domain:
             for fork in tree.forks:
                 (cuts if fork.is_cut else categories)[fork.axis] += fork.values
         cuts, categories = (
-            [[x for x in xs if abs(x) < _ORDINARY] for xs in pool] for pool in (cuts, categories)
+            [[x for x in xs if abs(x) < ORDINARY] for xs in pool] for pool in (cuts, categories)
         )
         draw = Random(0).random
 
@@ -256,64 +254,3 @@ def _labelled_range(name: str, ends: Any, labels: Sequence[Any]) -> Doubles:
 
 def _codes(codes: Iterable[int]) -> Doubles:
     return doubles.joined((key, key + 1) for key in map(doubles.key_of, map(float, codes)))
-
-
-def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bool) -> str:
-    """The domain in words, for the report."""
-    takes_nan = [doubles.holds(members, doubles.NAN) for members in domain.columns]
-    nan = "with NaN" if all(takes_nan) else "without NaN"
-    if missing and not all(takes_nan):
-        nan = "with NaN where both take it" if any(takes_nan) else "without NaN, which one refuses"
-    words = [f"all {'float32 values' if domain.singles else 'doubles'}"]
-    words += ["in the stated ranges"] * has_ranges
-    if any(x.largest < math.inf or x.only != doubles.NUMBERS for m in models for x in m.accepts):
-        words.append("of a size that both take")
-    text, labels = f"{' '.join(words)}, {nan}", models[0].category_labels
-    known = models[0].names or models[-1].axis_names
-    if whole := [known[i] for i in sorted(domain.integers) if not is_text(labels.get(i))]:
-        text += f", with only whole numbers in {shown(whole)}"
-    text += "".join(f", {what} in {shown(names)}" for what, names in _categories(models).items())
-    text += "".join(f", {x}" for x in _assumptions(models, known))
-    if not (labels := {axis: x for axis, x in labels.items() if not is_text(x)}):
-        return text
-    names = shown([known[axis] for axis in labels])
-    text += f", and in {names} the known categories, which an array or a graph takes as codes"
-    return text + " (so does a row below, where XGBoost cut the labels)" * any(
-        map(are_truncated, labels.values())
-    )
-
-
-def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]:
-    """How the rows must be given, where a library would read another form of them differently."""
-    forks = [x for m in models if m.origin in BOOSTERS for tree in m.trees for x in tree.forks]
-    coded = {x.axis for x in forks if x.relation in ("floor in", "trunc in")}
-    if any(models[0].codes) and not models[0].coded_columns:
-        yield "categories as codes"
-    elif unlabelled := sorted(coded - models[0].category_labels.keys()):
-        yield f"categories as codes in {shown([names[axis] for axis in unlabelled])}"
-    reads_gaps = any(x.origin == "XGBoost" and x.absent != "zero" for x in models)
-    if reads_gaps and any(x.absent != "missing" for x in models):
-        yield "in dense rows (an absent entry is NaN to XGBoost)"
-    elif any(x.float32_columns is not None for x in models):
-        yield "in dense rows"  # A scaler rounds otherwise on a sparse matrix.
-    rounded = ["objects"] * (len({x.objects for x in models}) > 1)
-    rounds_alike = all(x.integers == "float32" and not x.preprocess for x in models)
-    if any(x.origin == "LightGBM" for x in models) and not rounds_alike:
-        sizes = (math.fabs(value) for fork in forks for value in fork.values)
-        rounded += ["integers"] * any(_LAST_WHOLE_SINGLE <= size < _ORDINARY for size in sizes)
-    if rounded:
-        yield f"given as floats (LightGBM rounds an array of {' or of '.join(rounded)} to float32)"
-
-
-def _categories(models: Sequence[Model]) -> dict[str, list[str]]:
-    """The names of the columns of text or of an encoder's numbers, by what is compared in them."""
-    groups: dict[str, list[str]] = {}
-    # Some steps take None for a missing value and some do not, so it is not compared.
-    text = "no None, and any text"
-    text += f' but "{NAN_TEXT}" (a graph\'s NaN)' * any(x.is_graph for x in models)
-    for axis, name in enumerate(models[0].names or models[-1].axis_names):
-        if any(model.accepts[axis].lists_categories for model in models):
-            groups.setdefault("only the categories that both take", []).append(name)
-        elif is_text(models[0].category_labels.get(axis)):
-            groups.setdefault(text, []).append(name)
-    return groups

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from partition_ref.data.columns import Rows
+from partition_ref.data.containers import has_numpy
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.collector import collector_paused
@@ -21,7 +22,7 @@ from partition_ref.models.imported import ImportedTree
 from partition_ref.models.links import Link
 from partition_ref.models.precision import Width, check_numbers
 from partition_ref.models.programs import Program
-from partition_ref.models.rows import Inputs, has_numpy
+from partition_ref.models.rows import Inputs
 from partition_ref.models.understood import unreadable
 
 if TYPE_CHECKING:

@@ -20,6 +20,7 @@ from partition_ref.data.columns import (
 from partition_ref.data.containers import (
     Names,
     categories_listed,
+    has_numpy,
     holds_categories,
     is_frame,
     is_sparse,
@@ -287,14 +288,6 @@ class Inputs:
             tuple(x if axis in stored else math.nan for axis, x in enumerate(row))
             for row, stored in zip(rows, present, strict=True)
         ]
-
-
-def has_numpy() -> bool:
-    try:
-        import numpy  # noqa: F401
-    except ImportError:
-        return False
-    return True
 
 
 def with_columns_ordered(block: Rows, names: Sequence[str] | None) -> Rows:

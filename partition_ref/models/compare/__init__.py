@@ -5,7 +5,7 @@ make the models take the same rows. `pairing.py` pairs their trees, and `tree_pa
 pair matches. `witnesses.py` searches where that proof fails. `row_checker.py` runs the real
 libraries. `ties.py` and `rare_ties.py` search for ties. `data_rows.py` counts the user's rows, most
 of which `screen.py` settles. `refusals.py` finds a category that only one model takes. `verdict.py`
-is the result and its report.
+is the result and its report, and `scope.py` says there which rows it covers.
 
 `probes.py`, `shared_probes.py` and `predictions.py` test a port that cannot be read. Chapter 19 has
 the proofs.

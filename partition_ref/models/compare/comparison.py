@@ -17,10 +17,11 @@ from partition_ref.models.compare.input_columns import types_text, with_types
 from partition_ref.models.compare.pairing import Pairing
 from partition_ref.models.compare.refusals import refusals
 from partition_ref.models.compare.row_checker import RowChecker
+from partition_ref.models.compare.scope import scope
 from partition_ref.models.compare.unread import compare_unread
 from partition_ref.models.compare.verdict import ModelComparison, Runs
 from partition_ref.models.compare.witnesses import RowJudge, find_witnesses, select_witnesses
-from partition_ref.models.domain import Domain, Ranges, scope, stated_domain
+from partition_ref.models.domain import Domain, Ranges, stated_domain
 from partition_ref.models.model import Model, checked_tolerance
 from partition_ref.models.precision import Width
 from partition_ref.models.programs import RunnableOnly
