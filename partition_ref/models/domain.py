@@ -50,6 +50,10 @@ class Domain:
     def whole(self) -> Subdomain:
         return dict(enumerate(self.columns))
 
+    @cached_property
+    def has_nan(self) -> bool:
+        return any(doubles.holds(members, doubles.NAN) for members in self.columns)
+
     def without_nan(self) -> "Domain":
         columns = tuple(doubles.intersection(x, doubles.NUMBERS) for x in self.columns)
         return replace(self, columns=columns)

@@ -156,6 +156,10 @@ class Model(Inputs):
     def casts_every_value(self) -> bool:
         return all(fork.numbers == "float32" for tree in self.trees for fork in tree.forks)
 
+    @property
+    def casts_by_column(self) -> bool:
+        return self.origin == "XGBoost"
+
     @collector_paused()
     def apply(self, X: Rows) -> list[tuple[int, ...]]:
         """For each row, its leaf in each tree, as the library numbers them."""

@@ -180,17 +180,20 @@ def run_xgboost(source: Any, iterations: int | None, missing: float, gives_class
     booster = xgboost.Booster(model_file=bytearray(source)) if type(source) is bytes else source
     options = {"iteration_range": (0, iterations or 0), "validate_features": False}
 
-    def predict(rows: Any) -> tuple[Any, Any]:
+    def output(rows: Any, is_margin: bool = False) -> Any:
         try:
             matrix = xgboost.DMatrix(rows, missing=missing, enable_categorical=True)
-            values = booster.predict(matrix, output_margin=gives_class, **options)
+            return booster.predict(matrix, output_margin=is_margin, **options)
         except xgboost.core.XGBoostError:  # DMatrix rejects infinities, but this call does not.
-            kind = "margin" if gives_class else "value"
-            values = booster.inplace_predict(rows, missing=missing, predict_type=kind, **options)
-        if gives_class:
-            powers = numpy.exp(values - values.max(axis=1, keepdims=True).astype(float))
-            values = powers / powers.sum(axis=1, keepdims=True)
-        return values, None
+            kind = "margin" if is_margin else "value"
+            return booster.inplace_predict(rows, missing=missing, predict_type=kind, **options)
+
+    def predict(rows: Any) -> tuple[Any, Any]:
+        if not gives_class:
+            return output(rows), None
+        margins = output(rows, is_margin=True)
+        powers = numpy.exp(margins - margins.max(axis=1, keepdims=True).astype(float))
+        return powers / powers.sum(axis=1, keepdims=True), output(rows).astype(int)
 
     names = tuple(booster.feature_names or ()) or None
     return Runner(library_version("xgboost"), predict, predict, names)

@@ -14,6 +14,7 @@ Routing: TypeAlias = tuple[int, Doubles, Doubles, int, int]
 
 LEAF, NAN_RIGHT, NAN_LEFT, IRREGULAR = range(4)
 """The kinds of node. At the middle two, the numbers that go left are those below one key."""
+_ALIKE = bytes.maketrans(bytes([NAN_LEFT]), bytes([NAN_RIGHT]))
 
 
 class Routings:
@@ -59,6 +60,12 @@ class Routings:
 
     def __iter__(self) -> Iterator[Routing | None]:
         return map(self.__getitem__, range(len(self.kinds)))
+
+    def is_twin(self, other: "Routings", with_nan: bool) -> bool:
+        """Whether at each position both trees send the same doubles to the same children."""
+        kinds = [x.kinds.tobytes().translate(None if with_nan else _ALIKE) for x in (self, other)]
+        one, another = ((x.axes, x.edges, x.lefts, x.rights, x.sides) for x in (self, other))
+        return kinds[0] == kinds[1] and one == another
 
     def splits(self) -> Iterator[tuple[int, int, int]]:
         """The position of each split, with those of its two children."""

@@ -116,6 +116,8 @@ class Inputs:
     """The columns that a pipeline leaves out. They may hold text, which is read as 0."""
     float32_columns: frozenset[int] | None = None
     """For a pipeline that computes in its input's type, the columns that it is given as float32."""
+    needs_floats: frozenset[int] = field(default=frozenset(), compare=False)
+    """The columns in which a pipeline is another function if it is given an integer type."""
     borrows_codes: bool = field(default=False, compare=False)
     """Whether this is a booster with no labels of its own, which was given another model's."""
 
@@ -129,7 +131,12 @@ class Inputs:
 
     @property
     def casts_every_value(self) -> bool:
-        """Whether every split looks at a float32, so that an integer never becomes a double."""
+        """Whether every split looks at a float32, so that an integer need not become a double."""
+        return False
+
+    @property
+    def casts_by_column(self) -> bool:
+        """Whether the library casts each column of a frame alone, and a list as an array."""
         return False
 
     @property
@@ -207,18 +214,25 @@ class Inputs:
             cells[axis] = coded(cells[axis], labels, table.place(axis), declared)
         kinds = [set(map(type, column)) for column in cells]
         is_narrowed = self._width_of(X, kinds) == "float32"
+        skips_doubles = self.casts_every_value and self._keeps_integers(X, kinds)
         for axis, kind in enumerate(kinds):
             if kind != {float} or is_narrowed:
                 with located(table.place(axis)):
                     near = _as_doubles(cells[axis])
-                if kind == {int} and (
-                    is_narrowed or (self.casts_every_value and near != cells[axis])
-                ):
+                if kind == {int} and (is_narrowed or (skips_doubles and near != cells[axis])):
                     # Rounding to a double first could round twice.
                     near = list(map(single_of, cells[axis]))
                 cells[axis] = list(map(nearest_single, near)) if is_narrowed else near
         rows = list(zip(*cells, strict=True))
         return self._with_absent(X, rows) if is_sparse(X) else rows
+
+    def _keeps_integers(self, X: Rows, kinds: Sequence[set[type]]) -> bool:
+        """Whether a table's integers are still integers when the library casts them."""
+        is_whole = all(kind <= {int, bool} for kind in kinds)
+        if is_frame(X):
+            return is_whole or self.casts_by_column
+        kind = getattr(getattr(X, "dtype", None), "kind", None)
+        return kind in "iu" if kind else is_whole and self.casts_by_column
 
     def _width_of(self, X: Rows, kinds: Sequence[set[type]]) -> Width:
         """What the library casts a table to, given the types in each of its columns."""

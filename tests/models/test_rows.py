@@ -200,6 +200,22 @@ def test_a_long_integer_is_rounded_once():
     )
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("library", ["sklearn", "xgboost"])
+def test_a_long_integer_is_rounded_as_the_library_rounds_each_kind_of_table(library):
+    rows = np.array([[2**60, 0], [2**60 + 2**36 + 1, 0], [2**60 + 2**37, 0]])
+    model = ensemble.ExtraTreesRegressor(1, random_state=0)
+    if library == "xgboost":
+        model = xgboost.XGBRegressor(n_estimators=1, min_child_weight=0)
+    model.fit(rows[::2], [0, 1])
+    frame, read, seen = pandas.DataFrame(rows), pr.import_model(model), set()
+    for table in rows, rows.tolist(), rows.astype(object), frame, frame.astype({1: float}):
+        predicted = model.predict(table).tolist()
+        assert [float(x) for (x,) in read.raw(table)] == pytest.approx(predicted)
+        seen.add(predicted[1])
+    assert len(seen) == 2
+
+
 def test_a_booster_without_labels_does_not_pass_against_one_that_has_them():
     frame = pandas.DataFrame({"c": pandas.Categorical(list("abcd") * 100)})
     fitted = lightgbm.LGBMRegressor(n_estimators=3, verbose=-1).fit(frame, frame.c.cat.codes)

@@ -14,6 +14,7 @@ from partition_ref.models.compare.input_columns import (
 from partition_ref.models.links import Link
 from partition_ref.models.model import BOOSTERS, ONNX_IN_PARTS, Model
 from partition_ref.models.programs import Graph
+from partition_ref.models.understood import unreadable
 
 
 def aligned(a: Model, b: Model) -> list[Model]:
@@ -23,6 +24,12 @@ def aligned(a: Model, b: Model) -> list[Model]:
         if x != y:
             raise InputError(f"a has {x} {noun}, but b has {y}", "dimension-mismatch")
     _check_names(a, b)
+    for model, other in (a, b), (b, a):
+        if axes := [axis for axis in sorted(model.needs_floats) if other.accepts[axis].is_whole]:
+            raise unreadable(
+                f"an imputer that fills column {shown(model.axis_names[axes[0]])} with a fraction, "
+                "which it truncates in the integers that the other model takes,"
+            )
     a, b = with_shared_texts(_with_link_of(a, b), _with_link_of(b, a))
     models = [_with_codes_of(a, b, "a"), _with_codes_of(b, a, "b")]
     if a.link.name == b.link.name and a.link != b.link and _is_slope_moved(a, b):

@@ -136,13 +136,11 @@ def _compare(
     )
     is_proved = judge.is_read_alike and (leaves_match or is_tolerated)
     narrower, exclusions = (pairing.domain, []) if is_proved else _narrowed(judge)
-    # Where the leaves match, is rounding sure to be within the tolerance? If not, it is measured.
+    # Where the leaves match, is rounding sure to be within the tolerance?
     is_rounding_small = (is_within_tolerance and not same_arithmetic) or _is_within(
         pairing, _with_rounding(pairing, pairing.storing_bounds(), False), tolerances
     )
-    checker = RowChecker(
-        judge, None if is_rounding_small else tolerances, has_ties and not same_arithmetic
-    )
+    checker = RowChecker(judge, tolerances, has_ties and not same_arithmetic)
     counts, starts = (None, []) if data is None else count_rows(checker, data)
     if not is_proved:
         checker.confirm(find_witnesses(judge, starts))
@@ -151,7 +149,7 @@ def _compare(
     if checker.contradiction and not checker.witnesses:
         raise InputError(f"there is no verdict, since {checker.contradiction}", "contradicted")
     checker.witnesses += (refused := list(refusals(checker, domain_of)))
-    exclusions += ["ties"] * bool(checker.ties or any(x.kind == "tie" for x in checker.witnesses))
+    exclusions += ["ties"] * checker.may_have_ties
     holds_elsewhere = narrower and (is_within_tolerance or (is_rounding_small and not is_proved))
     holds_elsewhere = holds_elsewhere and not checker.has_difference_outside_proof
     # Given a frame, a booster with no labels would use that frame's own codes, and not these.

@@ -162,7 +162,7 @@ def _read(
         (
             is_sparse(block) and x.absent,
             x.is_graph and any(map(is_text, x.codes)),
-            *(x.integers, x.objects, x.casts_every_value, x.preprocess),
+            *(x.integers, x.objects, x.casts_every_value, x.casts_by_column, x.preprocess),
         )
         for x in (*readers, written)
     ]

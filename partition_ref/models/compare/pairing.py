@@ -11,7 +11,7 @@ from itertools import count, islice, starmap, zip_longest
 from partition_ref.exact.planning import Progress
 from partition_ref.models.compare.tree_pair import LeafTolerance, PairDifference, Summand, TreePair
 from partition_ref.models.domain import Domain
-from partition_ref.models.doubles import NAN, ONLY_NAN, holds, key_of
+from partition_ref.models.doubles import ONLY_NAN, key_of
 from partition_ref.models.model import ROUNDOFF, UNDERFLOW, Model
 
 _SIGNATURE_ROWS = 12
@@ -79,7 +79,7 @@ class Pairing:
         """Whether the pairs that differ are proved to match on a smaller domain."""
         if narrower == self.domain:
             return False
-        unproved, lacks_nan = self.unproved(), not any(holds(x, NAN) for x in narrower.columns)
+        unproved, lacks_nan = self.unproved(), not narrower.has_nan
         if all(
             (lacks_nan and all(ONLY_NAN in x.subdomain.values() for x in difference.mismatched))
             or pair.proof(narrower)

@@ -47,17 +47,23 @@ class Evidence(NamedTuple):
 class RowChecker:
     """Collects `witnesses`, the rows with `ties`, and any `contradiction` of a reading."""
 
-    def __init__(self, judge: RowJudge, tolerances: Sequence[Fraction] | None, ties: bool) -> None:
-        """`tolerances` is None if rounding cannot exceed them. `ties` records near ties too."""
+    def __init__(self, judge: RowJudge, tolerances: Sequence[Fraction], ties: bool) -> None:
+        """`ties` records near ties too."""
         self.judge, self.models = judge, (judge.a, judge.b)
         self.libraries = Library(judge.a.program, "a", True), Library(judge.b.program, "b", True)
         self._tolerances, self._records_ties = tolerances, ties
         self.witnesses: list[Witness] = []
         self.ties: list[list[Any]] = []
         self.contradiction: str | None = None
-        self.rows_run = 0
+        self.rows_run, self._is_search_cut_short = 0, False
         self.has_difference_outside_proof = False
         """Whether some row differs for a reason that a proof about the trees does not cover."""
+
+    @property
+    def may_have_ties(self) -> bool:
+        """Whether a tie was found, or was not sought in a forest that differs anyway."""
+        is_found = bool(self.ties) or any(x.kind == "tie" for x in self.witnesses)
+        return is_found or self._is_search_cut_short
 
     def answers(
         self, ones: Sequence[Sequence[float]], others: Sequence[Sequence[float]], given: Any = None
@@ -94,8 +100,10 @@ class RowChecker:
 
     def _likely_ties(self, domain: Domain, rows: Sequence[list[float]]) -> list[list[float]]:
         a = self.judge.a
-        if a.link.name == "identity" and (ties := list(tied_votes(a, domain, rows))):
-            return ties
+        if a.link.name == "identity":
+            self._is_search_cut_short = bool(self.witnesses)  # The rest cannot undo a FAIL.
+            if (ties := list(tied_votes(a, domain, rows))) or self.witnesses:
+                return ties
         runnable = (x for x in zip(self.models, self.libraries, strict=True) if x[1].runner)
         return screened_ties(*side, domain, rows) if (side := next(runnable, None)) else []
 
@@ -136,6 +144,8 @@ class RowChecker:
         if not witness and self.is_rounding_too_large(evidence):
             self.has_difference_outside_proof = True
             self._add(evidence, "rounding", "the libraries' own rounding is past the tolerance")
+        elif not (witness or judge.is_read_alike) and self._values_differ(evidence):
+            self._add(evidence, "link", "for one raw output, they give a class different values")
 
     def is_misread_alone(self, evidence: Evidence) -> bool:
         """Whether a library contradicts its reading, when only one of the two can be run.
@@ -182,13 +192,14 @@ class RowChecker:
         one, other = (answer.values[::-1] for answer in evidence.answers)
         if any(math.isfinite(x) != math.isfinite(y) for x, y in zip(one, other, strict=False)):
             return True
-        limits = self.rounding_limits(evidence.evaluations[0].raw) if one and other else []
+        is_open = one and other and one != other
+        limits = self.rounding_limits(evidence.evaluations[0].raw) if is_open else []
         return any(map(_are_apart, one, other, limits[::-1]))
 
     def rounding_limits(self, raw: Sequence[Fraction]) -> list[Fraction]:
-        """How far apart the tolerance lets the predictions be. Empty if that needs no check."""
+        """How far apart the tolerance lets the predictions be. Empty if the links differ."""
         a, b = self.models
-        if not (self._tolerances and a.link == b.link):
+        if a.link != b.link:
             return []
         allowances = a.link.allowances(raw, self._tolerances, ROUNDOFF[a.sums] + ROUNDOFF[b.sums])
         return [allowance.enclosure(5)[1] for allowance in allowances]

@@ -3,18 +3,20 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import sub
 from typing import NamedTuple
 
 from partition_ref.errors import WorkLimitError
 from partition_ref.limits import MAX_PAIR_STEPS
 from partition_ref.models.domain import Domain, Subdomain
-from partition_ref.models.doubles import FIRST, intersection
+from partition_ref.models.doubles import FIRST, ONLY_NAN, intersection
 from partition_ref.models.imported import ImportedTree, Leaf
 from partition_ref.models.model import Evaluation
 from partition_ref.models.precision import Width
 from partition_ref.models.routings import Routings
 
 _NO_SPLITS = Routings([Leaf()])
+_ALWAYS_LISTED = 64
 
 
 class LeafTolerance(NamedTuple):
@@ -114,11 +116,24 @@ class TreePair:
         """Bound a − b, and list the node pairs below which the leaves may not match.
 
         After the first mismatch, subtrees are bounded by their extreme leaves and not explored,
-        since the number of pairs of leaves can be quadratic.
+        since the number of pairs of leaves can be quadratic. In a large tree NaN may go different
+        ways at most nodes, and then only some of them are listed, at least one for each column.
         """
+        return self._of_twins(domain) or self._walked(domain, stop_at_mismatch)
+
+    def _of_twins(self, domain: Domain) -> PairDifference | None:
+        """The difference, if the trees have the same splits and matching leaves, node for node."""
+        leaves = self.a.values.values(), self.b.values.values()
+        are_twins = self.a.routings(domain).is_twin(self.b.routings(domain), domain.has_nan)
+        if are_twins and all(map(self.tolerance.matches, *leaves)):
+            return PairDifference(min(map(sub, *leaves)), max(map(sub, *leaves)), [])
+        return None
+
+    def _walked(self, domain: Domain, stop_at_mismatch: bool) -> PairDifference:
+        values_a, values_b, matches = self.a.values, self.b.values, self.tolerance.matches
         gaps: list[int] = []
         mismatched: list[NodePair] = []
-        values_a, values_b, matches = self.a.values, self.b.values, self.tolerance.matches
+        nan_axes, axes = set[int](), self.a.routings().axes
         work = iter(range(MAX_PAIR_STEPS))
         for nodes in self._node_pairs(domain):
             if nodes.a in values_a and nodes.b in values_b:
@@ -132,8 +147,12 @@ class TreePair:
                         break
                 else:
                     continue
-            mismatched.append(nodes)
             gaps += self._span(nodes.a, nodes.b)
+            if nodes.parents and nodes.subdomain[axis := axes[nodes.parents[0]]] == ONLY_NAN:
+                if axis in nan_axes and len(mismatched) >= _ALWAYS_LISTED:
+                    continue
+                nan_axes.add(axis)
+            mismatched.append(nodes)
             if stop_at_mismatch:
                 break
         return PairDifference(min(gaps), max(gaps), mismatched)

@@ -150,7 +150,7 @@ class ModelComparison:
         values, elsewhere = _EXCLUSIONS.get((self.only_on or "").removesuffix(" or ties"), ("", ""))
         proved = f" {elsewhere}{' and without ties' * has_ties} they are the same function."
         if self.witnesses:
-            only = f" only on rows with {values}{', and on ties' * has_ties}"
+            only = f" only on rows with {values}{', or on ties' * has_ties}"
             return (
                 f"FAIL: the models differ{only}.{proved}" if values else "FAIL: the models differ."
             )

@@ -35,6 +35,7 @@ from partition_ref.models.steps import Feature, Monotone
 from partition_ref.models.understood import check_known, unreadable
 
 _WIDTHS: dict[int, Width] = {1: "float32", 11: "float64"}
+_LISTS = {6: "floats", 7: "ints", 8: "strings"}
 _LABEL_TYPES = {int: 7, str: 8}
 _LARGEST_INTEGERS = {"int32": 2.0**31 - 1, "int64": 2.0**53}  # Past 2⁵³, some are no doubles.
 _LINKS: dict[str, LinkName] = {"Exp": "exp", "Sigmoid": "logistic"}
@@ -113,6 +114,7 @@ def onnx_model(source: Any) -> Model:
         import onnx
     except ImportError:
         raise missing_extra("onnx", "Reading ONNX") from None
+    program = Graph(source if isinstance(source, bytes) else source.SerializeToString())
     if isinstance(source, bytes):
         try:
             source = onnx.load_model_from_string(source)
@@ -120,7 +122,6 @@ def onnx_model(source: Any) -> Model:
             raise InputError("it is cut short, or is no ONNX model") from None
     for tensor in source.graph.initializer:
         _refuse_external_data(tensor)
-    program = Graph(source.SerializeToString())
     with runnable_by(program):
         model = _read(source)
     has_argmax = any(node.op_type == "ArgMax" for node in source.graph.node)
@@ -222,7 +223,10 @@ def _results(node: Any, inputs: Sequence[Any], reading: GraphReading) -> Sequenc
 
     operator, given, has_doubles = node.op_type, {}, False
     for attribute in node.attribute:
-        name, value = attribute.name.removesuffix("_as_tensor"), get_attribute_value(attribute)
+        name, field = attribute.name.removesuffix("_as_tensor"), _LISTS.get(attribute.type, "")
+        # A tree operator's lists may have millions of entries, so they are not copied.
+        is_long = field and name.startswith(("nodes_", "target_", "class_"))
+        value = getattr(attribute, field) if is_long else get_attribute_value(attribute)
         if attribute.type == attribute.TENSOR:
             has_doubles |= name.endswith("weights") and _WIDTHS.get(value.data_type) == "float64"
             value = _constant(value) if operator == "Constant" else _constant(value).values

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
@@ -84,37 +84,39 @@ def operator_model(
     classes = listed_classes(given) if is_classifier else ()
     outputs = checked_outputs(1 if len(classes) == 2 else len(classes) or given["n_targets"])
     base = given.get("base_values") or []
-    cutoff = _checked_cutoff(trees, len(classes), given) if classes else Fraction(0)
+    cutoff = _checked_cutoff(len(classes), given) if classes else Fraction(0)
     if len(base) not in (0, outputs):
         raise unreadable(f"a list of {len(base)} base values for {outputs} outputs")
-    if outputs > 1 and not classes:
-        # Against the standard, onnxruntime swaps these two transforms, and may drop such a base.
-        if is_new and transform != b"NONE":
-            raise unreadable("SOFTMAX or LOGISTIC in version 5, which runtimes treat differently,")
-        if any(base) and _always_scored(trees) < outputs:
-            raise unreadable(
-                "a base for a target with no weight, which runtimes treat differently,"
-            )
+    # Against the standard, onnxruntime swaps these two transforms.
+    if is_new and outputs > 1 and transform != b"NONE":
+        raise unreadable("SOFTMAX or LOGISTIC in version 5, which runtimes treat differently,")
     builder = TreeBuilder(reading.dimension)
     # onnxruntime compares an integer with a threshold in float32.
     width: Width = "float64" if columns.dtype == "float64" else "float32"
     features = [x.cast(width) for x in columns.features]
     pulled_back = reading.puller(features)
     plain = {i: (x.axis, x.plain_width) for i, x in enumerate(features)}
+    always_scored: set[int] = set()  # The outputs that have a weight at every leaf of some tree.
     for tree in trees:
-        named = {output for weights in tree.leaves.values() for output in weights} or {0}
+        patterns = set(map(frozenset, tree.leaves.values()))
+        if classes and not all(patterns):
+            raise unreadable("a classifier with a leaf that has no weight")
+        named = set().union(*patterns) or {0}
+        always_scored |= named.intersection(*patterns)
         if not 0 <= min(named) <= max(named) < outputs:
             raise InputError(
                 f"the leaves of tree {len(builder.trees)} do not fit {outputs} outputs"
             )
         read = _reader(tree, range(min(named), max(named) + 1), plain, pulled_back)
         builder.add(read, tree.root, output=min(named), name=lambda i: max(i, ~i))
+    if len(always_scored) < outputs > 1:
+        _check_unscored(base, given["class_weights"] if classes else None)
     return Model(
         library="ONNX",
         trees=tuple(builder.trees),
         accepts=(Accepts(),) * reading.dimension,
         base=tuple(map(Fraction, base or [0] * outputs)),
-        scale=Fraction(1, len(trees) if aggregate == b"AVERAGE" else 1),
+        scale=Fraction(1, len(builder.trees) if aggregate == b"AVERAGE" else 1),
         # onnxruntime ignores these transforms in a regressor with one target.
         link=Link(_LINKS[transform] if classes or outputs > 1 else "identity"),
         classes=classes,
@@ -130,63 +132,71 @@ def listed_classes(given: Mapping[str, Any]) -> tuple[Label, ...]:
     return tuple(texts or given["classlabels_int64s"])
 
 
-def _checked_cutoff(trees: Sequence[_Tree], classes: int, given: Mapping[str, Any]) -> Fraction:
-    """The classifier's cutoff. Refuses one whose label does not simply follow from its scores."""
-    leaves = [weights for tree in trees for weights in tree.leaves.values()]
-    if classes == 1 or not all(leaves):
-        raise unreadable("a classifier with one class, or with a leaf that has no weight,")
-    least, base = min(given["class_weights"]), given.get("base_values", ())
-    is_softmax = given.get("post_transform") == b"SOFTMAX"
-    if classes == 2:
-        if len(base) > 1 or is_softmax or any(given["class_ids"]):
-            raise unreadable("a classifier of two classes that is not one sum on class id 0")
-        return Fraction(least >= 0, 2)
-    # onnxruntime skips a class for which none of the row's leaves has a weight.
-    if not base and least <= 0 and _always_scored(trees) < classes:
+def _check_unscored(base: Sequence[float], class_weights: Sequence[float] | None) -> None:
+    """onnxruntime skips an output for which none of the row's leaves has a weight."""
+    if class_weights and not base and min(class_weights) <= 0:
         raise unreadable("a classifier that may leave a class without a score")
-    return Fraction(0)
+    if any(base) and not class_weights:
+        raise unreadable("a base for a target with no weight, which runtimes treat differently,")
 
 
-def _always_scored(trees: Sequence[_Tree]) -> int:
-    """How many outputs have a weight at every leaf of some tree."""
-    return len({x for tree in trees for x in set.intersection(*map(set, tree.leaves.values()))})
+def _checked_cutoff(classes: int, given: Mapping[str, Any]) -> Fraction:
+    """The classifier's cutoff. Refuses one whose label does not simply follow from its scores."""
+    if classes == 1:
+        raise unreadable("a classifier with one class")
+    if classes > 2:
+        return Fraction(0)
+    is_softmax = given.get("post_transform") == b"SOFTMAX"
+    if len(given.get("base_values", ())) > 1 or is_softmax or any(given["class_ids"]):
+        raise unreadable("a classifier of two classes that is not one sum on class id 0")
+    return Fraction(min(given["class_weights"]) >= 0, 2)
 
 
-def _old_trees(given: Mapping[str, Any], prefix: str) -> list[_Tree]:
-    """The trees of an operator of version 1 or 3."""
-    weights: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
-    lists = (given[f"{prefix}_{key}"] for key in ("treeids", "nodeids", "ids", "weights"))
-    for tree, node, output, weight in zip(*lists, strict=True):
-        if output in weights[tree, node]:
-            raise unreadable("a leaf with two weights for one output")
-        weights[tree, node][output] = weight
+def _old_trees(given: Mapping[str, Any], prefix: str) -> Iterator[_Tree]:
+    """The trees of an operator of version 1 or 3, made one at a time to save memory."""
     keys = ("treeids", "nodeids", "modes", "featureids", "values", "truenodeids", "falsenodeids")
-    rows = zip(*(given[f"nodes_{key}"] for key in keys), _flags(given), strict=True)
-    trees: dict[int, _Tree] = {}
-    for number, group in groupby(rows, key=lambda row: row[0]):
-        nodes = list(group)
+    node_lists = [*(given[f"nodes_{key}"] for key in keys), _flags(given)]
+    weight_lists = [given[f"{prefix}_{key}"] for key in ("treeids", "nodeids", "ids", "weights")]
+    weight_spans = _spans(weight_lists)
+    for number, (span, *more) in _spans(node_lists).items():
+        weights: dict[int, dict[int, float]] = defaultdict(dict)
+        for own in weight_spans[number]:
+            for node, output, weight in zip(*(x[own] for x in weight_lists[1:]), strict=True):
+                if output in weights[node]:
+                    raise unreadable("a leaf with two weights for one output")
+                weights[node][output] = weight
+        nodes = list(zip(*(x[span] for x in node_lists[1:]), strict=True))
         forks = {
             node: (mode, column, (value,), flag == 1, true, false)
-            for _, node, mode, column, value, true, false, flag in nodes
+            for node, mode, column, value, true, false, flag in nodes
             if mode != b"LEAF"
         }
-        leaves = {row[1]: weights[number, row[1]] for row in nodes if row[2] == b"LEAF"}
-        if number in trees or len(forks.keys() | leaves.keys()) < len(nodes):
+        leaves = {row[0]: weights[row[0]] for row in nodes if row[1] == b"LEAF"}
+        if more or len(forks.keys() | leaves.keys()) < len(nodes):
             raise InputError(f"the nodes of tree {number} are scattered, or one is listed twice")
         # With one target, onnxruntime uses the `nodes_values` entry of such a leaf as its weight.
-        if any(row[4] and not leaves[row[1]] for row in nodes if row[2] == b"LEAF"):
+        if any(row[3] and not leaves[row[0]] for row in nodes if row[1] == b"LEAF"):
             raise unreadable("a leaf that has a value in nodes_values but no weight")
         if _MEMBER in (fork[0] for fork in forks.values()):
             raise unreadable("BRANCH_MEMBER before version 5")
-        trees[number] = _Tree(nodes[0][1], forks, leaves)
-    return list(trees.values())
+        yield _Tree(nodes[0][0], forks, leaves)
+
+
+def _spans(lists: Sequence[Sequence[Any]]) -> dict[int, list[slice]]:
+    """Where each tree's entries are in some parallel lists. The first has the trees' numbers."""
+    if len(set(map(len, lists))) > 1:
+        raise ValueError("the lists of a tree operator differ in length")
+    spans, start = defaultdict(list), 0
+    for number, group in groupby(lists[0]):
+        spans[number].append(slice(start, start := start + len(list(group))))
+    return spans
 
 
 def _flags(given: Mapping[str, Any]) -> Sequence[int]:
     return given.get("nodes_missing_value_tracks_true") or [0] * len(given["nodes_modes"])
 
 
-def _new_trees(given: Mapping[str, Any]) -> list[_Tree]:
+def _new_trees(given: Mapping[str, Any]) -> Iterator[_Tree]:
     """The trees of version 5.
 
     It numbers leaves separately from splits, so leaf k becomes node ~k.
@@ -210,7 +220,6 @@ def _new_trees(given: Mapping[str, Any]) -> list[_Tree]:
         children = ~true if true_leaf else true, ~false if false_leaf else false
         forks[node] = modes[mode], column, values, flag == 1, *children
     weights = list(zip(given["leaf_targetids"], given["leaf_weights"], strict=True))
-    trees = []
     for root in given["tree_roots"]:
         own, leaves, waiting = {}, {}, [root]
         for node in waiting:
@@ -219,8 +228,7 @@ def _new_trees(given: Mapping[str, Any]) -> list[_Tree]:
             elif node not in own:
                 own[node] = fork = forks.pop(node)
                 waiting += fork[4:]
-        trees.append(_Tree(root, own, leaves))
-    return trees
+        yield _Tree(root, own, leaves)
 
 
 def _next_set(members: Any) -> tuple[float, ...]:

@@ -90,7 +90,7 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
     if reader.depends_on_type:
         retyped = partial(pipeline_model, pipeline, last)
         model = replace(model, float32_columns=singles, retyped=retyped, integers="float64")
-    return replace(model, program=program, absent=None)
+    return replace(model, program=program, absent=None, needs_floats=frozenset(reader.needs_floats))
 
 
 def _trees_as_run(last: Model, final: Any, features: Sequence[Feature]) -> Sequence[ImportedTree]:

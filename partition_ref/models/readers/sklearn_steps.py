@@ -38,6 +38,8 @@ class StepReader:
         self.changes_values = False
         self.depends_on_type = False
         """Whether the steps may give other values for a float32 than for the same double."""
+        self.needs_floats: set[int] = set()
+        """The columns whose fill value would lose its fraction in an array of integers."""
 
     def after(self, step: Any, features: list[Feature]) -> list[Feature]:
         if step is None or isinstance(step, str):
@@ -119,6 +121,8 @@ class StepReader:
                 (fill,) = fills[i : i + 1].astype(getattr(step, "_fill_dtype", fills.dtype))
                 self.depends_on_type |= not isinstance(fill, str)
                 value = self.inputs.value(feature, plain(fill))
+                if keeps_type and value % 1 and marker == marker:
+                    self.needs_floats.add(feature.axis)
                 table = {self.inputs.key(feature, marker): value}
                 filled = feature.then(Lookup(table))._replace(dtype="float64")
                 results.append(filled.cast(feature.dtype))

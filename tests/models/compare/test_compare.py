@@ -440,3 +440,17 @@ def test_the_first_double_that_fails_a_float32_test(threshold, relation):
     first = doubles.double_of(doubles.on_singles((doubles.key_of(threshold), doubles.END))[0])
     assert array("f", [first])[0] == first >= threshold
     assert first == -math.inf or next_single(first, -1) < threshold
+
+
+def test_a_column_on_which_nan_goes_astray_is_found_after_many_splits_on_another():
+    def comb(missing):
+        """NaN reaches every split on column 0, since those are side by side."""
+        tree = cut(1, 0, 0, 1000, missing=missing)
+        for step in range(200):
+            tree = cut(2, -step, tree, cut(0, 0, 0, 1, missing=missing), missing="right")
+        return form(tree, features=3)
+
+    rows = [[0, math.nan, -500], [math.nan, 0, -100], [0, 0, -100]] * 200
+    result = pr.compare(comb("left"), comb("right"), data=rows)
+    assert (result.only_on, result.bound, result.witnesses[0].gap) == ("nan", 1000, 1000)
+    assert result.data.differing == tuple(i for i in range(600) if i % 3 < 2)

@@ -105,6 +105,32 @@ def test_a_runtime_that_errs_only_on_special_values_is_caught(is_misread, monkey
     assert is_misread(np.array([x.row for x in result.witnesses], "float32")).all()
 
 
+def test_the_rows_on_which_a_runtime_errs_are_counted(monkeypatch):
+    with_runtime(monkeypatch, lambda out, x: [out[0] + (x[:, :1] == 77)])
+    rows = np.nan_to_num(np.tile(X, (4, 1)))
+    rows[[500, 900], 0] = 77
+    result = pr.compare(fitted("xgb"), converted("xgb"), data=rows)
+    assert (result.witnesses[0].kind, result.data.differing) == ("library", (500, 900))
+
+
+def test_the_class_that_a_booster_predicts_is_held_to_its_scores(monkeypatch):
+    booster = xgboost.train(
+        {"objective": "multi:softmax", "num_class": 3},
+        xgboost.DMatrix(X, np.digitize(Y, [-0.5, 0.5])),
+        2,
+    )
+    assert pr.compare(booster, booster).same
+    real = xgboost.Booster.inplace_predict
+
+    def shifted(*arguments, predict_type, **options):
+        given = real(*arguments, predict_type=predict_type, **options)
+        return given if predict_type == "margin" else (given + 1) % 3
+
+    monkeypatch.setattr(xgboost.Booster, "inplace_predict", shifted)
+    with refused("contradicts our reading of a: it gives the class"):
+        pr.compare(booster, booster)
+
+
 def test_a_reading_that_is_contradicted_where_the_programs_agree_is_refused(tmp_path):
     model = deepcopy(fitted("tree"))
     model.predict = lambda rows: fitted("tree").predict(rows) + 1
@@ -552,7 +578,8 @@ def test_a_negated_probability_is_no_pass_although_the_class_never_changes(tmp_p
     name = next(x for x in graph.graph.node if x.op_type == "Sub").input[0]
     one = next(x for x in graph.graph.initializer if x.name == name)
     one.CopyFrom(onnx.numpy_helper.from_array(np.zeros_like(onnx.numpy_helper.to_array(one)), name))
-    assert not pr.compare(forest, graph).same
+    result = pr.compare(forest, graph)
+    assert (result.same, result.witnesses[0].kind) == (False, "link")
 
 
 def test_a_graph_that_gives_only_the_label_needs_no_softmax(tmp_path):

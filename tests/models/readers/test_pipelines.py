@@ -393,6 +393,19 @@ def test_none_is_an_unknown_category_and_the_text_nan_is_ambiguous(tmp_path):
         pr.import_model(chain(hot(), tree()).fit(column("a", "None"), [0, 1])).raw(column(None))
 
 
+def test_a_fill_value_that_integers_would_truncate_is_refused(tmp_path):
+    rows = np.array([[2.5], [2.5], [2], [3], [-1]])
+    model = chain(Imputer(missing_values=-1, strategy="most_frequent"), tree())
+    model.fit(rows, [50, 50, 0, 0, 50])
+    assert (*model.predict([[-1.0]]), *model.predict([[-1]])) == (50, 0)
+    assert pr.export_model(model, tmp_path / "model.onnx").same
+    graph = onnx.load(tmp_path / "model.onnx")
+    graph.graph.input[0].type.tensor_type.elem_type, graph.graph.input[0].name = 7, "whole"
+    graph.graph.node.insert(0, onnx.helper.make_node("Cast", ["whole"], ["X"], to=11))
+    with refused("fills column 'x0' with a fraction"):
+        pr.compare(model, graph)
+
+
 def test_the_verdict_says_in_what_form_a_booster_must_be_given_its_rows(tmp_path):
     def scope(booster, rows, **options):
         fitted = booster.fit(rows[:, None], rows % 7, **options)
