@@ -14,10 +14,9 @@ from flint import acb, arb, ctx, fmpq
 from john_peer import arb_ends, arb_error, random_cell
 
 from partition_ref import john
-from partition_ref.john.fast.asymptotic_series import AsymptoticSeries
 from partition_ref.john.fast.contour import Contour
 from partition_ref.john.fast.generating_function import FloatEstimate
-from partition_ref.john.fast.power_series import PowerSeries
+from partition_ref.john.fast.sinc_series import SincSeries
 from partition_ref.john.probability import cheapest_plan
 
 Ends = tuple[Fraction, Fraction]
@@ -65,7 +64,7 @@ def by_saddle_integral(setting: john.Setting, bits: int) -> Ends | None:
 
 def by_another_method(setting: john.Setting, bits: int) -> Ends | None:
     chosen, estimate = cheapest_plan(setting, bits + 16), FloatEstimate.of(setting)
-    methods = (m for m in (PowerSeries, AsymptoticSeries, Contour) if not isinstance(chosen, m))
+    methods = (m for m in (SincSeries, Contour) if not isinstance(chosen, m))
     plans = [plan for method in methods if (plan := method.plan(estimate, bits + 16))]
     return min(plans, key=lambda plan: plan.cost).enclose(setting).ends() if plans else None
 

@@ -13,6 +13,11 @@ def pi(bits: int) -> Ball:
 
 
 @lru_cache(maxsize=64)
+def root_pi(bits: int) -> Ball:
+    return pi(bits).sqrt()
+
+
+@lru_cache(maxsize=64)
 def log_two(bits: int) -> Ball:
     """log 2 = 2 artanh(1/3)."""
     return Ball.of(2 * inverse_arctan(3, 1, rounded_up(bits)), bits)

@@ -10,7 +10,7 @@ from math import comb
 
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.constants import pi, rounded_up
+from partition_ref.exact.constants import pi, root_pi, rounded_up
 from partition_ref.exact.elementary import log, whole_bits
 from partition_ref.exact.hypergeometric import Hypergeometric
 from partition_ref.exact.incomplete import Ratio, incomplete
@@ -54,12 +54,13 @@ def _at_long_point(x: Ball, bits: int) -> Ball:
     argument = Real.enclosed_by(lambda fine: -(Ball.of(x, fine) ** 2).scaled(-1))
     series = Hypergeometric(((1, 3),), argument)
     fine = bits + 8 + (series.peak_bits() if x.mid < 0 else 0)  # The sum cancels ½ in the tail.
-    total = series.enclose(*series.plan(fine)) * x * _normal_peak(rounded_up(fine))
+    total = series.enclose(*series.plan(fine)) * x * normal_peak(rounded_up(fine))
     return Ball.of(total + Fraction(1, 2), bits)
 
 
 @lru_cache(maxsize=64)
-def _normal_peak(bits: int) -> Ball:
+def normal_peak(bits: int) -> Ball:
+    """The standard normal density at 0."""
     return 1 / (2 * pi(bits)).sqrt()
 
 
@@ -78,7 +79,7 @@ def gamma_step(n: int, bits: int) -> Ball:
     if n > 4 * fine:
         return Ball.of((Fraction(n, 2) / gauss_series(n, fine)).sqrt(), bits)
     k = n // 2
-    central = Ball.of(comb(2 * k, k), fine).scaled(-2 * k) * pi(fine).sqrt()
+    central = Ball.of(comb(2 * k, k), fine).scaled(-2 * k) * root_pi(fine)
     return Ball.of(1 / central if n % 2 else k * central, bits)
 
 

@@ -11,15 +11,14 @@ from partition_ref.exact.functions import normal_bayes_risk
 from partition_ref.exact.numbers import Number, rational
 from partition_ref.exact.planning import cheapest, least_enough
 from partition_ref.exact.real import Real
-from partition_ref.john.fast.asymptotic_series import AsymptoticSeries
 from partition_ref.john.fast.contour import Contour
 from partition_ref.john.fast.generating_function import FloatEstimate
-from partition_ref.john.fast.power_series import PowerSeries
 from partition_ref.john.fast.saddle_series import SaddleSeries
+from partition_ref.john.fast.sinc_series import SincSeries
 from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, setting_from, with_keywords
 from partition_ref.limits import MAX_TRAINING_SIZE
 
-Method: TypeAlias = PowerSeries | AsymptoticSeries | SaddleSeries | Contour
+Method: TypeAlias = SincSeries | SaddleSeries | Contour
 
 
 @with_keywords
@@ -94,7 +93,7 @@ def checked_chance(value: Number, name: str) -> Fraction:
 def cheapest_plan(setting: Setting, bits: int) -> Method:
     """The method and the amount of work for about `bits` good bits. Any plan gives a true ball."""
     estimate = FloatEstimate.of(setting)
-    methods: tuple[type[Method], ...] = (AsymptoticSeries, PowerSeries, SaddleSeries, Contour)
+    methods: tuple[type[Method], ...] = (SincSeries, SaddleSeries, Contour)
     best = cheapest(method.plan(estimate, bits) for method in methods)
     if best is None:
         raise WorkLimitError(f"no method reaches {bits:,} bits here")

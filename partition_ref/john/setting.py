@@ -92,7 +92,7 @@ class Setting:
     @property
     def means_known(self) -> bool:
         """Whether both sizes are infinite, so that ρ = 1 and the rule is Bayes's."""
-        return self.n1 == self.n2 == INF
+        return isinstance(self.n1, Infinity) and isinstance(self.n2, Infinity)
 
     def p_with_angle(self, formula: str) -> int:
         """p, for a formula in the angle t of (2.21), which at p = 1 has no density."""
@@ -176,13 +176,13 @@ def _squared(distance: Number | None, distance_squared: Number | None) -> Fracti
     name, given, power = "distance", distance, 1
     if distance is None:
         name, given, power = "distance_squared", distance_squared, 2
-    value = rational(given, name)
-    if not 0 <= value <= MAX_MAHALANOBIS_DISTANCE**power:
+    n, d = (value := rational(given, name)).as_integer_ratio()
+    if not 0 <= n <= d * MAX_MAHALANOBIS_DISTANCE**power:
         raise InputError(
             f"{name} is {shown(given)}, but must be from 0 to {MAX_MAHALANOBIS_DISTANCE**power:,}",
             "out-of-range",
         )
-    return value ** (2 // power)
+    return value if distance is None else Fraction(n * n, d * d)
 
 
 class SettingFunction(Protocol):

@@ -19,11 +19,10 @@ from partition_ref.exact.planning import BOUND_BITS
 from partition_ref.exact.real import Real
 from partition_ref.exact.special import log_gamma
 from partition_ref.exact.trapezoid import rest_after, step_and_error
-from partition_ref.lda.angles import check_work
+from partition_ref.lda.angles import STEPS_PER_MICROSECOND, check_work
 from partition_ref.lda.design import StandardForm
 
 _ZERO = Real(0)
-_STEPS_PER_MICROSECOND = 3  # The work limit counts the steps of the series.
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class ErrorIntegral:
             return self.given_turn(_ZERO).ball(bits)
         # A first, shallow pass settles the places of a tiny error. Only its digits need a deep one.
         depth = bits + min(self._leading_zeros, max(32, 2 * bits - 100))
-        check_work(_STEPS_PER_MICROSECOND * self._cost_at(depth))
+        check_work(STEPS_PER_MICROSECOND * self._cost_at(depth))
         return Ball.of(self.enclose(depth, depth), bits)
 
     def cost(self, bits: int) -> float:

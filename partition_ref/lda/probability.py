@@ -18,7 +18,7 @@ from partition_ref.john.probability import checked_chance
 from partition_ref.john.setting import ERROR_RANGE, HALF, Setting, setting_from
 from partition_ref.lda.design import Design, reciprocal
 from partition_ref.lda.integral import ErrorIntegral
-from partition_ref.lda.series import ErrorSeries
+from partition_ref.lda.series import ErrorSeries, TurnedSeries
 
 _TOO_CHEAP_TO_COMPARE = 10**5  # Microseconds. Finding the cost of the integral takes time too.
 
@@ -131,19 +131,29 @@ def error_of(design: Design) -> Real:
             "priors imply another. Use `simulate`, or `cutoff=0`",
             "no-exact-form",
         )
-    form = design.standard_form()
-    integral = ErrorIntegral(setting.p, n, form, design.cutoff)
-    series = ErrorSeries(setting.p, n, form)
-    enclose = integral.ball if design.has_cutoff else partial(_by_the_quicker, series, integral)
+    enclose: Callable[[int], Ball]
+    if design.has_cutoff:
+        enclose = _integral(design, n).ball
+    elif is_johns:
+        enclose = partial(_by_the_quicker, design, TurnedSeries(setting, n))
+    else:
+        enclose = partial(
+            _by_the_quicker, design, ErrorSeries(setting.p, n, design.standard_form())
+        )
     return Real.enclosed_by(
         enclose, between=ERROR_RANGE if is_johns else ANY_CHANCE, is_costly=True
     )
 
 
-def _by_the_quicker(series: ErrorSeries, integral: ErrorIntegral, bits: int) -> Ball:
+def _integral(design: Design, n: int) -> ErrorIntegral:
+    return ErrorIntegral(design.setting.p, n, design.standard_form(), design.cutoff)
+
+
+def _by_the_quicker(design: Design, series: TurnedSeries | ErrorSeries, bits: int) -> Ball:
     """The error at cutoff 0. A singular estimate has only the series."""
-    if series.n < series.p or (cost := series.cost(bits)) < _TOO_CHEAP_TO_COMPARE:
+    if series.n < design.setting.p or (cost := series.cost(bits)) < _TOO_CHEAP_TO_COMPARE:
         return series.ball(bits)
+    integral = _integral(design, series.n)
     return (series if cost < integral.cost(bits) else integral).ball(bits)
 
 

@@ -1,6 +1,7 @@
-"""The error with an estimated Σ and no cutoff: the mean of Φ(−X), by Taylor's series for Φ.
+"""The error with an estimated Σ and no cutoff, by a series for each rule.
 
-X = A cos α + ζ sin t sin α ξ, where A = κ‖u‖ + ζ cos t. The series and its remainder are (2) and
+For the linear rule it is the mean of Φ(−X), by Taylor's series for Φ. Here
+X = A cos α + ζ sin t sin α ξ, where A = κ‖u‖ + ζ cos t. That series and its remainder are (2) and
 (3) of proofs_notes/17-lda.md.
 """
 
@@ -16,15 +17,43 @@ from partition_ref.exact.ball import Ball
 from partition_ref.exact.constants import pi
 from partition_ref.exact.numbers import rational
 from partition_ref.exact.planning import BOUND_BITS, least_enough, work
-from partition_ref.lda.angles import bits_lost, check_work, polar_moments, turning_moments
+from partition_ref.john.fast.generating_function import FloatEstimate
+from partition_ref.john.fast.sinc_series import SincSeries
+from partition_ref.john.setting import Setting
+from partition_ref.lda.angles import (
+    STEPS_PER_MICROSECOND,
+    bits_lost,
+    check_work,
+    polar_moments,
+    turning_law,
+    turning_moments,
+)
 from partition_ref.lda.design import StandardForm
 from partition_ref.lda.layers import Layer, Skew, cosine_layers
 from partition_ref.limits import MAX_LDA_WORK
 
 
 @dataclass(frozen=True)
+class TurnedSeries:
+    """The error of John's rule, when S has n degrees of freedom and so turns u by an angle α."""
+
+    setting: Setting
+    n: int
+
+    def ball(self, bits: int) -> Ball:
+        """The error, to about `bits` good bits. It is no smaller than when Σ is known."""
+        plan = SincSeries.plan(FloatEstimate.of(self.setting), bits)
+        check_work(STEPS_PER_MICROSECOND * plan.cost)
+        return Ball.of(plan.enclose(self.setting, turning_law(self.setting.p, self.n)), bits)
+
+    def cost(self, bits: int) -> float:
+        """About the microseconds that they would take."""
+        return SincSeries.plan(FloatEstimate.of(self.setting), bits).cost
+
+
+@dataclass(frozen=True)
 class ErrorSeries:
-    """Pr(u S⁻¹ (κu + v)′ < 0) in p ≥ 2 dimensions, where S has n degrees of freedom."""
+    """The linear rule's Pr(u S⁻¹ (κu + v)′ < 0), for p ≥ 2 and an S with n degrees of freedom."""
 
     p: int
     n: int
@@ -40,7 +69,7 @@ class ErrorSeries:
             terms, fine = self.plan(bits)
         except WorkLimitError:
             return math.inf
-        return work(terms**2, fine) / 3
+        return work(terms**2, fine) / STEPS_PER_MICROSECOND
 
     def enclose(self, terms: int, bits: int) -> Ball:
         """The error, from so many powers of X at this precision. Any plan gives a true ball."""
@@ -71,22 +100,14 @@ class ErrorSeries:
         """The table of the means of (A/L)²ᵏ⁺¹ sin²ᵐt."""
         cosines, lengths = polar_moments(self.p, self.form.eta, terms, bits)
         eta, zeta, kappa, _ = self.form
-        along = zeta.ball(bits) / reach
-        if skew := self._skew(reach):
-            sigma, outward = (kappa * eta + 2 * zeta).ball(bits) / reach, kappa.ball(bits) / reach
-            first = lengths.scaled(outward).plus(cosines.scaled(along))
-            return skew.layers(cosines.scaled(sigma), first)
-        powers, square = [along], along * along
-        while len(powers) < terms:
-            powers.append(powers[-1] * square)
-        scales = Layer.of(powers, bits)
-        return (layer.times(scales, bits) for layer in cosine_layers(cosines))
+        along, outward = zeta.ball(bits) / reach, kappa.ball(bits) / reach
+        first = lengths.scaled(outward).plus(cosines.scaled(along))
+        zeroth = cosines.scaled((kappa * eta + 2 * zeta).ball(bits) / reach)
+        return self._skew(reach).layers(zeroth, first)
 
-    def _skew(self, reach: int) -> Skew | None:
-        """Only the linear rule has κ ≠ 0, and for it these three numbers are rational."""
+    def _skew(self, reach: int) -> Skew:
+        """For the linear rule, these three numbers are rational."""
         eta, zeta, kappa, _ = self.form
-        if kappa.exact == 0:
-            return None
         sigma = kappa * eta + 2 * zeta
         numbers = (sigma / reach) ** 2, zeta / sigma if sigma else 0, (kappa / reach) ** 2
         return Skew(self.p, *map(rational, numbers))
@@ -106,13 +127,9 @@ class ErrorSeries:
         terms = least_enough(enough, 1, math.isqrt(MAX_LDA_WORK)) or MAX_LDA_WORK
         check_work(work(terms**2, depth))
         reach = self._reach(terms)
-        # The terms alternate, and are as large as those of exp(x²/2) at x = L + ζ. An error that
-        # doubles with each layer makes that L + ζ√2.
-        fine = depth + 2 * terms.bit_length() + 8
-        if skew := self._skew(reach):
-            fine += _largest_term(reach + zeta, terms) + terms + max(skew.gains(terms)).bit_length()
-        else:
-            fine += _largest_term(reach + 1.42 * zeta, terms)
+        # The terms alternate, and are as large as those of exp(x²/2) at x = L + ζ.
+        fine = depth + 2 * terms.bit_length() + 8 + _largest_term(reach + zeta, terms)
+        fine += terms + max(self._skew(reach).gains(terms)).bit_length()
         start = work(20 * terms, fine + bits_lost(self.p, self.form.eta, terms))
         check_work(start + work(terms**2, fine))
         return terms, fine

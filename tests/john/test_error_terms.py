@@ -4,6 +4,7 @@ The enclosure must still hold. Where a bound is generous, it is also held to its
 notes, so that shrinking it fails too.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -14,115 +15,55 @@ import pytest
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.real import Real
 from partition_ref.john import Setting, bounds
-from partition_ref.john.fast import asymptotic_series, contour, power_series
-from partition_ref.john.fast.asymptotic_series import AsymptoticSeries
+from partition_ref.john.fast import contour
 from partition_ref.john.fast.contour import Contour
-from partition_ref.john.fast.generating_function import error_from_integral
-from partition_ref.john.fast.power_series import PowerSeries
+from partition_ref.john.fast.sinc_series import SincSeries, weights
 from partition_ref.john.poisson_mean import PoissonMean
 from tests.john.reference import MP, holds, mpf, noncentral_f, parameters, radius
 
 truth = cache(noncentral_f)
 SMALL, MIDDLE = Setting(3, 2, 3, distance=1), Setting(12, 9, 7, distance=3)
-A, B_SQUARED = Fraction(7, 3), Fraction(5, 2)
 
 
 def near(ball, value):
     return abs(mpf(ball.ends()[1]) / value - 1) < 1e-9
 
 
-def test_shortened_coefficients_are_paid_for():
-    setting = Setting(3, 2, 3, distance="1.0000001")
-    _, _, eta, zeta = parameters(setting)
-    seen = []
-
-    def integral(a, b_squared):
-        seen.extend([mpf(a) - (eta**2 + zeta**2) / 2, mpf(b_squared) - (eta * zeta) ** 2])
-        return Ball.of(1, 100)
-
-    ball = error_from_integral(setting, integral, 10)
-    assert all(-(2**-10) < change < 0 for change in seen)
-    assert radius(ball) >= eta * zeta / MP.pi * 2**-10
-
-
-@pytest.mark.parametrize("setting", [SMALL, MIDDLE])
-def test_the_two_series_cut_short(setting):
-    for terms in (1, 2, 3, 5, 8, 13, 21, 40, 70):
-        for bits in (4, 12, 150):
-            for r in (Fraction(3, 2), Fraction(9)):
-                assert holds(PowerSeries(terms, r, bits).enclose(setting), truth(setting))
-                assert holds(AsymptoticSeries(terms, 1 / r, bits).enclose(setting), truth(setting))
-
-
-def test_the_truncation_bounds_are_those_of_the_notes():
-    b = MP.sqrt(mpf(B_SQUARED))
-    tail = MP.exp(3 * mpf(A) + b * MP.sqrt(12)) / 3**9 * 3 / 2
-    assert near(PowerSeries(9, Fraction(3), 50).tail(A, B_SQUARED), tail)
-    size = MP.exp(5 * 0.25 / (2 * 0.5) + b * MP.sqrt(0.75))
-    remainder = 10 * size * 2 * (9 / MP.e / (0.5 * 40)) ** 9
-    plan = AsymptoticSeries(9, Fraction(1, 2), 50)
-    assert near(plan.remainder(Fraction(5), Fraction(40), B_SQUARED), remainder)
-    integral = plan.integral(11, Fraction(35), B_SQUARED)
-    assert radius(integral) >= remainder * MP.sqrt(MP.pi / 40) / 2 * 0.999
-    last_moment = MP.beta(0.5, (3 + 2 * 8 + 1) / 2) / 2
-    integral = PowerSeries(9, Fraction(3), 50).integral(3, A, B_SQUARED)
-    assert radius(integral) >= tail * last_moment * MP.exp(-mpf(A)) * 0.999
-
-
-SUMS = [
-    lambda terms, scale: power_series.weighted_sum(3, A, B_SQUARED, terms, scale),
-    lambda terms, scale: asymptotic_series.moment_sum(
-        Fraction(3, 2), A + 2, B_SQUARED, terms, scale
-    ),
-]
-
-
-@pytest.mark.parametrize("total", SUMS)
-def test_the_rounding_error_of_each_recurrence(total):
-    for terms in range(1, 25):
-        exact = Fraction(total(terms, 400), 2**400)
-        for scale in range(12):
-            assert abs(total(terms, scale) - exact * 2**scale) <= total(terms, None) + 1e-50
-
-
-def test_the_rounding_bounds_worked_by_hand():
-    # Step 1: g = 2, f = 2//3 + 2 = 2, and the total is 4.
-    # Step 2: g = (14 + 10)//2 + 2 = 14, f = (28 + 8 + 14 + 4)//5 + 2 = 12; 4 + 4//6 + 2 + 12 = 18.
-    # Step 3: g = (98 + 5·16)//3 + 2 = 61, f = (14·14 + 72 + 61 + 28)//7 + 2 = 53; 18 + 2 + 2 + 53.
-    bounds = [power_series.weighted_sum(3, Fraction(7), Fraction(10), n, None) for n in (2, 3, 4)]
-    assert bounds == [4, 18, 75]
-    # Step 1: all five are 2, g = (4 + 5·12)//1 + 2 = 66, h = (4 + 8 + 66 + 4)//3 + 2 = 29.
-    # Step 2, times 3/2: h = 45, 5, 5 and g = 101, 5. Then g = (101 + 10 + 5·70)//2 + 2 = 232,
-    # and h = (180 + 20 + 232 + 202)//5 + 2 = 128.
-    two, one, ten = Fraction(2), Fraction(1), Fraction(10)
-    assert [asymptotic_series.moment_sum(two, one, ten, n, None) for n in (2, 3)] == [29, 157]
-
-
 @pytest.mark.parametrize(
-    ("module", "name", "plan"),
-    [
-        (power_series, "weighted_sum", PowerSeries(200, Fraction(8), 30)),
-        (asymptotic_series, "moment_sum", AsymptoticSeries(12, Fraction(1, 8), 30)),
-    ],
+    "setting", [SMALL, MIDDLE, Setting(1, 1, 1, distance="5.000001"), Setting(90, 2, 1, distance=4)]
 )
-def test_a_recurrences_rounding_error_is_passed_on(monkeypatch, module, name, plan):
-    setting = SMALL if module is power_series else Setting(3, 10**6, 10**6, distance="0.1")
-    honest, total = replace(plan, bits=90).enclose(setting), getattr(module, name)
-
-    def sloppy(*arguments):
-        """Miss by as much as the bound admits to."""
-        return total(*arguments) + 2**100 - 2**90
-
-    monkeypatch.setattr(module, name, sloppy)
-    low, high = plan.enclose(setting).ends()
-    assert all(low <= end <= high for end in honest.ends())
+def test_the_series_of_the_sinc_cut_short(setting):
+    telling = 0
+    for terms in (1, 2, 3, 5, 8, 13, 21, 40, 70):
+        for bits in (*range(2, 31), 150):
+            with suppress(TooWide):
+                ball = SincSeries(terms, bits).enclose(setting)
+                assert holds(ball, truth(setting))
+                telling += radius(ball) < truth(setting)
+    assert telling > 80
 
 
-def test_the_power_series_scales_its_rounding_error(monkeypatch):
-    monkeypatch.setattr(power_series, "weighted_sum", lambda *given: 0 if given[-1] else 1000)
-    # The unit is 2**−(30 + 10 − 3): the bits asked for, those of 1000, and ⌊1.44a⌋.
-    expected = 1000 * 2**-37 * MP.beta(0.5, 201) / 2 * MP.exp(-mpf(A))
-    assert radius(PowerSeries(200, Fraction(8), 30).integral(3, A, B_SQUARED)) >= expected
+@pytest.mark.parametrize("terms", [3, 9, 30])
+def test_the_remainder_of_the_sinc_is_that_of_the_notes(terms):
+    _, _, eta, zeta = parameters(MIDDLE)
+    y = (eta * zeta) ** 2 / (2 * (eta**2 + zeta**2 + MIDDLE.p - 1) + 4 * terms)
+    stated = (MP.e * y / terms) ** terms
+    assert stated <= radius(SincSeries(terms, 400).enclose(MIDDLE)) < 3 * stated
+
+
+@pytest.mark.parametrize(("p", "a"), [(1, (7, 3)), (4, (90, 1)), (400, (1, 5))])
+def test_the_weights_give_the_sum_to_within_their_rounding(p, a):
+    def integral(i, j):
+        x, y = i + MP.mpf(0.5), j + MP.mpf(p + 1) / 2
+        return MP.beta(x, y) * MP.hyp1f1(x, x + y, -MP.mpf(a[0]) / a[1])
+
+    square = MP.mpf(3) / 4 * a[0] ** 2 / a[1] ** 2
+    most = 4 * MP.exp(square / (4 * MP.mpf(a[0]) / a[1] + 2 * (p - 1)))
+    for terms in 1, 2, 7:
+        total = MP.fsum((-square) ** k * integral(k, k) / MP.fac(2 * k + 1) for k in range(terms))
+        for scale in (*range(12), 40):
+            x, y = weights(p, a, (3, 4), (), terms, scale)
+            assert abs(x * integral(0, 0) + y * integral(1, 0) - total * 2**scale) < most
 
 
 def generating(setting, t):
@@ -280,9 +221,8 @@ def test_newtons_series_at_full_length_and_with_rough_values():
 @pytest.mark.parametrize(
     "plan",
     [
-        lambda: PowerSeries(5, Fraction(1), 50),
-        lambda: AsymptoticSeries(5, Fraction(1), 50),
-        lambda: AsymptoticSeries(5, Fraction(0), 50),
+        lambda: SincSeries(0, 50).enclose(SMALL),
+        lambda: SincSeries(1, 50).enclose(MIDDLE),
         lambda: replace(GOOD, left=Fraction(-1)),
         lambda: replace(GOOD, left=Fraction(-3, 10)),
         lambda: replace(GOOD, right=Fraction(-3, 10)),
@@ -291,8 +231,6 @@ def test_newtons_series_at_full_length_and_with_rough_values():
         lambda: replace(GOOD, step=0),
         lambda: replace(GOOD, nodes=0),
         lambda: replace(GOOD, offset=-300, unit=-1000),
-        lambda: PowerSeries(0, Fraction(2), 50),
-        lambda: AsymptoticSeries(0, Fraction(1, 2), 50),
         lambda: bounds.least_value(MIDDLE, Fraction(-2), 50),
         lambda: mean_of(16, lambda s: 1).by_window(17, 90, 50),
         lambda: mean_of(16, lambda s: 1).by_window(0, 5, 50),

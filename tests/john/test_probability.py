@@ -14,11 +14,10 @@ from hypothesis import strategies as st
 from partition_ref import distributions, john, rational
 from partition_ref.errors import InputError
 from partition_ref.john import Setting
-from partition_ref.john.fast.asymptotic_series import AsymptoticSeries
 from partition_ref.john.fast.contour import Contour
 from partition_ref.john.fast.generating_function import FloatEstimate
-from partition_ref.john.fast.power_series import PowerSeries
 from partition_ref.john.fast.saddle_series import SaddleSeries
+from partition_ref.john.fast.sinc_series import SincSeries
 from partition_ref.john.probability import Method, cheapest_plan
 from tests.john.reference import MP, agrees, cases, noncentral_f, whole_domain
 
@@ -126,10 +125,9 @@ def test_a_tiny_distance_that_leaves_the_error_beside_a_short_decimal():
     assert error.decimal(5201, rounding="down") == Fraction(1, 2) - Fraction(3, 10**5201)
 
 
-@pytest.mark.parametrize(("distance", "series"), [(35, PowerSeries), (100, AsymptoticSeries)])
-def test_a_long_distance_slows_the_series_and_not_the_contour(distance, series):
-    short, long = (Setting(3, 10, 10, distance=f"{distance}.{'3' * n}") for n in (1, 1000))
-    assert isinstance(cheapest_plan(short, 3320), series)
+def test_a_long_distance_slows_the_series_and_not_the_contour():
+    short, long = (Setting(3, 10, 10, distance=f"100.{'3' * n}") for n in (1, 1000))
+    assert isinstance(cheapest_plan(short, 3320), SincSeries)
     assert isinstance(cheapest_plan(long, 3320), Contour)
 
 

@@ -11,9 +11,9 @@ import pytest
 import partition_ref as pr
 from partition_ref import john, lda
 from partition_ref.exact.ball import TooWide
-from partition_ref.lda.angles import inverse_length_expansion, mean_inverse_length, polar_moments
+from partition_ref.lda.angles import polar_moments
 from partition_ref.lda.design import Design
-from partition_ref.lda.series import ErrorSeries
+from partition_ref.lda.series import ErrorSeries, TurnedSeries
 from tests.helpers import refused
 
 # Summed with Arb by another series, in Gegenbauer polynomials; or integrated, if Σ is known.
@@ -21,8 +21,8 @@ CELLS = list(csv.DictReader((Path(__file__).parents[1] / "fixtures/discriminants
 UNEQUAL = [(4, 3, 9, 2), (4, 9, 3, 2), (5, 2, 5, 1), (6, 1, 8, 3), (4, 5, 20, 0), (9, 6, 2, 3)]
 
 
-def series_of(rule, p, n1, n2, distance, n=None):
-    design = Design.of(john.Setting(p, n1, n2, distance=distance), rule, "pseudo-inverse")
+def series_of(p, n1, n2, distance, n=None):
+    design = Design.of(john.Setting(p, n1, n2, distance=distance), "linear", "pseudo-inverse")
     return ErrorSeries(design.setting.p, n or design.degrees, design.standard_form())
 
 
@@ -125,13 +125,13 @@ def test_lda_can_err_less_than_john_for_the_larger_sample():
 
 @pytest.mark.parametrize("cell", [(10, 5, 1000, 12), (10, 1000, 5, 12), (2, 20, 20, 20)])
 def test_the_first_plan_gives_the_bits_that_were_asked_for(cell):
-    series = series_of("linear", *cell)
+    series = series_of(*cell)
     low, high = series.enclose(*series.plan(90)).ends()
     assert high - low < low / 2**90
 
 
 def test_a_small_sample_at_a_large_distance_is_within_the_work_limit():
-    terms, _ = series_of("linear", 1000, 12, 10**4, 40).plan(90)
+    terms, _ = series_of(1000, 12, 10**4, 40).plan(90)
     assert terms > 1000
 
 
@@ -139,9 +139,9 @@ def short_cells():
     """Each series with its true value. On 10⁵⁰ degrees of freedom, Σ is as good as known."""
     for cell in CELLS:
         rule, covariance, p, n1, n2, distance, cutoff, value = cell.values()
-        if p != "1" and cutoff == "0" and Fraction(distance) <= 6:
+        if p != "1" and cutoff == "0" and Fraction(distance) <= 6 and (rule != "john" or n1 == n2):
             n = 10**50 if covariance == "known" else None
-            yield series_of(rule, p, n1, n2, distance, n), Fraction(value)
+            yield series_of(p, n1, n2, distance, n), Fraction(value)
 
 
 def test_unequal_sizes_tend_to_the_quadratic_form():
@@ -153,7 +153,7 @@ def test_unequal_sizes_tend_to_the_quadratic_form():
 
 def test_any_plan_gives_a_true_ball():
     draw, telling = random.Random(17), 0
-    cells = [*short_cells(), *((series_of("linear", *x), by_quadrature(*x)) for x in UNEQUAL[:5])]
+    cells = [*short_cells(), *((series_of(*x), by_quadrature(*x)) for x in UNEQUAL[:5])]
     for series, value in cells:
         # Few terms try the remainder, and few bits try the rounding errors.
         plans = [(terms, 30) for terms in range(1, 9)]
@@ -168,31 +168,14 @@ def test_any_plan_gives_a_true_ball():
     assert telling > 500
 
 
-@pytest.mark.parametrize("q", [4, 5, 12, 101])
-@pytest.mark.parametrize("w", [1, 7, 40, 300])
-def test_the_expansion_holds_at_any_length(q, w):
-    with mpmath.workdps(60):
-        half = mpmath.mpf(q) / 2
-        true = mpmath.gammaprod([half - 0.5], [half]) * mpmath.hyp1f1(0.5, half, -w)
-        true = pr.rational(true / mpmath.sqrt(2))
-    for terms in range(1, 25):
-        for bits in 12, 100:
-            low, high = inverse_length_expansion(q, (w, 1), terms, bits).ends()
-            assert low <= true <= high
-
-
-@pytest.mark.parametrize("q", [4, 101])
-@pytest.mark.parametrize("w", ["1/300", "7/3", "100", "1000"])
-def test_the_mean_inverse_length_holds_at_any_precision(q, w):
-    with mpmath.workdps(40):
-        half = mpmath.mpf(q) / 2
-        true = mpmath.gammaprod([half - 0.5], [half]) * mpmath.hyp1f1(0.5, half, -mpmath.mpf(w))
-        true = pr.rational(true / mpmath.sqrt(2))
-    for bits in range(6, 31):
-        for given in (pr.Real(w), pr.Real.enclosed_by(lambda _, x: x, pr.Real(w))):
-            low, high = mean_inverse_length(q, given, bits).ends()
-            assert low <= true <= high
-    assert high - low < true / 10**6
+@pytest.mark.parametrize("cell", [(2, 2, 3), (5, 9, "0.7"), (30, 4, 5), (7, 10**6, 9)])
+def test_the_two_series_agree_at_equal_sizes(cell):
+    p, n, distance = cell
+    turned = TurnedSeries(john.Setting(p, n=n, distance=distance), 2 * n - 2)
+    truth = series_of(p, n, n, distance).ball(200)
+    for bits in (*range(2, 31), 180):
+        assert not (difference := truth - turned.ball(bits)).sign
+    assert difference.magnitude < truth.magnitude - 170
 
 
 @pytest.mark.parametrize(("p", "eta"), [(2, "1/8"), (3, "2"), (7, "0"), (6, "30")])

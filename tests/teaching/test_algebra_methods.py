@@ -2,7 +2,6 @@
 
 from sympy import (
     I,
-    Poly,
     Rational,
     atan,
     atanh,
@@ -29,7 +28,7 @@ from sympy import (
 )
 
 from partition_ref.teaching import symbolic as sym
-from partition_ref.teaching.symbolic import HALF, eta, k, p, t, zeta
+from partition_ref.teaching.symbolic import HALF, eta, k, t, zeta
 from tests.teaching.algebra import plainly_nonnegative, same, same_product
 
 a, b, c, kappa, s, x, y = symbols("a b c kappa s x y", positive=True)
@@ -59,55 +58,21 @@ def test_the_imaginary_axis_gives_the_real_integral():
     assert same(diff(tan(x), x) / tan(x), 1 / (sin(x) * cos(x)))
 
 
-def test_the_two_differential_equations():
-    q = s * (1 - s)
-    sinc, cosine = sin(c * sqrt(q)) / (c * sqrt(q)), cos(c * sqrt(q))
-    assert same(diff(cosine, s), -(c**2) / 2 * (1 - 2 * s) * sinc)
-    assert same(2 * q * diff(sinc, s), (1 - 2 * s) * (cosine - sinc))
+def test_the_recurrences_of_the_integrals():
+    weight, q = s ** (b - 1) * (1 - s) ** (c - 1) * exp(-a * s), s * (1 - s)
+    assert same(diff(q * weight, s) / weight, b - (b + c) * s - a * q)
+    assert same(diff(s * q * weight, s) / weight, (b + c + 1) * q - c * s - a * s * q)
 
 
-def coefficients(front, offset):
-    """Those of front × S (offset 1) or front × C (offset 0), with zeros before the first."""
-    wave = sum((-2 * b * s * (1 - s)) ** j / factorial(2 * j + offset) for j in range(ORDER))
-    product = Poly(front, s) * Poly(wave, s)
-    return [product.nth(n) for n in range(ORDER)] + [0, 0, 0]
-
-
-def exponential(rate):
-    return sum((rate * s) ** j / factorial(j) for j in range(ORDER))
-
-
-def test_the_recurrences_of_the_power_series():
-    f, g = (coefficients(exponential(a), offset) for offset in (1, 0))
-    assert f[0] == g[0] == 1
-    for n in range(1, ORDER):
-        assert expand(n * g[n] - a * g[n - 1] + b * (f[n - 1] - 2 * f[n - 2])) == 0
-        right = 2 * a * (f[n - 1] - f[n - 2]) + 2 * n * f[n - 1] + g[n] - 2 * g[n - 1]
-        assert expand((2 * n + 1) * f[n] - right) == 0
-
-
-def test_the_recurrences_of_the_asymptotic_series():
-    power = sum(rf(-kappa, j) * s**j / factorial(j) for j in range(ORDER))
-    h, g = (coefficients(exponential(kappa) * power, offset) for offset in (1, 0))
-    assert h[0] == g[0] == 1
-    for n in range(1, ORDER):
-        wave = b * (h[n - 1] - 3 * h[n - 2] + 2 * h[n - 3])
-        assert expand(n * g[n] - (n - 1) * g[n - 1] + kappa * g[n - 2] + wave) == 0
-        right = 2 * n * h[n - 1] - 2 * kappa * h[n - 2] + g[n] - 2 * g[n - 1]
-        assert expand((2 * n + 1) * h[n] - right) == 0
-
-
-def test_the_moments_of_both_series():
-    moment = sqrt(pi) * gamma((p + 2 * k + 1) / 2) / (2 * gamma((p + 2 * k) / 2 + 1))
-    assert moment.subs({p: 3, k: 1}) == integrate(cos(x) ** 5, (x, 0, pi / 2))
-    assert same_product(moment.subs(k, k - 1), moment * (1 + 1 / (p + 2 * k - 1)).factor())
+def test_the_asymptotic_series_for_the_first_integral():
+    front = exp(kappa * s) * (1 - s) ** kappa
+    assert same((1 - s) * diff(front, s) / front, -kappa * s)
     watson = integrate(s ** (k - HALF) * exp(-a * s), (s, 0, oo))
     assert same_product(watson, sqrt(pi / a) * rf(HALF, k) / a**k)
 
 
-def test_the_slopes_for_long_inputs():
-    assert integrate(sin(x) ** 2, (x, 0, pi / 2)) == pi / 4
-    assert integrate((sin(x) * cos(x)) ** 2, (x, 0, pi / 2)) / 6 <= pi / 48
+def test_the_slope_for_long_inputs():
+    assert integrate((sin(x) + 1) / pi, (x, 0, pi / 2)) < 1
 
 
 def test_the_integrand_falls_along_the_contour():

@@ -8,14 +8,13 @@ The fast methods rest on these, which are derived in proofs_notes/11-john-fast-m
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.constants import pi
 from partition_ref.exact.elementary import exp
-from partition_ref.john.setting import HALF, Setting
+from partition_ref.exact.incomplete import Ratio
+from partition_ref.john.setting import Setting
 
 
 def generating_function(setting: Setting, t: Fraction, bits: int) -> Ball:
@@ -30,44 +29,35 @@ def generating_function(setting: Setting, t: Fraction, bits: int) -> Ball:
     return Ball.of(exp((a * point + b) * point / gap) / (gap**setting.p).sqrt(), bits)
 
 
-def error_from_integral(
-    setting: Setting, integral: Callable[[Fraction, Fraction], Ball], bits: int
-) -> Ball:
-    """P, from a function that encloses I given a and B², to about `bits` bits after the point."""
-    exact = (setting.sum_of_squares / 2, setting.product_of_squares)
-    short = tuple(_shortened(value, bits) for value in exact)
-    value = integral(*short)
-    if short != exact:
-        # |∂I/∂a| ≤ π/4 and |∂I/∂B²| ≤ π/48, so the two changes move I by less than 2**−bits.
-        value = value.widened(Ball(1, 0, -bits, bits))
-    return HALF - Ball.of(exact[1], value.bits).sqrt() * value / pi(value.bits)
+def parameters(setting: Setting) -> tuple[Ratio, Ratio]:
+    """a, and B²/a², which is 1 − ρ². In plain integers they take a tenth of the time."""
+    (n, i), (m, j) = ((x, 1) if isinstance(x, int) else (1, 0) for x in (setting.n1, setting.n2))
+    top, bottom = setting.distance_squared.as_integer_ratio()
+    whole = (n + i) * (m + j)
+    gap = whole - n * m
+    top, bottom = top * m * (n + i), 2 * bottom * gap
+    first, second = math.gcd(top, bottom), math.gcd(gap, whole)
+    return (top // first, bottom // first), (gap // second, whole // second)
 
 
-def _shortened(value: Fraction, bits: int) -> Fraction:
-    """The value, cut to `bits` bits after the point if its denominator is longer."""
-    if value.denominator.bit_length() <= bits:
-        return value
-    return Fraction((value.numerator << bits) // value.denominator, 1 << bits)
-
-
-@dataclass(frozen=True)
-class FloatEstimate:
+class FloatEstimate(NamedTuple):
     """log M in floating point. It plans the work, and no enclosure depends on its being right."""
 
     p: float
     a: float  # A/2
     b: float  # B
     saddle: float  # Where M is least.
-    input_bits: int  # The length of the denominator of B².
+    input_bits: int  # The length of the denominator of a.
 
     @staticmethod
     def of(setting: Setting) -> FloatEstimate:
-        p, a = float(setting.p), float(setting.sum_of_squares) / 2
-        b = math.sqrt(setting.product_of_squares)
+        (n, d), (u, v) = parameters(setting)
+        p, a = float(setting.p), n / d
+        b = a * math.sqrt(u / v)
         t = -b / (2 * a + p)
         for _ in range(5):  # Newton's method on (1 − t²)² times the slope of log M.
             t -= (b + t * (2 * a + p + t * (b - p * t))) / (2 * a + p + t * (2 * b - 3 * p * t))
-        return FloatEstimate(p, a, b, t, setting.product_of_squares.denominator.bit_length())
+        return FloatEstimate(p, a, b, t, d.bit_length())
 
     def log(self, t: float) -> float:
         """log M(t)."""
@@ -86,9 +76,9 @@ class FloatEstimate:
             total -= self.p / 4 * math.log1p(ratio) + mass / (2 * gap) * ratio / (1 + ratio)
         return total
 
-    def input_cost(self, bits: int, length: float) -> float:
-        """What a long Δ, cut to `bits` bits, adds to a series' term of this length, in µs."""
-        return max(0, min(self.input_bits, bits) - 60) * length / 125_000
+    def input_length(self, bits: int) -> float:
+        """About the bits of a series' coefficients, once a is cut to `bits` bits."""
+        return 4 * min(self.input_bits, bits) + 2 * math.log2(2 + self.a)
 
     def log_tolerance(self, bits: int) -> float:
         """The log of an absolute error that leaves the probability about `bits` good bits."""

@@ -14,7 +14,6 @@ from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.constants import pi
 from partition_ref.exact.elementary import exp, log
 from partition_ref.exact.planning import BOUND_BITS, least_enough
-from partition_ref.john.fast.asymptotic_series import watson_remainder
 from partition_ref.john.fast.generating_function import FloatEstimate
 from partition_ref.john.setting import Setting
 
@@ -57,7 +56,7 @@ class SaddleSeries:
         if terms is None:
             return None
         fine = bits + int(3 * lost) + 2 * terms.bit_length() + 8
-        cost = 150 + terms * 20 * (1 + (fine / 1500) ** 1.6)
+        cost = 100 + terms * 12 * (1 + (fine / 1500) ** 1.6)
         return SaddleSeries(terms, Fraction(share(terms)), fine, cost)
 
     def enclose(self, setting: Setting) -> Ball:
@@ -81,7 +80,9 @@ class SaddleSeries:
             3 / (1 - self.share)
         )
         far_part = 3 * exp(-zeta_squared.scaled(-1))
-        return watson_remainder(self.terms, size, (radius * d_squared).scaled(-1)) + far_part
+        # For every s ≥ 0 the Taylor polynomial is within (N+1) K (s/R)ᴺ, and (½)_N ≤ 2(N/e)ᴺ.
+        terms, reach = self.terms, (radius * d_squared).scaled(-1)
+        return size * exp((log(terms / reach) - 1) * terms) * (2 * terms + 2) + far_part
 
 
 def _saddle_sum(q: int, sinh_squared: Ball, zeta_squared: Ball, terms: int) -> Ball:

@@ -106,10 +106,11 @@ EXERCISES = {
         {"64/9": "That is B². Take its root."},
     ),
     "second-coefficient": numeric(
-        "Both samples have size 4, and Δ = 2. What is the coefficient f₁ of the power series?",
+        "Both samples have size 4, and Δ = 2. Expand exp(a cos²x) sinc(B sin x cos x) in powers "
+        "of cos²x. What is the coefficient of cos²x?",
         lambda: (_FOUR.eta**2 + _FOUR.zeta**2) / 2 - (_FOUR.eta * _FOUR.zeta) ** 2 / 6,
-        "Run the recurrence once, with a = 40/9 and b = 32/9.",
-        {"8/9": "That is g₁. Go on to f₁."},
+        "Here a = 40/9 and B² = 64/9, and sinc y is about 1 − y²/6.",
+        {"8/9": "That is for cos y. For sinc y, divide B² by 6."},
     ),
     # Chapter 14
     "along-the-grain": numeric(
