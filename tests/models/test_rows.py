@@ -84,10 +84,19 @@ def test_a_graph_takes_the_codes_of_the_other_model():
     model, _ = lightgbm_pair(frame)
     result = pr.compare(converters.converted(model), model, data=frame)
     assert (result.same, result.data.differing) == (True, ())
-    assert (
-        "in ['store'] the known categories, which an array or a graph takes as codes"
-        in result.scope
-    )
+    assert "in an array or a graph go in the order 'store': [10, 20, 30]" in result.scope
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("rooms", [[1, 2, 3, 4, 5], [7, 8, 9], list("abcde")])
+def test_labels_are_not_given_to_plain_numbers_that_lightgbm_took_for_categories(rooms):
+    ordered = pandas.Categorical(rooms * 60, ordered=True)
+    frame = pandas.DataFrame({"rooms": ordered, "kind": np.arange(len(ordered)) // 7 % 3})
+    model = lightgbm.LGBMRegressor(n_estimators=2, verbose=-1)
+    model.fit(frame, frame.kind + ordered.codes, categorical_feature=["kind"])
+    read = pr.import_model(model)
+    assert read.category_labels == {}
+    assert [float(x) for (x,) in read.raw(frame)] == pytest.approx(model.predict(frame))
 
 
 def test_numbers_that_may_be_labels_or_codes_are_refused():

@@ -5,13 +5,14 @@ gradients that the library gave it.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from fractions import Fraction
 from functools import partial
 from numbers import Integral
 from typing import Any
 
-from partition_ref.data.columns import Column, Columns, nearest_double, read_columns
+from partition_ref.data.columns import Column, Columns, Rows, nearest_double, read_columns
 from partition_ref.exact.numbers import point
 from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.limits import MAX_AUDIT_WEIGHT_BITS
@@ -25,6 +26,8 @@ from partition_ref.models.criteria.cart import SquaredError, numeric_responses, 
 from partition_ref.models.criteria.responses import Multiples, Part
 from partition_ref.models.imported import cannot_judge
 from partition_ref.models.programs import release
+from partition_ref.models.readers.sklearn_nodes import names_of
+from partition_ref.models.rows import with_columns_ordered
 
 _HALF = Fraction(1, 2)
 _LEAST_CURVATURE = Fraction(1e-150)  # Below this, the library's Newton step is 0.
@@ -32,9 +35,12 @@ _SEEDS = 2**31 - 1  # Each tree draws a seed below this from the model's generat
 
 
 def boosting_members(
-    model: Any, columns: Columns, outputs: Sequence[Sequence[Any]], weights: RowWeights
+    model: Any, columns: Columns, outputs: Sequence[Sequence[Any]], weights: RowWeights, given: Rows
 ) -> Iterator[Member]:
-    """Each tree with its sample, stage by stage. In `outputs`, classes are numbered from 0."""
+    """Each tree with its sample, stage by stage.
+
+    In `outputs`, classes are numbered from 0. `given` is the table that `columns` was read from.
+    """
     import numpy as np
     from sklearn.ensemble._gb import set_huber_delta
 
@@ -48,7 +54,7 @@ def boosting_members(
     X = np.array([x.values for x in read_columns(columns, "float32").columns], np.float32).T.copy()
     y = np.array(list(map(nearest_double, point(gather(outputs[0], rows), "y"))))
     doubles = np.array([nearest_double(count * weights.unit) for count in weights.counts])
-    loss, raw = deepcopy(model._loss), model._raw_predict_init(X)
+    loss, raw = deepcopy(model._loss), _first_predictions(model, X, given, rows)
     first_stage: dict[int, Negligible | None] = {}
     for stage, (trees, bag) in enumerate(
         zip(model.estimators_, _bags(model, len(rows)), strict=True)
@@ -68,6 +74,23 @@ def boosting_members(
             raise cannot_judge(
                 [f"the stages after stage {stage}, whose predictions are not finite"]
             )
+
+
+def has_fitted_start(model: Any) -> bool:
+    """Whether boosting starts from an estimator's predictions, which then depend on X."""
+    return getattr(model, "init", None) not in (None, "zero")
+
+
+def _first_predictions(model: Any, matrix: Any, given: Rows, rows: Sequence[int]) -> Any:
+    """An `init` estimator's rounding depends on the layout of X, so it gets the user's own."""
+    from sklearn.utils import check_array
+
+    if has_fitted_start(model):
+        with suppress(TypeError, ValueError):  # We read more kinds of table than the library.
+            given = with_columns_ordered(given, names_of(model))
+            own = check_array(given, dtype="float32", accept_sparse="csr")
+            matrix = own[rows] if model.n_iter_no_change else own
+    return model._raw_predict_init(matrix)
 
 
 def _negligible(gradients: list[float], weights: RowWeights) -> Negligible | None:

@@ -10,17 +10,19 @@ from typing import Any, NamedTuple
 
 from partition_ref.batches import InOrder, checked_workers, finished_batches
 from partition_ref.data.columns import Numbers, Rows, read_columns
+from partition_ref.data.containers import is_sparse
 from partition_ref.data.labels import Label, Weights, numbered, read_outputs
-from partition_ref.errors import InputError
+from partition_ref.errors import InputError, shown
 from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.planning import Progress
 from partition_ref.models.audit.auditor import audit_tree, judged_criterion
-from partition_ref.models.audit.boosting import boosting_members
+from partition_ref.models.audit.boosting import boosting_members, has_fitted_start
 from partition_ref.models.audit.forests import Member, forest_members
 from partition_ref.models.audit.report import Audit, EnsembleAudit
 from partition_ref.models.audit.sample import RowWeights, class_numbers, read_sample
 from partition_ref.models.audit.verdicts import NodeVerdict
 from partition_ref.models.imported import Stopping, cannot_judge
+from partition_ref.models.programs import release
 from partition_ref.models.readers.from_sklearn import CATEGORY_SPLITS, from_sklearn, outputs_of
 from partition_ref.models.readers.sklearn_nodes import check_understood
 from partition_ref.progress import progress_bar
@@ -35,6 +37,9 @@ _KINDS: dict[str, Members] = {
     "BaseGradientBoosting": boosting_members,
 }
 _RESTARTED = "this warm start: a tree's root is wrong, as when the sample or a setting has changed"
+_OTHER_START = (
+    "this `init` estimator: the first root is wrong, as when X is not laid out as it was in `fit`"
+)
 
 
 class _Plan(NamedTuple):
@@ -45,18 +50,30 @@ class _Plan(NamedTuple):
     parameters: dict[str, Any]
 
     @staticmethod
-    def of(model: Any, is_forest: bool) -> "_Plan":
+    def of(model: Any) -> "_Plan":
         template = model.estimator_ if hasattr(model, "estimators_features_") else model
         names = [field.name for field in fields(Stopping)] + ["monotonic_cst"]
         parameters = {name: getattr(template, name) for name in names if hasattr(template, name)}
-        # Later releases give their trees another name for "friedman_mse".
-        if is_forest and template.criterion != "friedman_mse":
-            parameters["criterion"] = template.criterion
+        parameters["criterion"] = template.criterion
+        if release("sklearn") >= (1, 9) and template.criterion in ("friedman_mse", "deprecated"):
+            parameters["criterion"] = "squared_error"  # It is then the one name for both.
         share = template.max_features  # The integer 1 means one axis, and the float means all.
-        if share is None or (isinstance(share, float) and share == 1):
+        if share in (None, 1 if isinstance(share, float) else model.n_features_in_):
             parameters["max_features_"] = model.n_features_in_
+        if template is not model:
+            parameters["class_weight"] = _bagged_class_weight(model)
         # After a warm start, the earlier trees may rightly have other parameters.
         return _Plan([x.classes for x in outputs_of(model)], {} if model.warm_start else parameters)
+
+
+def _bagged_class_weight(model: Any) -> Any:
+    """Bagging passes `class_weight` on as it is, but gives its trees the classes' positions."""
+    given, labels = model.estimator_.class_weight, list(outputs_of(model)[0].classes)
+    named = given if isinstance(given, dict) and given.keys() <= set(labels) else {}
+    if any(named.get(label, 1) != named.get(i, 1) for i, label in enumerate(labels)):
+        why = f"bagging numbers the labels {shown(labels)} from 0"
+        raise cannot_judge([f"this class_weight: {why}, so its trees weighted other classes"])
+    return given
 
 
 def is_ensemble(model: object) -> bool:
@@ -74,9 +91,11 @@ def audit_ensemble(
     workers: int | None,
     progress: Progress | None,
 ) -> EnsembleAudit:
-    members_of = _kind_of(model)
+    is_boosting = (members_of := _kind_of(model)) is boosting_members
+    if is_boosting:
+        members_of = partial(boosting_members, given=X)
     names = getattr(model, "feature_names_in_", None)
-    columns = read_columns(X, missing=True).select(
+    columns = read_columns(X.toarray() if is_sparse(X) else X, missing=True).select(
         None if names is None else names.tolist(), model.n_features_in_
     )
     columns = read_columns(columns, numbers, missing=True)
@@ -89,9 +108,7 @@ def audit_ensemble(
     )
     count = getattr(model.estimators_, "size", len(model.estimators_))
     audits: list[Audit] = []
-    audited = partial(
-        _audited, _Plan.of(model, members_of is forest_members), criterion, numbers, strict
-    )
+    audited = partial(_audited, _Plan.of(model), criterion, numbers, strict)
     batches = finished_batches(
         audited, enumerate(members), count, checked_workers(workers) or "auto", None
     )
@@ -99,17 +116,29 @@ def audit_ensemble(
         for _, done in InOrder[Audit]().add(chain.from_iterable(batches)):
             if model.warm_start and any(fault.node == 0 for fault in done.faults):
                 raise cannot_judge([_RESTARTED])
+            if not audits and has_fitted_start(model) and any(x.node == 0 for x in done.faults):
+                raise cannot_judge([_OTHER_START])
             audits.append(done)
             if report:
                 report(len(audits), count)
-    unjudged = dict.fromkeys(reason for done in audits for reason in done.unjudged)
-    if members_of is boosting_members:
-        unjudged["the first prediction and the gradients, which are the library's own"] = None
-    if getattr(model, "bootstrap", False) or hasattr(model, "estimators_features_"):
-        unjudged["whether the rows were drawn fairly"] = None
+    reasons = chain(*(done.unjudged for done in audits), _unjudged(model, is_boosting))
     return EnsembleAudit(
-        audits[0].criterion, tuple(audits), strict, tuple(unjudged), audits[0].library
+        audits[0].criterion, tuple(audits), strict, tuple(dict.fromkeys(reasons)), audits[0].library
     )
+
+
+def _unjudged(model: Any, is_boosting: bool) -> Iterator[str]:
+    """What the ensemble itself decides, and no audit of its trees can show to be right."""
+    if is_boosting:
+        yield "the first prediction and the gradients, which are the library's own"
+    if hasattr(model, "estimators_features_"):
+        yield "the draws of the rows and columns"
+    elif getattr(model, "bootstrap", False):
+        yield "the draws of the rows"
+    if (count := len(model.estimators_)) != model.n_estimators:
+        yield f"why it stopped at {count:,} of its n_estimators={model.n_estimators}"
+    if model.warm_start:
+        yield "whether each tree has the ensemble's parameters, which a warm start may change"
 
 
 def refuse_categories(model: Any) -> None:

@@ -51,12 +51,12 @@ def audit(
     >>> fault.node, fault.kind, fault.shortfall
     (0, 'not-best', Fraction(1, 3))
     """
-    X = X.toarray() if is_sparse(X) else X  # To scikit-learn an absent entry is 0.
     if is_ensemble(tree):
         return audit_ensemble(
             tree, X, y, sample_weight, criterion, numbers, strict, workers, progress
         )
     refuse_categories(tree)
+    X = X.toarray() if is_sparse(X) else X  # To scikit-learn an absent entry is 0.
     estimator, tree = tree if hasattr(tree, "tree_") else None, any_tree(tree)
     if isinstance(tree, Tree):
         if sample_weight is not None or criterion is not None:

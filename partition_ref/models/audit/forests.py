@@ -9,6 +9,7 @@ from partition_ref.models.audit.materiality import Negligible
 from partition_ref.models.audit.sample import RowWeights, class_factors, other_weights
 from partition_ref.models.audit.stored import LeafSteps
 from partition_ref.models.imported import cannot_judge
+from partition_ref.models.precision import single_of
 from partition_ref.models.readers.from_sklearn import outputs_of
 
 
@@ -46,6 +47,8 @@ def forest_members(
         times = Counter(drawn.tolist())
         counts = [times[row] for row in range(len(columns))]
         own = weights.times(counts)
+        if weights.are_float32:  # Older releases multiply by the counts in that type.
+            own = RowWeights.of([single_of(x * own.unit) for x in own.counts], len(counts))
         for values in outputs if balances_each else ():
             own = own.by_class(class_factors("balanced", (), values, counts), values)
         axes = model.estimators_features_[i].tolist() if is_bagging else range(len(columns.columns))

@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from partition_ref.data.columns import Column, Columns, Numbers, Rows, read_columns
+from partition_ref.data.containers import holds_float32
 from partition_ref.data.labels import (
     Classes,
     Label,
@@ -39,6 +40,7 @@ class RowWeights(NamedTuple):
     roundings: int = 0
     """The r of Lemma 18.1: not 0 if a factor of the weights may itself have been rounded."""
     are_given: bool = False
+    are_float32: bool = False
 
     @staticmethod
     def of(sample_weight: Weights, rows: int, numbers: Numbers | None = None) -> RowWeights:
@@ -47,7 +49,8 @@ class RowWeights(NamedTuple):
         if isinstance(sample_weight, (int, float)):  # As scikit-learn allows.
             sample_weight = [sample_weight] * rows
         weights = _as_doubles(read_weights(sample_weight, rows), "sample_weight", numbers)
-        return RowWeights([1] * rows, are_given=True).times(weights)
+        found = RowWeights([1] * rows, are_given=True).times(weights)
+        return found._replace(are_float32=holds_float32(sample_weight))
 
     def times(self, factors: Sequence[Any]) -> RowWeights:
         """These weights, each multiplied by its row's factor."""

@@ -31,8 +31,10 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
     text += "".join(f", {x}" for x in _assumptions(models, known))
     if not (labels := {axis: x for axis, x in labels.items() if not is_text(x)}):
         return text
-    names = shown([known[axis] for axis in labels])
-    text += f", and in {names} the known categories, which an array or a graph takes as codes"
+    lists = ", ".join(f"{shown(known[axis])}: {shown(list(x))}" for axis, x in labels.items())
+    text += (
+        f", and the known categories, whose codes in an array or a graph go in the order {lists}"
+    )
     return text + " (so does a row below, where XGBoost cut the labels)" * any(
         map(are_truncated, labels.values())
     )

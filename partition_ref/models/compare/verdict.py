@@ -134,8 +134,8 @@ class ModelComparison:
             if a.has_labels != b.has_labels and {*a.classes} != {*b.classes}:
                 side, labels = ("b", a.classes) if a.has_labels else ("a", b.classes)
                 yield f"{side} only numbers its classes. They are taken to be {shown([*labels])}."
-        elif a.classes or b.classes:
-            yield f"Only {'a' if a.classes else 'b'} predicts classes, so they are not compared."
+        elif (is_a := bool(a.classes or a.is_multilabel)) != bool(b.classes or b.is_multilabel):
+            yield f"Only {'a' if is_a else 'b'} predicts classes, so they are not compared."
         if self.data:
             yield _counts(self.data, bool(a.classes and b.classes))
 

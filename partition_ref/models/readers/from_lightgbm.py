@@ -2,16 +2,17 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import compress
 from typing import Any
 
 from partition_ref.data.columns import nearest_single
 from partition_ref.errors import InputError, shown
 from partition_ref.gordon_olshen.scores.definitions import Side
-from partition_ref.models.categories import Codes
+from partition_ref.models.categories import Codes, are_renumbered
 from partition_ref.models.fork import Band, Fork
 from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import Model, checked_dimension, checked_outputs
@@ -186,21 +187,32 @@ def _coded_columns(seen: Sequence[str], labels: Codes) -> tuple[int, ...]:
     and ordered categories.
     """
 
-    def fits(axis: int, own: Sequence[Any] | None) -> bool:
-        values = [] if seen[axis] == "none" else seen[axis].strip("[]").split(":")
-        return all(float(x) in range(-1, len(own or ())) for x in values)
+    is_category = [not x.startswith(("[", "none")) for x in seen]
+    values = [[] if x == "none" else list(map(float, x.strip("[]").split(":"))) for x in seen]
+    last_codes = set(map(max, compress(values, is_category)))
 
-    def first_fit(axes: Iterable[int], lists: Iterable[Sequence[Any] | None]) -> list[int]:
-        left = iter(axes)
-        return [next((axis for axis in left if fits(axis, own)), -1) for own in lists]
+    def fits(axis: int, own: Sequence[Any]) -> bool:
+        return all(x in range(-1, len(own)) for x in values[axis])
 
-    every = range(len(seen))
-    as_categories = [axis for axis in every if not seen[axis].startswith(("[", "none"))]
-    for axes in as_categories, every:
-        if -1 not in (earliest := first_fit(axes, labels)):
-            is_unique = earliest == first_fit(axes[::-1], labels[::-1])[::-1]
-            return tuple(earliest) if is_unique else ()
-    return ()
+    def fits_as_category(axis: int, own: Sequence[Any]) -> bool:
+        return is_category[axis] and fits(axis, own)
+
+    def is_rival(axis: int, own: Sequence[Any]) -> bool:
+        """Whether the labels may be of this column, if `categorical_feature` named plain numbers.
+
+        Most flags would fit, so it must fit better, unless a mistake would change a number's sense.
+        """
+        is_better = max(values[axis], default=-1) == len(own) - 1 not in last_codes
+        return fits(axis, own) and (is_category[axis] or is_better or are_renumbered(own))
+
+    def first_fit(test: Callable[[int, Sequence[Any]], bool], order: int) -> list[int]:
+        left = iter(range(len(seen))[::order])
+        axes = [next((i for i in left if test(i, own or ())), -1) for own in labels[::order]]
+        return axes[::order]
+
+    test = fits if -1 in first_fit(fits_as_category, 1) else is_rival
+    earliest = first_fit(test, 1)
+    return tuple(earliest) if -1 not in earliest and earliest == first_fit(test, -1) else ()
 
 
 def _link(objective: str, options: list[str]) -> Link:

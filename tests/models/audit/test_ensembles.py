@@ -173,3 +173,53 @@ def test_workers_give_the_same_result_in_a_script_with_no_main_guard(tmp_path):
         "print(audit(forest, *sample, workers=2) == audit(forest, *sample))\n"
     )
     assert subprocess.check_output([sys.executable, script], text=True, timeout=120) == "True\n"
+
+
+def test_the_summary_names_what_the_ensemble_itself_decided():
+    def unjudged(model):
+        return "; ".join(audit(model.fit(X, NUMBERS), X, NUMBERS).unjudged)
+
+    stopping = ensemble.GradientBoostingRegressor(n_iter_no_change=1, tol=9, random_state=0)
+    assert "why it stopped at 2 of its n_estimators=100" in unjudged(stopping)
+    assert "warm start" in unjudged(ensemble.RandomForestRegressor(1, warm_start=True))
+    assert "rows and columns" in unjudged(ensemble.BaggingRegressor(n_estimators=1))
+
+
+def test_the_class_weights_of_bagging_bind_its_trees():
+    def bagged(weights, y):
+        tree = classifier(class_weight=weights, max_depth=2)
+        return ensemble.BaggingClassifier(tree, 2, random_state=0).fit(X, y)
+
+    assert audit(bagged({1: 20}, CLASSES), X, CLASSES).ok
+    with refused("weighted other classes"):
+        audit(bagged({1: 20}, CLASSES + 1), X, CLASSES + 1)
+    (forgetful := bagged(None, CLASSES)).estimator_.class_weight = {1: 20}
+    with refused("weights"):
+        audit(forgetful, X, CLASSES)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("stops", [None, 5])
+def test_boosting_from_an_estimator_is_replayed_on_the_layout_that_it_saw(stops):
+    from pandas import DataFrame
+    from scipy.sparse import csr_matrix
+    from sklearn.linear_model import Ridge
+
+    rows, y = bundled("diabetes")
+    model = ensemble.GradientBoostingRegressor(
+        n_estimators=2, init=Ridge(), n_iter_no_change=stops, random_state=0
+    )
+    for table in (
+        x(rows) for x in (np.ascontiguousarray, np.asfortranarray, DataFrame, csr_matrix)
+    ):
+        assert audit(model.fit(table, y), table, y).ok
+    model.init_.intercept_ += 1
+    with refused("this `init` estimator"):
+        audit(model, table, y)
+
+
+@pytest.mark.parametrize("kind", [ensemble.RandomForestRegressor, ensemble.BaggingRegressor])
+def test_weights_in_float32(kind):
+    weights = WEIGHTS.astype("float32")
+    model = kind(n_estimators=2, random_state=0).fit(X, NUMBERS, sample_weight=weights)
+    assert audit(model, X, NUMBERS, weights).ok

@@ -103,7 +103,7 @@ def test_bagging_without_a_bootstrap_still_draws_its_rows():
     make = pytest.importorskip("sklearn.ensemble").BaggingRegressor
     rows, y = column(0, 1, 2, 3), [1, 2, 3, 4]
     model = make(n_estimators=1, bootstrap=False, max_samples=2, random_state=0).fit(rows, y)
-    assert "whether the rows were drawn fairly" in audit(model, rows, y).unjudged
+    assert "the draws of the rows and columns" in audit(model, rows, y).unjudged
 
 
 def test_a_stage_without_curvature_takes_no_step():

@@ -403,6 +403,11 @@ def test_a_tolerance_does_not_excuse_the_labels_of_a_multilabel_classifier(objec
     assert pr.compare(a, b, tolerance=0.25, ties=False)
 
 
+def test_the_report_says_that_a_multilabel_classifiers_graph_has_no_labels(tmp_path):
+    model = xgboost.XGBClassifier(n_estimators=2).fit(X, X[:, :2] > 0)
+    assert "Only a predicts classes" in str(pr.export_model(model, tmp_path / "model.onnx"))
+
+
 def test_a_graph_with_an_output_for_each_class_is_not_failed_on_the_first():
     model = tree.DecisionTreeClassifier(min_samples_leaf=25).fit(X, X[:, 0] + X[:, 1] > X[:, 2])
     need_a_current_runtime()
