@@ -11,6 +11,7 @@ from typing import TypeAlias, cast
 
 from partition_ref.data.containers import read_vector
 from partition_ref.distributions.contour import by_contour
+from partition_ref.distributions.difference import difference_tail
 from partition_ref.distributions.form import Form, Term, merged
 from partition_ref.distributions.law import EnclosedLaw, parameter
 from partition_ref.distributions.mixture import PoissonMixture, half_of
@@ -138,6 +139,8 @@ def density(form: Form, x: Real) -> Real | Infinity:
 
 def _enclose(form: Form, x: Real, side: int, is_density: bool, bits: int) -> Ball:
     series = _by_series(form, x, side, is_density, bits)
+    if not (series or is_density or form.sd) and len(form.terms) == len(form.signs) == 2:
+        series = difference_tail(form.terms, x, side, bits)
     return series or by_contour(form, x, side, is_density, bits)
 
 
