@@ -184,19 +184,22 @@ def normal_cdf(x: Operand) -> Real:
     """
     value = Real.of(x, "x")
     if value.exact is not None:
-        numerator, denominator = value.exact.as_integer_ratio()
-        half_square = numerator**2, 2 * denominator**2
+        top, bottom = value.exact.as_integer_ratio()
+        enclose = partial(special.tail_beyond, abs(top), bottom)
+        sign, is_long = top, (abs(top) | bottom) >> special.LONG_BITS
     elif value.form and (square := value.form.square):
         half_square = (square / 2).as_integer_ratio()
+        enclose = partial(special.normal_tail, half_square)
+        sign, is_long = value.sign(), max(half_square) >> 2 * special.LONG_BITS
     else:
         return Real.image_under(special.normal_cdf, value, between=(_ZERO, _ONE))
-    if not half_square[0]:
+    if not sign:
         return Real(_HALF)
-    if max(half_square).bit_length() > 2 * special.LONG_BITS:
+    if is_long:
         tail = Real.image_under(special.normal_cdf, -abs(value), between=(_ZERO, _HALF))
     else:
-        tail = Real.enclosed_by(partial(special.normal_tail, half_square), between=(_ZERO, _HALF))
-    return tail if value.sign() < 0 else OneMinus(tail)
+        tail = Real.enclosed_by(enclose, between=(_ZERO, _HALF))
+    return tail if sign < 0 else OneMinus(tail)
 
 
 def normal_density(x: Operand) -> Real:

@@ -14,18 +14,18 @@ from partition_ref.exact.constants import log_two, pi
 from partition_ref.exact.fixed_point import Disc, exponential, logarithm
 
 # With more bits, a table's entry would save too few terms to repay its making.
-_MOST_BITS_FOR_TABLES = 1024
+MOST_BITS_FOR_TABLES = 1018
 
 
 class Kernel:
     """The functions at one precision. `kernel` gives the shared one."""
 
     def __init__(self, bits: int) -> None:
-        if bits < 16:
+        if bits < 18:
             raise TooWide
         self.bits = bits
         self.log_two = log_two(bits + 8).fixed(-bits)[0]  # It is within 2 units.
-        self._has_tables = bits <= _MOST_BITS_FOR_TABLES
+        self._has_tables = bits <= MOST_BITS_FOR_TABLES
         self._exp_table: dict[int, int] = {}
         self._log_table: dict[int, int] = {}
         self._angle_table: dict[int, int] = {}
@@ -33,8 +33,10 @@ class Kernel:
         self._stirling_start = bits // 6 + max(0, bits - 500) ** 2 // 4000
         if self._has_tables:
             terms = next(n for n in count(1) if factorial(n) << 8 * n >> bits)
-            self._exp_series = [(1 << bits) // factorial(n) for n in reversed(range(terms))]
-            self._log_series = [(2 << bits) // (2 * n + 1) for n in range(bits // 20, -1, -1)]
+            # A later term needs fewer bits, so its unit is 2⁶ or 2¹⁸ times that of the one before.
+            self._exp_series = [(1 << bits - 6 * n) // factorial(n) for n in range(terms)][::-1]
+            self._log_series = [(2 << bits - 18 * n) // (2 * n + 1) for n in range(bits // 20 + 1)]
+            self._log_series.reverse()
 
     def exp(self, x: int, error: int, precision: int) -> Ball:
         """exp of every number within `error` of x, as 2ᵏ exp y with −log 2 ≤ y < 0."""
@@ -45,9 +47,9 @@ class Kernel:
             raise TooWide
         if self._has_tables:
             index, rest = divmod(y, 1 << bits - 8)
-            value = 0
+            value, shift = 0, bits - 6
             for coefficient in self._exp_series:
-                value = (value * rest >> bits) + coefficient
+                value = (value * rest >> shift) + coefficient
             if index not in self._exp_table:
                 self._exp_table[index] = exponential(index << bits - 8, 0, bits)[0]
             value = value * self._exp_table[index] >> bits
@@ -111,10 +113,11 @@ class Kernel:
         """log x(x + 1)···(x + factors − 1) at x = n/d, and its error."""
         fine, stop = self.bits + factors.bit_length() + 2, n + factors * d
         stride = ((2000 + 4 * fine) // stop.bit_length() + 1) * d
-        product, twos = n << fine, -fine
+        zeros = (d & -d).bit_length() - 1  # The denominator of a double is a power of 2.
+        product, twos = n << fine, -fine - zeros * (factors - 1)
         for first in range(n + d, stop, stride):
             block = range(first, min(first + stride, stop), d)
-            product = product * prod(block) // d ** len(block)
+            product = product * prod(block) // (d >> zeros) ** len(block)
             if (excess := product.bit_length() - fine - 1) > 0:
                 product, twos = product >> excess, twos + excess
         # The product stays above 2**fine, so all its floors move its logarithm by under 1 unit.
@@ -131,9 +134,9 @@ class Kernel:
     def _odd_series(self, z: int, sign: int) -> int:
         """2 artanh z, or with the sign −1 then 2 arctan z, within 2 units, for |z| ≤ 2⁻¹⁰."""
         bits = self.bits
-        square, value = sign * z * z >> bits, 0
+        square, value, shift = sign * z * z >> bits, 0, bits - 18
         for coefficient in self._log_series:
-            value = (value * square >> bits) + coefficient
+            value = (value * square >> shift) + coefficient
         return value * z >> bits
 
     def _slow_log(self, x: int, y: int) -> tuple[int, int]:
@@ -172,8 +175,8 @@ class Kernel:
 @lru_cache(maxsize=256)
 def kernel(bits: int) -> Kernel:
     """The kernel with at least this many bits. Nearby precisions share one, and so its tables."""
-    step = 16 if bits <= 256 else 1 << bits.bit_length() - 5
-    return _kernel(max(32, -(-bits // step) * step))
+    step = 30 << max(0, bits.bit_length() - 10)  # Python's integers have digits of 30 bits.
+    return _kernel(-(-max(30, bits + 2) // step) * step - 2)
 
 
 _kernel = lru_cache(maxsize=64)(Kernel)
@@ -184,7 +187,7 @@ log_gamma_in = lru_cache(maxsize=1024)(Kernel.log_gamma)
 
 def complex_log(x: int, y: int, bits: int) -> Disc:
     """`fixed_point.logarithm`, by the tables where there are any."""
-    if bits > _MOST_BITS_FOR_TABLES or x < 0 or max(x, abs(y)).bit_length() != bits + 1:
+    if bits > MOST_BITS_FOR_TABLES or x < 0 or max(x, abs(y)).bit_length() != bits + 1:
         return logarithm(x, y, bits)  # It refuses an argument that is out of its range.
     unit = kernel(bits)
     spare = unit.bits - bits

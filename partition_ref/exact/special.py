@@ -6,15 +6,16 @@ The proofs are in proofs_notes/12-proved-digits.md.
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from math import comb
+from itertools import count
+from math import comb, factorial
 
 from partition_ref.errors import WorkLimitError
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.constants import pi, root_pi, rounded_up
-from partition_ref.exact.elementary import log, whole_bits
+from partition_ref.exact.elementary import exp, log, whole_bits
 from partition_ref.exact.hypergeometric import Hypergeometric
 from partition_ref.exact.incomplete import Ratio, incomplete
-from partition_ref.exact.kernel import kernel
+from partition_ref.exact.kernel import MOST_BITS_FOR_TABLES, kernel
 from partition_ref.exact.real import Real
 
 _ANY_LENGTH = 10**9
@@ -44,7 +45,7 @@ def normal_cdf(x: Ball) -> Ball:
         with suppress(WorkLimitError):  # Taylor's series may be past its limit of terms.
             at_mid = _at_long_point(x.midpoint(), bits)
     if at_mid is None:
-        tail = normal_tail((numerator**2, 2 * denominator**2), bits)
+        tail = tail_beyond(abs(numerator), denominator, bits)
         at_mid = tail if x.mid < 0 else 1 - tail
     return at_mid.widened(2 * drift * at_mid)
 
@@ -62,6 +63,37 @@ def _at_long_point(x: Ball, bits: int) -> Ball:
 def normal_peak(bits: int) -> Ball:
     """The standard normal density at 0."""
     return 1 / (2 * pi(bits)).sqrt()
+
+
+def tail_beyond(n: int, d: int, bits: int) -> Ball:
+    """Φ(−x) at x = n/d ≥ 0. Short of the far tail, it is by Taylor's series at a point nearby."""
+    if n >= 8 * d or bits > MOST_BITS_FOR_TABLES:
+        return normal_tail((n * n, 2 * d * d), bits)
+    centre = 2 * (8 * n // d) + 1  # In sixteenths.
+    coefficients, error, fine = _taylor_series(centre, bits + 15 >> 4 << 4)
+    offset = (16 * n - centre * d << fine) // d  # It is from −1 to 1.
+    zeros = min(fine, (offset & -offset or 1).bit_length() - 1)  # A double has many of them.
+    offset, shift, value = offset >> zeros, fine - zeros, 0
+    for coefficient in coefficients:
+        value = (value * offset >> shift) + coefficient
+    return Ball(value, error, -fine, bits)
+
+
+@lru_cache(maxsize=1024)
+def _taylor_series(centre: int, bits: int) -> tuple[list[int], int, int]:
+    """The coefficients of Φ(−(centre + t)/16), the last first; the error of a sum; and its bits."""
+    fine = bits + centre * centre // 340 + 14
+    value, error = normal_tail((centre * centre, 512), fine).fixed(-fine)
+    density = exp(Ball(-centre * centre, 0, -9, fine + 16)) * normal_peak(rounded_up(fine))
+    height, spread = density.fixed(-fine)
+    coefficients, hermite, before, divisor = [value], -1, 0, 16
+    for n in count(1):
+        coefficients.append(height * hermite // divisor)
+        if factorial(n) << 8 * n + 8 >> 2 * fine:  # The terms left out are below one unit.
+            break
+        hermite, before = -centre * hermite - 256 * (n - 1) * before, hermite
+        divisor *= 256 * (n + 1)
+    return coefficients[::-1], error + spread + 2 * len(coefficients), fine
 
 
 def normal_tail(half_square: Ratio, bits: int) -> Ball:

@@ -12,10 +12,11 @@ from partition_ref.exact.incomplete import _far_upper_gamma, incomplete, step, s
 from partition_ref.exact.kernel import Kernel, complex_log
 from partition_ref.exact.newton import NewtonRoot, Tangent
 from partition_ref.exact.real import Real
+from partition_ref.exact.special import _taylor_series, tail_beyond
 
 MP = mpmath.MPContext()
 MP.dps = 400
-PRECISIONS = [16, 19, 32, 77, 250, 1024, 1025]
+PRECISIONS = [18, 19, 32, 77, 250, 1018, 1019]
 
 
 def mpf(ratio):
@@ -57,7 +58,7 @@ def test_log_gamma_is_within_its_stated_error(bits):
         assert error < 200 * (x[0] // x[1] + bits)
 
 
-@pytest.mark.parametrize("bits", [12, 32, 48, 77, 1024, 1025])
+@pytest.mark.parametrize("bits", [12, 32, 48, 77, 1018, 1019])
 def test_the_complex_logarithm_in_every_octant(bits):
     draw, one = random.Random(bits), 1 << bits
     for _ in range(200 if bits < 300 else 12):
@@ -135,3 +136,21 @@ def test_one_newton_step_from_a_poor_guess_holds_the_root(power):
         for bits in 2, 8, 16, 30, 200:
             root = NewtonRoot(tangent, Real(2), (0.6931471805599453 + miss) / power, pytest.fail)
             assert holds(root(bits), MP.mpf(2) ** (MP.mpf(1) / power))
+
+
+@pytest.mark.parametrize("bits", [*range(2, 31, 4), 100, 1018, 1019])
+def test_the_normal_tail_from_its_table(bits):
+    draw = random.Random(bits)
+    edges = [(n, 8) for n in (0, 1, 7, 63, 64)] + [(1, 16), (2**70 - 1, 2**67)]
+    for x in [*edges, *(any_ratio(draw, -2, 1) for _ in range(40 if bits < 300 else 2))]:
+        ball = tail_beyond(*x, bits)
+        assert holds(ball, MP.ncdf(-mpf(x)))
+        assert bits < 20 or ball.radius << bits - 8 < ball.mid
+
+
+@pytest.mark.parametrize("centre", [1, 31, 127])
+def test_a_table_of_the_normal_tail_is_within_its_stated_error(centre):
+    coefficients, error, fine = _taylor_series(centre, 16)
+    for t in -1, -0.3, 0.5, 1:
+        truth = MP.ldexp(MP.ncdf(-(centre + MP.mpf(t)) / 16), fine)
+        assert abs(MP.polyval(coefficients, t) - truth) <= error - len(coefficients)

@@ -21,8 +21,9 @@ def balls(pair):
 
 
 @pytest.mark.parametrize("p", [1, 2, 3, 10, 101, 5000])
-@pytest.mark.parametrize("a", map(Fraction, ["0", "1/300", "7/3", "40", "300", "1e9"]))
+@pytest.mark.parametrize("a", ["0", "1/300", "7/3", "40", "300", "1e9"])
 def test_each_method_holds_at_any_length_and_precision(p, a):
+    a = Fraction(a)
     ratio, truths = a.as_integer_ratio(), true_pair(p, a)
     for bits in (*range(2, 31), 120):
         found = [kummer_pair(p, ratio, bits)] + [by_poisson(p, ratio, bits) for _ in range(a < 999)]
@@ -51,8 +52,9 @@ def test_too_many_terms_give_no_ball(p, a, terms):
         by_watson(p, (a, 1), terms, 50)
 
 
-@pytest.mark.parametrize("base", map(Fraction, ["1/2", "2", "1", "7/9", "1e-30", "1001/1000"]))
+@pytest.mark.parametrize("base", ["1/2", "2", "1", "7/9", "1e-30", "1001/1000"])
 def test_a_power_is_bounded_by_a_power_of_two(base):
+    base = Fraction(base)
     for exponent in 1, 2, 77, 5000:
         k = power_bits(*base.as_integer_ratio(), exponent)
         assert Fraction(2) ** (k - 2) < base**exponent <= Fraction(2) ** k
