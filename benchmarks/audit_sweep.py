@@ -89,6 +89,7 @@ def drawn_model(draw, has_classes, X, y):
     if kind == "Bagging":
         columns = 1.0 if "monotonic_cst" in options else draw.choice([1.0, 0.7])
         drawing = {key: draw.random() < 0.5 for key in ("bootstrap", "bootstrap_features")}
+        drawing["bootstrap_features"] &= "monotonic_cst" not in options  # That would be refused.
         model = getattr(ensemble, kind + suffix)(
             model, 3, max_features=columns, max_samples=0.7, **drawing
         )

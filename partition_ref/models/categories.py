@@ -41,7 +41,7 @@ def coded(
 def checked_texts(
     cells: Sequence[Any], labels: Sequence[Label], place: str, is_graph: bool
 ) -> list[Any]:
-    """A column of text, in which None is an unknown category, as it is to a graph."""
+    """A column of text, in which None is an unknown category. To a graph, so is pandas' NA."""
     present = {x for x in cells if x is None or isinstance(x, str)}
     if None in present and "None" in labels:
         raise InputError(
@@ -53,7 +53,7 @@ def checked_texts(
             f'{place} has the text "{NAN_TEXT}", which only a graph takes for a missing value. '
             "Give NaN, or another text"
         )
-    return [OTHER_TEXT if x is None else x for x in cells]
+    return [OTHER_TEXT if x is None or (is_graph and is_null(x)) else x for x in cells]
 
 
 def is_text(labels: Sequence[Label] | None) -> bool:

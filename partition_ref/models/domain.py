@@ -34,12 +34,12 @@ ORDINARY = 1e30  # A larger threshold only separates the missing values from the
 class Domain:
     """A set of doubles for each column.
 
-    With `singles`, only the float32s in them count. In the columns of `integers`, only whole
-    numbers and NaN do. The values that count are a column's *grid*, and its runs start on the grid.
+    In the columns of `singles`, only the float32s count. In those of `integers`, only whole numbers
+    and NaN do. The values that count are a column's *grid*, and its runs start on the grid.
     """
 
     columns: tuple[Doubles, ...]
-    singles: bool = False
+    singles: frozenset[int] = frozenset()
     integers: frozenset[int] = frozenset()
 
     def __post_init__(self) -> None:
@@ -58,18 +58,20 @@ class Domain:
         columns = tuple(doubles.intersection(x, doubles.NUMBERS) for x in self.columns)
         return replace(self, columns=columns)
 
-    def on_singles(self) -> "Domain":
-        columns = tuple(map(cache(doubles.on_singles), self.columns))
-        return replace(self, columns=columns, singles=True)
+    def on_singles(self, axes: Iterable[int] | None = None) -> "Domain":
+        """The domain with only float32s in these columns, or by default in all."""
+        singles, moved = frozenset(self.whole if axes is None else axes), cache(doubles.on_singles)
+        columns = tuple(moved(x) if axis in singles else x for axis, x in self.whole.items())
+        return replace(self, columns=columns, singles=self.singles | singles)
 
     def first_from(self, axis: int, key: int) -> int:
         """The least key on the column's grid that is at least this one."""
         key = doubles.whole_from(key) if axis in self.integers else key
-        return doubles.single_from(key) if self.singles else key
+        return doubles.single_from(key) if axis in self.singles else key
 
     def on_grid(self, axis: int, members: Doubles) -> Doubles:
         """A set with the same members on the column's grid, which is empty if it has none."""
-        if self.singles or axis in self.integers:
+        if axis in self.singles or axis in self.integers:
             return doubles.moved_up(members, partial(self.first_from, axis))
         return members
 
@@ -78,13 +80,14 @@ class Domain:
         are_whole = all(doubles.whole_from(keys[axis]) == keys[axis] for axis in self.integers)
         return are_whole and all(map(doubles.holds, self.columns, keys))
 
-    def held(self, x: float) -> float:
-        """x rounded to float32 if the domain has only float32s, and otherwise x itself."""
-        return nearest_single(x) if self.singles else x
+    def held(self, row: Sequence[float]) -> list[float]:
+        """The row, rounded to float32 in the columns that have only float32s."""
+        return [nearest_single(x) if axis in self.singles else x for axis, x in enumerate(row)]
 
     def rounded(self, axis: int, x: float) -> float:
         """x rounded to the column's grid."""
-        return self.held(float(round(x)) if axis in self.integers and math.isfinite(x) else x)
+        x = float(round(x)) if axis in self.integers and math.isfinite(x) else x
+        return nearest_single(x) if axis in self.singles else x
 
     def nearest(self, axis: int, x: float, members: Doubles | None = None) -> float:
         """The value nearest to x among the `members`, by default the column's, on its grid.
@@ -94,7 +97,8 @@ class Domain:
         members = self.columns[axis] if members is None else members
         if doubles.holds(members, doubles.key_of(x := self.rounded(axis, x))):
             return x
-        return doubles.nearest(members, x if x == x else 0.0, self.singles, axis in self.integers)
+        grid = axis in self.singles, axis in self.integers
+        return doubles.nearest(members, x if x == x else 0.0, *grid)
 
     def astride(self, axis: int, members: Doubles, edge: int) -> list[float]:
         """The greatest number of the `members` below a key, and the least from it on, if any."""
@@ -112,10 +116,10 @@ class Domain:
         for axis, members in subdomain.items():
             if is_whole := axis in self.integers:
                 row[axis] = self.rounded(axis, row[axis])
-            if self.singles or not doubles.holds(members, doubles.key_of(row[axis])):
+            if axis in self.singles or not doubles.holds(members, doubles.key_of(row[axis])):
                 start = 0.0 if math.isnan(row[axis]) else row[axis]
                 near = doubles.nearest(members, nearest_single(start), True, is_whole)
-                is_usable = self.singles or math.isfinite(near)
+                is_usable = axis in self.singles or math.isfinite(near)
                 row[axis] = near if is_usable else doubles.nearest(members, start, False, is_whole)
         return row
 
@@ -190,7 +194,9 @@ def stated_domain(
             raise InputError(f"the range of {shown(column)} holds no value that can be compared")
     domain = Domain(tuple(columns), integers=whole)
     domain = domain if missing else domain.without_nan()
-    return domain.on_singles() if numbers == "float32" else domain
+    # A column that is given to a pipeline as float32 holds no other values for either model.
+    typed = frozenset().union(*(model.float32_columns or () for model in models))
+    return domain.on_singles(None if numbers == "float32" else typed)
 
 
 def with_known_codes(model: Model, columns: Sequence[Doubles]) -> list[Doubles]:

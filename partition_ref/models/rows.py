@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from types import NoneType
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from partition_ref.data.columns import (
@@ -279,7 +280,11 @@ class Inputs:
             if not labels:
                 continue
             kinds = set(map(type, cells[axis]))
-            if axis in typed or str in kinds or (is_text(labels) and type(None) in kinds):
+            if (
+                axis in typed
+                or str in kinds
+                or (is_text(labels) and (is_frame or NoneType in kinds))
+            ):
                 labelled[axis] = labels
             elif is_frame and are_renumbered(labels):
                 raise InputError(

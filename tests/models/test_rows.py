@@ -88,7 +88,7 @@ def test_a_graph_takes_the_codes_of_the_other_model():
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("rooms", [[1, 2, 3, 4, 5], [7, 8, 9], list("abcde")])
+@pytest.mark.parametrize("rooms", [[1, 2, 3, 4, 5], [7, 8, 9], list("abcde"), list("SML")])
 def test_labels_are_not_given_to_plain_numbers_that_lightgbm_took_for_categories(rooms):
     ordered = pandas.Categorical(rooms * 60, ordered=True)
     frame = pandas.DataFrame({"rooms": ordered, "kind": np.arange(len(ordered)) // 7 % 3})
@@ -195,7 +195,7 @@ def test_an_integer_row_on_which_the_two_differ_is_a_witness(tmp_path):
     result = pr.compare(model, port, data=TIMES)
     differing = np.flatnonzero(model.predict(TIMES) != model.predict(TIMES.astype(float)))
     assert (result.same, result.data.differing) == (False, tuple(differing))
-    assert "a takes the integer in column 0 for" in result.witnesses[0].cause
+    assert "a takes the value in column 0 for" in result.witnesses[0].cause
 
 
 def test_a_long_integer_is_rounded_once():

@@ -55,7 +55,10 @@ def boosting_members(
     y = np.array(list(map(nearest_double, point(gather(outputs[0], rows), "y"))))
     doubles = np.array([nearest_double(count * weights.unit) for count in weights.counts])
     loss, raw = deepcopy(model._loss), _first_predictions(model, X, given, rows)
-    first_stage: dict[int, Negligible | None] = {}
+    # A classifier's gradients may be tiny from the start, so its classes set the scale.
+    classes = range(len(getattr(model, "classes_", ())))[-model.n_trees_per_iteration_ :]
+    of_classes = [_negligible((y == k).astype(float).tolist(), weights) for k in classes]
+    first_stage = {k: x or next(filter(None, of_classes), None) for k, x in enumerate(of_classes)}
     for stage, (trees, bag) in enumerate(
         zip(model.estimators_, _bags(model, len(rows)), strict=True)
     ):
@@ -66,8 +69,9 @@ def boosting_members(
             target = y == k if len(trees) > 1 else y
             value = _leaf_steps(model, loss, target, raw[:, k], gradients[:, k], weights.unit)
             responses = gradients[:, k].tolist()
-            yield Member(tree, columns, [responses], weights.times(bag), value, first_stage.get(k))
-            if not stage:
+            scale = first_stage.get(k) if stage or has_fitted_start(model) else None
+            yield Member(tree, columns, [responses], weights.times(bag), value, scale)
+            if k not in first_stage:
                 first_stage[k] = _negligible(responses, weights)
             raw[:, k] += model.learning_rate * tree.tree_.value[tree.tree_.apply(X), 0, 0]
         if not np.isfinite(raw).all() and stage + 1 < len(model.estimators_):

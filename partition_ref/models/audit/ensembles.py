@@ -1,16 +1,17 @@
 """The audit of a scikit-learn ensemble: each member on its own sample, over all the cores."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, nullcontext
 from copy import copy
 from dataclasses import fields, replace
 from functools import partial
 from itertools import chain
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from partition_ref.batches import InOrder, checked_workers, finished_batches
 from partition_ref.data.columns import Numbers, Rows, read_columns
-from partition_ref.data.containers import is_sparse
 from partition_ref.data.labels import Label, Weights, numbered, read_outputs
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.collector import collector_paused
@@ -19,7 +20,7 @@ from partition_ref.models.audit.auditor import audit_tree, judged_criterion
 from partition_ref.models.audit.boosting import boosting_members, has_fitted_start
 from partition_ref.models.audit.forests import Member, forest_members
 from partition_ref.models.audit.report import Audit, EnsembleAudit
-from partition_ref.models.audit.sample import RowWeights, class_numbers, read_sample
+from partition_ref.models.audit.sample import RowWeights, class_numbers, dense, read_sample
 from partition_ref.models.audit.verdicts import NodeVerdict
 from partition_ref.models.imported import Stopping, cannot_judge
 from partition_ref.models.programs import release
@@ -57,23 +58,36 @@ class _Plan(NamedTuple):
         parameters["criterion"] = template.criterion
         if release("sklearn") >= (1, 9) and template.criterion in ("friedman_mse", "deprecated"):
             parameters["criterion"] = "squared_error"  # It is then the one name for both.
-        share = template.max_features  # The integer 1 means one axis, and the float means all.
-        if share in (None, 1 if isinstance(share, float) else model.n_features_in_):
-            parameters["max_features_"] = model.n_features_in_
-        if template is not model:
-            parameters["class_weight"] = _bagged_class_weight(model)
+        is_bagging = template is not model
+        axes = len(model.estimators_features_[0]) if is_bagging else model.n_features_in_
+        parameters["max_features_"] = _axes_drawn(template.max_features, axes)
+        if is_bagging:
+            _check_bagged_parameters(model)
+            parameters["class_weight"] = template.class_weight
         # After a warm start, the earlier trees may rightly have other parameters.
         return _Plan([x.classes for x in outputs_of(model)], {} if model.warm_start else parameters)
 
 
-def _bagged_class_weight(model: Any) -> Any:
-    """Bagging passes `class_weight` on as it is, but gives its trees the classes' positions."""
+def _axes_drawn(max_features: Any, axes: int) -> int:
+    """The integer 1 means one axis, and the float means all."""
+    if max_features is None or isinstance(max_features, Integral):
+        return int(max_features or axes)
+    rules = {"sqrt": math.isqrt(axes), "log2": axes.bit_length() - 1}
+    return max(1, rules[max_features] if max_features in rules else int(max_features * axes))
+
+
+def _check_bagged_parameters(model: Any) -> None:
+    """Bagging renumbers the classes and columns, but not the parameters that name them."""
     given, labels = model.estimator_.class_weight, list(outputs_of(model)[0].classes)
-    named = given if isinstance(given, dict) and given.keys() <= set(labels) else {}
+    named = given if isinstance(given, dict) and given.keys() & set(labels) else {}
     if any(named.get(label, 1) != named.get(i, 1) for i, label in enumerate(labels)):
         why = f"bagging numbers the labels {shown(labels)} from 0"
         raise cannot_judge([f"this class_weight: {why}, so its trees weighted other classes"])
-    return given
+    signs = model.estimator_.monotonic_cst
+    if signs is not None and len(signs) == model.n_features_in_:
+        drawn = chain.from_iterable(map(enumerate, model.estimators_features_))
+        if any(signs[place] != signs[axis] for place, axis in drawn):
+            raise cannot_judge(["this monotonic_cst: bagging's trees applied it to other columns"])
 
 
 def is_ensemble(model: object) -> bool:
@@ -95,7 +109,7 @@ def audit_ensemble(
     if is_boosting:
         members_of = partial(boosting_members, given=X)
     names = getattr(model, "feature_names_in_", None)
-    columns = read_columns(X.toarray() if is_sparse(X) else X, missing=True).select(
+    columns = read_columns(dense(X), missing=True).select(
         None if names is None else names.tolist(), model.n_features_in_
     )
     columns = read_columns(columns, numbers, missing=True)
@@ -133,9 +147,10 @@ def _unjudged(model: Any, is_boosting: bool) -> Iterator[str]:
         yield "the first prediction and the gradients, which are the library's own"
     if hasattr(model, "estimators_features_"):
         yield "the draws of the rows and columns"
-    elif getattr(model, "bootstrap", False):
+    elif getattr(model, "bootstrap", False) or getattr(model, "subsample", 1) < 1:
         yield "the draws of the rows"
-    if (count := len(model.estimators_)) != model.n_estimators:
+    count, stops_early = len(model.estimators_), getattr(model, "n_iter_no_change", None)
+    if stops_early or count != model.n_estimators:
         yield f"why it stopped at {count:,} of its n_estimators={model.n_estimators}"
     if model.warm_start:
         yield "whether each tree has the ensemble's parameters, which a warm start may change"

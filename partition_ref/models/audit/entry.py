@@ -13,7 +13,7 @@ from partition_ref.gordon_olshen.rules.verifier import Verification, verify
 from partition_ref.models.audit.auditor import audit_tree, judged_criterion
 from partition_ref.models.audit.ensembles import audit_ensemble, is_ensemble, refuse_categories
 from partition_ref.models.audit.report import Audit, EnsembleAudit
-from partition_ref.models.audit.sample import RowWeights, read_features, read_sample
+from partition_ref.models.audit.sample import RowWeights, dense, read_features, read_sample
 from partition_ref.models.readers.sources import any_tree
 
 
@@ -56,8 +56,8 @@ def audit(
             tree, X, y, sample_weight, criterion, numbers, strict, workers, progress
         )
     refuse_categories(tree)
-    X = X.toarray() if is_sparse(X) else X  # To scikit-learn an absent entry is 0.
     estimator, tree = tree if hasattr(tree, "tree_") else None, any_tree(tree)
+    X = dense(X) if estimator or is_sparse(X) else X
     if isinstance(tree, Tree):
         if sample_weight is not None or criterion is not None:
             raise InputError("a tree from fit is checked by its rule: give no weights or criterion")

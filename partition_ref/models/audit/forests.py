@@ -46,15 +46,21 @@ def forest_members(
     for i, drawn in enumerate(samples):
         times = Counter(drawn.tolist())
         counts = [times[row] for row in range(len(columns))]
-        own = weights.times(counts)
-        if weights.are_float32:  # Older releases multiply by the counts in that type.
-            own = RowWeights.of([single_of(x * own.unit) for x in own.counts], len(counts))
+        own = _in_type_of(weights, weights.times(counts))
         for values in outputs if balances_each else ():
             own = own.by_class(class_factors("balanced", (), values, counts), values)
+        own = _in_type_of(weights, own)
         axes = model.estimators_features_[i].tolist() if is_bagging else range(len(columns.columns))
         names = columns.names or numbered_names(len(columns.columns))
         chosen = Columns(tuple(columns.columns[j] for j in axes), tuple(names[j] for j in axes))
         yield Member(model.estimators_[i], chosen, outputs, own)
+
+
+def _in_type_of(given: RowWeights, products: RowWeights) -> RowWeights:
+    """Older releases multiply the given weights in place, so float32 ones are rounded again."""
+    if not given.are_float32:
+        return products
+    return RowWeights.of([single_of(x * products.unit) for x in products.counts], len(given.counts))
 
 
 def _with_class_weights(

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from partition_ref.data.columns import Column, Columns, Numbers, Rows, read_columns
-from partition_ref.data.containers import holds_float32
+from partition_ref.data.containers import holds_float32, is_sparse
 from partition_ref.data.labels import (
     Classes,
     Label,
@@ -84,6 +84,13 @@ class TrainingSample:
     costs: Costs | None = None
     vote_factors: dict[int, Fraction] = field(default_factory=dict)
     """The factor on a class's weight in a leaf's vote, where it is not 1."""
+
+
+def dense(X: Rows) -> Rows:
+    """X as scikit-learn sees it: an absent entry is 0, and a mask hides nothing."""
+    if is_sparse(X):
+        return X.toarray()
+    return X.data if hasattr(type(X), "recordmask") else X
 
 
 def read_features(tree: ImportedTree, X: Rows, numbers: Numbers | None) -> Columns:

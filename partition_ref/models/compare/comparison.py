@@ -214,5 +214,5 @@ def _narrowed(judge: RowJudge) -> tuple[Domain | None, list[str]]:
 
 
 def _rows_inside(model: Model, data: Rows, domain: Domain) -> list[list[float]]:
-    rows = ([domain.held(doubles.double_of(key)) for key in keys] for keys in model.keys(data))
+    rows = (domain.held(list(map(doubles.double_of, keys))) for keys in model.keys(data))
     return [row for row in rows if domain.holds(list(map(doubles.key_of, row)))]

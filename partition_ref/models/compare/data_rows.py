@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from partition_ref.data.columns import Rows
@@ -46,6 +46,8 @@ class RowCounts(NamedTuple):
     """
     outside: int
     """How many rows are outside the compared domain. The other counts include them."""
+    is_rounded: bool = False
+    """Whether the rows were first rounded to float32, as `numbers` asks, and that changed any."""
 
 
 def count_rows(checker: RowChecker, data: Rows) -> tuple[RowCounts, list[list[float]]]:
@@ -58,10 +60,11 @@ def count_rows(checker: RowChecker, data: Rows) -> tuple[RowCounts, list[list[fl
     changing: list[int] = []
     tied: list[int] = []
     starts: dict[int, list[float]] = {}
-    done = outside = 0
+    done, outside, is_rounded = 0, 0, False
     screen: Screen | None = None
     for block in row_blocks(data):
         ones, others, written_rows, is_recast = _read(readers, block, done, domain)
+        is_rounded |= is_recast
         _check_whole(readers[0], written_rows, done)
         given = None if is_recast else with_columns_ordered(block, names)
         answers = checker.answers(ones, others, given)
@@ -101,7 +104,9 @@ def count_rows(checker: RowChecker, data: Rows) -> tuple[RowCounts, list[list[fl
                 starts[done + i] = list(written_rows[i])
         done, outside = done + len(written_rows), outside + len(written_rows) - len(inside)
     first = sorted(starts, key=set(differing).__contains__, reverse=True)[:_STARTS]
-    counts = RowCounts(done, tuple(sorted(differing)), tuple(changing), tuple(tied), outside)
+    counts = RowCounts(
+        done, tuple(sorted(differing)), tuple(changing), tuple(tied), outside, is_rounded
+    )
     return counts, [starts[i] for i in first]
 
 
@@ -134,11 +139,11 @@ def _inside(domain: Domain, rows: Any) -> list[int]:
 def _held(domain: Domain, rows: Any) -> tuple[_Rows, bool]:
     """The rows rounded to the domain's float32s, and whether that changes any."""
     if isinstance(rows, list):
-        is_changed = any(domain.held(x) != x == x for row in rows for x in row)
-        return [[domain.held(x) + 0.0 for x in row] for row in rows], is_changed
+        held = [[x + 0.0 for x in domain.held(row)] for row in rows]
+        return held, any(y != x == x for x, y in zip(chain(*rows), chain(*held), strict=True))
     from partition_ref.models.compare.screen import on_singles
 
-    return on_singles(rows)
+    return on_singles(rows, sorted(domain.singles))
 
 
 def _reader(model: Model, other: Model) -> Model:
@@ -170,7 +175,7 @@ def _read(
     for way, model in zip(ways, (*readers, written), strict=True):
         if way not in read:
             read[way] = model.accepted_rows(block, first)
-    if is_recast := domain.singles and _held(domain, read[ways[2]])[1]:
+    if is_recast := bool(domain.singles) and _held(domain, read[ways[2]])[1]:
         read = {way: _held(domain, rows)[0] for way, rows in read.items()}
     return read[ways[0]], read[ways[1]], read[ways[2]], is_recast
 
@@ -182,7 +187,7 @@ def _input_cause(
     for axis, (x, y) in enumerate(zip(one, other, strict=True)):
         if key_of(x) != key_of(y):
             is_absent = is_sparse(block) and (x != x or y != y)
-            cell = f"the {'absent entry' if is_absent else 'integer'} in column {axis}"
+            cell = f"the {'absent entry' if is_absent else 'value'} in column {axis}"
             return "sparse" if is_absent else "cast", (
                 f"in row {number} (from 0) of the data, a takes {cell} for {x}, and b for {y}"
             )

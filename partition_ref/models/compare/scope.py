@@ -19,12 +19,15 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
     nan = "with NaN" if all(takes_nan) else "without NaN"
     if missing and not all(takes_nan):
         nan = "with NaN where both take it" if any(takes_nan) else "without NaN, which one refuses"
-    words = [f"all {'float32 values' if domain.singles else 'doubles'}"]
+    are_singles = domain.singles >= domain.whole.keys() - models[0].category_labels.keys()
+    words = [f"all {'float32 values' if domain.singles and are_singles else 'doubles'}"]
     words += ["in the stated ranges"] * has_ranges
     if any(x.largest < math.inf or x.only != doubles.NUMBERS for m in models for x in m.accepts):
         words.append("of a size that both take")
     text, labels = f"{' '.join(words)}, {nan}", models[0].category_labels
     known = models[0].names or models[-1].axis_names
+    if domain.singles and not are_singles:
+        text += f", with only float32 values in {shown([known[i] for i in sorted(domain.singles)])}"
     if whole := [known[i] for i in sorted(domain.integers) if not is_text(labels.get(i))]:
         text += f", with only whole numbers in {shown(whole)}"
     text += "".join(f", {what} in {shown(names)}" for what, names in _categories(models).items())
@@ -35,9 +38,13 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
     text += (
         f", and the known categories, whose codes in an array or a graph go in the order {lists}"
     )
-    return text + " (so does a row below, where XGBoost cut the labels)" * any(
-        map(are_truncated, labels.values())
+    is_cut = any(map(are_truncated, labels.values()))
+    text += " (a row below has codes too, where XGBoost cut the labels)" * is_cut
+    # XGBoost gives a frame's own codes new ones, but wrongly if it cut labels or a code is missing.
+    marks_codes = (
+        x.origin == "XGBoost" and any(y.band for y in _booster_forks([x])) for x in models
     )
+    return text + ". A frame must list just those, in that order" * (is_cut or any(marks_codes))
 
 
 def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]:
@@ -68,8 +75,8 @@ def _booster_forks(models: Sequence[Model]) -> Iterator[Fork]:
 def _categories(models: Sequence[Model]) -> dict[str, list[str]]:
     """The names of the columns of text or of an encoder's numbers, by what is compared in them."""
     groups: dict[str, list[str]] = {}
-    # Some steps take None for a missing value and some do not, so it is not compared.
-    text = "no None, and any text"
+    # Some steps take these for a missing value and some do not, so they are not compared.
+    text = "no None or pandas.NA, and any text"
     text += f' but "{NAN_TEXT}" (a graph\'s NaN)' * any(x.is_graph for x in models)
     for axis, name in enumerate(models[0].names or models[-1].axis_names):
         if any(model.accepts[axis].lists_categories for model in models):

@@ -22,10 +22,11 @@ from partition_ref.models.domain import Domain, Subdomain
 from partition_ref.models.library_check import LibraryAnswer
 
 
-def on_singles(rows: Matrix) -> tuple[Matrix, bool]:
-    """The rows rounded to float32, and whether that changes any."""
+def on_singles(rows: Matrix, axes: list[int]) -> tuple[Matrix, bool]:
+    """The rows rounded to float32 in some columns, and whether that changes any."""
+    held = Matrix(rows.values)
     with np.errstate(over="ignore"):
-        held = Matrix(rows.values.astype(np.float32))
+        held.values[:, axes] = rows.values[:, axes].astype(np.float32) + 0
     return held, not np.array_equal(held.values, rows.values, equal_nan=True)
 
 

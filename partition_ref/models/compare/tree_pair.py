@@ -57,7 +57,7 @@ class Summand:
         self, number: int | None, tree: ImportedTree | None, values: dict[int, int]
     ) -> None:
         self.number, self.tree, self.values = number, tree, values
-        self._on_grids: dict[tuple[bool, frozenset[int]], Routings] = {}
+        self._on_grids: dict[tuple[frozenset[int], frozenset[int]], Routings] = {}
 
     def routings(self, domain: Domain | None = None) -> Routings:
         """The tree's routings, with each run moved up to the grid of the `domain`."""

@@ -11,7 +11,7 @@ from partition_ref.models.compare.witnesses import Witness, select_witnesses
 from partition_ref.models.domain import Domain
 from partition_ref.models.library_check import Library, LibraryAnswer, allowed_values, misreading
 from partition_ref.models.model import Model
-from partition_ref.models.programs import Graph, RunnableOnly
+from partition_ref.models.programs import Estimator, Graph, RunnableOnly
 from partition_ref.models.sampling import sampled_probes
 
 
@@ -33,8 +33,11 @@ def compare_unread(
     own_side, other_side = ("a", "b")[::order]
     own = Library(model.program, own_side, True)
     rows = given + sampled_probes([model], domain, domain.ordinary_rows([model]), MAX_EXACT_PROBES)
+    program = refusal.program
+    if isinstance(program, Estimator):  # A pipeline computes in the type that it is given.
+        program = replace(program, singles=domain.singles)
     try:
-        other = Library(refusal.program, other_side, True)
+        other = Library(program, other_side, True)
         if is_run := other.runner and _takes_the_same_rows(model, refusal, other.runner.names):
             rows, theirs = _answers(other, model, rows)
     except InputError as error:

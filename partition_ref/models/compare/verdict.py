@@ -191,7 +191,8 @@ class ModelComparison:
 
 
 def _counts(data: RowCounts, has_classes: bool) -> str:
-    text = f"Of the data's {data.rows:,} rows, {len(data.differing):,} get different outputs"
+    text = f"Of the data's {data.rows:,} rows{', once rounded to float32' * data.is_rounded}"
+    text += f", {len(data.differing):,} get different outputs"
     text += f", and {len(data.changing_class):,} a different class" * has_classes
     if data.nearly_tied:
         text += f". In {len(data.nearly_tied):,}, the class rests on a tie"

@@ -200,10 +200,12 @@ def _coded_columns(seen: Sequence[str], labels: Codes) -> tuple[int, ...]:
     def is_rival(axis: int, own: Sequence[Any]) -> bool:
         """Whether the labels may be of this column, if `categorical_feature` named plain numbers.
 
-        Most flags would fit, so it must fit better, unless a mistake would change a number's sense.
+        Every flag would fit. So it must reach the last code, and for two labels do so alone, unless
+        a mistake would change the sense of a number.
         """
-        is_better = max(values[axis], default=-1) == len(own) - 1 not in last_codes
-        return fits(axis, own) and (is_category[axis] or is_better or are_renumbered(own))
+        last = max(values[axis], default=-1)
+        is_likely = last == len(own) - 1 and (last > 1 or last not in last_codes)
+        return fits(axis, own) and (is_category[axis] or is_likely or are_renumbered(own))
 
     def first_fit(test: Callable[[int, Sequence[Any]], bool], order: int) -> list[int]:
         left = iter(range(len(seen))[::order])

@@ -139,6 +139,8 @@ def _class_weight(given: Any, classes: Any) -> ClassWeight:
         return ()
     if isinstance(given, str):
         return "balanced"
+    if not any(isinstance(x, str) and any(map(str.isdigit, x)) for x in classes.tolist()):
+        return tuple((x, float(given.get(x, 1))) for x in classes.tolist())
     # Releases differ in how they look up a label such as "01", so ask the one that is installed.
     from sklearn.utils.class_weight import compute_class_weight
 

@@ -181,6 +181,8 @@ def test_the_summary_names_what_the_ensemble_itself_decided():
 
     stopping = ensemble.GradientBoostingRegressor(n_iter_no_change=1, tol=9, random_state=0)
     assert "why it stopped at 2 of its n_estimators=100" in unjudged(stopping)
+    assert "stopped at 2 of its n_estimators=2" in unjudged(stopping.set_params(n_estimators=2))
+    assert "the draws of the rows" in unjudged(stopping.set_params(subsample=0.9))
     assert "warm start" in unjudged(ensemble.RandomForestRegressor(1, warm_start=True))
     assert "rows and columns" in unjudged(ensemble.BaggingRegressor(n_estimators=1))
 
@@ -192,7 +194,7 @@ def test_the_class_weights_of_bagging_bind_its_trees():
 
     assert audit(bagged({1: 20}, CLASSES), X, CLASSES).ok
     with refused("weighted other classes"):
-        audit(bagged({1: 20}, CLASSES + 1), X, CLASSES + 1)
+        audit(bagged({0: 1, 1: 20}, CLASSES + 1), X, CLASSES + 1)
     (forgetful := bagged(None, CLASSES)).estimator_.class_weight = {1: 20}
     with refused("weights"):
         audit(forgetful, X, CLASSES)
@@ -223,3 +225,40 @@ def test_weights_in_float32(kind):
     weights = WEIGHTS.astype("float32")
     model = kind(n_estimators=2, random_state=0).fit(X, NUMBERS, sample_weight=weights)
     assert audit(model, X, NUMBERS, weights).ok
+
+
+def test_balanced_draws_of_weights_in_float32():
+    weights = WEIGHTS.astype("float32")
+    model = ensemble.RandomForestClassifier(2, class_weight="balanced_subsample", random_state=0)
+    assert audit(model.fit(X, LABELS, weights), X, LABELS, weights).ok
+
+
+def test_constraints_that_bagging_moves_to_other_columns_are_refused():
+    from sklearn.tree import DecisionTreeRegressor
+
+    tree = DecisionTreeRegressor(monotonic_cst=[1, 0, 0], max_depth=2)
+    model = ensemble.BaggingRegressor(tree, 3, random_state=0)
+    assert audit(model.fit(X, NUMBERS), X, NUMBERS).ok
+    with refused("applied it to other columns"):
+        audit(model.set_params(bootstrap_features=True).fit(X, NUMBERS), X, NUMBERS)
+
+
+@pytest.mark.parametrize("share", [1, 0.5, "sqrt", "log2"])
+def test_a_forest_that_should_draw_its_axes_is_not_said_to_be_judged_on_them(share):
+    forest = ensemble.RandomForestRegressor(1, max_depth=1, bootstrap=False).fit(X, NUMBERS)
+    assert audit(forest, X, NUMBERS).unjudged == ()
+    assert "max_features" in audit(forest.set_params(max_features=share), X, NUMBERS).summary
+
+
+def test_gradients_that_are_tiny_from_the_start_are_no_fault():
+    rows, y = bundled("iris")
+    model, weights = ensemble.GradientBoostingClassifier(n_estimators=5, random_state=0), y != 0
+    assert audit(model.fit(rows, y, weights * 1.0), rows, y, weights * 1.0).ok
+    model.set_params(init=ensemble.RandomForestClassifier(5, random_state=0))
+    assert audit(model.fit(rows, y), rows, y).ok
+
+
+def test_a_mask_hides_nothing_from_scikit_learn():
+    masked = np.ma.masked_greater(X, 13)
+    for model in classifier(), ensemble.RandomForestClassifier(2):
+        assert audit(model.fit(masked, LABELS), masked, LABELS).ok

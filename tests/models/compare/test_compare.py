@@ -272,7 +272,7 @@ def test_links_and_classes():
     assert pr.compare(model, scores((4, 1, 1), (0, 2, 1))).same is None
     result = pr.compare(model, scores((4, 0, 0), (0, 1, 2)), data=[[0, 0], [2, 0], [math.nan, 0]])
     assert {w.classes for w in result.class_changes} == {("b", "c")}
-    assert result.data == (3, (0, 1, 2), (1,), (), 0)
+    assert result.data == (3, (0, 1, 2), (1,), (), 0, False)
     assert "two largest raw outputs are within 2.01 of each other" in str(result)
 
 

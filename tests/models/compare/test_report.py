@@ -116,7 +116,7 @@ def test_the_worst_three_witnesses_are_shown_and_the_worst_of_each_further_kind(
 def test_the_rows_of_the_data_are_counted():
     a, b = (form(cut(0, 1, 0, cut(0, 2, x, 5)), **TWO) for x in (1, -1))
     result = pr.compare(a, b, data=[[0, 0], [2, 0], [3, 0], [3, 9]], ranges={1: (None, 5)})
-    assert result.data == (4, (1,), (1,), (0,), 1)
+    assert result.data == (4, (1,), (1,), (0,), 1, False)
     assert (
         "Of the data's 4 rows, 1 get different outputs, and 1 a different class. In 1, the class "
         "rests on a tie. 1 are outside what was compared.\n"

@@ -383,7 +383,7 @@ def test_none_is_an_unknown_category_and_the_text_nan_is_ambiguous(tmp_path):
 
     pipeline = chain(hot(), tree()).fit(column("a", "b", np.nan), [0, 1, 100])
     scope = pr.export_model(pipeline, path := tmp_path / "model.onnx").scope
-    assert 'no None, and any text but "nan"' in scope
+    assert 'no None or pandas.NA, and any text but "nan"' in scope
     assert pr.import_model(pipeline).raw(column(None)) == [tuple(pipeline.predict(column(None)))]
     assert pr.compare(pipeline, path, data=column(None)).same
     for pair in (pipeline, path), (path, pipeline):
@@ -437,3 +437,50 @@ def test_lightgbm_keeps_a_tiny_value_in_a_sparse_row(zero_as_missing):
     steps = split((hot(), ["kind"]), remainder="passthrough", sparse_threshold=1.0)
     pipeline = chain(steps, lgb(zero_as_missing=zero_as_missing)).fit(rows, rows.x)
     assert_read_rightly(pr.import_model(pipeline), pipeline.predict)
+
+
+@pytest.mark.parametrize("singles", [["income"], ["income", "age"]])
+def test_a_float32_column_of_the_data_holds_float32s_for_both_models(singles):
+    model, rows = fit(["income", "age"], Imputer(), lgb())
+    rows = rows.dropna().astype(float).astype(dict.fromkeys(singles, "float32"))
+    result = pr.compare(model, model[-1], missing=False, data=rows)
+    assert (result.same, result.data.is_rounded) == (True, False)
+    assert ("only float32 values in ['income']" in result.scope) == (len(singles) == 1)
+
+
+def test_the_report_says_that_the_data_were_rounded():
+    model, rows = fit(["income"], Standard(), tree())
+    result = pr.compare(model, deepcopy(model), numbers="float32", data=rows)
+    assert "300 rows, once rounded to float32, 0 get" in str(result)
+
+
+def test_a_pipeline_that_cannot_be_read_is_run_in_the_type_that_was_asked_for(tmp_path):
+    rows = (np.random.default_rng(0).integers(0, 40, (400, 3)) / 10).astype("float32")
+    model = chain(Standard(), xgb().set_params(n_estimators=10)).fit(rows, np.arange(400) % 7)
+    pr.export_model(model, tmp_path / "model.onnx", numbers="float32")
+    model[0].copy = False
+    with refused("none showed a difference"):
+        pr.compare(model, tmp_path / "model.onnx", numbers="float32")
+
+
+def test_a_graph_does_not_take_pandas_na_for_a_gap(tmp_path):
+    rows = pd.DataFrame({"city": ["a", "b", None] * 9}).convert_dtypes()
+    imputer = Imputer(missing_values=pd.NA, strategy="constant", fill_value="gap")
+    model = chain(imputer, CODED, tree()).fit(rows, rows.city.isna() * 9.0)
+    assert "no None or pandas.NA" in pr.export_model(model, tmp_path / "model.onnx").scope
+    result = pr.compare(model, tmp_path / "model.onnx", data=rows)
+    assert result.data.differing == tuple(range(2, 27, 3))
+
+
+def test_numbers_in_a_frames_column_of_text_are_not_taken_for_codes():
+    rows = pd.DataFrame({"zone": list("123") * 9})
+    model = chain(hot(), tree()).fit(rows, np.arange(27) % 3)
+    with refused("has the category 1"):
+        pr.compare(model, deepcopy(model), data=rows.astype(int))
+
+
+def test_a_frame_must_keep_its_categories_if_a_code_is_missing_to_xgboost(tmp_path):
+    rows = pd.DataFrame({"kind": pd.Categorical(list("abc") * 30)})
+    model = xgb().set_params(enable_categorical=True, missing=0).fit(rows, rows.kind.cat.codes)
+    result = pr.export_model(model, tmp_path / "model.onnx")
+    assert ("must list just those" in result.scope) == bool(result.models[0].category_labels)
