@@ -270,7 +270,7 @@ def positive(value: Operand, name: str) -> Real:
 
 def degrees(value: Operand, name: str) -> Real | Infinity:
     """Degrees of freedom that may be infinite."""
-    is_plain = isinstance(value, (Real, int, Fraction)) or (type(value) is float and value < 1e300)
+    is_plain = (type(value) is float and value < 1e300) or isinstance(value, (Real, int, Fraction))
     if not is_plain and extended(_single(value, name), name) == INF:
         return INF
     return parameter(value, name)

@@ -89,6 +89,10 @@ class PoissonMixture:
             return None
         return Tangent(value, slope if side < 0 else -slope, 3 * self.steepness(y))
 
+    def central_shapes(self) -> tuple[Ratio, Ratio | None] | None:
+        """a and b, if the mixture has just one term."""
+        return None if self.mean[0] else (self.a, self.b)
+
     def steepness(self, y: Ratio) -> int:
         """A K ≥ 2 that bounds |d log slope/d log y| wherever log y is within 1/K of this."""
         (p, q), (m, k) = self.a, self.mean
@@ -122,6 +126,8 @@ class PoissonMixture:
         reach = math.sqrt(2 * mean * nats)
         start = max(0, int(mean - reach)) if side > 0 else int(mean + reach + nats / 3) + 1
         mode, is_extreme = self._mode(y), abs(y[0].bit_length() - y[1].bit_length()) > 4000
+        if not is_extreme and start:
+            start = self._nearer_start(y, mode, start, nats)
         if is_extreme or abs(mode - start) + math.sqrt(2 * mode * nats) > _longest(bits):
             return None
         found = incomplete(self._shape(start), self.b, y, side, bits + 4, _longest(bits) * 4)
@@ -148,6 +154,29 @@ class PoissonMixture:
             outward = 2 * m, counts + 2 * k
         total = _nested_sum(first, weights, steps, last_ratio, outward, bits + 4)
         return total * slope * self._weight(start, bits + 4)
+
+    def _nearer_start(self, y: Ratio, mode: float, start: int, nats: float) -> int:
+        """Where pⱼDⱼ is negligible, if that is nearer and both factors are falling well there."""
+        a, mean = self.a[0] / self.a[1], self.mean[0] / self.mean[1]
+        both = self.b and a + self.b[0] / self.b[1]
+        log_x = math.log(y[0]) - math.log(y[0] + y[1] if both else y[1])
+        log_product = log_x + math.log(mean + 1e-300)
+
+        def log_term(j: float) -> float:
+            rising = math.lgamma(both + j) if both else 0
+            return j * log_product + rising - math.lgamma(j + 1) - math.lgamma(a + j + 1)
+
+        j, goal, way = float(start), log_term(mode) - nats - 3, 1 if start > mean else -1
+        for _ in range(3):  # Newton's method, which stays on the far side.
+            of_steps = log_x + math.log((both + j if both else 1) / (a + j + 1))
+            of_weights = math.log((mean + 1e-300) / (j + 1))
+            if max(way * of_steps, way * of_weights) > -0.05:
+                break
+            start = math.ceil(j) if way > 0 else int(j)
+            if (excess := goal - log_term(j)) < 1 or way * (j - mode) < 1:
+                break
+            j = max(0, j + excess / (of_steps + of_weights))
+        return start
 
     def _ratios(self, y: Ratio, j: int) -> tuple[int, int, int, int, int]:
         """a + j, 1, cⱼ and cⱼ₊₁ − cⱼ, times a whole scale that comes last.

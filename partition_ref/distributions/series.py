@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from partition_ref.distributions.estimates import normal_deviate, refined
+from partition_ref.distributions.inversion import inverted
 from partition_ref.distributions.law import EnclosedLaw
 from partition_ref.distributions.mixture import Argument, rough_ratio
 from partition_ref.exact.ball import Ball
@@ -27,6 +28,7 @@ class Series(Protocol):
     def tangent(self, y: Ratio, side: int, bits: int, slope_bits: int) -> Tangent | None: ...
     def estimate(self, side: int, y: float) -> float: ...
     def guess(self, deviate: float) -> float: ...
+    def central_shapes(self) -> tuple[Ratio, Ratio | None] | None: ...
 
 
 class SeriesLaw(EnclosedLaw):
@@ -120,7 +122,8 @@ class SeriesLaw(EnclosedLaw):
         guess = refined(partial(series.estimate, sign * side), level, guess)
         tangent = partial(_tangent, series, sign * side)
         fallback = partial(EnclosedLaw._root, self, level, side, sign)
-        root = NewtonRoot(tangent, level, guess, fallback, partial(self._point_at, sign))
+        invert = (shapes := series.central_shapes()) and partial(inverted, *shapes)
+        root = NewtonRoot(tangent, level, guess, fallback, partial(self._point_at, sign), invert)
         return Real.enclosed_by(root, is_costly=True)
 
     def _point_at(self, sign: int, y: Ball) -> Ball:

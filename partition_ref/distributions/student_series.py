@@ -54,6 +54,9 @@ class StudentSeries:
         cancelled = max(0, (sum(slopes) / slope).magnitude) if self._agreement < 0 else 0
         return Tangent(self._tail(values, side, bits), slope, max(steepnesses) << cancelled)
 
+    def central_shapes(self) -> tuple[Ratio, Ratio | None] | None:
+        return self._mixtures[0].central_shapes()
+
     def estimate(self, side: int, y: float) -> float:
         even, *odd = (part.estimate(side, y) for part in self._mixtures)
         other_side = math.erfc(self._shift() / math.sqrt(2)) if side < 0 else 0

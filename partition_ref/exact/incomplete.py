@@ -40,7 +40,7 @@ def step(a: Ratio, b: Ratio | None, y: Ratio, bits: int) -> Ball:
     is_huge = b is None and n >> 200 > d  # Then only e⁻ˣ is given the many more bits that it needs.
     r, s = b or ((0, 1) if is_huge else y)
     size = p // q + r // s + 2
-    unit = kernel(bits + 10 + (size * (abs(n.bit_length() - d.bit_length()) + 4)).bit_length())
+    unit = kernel(bits + 5 + (size * (abs(n.bit_length() - d.bit_length()) + 4)).bit_length())
     total, error = log_gamma_in(unit, p + q, q)
     log_x, log_error = unit.log(n, n + d if b else d)
     total, error = p * log_x // q - total, error + size * log_error + 2

@@ -36,7 +36,8 @@ class NewtonRoot:
     """Encloses `finish(y)`, for the y > 0 at which a strictly monotone f equals the target.
 
     If `tangent(y, bits, slope_bits)` gives None, or the steps do not converge from log y =
-    `guess`, that number is taken from `fallback`.
+    `guess`, that number is taken from `fallback`. If `invert(y, h, bits)` gives the t for which
+    f(y(1 + t)) is f(y) plus h times the slope, one step is enough.
     """
 
     tangent: Callable[[Ratio, int, int], Tangent | None]
@@ -44,6 +45,7 @@ class NewtonRoot:
     guess: float
     fallback: Callable[[], Real]
     finish: Callable[[Ball], Ball] | None = None
+    invert: Callable[[Ratio, Ball, int], Ball] | None = None
     _best: Ball | None = None
     _fallen_back: Real | None = None
 
@@ -63,7 +65,8 @@ class NewtonRoot:
             if abs(trial.magnitude) > _FARTHEST_BITS:
                 break
             # A step doubles the good bits, so the one before the last needs only half of them.
-            aim = max(bits, 32) if 2 * good >= bits else min(2 * good, bits // 2 + 12)
+            is_last = 2 * good >= bits or (self.invert and good >= _GUESS_BITS)
+            aim = max(bits, 32) if is_last else min(2 * good, bits // 2 + 12)
             trial = Ball.of(trial, good + 6).midpoint()
             found = self.tangent(trial.ratio(), aim + lost, max(24, aim - good + 4))
             if found is None or found.value.sign <= 0 or found.value.magnitude < -_LEAST_BITS:
@@ -74,8 +77,10 @@ class NewtonRoot:
             h = (goal - value) / slope
             if (small := -h.magnitude) > steepness.bit_length() + 2:
                 # The root is y(1 + h), to within (2·steepness + 4)h² of y.
-                error = Ball(0, 2 * steepness + 4, -2 * small, 32)
-                trial = (Ball.of(h, aim + 4) + error + 1) * trial
+                t = Ball.of(h, aim + 4) + Ball(0, 2 * steepness + 4, -2 * small, 32)
+                if self.invert and steepness.bit_length() + 16 < small < aim // 2 + 8:
+                    t = self.invert(trial.ratio(), h, aim)
+                trial = (t + 1) * trial
                 if (good := _good_bits(trial)) >= bits - 6:
                     return trial
                 good = max(24, min(2 * small - 2, aim))

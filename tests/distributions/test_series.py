@@ -2,6 +2,7 @@
 
 import decimal
 import random
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import count, repeat
@@ -11,6 +12,7 @@ import pytest
 
 from partition_ref import distributions, reals
 from partition_ref.distributions import chi2, estimates, f, planning, t
+from partition_ref.distributions.inversion import inverted
 from partition_ref.distributions.law import EnclosedLaw
 from partition_ref.distributions.mixture import PoissonMixture, _nested_sum
 from partition_ref.errors import WorkLimitError
@@ -183,3 +185,28 @@ def test_cells_share_a_critical_value_only_if_their_tests_do():
     values = [critical(law, "0.05", "greater").decimal(3) for law in laws]
     assert list(map(str, values)) == ["7.81", "2.60", "3.10", "8.66", "2.35"]
     assert mpmath.almosteq(float(critical(chi2(2), "0.01")), 2 * mpmath.log(100), 1e-14)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "y"),
+    [("1/2", None, 3), ("40.3", None, "1/7"), ("1/9", "1/3", 50), (7, "90.5", "1/9"), (1, 1, 1)],
+)
+def test_the_inverted_series_holds_the_point_of_a_tail(a, b, y):
+    mp = mpmath.MPContext()
+    mp.dps = 260
+    ratios = [x and Fraction(x).as_integer_ratio() for x in (a, b, y)]
+    a, b, y = (x and mp.mpf(x[0]) / x[1] for x in ratios)
+
+    def tail(y):
+        return mp.betainc(a, b, 0, y / (1 + y)) if b else mp.gammainc(a, 0, y)
+
+    slope = y**a / (1 + y) ** (a + b) if b else y**a * mp.exp(-y)
+    for share in mp.mpf(1) / 2000, -mp.mpf(1) / 3000, mp.mpf(2) ** -40:
+        moved = int(mp.ldexp((tail(y * (1 + share)) - tail(y)) / slope, 800))
+        for bits in (*range(8, 31), 700):
+            with suppress(TooWide):
+                ball = inverted(*ratios, Ball(moved, 2, -800, 900), bits)
+                assert abs(mp.ldexp(share, -ball.exponent) - ball.mid) <= ball.radius
+        assert ball.radius.bit_length() + ball.exponent < -698
+    with pytest.raises(TooWide):
+        inverted(*ratios, Ball(1, 0, -4, 9), 50)

@@ -373,7 +373,7 @@ def test_a_leaf_matches_its_product_with_a_rounded_weight_in_doubles():
 
 def test_a_base_matches_the_float32_that_it_rounds_to():
     base = 1 + 0.99 * float(half_ulp(np.float32))
-    for stored, matches in (np.float32(base), True), (np.nextafter(np.float32(1), 0), False):
+    for stored, matches in (np.float32(base), True), (np.float32(1 - 2**-24), False):
         converted = form(base=[float(stored)], leaves="float32")
         assert pr.compare(form(base=[base]), converted).leaves_match == matches
 

@@ -456,7 +456,7 @@ def test_the_report_says_that_the_data_were_rounded():
 
 def test_a_pipeline_that_cannot_be_read_is_run_in_the_type_that_was_asked_for(tmp_path):
     rows = (np.random.default_rng(0).integers(0, 40, (400, 3)) / 10).astype("float32")
-    model = chain(Standard(), xgb().set_params(n_estimators=10)).fit(rows, np.arange(400) % 7)
+    model = chain(Standard(), DecisionTreeRegressor(random_state=0)).fit(rows, np.arange(400) % 7)
     pr.export_model(model, tmp_path / "model.onnx", numbers="float32")
     model[0].copy = False
     with refused("none showed a difference"):
