@@ -18,7 +18,8 @@ from partition_ref.exact.incomplete import Ratio
 from partition_ref.exact.real import Real
 
 _SPARE_BITS = 32  # A tail with no more leading zeros than this is found at the first attempt.
-_MOST_BITS, _LARGEST_SIZE_BITS = 20_000, 12  # Up to these, the series takes some seconds at most.
+# Up to these, the series takes some seconds at most.
+_MOST_BITS, _MOST_SIZE_TIMES_BITS = 12_000, 2**24
 
 
 def difference_tail(terms: Sequence[Term], x: Real, side: int, bits: int) -> Ball | None:
@@ -52,7 +53,7 @@ def outward_tail(first: Term, second: Term, x: Real, bits: int) -> Ball | None:
     w1, w2, point, *shifts = (number.tight_ball(bits) for number in numbers)
     halves = [ball.scaled(-1) for ball in (point / w1, *shifts)]
     size = halves[0] + halves[1] + halves[2] + h1[0] // h1[1] + h2[0] // h2[1]
-    if size.magnitude > min((4 * bits).bit_length(), _LARGEST_SIZE_BITS):
+    if size.magnitude > min(4 * bits, _MOST_SIZE_TIMES_BITS // (2 * bits)).bit_length():
         return None
     (q, dq), (c, dc), (m1, d1), (m2, d2) = (ball.fixed(-bits) for ball in (w2 / (w2 - w1), *halves))
     factors = [(q, dq), ((1 << bits) - q, dq), *[(c, dc)] * bool(x)]

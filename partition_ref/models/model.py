@@ -118,6 +118,8 @@ class Model(Inputs):
     """The format in which the library stores a leaf."""
     sums: Width = "float64"
     """The narrowest format that the library's sum of the trees passes through."""
+    partial_sums: Width | None = field(default=None, compare=False)
+    """For a graph, the format in which onnxruntime adds the trees: that of the operator's input."""
     base_error: Fraction = Fraction(0)
     """A bound on the error of `base`, where the library computes its base in floating point."""
     is_multilabel: bool = field(default=False, compare=False)

@@ -53,17 +53,19 @@ class _Plan(NamedTuple):
     @staticmethod
     def of(model: Any) -> "_Plan":
         template = model.estimator_ if hasattr(model, "estimators_features_") else model
-        names = [field.name for field in fields(Stopping)] + ["monotonic_cst"]
+        names = [field.name for field in fields(Stopping)]
         parameters = {name: getattr(template, name) for name in names if hasattr(template, name)}
+        parameters["monotonic_cst"] = getattr(template, "monotonic_cst", None)
         parameters["criterion"] = template.criterion
         if release("sklearn") >= (1, 9) and template.criterion in ("friedman_mse", "deprecated"):
             parameters["criterion"] = "squared_error"  # It is then the one name for both.
         is_bagging = template is not model
         axes = len(model.estimators_features_[0]) if is_bagging else model.n_features_in_
         parameters["max_features_"] = _axes_drawn(template.max_features, axes)
+        # A forest multiplies its class weights into the rows' weights.
+        parameters["class_weight"] = template.class_weight if is_bagging else None
         if is_bagging:
             _check_bagged_parameters(model)
-            parameters["class_weight"] = template.class_weight
         # After a warm start, the earlier trees may rightly have other parameters.
         return _Plan([x.classes for x in outputs_of(model)], {} if model.warm_start else parameters)
 
@@ -196,6 +198,9 @@ def _audited(
 ) -> Audit:
     estimator = copy(member.estimator)
     vars(estimator).update(plan.parameters)
+    if len(plan.labels) == 1 and plan.labels[0] and hasattr(estimator, "classes_"):
+        # An ensemble adds its trees' shares by position, whatever they call their classes.
+        estimator.classes_ = estimator.classes_[estimator.classes_.argsort()]
     tree = from_sklearn(estimator)
     judged = judged_criterion(tree, criterion)
     sample = read_sample(tree, member.outputs, member.weights, judged, numbers)

@@ -147,4 +147,5 @@ def has_same_arithmetic(a: Model, b: Model) -> bool:
     sums = [(x.trees, x.base, x.scale, x.link, x.cutoff, x.leaves, x.sums) for x in (a, b)]
     is_order_known = a.origin != ONNX_IN_PARTS or (a.program is not None and a.program == b.program)
     label_rules = {x.program.has_argmax for x in (a, b) if isinstance(x.program, Graph)}
-    return a.origin == b.origin and is_order_known and len(label_rules) < 2 and sums[0] == sums[1]
+    is_alike = len(label_rules) < 2 and len({a.partial_sums, b.partial_sums} - {None}) < 2
+    return a.origin == b.origin and is_order_known and is_alike and sums[0] == sums[1]

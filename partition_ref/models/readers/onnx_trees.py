@@ -124,6 +124,7 @@ def operator_model(
         absent="zero",
         leaves="float64" if has_doubles else "float32",
         sums=width if is_new else "float32",
+        partial_sums=width,
     )
 
 

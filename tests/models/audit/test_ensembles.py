@@ -262,3 +262,17 @@ def test_a_mask_hides_nothing_from_scikit_learn():
     masked = np.ma.masked_greater(X, 13)
     for model in classifier(), ensemble.RandomForestClassifier(2):
         assert audit(model.fit(masked, LABELS), masked, LABELS).ok
+
+
+def test_a_member_is_not_judged_by_settings_of_its_own():
+    y = (CLASSES == 1) * 1
+
+    def forest():
+        return ensemble.RandomForestClassifier(1, max_depth=1, bootstrap=False).fit(X, y)
+
+    (weighted := forest()).estimators_[0].set_params(class_weight={0: 1, 1: 50}).fit(X, y)
+    with refused("weights"):
+        audit(weighted, X, y)
+    member = (inverted := forest()).estimators_[0]
+    member.classes_, member.tree_.value[:] = member.classes_[::-1], member.tree_.value[..., ::-1]
+    assert not audit(inverted, X, y).ok

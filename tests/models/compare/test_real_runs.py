@@ -368,6 +368,17 @@ def test_a_graph_that_has_lost_its_whole_signal_gets_no_tolerance_from_its_size(
     assert len(result.data.differing) == len(X)
 
 
+def test_a_graph_that_adds_in_doubles_is_no_copy_of_one_that_adds_in_singles():
+    need_a_current_runtime()
+    forest = ensemble.RandomForestClassifier(20, random_state=0).fit(X, (Y > 0) * 1)
+    wide = deepcopy(graph := converters.converted(forest))
+    trees = next(x for x in wide.graph.node if x.op_type == "TreeEnsembleClassifier")
+    wide.graph.node.insert(0, onnx.helper.make_node("Cast", [trees.input[0]], ["wide"], to=11))
+    trees.input[0] = "wide"
+    assert pr.compare(graph, deepcopy(graph)).same
+    assert pr.compare(graph, wide).only_on == "ties"
+
+
 def test_two_graphs_that_group_their_sums_otherwise_are_two_programs(tmp_path):
     model = lightgbm.LGBMRegressor(n_estimators=60, num_leaves=4, verbose=-1)
     model.fit(X, 1.7e9 + 1000 * X[:, 0] / X[:, 0].std())
