@@ -47,18 +47,19 @@ MODELS = [
     LGBMRegressor(num_leaves=64, min_child_samples=2, n_jobs=1, verbose=-1, **BOOSTED),
 ]
 
-print("| Model | Nodes | Verdict | Convert, s | Compare, s | Ratio | µs a node |")
+print("| Model | Nodes | Verdict | Convert, s | Compare, s | Ratio | Without NaN |")
 print("|---|---|---|---|---|---|---|")
 for estimator in MODELS:
     estimator.fit(X, (y > 0) * 1 if is_classifier(estimator) else y)
     converting, graph = least_time(converted, estimator)
     with progress_bar("trees") as progress:
         comparing, result = least_time(pr.compare, estimator, graph, progress=progress)
+    plain = least_time(pr.compare, estimator, graph, missing=False)[0]
     nodes = sum(len(tree.ids) for tree in result.models[0].trees)
     verdict = {True: "same", False: "different", None: "undecided"}[result.same]
     print(
         f"| {type(estimator).__name__} | {nodes:,} | {verdict} | {converting:.2f} "
-        f"| {comparing:.2f} | {comparing / converting:.1f} | {1e6 * comparing / nodes:.0f} |",
+        f"| {comparing:.2f} | {comparing / converting:.1f} | {plain / converting:.1f} |",
         flush=True,
     )
     del result

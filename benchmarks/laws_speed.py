@@ -21,7 +21,7 @@ from mpmath import mpf
 from partition_ref import distributions, reals, tables
 
 DIGITS = (17, 40, 100)
-CASES = 300
+CASES = 900
 draw = random.Random(25)
 
 

@@ -17,9 +17,12 @@ from partition_ref.data.columns import nearest_double
 from partition_ref.models import doubles
 from partition_ref.models.arrays import Adder, Matrix, Router, are_held, keys_of
 from partition_ref.models.compare.row_checker import RowChecker, labels_differ
+from partition_ref.models.compare.ties import leads
 from partition_ref.models.compare.tree_pair import Summand
 from partition_ref.models.domain import Domain, Subdomain
 from partition_ref.models.library_check import LibraryAnswer
+from partition_ref.models.links import Link
+from partition_ref.models.model import ROUNDOFF
 
 
 def on_singles(rows: Matrix, axes: list[int]) -> tuple[Matrix, bool]:
@@ -76,9 +79,10 @@ class Screen:
             least, gaps[:, rest] = self._gaps(Matrix(ones.values[rest]))
             agrees[rest], differs[rest] = self._judged(least, gaps[:, rest])
         is_settled = differs | (agrees & self._runs_are_close(answers))
-        if self._a.classes and self._b.classes and is_settled.any():
-            rest = np.flatnonzero(is_settled)
-            is_settled[rest] = self._is_class_sure(Matrix(ones.values[rest]), gaps[:, rest])
+        if self._a.classes and self._b.classes:
+            needed = 2 * gaps.max(axis=0) + self._margin
+            if len(rest := np.flatnonzero(is_settled & ~self._runs_lead_by(needed, answers))):
+                is_settled[rest] = self._leads(Matrix(ones.values[rest])) > needed[rest]
         return np.flatnonzero(~is_settled).tolist(), np.flatnonzero(is_settled & differs).tolist()
 
     def _numerators(self, values: Sequence[Fraction]) -> Any:
@@ -152,17 +156,34 @@ class Screen:
             gaps = abs(one[:, :width] - other[:, :width])
         return ((gaps < limit) | (gaps == 0)).all(axis=1)
 
-    def _is_class_sure(self, rows: Matrix, gaps: Any) -> Any:
-        """Whether in each row one class leads so far in a that it is both models' one contender."""
+    @cached_property
+    def _margin(self) -> int:
+        """A class that leads in a by more than this and twice the gap is both models' choice."""
         a, b = self._a, self._b
-        scores = self._whole(rows) + self._numerators(a.base)
-        if len(scores) == 1:
-            leads = abs(scores[0] - self._numerators([a.cutoff])[0, 0])
-        else:
-            scores.sort(axis=0)
-            leads = scores[-1] - scores[-2]
         margin = max(2 * x.rounding + x.tie_width for x in (a, b)) + abs(a.cutoff - b.cutoff)
-        return leads > 2 * gaps.max(axis=0) + (self._numerators([margin])[0, 0] + 1)
+        return math.ceil(margin * self._pairing.denominator) + 1
+
+    def _runs_lead_by(
+        self, needed: Any, answers: Sequence[tuple[LibraryAnswer, LibraryAnswer]]
+    ) -> Any:
+        """For each row, whether the values that a's library gave show a lead of more than this."""
+        a, scores = self._a, np.array([one.values for one, _ in answers])
+        crosses_at_cutoff = a.link.name in ("logistic", "softmax") and not a.cutoff
+        if not (scores.size and (crosses_at_cutoff or a.link == Link())):
+            return np.zeros(len(needed), bool)
+        lost = a.link.slope * (a.rounding + a.tie_width) + (16 + len(a.base)) * ROUNDOFF[a.sums]
+        # Rows on which the trees differ need a far greater lead, and are left to the exact sums.
+        least = min(needed)
+        enough = nearest_double(lost + a.link.slope * least / self._pairing.denominator)
+        return (needed == least) & (leads(a, scores) > 4 * enough)
+
+    def _leads(self, rows: Matrix) -> Any:
+        """For each row, by how much a's best class leads, as a numerator."""
+        scores = self._whole(rows) + self._numerators(self._a.base)
+        if len(scores) == 1:
+            return abs(scores[0] - self._numerators([self._a.cutoff])[0, 0])
+        scores.sort(axis=0)
+        return scores[-1] - scores[-2]
 
     @cached_property
     def _whole(self) -> "_Sums":

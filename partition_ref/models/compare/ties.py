@@ -128,7 +128,7 @@ def screened_ties(
     is_wide = numpy.subtract(*numpy.percentile(mixed, [90, 10], axis=0)) >= 1
     is_wide &= [len(x.only) == 2 for x in model.accepts]  # An encoder may refuse other numbers.
     mixed[::3, is_wide] = mixed[::3, is_wide].round()
-    gaps = _leads(model, library.scores(mixed, model.classes))
+    gaps = leads(model, library.scores(mixed, model.classes))
     found = [] if gaps is None else mixed[gaps <= _TIED_GAP][:_BISECTIONS].tolist()
     found = [domain.moved_into(row, domain.whole) for row in found]
     if found or model.link.name != "identity" or not model.trees:
@@ -136,7 +136,7 @@ def screened_ties(
     return rare_ties(model, domain, _TIED_GAP)[:_BISECTIONS]
 
 
-def _leads(model: Model, scores: Any) -> Any:
+def leads(model: Model, scores: Any) -> Any:
     """For each row, the gap between the two best classes' scores. None if there are no scores."""
     if scores.shape[1] == 1:
         return abs(scores[:, 0] - (0.5 if model.link.name == "logistic" else float(model.cutoff)))
