@@ -107,7 +107,7 @@ def audit_tree(
         tuple(map(verdicts.__getitem__, range(len(verdicts)))),
         tuple(findings),
         strict,
-        tuple(_unjudged(tree, is_own_criterion)),
+        tuple(_unjudged(tree, is_own_criterion, verdicts)),
         columns.names or tree.axis_names,
         tuple(column.numbers for column in columns.columns),
         routing.library if routing else None,
@@ -223,7 +223,7 @@ def _check_weights(
         raise other_weights(sample.weights)
 
 
-def _unjudged(tree: ImportedTree, is_own_criterion: bool) -> Iterator[str]:
+def _unjudged(tree: ImportedTree, is_own_criterion: bool, verdicts: Verdicts) -> Iterator[str]:
     splitter, stopping = tree.splitter, tree.stopping
     if splitter.is_random:
         yield "which cut a node takes, since the splitter is random"
@@ -231,8 +231,12 @@ def _unjudged(tree: ImportedTree, is_own_criterion: bool) -> Iterator[str]:
         yield "which axis a node cuts, since max_features draws them"
     least_share = stopping.min_samples_fraction_leaf or stopping.min_weight_fraction_leaf
     limits = stopping.min_samples_leaf > 1, least_share, stopping.min_impurity_decrease
+    is_pruned = stopping.ccp_alpha or spare_leaves(tree) <= 0
+    leaves = (x for x in verdicts.values() if x.kind in ("leaf", "tied-vote"))
     if not splitter.tries_every_cut and any((*limits, *splitter.monotonic_cst)):
         yield "whether a leaf's draw had a cut that the parameters allow"
+    elif not (splitter.tries_every_cut or is_pruned) and any(x.best_score for x in leaves):
+        yield "whether a leaf's draw had a cut that gains anything"
     if stopping.ccp_alpha and (stopping.max_leaf_nodes or not splitter.tries_every_cut):
         yield "whether a leaf should have been split or spared by ccp_alpha"
     elif spare_leaves(tree) <= 0 and not splitter.tries_every_cut:

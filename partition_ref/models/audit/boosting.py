@@ -54,7 +54,7 @@ def boosting_members(
     X = np.array([x.values for x in read_columns(columns, "float32").columns], np.float32).T.copy()
     y = np.array(list(map(nearest_double, point(gather(outputs[0], rows), "y"))))
     doubles = np.array([nearest_double(count * weights.unit) for count in weights.counts])
-    loss, raw = deepcopy(model._loss), _first_predictions(model, X, given, rows)
+    loss, raw = model._get_loss(sample_weight=None), _first_predictions(model, X, given, rows)
     # A classifier's gradients may be tiny from the start, so its classes set the scale.
     classes = range(len(getattr(model, "classes_", ())))[-model.n_trees_per_iteration_ :]
     of_classes = [_negligible((y == k).astype(float).tolist(), weights) for k in classes]

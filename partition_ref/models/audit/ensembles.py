@@ -198,9 +198,9 @@ def _audited(
 ) -> Audit:
     estimator = copy(member.estimator)
     vars(estimator).update(plan.parameters)
-    if len(plan.labels) == 1 and plan.labels[0] and hasattr(estimator, "classes_"):
-        # An ensemble adds its trees' shares by position, whatever they call their classes.
-        estimator.classes_ = estimator.classes_[estimator.classes_.argsort()]
+    if hasattr(estimator, "classes_"):  # An ensemble adds its trees' shares by position.
+        own = estimator.classes_
+        estimator.classes_ = [*map(_rising, own)] if isinstance(own, list) else _rising(own)
     tree = from_sklearn(estimator)
     judged = judged_criterion(tree, criterion)
     sample = read_sample(tree, member.outputs, member.weights, judged, numbers)
@@ -215,6 +215,10 @@ def _audited(
         estimator=estimator,
     )
     return replace(done, nodes=tuple(_in_labels(x, plan.labels[0]) for x in done.nodes))
+
+
+def _rising(classes: Any) -> Any:
+    return classes[classes.argsort()]
 
 
 def _in_labels(verdict: NodeVerdict, labels: Sequence[Label]) -> NodeVerdict:

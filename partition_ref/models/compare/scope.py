@@ -23,7 +23,11 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
     words = [f"all {'float32 values' if domain.singles and are_singles else 'doubles'}"]
     words += ["in the stated ranges"] * has_ranges
     if any(x.largest < math.inf or x.only != doubles.NUMBERS for m in models for x in m.accepts):
-        words.append("of a size that both take")
+        least = min(x.largest for model in models for x in model.accepts)
+        words.append(
+            "of a size that both take"
+            + f" (at most {least:.3g} in some columns)" * (least < ORDINARY)
+        )
     text, labels = f"{' '.join(words)}, {nan}", models[0].category_labels
     known = models[0].names or models[-1].axis_names
     if domain.singles and not are_singles:

@@ -37,7 +37,7 @@ from partition_ref.models.understood import check_known, unreadable
 _WIDTHS: dict[int, Width] = {1: "float32", 11: "float64"}
 _LISTS = {6: "floats", 7: "ints", 8: "strings"}
 _LABEL_TYPES = {int: 7, str: 8}
-_LARGEST_INTEGERS = {"int32": 2.0**31 - 1, "int64": 2.0**53}  # Past 2⁵³, some are no doubles.
+_LARGEST_INTEGERS = {"int32": 2.0**31 - 1, "int64": math.nextafter(2.0**63, 0)}
 _LINKS: dict[str, LinkName] = {"Exp": "exp", "Sigmoid": "logistic"}
 _CUTOFFS = {
     ("identity", "0 -"): Fraction(0),

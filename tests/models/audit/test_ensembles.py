@@ -276,3 +276,15 @@ def test_a_member_is_not_judged_by_settings_of_its_own():
     member = (inverted := forest()).estimators_[0]
     member.classes_, member.tree_.value[:] = member.classes_[::-1], member.tree_.value[..., ::-1]
     assert not audit(inverted, X, y).ok
+
+
+def test_random_trees_that_never_split_are_not_passed_in_silence():
+    rows, y = [[0], [1], [2], [3]], [0, 1, 1, 0]
+    model = ensemble.ExtraTreesClassifier(1, min_samples_split=9).fit(rows, y)
+    assert "gains anything" not in audit(model, rows, y).summary
+    assert "gains anything" in audit(model.set_params(min_samples_split=2), rows, y).summary
+
+
+def test_boosting_is_held_to_its_own_alpha():
+    model = ensemble.GradientBoostingRegressor(n_estimators=2, loss="huber", alpha=0.1)
+    assert not audit(model.fit(X, NUMBERS).set_params(alpha=0.9), X, NUMBERS).ok

@@ -182,6 +182,7 @@ def test_with_drawn_axes_a_cut_must_be_the_best_on_its_own():
     ]
     assert audit(form(None, 3, max_features=1), GRID, "aabb").unjudged == (
         "which axis a node cuts, since max_features draws them",
+        "whether a leaf's draw had a cut that gains anything",
     )
 
 

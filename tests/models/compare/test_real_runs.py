@@ -379,6 +379,16 @@ def test_a_graph_that_adds_in_doubles_is_no_copy_of_one_that_adds_in_singles():
     assert pr.compare(graph, wide).only_on == "ties"
 
 
+def test_integers_past_the_last_consecutive_double_are_compared():
+    times = (1_600_000_000 + 86_400 * np.arange(100)[:, None]) * 10**9
+    early, late = (tree.DecisionTreeRegressor().fit(times, np.arange(100) > k) for k in (9, 89))
+    graph = skl2onnx.to_onnx(late, times[:1])
+    result = pr.compare(early, graph, data=times)
+    assert (result.same, result.data.differing) == (False, tuple(range(10, 90)))
+    assert pr.compare(early, graph).same is False
+    assert "(at most 9.22e+18 in some columns)" in pr.compare(late, graph).scope
+
+
 def test_two_graphs_that_group_their_sums_otherwise_are_two_programs(tmp_path):
     model = lightgbm.LGBMRegressor(n_estimators=60, num_leaves=4, verbose=-1)
     model.fit(X, 1.7e9 + 1000 * X[:, 0] / X[:, 0].std())

@@ -39,7 +39,11 @@ def test_a_pass_in_full():
         ({"missing": [True, False]}, {}, "all doubles, with NaN where both take it"),
         ({}, {"numbers": "float32"}, "all float32 values, with NaN"),
         ({}, {"ranges": {1: (0, None)}}, "all doubles in the stated ranges, with NaN"),
-        ({"largest": 9}, {}, "all doubles of a size that both take, with NaN"),
+        (
+            {"largest": 9},
+            {},
+            "all doubles of a size that both take (at most 9 in some columns), with NaN",
+        ),
         ({"codes": [["x"]]}, {}, "all doubles, with NaN, categories as codes"),
     ],
 )
