@@ -141,6 +141,8 @@ def _enclose(form: Form, x: Real, side: int, is_density: bool, bits: int) -> Bal
     series = _by_series(form, x, side, is_density, bits)
     if not (series or is_density or form.sd) and len(form.terms) == len(form.signs) == 2:
         series = difference_tail(form.terms, x, side, bits)
+    if not (series or is_density) and len(form.terms) <= 2:
+        series = _between_noncentralities(form, x, side, bits)
     return series or by_contour(form, x, side, is_density, bits)
 
 
@@ -162,6 +164,18 @@ def _by_series(form: Form, x: Real, side: int, is_density: bool, bits: int) -> B
         return mixture.tail(y.as_integer_ratio(), side if w > 0 else -side, bits)
     slope = None if others else mixture.slope(y.as_integer_ratio(), bits)
     return slope and slope / abs(x.exact)
+
+
+def _between_noncentralities(form: Form, x: Real, side: int, bits: int) -> Ball | None:
+    """A tail is monotone in a noncentrality, so an irrational one is replaced by its two ends."""
+    for term in (term for term in form.terms if term.noncentrality.exact is None):
+        size = max(0, term.noncentrality.tight_ball(8).magnitude)
+        ends = term.noncentrality.tight_ball(bits + size + 16).ends()
+        others = [other for other in form.terms if other is not term]
+        forms = (Form((term._replace(noncentrality=Real(end)), *others), form.sd) for end in ends)
+        low, high = (_by_series(each, x, side, False, bits) for each in forms)
+        return low and high and low.widened(high - low)
+    return None
 
 
 def _log_density_at_the_end(form: Form) -> Real:

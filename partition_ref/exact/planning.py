@@ -9,7 +9,7 @@ Progress: TypeAlias = Callable[[int, int], None]
 
 
 BOUND_BITS = 60  # An error bound needs few digits of its own.
-_CHEAP = 500  # Microseconds.
+_CHEAP = 800  # Microseconds.
 _HOPELESS = 10**7  # Terms or nodes.
 
 

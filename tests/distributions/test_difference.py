@@ -10,6 +10,7 @@ from partition_ref import distributions, john, reals
 from partition_ref.distributions import QuadraticForm
 from partition_ref.distributions.contour import by_contour
 from partition_ref.distributions.difference import Difference, difference_tail, outward_tail
+from partition_ref.distributions.quadratic_form import _between_noncentralities
 from partition_ref.exact.ball import TooWide
 from partition_ref.exact.real import Real
 
@@ -70,3 +71,14 @@ def test_a_doubly_noncentral_law_at_a_thousand_digits():
     shifts = ((setting.eta + sign * setting.zeta) ** 2 / 2 for sign in (1, -1))
     tail = distributions.f(3, 3, *shifts).cdf(1)
     assert tail.decimal(1000) == john.error_probability(setting).decimal(1000)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize(("weights", "x"), [([2], 90), ([-1], -3), ([1, -9], 0)])
+def test_an_irrational_noncentrality_takes_the_series_at_its_ends(weights, x, side):
+    form = QuadraticForm(weights, 3, [reals.pi(), 0][: len(weights)]).form
+    truth = by_contour(form, Real(x), side, False, 110)
+    for bits in (*range(8, 31), 100):
+        difference = truth - _between_noncentralities(form, Real(x), side, bits)
+        assert not difference.sign
+    assert difference.magnitude < truth.magnitude - 88

@@ -88,13 +88,13 @@ class SaddleSeries:
 def _saddle_sum(q: int, sinh_squared: Ball, zeta_squared: Ball, terms: int) -> Ball:
     """Σ hₙ (2n − 1)!!/(−D²)ⁿ. The hₙ follow from three more sequences, u, w and y."""
     sech_squared, step = 1 / (1 + sinh_squared), -sinh_squared / zeta_squared
-    tanh_squared, csch_squared = sinh_squared * sech_squared, 1 / sinh_squared
+    drift, csch_squared = sinh_squared * sech_squared * -q, 1 / sinh_squared  # −q tanh²α
     u = h = weight = total = Ball.of(1, step.bits)
     y = w = w_before = Ball.of(0, step.bits)
     for n in range(terms - 1):
-        y = sech_squared * ((w + w_before) * q - y) - u * q
-        w_before, w = w, (y - w * (2 * n)) / (2 * n + 1)
-        u = (sech_squared * u * (q - 2 * n) - tanh_squared * w * q) / (2 * n + 2)
+        y = sech_squared * ((w + w_before) * q - y) + u * -q
+        w_before, w = w, (y + w * (-2 * n)) / (2 * n + 1)
+        u = (sech_squared * u * (q - 2 * n) + drift * w) / (2 * n + 2)
         h = u + w + h * csch_squared
         weight = weight * step * (2 * n + 1)
         total += h * weight

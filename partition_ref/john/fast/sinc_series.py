@@ -39,7 +39,7 @@ class SincSeries(NamedTuple):
         # The weights of J and L gain this many more bits, which cancel.
         spread = terms * math.log2(1 + (b / (a * terms + 1e-300)) ** 2 * p * (a + p / 2))
         length = places + 1.5 * square / (rate + 1) + spread
-        start, is_asymptotic = kummer_plan(p, a, length)
+        start, is_asymptotic = kummer_plan(p, a, 1.2 * length)
         steps = terms + (start if is_asymptotic else start * (1 + a / length))
         cost = 40 + steps * (0.4 + length * (500 + estimate.input_length(places)) / 600_000)
         return SincSeries(int(terms * 1.02) + 1, places, cost)
