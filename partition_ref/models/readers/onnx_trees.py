@@ -178,8 +178,12 @@ def _old_trees(given: Mapping[str, Any], prefix: str) -> Iterator[_Tree]:
         # With one target, onnxruntime uses the `nodes_values` entry of such a leaf as its weight.
         if any(row[3] and not leaves[row[0]] for row in nodes if row[1] == b"LEAF"):
             raise unreadable("a leaf that has a value in nodes_values but no weight")
-        if _MEMBER in (fork[0] for fork in forks.values()):
+        modes = {fork[0] for fork in forks.values()}
+        if _MEMBER in modes:
             raise unreadable("BRANCH_MEMBER before version 5")
+        # When onnxruntime merges such tests, it reads another leaf's weight there, or aborts.
+        if _EQUAL in modes and not all(leaves.values()):
+            raise unreadable("a tree with BRANCH_EQ and a leaf that has no weight")
         yield _Tree(nodes[0][0], forks, leaves)
 
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from partition_ref.errors import InputError
@@ -15,6 +16,7 @@ from partition_ref.models.readers.sklearn_nodes import (
     Categories,
     categories_of,
     check_understood,
+    depends_on_type,
     histogram_nodes,
     names_of,
     tree_nodes,
@@ -49,7 +51,8 @@ def kind_of(estimator: Any) -> str:
     return name if kind.__module__.startswith("sklearn.") else ""
 
 
-def sklearn_model(estimator: Any) -> Model:
+def sklearn_model(estimator: Any, singles: frozenset[int] = frozenset()) -> Model:
+    """`singles` has the columns that the estimator is given as float32."""
     kind, name = kind_of(estimator), type(estimator).__name__
     boosters = {"GradientBoosting": _boosting, "HistGradientBoosting": _histogram_boosting}
     if kind not in (*_TREES, "RandomForest", "ExtraTrees", "Bagging", *boosters):
@@ -67,7 +70,10 @@ def sklearn_model(estimator: Any) -> Model:
     jobs = estimator.n_jobs if kind.startswith("Bagging") else None
     library = _LIBRARY if jobs in (None, 1) else f"{_LIBRARY} with n_jobs={jobs}"
     model = Model(library=library, names=names_of(estimator), classes=classes, **parts)
-    return replace(model, program=Estimator(estimator, model.category_labels))
+    categories, _ = categories_of(estimator)
+    if sum(depends_on_type(labels, axis in singles) for axis, labels in categories.items()):
+        model = replace(model, float32_columns=singles, retyped=partial(sklearn_model, estimator))
+    return replace(model, program=Estimator(estimator, model.category_labels, singles=singles))
 
 
 def _add_tree(

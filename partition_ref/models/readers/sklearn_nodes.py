@@ -1,12 +1,14 @@
 """The nodes of scikit-learn's trees, as releases 1.6 to 1.10 store them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
+from partition_ref.data.columns import nearest_single
 from partition_ref.errors import shown
 from partition_ref.models.categories import Codes
 from partition_ref.models.fork import Fork
+from partition_ref.models.programs import release
 from partition_ref.models.readers.tree_builder import SourceNode
 from partition_ref.models.understood import check_known, check_parameters, unreadable
 
@@ -67,6 +69,20 @@ def categories_of(estimator: Any) -> tuple[Categories, Codes]:
         else:
             categories[axis] = labels
     return categories, tuple(map(codes.get, categories))
+
+
+def depends_on_type(labels: Iterable[object], is_single: bool) -> bool:
+    """Whether a column with these categories can be read as doubles only. float32 is refused.
+
+    NumPy 1 takes the float32 nearest to a category for that category in some batches, and not in
+    others. scikit-learn then encodes it as the next one.
+    """
+    odd = [x for x in labels if isinstance(x, (int, float)) and nearest_single(x) != x == x]
+    if not odd or release("numpy") >= (2,):
+        return False
+    if is_single:
+        raise unreadable(f"under NumPy 1, a float32 column with the category {odd[0]}")
+    return True
 
 
 def tree_nodes(

@@ -63,6 +63,8 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
         features = reader.after(step, features)
     if len(features) != last.dimension:
         raise InputError("the pipeline's last step was fitted on another number of columns")
+    # This refuses float32 for a column that the last step can take only as doubles.
+    last.with_float32_columns(i for i, x in enumerate(features) if x.dtype == "float32")
     if last.absent == "missing":
         features = list(map(_with_absent_as_nan, features))
     for feature, accepts in zip(features, last.accepts, strict=True):
@@ -82,14 +84,14 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
     )
     if last.integers == "float32":
         model = replace(model, preprocess=partial(_transformed, steps))
+    if reader.depends_on_type or last.retyped:
+        retyped = partial(pipeline_model, pipeline, last)
+        model = replace(model, float32_columns=singles, retyped=retyped, integers="float64")
     if not reader.changes_values:
         are_sparse = (x.sparse_output_ for x in _all_within(steps) if hasattr(x, "sparse_output_"))
         keeps_gaps = all(are_sparse) and not program.needs_sparse  # If not, a gap goes as 0 does.
         return replace(model, program=program, absent=last.absent if keeps_gaps else "zero")
     _check_steps(model, program, steps, features)
-    if reader.depends_on_type:
-        retyped = partial(pipeline_model, pipeline, last)
-        model = replace(model, float32_columns=singles, retyped=retyped, integers="float64")
     return replace(model, program=program, absent=None, needs_floats=frozenset(reader.needs_floats))
 
 

@@ -14,7 +14,7 @@ from partition_ref.models.categories import OTHER_TEXT
 from partition_ref.models.programs import library_call, release
 from partition_ref.models.readers.preprocessing import Preprocessing
 from partition_ref.models.readers.sklearn_ensembles import kind_of
-from partition_ref.models.readers.sklearn_nodes import check_understood
+from partition_ref.models.readers.sklearn_nodes import check_understood, depends_on_type
 from partition_ref.models.rows import Accepts
 from partition_ref.models.steps import Feature, Lookup, Operation, points
 from partition_ref.models.understood import check_parameters, unreadable
@@ -138,6 +138,8 @@ class StepReader:
             [self.inputs.key(feature, label) for label in labels]
             for feature, labels in zip(features, categories, strict=True)
         ]
+        for feature, labels in zip(features, categories, strict=True):
+            self.depends_on_type |= depends_on_type(labels, feature.dtype == "float32")
         if is_strict := step.handle_unknown == "error":
             for feature, own in zip(features, keys, strict=True):
                 self.inputs.require(feature, points(own))

@@ -261,3 +261,10 @@ def test_without_the_extra_the_message_has_the_install_line(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
     with refused('pip install ".[onnx]"', kind=pr.MissingExtraError):
         pr.import_model(data)
+
+
+def test_a_leaf_without_a_weight_is_refused_below_a_test_of_equality():
+    one_weight = {"target_treeids": [0], "target_nodeids": [2], "target_ids": [0]}
+    assert pr.import_model(stump((2.0,), **one_weight)).raw([[0, 0], [1, 0]]) == [(0,), (2,)]
+    with refused("BRANCH_EQ and a leaf that has no weight"):
+        pr.import_model(stump((2.0,), nodes_modes=["BRANCH_EQ", "LEAF", "LEAF"], **one_weight))

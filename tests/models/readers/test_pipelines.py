@@ -484,3 +484,23 @@ def test_a_frame_must_keep_its_categories_if_a_code_is_missing_to_xgboost(tmp_pa
     model = xgb().set_params(enable_categorical=True, missing=0).fit(rows, rows.kind.cat.codes)
     result = pr.export_model(model, tmp_path / "model.onnx")
     assert ("must list just those" in result.scope) == bool(result.models[0].category_labels)
+
+
+@pytest.mark.parametrize("before", [None, "passthrough", "encoder"])
+def test_a_fractional_category_in_float32_is_read_rightly_or_refused(before, tmp_path):
+    rows, path = np.resize([0.1, 0.2, 0.3, 0.4], (400, 1)), tmp_path / "model.onnx"
+    model = ensemble.HistGradientBoostingRegressor(max_iter=3, categorical_features=[0])
+    if before == "encoder":
+        model = chain(Ordinal(handle_unknown="use_encoded_value", unknown_value=-1), tree())
+    elif before:
+        model = chain(split((before, [0])), model)
+    model.fit(rows, 1000 * rows[:, 0])
+    assert pr.export_model(model, path).same
+    if np.__version__.startswith("1."):
+        with refused("a float32 column with the category 0.1"):
+            pr.export_model(model, path, numbers="float32")
+    else:
+        assert pr.export_model(model, path, numbers="float32").same
+        singles = rows.astype("float32")
+        (real,) = onnxruntime.InferenceSession(path).run(None, {"X": singles})
+        np.testing.assert_allclose(real.ravel(), model.predict(singles), rtol=1e-5)
