@@ -159,6 +159,8 @@ class PoissonMixture:
         """Where pⱼDⱼ is negligible, if that is nearer and both factors are falling well there."""
         a, mean = self.a[0] / self.a[1], self.mean[0] / self.mean[1]
         both = self.b and a + self.b[0] / self.b[1]
+        if (both or a) > 1e12:  # Then doubles are too coarse for differences of lgamma.
+            return start
         log_x = math.log(y[0]) - math.log(y[0] + y[1] if both else y[1])
         log_product = log_x + math.log(mean + 1e-300)
 

@@ -14,7 +14,7 @@ from partition_ref.distributions.contour import by_contour
 from partition_ref.distributions.difference import difference_tail
 from partition_ref.distributions.form import Form, Term, merged
 from partition_ref.distributions.law import EnclosedLaw, parameter
-from partition_ref.distributions.mixture import PoissonMixture, half_of
+from partition_ref.distributions.mixture import PoissonMixture, half_of, rough_ratio
 from partition_ref.distributions.rational_values import MOST_TERMS, rational_density, rational_tail
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.ball import Ball
@@ -169,6 +169,8 @@ def _by_series(form: Form, x: Real, side: int, is_density: bool, bits: int) -> B
 def _between_noncentralities(form: Form, x: Real, side: int, bits: int) -> Ball | None:
     """A tail is monotone in a noncentrality, so an irrational one is replaced by its two ends."""
     for term in (term for term in form.terms if term.noncentrality.exact is None):
+        if form.sd or x.exact is None or rough_ratio(term.noncentrality) is None:
+            break
         size = max(0, term.noncentrality.tight_ball(8).magnitude)
         ends = term.noncentrality.tight_ball(bits + size + 16).ends()
         others = [other for other in form.terms if other is not term]

@@ -210,3 +210,17 @@ def test_the_inverted_series_holds_the_point_of_a_tail(a, b, y):
         assert ball.radius.bit_length() + ball.exponent < -698
     with pytest.raises(TooWide):
         inverted(*ratios, Ball(1, 0, -4, 9), 50)
+
+
+def test_a_noncentrality_too_small_to_write_as_a_fraction():
+    tail = chi2(3, nc=reals.exp(-(10**9))).sf(5)
+    assert mpmath.almosteq(float(tail), mpmath.gammainc(1.5, 2.5, regularized=True), 1e-14)
+
+
+def test_a_mixture_of_beta_laws_with_a_huge_parameter_is_tight():
+    mixture = PoissonMixture((5, 1), (10**17, 1), (1, 2))
+    ball = mixture.tail((55, 10**19), -1, 60)
+    assert ball.radius << 55 < ball.mid
+    assert mpmath.almosteq(
+        mpmath.ldexp(ball.mid, ball.exponent), float(chi2(10, 1).cdf("1.1")), 1e-12
+    )
