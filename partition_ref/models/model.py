@@ -17,6 +17,7 @@ from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.numbers import Number, integer, rational
 from partition_ref.exact.real import Real
 from partition_ref.limits import MAX_AXES, MAX_MODEL_OUTPUTS
+from partition_ref.models.categories import is_text
 from partition_ref.models.doubles import key_of
 from partition_ref.models.imported import ImportedTree
 from partition_ref.models.links import Link
@@ -161,6 +162,10 @@ class Model(Inputs):
     @property
     def casts_by_column(self) -> bool:
         return self.origin == "XGBoost"
+
+    @property
+    def matches_labels_in_order(self) -> bool:
+        return self.origin == "LightGBM" and not any(map(is_text, self.codes))
 
     @collector_paused()
     def apply(self, X: Rows) -> list[tuple[int, ...]]:

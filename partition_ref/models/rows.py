@@ -141,6 +141,11 @@ class Inputs:
         return False
 
     @property
+    def matches_labels_in_order(self) -> bool:
+        """Whether the library gives its lists of labels to a frame's category columns in turn."""
+        return False
+
+    @property
     def is_graph(self) -> bool:
         return False
 
@@ -261,6 +266,17 @@ class Inputs:
                 columns[axis] = Column([0] * len(table))
         return Columns(tuple(columns), table.names)
 
+    def _places(self, typed: tuple[int, ...]) -> tuple[int, ...]:
+        """The column of each entry of `codes`, in a table with these category columns."""
+        is_open = self.matches_labels_in_order or not self.coded_columns
+        return typed if is_open and len(typed) == len(self.codes) else self.coded_columns
+
+    def coded_columns_in(self, X: Rows) -> tuple[int, ...]:
+        """The `coded_columns`, as a frame shows them if the source does not."""
+        if not (self.codes and is_frame(X)):
+            return self.coded_columns
+        return self._places(_category_columns(self._table(X)))
+
     def _labelled_columns(
         self, table: Columns, cells: Sequence[Sequence[Any]], is_frame: bool
     ) -> dict[int, tuple[Label, ...]]:
@@ -268,8 +284,8 @@ class Inputs:
 
         Category columns and text hold labels. Numbers in an array are codes, as in the libraries.
         """
-        typed = [axis for axis, x in enumerate(table.columns) if holds_categories(x.values)]
-        axes = self.coded_columns or (typed if len(typed) == len(self.codes) else ())
+        typed = _category_columns(table)
+        axes = self._places(typed)
         if not set(typed) <= set(axes):
             raise InputError(
                 f"X has {len(typed)} category columns, but the model knows the labels of "
@@ -332,6 +348,10 @@ def row_blocks(X: Rows) -> Iterator[Rows]:
         return
     matrix, size = X.tocsr(), _DENSE_CELLS // (X.shape[1] or 1) + 1
     yield from (matrix[start : start + size] for start in range(0, X.shape[0] or 1, size))
+
+
+def _category_columns(table: Columns) -> tuple[int, ...]:
+    return tuple(axis for axis, x in enumerate(table.columns) if holds_categories(x.values))
 
 
 def _as_doubles(cells: Sequence[Any]) -> list[float]:

@@ -24,6 +24,7 @@ sparse = pytest.importorskip("scipy.sparse")
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 ONE_HOT = sparse.csr_matrix(np.eye(6, dtype="float32")[np.arange(300) % 6])
+SECOND_IS_CATEGORY = {"categorical_feature": [1]}
 TIMES = 1_700_000_000 + np.arange(0, 4000, 10)[:, None]
 
 
@@ -97,6 +98,22 @@ def test_labels_are_not_given_to_plain_numbers_that_lightgbm_took_for_categories
     read = pr.import_model(model)
     assert read.category_labels == {}
     assert [float(x) for (x,) in read.raw(frame)] == pytest.approx(model.predict(frame))
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_a_frame_shows_which_column_lightgbm_s_labels_belong_to(count):
+    sizes = ["S", "M", "L", "XL"][:count]
+    used = pandas.Categorical(np.resize(sizes[:3], 600), sizes, ordered=True)
+    frame = pandas.DataFrame({"size": used, "zone": np.arange(600) // 7 % count})
+    a, b = (
+        lightgbm.LGBMRegressor(**LGB).fit(frame, frame.zone + x * used.codes, **SECOND_IS_CATEGORY)
+        for x in (1, 2)
+    )
+    assert count == 2 or pr.import_model(a).category_labels == {}
+    assert [float(x) for (x,) in pr.import_model(a).raw(frame)] == pytest.approx(a.predict(frame))
+    result = pr.compare(a, b, data=frame, missing=False)
+    assert f"'size': {sizes}" in result.scope
+    assert result.witnesses[0].row[0] in sizes
 
 
 def test_numbers_that_may_be_labels_or_codes_are_refused():

@@ -13,7 +13,7 @@ from partition_ref.exact.planning import Progress
 from partition_ref.models import doubles
 from partition_ref.models.compare.alignment import aligned, has_same_arithmetic
 from partition_ref.models.compare.data_rows import count_rows
-from partition_ref.models.compare.input_columns import types_text, with_types
+from partition_ref.models.compare.input_columns import types_text, with_coded_columns, with_types
 from partition_ref.models.compare.pairing import Pairing
 from partition_ref.models.compare.refusals import refusals
 from partition_ref.models.compare.row_checker import RowChecker
@@ -108,6 +108,7 @@ def readable(
     models = [side for side in sides if isinstance(side, Model)]
     if not models:
         raise InputError(str(sides[0]), UNSUPPORTED)
+    models = [with_coded_columns(model, data) for model in models]
     models = [with_types(x, y, numbers, data) for x, y in zip(models, models[::-1], strict=True)]
     return aligned(*models) if len(models) == 2 else models
 

@@ -21,6 +21,12 @@ from partition_ref.models.steps import Feature, Lookup
 _WIDE = ("float64", "int32", "int64", "uint32", "uint64")  # With a float32, these make a double.
 
 
+def with_coded_columns(model: Model, data: Rows) -> Model:
+    """The model, with its category labels in the columns in which a frame has them."""
+    axes = model.coded_columns_in(data)
+    return model if axes == model.coded_columns else replace(model, coded_columns=axes)
+
+
 def with_types(model: Model, other: Model, numbers: Width, data: Rows) -> Model:
     """The model, for the types in which the user gives it its columns.
 

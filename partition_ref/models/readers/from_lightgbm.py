@@ -200,11 +200,11 @@ def _coded_columns(seen: Sequence[str], labels: Codes) -> tuple[int, ...]:
     def is_rival(axis: int, own: Sequence[Any]) -> bool:
         """Whether the labels may be of this column, if `categorical_feature` named plain numbers.
 
-        Every flag would fit. So it must reach the last code, and for two labels do so alone, unless
-        a mistake would change the sense of a number.
+        Every flag and constant would fit. So a flag counts only if it alone suits two labels, or
+        if a mistake would change the sense of a number. A frame of rows corrects such a mistake.
         """
         last = max(values[axis], default=-1)
-        is_likely = last == len(own) - 1 and (last > 1 or last not in last_codes)
+        is_likely = last > 1 or (last == len(own) - 1 and last not in last_codes)
         return fits(axis, own) and (is_category[axis] or is_likely or are_renumbered(own))
 
     def first_fit(test: Callable[[int, Sequence[Any]], bool], order: int) -> list[int]:

@@ -37,7 +37,8 @@ ITERATIONS: tuple[Iterations, Iterations] = ("best", "all")
 
 _OBJECTIVES: dict[LinkName, str] = {
     "identity": "reg:squarederror reg:linear reg:squaredlogerror reg:pseudohubererror "
-    "reg:absoluteerror reg:quantileerror binary:logitraw rank:pairwise rank:ndcg rank:map",
+    "reg:absoluteerror reg:quantileerror reg:expectileerror binary:logitraw rank:pairwise "
+    "rank:ndcg rank:map",
     "logistic": "binary:logistic reg:logistic",
     "softmax": "multi:softprob multi:softmax",
     "exp": "count:poisson reg:gamma reg:tweedie survival:cox survival:aft",
@@ -66,6 +67,7 @@ _KEYS = """
     objective reg_loss_param scale_pos_weight quantile_loss_param quantile_alpha pseudo_huber_param
     pseduo_huber_param huber_slope poisson_regression_param max_delta_step tweedie_regression_param
     tweedie_variance_power softmax_multiclass_param aft_loss_param aft_loss_distribution
+    expectile_loss_param expectile_alpha
     aft_loss_distribution_scale lambda_rank_param fix_list_weight num_pairsample lambdarank_param
     lambdarank_bias_norm lambdarank_normalization lambdarank_num_pair_per_sample
     lambdarank_pair_method lambdarank_score_normalization lambdarank_unbiased ndcg_exp_gain ti+ tj-
@@ -91,6 +93,8 @@ def xgboost_object(source: Any, iterations: Iterations | None) -> Model:
         model = xgboost_model(document, booster, iterations or "best", missing)
         if is_classifier := hasattr(source, "classes_"):
             model = model.as_classifier(model.classes or (0, 1))
+        elif model.link.name == "logistic":  # A regressor predicts the probability, and no class.
+            model = replace(model, classes=())
     # The estimator's methods give neither the later iterations nor a regressor's class scores, so
     # in those cases its Booster is run instead.
     is_own = iterations != "all" and (is_classifier or model.link.name != "softmax")
@@ -134,12 +138,9 @@ def _read(document: Any, iterations: Iterations | None, missing: float) -> Model
     builder = TreeBuilder(checked_dimension(int(sizes["num_feature"])))
     for tree, output, factor in entries[: _trees_used(learner, forest, outputs, iterations)]:
         builder.add(_reader(tree, missing), output=int(output), factor=factor)
-    if (objective := learner["objective"]["name"]) not in _LINKS:
-        raise unreadable(f"the objective {shown(objective)}")
+    objective, version = learner["objective"]["name"], tuple(document.get("version", ()))
+    link = _link(objective, outputs, version)
     check_known(_keys(document), set(_KEYS.split()), "the key")
-    link, version = _LINKS[objective], tuple(document.get("version", ()))
-    if objective == "reg:quantileerror" and outputs > 1 and _running(version) >= _SORTS_QUANTILES:
-        link = "sorted"
     starts = [_margin(single_of(x), link) for x in sizes["base_score"].strip("[]").split(",")]
     if len(starts) not in (1, outputs):
         raise InputError(f"it has {len(starts)} base scores for {outputs} outputs")
@@ -166,6 +167,16 @@ def _read(document: Any, iterations: Iterations | None, missing: float) -> Model
         leaves="float32",
         sums="float32",
     )
+
+
+def _link(objective: str, outputs: int, version: tuple[int, ...]) -> LinkName:
+    if objective not in _LINKS:
+        raise unreadable(f"the objective {shown(objective)}")
+    if objective == "reg:expectileerror" and outputs > 1:  # XGBoost adds up their softplus.
+        raise unreadable("a model of several expectiles")
+    if objective == "reg:quantileerror" and outputs > 1 and _running(version) >= _SORTS_QUANTILES:
+        return "sorted"
+    return _LINKS[objective]
 
 
 def _keys(document: Any) -> Iterator[str]:

@@ -126,6 +126,21 @@ def test_every_other_objective(objective):
         assert_same_predictions(booster, lambda rows: booster.predict(np.array(rows)))
 
 
+def test_one_expectile_is_read_and_several_are_refused():
+    pytest.importorskip("xgboost", minversion="3.4")
+    model = xgboost.XGBRegressor(objective="reg:expectileerror", n_estimators=2, max_depth=2)
+    assert_same_predictions(model.set_params(expectile_alpha=0.3).fit(X, Y), model.predict)
+    with refused("several expectiles"):
+        pr.import_model(model.set_params(expectile_alpha=[0.2, 0.7]).fit(X, Y))
+
+
+def test_a_regressor_of_probabilities_has_no_classes(tmp_path):
+    model = xgboost.XGBRegressor(objective="binary:logistic", n_estimators=2).fit(X, Y > 0)
+    assert pr.import_model(model).classes == ()
+    assert pr.compare(model, model.get_booster()).same
+    assert pr.export_model(model, tmp_path / "model.onnx").same
+
+
 def test_raw_is_the_exact_sum():
     forest = fitted("forest")
     exact = sum(Fraction(tree.predict(X[:1])[0]) for tree in forest.estimators_) / 3
