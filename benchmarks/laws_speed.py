@@ -19,6 +19,7 @@ from flint import arb
 from mpmath import mpf
 
 from partition_ref import distributions, reals, tables
+from partition_ref.distributions.planning import _remembered_quantile
 
 DIGITS = (17, 40, 100)
 CASES = 900
@@ -56,14 +57,19 @@ def case(law, is_central):
     return (m / 2, n / 2, *more), odds / (1 + odds)
 
 
-def seconds(function, cases):
-    """The time of each case, after a warm-up on the first third."""
-    times = []
-    for arguments in cases:
-        start = time.thread_time()
-        function(*arguments)
-        times.append(time.thread_time() - start)
-    return times[len(cases) // 3 :]
+def seconds(*runs):
+    """For each function with its cases, the time of each case after a warm-up on the first third.
+
+    The functions take turns, 20 cases at a time, so that a change in the machine's load hits all.
+    """
+    times = [[] for _ in runs]
+    for first in range(0, len(runs[0][1]), 20):
+        for (function, cases), own in zip(runs, times, strict=True):
+            for arguments in cases[first : first + 20]:
+                start = time.thread_time()
+                function(*arguments)
+                own.append(time.thread_time() - start)
+    return [own[len(own) // 3 :] for own in times]
 
 
 def ratio(ours, theirs):
@@ -119,13 +125,17 @@ def central():
             mpmath.mp.dps = flint.ctx.dps = digits
             if law == "normal":
                 cases = [(draw.uniform(-6, 6),) for _ in range(CASES)]
-                ours = seconds(lambda x, d=digits: reals.normal_cdf(x).decimal(d), cases)
-                peers = mpmath.ncdf, lambda x: (-arb(x) / arb(2).sqrt()).erfc() / 2
+                functions = (
+                    lambda x, digits=digits: reals.normal_cdf(x).decimal(digits),
+                    mpmath.ncdf,
+                    lambda x: (-arb(x) / arb(2).sqrt()).erfc() / 2,
+                )
             else:
                 name, function, *_ = *law.split(), "cdf"
                 cases = [case(name, True) for _ in range(CASES)]
-                ours, peers = seconds(value(name, function, digits), cases), central_peers(law)
-            first, second = (ratio(ours, seconds(peer, cases)) for peer in peers)
+                functions = value(name, function, digits), *central_peers(law)
+            ours, *peers = seconds(*((function, cases) for function in functions))
+            first, second = (ratio(ours, theirs) for theirs in peers)
             cells.append(f"{statistics.median(ours) * 1e6:6.0f} {first:5.2f} {second:5.1f}")
         print(f"  {law:7}", *cells, sep="  |")
 
@@ -188,8 +198,8 @@ def noncentral():
             for digits in DIGITS:
                 mpmath.mp.dps = digits
                 cases = [case(law, False) for _ in range(CASES // 3)]
-                ours = seconds(value(law, function, digits), cases)
-                theirs = seconds(recurrence(law, function == "pdf"), cases)
+                peer = recurrence(law, function == "pdf")
+                ours, theirs = seconds((value(law, function, digits), cases), (peer, cases))
                 cells.append(f"{statistics.median(ours) * 1e6:6.0f} {ratio(ours, theirs):5.2f}")
             print(f"  {law:4} {function}", *cells, sep="  |")
     for law in "chi2", "beta", "t":  # The peer must compute the same thing.
@@ -206,10 +216,10 @@ def inverse():
             for digits in DIGITS:
                 cases = [(case(law, is_central)[0], size(1e-6, 0.5)) for _ in range(CASES // 5)]
                 function = draw.choice(["ppf", "isf"])
-                ours = seconds(value(law, function, digits), cases)
                 points = [(p, float(value(law, function, 17)(p, q))) for p, q in cases]
                 tail = value(law, "cdf" if function == "ppf" else "sf", digits)
-                cells.append(f"{ratio(ours, seconds(tail, points)):5.1f}")
+                times = seconds((value(law, function, digits), cases), (tail, points))
+                cells.append(f"{ratio(*times):5.1f}")
             print(f"  {'central' if is_central else 'noncentral':10} {law:4}", *cells, sep="  |")
     for law in "chi2", "f", "t":
         cells, make = [], getattr(distributions, law)
@@ -220,12 +230,13 @@ def inverse():
 
             tests = (case(law, True)[0] for _ in range(CASES // 5))
             cases = [(p, draw.uniform(0.5, 0.99), size(0.001, 0.1)) for p in tests]
-            ours = seconds(solved, cases)
             points = [
                 ((*p, float(solved(p, power, alpha))), float(make(*p).isf(alpha)))
                 for p, power, alpha in cases
             ]
-            cells.append(f"{ratio(ours, seconds(value(law, 'sf', digits), points)):5.1f}")
+            _remembered_quantile.cache_clear()  # Finding the points has filled it.
+            times = seconds((solved, cases), (value(law, "sf", digits), points))
+            cells.append(f"{ratio(*times):5.1f}")
         print(f"  noncentrality   {law:4}", *cells, sep="  |")
 
 
@@ -241,15 +252,15 @@ def planning():
             for row in draw.sample(rows, CASES)
             for m, n in [(row["dfn"], row["dfd"])]
         ]
-        tail = statistics.mean(seconds(value("f", "sf", places), points))
+        tail = statistics.mean(*seconds((value("f", "sf", places), points)))
         print(f"a power table's cell, {places} places: {cell:.5f} s, {cell / tail:.1f} values")
 
     from statsmodels.stats.power import TTestIndPower
 
     cases = [(size(0.1, 1.5), draw.uniform(0.6, 0.95), size(0.005, 0.1)) for _ in range(60)]
-    ours = seconds(distributions.t_sample_size, cases)
-    theirs = seconds(
-        lambda d, power, alpha: TTestIndPower().solve_power(d, None, alpha, power), cases
+    ours, theirs = seconds(
+        (distributions.t_sample_size, cases),
+        (lambda d, power, alpha: TTestIndPower().solve_power(d, None, alpha, power), cases),
     )
     median = statistics.median(ours)
     print(f"t_sample_size: {median:.4f} s, {ratio(ours, theirs):.1f} of statsmodels")

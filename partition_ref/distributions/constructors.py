@@ -1,7 +1,5 @@
 """The laws by name, with their parameters checked, and the functions that are their tails."""
 
-from fractions import Fraction
-
 from partition_ref.distributions.law import Law, degrees, parameter, positive
 from partition_ref.distributions.limiting import Constant, InverseMeanSquare, NoDegrees
 from partition_ref.distributions.named import Beta, ChiSquare, F, Gamma, MeanSquare
@@ -29,7 +27,7 @@ def gamma(shape: Operand, scale: Operand = 1) -> Law:
     >>> gamma(1, scale=4).logsf(10), gamma("1/2", 3).var()
     (Real(-5/2), Real(9/2))
     """
-    return Gamma(_twice(parameter(shape, "shape")), Real(0), positive(scale, "scale"))
+    return Gamma(parameter(shape, "shape", times=2), Real(0), positive(scale, "scale"))
 
 
 def chi2(df: Operand, nc: Operand = 0) -> Law:
@@ -70,7 +68,7 @@ def beta(a: Operand, b: Operand, nc: Operand = 0, nc2: Operand = 0) -> Law:
     >>> beta(2, 3).cdf("1/2"), beta(2, 3).ppf("11/16")
     (Real(11/16), Real(1/2))
     """
-    dfs = _twice(parameter(a, "a")), _twice(parameter(b, "b"))
+    dfs = parameter(a, "a", times=2), parameter(b, "b", times=2)
     return Beta(*dfs, parameter(nc, "nc", zero=True), parameter(nc2, "nc2", zero=True))
 
 
@@ -94,7 +92,7 @@ def marcum_q(m: Operand, a: Operand, b: Operand) -> Real:
     >>> marcum_q(1, 0, 2).decimal(digits=6)  # exp(−2)
     Decimal('0.135335')
     """
-    df, shift = 2 * parameter(m, "m"), parameter(a, "a", zero=True)
+    df, shift = parameter(m, "m", times=2), parameter(a, "a", zero=True)
     threshold = Real.of(b, "b")
     if threshold.sign() < 0:
         raise InputError(f"b is {shown(b)}, but must not be negative", "out-of-range")
@@ -146,10 +144,3 @@ def degrees_or_zero(value: Operand, name: str) -> Real:
     if (type(value) is int or type(value) is float) and value > 0:  # Most need one check alone.
         return parameter(value, name)
     return parameter(value, name, zero=True) and parameter(value, name)
-
-
-def _twice(shape: Real) -> Real:
-    """2 · shape, without the cost of general arithmetic."""
-    if shape.exact is None:
-        return 2 * shape
-    return Real(Fraction(2 * shape.exact.numerator, shape.exact.denominator))

@@ -236,15 +236,17 @@ class EnclosedLaw(Law):
             return guess, min(Decimal(1), spread / guess, spread / abs(middle or guess))
 
 
-def parameter(value: Operand, name: str, zero: bool = False, signed: bool = False) -> Real:
-    """A parameter that must be positive, unless it may be `zero` too, or is `signed`."""
+def parameter(
+    value: Operand, name: str, zero: bool = False, signed: bool = False, times: int = 1
+) -> Real:
+    """So many `times` a parameter, which must be positive unless it may be `zero` or `signed`."""
     if type(value) is int and not value and (zero or signed):
         return _ZERO
     plain = value.exact if type(value) is Real else value
     if type(plain) is int or type(plain) is Fraction or (type(plain) is float and isfinite(plain)):
         above, below = plain.as_integer_ratio()  # Most need none of the checks that follow.
         if above < below * MAX_LAW_PARAMETER and below < above * MAX_LAW_PARAMETER:
-            return Real(Fraction(above, below))
+            return Real(Fraction(times * above, below) if below > 1 else Fraction(times * above))
     number = Real.of(_single(value, name), name)
     if not signed and number.sign() < (0 if zero else 1):
         need = "not be negative" if zero else "be positive"
@@ -258,7 +260,7 @@ def parameter(value: Operand, name: str, zero: bool = False, signed: bool = Fals
         raise InputError(
             f"{name} is {shown(value)}, below the limit of 1/{MAX_LAW_PARAMETER:,}", "past-limit"
         )
-    return number
+    return number if times == 1 else times * number
 
 
 def positive(value: Operand, name: str) -> Real:

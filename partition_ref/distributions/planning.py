@@ -4,7 +4,7 @@ That the power rises with the noncentrality is shown in proofs_notes/16-noncentr
 """
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -32,6 +32,8 @@ ALTERNATIVES = get_args(Alternative)
 Signed: TypeAlias = Student | Normal
 """A t law, whose noncentrality has a sign."""
 Statistic: TypeAlias = ChiSquare | F | Signed
+
+_ZERO = Real(0)
 
 
 def power(law: Law, alpha: Operand = "0.05", alternative: Alternative | None = None) -> Real:
@@ -93,7 +95,13 @@ def noncentrality_with_tail(test: Statistic, x: Real, upper: Real) -> Real:
         start = Decimal(guess).exp()
     by_bracket = partial(positive_root, chance, target, side > 0, start, Decimal(1))
     root = NewtonRoot(partial(_tangent, chance), target, guess, by_bracket)
-    return Real.enclosed_by(root, is_costly=True)
+    return Real.enclosed_by(partial(_after_point, x, root), is_costly=True)
+
+
+def _after_point(x: Real, root: NewtonRoot, bits: int) -> Ball:
+    """A critical value is found once to all the bits, and not again for each of Newton's steps."""
+    x.ball(bits + 48)
+    return root(bits)
 
 
 def guessed_log_square(
@@ -191,16 +199,17 @@ def _guessed_log_noncentrality(test: Statistic, critical: Real, power: Real) -> 
 
 def _critical_value(test: Statistic, level: Real) -> Real:
     """The cells of a table share their critical values, so these are remembered."""
-    central = [Real(0) if x.name == "nc" else getattr(test, x.name) for x in fields(test)]
-    is_exact = all(x.exact is not None for x in (level, *central))
-    return (_remembered_quantile if is_exact else _quantile)(type(test), level, *central)
+    central = [_ZERO if x == "nc" else getattr(test, x) for x in test.__dataclass_fields__]
+    ratios = [x.exact.as_integer_ratio() for x in (level, *central) if x.exact is not None]
+    if len(ratios) > len(central):  # Pairs of integers are quicker to look up than `Real`s.
+        return _remembered_quantile(type(test), *ratios)
+    return replace(test, nc=_ZERO).quantile_at(level, 1)
 
 
-def _quantile(kind: Callable[..., Law], level: Real, *parameters: Real) -> Real:
+@lru_cache(maxsize=1024)
+def _remembered_quantile(kind: Callable[..., Law], *ratios: Ratio) -> Real:
+    level, *parameters = (Real(Fraction(*x)) for x in ratios)
     return kind(*parameters).quantile_at(level, 1)
-
-
-_remembered_quantile = lru_cache(maxsize=1024)(_quantile)
 
 
 def level_and_power(alpha: Operand, wanted: Operand) -> tuple[Real, Real]:

@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, count
 from math import factorial, prod
 
+from partition_ref.exact import gamma_series
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.constants import log_two, pi
 from partition_ref.exact.fixed_point import Disc, exponential, logarithm
@@ -91,14 +92,36 @@ class Kernel:
         return (self._odd_series(z, -1) >> 1) + self._angle_table[tangent]
 
     def log_gamma(self, n: int, d: int) -> tuple[int, int]:
-        """log Γ(n/d) and its error, by Stirling's series at n/d plus a whole number."""
-        bits, start = self.bits, self._stirling_start
-        if d <= 2 and n // d < bits + start:
+        """log Γ(n/d) and its error, by way of n/d plus a whole number if need be."""
+        start = self._stirling_start
+        if d <= 2 and n // d < self.bits + start:
             return self._log_gamma_of_halves(2 * n // d)
-        value = error = 0
-        if (shift := start - n // d) > 0:
-            value, error = self._log_rising(n, d, shift)
-            n += shift * d
+        if n // d >= start or not self._taylor_series:
+            by_series, shift = self._by_stirling, start - n // d
+        else:
+            by_series, shift = self._by_taylor, 1 - n // d
+        if shift <= 0:
+            return by_series(n, d)
+        value, error = by_series(n + shift * d, d)
+        rising, rising_error = self._log_rising(n, d, shift)
+        return value - rising, error + rising_error
+
+    def _by_taylor(self, n: int, d: int) -> tuple[int, int]:
+        """log Γ(n/d) and its error, from the nearest odd multiple of ½."""
+        m, fine = n // d * 2 + 1, self.bits + gamma_series.GUARD_BITS
+        s = (m * d - 2 * n << fine) // d
+        zeros = (s & -s or 1).bit_length() - 1  # For a double, s is a short number.
+        s, shift, value = s >> zeros, fine - zeros, 0
+        for coefficient in self._taylor_series[m // 2]:
+            value = (value + coefficient) * s >> shift
+        centre, error = log_gamma_in(self, m, 2)
+        # Stirling's series is within 1 for each term and 1 more, here and at the centre.
+        error += 2 * len(self._stirling_series) + 15
+        return centre + (value >> gamma_series.GUARD_BITS), error
+
+    def _by_stirling(self, n: int, d: int) -> tuple[int, int]:
+        """log Γ(n/d) and its error, from the start of Stirling's series up."""
+        bits, start = self.bits, self._stirling_start
         log_z, log_error = self.log(n, d)
         scaled = (start * d << bits) // n
         square, series = scaled * scaled >> bits, 0
@@ -106,8 +129,8 @@ class Kernel:
             series = (series * square >> bits) + coefficient
         main = ((2 * n - d) * log_z - (n << bits + 1)) // (2 * d) + self._log_root_two_pi
         # The series is within 3 for each term and 3 more, and the constant and the floor within 6.
-        error += (n // d + 1) * log_error + 3 * len(self._stirling_series) + 9
-        return main + (series * scaled >> bits) - value, error
+        error = (n // d + 1) * log_error + 3 * len(self._stirling_series) + 9
+        return main + (series * scaled >> bits), error
 
     def _log_rising(self, n: int, d: int, factors: int) -> tuple[int, int]:
         """log x(x + 1)···(x + factors − 1) at x = n/d, and its error."""
@@ -155,6 +178,14 @@ class Kernel:
     def _log_root_two_pi(self) -> int:
         """log √(2π), within 5 units."""
         return self._slow_log(self._half_pi, 0)[0] // 2 + self.log_two
+
+    @cached_property
+    def _taylor_series(self) -> dict[int, list[int]]:
+        """It is empty at a precision for which they are not proved."""
+        stirling, start = self._stirling_series[::-1], self._stirling_start
+        if self.bits > gamma_series.MOST_BITS or len(stirling) > start + 1:
+            return {}
+        return gamma_series.taylor_series(stirling, start, self.log(2 * start + 1, 2)[0], self.bits)
 
     @cached_property
     def _stirling_series(self) -> list[int]:

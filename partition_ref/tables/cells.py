@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from partition_ref.catalogue.family import Family, ParameterValue, UndefinedError
 from partition_ref.errors import InputError, WorkLimitError
+from partition_ref.exact.real import Real
 from partition_ref.exact.rounding import Rounding, decimal_text
 
 WORK_LIMIT, NOT_FINITE, UNDEFINED = "work-limit", "not-finite", "undefined"
@@ -66,12 +66,14 @@ def cells_at(
     point: Mapping[str, ParameterValue],
 ) -> list[Cell]:
     """One row's cells. Each is by its own quantity's method, or else marked."""
-    value = cache(lambda quantity: family.value(quantity, point))  # An enclosure's ends share one.
+    values: dict[str, Real] = {}  # An enclosure's two ends share one.
     cells: list[Cell] = []
     for _, quantity, rounding in columns:
         most, after_point = (None, 0) if quantity in family.counts else (digits, places)
         try:
-            cells.append(value(quantity).decimal(most, places=after_point, rounding=rounding))
+            if quantity not in values:
+                values[quantity] = family.value(quantity, point)
+            cells.append(values[quantity].decimal(most, places=after_point, rounding=rounding))
         except (WorkLimitError, InputError) as error:
             cells.append(mark_for(error))
     return cells

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import IO
 
 from partition_ref.batches import InOrder, Workers, checked_workers, finished_batches
@@ -122,6 +122,7 @@ def _rows(
     family, names = table.family, [column.name for column in table.columns]
     queue: InOrder[list[Cell]] = InOrder()
 
+    @lru_cache(maxsize=1024)  # A row needs it for its job, and again when that is finished.
     def point(row: int) -> dict[str, ParameterValue]:
         return family.spelled_out(table.parameters(row))
 

@@ -154,3 +154,14 @@ def test_a_table_of_the_normal_tail_is_within_its_stated_error(centre):
     for t in -1, -0.3, 0.5, 1:
         truth = MP.ldexp(MP.ncdf(-(centre + MP.mpf(t)) / 16), fine)
         assert abs(MP.polyval(coefficients, t) - truth) <= error - len(coefficients)
+
+
+@pytest.mark.parametrize("bits", [18, 28, 88, 388, 508])
+def test_log_gamma_at_the_ends_and_the_centre_of_each_taylor_series(bits):
+    unit = Kernel(bits)
+    assert len(unit._taylor_series) == bits // 6
+    for whole in {0, 1, 2, bits // 12, bits // 6 - 1, bits // 6}:
+        for d in 2**60, 10**200:
+            for n in whole * d + 1, whole * d + d // 2, whole * d + d - 1, whole * d + d:
+                value, error = unit.log_gamma(n, d)
+                assert abs(value - MP.ldexp(MP.loggamma(mpf((n, d))), bits)) <= error
