@@ -5,6 +5,7 @@ fall on different sides. A tree reads a row so that both reach the same leaf.
 """
 
 import math
+import sys
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -38,6 +39,8 @@ from partition_ref.gordon_olshen.trees.split import Question
 from partition_ref.gordon_olshen.trees.tree import DecisionTree, Node
 
 FictitiousNeed: TypeAlias = Literal["nothing", "double", "text"]
+
+_ROWS_FOR_ARRAYS = 100
 
 
 @dataclass(frozen=True)
@@ -105,22 +108,22 @@ class ColumnReading:
 
     def by_interval(
         self, question: Question, rows: Sequence[int], column: Column, rounded: Sequence[float]
-    ) -> list[list[int]] | None:
+    ) -> list[Sequence[int]] | None:
         """The rows in each interval of a rule's question. None if a value's meanings part."""
         (threshold,) = self.rounded([question.faces[0].value])  # All its faces are there.
-        below = [row for row in rows if rounded[row] < threshold]
-        above = [row for row in rows if rounded[row] > threshold]
+        below, equal, above = _compared(rows, rounded, threshold)
         groups = [below, *([] for _ in question.faces[1:]), above]
-        if len(below) + len(above) == len(rows):
+        if not equal:
             return groups
         intervals_of = lru_cache(None, typed=True)(
             lambda value: list(set(map(question.interval_of, self.meanings(value))))
         )
-        for row in [row for row in rows if rounded[row] == threshold]:
+        tied: list[list[int]] = [[] for _ in groups]
+        for row in equal:
             if len(intervals := intervals_of(column.values[row])) != 1:
                 return None
-            groups[intervals[0]].append(row)
-        return groups
+            tied[intervals[0]].append(row)
+        return list(map(_joined, groups, tied))
 
     @cached_property
     def _known(self) -> dict[float, list[Fraction]]:
@@ -130,6 +133,34 @@ class ColumnReading:
             if math.isfinite(double := nearest_double(value)):
                 known.setdefault(double, []).append(value)
         return known
+
+
+def _compared(
+    rows: Any, values: Sequence[float], threshold: float
+) -> tuple[Sequence[int], list[int], Sequence[int]]:
+    """The rows whose values are below, at and above a threshold.
+
+    Many rows are kept in NumPy's arrays, if that is loaded: the gain would not repay its import.
+    """
+    if len(rows) >= _ROWS_FOR_ARRAYS and (numpy := sys.modules.get("numpy")):
+        rows = numpy.arange(len(rows)) if isinstance(rows, range) else numpy.asarray(rows)
+        own = numpy.asarray(values)[rows]
+        return rows[own < threshold], rows[own == threshold].tolist(), rows[own > threshold]
+    rows = _listed(rows)
+    below = [row for row in rows if values[row] < threshold]
+    above = [row for row in rows if values[row] > threshold]
+    has_ties = len(below) + len(above) < len(rows)
+    return below, [row for row in rows if values[row] == threshold] if has_ties else [], above
+
+
+def _listed(rows: Any) -> Any:
+    return rows if isinstance(rows, (list, range)) else rows.tolist()
+
+
+def _joined(rows: Any, more: list[int]) -> Any:
+    if isinstance(rows, list):
+        return rows + more
+    return sys.modules["numpy"].append(rows, more) if more else rows
 
 
 def _shortest(value: Value) -> Fraction:
@@ -235,7 +266,7 @@ def _leaves_node_by_node(
     while waiting:
         node, asked, rows = waiting.pop()
         if not node.split:
-            for row in rows:
+            for row in _listed(rows):
                 leaves[row] = node.index
             continue
         question = node.split.questions[asked]
@@ -245,7 +276,7 @@ def _leaves_node_by_node(
             return None
         children = {tree.nodes[child].region: tree.nodes[child] for child in node.children}
         for region, group in zip(question.regions, groups, strict=True):
-            if group:
+            if len(group):
                 waiting.append(
                     (node, asked + 1, group) if region is None else (children[region], 0, group)
                 )

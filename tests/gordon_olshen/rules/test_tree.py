@@ -161,6 +161,7 @@ def test_text_and_doubles_reach_the_same_leaves(rule, fictitious):
 
 @given(strategies.tied_samples(), strategies.rules("2"), st.sampled_from(NUMBERS), st.data())
 def test_rows_divided_node_by_node_reach_the_leaves_of_single_points(sample, rule, numbers, data):
+    pytest.importorskip("numpy")
     X = [[x / 10 for x in map(Fraction, row)] for row in sample[0]]
     tree = pr.fit(X, sample[1], rule, numbers=numbers)
     hairs = st.sampled_from([0, 0, Fraction(1, 10**30), Fraction(-1, 10**9), 10**39, -(10**400)])
@@ -168,6 +169,7 @@ def test_rows_divided_node_by_node_reach_the_leaves_of_single_points(sample, rul
     for reading in None, "exact":
         expected = [tree.leaf_at(x).index for x in tree.points(rows, reading)]
         assert tree.apply(rows, numbers=reading) == expected
+        assert tree.apply(rows * 100, numbers=reading) == expected * 100  # NumPy divides so many.
 
 
 def test_float32_columns_read_rows_as_float32():
