@@ -6,7 +6,7 @@ from typing import Any
 
 from partition_ref.data.json_text import json_document
 from partition_ref.data.whole import PathLike, write_whole
-from partition_ref.errors import InputError, missing_extra
+from partition_ref.errors import InputError, missing_extra, shown
 from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.numbers import Number
 from partition_ref.models.compare.comparison import compare
@@ -46,6 +46,10 @@ def export_model(
     True
     """
     model = import_model(source, iterations=iterations, numbers=numbers)
+    if not all(isinstance(x, (str, int, float)) for x in model.classes):
+        raise InputError(
+            f"only classes that are text or numbers can be written: {shown(model.classes)}"
+        )
     if not os.fspath(path).lower().endswith(".onnx"):
         text = json_document(model_json(checked_against_library(model)))
         with write_whole(path) as file:

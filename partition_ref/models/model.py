@@ -121,9 +121,12 @@ class Model(Inputs):
     """The narrowest format that the library's sum of the trees passes through."""
     partial_sums: Width | None = field(default=None, compare=False)
     """For a graph, the format in which onnxruntime adds the trees: that of the operator's input."""
+    rounds_one_way: bool = field(default=True, compare=False)
+    """False if its rounding depends on the timing of threads, or on which method is called."""
     base_error: Fraction = Fraction(0)
     """A bound on the error of `base`, where the library computes its base in floating point."""
     is_multilabel: bool = field(default=False, compare=False)
+    """Whether a classifier turns each output into a label of its own."""
     program: Program | None = field(default=None, compare=False)
     """Loads the model in its real library. None for the JSON form, which has no library."""
     retyped: "Callable[[frozenset[int]], Model] | None" = field(default=None, compare=False)

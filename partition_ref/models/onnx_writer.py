@@ -27,7 +27,9 @@ def obstacle(model: Model) -> str | None:
     """What keeps a model from being written as a graph, if anything does."""
     if not model.trees:
         return "it has no trees"
-    is_whole = all(not isinstance(x, str) and abs(x) < 2**63 and x % 1 == 0 for x in model.classes)
+    is_whole = all(
+        isinstance(x, (int, float)) and abs(x) < 2**63 and x % 1 == 0 for x in model.classes
+    )
     if not (is_whole or all(isinstance(x, str) for x in model.classes)):
         return f"its classes {shown(model.classes)} are neither all text nor all whole numbers"
     cutoffs = (0, Fraction(1, 2)) if model.link.name == "identity" else (0,)

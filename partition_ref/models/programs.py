@@ -188,6 +188,18 @@ def run_xgboost(source: Any, iterations: int | None, missing: float, gives_class
             kind = "margin" if is_margin else "value"
             return booster.inplace_predict(rows, missing=missing, predict_type=kind, **options)
 
+    def on_matrix(rows: Any) -> tuple[Any, Any]:
+        """One infinity must not keep the other rows from `Booster.predict`."""
+        is_infinite = numpy.isinf(rows.astype("float32")).any(axis=1)
+        if is_infinite.all() or not is_infinite.any():
+            return predict(rows)
+        places = is_infinite.argsort(kind="stable").argsort()
+        parts = zip(predict(rows[~is_infinite]), predict(rows[is_infinite]), strict=True)
+        values, labels = (
+            None if x is None else numpy.concatenate([x, y])[places] for x, y in parts
+        )
+        return values, labels
+
     def predict(rows: Any) -> tuple[Any, Any]:
         if not gives_class:
             return output(rows), None
@@ -196,7 +208,7 @@ def run_xgboost(source: Any, iterations: int | None, missing: float, gives_class
         return powers / powers.sum(axis=1, keepdims=True), output(rows).astype(int)
 
     names = tuple(booster.feature_names or ()) or None
-    return Runner(library_version("xgboost"), predict, predict, names)
+    return Runner(library_version("xgboost"), on_matrix, predict, names)
 
 
 def run_lightgbm(source: Any) -> Runner:

@@ -25,6 +25,11 @@ def aligned(a: Model, b: Model) -> list[Model]:
             raise InputError(f"a has {x} {noun}, but b has {y}", "dimension-mismatch")
     _check_names(a, b)
     for model, other in (a, b), (b, a):
+        if model.is_multilabel and other.classes:
+            raise InputError(
+                "one model gives a label for each output, but the other one class for the row",
+                "dimension-mismatch",
+            )
         if axes := [axis for axis in sorted(model.needs_floats) if other.accepts[axis].is_whole]:
             raise unreadable(
                 f"an imputer that fills column {shown(model.axis_names[axes[0]])} with a fraction, "
@@ -148,4 +153,14 @@ def has_same_arithmetic(a: Model, b: Model) -> bool:
     is_order_known = a.origin != ONNX_IN_PARTS or (a.program is not None and a.program == b.program)
     label_rules = {x.program.has_argmax for x in (a, b) if isinstance(x.program, Graph)}
     is_alike = len(label_rules) < 2 and len({a.partial_sums, b.partial_sums} - {None}) < 2
+    is_alike = is_alike and a.rounds_one_way and b.rounds_one_way
     return a.origin == b.origin and is_order_known and is_alike and sums[0] == sums[1]
+
+
+def has_unsought_ties(a: Model, b: Model) -> bool:
+    """Whether both turn their outputs into zeros and ones that are not the `classes` of both.
+
+    Rounding can flip such an output, and only the ties between classes are searched for.
+    """
+    are_steps = (x.is_multilabel or x.link.name == "step" for x in (a, b))
+    return all(are_steps) and not (a.classes and b.classes)

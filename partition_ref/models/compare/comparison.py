@@ -11,7 +11,7 @@ from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.numbers import Number
 from partition_ref.exact.planning import Progress
 from partition_ref.models import doubles
-from partition_ref.models.compare.alignment import aligned, has_same_arithmetic
+from partition_ref.models.compare.alignment import aligned, has_same_arithmetic, has_unsought_ties
 from partition_ref.models.compare.data_rows import count_rows
 from partition_ref.models.compare.input_columns import types_text, with_coded_columns, with_types
 from partition_ref.models.compare.pairing import Pairing
@@ -81,7 +81,8 @@ def compare(
         return compare_unread(
             models[0], refusal, sides[1] is refusal, domain, rows, given, scope_text + types
         )
-    scope_text += ", but for ties" * (not ties and all(x.classes for x in models)) + types
+    can_tie = all(x.classes for x in models) or has_unsought_ties(*models)
+    scope_text += ", but for ties" * (can_tie and not ties) + types
     options: dict[str, Any] = {"missing": missing, "ranges": ranges, "integers": domain.integers}
     domain_of = partial(stated_domain, numbers=numbers, **options)
     pairing = Pairing(models[0], models[1], domain, progress)
@@ -150,13 +151,14 @@ def _compare(
     if checker.contradiction and not checker.witnesses:
         raise InputError(f"there is no verdict, since {checker.contradiction}", "contradicted")
     checker.witnesses += (refused := list(refusals(checker, domain_of)))
-    exclusions += ["ties"] * checker.may_have_ties
+    may_flip = ties and has_unsought_ties(a, b) and not same_arithmetic
+    exclusions += ["ties"] * (checker.may_have_ties or may_flip)
     holds_elsewhere = narrower and (is_within_tolerance or (is_rounding_small and not is_proved))
     holds_elsewhere = holds_elsewhere and not checker.has_difference_outside_proof
     # Given a frame, a booster with no labels would use that frame's own codes, and not these.
     is_on_codes = a.borrows_codes or b.borrows_codes
     holds_elsewhere = holds_elsewhere and not (is_on_codes or refused)
-    is_same = is_proved and is_within_tolerance and not (checker.ties or is_on_codes)
+    is_same = is_proved and is_within_tolerance and not (checker.ties or may_flip or is_on_codes)
     tightest = max(range(len(total_gaps)), key=lambda k: total_gaps[k] - tolerances[k])
     return ModelComparison(
         same=False if checker.witnesses else True if is_same else None,

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from partition_ref.errors import shown
 from partition_ref.exact.numbers import printable
 from partition_ref.exact.real import Real
+from partition_ref.models.categories import NAN_TEXT, is_text
 from partition_ref.models.compare.data_rows import RowCounts
 from partition_ref.models.compare.witnesses import Witness
 from partition_ref.models.library_check import Library
@@ -95,6 +96,8 @@ class ModelComparison:
         source = self.models[are_graphs[0]]
         if not source or self.runs.contradiction or obstacle(source):
             return None
+        if any(is_text(own) and NAN_TEXT in own for own in source.category_labels.values()):
+            return None  # No graph can tell that category from a missing value.
         return "ab"[are_graphs[0]] if rounds_within(source, source.tolerances(None)) else None
 
     def __repr__(self) -> str:

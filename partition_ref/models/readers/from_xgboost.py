@@ -98,7 +98,7 @@ def xgboost_object(source: Any, iterations: Iterations | None) -> Model:
     # The estimator's methods give neither the later iterations nor a regressor's class scores, so
     # in those cases its Booster is run instead.
     is_own = iterations != "all" and (is_classifier or model.link.name != "softmax")
-    return replace(model, program=program) if is_own else model
+    return replace(model, program=program, rounds_one_way=True) if is_own else model
 
 
 def xgboost_model(
@@ -157,6 +157,7 @@ def _read(document: Any, iterations: Iterations | None, missing: float) -> Model
         accepts=(Accepts(),) * builder.dimension,
         base=tuple(margin for margin, _ in starts) * (outputs // len(starts)),
         base_error=base_error,
+        rounds_one_way=not is_dart,  # A Booster's `predict` and `inplace_predict` then differ.
         link=Link(link),
         names=tuple(map(str, learner.get("feature_names", ()))) or None,
         classes=tuple(range(2 if is_binary else outputs * (link == "softmax"))),

@@ -70,6 +70,10 @@ def sklearn_model(estimator: Any, singles: frozenset[int] = frozenset()) -> Mode
     jobs = estimator.n_jobs if kind.startswith("Bagging") else None
     library = _LIBRARY if jobs in (None, 1) else f"{_LIBRARY} with n_jobs={jobs}"
     model = Model(library=library, names=names_of(estimator), classes=classes, **parts)
+    if kind in ("RandomForest", "ExtraTrees") and estimator.n_jobs not in (None, 1):
+        # Threads add the trees as they finish. Only whole votes have one sum in every order.
+        leaves = (x for tree in model.trees for own in tree.leaf_values.values() for x in own)
+        model = replace(model, rounds_one_way=all(x in (0, 1) for x in leaves))
     categories, _ = categories_of(estimator)
     if sum(depends_on_type(labels, axis in singles) for axis, labels in categories.items()):
         model = replace(model, float32_columns=singles, retyped=partial(sklearn_model, estimator))

@@ -618,3 +618,44 @@ def test_a_graph_that_gives_only_the_label_needs_no_softmax(tmp_path):
     assert pr.compare(model, graph, ties=False).witnesses[0].kind == "link"
     del graph.graph.output[1]
     assert pr.compare(model, graph, ties=False).same
+
+
+def test_a_booster_is_run_by_its_own_predict_beside_infinite_probes(monkeypatch):
+    booster, real = fitted("xgb").get_booster(), xgboost.Booster.predict
+    monkeypatch.setattr(xgboost.Booster, "predict", lambda *x, **named: real(*x, **named) + 1)
+    assert pr.compare(fitted("xgb"), booster).same is False
+
+
+@pytest.mark.skipif(is_at_least(xgboost, (3, 3)), reason="dart then rounds as the other trees do")
+def test_dart_s_two_ways_to_predict_are_not_taken_for_one():
+    dart = xgboost.XGBRegressor(booster="dart", rate_drop=0.1, n_estimators=20).fit(X, Y + 1e6)
+    assert abs(dart.predict(X) - dart.get_booster().predict(xgboost.DMatrix(X))).max() > 0.05
+    assert pr.compare(dart, dart.get_booster()).same is False
+    assert pr.compare(dart, deepcopy(dart)).same
+    assert pr.compare(fitted("xgb-dart"), fitted("xgb-dart").get_booster()).same
+
+
+def test_threads_may_break_a_tie_of_fractional_votes_either_way():
+    forest = ensemble.ExtraTreesClassifier(4, n_jobs=2, random_state=0)
+    assert pr.compare(forest.fit(X, Y > 0), deepcopy(forest), data=X).same
+    forest.fit([[0], [0], [1]], [0, 1, 1])
+    assert pr.compare(forest, deepcopy(forest), data=[[0]]).only_on == "ties"
+    assert pr.compare(forest.set_params(n_jobs=1), deepcopy(forest), data=[[0]]).same
+
+
+def test_several_labels_for_each_row(tmp_path):
+    labels, path = (X[:, :2] > 0) * 1, tmp_path / "model.onnx"
+    hinge = xgboost.XGBRegressor(objective="binary:hinge", **XGB).fit(X, labels)
+    assert "but for ties" in pr.export_model(hinge, path).scope
+    assert (pr.compare(hinge, path).same, pr.compare(hinge, path).only_on) == (None, "ties")
+    assert pr.compare(hinge, deepcopy(hinge)).same
+    several = xgboost.XGBClassifier(**XGB).fit(X, (X[:, :3] > 0) * 1)
+    with refused("a label for each output"):
+        pr.compare(several, fitted("xgb-three"))
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "model.json"])
+def test_classes_that_no_file_can_hold_are_refused(name, tmp_path):
+    days = np.array(["2020-01-01", "2021-01-01"], "datetime64[D]")
+    with refused("only classes that are text or numbers"):
+        pr.export_model(tree.DecisionTreeClassifier().fit([[0], [1]], days), tmp_path / name)

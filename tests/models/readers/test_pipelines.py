@@ -391,6 +391,10 @@ def test_none_is_an_unknown_category_and_the_text_nan_is_ambiguous(tmp_path):
             pr.compare(*pair, data=column("nan"))
     with pytest.raises(pr.InputError, match="only a graph takes for the category"):
         pr.import_model(chain(hot(), tree()).fit(column("a", "None"), [0, 1])).raw(column(None))
+    spelled = chain(hot(), tree()).fit(column("a", "b", "nan"), [0, 1, 100])
+    assert pr.export_model(spelled, path, missing=False).same
+    result = pr.compare(spelled, path)
+    assert (result.same, result.to_export) == (False, None)
 
 
 def test_a_fill_value_that_integers_would_truncate_is_refused(tmp_path):
