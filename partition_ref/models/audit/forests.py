@@ -1,15 +1,16 @@
 """What each tree of scikit-learn's forests and bagging was fitted on."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from partition_ref.data.columns import Columns, numbered_names
+from partition_ref.data.columns import Columns, nearest_single, numbered_names
+from partition_ref.gordon_olshen.trees.split import Exact
 from partition_ref.models.audit.materiality import Negligible
 from partition_ref.models.audit.sample import RowWeights, class_factors, other_weights
 from partition_ref.models.audit.stored import LeafSteps
 from partition_ref.models.imported import cannot_judge
-from partition_ref.models.precision import single_of
 from partition_ref.models.readers.from_sklearn import outputs_of
 
 
@@ -46,21 +47,31 @@ def forest_members(
     for i, drawn in enumerate(samples):
         times = Counter(drawn.tolist())
         counts = [times[row] for row in range(len(columns))]
-        own = _in_type_of(weights, weights.times(counts))
-        for values in outputs if balances_each else ():
-            own = own.by_class(class_factors("balanced", (), values, counts), values)
-        own = _in_type_of(weights, own)
+        factors = [(class_factors("balanced", (), x, counts), x) for x in outputs if balances_each]
+        own = _drawn_weights(weights, counts, factors)
         axes = model.estimators_features_[i].tolist() if is_bagging else range(len(columns.columns))
         names = columns.names or numbered_names(len(columns.columns))
         chosen = Columns(tuple(columns.columns[j] for j in axes), tuple(names[j] for j in axes))
         yield Member(model.estimators_[i], chosen, outputs, own)
 
 
-def _in_type_of(given: RowWeights, products: RowWeights) -> RowWeights:
-    """Older releases multiply the given weights in place, so float32 ones are rounded again."""
+def _drawn_weights(
+    given: RowWeights,
+    counts: Sequence[int],
+    factors: Sequence[tuple[Mapping[int, Exact], Sequence[int]]],
+) -> RowWeights:
+    """The given weights, times each row's count in the draw and the factors of its classes."""
+    drawn = given.times(counts)
     if not given.are_float32:
-        return products
-    return RowWeights.of([single_of(x * products.unit) for x in products.counts], len(given.counts))
+        for by_class, classes in factors:
+            drawn = drawn.by_class(by_class, classes)
+        return drawn
+    # Older releases multiply in place: each product is taken in doubles, and stored as a float32.
+    products = []
+    for row, count in enumerate(drawn.counts):
+        factor = math.prod(float(by_class.get(classes[row], 1)) for by_class, classes in factors)
+        products.append(nearest_single(nearest_single(float(count * drawn.unit)) * factor))
+    return RowWeights.of(products, len(counts))
 
 
 def _with_class_weights(

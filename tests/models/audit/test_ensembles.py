@@ -233,6 +233,16 @@ def test_balanced_draws_of_weights_in_float32():
     assert audit(model.fit(X, LABELS, weights), X, LABELS, weights).ok
 
 
+def test_a_factor_that_balances_a_draw_is_a_double_before_it_meets_float32():
+    rows = np.random.default_rng(0)
+    table, labels = rows.normal(size=(150, 2)), rows.random(150) < 0.3
+    weights = rows.random(150).astype("float32")
+    model = ensemble.RandomForestClassifier(
+        20, class_weight="balanced_subsample", max_depth=3, random_state=0
+    )
+    assert audit(model.fit(table, labels, weights), table, labels, weights).ok
+
+
 def test_constraints_that_bagging_moves_to_other_columns_are_refused():
     from sklearn.tree import DecisionTreeRegressor
 
