@@ -85,7 +85,7 @@ class Library:
             elif isinstance(values[0], Mapping):
                 values = [by_class(classes, x) for x in values]
             has_labels = classes and labels is not None and numpy.size(labels) == len(rows)
-            labels = numpy.ravel(labels).tolist() if has_labels else [None] * len(rows)
+            labels = plain(numpy.ravel(labels)) if has_labels else [None] * len(rows)
             return numpy.array(values, float).reshape(len(rows), -1), labels
 
 

@@ -124,8 +124,8 @@ class Estimator:
 
     @property
     def _names(self) -> Names:
-        names = getattr(self.estimator, "feature_names_in_", None)
-        return None if names is None else lightgbm_names(tuple(names))
+        names = tuple(getattr(self.estimator, "feature_names_in_", ()))
+        return lightgbm_names(names) if _library_of(self.estimator) == "lightgbm" else names or None
 
     def _predict(self, rows: Any) -> tuple[Any, Any]:
         def call(method: str) -> Any:  # A step with copy=False overwrites its input.

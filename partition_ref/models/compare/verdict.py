@@ -65,6 +65,8 @@ class ModelComparison:
     """For each model, the most that its library's arithmetic moves a raw output."""
     tolerance: Fraction
     """With several outputs, the tolerance of the one that has the least room to spare."""
+    tolerances: tuple[Fraction, ...] = ()
+    """The tolerance of each raw output. It is empty if a model could not be read."""
     needed_tolerance: Fraction | None = None
     """If the trees match but rounding may exceed the tolerance, a tolerance that would cover it."""
     only_on: str | None = None
@@ -127,11 +129,17 @@ class ModelComparison:
 
     def _bounds(self, bound: Fraction, a: Model, b: Model) -> Iterator[str]:
         gap, of_a, of_b = map(_rounded_up, (bound, *self.rounding))
+        ends = min(self.tolerances), max(self.tolerances)
+        least, most = (str(Real(x).decimal(3)) if x else "0" for x in ends)
+        several = f"Each output has its own tolerance, from {least} to {most}."
+        tolerance = f"The tolerance is {most}." if least == most else several
         yield (
             f"The exact raw outputs differ by at most {gap}. The libraries' own rounding "
-            f"adds at most {of_a} in a and {of_b} in b. "
-            f"The tolerance is {Real(self.tolerance).decimal(3) if self.tolerance else 0}."
+            f"adds at most {of_a} in a and {of_b} in b. {tolerance}"
         )
+        for side, own, other in ("a", a, b), ("b", b, a):
+            if own.predicts not in (None, other.predicts):
+                yield f"{side}'s predict gives {own.predicts}. The scores behind that are compared."
         if a.classes and b.classes:
             yield self._classes(bound)
             if a.has_labels != b.has_labels and {*a.classes} != {*b.classes}:
@@ -164,7 +172,7 @@ class ModelComparison:
                 "categories. Given a frame, it would use that frame's own codes."
             )
         if self.needed_tolerance is not None:
-            is_unbounded = self.needed_tolerance <= self.tolerance
+            is_unbounded = any(x.may_overflow for x in self.models)
             reach = (
                 "overflow"
                 if is_unbounded

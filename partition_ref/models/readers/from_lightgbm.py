@@ -10,6 +10,7 @@ from itertools import compress
 from typing import Any
 
 from partition_ref.data.columns import nearest_single
+from partition_ref.data.containers import plain
 from partition_ref.errors import InputError, shown
 from partition_ref.gordon_olshen.scores.definitions import Side
 from partition_ref.models.categories import Codes, are_renumbered
@@ -92,7 +93,7 @@ def _of_estimator(estimator: Any) -> Model:
     model = replace(lightgbm_model(estimator.booster_.model_to_string()), objects="float64")
     # With a custom objective function, a classifier predicts raw outputs.
     if hasattr(estimator, "classes_") and not callable(estimator.objective_):
-        return model.as_classifier(estimator.classes_.tolist())
+        return model.as_classifier(plain(estimator.classes_))
     return model
 
 

@@ -92,7 +92,11 @@ def xgboost_object(source: Any, iterations: Iterations | None) -> Model:
         document = parse_ubjson(bytes(booster.save_raw("ubj")))
         model = xgboost_model(document, booster, iterations or "best", missing)
         if is_classifier := hasattr(source, "classes_"):
-            model = model.as_classifier(model.classes or (0, 1))
+            # XGBoost takes `multi:softprob` with two classes for a problem of several labels.
+            objective = document["learner"]["objective"]["name"]
+            is_marked = objective == "multi:softprob" and source.n_classes_ == 2
+            predicts = "a 0 or 1 for each class" if is_marked else None
+            model = replace(model.as_classifier(model.classes or (0, 1)), predicts=predicts)
         elif model.link.name == "logistic":  # A regressor predicts the probability, and no class.
             model = replace(model, classes=())
     # The estimator's methods give neither the later iterations nor a regressor's class scores, so
@@ -162,6 +166,7 @@ def _read(document: Any, iterations: Iterations | None, missing: float) -> Model
         names=tuple(map(str, learner.get("feature_names", ()))) or None,
         classes=tuple(range(2 if is_binary else outputs * (link == "softmax"))),
         has_labels=False,
+        predicts="only the class" if objective == "multi:softmax" else None,
         codes=tuple(labels.values()),
         coded_columns=tuple(labels),
         absent="missing",

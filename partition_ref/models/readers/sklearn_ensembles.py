@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from partition_ref.data.containers import plain
 from partition_ref.errors import InputError
 from partition_ref.models.links import Link
 from partition_ref.models.model import Model
@@ -62,7 +63,7 @@ def sklearn_model(estimator: Any, singles: frozenset[int] = frozenset()) -> Mode
     check_understood(estimator)
     if hasattr(estimator, "classes_") and getattr(estimator, "n_outputs_", 1) > 1:
         raise unreadable("a classifier with several outputs")
-    classes = tuple(estimator.classes_.tolist()) if hasattr(estimator, "classes_") else ()
+    classes = tuple(plain(estimator.classes_)) if hasattr(estimator, "classes_") else ()
     if len(classes) == 1:
         raise unreadable("a classifier of one class")
     parts = boosters.get(kind, _average)(estimator, TreeBuilder(estimator.n_features_in_))

@@ -267,19 +267,19 @@ def test_an_export_keeps_its_librarys_arithmetic_apart_from_the_graphs(tmp_path)
 
 
 def test_the_default_tolerance_is_a_thousandth_of_each_outputs_spread():
-    def compared(base):
+    def compared(base, **options):
         leaves = cut(0, 1, (0, 0), (1e9, 8))
-        return pr.compare(
-            form(leaves, base=[0, base]), form(leaves, base=[0, base], sums="float32")
-        )
+        a, b = form(leaves, base=[0, base]), form(leaves, base=[0, base], sums="float32")
+        return pr.compare(a, b, **options)
 
     # The tolerance is 0.008. One rounding to float32 loses far less at 2¹⁰, but more at 2¹⁸.
     near, far = compared(2**10), compared(2**18)
-    assert far.needed_tolerance > float(np.spacing(np.float32(2**18))) / 2 > far.tolerance
     assert (near.same, far.same, far.tolerance) == (True, None, Fraction(8, 1000))
-    assert str(far).startswith(
-        "UNDECIDED: the trees match, but the libraries' own rounding may reach 0."
-    )
+    assert str(far).startswith("UNDECIDED: the trees match, but the libraries' own rounding may")
+    assert "Each output has its own tolerance, from 0.00800 to 1.00E+6." in str(near)
+    # A given tolerance is for every output, so it must also cover the rounding at 10⁹.
+    assert far.needed_tolerance > float(np.spacing(np.float32(1e9))) / 2
+    assert compared(2**18, tolerance=far.needed_tolerance).same
 
 
 def test_a_sum_that_may_overflow_does_not_pass():
@@ -654,8 +654,28 @@ def test_several_labels_for_each_row(tmp_path):
         pr.compare(several, fitted("xgb-three"))
 
 
-@pytest.mark.parametrize("name", ["model.onnx", "model.json"])
-def test_classes_that_no_file_can_hold_are_refused(name, tmp_path):
-    days = np.array(["2020-01-01", "2021-01-01"], "datetime64[D]")
-    with refused("only classes that are text or numbers"):
-        pr.export_model(tree.DecisionTreeClassifier().fit([[0], [1]], days), tmp_path / name)
+@pytest.mark.parametrize("unit", ["D", "ns"])
+def test_classes_that_are_dates_are_not_taken_for_numbers(unit, tmp_path):
+    days = np.array(["2020-01-01", "2021-01-01"], f"datetime64[{unit}]")
+    dated, counted = (
+        tree.DecisionTreeClassifier().fit([[0], [1]], y) for y in (days, days.astype("int64"))
+    )
+    assert pr.compare(dated, deepcopy(dated)).same
+    assert pr.compare(dated, counted).same is False
+    for name in "model.onnx", "model.json":
+        with refused("only classes that are text or numbers"):
+            pr.export_model(dated, tmp_path / name)
+
+
+def test_the_report_says_when_predict_answers_in_another_form():
+    shares, classes = (
+        xgboost.XGBClassifier(objective=name, num_class=2, **XGB).fit(X, Y > 0)
+        for name in ("multi:softprob", "multi:softmax")
+    )
+    assert (shares.predict(X).ndim, classes.predict(X).ndim) == (2, 1)
+    report = str(pr.compare(shares, classes))
+    assert "a's predict gives a 0 or 1 for each class" in report
+    assert "b's predict" not in report
+    boosters = shares.get_booster(), classes.get_booster()
+    assert "b's predict gives only the class" in str(pr.compare(*boosters))
+    assert "predict gives" not in str(pr.compare(boosters[1], boosters[1]))

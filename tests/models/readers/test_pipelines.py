@@ -508,3 +508,10 @@ def test_a_fractional_category_in_float32_is_read_rightly_or_refused(before, tmp
         singles = rows.astype("float32")
         (real,) = onnxruntime.InferenceSession(path).run(None, {"X": singles})
         np.testing.assert_allclose(real.ravel(), model.predict(singles), rtol=1e-5)
+
+
+def test_columns_that_are_named_as_lightgbm_s_placeholders():
+    frame = pd.DataFrame({"Column_0": [0.0, 1.0, 2.0], "Column_1": [5.0, 3.0, 4.0]})
+    choice = split(("passthrough", ["Column_1"]))
+    model = chain(choice, tree()).fit(frame, [0, 1, 2])
+    assert pr.compare(model, model).same
