@@ -97,7 +97,9 @@ def operator_model(
     pulled_back = reading.puller(features)
     plain = {i: (x.axis, x.plain_width) for i, x in enumerate(features)}
     always_scored: set[int] = set()  # The outputs that have a weight at every leaf of some tree.
+    listed = []  # How many leaves the graph lists for each tree.
     for tree in trees:
+        listed.append(len(tree.leaves))
         patterns = set(map(frozenset, tree.leaves.values()))
         if classes and not all(patterns):
             raise unreadable("a classifier with a leaf that has no weight")
@@ -109,6 +111,7 @@ def operator_model(
             )
         read = _reader(tree, range(min(named), max(named) + 1), plain, pulled_back)
         builder.add(read, tree.root, output=min(named), name=lambda i: max(i, ~i))
+    _check_stray_leaves(builder, listed, is_one_target=not classes and outputs == 1)
     if len(always_scored) < outputs > 1:
         _check_unscored(base, given["class_weights"] if classes else None)
     return Model(
@@ -131,6 +134,17 @@ def operator_model(
 def listed_classes(given: Mapping[str, Any]) -> tuple[Label, ...]:
     texts = [label.decode() for label in given.get("classlabels_strings", ())]
     return tuple(texts or given["classlabels_int64s"])
+
+
+def _check_stray_leaves(builder: TreeBuilder, listed: list[int], is_one_target: bool) -> None:
+    """onnxruntime gives its first node the weights of a leaf that it merges away or cannot reach.
+
+    They count if that node is a leaf, except with one target, where a leaf has only one weight.
+    """
+    if listed[:1] == [1] and not is_one_target:
+        pairs = zip(builder.trees, listed, strict=True)
+        if any(len(tree.leaf_values) < count for tree, count in pairs):
+            raise unreadable("a first tree of one leaf, to which onnxruntime may add other leaves,")
 
 
 def _check_unscored(base: Sequence[float], class_weights: Sequence[float] | None) -> None:

@@ -62,7 +62,7 @@ def stump(weights=(1.0, 2.0), labels=None, after=(), **changes):
     )
 
 
-def random_graph(random, version, dtype):
+def random_graph(random, version, dtype, has_lone_leaf=False):
     def tensor(values, kind=dtype):
         return onnx.numpy_helper.from_array(np.array(values, kind))
 
@@ -72,7 +72,8 @@ def random_graph(random, version, dtype):
 
     def grow(tree, depth):
         nodes.append(node := {"tree": tree, "id": len(nodes), "mode": None})
-        if depth == 0 or (depth < 3 and random.random() < 0.7):
+        is_lone = has_lone_leaf and tree == 0
+        if not is_lone and (depth == 0 or (depth < 3 and random.random() < 0.7)):
             node |= {"mode": random.choice(modes), "axis": random.choice([0, 0, 1])}
             node |= {"value": random.choice([0, 0.1, 1, 2, 3, 40, -2]), "nan": random.randrange(2)}
             node |= {"set": random.sample([0, 1, 2, 3, 29, 30], random.randint(1, 3))}
@@ -85,6 +86,9 @@ def random_graph(random, version, dtype):
         return node
 
     roots += [grow(tree, 0) for tree in range(2)]
+    if has_lone_leaf and version == 5:  # A root must be a split, so both its sides are the leaf.
+        roots[0] = {"mode": "LEQ", "value": 0, "true": roots[0], "false": roots[0]}
+        nodes.insert(0, roots[0])
     forks, leaves = [x for x in nodes if x["mode"]], [x for x in nodes if not x["mode"]]
     mean, transform = random.randrange(2), random.choice([0, 0, 0, 0, 1, 2])
     listed = forks if version == 5 else nodes
@@ -145,6 +149,29 @@ def test_random_operators_are_read_as_onnxruntime_runs_them(version, dtype):
         read += 1
         assert_same_predictions(model, lambda rows, made=made: run(made, rows)[1], missing=True)
     assert read > rounds / 2
+
+
+def test_a_first_tree_of_one_leaf_takes_the_weights_of_leaves_that_are_merged_away():
+    with refused("a first tree of one leaf"):
+        pr.import_model(random_graph(Random(1453), 5, "float32", has_lone_leaf=True))
+    # The second tree asks whether x is 1, then whether it is 2, and both give the same weight.
+    given = {
+        "nodes_treeids": [0, 1, 1, 1, 1, 1],
+        "nodes_nodeids": [0, 0, 1, 2, 3, 4],
+        "nodes_modes": ["LEAF", "BRANCH_EQ", "LEAF", "BRANCH_EQ", "LEAF", "LEAF"],
+        "nodes_featureids": [0] * 6,
+        "nodes_values": [0.0, 1.0, 0.0, 2.0, 0.0, 0.0],
+        "nodes_truenodeids": [0, 1, 0, 3, 0, 0],
+        "nodes_falsenodeids": [0, 2, 0, 4, 0, 0],
+    }
+    leaves = {"treeids": [0, 1, 1, 1], "nodeids": [0, 1, 3, 4], "ids": [0] * 4}
+    weights = (0.25, 0.125, 0.125, 0.5)
+    with refused("a first tree of one leaf"):
+        pr.import_model(
+            stump(weights, [0, 1], **given, **{f"class_{key}": x for key, x in leaves.items()})
+        )
+    made = stump(weights, **given, **{f"target_{key}": x for key, x in leaves.items()})
+    assert_same_predictions(made, lambda rows: run(made, rows)[1])
 
 
 @pytest.mark.parametrize("transform", ["NONE", "LOGISTIC"])
