@@ -136,6 +136,8 @@ def is_read_alike(a: Model, b: Model) -> bool:
     if a.link == Link() and a.program and b.program and bool(a.cutoff) != bool(b.cutoff):
         return False
     ones, others = class_labels(a, b)
+    if isinstance(ones[0], (int, float)) != isinstance(others[0], (int, float)):
+        return False  # To NumPy, a duration of 7 days equals the number 7.
     return ones == others and (a.cutoff == b.cutoff or _is_clear_of_cutoffs(a, b))
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from partition_ref.data.columns import nearest_single
+from partition_ref.data.containers import plain
 from partition_ref.errors import shown
 from partition_ref.models.categories import Codes
 from partition_ref.models.fork import Fork
@@ -60,7 +61,7 @@ def categories_of(estimator: Any) -> tuple[Categories, Codes]:
     categories: dict[int, Sequence[float]] = {}
     codes: dict[int, tuple[str, ...]] = {}
     for axis in (axis for axis, flag in enumerate(flags) if flag):
-        labels = [x for x in next(found).tolist() if x == x]
+        labels = [x for x in plain(next(found)) if x == x]
         if labels and all(isinstance(x, str) for x in labels):
             categories[axis], codes[axis] = range(len(labels)), tuple(labels)
         elif odd := [x for x in labels if not isinstance(x, (int, float)) or float(x) != x]:

@@ -50,8 +50,7 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
     *steps, final = in_sequence(pipeline)
     if not steps:
         return last
-    if any(last.codes):
-        raise unreadable("a pipeline before a model that gives its categories codes")
+    _check_last(last, final)
     first = next((x for x in steps if hasattr(x, "n_features_in_")), None)
     inputs = Preprocessing(last.dimension if first is None else first.n_features_in_)
     reader = StepReader(inputs)
@@ -93,6 +92,13 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
         return replace(model, program=program, absent=last.absent if keeps_gaps else "zero")
     _check_steps(model, program, steps, features)
     return replace(model, program=program, absent=None, needs_floats=frozenset(reader.needs_floats))
+
+
+def _check_last(last: Model, final: Any) -> None:
+    if any(last.codes):
+        raise unreadable("a pipeline before a model that gives its categories codes")
+    if last.predicts and not hasattr(final, "classes_"):
+        raise unreadable(f"a pipeline before a regressor that predicts {last.predicts}")
 
 
 def _trees_as_run(last: Model, final: Any, features: Sequence[Feature]) -> Sequence[ImportedTree]:

@@ -133,7 +133,7 @@ class StepReader:
     def _encoded(self, step: Any, features: list[Feature]) -> list[Feature]:
         """The encoder is asked for its own table, which settles its many options at once."""
         self._require_finite(features, missing=True)
-        categories = [list(map(plain, x.tolist())) for x in step.categories_]
+        categories = [list(map(plain, plain(x))) for x in step.categories_]
         keys = [
             [self.inputs.key(feature, label) for label in labels]
             for feature, labels in zip(features, categories, strict=True)

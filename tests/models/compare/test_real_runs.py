@@ -654,14 +654,14 @@ def test_several_labels_for_each_row(tmp_path):
         pr.compare(several, fitted("xgb-three"))
 
 
-@pytest.mark.parametrize("unit", ["D", "ns"])
-def test_classes_that_are_dates_are_not_taken_for_numbers(unit, tmp_path):
-    days = np.array(["2020-01-01", "2021-01-01"], f"datetime64[{unit}]")
+@pytest.mark.parametrize("dtype", ["datetime64[D]", "datetime64[ns]", "timedelta64[D]"])
+def test_classes_that_are_times_are_not_taken_for_numbers(dtype, tmp_path):
+    days = np.array([7, 30], dtype)
     dated, counted = (
         tree.DecisionTreeClassifier().fit([[0], [1]], y) for y in (days, days.astype("int64"))
     )
     assert pr.compare(dated, deepcopy(dated)).same
-    assert pr.compare(dated, counted).same is False
+    assert not pr.compare(dated, counted)
     for name in "model.onnx", "model.json":
         with refused("only classes that are text or numbers"):
             pr.export_model(dated, tmp_path / name)

@@ -515,3 +515,18 @@ def test_columns_that_are_named_as_lightgbm_s_placeholders():
     choice = split(("passthrough", ["Column_1"]))
     model = chain(choice, tree()).fit(frame, [0, 1, 2])
     assert pr.compare(model, model).same
+
+
+@pytest.mark.parametrize("dtype", ["datetime64[ns]", "timedelta64[ns]"])
+def test_categories_that_are_times_are_not_taken_for_numbers(dtype):
+    days = pd.DataFrame({"day": np.array([7, 30, 90], dtype)})
+    boosting = ensemble.HistGradientBoostingRegressor(max_iter=1, categorical_features=[0])
+    for model in chain(hot(), tree()), boosting:
+        with refused("neither text nor a double"):
+            pr.import_model(model.fit(days, [100, 0, 0]))
+
+
+def test_a_regressor_that_predicts_only_a_class_is_refused_for_that_cause():
+    last = xgboost.XGBRegressor(objective="multi:softmax", num_class=3, n_estimators=1)
+    with refused("a regressor that predicts only the class"):
+        pr.import_model(chain(Standard(), last).fit([[0], [1], [2]], [0, 1, 2]))
