@@ -275,7 +275,10 @@ def test_the_default_tolerance_is_a_thousandth_of_each_outputs_spread():
     # The tolerance is 0.008. One rounding to float32 loses far less at 2¹⁰, but more at 2¹⁸.
     near, far = compared(2**10), compared(2**18)
     assert (near.same, far.same, far.tolerance) == (True, None, Fraction(8, 1000))
-    assert str(far).startswith("UNDECIDED: the trees match, but the libraries' own rounding may")
+    assert float(np.spacing(np.float32(2**18))) / 2 > far.tolerance
+    assert str(far).startswith(
+        "UNDECIDED: the trees match, but the libraries' own rounding may reach "
+    )
     assert "Each output has its own tolerance, from 0.00800 to 1.00E+6." in str(near)
     # A given tolerance is for every output, so it must also cover the rounding at 10⁹.
     assert far.needed_tolerance > float(np.spacing(np.float32(1e9))) / 2
@@ -661,7 +664,8 @@ def test_classes_that_are_times_are_not_taken_for_numbers(dtype, tmp_path):
         tree.DecisionTreeClassifier().fit([[0], [1]], y) for y in (days, days.astype("int64"))
     )
     assert pr.compare(dated, deepcopy(dated)).same
-    assert not pr.compare(dated, counted)
+    # NumPy calls a duration equal to its count, so no row is a witness against it.
+    assert pr.compare(dated, counted).same is (None if "delta" in dtype else False)
     for name in "model.onnx", "model.json":
         with refused("only classes that are text or numbers"):
             pr.export_model(dated, tmp_path / name)
