@@ -128,7 +128,7 @@ class Model(Inputs):
     is_multilabel: bool = field(default=False, compare=False)
     """Whether a classifier turns each output into a label of its own."""
     predicts: str | None = field(default=None, compare=False)
-    """In words, what its `predict` gives, if the usual calls do not give the outputs as read."""
+    """An unusual answer of its `predict`, in words for the report, such as "only the class"."""
     program: Program | None = field(default=None, compare=False)
     """Loads the model in its real library. None for the JSON form, which has no library."""
     retyped: "Callable[[frozenset[int]], Model] | None" = field(default=None, compare=False)

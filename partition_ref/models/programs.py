@@ -16,7 +16,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-from partition_ref.data.containers import Names, holds_float32, table_columns
+from partition_ref.data.containers import Names, holds_float32, plain, table_columns
 from partition_ref.errors import InputError
 from partition_ref.models.categories import NAN_TEXT, OTHER_TEXT, is_text
 from partition_ref.models.understood import UNSUPPORTED
@@ -124,8 +124,9 @@ class Estimator:
 
     @property
     def _names(self) -> Names:
-        names = tuple(getattr(self.estimator, "feature_names_in_", ()))
-        return lightgbm_names(names) if _library_of(self.estimator) == "lightgbm" else names or None
+        names = names_of(self.estimator)
+        is_lightgbm = _library_of(self.estimator) == "lightgbm"
+        return lightgbm_names(names) if names and is_lightgbm else names
 
     def _predict(self, rows: Any) -> tuple[Any, Any]:
         def call(method: str) -> Any:  # A step with copy=False overwrites its input.
@@ -159,6 +160,11 @@ class Estimator:
                 }
                 return frame.astype(dtypes) if self.labels or is_mixed else frame
         return cells
+
+
+def names_of(estimator: Any) -> Names:
+    names = getattr(estimator, "feature_names_in_", None)
+    return None if names is None else tuple(plain(names))
 
 
 def _library_of(estimator: Any) -> str:

@@ -25,8 +25,7 @@ from partition_ref.models.criteria.amounts import Quotient
 from partition_ref.models.criteria.cart import SquaredError, numeric_responses, quantiles
 from partition_ref.models.criteria.responses import Multiples, Part
 from partition_ref.models.imported import cannot_judge
-from partition_ref.models.programs import release
-from partition_ref.models.readers.sklearn_nodes import names_of
+from partition_ref.models.programs import names_of, release
 from partition_ref.models.rows import with_columns_ordered
 
 _HALF = Fraction(1, 2)

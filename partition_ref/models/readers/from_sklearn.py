@@ -22,12 +22,8 @@ from partition_ref.models.imported import (
     depth_first_order,
 )
 from partition_ref.models.precision import Precision
-from partition_ref.models.readers.sklearn_nodes import (
-    categories_of,
-    check_understood,
-    names_of,
-    tree_nodes,
-)
+from partition_ref.models.programs import names_of
+from partition_ref.models.readers.sklearn_nodes import categories_of, check_understood, tree_nodes
 from partition_ref.models.understood import unreadable
 
 CATEGORY_SPLITS = "categorical_features: it does not search the subsets of categories"

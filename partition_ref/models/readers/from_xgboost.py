@@ -94,8 +94,8 @@ def xgboost_object(source: Any, iterations: Iterations | None) -> Model:
         if is_classifier := hasattr(source, "classes_"):
             # XGBoost takes `multi:softprob` with two classes for a problem of several labels.
             objective = document["learner"]["objective"]["name"]
-            is_marked = objective == "multi:softprob" and source.n_classes_ == 2
-            predicts = "a 0 or 1 for each class" if is_marked else None
+            marks_each_class = objective == "multi:softprob" and source.n_classes_ == 2
+            predicts = "a 0 or 1 for each class" if marks_each_class else None
             model = replace(model.as_classifier(model.classes or (0, 1)), predicts=predicts)
         elif model.link.name == "logistic":  # A regressor predicts the probability, and no class.
             model = replace(model, classes=())

@@ -12,14 +12,13 @@ from partition_ref.data.containers import plain
 from partition_ref.errors import InputError
 from partition_ref.models.links import Link
 from partition_ref.models.model import Model
-from partition_ref.models.programs import Estimator
+from partition_ref.models.programs import Estimator, names_of
 from partition_ref.models.readers.sklearn_nodes import (
     Categories,
     categories_of,
     check_understood,
     depends_on_type,
     histogram_nodes,
-    names_of,
     tree_nodes,
 )
 from partition_ref.models.readers.tree_builder import SourceNode, TreeBuilder

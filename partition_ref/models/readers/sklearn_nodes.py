@@ -42,11 +42,6 @@ def check_understood(estimator: Any) -> None:
     check_parameters(estimator, "sklearn", _PARAMETERS.split())
 
 
-def names_of(estimator: Any) -> tuple[str, ...] | None:
-    names = getattr(estimator, "feature_names_in_", None)
-    return None if names is None else tuple(names.tolist())
-
-
 def categories_of(estimator: Any) -> tuple[Categories, Codes]:
     """Each category column's values and labels.
 

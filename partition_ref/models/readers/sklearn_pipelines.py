@@ -13,11 +13,11 @@ from partition_ref.errors import InputError, shown
 from partition_ref.models import doubles
 from partition_ref.models.imported import ImportedTree
 from partition_ref.models.model import Model
-from partition_ref.models.programs import Estimator, library_call
+from partition_ref.models.programs import Estimator, library_call, names_of
 from partition_ref.models.readers.from_lightgbm import lightgbm_model
 from partition_ref.models.readers.preprocessing import Preprocessing
 from partition_ref.models.readers.sklearn_ensembles import kind_of
-from partition_ref.models.readers.sklearn_nodes import check_understood, names_of
+from partition_ref.models.readers.sklearn_nodes import check_understood
 from partition_ref.models.readers.sklearn_steps import StepReader, output_of
 from partition_ref.models.rows import Accepts
 from partition_ref.models.steps import Feature, Lookup
