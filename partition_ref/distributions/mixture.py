@@ -54,15 +54,27 @@ class PoissonMixture:
 
     def slope(self, y: Ratio, bits: int) -> Ball | None:
         """The derivative of the lower tail with respect to log y. It is Σ pⱼ (a + j) Dⱼ."""
+        return self._sum_of_steps(y, bits, times_shape=True)
+
+    def slope_in_mean(self, y: Argument, bits: int) -> Ball | None:
+        """The derivative of the upper tail with respect to the mean, without `halves`: Σ pⱼDⱼ."""
+        if isinstance(y, Real):
+            return self._across(y, lambda centre: self.slope_in_mean(centre, bits), bits)
+        (p, q), (r, s) = self.a, self.b or (1, 1)
+        # If a + b < 1, the ratios of the terms may rise.
+        return self._sum_of_steps(y, bits, times_shape=False) if p * s + r * q >= q * s else None
+
+    def _sum_of_steps(self, y: Ratio, bits: int, times_shape: bool) -> Ball | None:
         (m, k), mode = self.mean, int(self._mode(y))
         if 2 * mode * bits > _longest(bits) ** 2:
             return None
-        shape = self._shape(mode)
-        first = step(shape, self.b, y, bits) * shape[0] / shape[1]
+        first = step(shape := self._shape(mode), self.b, y, bits)
+        first = first * shape[0] / shape[1] if times_shape else first
         if not m:
             return first
         # The terms are summed both ways from the greatest.
         shapes, shape_step, links, link_step, _ = self._ratios(y, mode)
+        shapes += 0 if times_shape else shape_step
         counts = (2 * mode + self.halves) * k
         up = sum_of_terms(
             count(2 * m * links, 2 * m * link_step),
@@ -217,7 +229,7 @@ class PoissonMixture:
         return max(0.0, 2 * constant / (root + linear) if linear > 1 else (root - linear) / 2)
 
     def _across(self, y: Real, tail: Callable[[Ratio], Ball | None], bits: int) -> Ball | None:
-        """A tail at the centre of a narrow ball around y, widened to hold at every member."""
+        """A tail or a slope at the centre of a narrow ball around y, widened to hold across it."""
         if not (rough := rough_ratio(y)):
             return None
         ball = y.tight_ball(bits + self.steepness(rough).bit_length() + 4)

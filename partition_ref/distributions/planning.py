@@ -94,7 +94,7 @@ def noncentrality_with_tail(test: Statistic, x: Real, upper: Real) -> Real:
     with guessing():
         start = Decimal(guess).exp()
     by_bracket = partial(positive_root, chance, target, side > 0, start, Decimal(1))
-    root = NewtonRoot(partial(_tangent, chance), target, guess, by_bracket)
+    root = NewtonRoot(partial(_tangent, test, x, side), target, guess, by_bracket)
     return Real.enclosed_by(partial(_after_point, x, root), is_costly=True)
 
 
@@ -164,14 +164,18 @@ def _shifted_tail(test: Statistic, critical: Real, side: int, nc: Real) -> Real:
     return shifted.sf(critical) if side > 0 else shifted.cdf(critical)
 
 
-def _tangent(chance: Callable[[Real], Real], nc: Ratio, bits: int, slope_bits: int) -> Tangent:
-    """The slope is that of a chord, since the second derivative in nc is at most ¼ in size."""
+def _tangent(test: Statistic, x: Real, side: int, nc: Ratio, bits: int, slope_bits: int) -> Tangent:
     start, fine = Fraction(*nc), max(bits, 2 * slope_bits)
+    chance = partial(_shifted_tail, test, x, side)
     if start > 4 * MAX_LAW_PARAMETER or (value := chance(Real(start)).ball(fine)).magnitude < -4000:
         raise TooWide
-    run = Ball(1, 0, min(0, value.magnitude) - fine // 2, fine)
-    rise = chance(Real(start + Fraction(*run.ratio()))).ball(fine) - value
-    rate = (rise / run).widened(run.scaled(-3))
+    law = replace(test, nc=Real(start))
+    if not isinstance(law, Signed) and (rate := law.slope_in_nc(x, slope_bits + 4)):
+        rate = Ball.of(rate, fine) * side
+    else:  # A chord serves, since the second derivative in nc is at most ¼ in size.
+        run = Ball(1, 0, min(0, value.magnitude) - fine // 2, fine)
+        rise = chance(Real(start + Fraction(*run.ratio()))).ball(fine) - value
+        rate = (rise / run).widened(run.scaled(-3))
     steepness = abs(start / rate)
     if steepness.magnitude > 64:
         raise TooWide

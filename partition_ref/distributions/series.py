@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from partition_ref.distributions.estimates import normal_deviate, refined
 from partition_ref.distributions.inversion import inverted
 from partition_ref.distributions.law import EnclosedLaw
-from partition_ref.distributions.mixture import Argument, rough_ratio
+from partition_ref.distributions.mixture import Argument, PoissonMixture, rough_ratio
 from partition_ref.exact.ball import Ball
 from partition_ref.exact.incomplete import Ratio
 from partition_ref.exact.newton import NewtonRoot, Tangent
@@ -80,6 +80,13 @@ class SeriesLaw(EnclosedLaw):
             return math.nan
         numerator, denominator = self._argument(x.estimate(), 1)
         return series.estimate(sign * side, numerator / denominator)
+
+    def slope_in_nc(self, x: Real, bits: int) -> Ball | None:
+        """The derivative of `sf` at x > 0 with respect to nc, if the law is one Poisson mixture."""
+        if not isinstance(series := self._series(1), PoissonMixture):
+            return None
+        slope = series.slope_in_mean(self.argument(x), bits)
+        return slope and slope.scaled(-1)
 
     def argument(self, x: Real) -> Argument:
         """y at x, for a law that has a series."""

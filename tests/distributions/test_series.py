@@ -28,12 +28,13 @@ def any_mixture(draw):
 
 
 def by_definition(mixture, y, side):
-    """The tail and the slope, term by term."""
-    (p, q), mean, totals = mixture.a, mpf(mixture.mean), [0, 0]
+    """The tail, the slope and the sum of the steps, term by term."""
+    (p, q), mean, totals = mixture.a, mpf(mixture.mean), [0, 0, 0]
     for j in count():
         index = j + MP.mpf(mixture.halves) / 2
         weight = MP.exp(-mean) * mean**index / MP.gamma(index + 1)
         terms = [weight * x for x in tail_and_slope((p + j * q, q), mixture.b, y, side)]
+        terms.append(terms[1] / mpf((p + j * q, q)))
         totals = [total + term for total, term in zip(totals, terms, strict=True)]
         if j > mean and all(x < 1e-30 * total for x, total in zip(terms, totals, strict=True)):
             return totals
@@ -44,16 +45,19 @@ def test_a_mixture_holds_its_definition_at_every_precision(seed):
     draw = random.Random(seed)
     mixture, y, side = any_mixture(draw), any_ratio(draw, -2, 1.7), draw.choice([-1, 1])
     with MP.workdps(35):
-        tail, slope = by_definition(mixture, y, side)
+        tail, slope, steps = by_definition(mixture, y, side)
     inexact = Real.enclosed_by(partial(Ball.of, Fraction(*y)))
     for bits in *range(2, 31), 80:
         try:
             balls = [mixture.tail(given, side, bits) for given in (y, inexact)]
             balls.append(mixture.slope(y, bits))
+            in_mean = [mixture.slope_in_mean(given, bits) for given in (y, inexact)]
         except TooWide:
             continue
         assert all(holds(*pair) for pair in zip(balls, (tail, tail, slope), strict=True) if pair[0])
-    assert all(ball.radius << 68 < ball.mid for ball in balls)
+        assert all(holds(ball, steps) for ball in in_mean if ball)
+    assert all(in_mean) == (mixture.b is None or mpf(mixture.a) + mpf(mixture.b) >= 1)
+    assert all(ball.radius << 68 < ball.mid for ball in [*balls, *filter(None, in_mean)])
     assert mixture.estimate(side, y[0] / y[1]) == pytest.approx(float(tail), rel=1e-7, abs=1e-14)
 
 
@@ -147,14 +151,15 @@ def test_a_tiny_shape_loses_no_bits():
     assert abs(MP.e1(MP.mpf(x) / 2) * MP.mpf("1e188") - 1) < 1e-9
 
 
-@pytest.mark.parametrize("law", [chi2(3), f(2, 7), t(5)])
+@pytest.mark.parametrize("law", [chi2(3), f(2, 7), f("1/5", "1/3"), f(3, "inf"), t(5)])
 @pytest.mark.parametrize("nc", [Fraction(1, 3), Fraction(9)])
-def test_a_chord_holds_the_slope_of_the_power(law, nc):
-    chance = partial(planning._shifted_tail, law, Real(3), 1)
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_tangent_holds_the_slope_of_the_power(law, nc, side):
+    chance = partial(planning._shifted_tail, law, Real(3), side)
     step = Fraction(1, 10**20)
     slope = (chance(Real(nc + step)) - chance(Real(nc - step))) / (2 * step) * nc
-    for bits in 30, 44, 60:
-        tangent = planning._tangent(chance, nc.as_integer_ratio(), bits, 2)
+    for bits in 44, 60:
+        tangent = planning._tangent(law, Real(3), side, nc.as_integer_ratio(), bits, bits // 2)
         assert holds(tangent.slope, MP.mpf(slope.mpf(25)))
 
 
