@@ -141,6 +141,16 @@ def read_columns(
     return Columns(tuple(converted), read.names)
 
 
+def read_column(cells: Sequence[Any], axis: int, names: Names) -> Column:
+    """One column of a table X as doubles, with None for a missing value."""
+    try:
+        column = _read_column(cells, missing=True)
+    except UnusableCell as found:
+        complaint = next(_complaints({found.fault: {axis: found}}, names, "X"))
+        raise found.fault.error(complaint, found.fault.code) from None
+    return column.read_as("float64", Columns((), names).place(axis))
+
+
 def read_points(
     rows: Rows, name: str, dimension: int | None, names: Names = None
 ) -> tuple[list[Point], Names]:

@@ -165,6 +165,12 @@ class Model(Inputs):
         return all(fork.numbers == "float32" for tree in self.trees for fork in tree.forks)
 
     @property
+    def columns_of_codes(self) -> set[int]:
+        """The columns in which a booster splits on categories."""
+        forks = (fork for tree in self.trees for fork in tree.forks if self.origin in BOOSTERS)
+        return {fork.axis for fork in forks if fork.relation in ("floor in", "trunc in")}
+
+    @property
     def casts_by_column(self) -> bool:
         return self.origin == "XGBoost"
 
@@ -382,6 +388,8 @@ class Model(Inputs):
         A single prediction is treated as a probability.
         """
         model = self
+        if len(labels) == 1:
+            raise unreadable("a classifier of one class")
         if not self.classes:
             if len(self.base) > 1:
                 return replace(self, is_multilabel=True)

@@ -247,7 +247,7 @@ class Graph:
     """Whether its label follows from its scores, which breaks ties otherwise than a classifier."""
     has_scores: bool = True
     named: tuple[tuple[int, str], ...] = ()
-    """The position and name of each input that has one column, if there are several inputs."""
+    """The first column and the name of each input, if there are several inputs."""
 
     def check(self) -> None:
         installed("onnx").checker.check_model(self.data, full_check=True)

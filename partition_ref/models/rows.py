@@ -16,7 +16,7 @@ from partition_ref.data.columns import (
     Rows,
     nearest_single,
     numbered_names,
-    read_columns,
+    read_column,
 )
 from partition_ref.data.containers import (
     Names,
@@ -29,7 +29,7 @@ from partition_ref.data.containers import (
     table_columns,
 )
 from partition_ref.data.labels import Label
-from partition_ref.errors import InputError, located, shown
+from partition_ref.errors import InputError, shown
 from partition_ref.models import doubles
 from partition_ref.models.categories import (
     Codes,
@@ -119,6 +119,8 @@ class Inputs:
     """For a pipeline that computes in its input's type, the columns that it is given as float32."""
     needs_floats: frozenset[int] = field(default=frozenset(), compare=False)
     """The columns in which a pipeline is another function if it is given an integer type."""
+    passes_codes: frozenset[int] = field(default=frozenset(), compare=False)
+    """The columns that a pipeline passes unchanged to a booster, which takes them as codes."""
     borrows_codes: bool = field(default=False, compare=False)
     """Whether this is a booster with no labels of its own, which was given another model's."""
 
@@ -223,8 +225,7 @@ class Inputs:
         skips_doubles = self.casts_every_value and self._keeps_integers(X, kinds)
         for axis, kind in enumerate(kinds):
             if kind != {float} or is_narrowed:
-                with located(table.place(axis)):
-                    near = _as_doubles(cells[axis])
+                near = _as_doubles(cells[axis], axis, table.names)
                 if kind == {int} and (is_narrowed or (skips_doubles and near != cells[axis])):
                     # Rounding to a double first could round twice.
                     near = list(map(single_of, cells[axis]))
@@ -354,12 +355,12 @@ def _category_columns(table: Columns) -> tuple[int, ...]:
     return tuple(axis for axis, x in enumerate(table.columns) if holds_categories(x.values))
 
 
-def _as_doubles(cells: Sequence[Any]) -> list[float]:
-    """The cells as doubles. Infinities bypass `read_columns`, which rejects them."""
+def _as_doubles(cells: Sequence[Any], axis: int, names: Names) -> list[float]:
+    """One column's cells as doubles. Infinities bypass `read_column`, which rejects them."""
 
     def is_infinite(x: object) -> bool:
         return isinstance(x := plain(x), float) and math.isinf(x)
 
-    finite = [[0.0 if is_infinite(x) else x] for x in cells]
-    pairs = zip(cells, read_columns(finite, "float64", missing=True).columns[0].values, strict=True)
+    finite = [0.0 if is_infinite(x) else x for x in cells]
+    pairs = zip(cells, read_column(finite, axis, names).values, strict=True)
     return [float(x) if is_infinite(x) else math.nan if y is None else y for x, y in pairs]

@@ -1,6 +1,5 @@
 """What two models must share before their trees are compared: columns, labels and the link."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from partition_ref.data.labels import Label
@@ -62,9 +61,9 @@ def _is_slope_moved(a: Model, b: Model) -> bool:
 
 
 def _check_names(a: Model, b: Model) -> None:
-    for model, names in (a, b.names), (b, a.names):
-        if isinstance(model.program, Graph) and names and not model.names:
-            _check_places(model.program, names)
+    for model, partner in (a, b), (b, a):
+        if isinstance(model.program, Graph) and not model.names:
+            _check_places(model.program, partner)
     if a.names and b.names and a.names != b.names:
         ones, others = (list(map(plain_name, x.axis_names)) for x in (a, b))
         for axis, (one, other) in enumerate(zip(ones, others, strict=True)):
@@ -75,14 +74,16 @@ def _check_names(a: Model, b: Model) -> None:
                 )
 
 
-def _check_places(graph: Graph, names: Sequence[str]) -> None:
-    """A graph with a wide input is matched by position, so its other inputs must be in place."""
-    plain = list(map(plain_name, names))
+def _check_places(graph: Graph, other: Model) -> None:
+    """A graph with a wide input is matched by position, so a shared name must be in one place."""
+    inputs = other.program.named if isinstance(other.program, Graph) else ()
+    named = list(enumerate(other.names or ())) or inputs
     for axis, name in graph.named:
-        if plain_name(name) in plain and plain_name(name) != plain[axis]:
+        places = [place for place, own in named if plain_name(own) == plain_name(name)]
+        if places and axis not in places:
             raise InputError(
-                f"the graph's input {shown(name)} is its column {axis}, but there the other model "
-                f"has {shown(names[axis])}, so they do not take the same rows"
+                f"the graph's input {shown(name)} starts at its column {axis}, but the other model "
+                f"has it at column {places[0]}, so they do not take the same rows"
             )
 
 

@@ -152,10 +152,17 @@ def _reader(model: Model, other: Model) -> Model:
     return replace(
         model,
         accepts=tuple(map(Accepts.intersection, model.accepts, other.accepts)),
-        dropped=model.dropped & other.dropped,
+        dropped=_dropped_by(model, other) | _dropped_by(other, model),
         objects=caster.objects,
         preprocess=caster.preprocess,
     )
+
+
+def _dropped_by(model: Model, other: Model) -> frozenset[int]:
+    """The model's dropped columns that the other drops too, or as a graph never splits on."""
+    if model.dropped and other.is_graph and not other.category_labels.keys() & model.dropped:
+        return model.dropped - {fork.axis for tree in other.trees for fork in tree.forks}
+    return model.dropped & other.dropped
 
 
 def _read(

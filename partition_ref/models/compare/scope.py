@@ -53,7 +53,7 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
 
 def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]:
     """How the rows must be given, where a library would read another form of them differently."""
-    coded = {x.axis for x in _booster_forks(models) if x.relation in ("floor in", "trunc in")}
+    coded = {axis for x in models for axis in x.columns_of_codes | x.passes_codes}
     if any(models[0].codes) and not models[0].coded_columns:
         yield "categories as codes"
     elif unlabelled := sorted(coded - models[0].category_labels.keys()):

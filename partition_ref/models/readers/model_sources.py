@@ -179,7 +179,13 @@ def _from_object(source: Any, iterations: Iterations | None) -> Model:
     if kind_of(source) in WRAPPERS:
         with runnable_by(Estimator(source)):
             *_, final = None, *in_sequence(source)
-            return pipeline_model(source, _from_object(final, iterations))
+            last = _from_object(final, None)
+            if iterations == "all" and len(_from_object(final, "all").trees) > len(last.trees):
+                raise InputError(
+                    f'`iterations` is "all", but this {kind_of(source)} predicts with the best '
+                    "iteration of its last step, which was stopped early"
+                )
+            return pipeline_model(source, last)
     if hasattr(source, "predict"):
         with runnable_by(Estimator(source)):
             return sklearn_model(source)

@@ -148,7 +148,7 @@ def _named_columns(graph: Any) -> dict[int, str]:
     inputs = _inputs(graph)
     widths = [entry.type.tensor_type.shape.dim[1].dim_value for entry in inputs]
     places = zip(accumulate(widths), widths, inputs, strict=True)
-    return {end - 1: entry.name for end, width, entry in places if width == 1 < len(inputs)}
+    return {end - width: entry.name for end, width, entry in places if len(inputs) > 1}
 
 
 def _read(source: Any) -> Model:

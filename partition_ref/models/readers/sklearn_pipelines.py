@@ -71,7 +71,10 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
         takes_nan = feature.sparse_from is None or not kind_of(final)
         inputs.require(feature, accepts.intersection(Accepts(missing=takes_nan)).members())
     trees = inputs.trees(_trees_as_run(last, final, features), features)
-    model = replace(last, trees=trees, names=names_of(steps[0]), **inputs.fields())
+    coded = frozenset(features[i].axis for i in last.columns_of_codes if features[i].plain_width)
+    model = replace(
+        last, trees=trees, names=names_of(steps[0]), passes_codes=coded, **inputs.fields()
+    )
     program = Estimator(
         pipeline,
         model.category_labels,

@@ -290,6 +290,11 @@ def test_files_and_the_json_form_hold_the_same_model(name, tmp_path):
             assert (result.same, result.bound) == (True, 0)
 
 
+def test_a_booster_of_one_class_is_refused_as_such():
+    with refused("a classifier of one class"):
+        pr.import_model(lightgbm.LGBMClassifier(**LGB).fit(X, np.zeros(len(X))))
+
+
 def test_early_stopping(tmp_path):
     options = {"n_estimators": 30, "learning_rate": 1.5}
     held_out = [(X[200:], Y[200:])]

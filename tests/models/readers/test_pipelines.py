@@ -360,8 +360,34 @@ def test_an_input_out_of_place_is_refused_beside_a_wide_one():
         return converters.skl2onnx.convert_sklearn(whole, initial_types=types)
 
     assert pr.compare(pipeline, graph(("age", 1), ("income", 1), ("rest", 2)), missing=False).same
-    with pytest.raises(pr.InputError, match="'income' is its column 0"):
+    with pytest.raises(pr.InputError, match="'income' starts at its column 0"):
         pr.compare(pipeline, graph(("income", 1), ("age", 1), ("rest", 2)))
+    pairs = ("left", 2), ("right", 2)
+    assert pr.compare(graph(*pairs), graph(*pairs)).same
+    with refused("'left' starts at its column 0, but the other model has it at column 2"):
+        pr.compare(graph(*pairs), graph(*reversed(pairs)))
+
+
+def test_a_dropped_column_of_the_data_may_hold_dates(tmp_path):
+    rows = X[["age", "income"]].assign(day=pd.date_range("2020-01-01", periods=len(X)))
+    pipeline = chain(split(("passthrough", ["age", "income"])), tree()).fit(rows, Y)
+    path = tmp_path / "model.onnx"
+    assert pr.export_model(pipeline, path).same
+    result = pr.compare(pipeline, path, data=rows)
+    assert (result.same, result.data.rows) == (True, len(X))
+    with refused("Column 'income' cannot be used: X[0][1] is 'n/a?'"):
+        pr.compare(pipeline, path, data=rows.assign(income="n/a?"))
+
+
+def test_a_pipeline_that_was_stopped_early_runs_only_its_best_iteration():
+    pipeline, rows = fit(["age", "income"], Standard(), xgb())
+    assert len(pr.import_model(pipeline, iterations="all").trees) == 2
+    pipeline[-1].set_params(n_estimators=30, learning_rate=1.5, early_stopping_rounds=2)
+    held_out = [(pipeline[0].transform(rows[200:]), Y[200:])]
+    pipeline.fit(rows[:200], Y[:200], xgbregressor__eval_set=held_out, xgbregressor__verbose=False)
+    assert len(pr.import_model(pipeline).trees) == pipeline[-1].best_iteration + 1
+    with refused("predicts with the best iteration of its last step"):
+        pr.import_model(pipeline, iterations="all")
 
 
 def test_a_pipeline_that_takes_only_sparse_rows_is_exported_for_them(tmp_path):
@@ -421,6 +447,8 @@ def test_the_verdict_says_in_what_form_a_booster_must_be_given_its_rows(tmp_path
     assert "as codes in ['x0']" in scope(
         lgb(min_data_per_group=1), steps % 7, categorical_feature=[0]
     )
+    coded = chain(split(("passthrough", [0])), lgb(min_data_per_group=1))
+    assert "as codes in ['x0']" in scope(coded, steps % 7, lgbmregressor__categorical_feature=[0])
     assert "in dense rows" in scope(xgb(), steps)
     assert "in dense rows" in scope(chain(MaxAbs(), tree()), steps)
     estimator = lgb().fit(steps[:, None], steps)
