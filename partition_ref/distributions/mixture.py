@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 from partition_ref.distributions.estimates import mixture_tail
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.incomplete import Ratio, incomplete, step, sum_of_terms
+from partition_ref.exact.incomplete import Ratio, finite_tail, incomplete, step, sum_of_terms
 from partition_ref.exact.newton import Tangent
 from partition_ref.exact.real import Real
 
@@ -49,6 +49,8 @@ class PoissonMixture:
             return self._across(y, lambda centre: self.tail(centre, side, bits), bits)
         if self.mean[0]:
             return self._mixed_tail(y, side, bits)
+        if ball := finite_tail(self.a, self.b, y, side, bits):
+            return ball
         found = incomplete(self.a, self.b, y, side, bits, _longest(bits) * 4)
         return found and found.tail
 
@@ -235,11 +237,12 @@ class PoissonMixture:
         ball = y.tight_ball(bits + self.steepness(rough).bit_length() + 4)
         centre = ball.ratio()
         # log y is within h = 2·radius/mid of the centre's, so the tail moves by 6Kh of itself.
-        drift = Ball.of(12 * self.steepness(centre) * ball.radius, 30) / ball.mid
-        if drift.magnitude > 0:
+        if (drift := 12 * self.steepness(centre) * ball.radius) >= ball.mid:
             raise TooWide
-        value = tail(centre)
-        return value and value.widened(drift * value)
+        if not (value := tail(centre)):
+            return None
+        radius = value.radius + (abs(value.mid) + value.radius) * drift // ball.mid + 1
+        return Ball(value.mid, radius, value.exponent, value.bits)
 
 
 def half_of(value: Real) -> Ratio | None:

@@ -214,11 +214,11 @@ class F(_Ratio):
         assert self.mixture
         assert self.mixture.b
         (p, q), (r, s) = self.mixture.a, self.mixture.b
-        numerator, denominator = numerator * (p * s), denominator * q * r
-        if isinstance(numerator, int):  # Shorter numbers make every term of a series quicker.
-            shared = gcd(numerator, denominator)
-            return numerator // shared, denominator // shared
-        return numerator, denominator
+        if not isinstance(numerator, int):
+            return numerator * Fraction(p * s, q * r), denominator
+        numerator, denominator = numerator * p * s, denominator * q * r
+        shared = gcd(numerator, denominator)  # Shorter numbers make each term of a series quicker.
+        return numerator // shared, denominator // shared
 
     def _size_at(self, y: Ball) -> Ball:
         numerator, denominator = self._argument(1, 1)

@@ -6,8 +6,8 @@ The proofs are in proofs_notes/12-proved-digits.md.
 """
 
 import math
-from collections.abc import Iterable
-from itertools import count, repeat
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, count, repeat
 from typing import NamedTuple, TypeAlias
 
 from partition_ref.exact.ball import Ball, TooWide
@@ -17,6 +17,8 @@ from partition_ref.exact.kernel import kernel, log_gamma_in
 Ratio: TypeAlias = tuple[int, int]
 
 _LOG_TWO = math.log(2)
+_MOST_FINITE_TERMS = 128
+_SPARE_BITS = 16  # With these, a tail down to about 10⁻⁶ can be had as 1 less the other.
 
 
 class Incomplete(NamedTuple):
@@ -81,6 +83,39 @@ def incomplete(
     return _lower(a, b, (n, d), bits, longest)
 
 
+def finite_tail(a: Ratio, b: Ratio | None, y: Ratio, side: int, bits: int) -> Ball | None:
+    """A tail from the finite sum that a small whole shape has, unless too many bits cancel.
+
+    For a whole a, the upper tail is the sum of the steps at 0, 1, ..., a − 1.
+    """
+    n, d = y
+    if b and b[1] == 1 and (a[1] > 1 or b[0] < a[0]):
+        a, b, n, d, side = b, a, d, n, -side
+    is_far_out = b is None and n >> 40 > d  # There a few terms of the asymptotic series do.
+    if a[1] > 1 or a[0] > min(bits, _MOST_FINITE_TERMS) or is_far_out:
+        return None
+    fine = bits + 8 + (side < 0) * _SPARE_BITS
+    if b is None:  # The first step is e⁻ˣ, and the ratios are x/(k + 1),
+        unit = kernel(fine + (n // d).bit_length())
+        first = unit.exp((-n << unit.bits) // d, 1, fine)
+        above, rise, stride = n, 0, d
+    else:  # or it is (1 − x)ᵇ, and they are x(b + k)/(k + 1).
+        (r, s), size = b, b[0] // b[1] + 1
+        unit = kernel(fine + (size * (max(0, n.bit_length() - d.bit_length()) + 4)).bit_length())
+        log_rest, error = unit.log(d, n + d)
+        first = unit.exp(r * log_rest // s, size * error + 1, fine)
+        above, rise, stride = n * r, n * s, s * (n + d)
+    total = one = 1 << fine
+    for k in range(a[0] - 1, 0, -1):
+        total = one + total * (above + (k - 1) * rise) // (k * stride)
+    # Each floor lowers the sum by at most one part in 2**fine.
+    upper = first * Ball(total, (a[0] * total >> fine - 1) + 1, -fine, fine)
+    if side > 0:
+        return upper
+    lower = 1 - upper
+    return lower if lower.radius << bits < lower.mid << 4 else None
+
+
 def _lower(
     a: Ratio, b: Ratio | None, y: Ratio, bits: int, longest: int, after_point: bool = False
 ) -> Incomplete | None:
@@ -100,11 +135,10 @@ def _lower(
     last_fall, last_below = below - first + (stride - rise) * longest, below + stride * longest
     if last_fall * longest < bits * last_below or (stride - rise) * longest < bits * stride:
         return None
-    numerators = count(first, rise) if rise else repeat(first)
-    limit = stride // (stride - rise) + 1
     first_step = step(a, b, y, bits)
     growth = max(0, -first_step.magnitude) if after_point else 0
-    total = sum_of_terms(numerators, count(below, stride), bits + 6, limit, growth)
+    fine = bits + bits.bit_length() + 6  # The floors cost more the longer the sum is.
+    total = sum_in_pairs(first, rise, below, stride, fine, growth + 6)
     return Incomplete(first_step * total, first_step, a)
 
 
@@ -146,16 +180,12 @@ def _far_upper_gamma(a: Ratio, y: Ratio, bits: int) -> Incomplete:
 
 
 def sum_of_terms(
-    numerators: Iterable[int],
-    denominators: Iterable[int],
-    bits: int,
-    limit: int = 1,
-    growth: int = 0,
+    numerators: Iterable[int], denominators: Iterable[int], bits: int, growth: int = 0
 ) -> Ball:
-    """1 + r₀ + r₀r₁ + ···, for ratios that are not negative. If they end, so does the sum.
+    """1 + r₀ + r₀r₁ + ···, for ratios ≥ 0 that never rise, and that end or fall below 1.
 
-    Either they never rise, and fall below 1, or else none of them is above 1 − 1/`limit`. The sum
-    is cut short at a term of 2**(growth − bits), so the terms should grow by about `growth` bits.
+    The sum is cut short at a term of 2**(growth − bits), so the terms should grow by about
+    `growth` bits.
     """
     total = term = 1 << bits
     least, terms, above, below = 1 << min(growth, bits - 1), 0, 0, 1
@@ -166,10 +196,43 @@ def sum_of_terms(
             break
     else:
         term = above = 0
-    if terms >> bits - 1:
+    return _with_error(total, term, terms, below // (below - above) + 1, bits)
+
+
+def sum_in_pairs(above: int, rise: int, below: int, stride: int, bits: int, growth: int) -> Ball:
+    """`sum_of_terms` in half the steps, for rₖ = Aₖ/Bₖ = (above + k·rise)/(below + k·stride).
+
+    The ratios may rise, but their limit must be below 1. With wⱼ = t₂ⱼ/B₂ⱼ, two terms of the
+    series come to wⱼ(A₂ⱼ + B₂ⱼ), which is linear in j. So Σ wⱼ and its partial sums are enough.
+    """
+    numerators = _products(above, rise) if rise else repeat(above * above)
+    w, least = 1 << bits, 1 << min(growth, bits - 1)
+    total = sum_of_totals = 0
+    for pairs, top, bottom in zip(count(1), numerators, _products(below + stride, stride)):  # noqa: B007
+        total += w
+        sum_of_totals += total
+        w = w * top // bottom
+        if w < least:
+            break
+    last_above, last_below = above + 2 * pairs * rise, below + 2 * pairs * stride
+    if last_above >= last_below:
         raise TooWide
-    # The terms from here on add up to at most this many times the first of them.
-    reach = max(limit, below // (below - above) + 1)
-    error = (term + terms) * reach
-    # Besides that, each floor lowers the sum by at most one part in 2**bits.
-    return Ball(total, error + (terms * (total + error) >> bits - 1) + 1, -bits, bits)
+    total = (total * (last_above + last_below) - sum_of_totals * 2 * (rise + stride)) // below
+    reach = max(last_below // (last_below - last_above), stride // (stride - rise)) + 1
+    unit = last_below // below + 1  # One unit of a w is at most so many units of its term.
+    return _with_error(total, w * unit, pairs * unit + 1, reach, bits)
+
+
+def _products(first: int, stride: int) -> Iterator[int]:
+    """c₀c₁, c₂c₃, ... for cₖ = first + k·stride, from their differences."""
+    differences = count((4 * first + 6 * stride) * stride, 8 * stride * stride)
+    return accumulate(differences, initial=first * (first + stride))
+
+
+def _with_error(total: int, last: int, lost: int, reach: int, bits: int) -> Ball:
+    """A sum whose floors lost at most `lost` units, and whose rest is at most `last` · `reach`."""
+    if lost >> bits - 1:
+        raise TooWide
+    error = (last + lost) * reach
+    # Besides that, each unit that is lost lowers the sum by at most one part in 2**bits.
+    return Ball(total, error + (lost * (total + error) >> bits - 1) + 1, -bits, bits)

@@ -6,7 +6,7 @@ proofs_notes/12-proved-digits.md.
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import accumulate, count
+from itertools import accumulate, count, repeat
 from math import factorial, prod
 
 from partition_ref.exact import gamma_series
@@ -27,7 +27,6 @@ class Kernel:
         self.bits = bits
         self.log_two = log_two(bits + 8).fixed(-bits)[0]  # It is within 2 units.
         self._has_tables = bits <= MOST_BITS_FOR_TABLES
-        self._exp_table: dict[int, int] = {}
         self._log_table: dict[int, int] = {}
         self._angle_table: dict[int, int] = {}
         # From here up, the terms of Stirling's series fall below one unit before they grow.
@@ -38,6 +37,7 @@ class Kernel:
             self._exp_series = [(1 << bits - 6 * n) // factorial(n) for n in range(terms)][::-1]
             self._log_series = [(2 << bits - 18 * n) // (2 * n + 1) for n in range(bits // 20 + 1)]
             self._log_series.reverse()
+            self._exp_table = _falling_exponentials(bits)
 
     def exp(self, x: int, error: int, precision: int) -> Ball:
         """exp of every number within `error` of x, as 2ᵏ exp y with −log 2 ≤ y < 0."""
@@ -51,9 +51,7 @@ class Kernel:
             value, shift = 0, bits - 6
             for coefficient in self._exp_series:
                 value = (value * rest >> shift) + coefficient
-            if index not in self._exp_table:
-                self._exp_table[index] = exponential(index << bits - 8, 0, bits)[0]
-            value = value * self._exp_table[index] >> bits
+            value = value * self._exp_table[-index] >> bits
         else:
             value = exponential(y, 0, bits)[0]
         # The value is within 8 of exp y, and |eᵈ − 1| ≤ 2|d| for |d| ≤ 1.
@@ -223,6 +221,14 @@ def complex_log(x: int, y: int, bits: int) -> Disc:
     unit = kernel(bits)
     spare = unit.bits - bits
     return unit.log(x * x + y * y, 1, -2 * bits)[0] >> spare + 1, unit.angle(x, y) >> spare, 16
+
+
+def _falling_exponentials(bits: int) -> list[int]:
+    """exp(−i/256) within 2 units, until i/256 is past log 2."""
+    fine = bits + 10
+    factor = exponential(-1 << fine - 8, 0, fine)[0]
+    powers = accumulate(repeat(factor, 178), lambda x, y: x * y >> fine, initial=1 << fine)
+    return [power >> 10 for power in powers]
 
 
 def _tangent_numbers() -> Iterator[int]:

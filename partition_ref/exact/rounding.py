@@ -57,8 +57,8 @@ class Grid:
 
     def round(self, value: Fraction, nudge: int = 0) -> Rounded:
         """Round the value, or with a nudge of ±1 the numbers just to that side of it."""
-        exponent = self._last_place(value, nudge)
-        numerator, denominator = value.numerator, value.denominator
+        numerator, denominator = value.as_integer_ratio()
+        exponent = self._last_place(numerator, denominator, nudge)
         if exponent < 0:
             numerator *= self.base**-exponent
         else:
@@ -158,18 +158,18 @@ class Grid:
             raise TooWide
         return ball.scaled(max(0, 4 * min(0, finest) - 2 - ball.magnitude))
 
-    def _last_place(self, value: Fraction, nudge: int) -> int:
-        if self.digits is None or not value:
+    def _last_place(self, numerator: int, denominator: int, nudge: int) -> int:
+        if self.digits is None or not numerator:
             return self.finest or 0
-        size = abs(value)
-        lead = size.numerator.bit_length() - size.denominator.bit_length()
-        if self.base == 10:
+        base, lead = self.base, numerator.bit_length() - denominator.bit_length()
+        if base == 10:
             lead = lead * 30103 // 100000
-        unit = Fraction(self.base) ** lead
-        while unit * self.base <= size:
-            lead, unit = lead + 1, unit * self.base
-        while unit > size or (unit == size and nudge * value < 0):
-            lead, unit = lead - 1, unit / self.base
+        # The size of the value over base**lead is size/unit.
+        size, unit = abs(numerator) * base ** max(0, -lead), denominator * base ** max(0, lead)
+        while unit * base <= size:
+            lead, unit = lead + 1, unit * base
+        while unit > size or (unit == size and nudge * numerator < 0):
+            lead, size = lead - 1, size * base
         place = lead - self.digits + 1
         return place if self.finest is None else max(place, self.finest)
 

@@ -8,7 +8,14 @@ import mpmath
 import pytest
 
 from partition_ref.exact.ball import Ball, TooWide
-from partition_ref.exact.incomplete import _far_upper_gamma, incomplete, step, sum_of_terms
+from partition_ref.exact.incomplete import (
+    _far_upper_gamma,
+    finite_tail,
+    incomplete,
+    step,
+    sum_in_pairs,
+    sum_of_terms,
+)
 from partition_ref.exact.kernel import Kernel, complex_log
 from partition_ref.exact.newton import NewtonRoot, Tangent
 from partition_ref.exact.real import Real
@@ -73,8 +80,9 @@ def test_a_sum_allows_for_its_floors_and_its_rest(bits):
     for x in 1, 3, 9:  # The ratios x/k fall,
         for growth in 0, bits // 2:
             assert holds(sum_of_terms(repeat(x), count(1), bits, growth=growth), MP.exp(x))
+            assert holds(sum_in_pairs(x, 0, 1, 1, bits + 4, growth), MP.exp(x))
     # and those of 1/√(1 − x) rise to x = 0.9.
-    assert holds(sum_of_terms(count(9, 18), count(20, 20), bits, limit=10), MP.sqrt(10))
+    assert holds(sum_in_pairs(9, 18, 20, 20, bits + 4, 0), MP.sqrt(10))
     assert holds(sum_of_terms(range(5, 0, -1), count(3, 3), bits), (MP.mpf(4) / 3) ** 5)
     assert holds(sum_of_terms([], [], bits), 1)
 
@@ -82,6 +90,11 @@ def test_a_sum_allows_for_its_floors_and_its_rest(bits):
 def test_a_sum_with_more_floors_than_units_gives_no_ball():
     with pytest.raises(TooWide):
         sum_of_terms(repeat(9), count(1), 4)
+
+
+def test_a_sum_in_pairs_that_stops_while_its_terms_rise_gives_no_ball():
+    with pytest.raises(TooWide):  # The ratios are 1.2, 1.1, 1.07, ..., yet w falls at once.
+        sum_in_pairs(12, 99, 10, 100, 30, 29)
 
 
 def tail_and_slope(a, b, y, side):
@@ -113,6 +126,25 @@ def test_the_incomplete_functions_hold_mpmaths_values(is_beta, side):
                 assert holds(found.slope(), slope)
             narrow += found.tail.radius << 130 < found.tail.mid
     assert narrow >= 148
+
+
+@pytest.mark.parametrize("other", ["gamma", "a", "b"])
+@pytest.mark.parametrize("side", [-1, 1])
+def test_the_finite_sum_of_a_whole_shape_holds_mpmaths_value(other, side):
+    draw, answered = random.Random(f"{other} {side}"), 0
+    with MP.workdps(130):
+        for _ in range(100):
+            whole, shape = (int(128 ** draw.random()), 1), any_ratio(draw, -3, 2.3)
+            a, b = {"gamma": (whole, None), "a": (shape, whole), "b": (whole, shape)}[other]
+            y = any_ratio(draw, -2, 2)
+            tail = tail_and_slope(a, b, y, side)[0]
+            for bits in draw.randint(2, 8), draw.randint(9, 30), 150:
+                if ball := finite_tail(a, b, y, side, bits):
+                    assert holds(ball, tail), (a, b, y, bits)
+                    assert ball.radius << bits < ball.mid << 4
+            answered += ball is not None
+            assert ball or tail < 1e-4
+    assert answered >= 50
 
 
 @pytest.mark.parametrize("a", [(1, 100), (1, 2), (3, 1), (29, 4)])
