@@ -38,6 +38,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="only these values of a column, by name or by number from 0 (repeatable)",
     )
     add(
+        "--category",
+        action="append",
+        default=[],
+        metavar="COLUMN=LABEL",
+        help="only the labels so given in a column of categories (repeatable)",
+    )
+    add(
         "--integers",
         action="append",
         default=[],
@@ -69,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
             ties=not arguments.no_ties,
             numbers=arguments.numbers,
             missing=not arguments.no_missing,
-            ranges=_ranges(arguments.range, names or ()),
+            ranges=_ranges(arguments.range, arguments.category, names or ()),
             integers=[_column(name, names or ()) for name in arguments.integers],
             data=data,
             progress=progress,
@@ -82,8 +89,13 @@ def _column(name: str, names: tuple[str, ...]) -> str | int:
     return int(name) if name.isdecimal() and len(name) < 9 and name not in names else name
 
 
-def _ranges(texts: list[str], names: tuple[str, ...]) -> dict[str | int, Any]:
+def _ranges(texts: list[str], labels: list[str], names: tuple[str, ...]) -> dict[str | int, Any]:
     ranges: dict[str | int, Any] = {}
+    for text in labels:
+        name, sign, label = text.partition("=")
+        if not (name and sign):
+            raise InputError(f"`category` is {shown(text)}, but must be COLUMN=LABEL")
+        ranges.setdefault(_column(name, names), set()).add(label)
     for text in texts:
         name, _, ends = text.rpartition("=")
         column = _column(name, names)

@@ -13,7 +13,6 @@ from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import integer, items
 from partition_ref.models import doubles
 from partition_ref.models.categories import (
-    OTHER_TEXT,
     are_renumbered,
     are_truncated,
     coded,
@@ -230,35 +229,30 @@ def _may_hold_codes(axis: int, models: Sequence[Model]) -> bool:
     return fits and bool(forks)
 
 
-def _ends(name: str, ends: Any) -> list[Any]:
+def _range(name: str, ends: Any) -> Doubles:
     if isinstance(ends, (str, Set)) or len(ends := items(ends, name)) != 2:
         raise InputError(f"{name} is {shown(ends)}, but must be a least and a greatest value")
-    return list(ends)
-
-
-def _range(name: str, ends: Any) -> Doubles:
-    low, high = _ends(name, ends)
+    low, high = ends
     low, high = ("-inf" if low is None else low), ("inf" if high is None else high)
     return doubles.between(float_from(low, name), float_from(high, name))
 
 
 def _labelled_range(name: str, ends: Any, labels: Sequence[Any]) -> Doubles:
-    """The codes of the labels in a set, or of those between two ends in numeric or text order."""
+    """The codes of the labels in a set, or of the numeric labels between two ends."""
     if are_truncated(labels):
         raise InputError(f"{name} is of labels that XGBoost before 3.4 has cut to {shown(labels)}")
     if isinstance(ends, Set):
-        return _codes(map(int, coded(list(ends), labels, name)))
-    if not isinstance(labels[0], str):
-        members = _range(name, ends)
-        return _codes(
-            i for i, x in enumerate(labels) if doubles.holds(members, doubles.key_of(float(x)))
+        typed = {str(label): label for label in labels}  # A command gives every label as text.
+        codes = coded([typed.get(x, x) for x in ends], labels, name)
+        return _codes(int(code) for code in codes if code == code)
+    if isinstance(labels[0], str):  # Two texts could be the ends of a range, or all that it holds.
+        raise InputError(
+            f"{name} is {shown(ends)}, but its labels are text: give a set of them, such as "
+            f"{{{labels[0]!r}}}, or in the command --category for each"
         )
-    low, high = _ends(name, ends)
-    coded([low, high], labels, name)  # Each end must be a label.
+    members = _range(name, ends)
     return _codes(
-        i
-        for i, x in enumerate(labels)
-        if x == OTHER_TEXT or (low or x) <= x <= (x if high is None else high)
+        i for i, x in enumerate(labels) if doubles.holds(members, doubles.key_of(float(x)))
     )
 
 

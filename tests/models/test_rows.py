@@ -1,6 +1,7 @@
 """Rows mean what the user means: labels, sparse matrices and integers."""
 
 import json
+import math
 
 import pytest
 
@@ -45,17 +46,26 @@ def lightgbm_pair(frame):
 def test_ranges_and_witnesses_have_labels(labels, ordered):
     frame = stores(labels, ordered)
     a, b = lightgbm_pair(frame)
-    result = pr.compare(a, b, ranges={"store": (labels[0], labels[2])}, missing=False)
+    result = pr.compare(a, b, ranges={"store": {*labels, math.nan}}, missing=False)
     assert result.same is False
     for witness in result.witnesses:
         row = pandas.DataFrame([witness.row], columns=frame.columns).astype(frame.dtypes)
         assert witness.coded_row[1] == labels.index(witness.row[1])
         assert witness.predictions == (tuple(a.predict(row)), tuple(b.predict(row)))
     assert f"with codes: {result.witnesses[0].coded_row}" in str(result)
-    for chosen in (None, labels[0]), {labels[0]}:
-        assert pr.compare(a, b, ranges={"store": chosen}, missing=False).same is True
+    assert pr.compare(a, b, ranges={"store": {labels[0]}}, missing=False).same is True
     with refused(f"the model's are {tuple(labels)}"):
         pr.compare(a, b, ranges={"store": {0}})
+
+
+def test_only_numeric_labels_have_ends():
+    a, b = lightgbm_pair(stores([10, 20, 30], True))
+    assert pr.compare(a, b, ranges={"store": (None, 15)}, missing=False).same is True
+    assert pr.compare(a, b, ranges={"store": (10, 20)}, missing=False).same is False
+    # By the alphabet, nothing would lie between these two, and the models would pass.
+    a, b = lightgbm_pair(stores(["S", "M", "L", "XL"]))
+    with refused("its labels are text: give a set of them, such as {'S'}"):
+        pr.compare(a, b, ranges={"store": ("S", "XL")})
 
 
 @pytest.mark.parametrize("labels", [[10, 20, 30], ["NA", "b c", "=d"]])
@@ -68,8 +78,10 @@ def test_csv_files_have_labels(labels, cli, tmp_path):
     assert (
         "30 rows, 20 get different" in cli("compare", *files, "--data", tmp_path / "rows.csv").out
     )
-    first = f"store={labels[0]}:{labels[0]}"
-    assert cli("compare", *files, "--range", first, "--no-missing").status == 0
+    first, last = (f"--category=store={label}" for label in labels[::2])
+    assert cli("compare", *files, first, "--no-missing").status == 0
+    assert cli("compare", *files, first, last, "--no-missing").status == 1
+    assert "must be COLUMN=LABEL" in cli("compare", *files, "--category", "store").err
     (tmp_path / "codes.csv").write_text("size,store\n1,0\n")
     assert "has the category" in cli("compare", *files, "--data", tmp_path / "codes.csv").err
     header, *lines = (x.split(",") for x in cli("probes", files[0]).out.splitlines())

@@ -34,7 +34,8 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
         text += f", with only float32 values in {shown([known[i] for i in sorted(domain.singles)])}"
     if whole := [known[i] for i in sorted(domain.integers) if not is_text(labels.get(i))]:
         text += f", with only whole numbers in {shown(whole)}"
-    text += "".join(f", {what} in {shown(names)}" for what, names in _categories(models).items())
+    for what, names in _categories(models, domain).items():
+        text += f", {what} in {shown(names)}"
     text += "".join(f", {x}" for x in _assumptions(models, known))
     if not (labels := {axis: x for axis, x in labels.items() if not is_text(x)}):
         return text
@@ -76,15 +77,18 @@ def _booster_forks(models: Sequence[Model]) -> Iterator[Fork]:
     return (x for m in models if m.origin in BOOSTERS for tree in m.trees for x in tree.forks)
 
 
-def _categories(models: Sequence[Model]) -> dict[str, list[str]]:
+def _categories(models: Sequence[Model], domain: Domain) -> dict[str, list[str]]:
     """The names of the columns of text or of an encoder's numbers, by what is compared in them."""
     groups: dict[str, list[str]] = {}
     # Some steps take these for a missing value and some do not, so they are not compared.
-    text = "no None or pandas.NA, and any text"
-    text += f' but "{NAN_TEXT}" (a graph\'s NaN)' * any(x.is_graph for x in models)
+    nulls = "no None or pandas.NA"
+    any_text = "any text" + f' but "{NAN_TEXT}" (a graph\'s NaN)' * any(x.is_graph for x in models)
     for axis, name in enumerate(models[0].names or models[-1].axis_names):
         if any(model.accepts[axis].lists_categories for model in models):
             groups.setdefault("only the categories that both take", []).append(name)
-        elif is_text(models[0].category_labels.get(axis)):
-            groups.setdefault(text, []).append(name)
+        elif is_text(labels := models[0].category_labels.get(axis, ())):
+            codes = (doubles.key_of(float(code)) for code in range(len(labels)))
+            is_whole = all(doubles.holds(domain.columns[axis], code) for code in codes)
+            texts = any_text if is_whole else "only the stated texts"
+            groups.setdefault(f"{nulls}, and {texts}", []).append(name)
     return groups

@@ -203,7 +203,9 @@ def test_a_text_that_neither_model_knows_is_compared_too():
     assert pipeline.predict(new) != other.predict(new)
     assert pr.compare(pipeline, other, data=new).data.differing == (0,)
     known = {"city": set(rows.city), "plan": set(rows.plan)}
-    assert pr.compare(pipeline, other, ranges=known, missing=False).same
+    result = pr.compare(pipeline, other, ranges=known, missing=False)
+    assert result.same
+    assert "only the stated texts in ['city', 'plan']" in result.scope
 
 
 def renamed(graph, old, new):
