@@ -176,7 +176,8 @@ def stated_domain(
         columns[axis] = doubles.moved_up(finite, doubles.whole_from)
     for column, ends in (ranges or {}).items():
         axis, name = _axis(column, models, "a range"), f"the range of {shown(column)}"
-        if _may_hold_codes(axis, models):
+        are_unplaced = any(models[0].codes) and not models[0].coded_columns
+        if are_unplaced and (isinstance(ends, Set) or _may_hold_codes(axis, models)):
             raise InputError(
                 f"{name} may be of categories, but the model does not record which columns its "
                 f"labels {shown(models[0].codes)} belong to"
@@ -221,7 +222,7 @@ def _axis(column: str | int, models: Sequence[Model], noun: str) -> int:
 
 def _may_hold_codes(axis: int, models: Sequence[Model]) -> bool:
     """Whether a column's splits suggest codes, if the model does not say which columns have any."""
-    if models[0].coded_columns or not any(map(are_renumbered, models[0].codes)):
+    if not any(map(are_renumbered, models[0].codes)):
         return False
     most = max(len(labels or ()) for labels in models[0].codes)
     forks = [x for model in models for tree in model.trees for x in tree.forks if x.axis == axis]

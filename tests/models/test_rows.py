@@ -62,10 +62,13 @@ def test_only_numeric_labels_have_ends():
     a, b = lightgbm_pair(stores([10, 20, 30], True))
     assert pr.compare(a, b, ranges={"store": (None, 15)}, missing=False).same is True
     assert pr.compare(a, b, ranges={"store": (10, 20)}, missing=False).same is False
-    # By the alphabet, nothing would lie between these two, and the models would pass.
-    a, b = lightgbm_pair(stores(["S", "M", "L", "XL"]))
+    # By the alphabet, M would not lie between these two.
+    a, b = lightgbm_pair(stores(["S", "M", "XL"]))
     with refused("its labels are text: give a set of them, such as {'S'}"):
         pr.compare(a, b, ranges={"store": ("S", "XL")})
+    a, b = lightgbm_pair(stores(["S", "M", "L", "XL"]))  # Now `size` too could hold the codes.
+    with refused("does not record which columns"):
+        pr.compare(a, b, ranges={"store": {"S"}})
 
 
 @pytest.mark.parametrize("labels", [[10, 20, 30], ["NA", "b c", "=d"]])
