@@ -59,12 +59,13 @@ class PoissonMixture:
         return self._sum_of_steps(y, bits, times_shape=True)
 
     def slope_in_mean(self, y: Argument, bits: int) -> Ball | None:
-        """The derivative of the upper tail with respect to the mean, without `halves`: Σ pⱼDⱼ."""
+        """The derivative of the upper tail with respect to the mean. It is Σ pⱼDⱼ."""
         if isinstance(y, Real):
             return self._across(y, lambda centre: self.slope_in_mean(centre, bits), bits)
         (p, q), (r, s) = self.a, self.b or (1, 1)
-        # If a + b < 1, the ratios of the terms may rise.
-        return self._sum_of_steps(y, bits, times_shape=False) if p * s + r * q >= q * s else None
+        if self.halves or p * s + r * q < q * s:  # If a + b < 1, the terms' ratios may rise.
+            return None
+        return self._sum_of_steps(y, bits, times_shape=False)
 
     def _sum_of_steps(self, y: Ratio, bits: int, times_shape: bool) -> Ball | None:
         (m, k), mode = self.mean, int(self._mode(y))

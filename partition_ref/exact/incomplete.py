@@ -91,7 +91,7 @@ def finite_tail(a: Ratio, b: Ratio | None, y: Ratio, side: int, bits: int) -> Ba
     n, d = y
     if b and b[1] == 1 and (a[1] > 1 or b[0] < a[0]):
         a, b, n, d, side = b, a, d, n, -side
-    is_far_out = b is None and n >> 40 > d  # There a few terms of the asymptotic series do.
+    is_far_out = abs(n.bit_length() - d.bit_length()) > 40  # There a few terms of a series do.
     if a[1] > 1 or a[0] > min(bits, _MOST_FINITE_TERMS) or is_far_out:
         return None
     fine = bits + 8 + (side < 0) * _SPARE_BITS
@@ -202,8 +202,8 @@ def sum_of_terms(
 def sum_in_pairs(above: int, rise: int, below: int, stride: int, bits: int, growth: int) -> Ball:
     """`sum_of_terms` in half the steps, for rₖ = Aₖ/Bₖ = (above + k·rise)/(below + k·stride).
 
-    The ratios may rise, but their limit must be below 1. With wⱼ = t₂ⱼ/B₂ⱼ, two terms of the
-    series come to wⱼ(A₂ⱼ + B₂ⱼ), which is linear in j. So Σ wⱼ and its partial sums are enough.
+    The ratios may rise, but their limit must be below 1. With wⱼ = t₂ⱼB₀/B₂ⱼ, two terms come to
+    wⱼ(A₂ⱼ + B₂ⱼ)/B₀, and that factor is linear in j. So Σ wⱼ and its partial sums are enough.
     """
     numerators = _products(above, rise) if rise else repeat(above * above)
     w, least = 1 << bits, 1 << min(growth, bits - 1)

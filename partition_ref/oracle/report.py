@@ -25,9 +25,8 @@ _TAGS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped
 def summary(run: Run, repeat: Repeat) -> dict[str, Any]:
     failures = run.having("failed")
     flags = Counter(flag for result in failures for flag in result.case.flags or ["(none)"])
-    tried = Counter(
-        flag for r in run.results if r.status != "skipped" for flag in r.case.flags or ["(none)"]
-    )
+    judged = (x for x in run.results if x.status != "skipped") if failures else ()
+    tried = Counter(flag for result in judged for flag in result.case.flags or ["(none)"])
     return {
         "format": "partition-ref-report",
         "version": 1,

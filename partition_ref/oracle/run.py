@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from partition_ref.errors import shown
+from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.planning import Progress
 from partition_ref.limits import MAX_PROTOCOL_LINE_BYTES
 from partition_ref.oracle.cases import Case, cases, cases_of, matching_operations, operation_of
@@ -99,6 +100,7 @@ class Run:
         return not self.problems and not self.having("failed")
 
 
+@collector_paused()
 def check(
     port: AnswerFile | ProcessPort,
     selection: Selection,

@@ -56,7 +56,8 @@ def test_a_mixture_holds_its_definition_at_every_precision(seed):
             continue
         assert all(holds(*pair) for pair in zip(balls, (tail, tail, slope), strict=True) if pair[0])
         assert all(holds(ball, steps) for ball in in_mean if ball)
-    assert all(in_mean) == (mixture.b is None or mpf(mixture.a) + mpf(mixture.b) >= 1)
+    has_falling_ratios = mixture.b is None or mpf(mixture.a) + mpf(mixture.b) >= 1
+    assert all(in_mean) == (has_falling_ratios and not mixture.halves)
     assert all(ball.radius << 68 < ball.mid for ball in [*balls, *filter(None, in_mean)])
     assert mixture.estimate(side, y[0] / y[1]) == pytest.approx(float(tail), rel=1e-7, abs=1e-14)
 
