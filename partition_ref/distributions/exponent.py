@@ -6,12 +6,16 @@ proofs are in proofs_notes/15-quadratic-forms.md.
 
 from collections.abc import Sequence
 from math import isqrt
+from operator import add
 from typing import NamedTuple
 
+from partition_ref.distributions.small_terms import LogSeries
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.constants import log_two, pi
 from partition_ref.exact.fixed_point import Disc
 from partition_ref.exact.kernel import complex_log
+
+_FEWEST_SMALL_TERMS = 40  # A series costs about as much as so many factors do.
 
 
 class ScaledTerm(NamedTuple):
@@ -20,6 +24,17 @@ class ScaledTerm(NamedTuple):
     a: Ball
     m: Ball
     kappa: Ball
+
+
+class _Parts(NamedTuple):
+    """Φ within a disc. If its small terms are many, they are not taken one by one."""
+
+    terms: Sequence[tuple[int, int, int]]
+    """The others, each as (a, m, κ)."""
+    curvature: int
+    """A bound on the share of the small terms in |Φ″|."""
+    groups: Sequence[tuple[int, Sequence[int], LogSeries | None]]
+    """Each group's κ, its other numbers a, and the series of its small ones."""
 
 
 class Exponent:
@@ -41,6 +56,7 @@ class Exponent:
         self.terms = [(fixed(a), fixed(m), fixed(kappa)) for a, m, kappa in terms]
         self.groups = [(fixed(k), [self.terms[j][0] for j in members]) for k, members in groups]
         self.shifts = [self.terms[j][:2] for j, (_, m, _) in enumerate(terms) if m.mid or m.radius]
+        self._parts: dict[int, _Parts] = {}
         self.factors = sum(len(members) for _, members in groups)
         total = abs(self.v) + abs(self.drift) + sum(abs(m) + abs(k) for _, m, k in self.terms)
         self.size = (total >> bits) + 2 * self.factors + 4
@@ -62,8 +78,10 @@ class Exponent:
             real, imag = real + (m * c << bits) // norm - m, imag + (m * d << bits) // norm
         error = self.size * reach * blur << 18
         coarse = min(bits, useful + self.size.bit_length() + 8)
-        for kappa, members in self.groups:
+        for kappa, members, series in self._parts_within(reach).groups:
             c, d, lost = self._log_of_product(members, x, y, coarse)
+            if series:
+                c, d, lost = map(add, (c, d, lost), series.at(x, y))
             real, imag = real - (kappa * c >> bits), imag - (kappa * d >> bits)
             error += (((abs(kappa) + self.radius) >> bits) + 1) * lost
         return real, imag, error
@@ -77,10 +95,11 @@ class Exponent:
         xs, ys = zip(*corners, strict=True)
         left, right, bottom = min(xs), max(xs), min(ys)
         radius = isqrt((right - left) ** 2 + (max(ys) - bottom) ** 2) // 2 + 4
-        blur = self._reach_and_blur(max(-left, right), max(ys), 2)[1]
+        reach, blur = self._reach_and_blur(max(-left, right), max(ys), 2)
+        terms, curvature, _ = self._parts_within(reach)
         # It is radius²/2 times a bound on |Φ″| ≤ v + Σ a²(κ + 2m/|1 − az|)/|1 − az|².
-        total = ((self.v + self.radius) * radius * radius >> 2 * bits + 1) + 1
-        for a, m, kappa in self.terms:
+        total = ((self.v + self.radius + curvature) * radius * radius >> 2 * bits + 1) + 1
+        for a, m, kappa in terms:
             first, last = one - (a * left >> bits), one - (a * right >> bits)
             across = 0 if (first < 0) != (last < 0) else min(abs(first), abs(last))
             gap = isqrt(across * across + (a * bottom >> bits) ** 2) - 2 * blur
@@ -101,6 +120,34 @@ class Exponent:
                 gap = isqrt(c * c + d * d) - blur
                 total += ((m + self.radius) * (blur - c) << bits) // (gap * gap) + 1
         return (total >> bits) + 1
+
+    def _parts_within(self, reach: int) -> _Parts:
+        twos = reach.bit_length() + 1 & -2  # Few discs serve for every point.
+        if twos not in self._parts:
+            self._parts[twos] = self._divided(twos)
+        return self._parts[twos]
+
+    def _divided(self, twos: int) -> _Parts:
+        """The parts for |z| ≤ 2**twos. A term is small if |az| is at most ¼ there."""
+        bits, radius = self.bits, self.radius
+        most = (1 << bits >> twos + 2) - radius
+        groups: list[tuple[int, Sequence[int], LogSeries | None]] = []
+        for kappa, members in self.groups:
+            own, rest = (
+                [a for a in members if abs(a) <= most],
+                [a for a in members if abs(a) > most],
+            )
+            are_many = len(own) >= _FEWEST_SMALL_TERMS
+            groups.append(
+                (kappa, rest, LogSeries(own, twos, bits)) if are_many else (kappa, members, None)
+            )
+        small = [term for term in self.terms if abs(term[0]) <= most]
+        if len(small) < _FEWEST_SMALL_TERMS:
+            return _Parts(self.terms, 0, groups)
+        # With |1 − az| ≥ ¾, a term's share is at most a²(2κ + 5m).
+        total = sum((abs(a) + radius) ** 2 * (2 * k + 5 * m + 7 * radius) for a, m, k in small)
+        others = [term for term in self.terms if abs(term[0]) > most]
+        return _Parts(others, (total >> 2 * bits) + 1, groups)
 
     def _fixed(self, value: Ball) -> int:
         mid, radius = value.fixed(-self.bits)

@@ -102,16 +102,15 @@ class Integrand:
     def _constants(self, bits: int) -> tuple[Ball, Ball, list[ScaledTerm]]:
         fine = bits + self.frame.lost_bits
         c, unit = Ball.of(self.frame.centre, fine), Ball.of(self.frame.unit, fine)
-        terms = []
+        terms, zero, two_c, two_units = [], Ball.of(0, fine), c.scaled(1), unit.scaled(1)
         for weight, df, noncentrality in self.form.terms:
-            twice = weight.tight_ball(fine).scaled(1)
-            gap = 1 - c * twice
+            gap = 1 - two_c * (w := weight.tight_ball(fine))
             if gap.sign <= 0 or unit.sign <= 0:
                 raise TooWide
-            m = noncentrality.tight_ball(fine).scaled(-1) / gap
-            terms.append(ScaledTerm(twice * unit / gap, m, df.tight_ball(fine).scaled(-1)))
+            m = noncentrality.tight_ball(fine).scaled(-1) / gap if noncentrality else zero
+            terms.append(ScaledTerm(w * two_units / gap, m, df.tight_ball(fine).scaled(-1)))
         if not self.density:
-            terms.append(ScaledTerm(-unit / c, Ball.of(0, fine), Ball.of(1, fine)))
+            terms.append(ScaledTerm(-unit / c, zero, Ball.of(1, fine)))
         variance = self.form.sd.tight_ball(fine) ** 2
         return variance * unit * unit, unit * (variance * c - self.x.tight_ball(fine)), terms
 

@@ -17,6 +17,7 @@ from partition_ref.distributions.integrand import Integrand
 from partition_ref.distributions.landscape import UNIT, Arc, Landscape
 from partition_ref.distributions.mixture import PoissonMixture
 from partition_ref.distributions.saddle import saddle_frame
+from partition_ref.distributions.small_terms import LogSeries
 from partition_ref.exact import fixed_point, special
 from partition_ref.exact.ball import Ball, TooWide
 from partition_ref.exact.extrapolation import extrapolated_sum
@@ -77,6 +78,29 @@ def test_the_rise_on_a_ray_past_a_strong_singularity():
     assert phi.rise(1 << 64, 2 << 64) <= 1
 
 
+@pytest.mark.parametrize("bits", [6, 9, 16, 30, 100])
+def test_the_series_of_small_terms_on_the_edge_of_its_disc(bits):
+    draw, one = random.Random(bits), 1 << bits
+    for least in -one >> 4, 0, one >> 4:  # With one sign, no floors cancel.
+        numbers = [draw.randint(least, one >> 4) for _ in range(50)]
+        for x, y in (4 * one, 0), (-4 * one, 0), (0, 4 * one), (3 * one, 2 * one):
+            real, imag, error = LogSeries(numbers, 2, bits).at(x, y)
+            truth = MP.fsum(MP.log(1 - a * MP.mpc(x, y) / one**2) for a in numbers)
+            assert abs(MP.mpc(real, imag) - truth * one) <= error < 100 * bits + 500
+
+
+@pytest.mark.parametrize(("m", "kappa"), [(10**5, 0), (0, 10**5)])
+def test_the_bulge_of_many_small_terms(m, kappa):
+    zero, *term = (Ball.of(x, 99) for x in (0, Fraction(1, 257), m, kappa))
+    phi = Exponent(zero, zero, [ScaledTerm(*term)] * 50, [], 64)
+    bulge = phi.bulge([(55 << 64, 1 << 64), (52 << 64, 1 << 64), (52 << 64, 5 << 64)])
+    # The triangle lies in a disc of radius 2.5, and Φ″ is greatest at its corner z = 55 + i.
+    gap = abs(1 - MP.mpc(55, 1) / 257)
+    least = 50 * (kappa + 2 * m / gap) / (257 * gap) ** 2 * 2.5**2 / 2
+    assert least <= bulge < 1.3 * least
+    assert not phi._parts[6].terms
+
+
 def test_the_opposite_tail_with_a_coarse_step(monkeypatch):
     step = opposite_tail.step_and_error
     monkeypatch.setattr(opposite_tail, "step_and_error", lambda power, bits: step(power, bits // 4))
@@ -91,9 +115,11 @@ def test_a_march_bounds_what_it_leaves_out():
     assert (finished, holds(total, 10)) == (True, True)
 
 
-def integrand_and_exponent(draw):
-    count = draw.randint(1, 30)
-    weights = [Fraction(draw.randint(-99, 99) or 1, 10 ** draw.randint(0, 3)) for _ in range(count)]
+def integrand_and_exponent(draw, is_long):
+    count, finest = (150, 7) if is_long else (draw.randint(1, 30), 3)
+    weights = [
+        Fraction(draw.randint(-99, 99) or 1, 10 ** draw.randint(0, finest)) for _ in range(count)
+    ]
     df = [draw.choice([1, 1, 2, Fraction(1, 3), 40]) for _ in weights]
     nc = [draw.choice([0, 3, 500]) for _ in weights]
     form, x = QuadraticForm([1, *weights], [1, *df], [0, *nc], draw.choice([0, 2])).form, 50
@@ -125,14 +151,15 @@ def lower_sum(exponent, points):
     return MP.log(MP.fsum(min(ends) * abs(b - a) for ends, (a, b) in steps), 2)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(15))
 def test_the_exponent_its_branch_and_its_bounds(seed):
-    draw = random.Random(seed)
-    integrand, exponent = integrand_and_exponent(draw)
+    draw, is_long = random.Random(seed), seed >= 12
+    integrand, exponent = integrand_and_exponent(draw, is_long)
     landscape, phi = Landscape(integrand), integrand.rough
     e, tilt = UNIT * draw.choice([3, 9, 500]), draw.choice([-9, -4, 4, 9]) * UNIT // 12
     real, imag, error = phi.at(*Arc(e, e, tilt, tilt).apex(phi.bits), 2, 40)
     assert abs(MP.mpc(real, imag) - exponent(point(e, tilt)) * 2**phi.bits) <= error < 2**90
+    assert any(series for parts in phi._parts.values() for *_, series in parts.groups) == is_long
     for first, second, start, stop in (Arc(e // 3, e, tilt, tilt), Arc(e, e, 0, tilt)):
         shares = [MP.mpf(i) / 40 for i in range(41)]
         points = [point(first + (second - first) * s, start + (stop - start) * s) for s in shares]
