@@ -159,7 +159,7 @@ def stated_domain(
 ) -> Domain:
     """The domain that the user asked for, less unknown categories and what a library rejects."""
     check_numbers(numbers)
-    if not isinstance(ranges or {}, Mapping):
+    if not (ranges is None or isinstance(ranges, Mapping)):
         raise InputError(f"`ranges` is {shown(ranges)}, but must map each column to its range")
     columns = [
         doubles.intersection(one.members(), other.members())

@@ -27,6 +27,8 @@ def obstacle(model: Model) -> str | None:
     """What keeps a model from being written as a graph, if anything does."""
     if not model.trees:
         return "it has no trees"
+    if "" in model.axis_names and any(map(is_text, model.codes)):
+        return "each column would be an input, and the name of one is empty"
     is_whole = all(
         isinstance(x, (int, float)) and abs(x) < 2**63 and x % 1 == 0 for x in model.classes
     )

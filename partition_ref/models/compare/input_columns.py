@@ -19,6 +19,7 @@ from partition_ref.models.rows import Accepts
 from partition_ref.models.steps import Feature, Lookup
 
 _WIDE = ("float64", "int32", "int64", "uint32", "uint64")  # With a float32, these make a double.
+_NARROW = ("bool", "int8", "int16", "uint8", "uint16", "float16")  # These make a float32.
 
 
 def with_coded_columns(model: Model, data: Rows) -> Model:
@@ -52,9 +53,11 @@ def _float32_columns(model: Model, data: Rows) -> list[int]:
         columns = [columns[names.index(name)] for name in model.names]
     own = dict(enumerate(columns[: model.dimension]))
     singles = [axis for axis, column in own.items() if holds_float32(column)]
-    for axis in sorted(own.keys() - model.dropped - model.category_labels.keys()):
+    for axis in sorted(own.keys() - model.category_labels.keys()):
         dtype = str(getattr(own[axis], "dtype", getattr(own[axis], "type", "")))
-        if (singles and dtype not in ("float32", *_WIDE)) or dtype.lower() == "float16":
+        if axis in model.dropped:  # A selector finds a common type before it drops any column.
+            singles += [axis] * bool(singles and dtype in _NARROW)
+        elif (singles and dtype not in ("float32", *_WIDE)) or dtype.lower() == "float16":
             raise InputError(
                 f"a pipeline computes in the types of its input, and with the {dtype} in column "
                 f"{shown(model.axis_names[axis])} that is not understood. Give it NumPy's float32, "
@@ -67,12 +70,14 @@ def types_text(side: str, model: Model) -> str:
     """A sentence for the report on which of a pipeline's functions was compared, if it has many."""
     if (singles := model.float32_columns) is None:
         return ""
-    given = "float32" if singles else "float64"
+    given = "NumPy's float32" if singles else "float64"
     if 0 < len(singles) < model.dimension - len(model.category_labels):
         given += (
             f" in {shown([model.axis_names[x] for x in sorted(singles)])} and as 64 bits elsewhere"
         )
-    return f". The pipeline {side} is given its numbers as {given}, and computes in that type"
+    text = f". The pipeline {side} must be given its numbers as {given}, and computes in that type"
+    widened = " (it takes float32 columns of polars, of Arrow or of a nullable type for float64)"
+    return text + widened * bool(singles)
 
 
 def plain_name(name: str) -> str:

@@ -64,13 +64,16 @@ def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]
         yield "in dense rows (an absent entry is NaN to XGBoost)"
     elif any(x.float32_columns is not None for x in models):
         yield "in dense rows"  # A scaler rounds otherwise on a sparse matrix.
+    if any(x.origin == "XGBoost" and getattr(x.program, "needs_sparse", False) for x in models):
+        yield "in sparse rows that store no zeros (to XGBoost, an absent entry is not 0)"
     rounded = ["objects"] * (len({x.objects for x in models}) > 1)
     rounds_alike = all(x.integers == "float32" and not x.preprocess for x in models)
     if any(x.origin == "LightGBM" for x in models) and not rounds_alike:
         sizes = (math.fabs(value) for fork in _booster_forks(models) for value in fork.values)
         rounded += ["integers"] * any(_LAST_WHOLE_SINGLE <= size < ORDINARY for size in sizes)
     if rounded:
-        yield f"given as floats (LightGBM rounds an array of {' or of '.join(rounded)} to float32)"
+        kinds = " or of ".join(rounded)
+        yield f"given as native float64 or float32 (LightGBM rounds an array of {kinds} to float32)"
 
 
 def _booster_forks(models: Sequence[Model]) -> Iterator[Fork]:

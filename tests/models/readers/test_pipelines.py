@@ -27,6 +27,7 @@ conversions = pytest.importorskip("conversions")
 from skl2onnx.sklapi import CastTransformer  # noqa: E402
 from sklearn import decomposition, ensemble, impute, model_selection, preprocessing  # noqa: E402
 from sklearn.compose import make_column_transformer as split  # noqa: E402
+from sklearn.feature_selection import VarianceThreshold  # noqa: E402
 from sklearn.pipeline import make_pipeline as chain  # noqa: E402
 from sklearn.tree import DecisionTreeRegressor  # noqa: E402
 
@@ -155,13 +156,13 @@ def test_the_type_of_the_columns_is_chosen_and_stated(tmp_path):
     singles = rows.astype("float32")
     graph = converters.converted_pipeline(pipeline.fit(singles, Y), rows)
     wide = pr.compare(pipeline, graph)
-    assert (wide.same, wide.only_on, "a is given its numbers as float64" in wide.scope) == (
+    assert (wide.same, wide.only_on, "given its numbers as float64" in wide.scope) == (
         (False, None, True)
     )
     for options in {"numbers": "float32"}, {"data": singles}, {"numbers": "float32", "data": rows}:
         for source in pipeline, pickle.loads(pickle.dumps(wide.models[0])):
             result = pr.compare(source, graph, **options)
-            assert (result.same, "its numbers as float32" in result.scope) == (True, True)
+            assert (result.same, "as NumPy's float32" in result.scope) == (True, True)
     # One column of integers makes the scaler compute in doubles.
     mixed = pr.compare(pipeline, graph, data=singles.astype({"age": "int64"}))
     assert (mixed.same, "float32 in ['income']" in mixed.scope) == (False, True)
@@ -370,6 +371,21 @@ def test_an_input_out_of_place_is_refused_beside_a_wide_one():
         pr.compare(graph(*pairs), graph(*reversed(pairs)))
 
 
+@pytest.mark.parametrize("dtype", ["int8", "bool", "int64"])
+def test_a_column_that_a_selector_drops_has_a_say_in_the_type(dtype):
+    rows = X[["age", "income"]].astype("float32").assign(flag=np.zeros(len(X), dtype))
+    pipeline = chain(VarianceThreshold(), Standard(), tree()).fit(rows, Y)
+    scope = pr.compare(pipeline, deepcopy(pipeline), data=rows).scope
+    assert ("64 bits elsewhere" in scope) == (pipeline[:2].transform(rows).dtype == "float64")
+
+
+def test_a_column_with_an_empty_name_cannot_be_an_input(tmp_path):
+    rows = X[["age", "city"]].rename(columns={"age": ""})
+    pipeline = chain(split((hot(), ["city"]), remainder="passthrough"), tree()).fit(rows, Y)
+    with refused("the name of one is empty"):
+        pr.export_model(pipeline, tmp_path / "model.onnx")
+
+
 def test_a_dropped_column_of_the_data_may_hold_dates(tmp_path):
     rows = X[["age", "income"]].assign(day=pd.date_range("2020-01-01", periods=len(X)))
     pipeline = chain(split(("passthrough", ["age", "income"])), tree()).fit(rows, Y)
@@ -399,7 +415,7 @@ def test_a_pipeline_that_takes_only_sparse_rows_is_exported_for_them(tmp_path):
     rows, y = sparse.csr_matrix(dense), 100 * (dense[:, 0] == 0)
     pipeline = chain(split(("passthrough", [0, 1])), xgb()).fit(rows, y)
     path = tmp_path / "model.onnx"
-    assert pr.export_model(pipeline, path).same
+    assert "store no zeros" in pr.export_model(pipeline, path).scope
     (got,) = onnxruntime.InferenceSession(path).run(None, {"X": dense})
     assert got.ravel() == pytest.approx(pipeline.predict(rows), abs=1e-4)
     assert pr.compare(pipeline, path, data=rows).same
