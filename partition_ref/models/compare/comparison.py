@@ -22,6 +22,7 @@ from partition_ref.models.compare.unread import compare_unread
 from partition_ref.models.compare.verdict import ModelComparison, Runs
 from partition_ref.models.compare.witnesses import RowJudge, find_witnesses, select_witnesses
 from partition_ref.models.domain import Domain, Ranges, stated_domain
+from partition_ref.models.library_check import Library
 from partition_ref.models.model import Model, checked_tolerance
 from partition_ref.models.precision import Width
 from partition_ref.models.programs import RunnableOnly
@@ -85,8 +86,10 @@ def compare(
     scope_text += ", but for ties" * (can_tie and not ties) + types
     options: dict[str, Any] = {"missing": missing, "ranges": ranges, "integers": domain.integers}
     domain_of = partial(stated_domain, numbers=numbers, **options)
+    # Loading comes first: the proof reuses the memory that it frees, and is not made if it fails.
+    libraries = Library(models[0].program, "a", True), Library(models[1].program, "b", True)
     pairing = Pairing(models[0], models[1], domain, progress)
-    return _compare(pairing, given, ties, data, scope_text, domain_of)
+    return _compare(pairing, libraries, given, ties, data, scope_text, domain_of)
 
 
 def read_or_refused(source: Any, iterations: Iterations | None) -> Model | RunnableOnly:
@@ -116,6 +119,7 @@ def readable(
 
 def _compare(
     pairing: Pairing,
+    libraries: tuple[Library, Library],
     given: Fraction | None,
     ties: bool,
     data: Rows,
@@ -142,7 +146,7 @@ def _compare(
     is_rounding_small = (is_within_tolerance and not same_arithmetic) or _is_within(
         pairing, _with_rounding(pairing, pairing.storing_bounds(), False), tolerances
     )
-    checker = RowChecker(judge, tolerances, has_ties and not same_arithmetic)
+    checker = RowChecker(judge, libraries, tolerances, has_ties and not same_arithmetic)
     counts, starts = (None, []) if data is None else count_rows(checker, data)
     if not is_proved:
         checker.confirm(find_witnesses(judge, starts))

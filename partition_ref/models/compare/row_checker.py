@@ -47,10 +47,15 @@ class Evidence(NamedTuple):
 class RowChecker:
     """Collects `witnesses`, the rows with `ties`, and any `contradiction` of a reading."""
 
-    def __init__(self, judge: RowJudge, tolerances: Sequence[Fraction], ties: bool) -> None:
+    def __init__(
+        self,
+        judge: RowJudge,
+        libraries: tuple[Library, Library],
+        tolerances: Sequence[Fraction],
+        ties: bool,
+    ) -> None:
         """`ties` records near ties too."""
-        self.judge, self.models = judge, (judge.a, judge.b)
-        self.libraries = Library(judge.a.program, "a", True), Library(judge.b.program, "b", True)
+        self.judge, self.models, self.libraries = judge, (judge.a, judge.b), libraries
         self._tolerances, self._records_ties = tolerances, ties
         self.witnesses: list[Witness] = []
         self.ties: list[list[Any]] = []
