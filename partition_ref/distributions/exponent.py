@@ -15,8 +15,6 @@ from partition_ref.exact.constants import log_two, pi
 from partition_ref.exact.fixed_point import Disc
 from partition_ref.exact.kernel import complex_log
 
-_FEWEST_SMALL_TERMS = 40  # A series costs about as much as so many factors do.
-
 
 class ScaledTerm(NamedTuple):
     """One term of Φ."""
@@ -122,7 +120,7 @@ class Exponent:
         return (total >> bits) + 1
 
     def _parts_within(self, reach: int) -> _Parts:
-        twos = reach.bit_length() + 1 & -2  # Few discs serve for every point.
+        twos = (reach.bit_length() + 1) // 2 * 2  # With powers of 4, a few discs serve every point.
         if twos not in self._parts:
             self._parts[twos] = self._divided(twos)
         return self._parts[twos]
@@ -131,18 +129,16 @@ class Exponent:
         """The parts for |z| ≤ 2**twos. A term is small if |az| is at most ¼ there."""
         bits, radius = self.bits, self.radius
         most = (1 << bits >> twos + 2) - radius
+        fewest = bits // 2  # A series has up to so many coefficients, each as costly as a factor.
         groups: list[tuple[int, Sequence[int], LogSeries | None]] = []
         for kappa, members in self.groups:
-            own, rest = (
-                [a for a in members if abs(a) <= most],
-                [a for a in members if abs(a) > most],
-            )
-            are_many = len(own) >= _FEWEST_SMALL_TERMS
-            groups.append(
-                (kappa, rest, LogSeries(own, twos, bits)) if are_many else (kappa, members, None)
-            )
+            if len(own := [a for a in members if abs(a) <= most]) < fewest:
+                groups.append((kappa, members, None))
+            else:
+                rest = [a for a in members if abs(a) > most]
+                groups.append((kappa, rest, LogSeries(own, twos, bits)))
         small = [term for term in self.terms if abs(term[0]) <= most]
-        if len(small) < _FEWEST_SMALL_TERMS:
+        if len(small) < fewest:
             return _Parts(self.terms, 0, groups)
         # With |1 − az| ≥ ¾, a term's share is at most a²(2κ + 5m).
         total = sum((abs(a) + radius) ** 2 * (2 * k + 5 * m + 7 * radius) for a, m, k in small)

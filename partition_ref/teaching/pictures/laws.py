@@ -49,13 +49,14 @@ def law(law: Law, *, smallest: Number = "1e-30", ax: Target = None) -> Picture:
         )
     picture = canvas(ax, (4.4, 3.7), 2)
     (body, tails), colours = picture.panels, palette()
-    across = _spread(law, *middle, body, widest=15)
+    quartile = max(abs(_end(law, Real("1/4"), side)) for side in (-1, 1))
+    across = _spread(quartile, *middle, body, widest=15)
     densities = map(law.pdf, across)
     heights = [math.nan if isinstance(y, Infinity) else 10 ** _decades(y) for y in densities]
     (density,) = body.plot(across, heights, color=colours.ink, linewidth=1.6)
     # A density that is infinite at an end of its support would flatten the rest.
     body.set_ylim(0, 1.1 * max(y for y in heights[1:-1] if y == y))
-    across = sorted({*across, *_spread(law, _end(law, least, -1), _end(law, least, 1), tails)})
+    across = sorted({*across, *_spread(quartile, _end(law, least, -1), _end(law, least, 1), tails)})
     depth = -_decades(least)
 
     def curve(chances: Iterable[Real]) -> list[float]:
@@ -81,12 +82,11 @@ def _name(law: Law) -> str:
     return name if len(name) <= _LONGEST_TITLE else f"{name[: _LONGEST_TITLE - 1]}…"
 
 
-def _spread(law: Law, low: float, high: float, ax: Axes, widest: int = 300) -> list[float]:
+def _spread(unit: float, low: float, high: float, ax: Axes, widest: int = 300) -> list[float]:
     """Points from low to high, evenly spaced on the x scale that this sets for the panel.
 
-    The scale is linear unless an end is over `widest` times as far from 0 as the farther quartile.
+    The scale is linear unless an end is over `widest` times as far from 0 as `unit`.
     """
-    unit = max(abs(_end(law, Real("1/4"), side)) for side in (-1, 1))
     shares = [i / _POINTS for i in range(_POINTS + 1)]
     if max(-low, high) < widest * unit:
         ax.locator_params("x", nbins=5)
