@@ -58,6 +58,28 @@ def test_ranges_and_witnesses_have_labels(labels, ordered):
         pr.compare(a, b, ranges={"store": {0}})
 
 
+def test_a_blank_line_that_hides_lightgbms_labels_is_refused(tmp_path):
+    model, path = lightgbm_pair(stores(["a", "b", "c"]))[0], tmp_path / "model.txt"
+    path.write_text(model.booster_.model_to_string() + "\n")
+    assert lightgbm.Booster(model_file=path).pandas_categorical is None
+    with refused("a blank line after its category labels"):
+        pr.compare(model, path)
+
+
+def test_true_and_one_are_different_labels():
+    truths = np.arange(600) % 2 == 1
+    frames = [stores([0, 1]), stores([0, 1]).assign(store=pandas.Categorical(truths))]
+    with refused("but b's for ((False, True),)"):
+        pr.compare(*(lightgbm.LGBMRegressor(**LGB).fit(x, truths * 1.0) for x in frames))
+
+
+def test_a_booster_that_lightgbm_cannot_write_is_refused():
+    frame = pandas.DataFrame({"band": pandas.cut(np.arange(60), 4)})
+    data = lightgbm.Dataset(frame, np.arange(60))
+    with refused("cannot write this Booster as text"):
+        pr.import_model(lightgbm.train({"verbose": -1}, data, 1, keep_training_booster=True))
+
+
 def test_only_numeric_labels_have_ends():
     a, b = lightgbm_pair(stores([10, 20, 30], True))
     assert pr.compare(a, b, ranges={"store": (None, 15)}, missing=False).same is True

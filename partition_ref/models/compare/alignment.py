@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
-from partition_ref.models.categories import are_renumbered
+from partition_ref.models.categories import Codes, are_renumbered
 from partition_ref.models.compare.input_columns import (
     plain_name,
     with_columns_of,
@@ -87,11 +87,16 @@ def _check_places(graph: Graph, other: Model) -> None:
             )
 
 
+def _typed(codes: Codes) -> list[list[tuple[Label, bool]]]:
+    """Python takes True for 1, but pandas does not when it looks a category up."""
+    return [[(x, isinstance(x, bool)) for x in labels or ()] for labels in codes]
+
+
 def _with_codes_of(model: Model, other: Model, side: str) -> Model:
     """The model, with the other's category labels if it has none itself, as in an ONNX graph."""
     places = {model.coded_columns, other.coded_columns} - {()}
     if model.codes and other.codes and any(model.codes + other.codes):
-        if model.codes != other.codes or len(places) > 1:
+        if _typed(model.codes) != _typed(other.codes) or len(places) > 1:
             one, another = (model, other)[:: 1 if side == "a" else -1]
             raise InputError(
                 f"a's codes stand for the categories {shown(one.codes)}, but b's for "

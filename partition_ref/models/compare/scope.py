@@ -64,8 +64,12 @@ def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]
         yield "in dense rows (an absent entry is NaN to XGBoost)"
     elif any(x.float32_columns is not None for x in models):
         yield "in dense rows"  # A scaler rounds otherwise on a sparse matrix.
+    elif len({x.origin for x in models}) > 1 and any(map(_splits_tiny_values, models)):
+        yield "but not -1e-35 in a sparse row (only in a dense one does LightGBM take it for 0)"
     if any(x.origin == "XGBoost" and getattr(x.program, "needs_sparse", False) for x in models):
         yield "in sparse rows that store no zeros (to XGBoost, an absent entry is not 0)"
+    if filled := sorted({axis for x in models for axis in x.needs_floats}):
+        yield f"with floats in {shown([names[x] for x in filled])} (integers would truncate a fill)"
     rounded = ["objects"] * (len({x.objects for x in models}) > 1)
     rounds_alike = all(x.integers == "float32" and not x.preprocess for x in models)
     if any(x.origin == "LightGBM" for x in models) and not rounds_alike:
@@ -74,6 +78,11 @@ def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]
     if rounded:
         kinds = " or of ".join(rounded)
         yield f"given as native float64 or float32 (LightGBM rounds an array of {kinds} to float32)"
+
+
+def _splits_tiny_values(model: Model) -> bool:
+    forks = _booster_forks([model]) if model.origin == "LightGBM" else ()
+    return any(x.band and x.band.low <= x.values[0] < x.band.high for x in forks if x.is_cut)
 
 
 def _booster_forks(models: Sequence[Model]) -> Iterator[Fork]:

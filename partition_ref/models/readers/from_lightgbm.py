@@ -20,6 +20,7 @@ from partition_ref.models.model import Model, checked_dimension, checked_outputs
 from partition_ref.models.programs import (
     Estimator,
     Program,
+    library_call,
     lightgbm_names,
     refuse_to_load,
     run_lightgbm,
@@ -80,7 +81,9 @@ def _of_booster(booster: Any) -> Model:
     slope = float(booster.params.get("sigmoid") or 1)
     if hasattr(booster, "train_set") and float(f"{slope:.6g}") != slope:
         raise unreadable("a Booster kept for training, whose sigmoid has over six digits,")
-    return lightgbm_model(booster.model_to_string())
+    with library_call("LightGBM cannot write this Booster as text"):
+        text = booster.model_to_string()
+    return lightgbm_model(text)
 
 
 def _of_estimator(estimator: Any) -> Model:
@@ -125,6 +128,11 @@ def lightgbm_model(text: str, is_sparse: bool = False) -> Model:
             "wrong. After editing a tree, delete that line"
         )
     labels = tuple(map(tuple, (json.loads(codes) if has_codes else None) or ()))
+    if labels and "\n" in codes.removesuffix("\n"):
+        raise InputError(
+            "it has a blank line after its category labels, so LightGBM would load the file "
+            "without them, and give a frame's categories other codes. Delete that line"
+        )
     trees = [_fields(block.partition("\n")[2]) for block in blocks[1:]]
     program: Program = partial(run_lightgbm, text)
     if has_returns and "tree_sizes" in header:  # Carriage returns make those lengths wrong.

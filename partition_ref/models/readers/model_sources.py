@@ -150,10 +150,13 @@ def _from_bytes(data: bytes, iterations: Iterations | None) -> Model | ImportedT
 
 
 def _as_saved(model: Model, data: bytes) -> Model:
-    """Mark a file with a byte-order mark as not runnable: its library would fail to load it."""
-    if not data.startswith(codecs.BOM_UTF8):
+    """Mark a file as not runnable if its library would fail at its first bytes."""
+    if data.startswith(codecs.BOM_UTF8):
+        cause = "a byte-order mark: save it as plain UTF-8"
+    elif data[:1].isspace() and model.library == "XGBoost":
+        cause = "white space at its start: delete that"
+    else:
         return model
-    cause = "a byte-order mark: save it as plain UTF-8"
     return replace(model, program=partial(refuse_to_load, model.library.lower(), cause))
 
 

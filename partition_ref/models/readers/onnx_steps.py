@@ -1,10 +1,10 @@
 """What the nodes before ONNX's tree operators do to a column, as onnxruntime runs them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any, NamedTuple
 
-from partition_ref.errors import shown
+from partition_ref.errors import InputError, shown
 from partition_ref.models.categories import NAN_TEXT
 from partition_ref.models.doubles import NAN, key_of
 from partition_ref.models.model import checked_dimension
@@ -65,6 +65,15 @@ def on_features(
     return None
 
 
+def check_made(last: int, features: Sized, use: str) -> None:
+    """Refuse a graph that uses a feature which it does not have."""
+    if last >= len(features):
+        raise InputError(
+            f"{use} feature {last} (from 0), but the nodes before it make only {len(features)}. "
+            "skl2onnx writes such a graph for an imputer with add_indicator"
+        )
+
+
 def _rearranged(
     operator: str, columns: GraphColumns, others: Sequence[Any], given: Mapping[str, Any]
 ) -> Sequence[Feature] | None:
@@ -72,8 +81,10 @@ def _rearranged(
     is_across = given.get("axis") in (-1, rank - 1)
     match operator, others:
         case "Gather", [Constant(chosen, 1)] if is_across:
+            check_made(max(chosen, default=0), features, "a node picks")
             return [features[i] for i in chosen]
         case "ArrayFeatureExtractor", [Constant(chosen, 0 | 1)] if min(chosen) >= 0:
+            check_made(max(chosen), features, "a node picks")
             return [features[i] for i in chosen]
         case "Reshape", [Constant([-1, count], 1)] if count == len(features):
             return features

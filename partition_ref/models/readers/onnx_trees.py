@@ -15,7 +15,7 @@ from partition_ref.models.fork import Fork, ForkRelation
 from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import Model, checked_outputs
 from partition_ref.models.precision import Width
-from partition_ref.models.readers.onnx_steps import GraphColumns
+from partition_ref.models.readers.onnx_steps import GraphColumns, check_made
 from partition_ref.models.readers.preprocessing import Preprocessing
 from partition_ref.models.readers.tree_builder import SourceNode, TreeBuilder
 from partition_ref.models.rows import Accepts
@@ -268,11 +268,7 @@ def _reader(
 ) -> Callable[[int], SourceNode]:
     """`plain` has each feature's column of the input, and its format if it was only cast."""
     forks, leaves = tree.forks, tree.leaves
-    if (last := max((fork[1] for fork in forks.values()), default=0)) >= len(plain):
-        raise InputError(
-            f"a tree splits on feature {last} (from 0), but the nodes before it make only "
-            f"{len(plain)}. skl2onnx writes such a graph for an imputer with add_indicator"
-        )
+    check_made(max((fork[1] for fork in forks.values()), default=0), plain, "a tree splits on")
     shared: set[int] = set()
     if len(leaves) <= len(forks):
         parents = Counter(child for fork in forks.values() for child in fork[4:])

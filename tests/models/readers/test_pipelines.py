@@ -379,6 +379,12 @@ def test_a_column_that_a_selector_drops_has_a_say_in_the_type(dtype):
     assert ("64 bits elsewhere" in scope) == (pipeline[:2].transform(rows).dtype == "float64")
 
 
+def test_a_graph_that_lacks_an_imputers_indicators_is_refused_as_such():
+    pipeline, rows = fit(["level", "age"], Imputer(add_indicator=True), VarianceThreshold(), tree())
+    with refused("a node picks feature 2 (from 0), but the nodes before it make only 2"):
+        pr.import_model(converters.converted_pipeline(pipeline, rows))
+
+
 def test_a_column_with_an_empty_name_cannot_be_an_input(tmp_path):
     rows = X[["age", "city"]].rename(columns={"age": ""})
     pipeline = chain(split((hot(), ["city"]), remainder="passthrough"), tree()).fit(rows, Y)
@@ -446,7 +452,7 @@ def test_a_fill_value_that_integers_would_truncate_is_refused(tmp_path):
     model = chain(Imputer(missing_values=-1, strategy="most_frequent"), tree())
     model.fit(rows, [50, 50, 0, 0, 50])
     assert (*model.predict([[-1.0]]), *model.predict([[-1]])) == (50, 0)
-    assert pr.export_model(model, tmp_path / "model.onnx").same
+    assert "with floats in ['x0']" in pr.export_model(model, tmp_path / "model.onnx").scope
     graph = onnx.load(tmp_path / "model.onnx")
     graph.graph.input[0].type.tensor_type.elem_type, graph.graph.input[0].name = 7, "whole"
     graph.graph.node.insert(0, onnx.helper.make_node("Cast", ["whole"], ["X"], to=11))
@@ -467,6 +473,8 @@ def test_the_verdict_says_in_what_form_a_booster_must_be_given_its_rows(tmp_path
     )
     coded = chain(split(("passthrough", [0])), lgb(min_data_per_group=1))
     assert "as codes in ['x0']" in scope(coded, steps % 7, lgbmregressor__categorical_feature=[0])
+    signed = lgb().fit((steps % 3 - 1.0)[:, None], steps % 3 == 0)
+    assert "not -1e-35 in a sparse row" in pr.export_model(signed, tmp_path / "model.onnx").scope
     assert "in dense rows" in scope(xgb(), steps)
     assert "in dense rows" in scope(chain(MaxAbs(), tree()), steps)
     estimator = lgb().fit(steps[:, None], steps)

@@ -125,6 +125,7 @@ def test_a_file_that_its_library_cannot_load_is_read_but_gets_no_verdict():
         ("lgb", lightgbm_text().replace("\n", "\r\n").encode(), "Windows line ends"),
         ("lgb", lightgbm_text().encode("utf-8-sig"), "a byte-order mark"),
         ("xgb", booster.save_raw("json").decode().encode("utf-8-sig"), "a byte-order mark"),
+        ("xgb", b"\n" + booster.save_raw("json"), "white space at its start"),
     ]:
         assert pr.import_model(data) == pr.import_model(fitted(name))
         with refused(f"cannot load a file with {cause}"):
