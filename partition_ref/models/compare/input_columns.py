@@ -1,7 +1,7 @@
 """Makes pipelines and graphs take the same rows: the same types, columns and codes for text."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +19,6 @@ from partition_ref.models.rows import Accepts
 from partition_ref.models.steps import Feature, Lookup
 
 _WIDE = ("float64", "int32", "int64", "uint32", "uint64")  # With a float32, these make a double.
-_NARROW = ("bool", "int8", "int16", "uint8", "uint16", "float16")  # These make a float32.
 
 
 def with_coded_columns(model: Model, data: Rows) -> Model:
@@ -53,17 +52,24 @@ def _float32_columns(model: Model, data: Rows) -> list[int]:
         columns = [columns[names.index(name)] for name in model.names]
     own = dict(enumerate(columns[: model.dimension]))
     singles = [axis for axis, column in own.items() if holds_float32(column)]
-    for axis in sorted(own.keys() - model.category_labels.keys()):
+    ignored = () if _depends_on_dropped(model, set(singles)) else model.dropped
+    for axis in sorted(own.keys() - {*ignored, *model.category_labels}):
         dtype = str(getattr(own[axis], "dtype", getattr(own[axis], "type", "")))
-        if axis in model.dropped:  # A selector finds a common type before it drops any column.
-            singles += [axis] * bool(singles and dtype in _NARROW)
-        elif (singles and dtype not in ("float32", *_WIDE)) or dtype.lower() == "float16":
+        if (singles and dtype not in ("float32", *_WIDE)) or dtype.lower() == "float16":
             raise InputError(
                 f"a pipeline computes in the types of its input, and with the {dtype} in column "
                 f"{shown(model.axis_names[axis])} that is not understood. Give it NumPy's float32, "
                 "float64 or int64"
             )
     return singles
+
+
+def _depends_on_dropped(model: Model, singles: Set[int]) -> bool:
+    """Whether a dropped column's type matters, as it can if it is joined with others first."""
+    if not (singles and model.dropped and model.retyped):
+        return False
+    narrow, wide = singles | model.dropped, singles - model.dropped
+    return model.with_float32_columns(narrow).trees != model.with_float32_columns(wide).trees
 
 
 def types_text(side: str, model: Model) -> str:
@@ -74,6 +80,10 @@ def types_text(side: str, model: Model) -> str:
     if 0 < len(singles) < model.dimension - len(model.category_labels):
         given += (
             f" in {shown([model.axis_names[x] for x in sorted(singles)])} and as 64 bits elsewhere"
+        )
+    if _depends_on_dropped(model, singles):
+        given += (
+            f", even in the dropped {shown([model.axis_names[x] for x in sorted(model.dropped)])}"
         )
     text = f". The pipeline {side} must be given its numbers as {given}, and computes in that type"
     widened = " (it takes float32 columns of polars, of Arrow or of a nullable type for float64)"

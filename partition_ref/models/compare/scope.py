@@ -65,7 +65,7 @@ def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]
     elif any(x.float32_columns is not None for x in models):
         yield "in dense rows"  # A scaler rounds otherwise on a sparse matrix.
     elif len({x.origin for x in models}) > 1 and any(map(_splits_tiny_values, models)):
-        yield "but not -1e-35 in a sparse row (only in a dense one does LightGBM take it for 0)"
+        yield "but not -1e-35 in a sparse row or an Arrow table (elsewhere LightGBM takes it for 0)"
     if any(x.origin == "XGBoost" and getattr(x.program, "needs_sparse", False) for x in models):
         yield "in sparse rows that store no zeros (to XGBoost, an absent entry is not 0)"
     if filled := sorted({axis for x in models for axis in x.needs_floats}):

@@ -371,12 +371,19 @@ def test_an_input_out_of_place_is_refused_beside_a_wide_one():
         pr.compare(graph(*pairs), graph(*reversed(pairs)))
 
 
-@pytest.mark.parametrize("dtype", ["int8", "bool", "int64"])
-def test_a_column_that_a_selector_drops_has_a_say_in_the_type(dtype):
+@pytest.mark.parametrize("dtype", ["int8", "bool", "int64", "float32"])
+def test_a_column_that_is_dropped_late_has_a_say_in_the_type(dtype):
     rows = X[["age", "income"]].astype("float32").assign(flag=np.zeros(len(X), dtype))
-    pipeline = chain(VarianceThreshold(), Standard(), tree()).fit(rows, Y)
-    scope = pr.compare(pipeline, deepcopy(pipeline), data=rows).scope
-    assert ("64 bits elsewhere" in scope) == (pipeline[:2].transform(rows).dtype == "float64")
+    early = chain(split(("passthrough", ["age", "income"])), Standard(), tree()).fit(rows, Y)
+    assert "dropped" not in pr.compare(early, early, data=rows).scope
+    late = chain(Standard(), VarianceThreshold(), tree()).fit(rows, Y)
+    assert "even in the dropped ['flag']" in pr.compare(late, late, numbers="float32").scope
+    if dtype in ("int8", "bool"):
+        with refused(f"with the {dtype} in column 'flag'"):
+            pr.compare(late, late, data=rows)
+    else:
+        scope = pr.compare(late, late, data=rows).scope
+        assert ("64 bits elsewhere" in scope) == (late[0].transform(rows).dtype == "float64")
 
 
 def test_a_graph_that_lacks_an_imputers_indicators_is_refused_as_such():
