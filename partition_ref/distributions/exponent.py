@@ -25,10 +25,10 @@ class ScaledTerm(NamedTuple):
 
 
 class _Parts(NamedTuple):
-    """Φ within a disc. If its small terms are many, they are not taken one by one."""
+    """Φ within a disc. If its small terms are many, they are taken together."""
 
     terms: Sequence[tuple[int, int, int]]
-    """The others, each as (a, m, κ)."""
+    """The terms that are taken one by one, each as (a, m, κ)."""
     curvature: int
     """A bound on the share of the small terms in |Φ″|."""
     groups: Sequence[tuple[int, Sequence[int], LogSeries | None]]

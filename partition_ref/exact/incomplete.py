@@ -94,7 +94,7 @@ def finite_tail(a: Ratio, b: Ratio | None, y: Ratio, side: int, bits: int) -> Ba
     is_far_out = abs(n.bit_length() - d.bit_length()) > 40  # There a few terms of a series do.
     if a[1] > 1 or a[0] > min(bits, _MOST_FINITE_TERMS) or is_far_out:
         return None
-    fine = bits + 8 + (side < 0) * _SPARE_BITS
+    fine = bits + 8 + (side < 0) * _SPARE_BITS  # The floors of 128 terms cost 8 bits.
     if b is None:  # The first step is e⁻ˣ, and the ratios are x/(k + 1),
         unit = kernel(fine + (n // d).bit_length())
         first = unit.exp((-n << unit.bits) // d, 1, fine)

@@ -100,7 +100,7 @@ def _categories(models: Sequence[Model], domain: Domain) -> dict[str, list[str]]
             groups.setdefault("only the categories that both take", []).append(name)
         elif is_text(labels := models[0].category_labels.get(axis, ())):
             codes = (doubles.key_of(float(code)) for code in range(len(labels)))
-            is_whole = all(doubles.holds(domain.columns[axis], code) for code in codes)
-            texts = any_text if is_whole else "only the stated texts"
+            has_all = all(doubles.holds(domain.columns[axis], code) for code in codes)
+            texts = any_text if has_all else "only the stated texts"
             groups.setdefault(f"{nulls}, and {texts}", []).append(name)
     return groups
