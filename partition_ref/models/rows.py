@@ -121,6 +121,8 @@ class Inputs:
     """The columns in which a pipeline is another function if it is given an integer type."""
     passes_codes: frozenset[int] = field(default=frozenset(), compare=False)
     """The columns that a pipeline passes unchanged to a booster, which takes them as codes."""
+    unwraps_categories: bool = field(default=False, compare=False)
+    """Whether a frame's category column with no known labels gives its values, not its codes."""
     borrows_codes: bool = field(default=False, compare=False)
     """Whether this is a booster with no labels of its own, which was given another model's."""
 
@@ -287,7 +289,8 @@ class Inputs:
         """
         typed = _category_columns(table)
         axes = self._places(typed)
-        if not set(typed) <= set(axes):
+        unknown = set(typed) - set(axes)
+        if unknown & self.passes_codes if self.unwraps_categories else unknown:
             raise InputError(
                 f"X has {len(typed)} category columns, but the model knows the labels of "
                 f"{len(set(typed) & set(axes))} of them: give the numbers that it takes instead"

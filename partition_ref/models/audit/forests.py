@@ -11,6 +11,7 @@ from partition_ref.models.audit.materiality import Negligible
 from partition_ref.models.audit.sample import RowWeights, class_factors, other_weights
 from partition_ref.models.audit.stored import LeafSteps
 from partition_ref.models.imported import cannot_judge
+from partition_ref.models.programs import library_call
 from partition_ref.models.readers.from_sklearn import outputs_of
 
 
@@ -32,7 +33,8 @@ def forest_members(
     """Each tree with its sample. In `outputs`, classes are numbered from 0."""
     # Newer releases draw the rows by their weights. Older ones apply them after the draw.
     draws_by_weight = hasattr(model, "_sample_weight")
-    is_bagging, samples = hasattr(model, "estimators_features_"), model.estimators_samples_
+    with library_call("the ensemble cannot repeat its draws, as after a change of `bootstrap`"):
+        is_bagging, samples = hasattr(model, "estimators_features_"), model.estimators_samples_
     if len(samples) != len(model.estimators_):
         raise cannot_judge(["warm_start in bagging, which forgets the rows of its earlier trees"])
     is_drawn = is_bagging or model.bootstrap

@@ -155,6 +155,7 @@ def _reader(model: Model, other: Model) -> Model:
         dropped=_dropped_by(model, other) | _dropped_by(other, model),
         objects=caster.objects,
         preprocess=caster.preprocess,
+        unwraps_categories=(other if model.is_graph else caster).unwraps_categories,
     )
 
 

@@ -90,7 +90,7 @@ def _of_estimator(estimator: Any) -> Model:
     check_parameters(estimator, "lightgbm", _PARAMETERS.split())
     # Extra parameters are passed on to `predict`, which uses those with "pred" in their names.
     settings = {key: str(value).lower() for key, value in estimator.get_params().items()}
-    if settings.get("pred_early_stop") in ("true", "+"):
+    if settings.get("pred_early_stop", "none") not in ("false", "-", "none"):
         raise unreadable("an estimator that may stop adding trees at any row (pred_early_stop)")
     check_known((key for key in settings if "pred" in key), _PREDICTING.split(), "the parameter")
     model = replace(lightgbm_model(estimator.booster_.model_to_string()), objects="float64")

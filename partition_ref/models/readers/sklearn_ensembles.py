@@ -69,7 +69,8 @@ def sklearn_model(estimator: Any, singles: frozenset[int] = frozenset()) -> Mode
     # Bagging adds its trees in one group for each job, so the number of jobs changes its rounding.
     jobs = estimator.n_jobs if kind.startswith("Bagging") else None
     library = _LIBRARY if jobs in (None, 1) else f"{_LIBRARY} with n_jobs={jobs}"
-    model = Model(library=library, names=names_of(estimator), classes=classes, **parts)
+    names = names_of(estimator)
+    model = Model(library=library, names=names, classes=classes, unwraps_categories=True, **parts)
     if kind in ("RandomForest", "ExtraTrees") and estimator.n_jobs not in (None, 1):
         # Threads add the trees as they finish. Only whole votes have one sum in every order.
         leaves = (x for tree in model.trees for own in tree.leaf_values.values() for x in own)

@@ -75,12 +75,14 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
     model = replace(
         last, trees=trees, names=names_of(steps[0]), passes_codes=coded, **inputs.fields()
     )
+    gives_frames = any(output_of(x) != "default" for x in steps)
+    model = replace(model, unwraps_categories=last.unwraps_categories or not gives_frames)
     program = Estimator(
         pipeline,
         model.category_labels,
         final=final,
         singles=singles,
-        gives_frames=any(output_of(x) != "default" for x in steps),
+        gives_frames=gives_frames,
         # Only sparse input makes a mere choice of columns sparse.
         needs_sparse=getattr(steps[0], "sparse_output_", False) and not reader.changes_values,
     )

@@ -163,6 +163,13 @@ def test_warm_starts():
         restarted(ensemble.BaggingRegressor)
 
 
+def test_a_forest_that_cannot_repeat_its_draws_is_refused():
+    X, y = [[0], [1], [2]], [0, 1, 2]
+    forest = ensemble.RandomForestRegressor(2, bootstrap=False).fit(X, y)
+    with refused("cannot repeat its draws"):
+        audit(forest.set_params(bootstrap=True), X, y)
+
+
 def test_workers_give_the_same_result_in_a_script_with_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

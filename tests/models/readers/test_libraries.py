@@ -225,8 +225,9 @@ def test_a_classifier_has_classes_whatever_its_objective(objective):
 
 
 def test_settings_that_change_predictions_after_fitting_are_refused():
-    with refused("pred_early_stop"):
-        pr.import_model(deepcopy(fitted("lgb-two")).set_params(pred_early_stop=True))
+    for spelling in True, [True], "true\n":
+        with refused("pred_early_stop"):
+            pr.import_model(deepcopy(fitted("lgb-two")).set_params(pred_early_stop=spelling))
     with refused("divides 3 trees by another n_estimators"):
         pr.import_model(deepcopy(fitted("bagging")).set_params(n_estimators=5))
 

@@ -392,6 +392,17 @@ def test_a_graph_that_lacks_an_imputers_indicators_is_refused_as_such():
         pr.import_model(converters.converted_pipeline(pipeline, rows))
 
 
+@pytest.mark.parametrize("steps", [(hot(), tree()), (Standard(), lgb()), (tree(),)])
+def test_scikit_learn_takes_a_category_column_of_numbers_as_those_numbers(steps, tmp_path):
+    rows = pd.DataFrame({"deck": pd.Categorical(np.resize([30, 10, 20, np.nan], 200))})
+    pipeline = chain(*deepcopy(steps)).fit(rows, rows.deck.cat.codes)
+    raw = [float(x) for (x,) in pr.import_model(pipeline).raw(rows)]
+    assert raw == pytest.approx(pipeline.predict(rows))
+    pr.export_model(pipeline, path := tmp_path / "model.onnx")
+    result = pr.compare(pipeline, path, data=rows)
+    assert (result.same, result.data.outside) == (True, 0)
+
+
 def test_a_column_with_an_empty_name_cannot_be_an_input(tmp_path):
     rows = X[["age", "city"]].rename(columns={"age": ""})
     pipeline = chain(split((hot(), ["city"]), remainder="passthrough"), tree()).fit(rows, Y)
