@@ -11,7 +11,6 @@ from partition_ref.models.audit.materiality import Negligible
 from partition_ref.models.audit.sample import RowWeights, class_factors, other_weights
 from partition_ref.models.audit.stored import LeafSteps
 from partition_ref.models.imported import cannot_judge
-from partition_ref.models.programs import library_call
 from partition_ref.models.readers.from_sklearn import outputs_of
 
 
@@ -33,8 +32,9 @@ def forest_members(
     """Each tree with its sample. In `outputs`, classes are numbered from 0."""
     # Newer releases draw the rows by their weights. Older ones apply them after the draw.
     draws_by_weight = hasattr(model, "_sample_weight")
-    with library_call("the ensemble cannot repeat its draws, as after a change of `bootstrap`"):
-        is_bagging, samples = hasattr(model, "estimators_features_"), model.estimators_samples_
+    if model.bootstrap and getattr(model, "_n_samples_bootstrap", 1) is None:
+        raise cannot_judge(["a forest whose bootstrap was turned on after its fit"])
+    is_bagging, samples = hasattr(model, "estimators_features_"), model.estimators_samples_
     if len(samples) != len(model.estimators_):
         raise cannot_judge(["warm_start in bagging, which forgets the rows of its earlier trees"])
     is_drawn = is_bagging or model.bootstrap

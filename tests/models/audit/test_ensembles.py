@@ -166,7 +166,7 @@ def test_warm_starts():
 def test_a_forest_that_cannot_repeat_its_draws_is_refused():
     X, y = [[0], [1], [2]], [0, 1, 2]
     forest = ensemble.RandomForestRegressor(2, bootstrap=False).fit(X, y)
-    with refused("cannot repeat its draws"):
+    with refused("turned on after its fit", "cannot-judge"):
         audit(forest.set_params(bootstrap=True), X, y)
 
 
