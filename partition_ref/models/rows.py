@@ -280,6 +280,11 @@ class Inputs:
             return self.coded_columns
         return self._places(_category_columns(self._table(X)))
 
+    def unwrapped_columns_in(self, X: Rows) -> list[str]:
+        """The names of a frame's category columns that the library takes as plain numbers."""
+        typed = _category_columns(self._table(X)) if self.unwraps_categories and is_frame(X) else ()
+        return [self.axis_names[axis] for axis in typed if axis not in self._places(typed)]
+
     def _labelled_columns(
         self, table: Columns, cells: Sequence[Sequence[Any]], is_frame: bool
     ) -> dict[int, tuple[Label, ...]]:

@@ -90,6 +90,11 @@ def dense(X: Rows) -> Rows:
     """X as scikit-learn sees it: an absent entry is 0, and a mask hides nothing."""
     if is_sparse(X):
         return X.toarray()
+    if hasattr(X, "isna") and X.isna().to_numpy().any() and X.to_numpy().dtype.kind in "iu":
+        raise InputError(
+            "X has a gap in a category column, and only integers otherwise. pandas gives "
+            "scikit-learn such a gap as a meaningless integer: fit and audit on X.astype(float)"
+        )
     return X.data if hasattr(type(X), "recordmask") else X
 
 

@@ -74,7 +74,7 @@ def compare(
     sides = [read_or_refused(source, iterations) for source in (a, b)]
     models = readable(sides, numbers, data)
     domain = stated_domain(models, numbers, missing, ranges, integers)
-    scope_text = scope(models, domain, missing, bool(ranges))
+    scope_text = scope(models, domain, missing, bool(ranges), data)
     names = (name for name, side in zip("ab", sides, strict=True) if isinstance(side, Model))
     types = "".join(map(types_text, names, models))
     if refusal := next((x for x in sides if isinstance(x, RunnableOnly)), None):

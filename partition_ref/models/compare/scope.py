@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from partition_ref.data.columns import Rows
 from partition_ref.errors import shown
 from partition_ref.models import doubles
 from partition_ref.models.categories import NAN_TEXT, are_truncated, is_text
@@ -13,7 +14,9 @@ from partition_ref.models.model import BOOSTERS, Model
 _LAST_WHOLE_SINGLE = 2**24  # Past this, not every integer is a float32.
 
 
-def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bool) -> str:
+def scope(
+    models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bool, data: Rows
+) -> str:
     """The domain in words, for the report."""
     takes_nan = [doubles.holds(members, doubles.NAN) for members in domain.columns]
     nan = "with NaN" if all(takes_nan) else "without NaN"
@@ -37,12 +40,14 @@ def scope(models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bo
     for what, names in _categories(models, domain).items():
         text += f", {what} in {shown(names)}"
     text += "".join(f", {x}" for x in _assumptions(models, known))
+    if any(takes_nan) and (typed := max(x.unwrapped_columns_in(data) for x in models)):
+        text += f", but no gap in the category columns {shown(typed)} (pandas may make it −2⁶³)"
     if not (labels := {axis: x for axis, x in labels.items() if not is_text(x)}):
         return text
     lists = ", ".join(f"{shown(known[axis])}: {shown(list(x))}" for axis, x in labels.items())
-    text += (
-        f", and the known categories, whose codes in an array or a graph go in the order {lists}"
-    )
+    takes_codes = not any(x.origin.startswith("scikit-learn") for x in models)
+    text += ", and the known categories in a pandas frame. Their codes in "
+    text += f"{'an array or ' * takes_codes}a graph go in the order {lists}"
     is_cut = any(map(are_truncated, labels.values()))
     text += " (a row below has codes too, where XGBoost cut the labels)" * is_cut
     # XGBoost gives a frame's own codes new ones, but wrongly if it cut labels or a code is missing.

@@ -275,6 +275,17 @@ def test_gradients_that_are_tiny_from_the_start_are_no_fault():
     assert audit(model.fit(rows, y), rows, y).ok
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_a_gap_that_pandas_turns_into_an_integer_is_refused():
+    pandas, y = pytest.importorskip("pandas"), [0, 5, 9]
+    rows = pandas.DataFrame({"rooms": 1, "grade": pandas.Categorical([10, 20, None])})
+    forest = ensemble.RandomForestRegressor(2, bootstrap=False)
+    with refused("a gap in a category column"):
+        audit(forest.fit(rows, y), rows, y)
+    floats = rows.astype(float)
+    assert audit(forest.fit(floats, y), floats, y).ok
+
+
 def test_a_mask_hides_nothing_from_scikit_learn():
     masked = np.ma.masked_greater(X, 13)
     for model in classifier(), ensemble.RandomForestClassifier(2):

@@ -401,6 +401,7 @@ def test_scikit_learn_takes_a_category_column_of_numbers_as_those_numbers(steps,
     pr.export_model(pipeline, path := tmp_path / "model.onnx")
     result = pr.compare(pipeline, path, data=rows)
     assert (result.same, result.data.outside) == (True, 0)
+    assert "no gap in the category columns ['deck']" in result.scope
 
 
 def test_a_column_with_an_empty_name_cannot_be_an_input(tmp_path):
