@@ -111,6 +111,8 @@ class Estimator:
     gives_frames: bool = False
     """A pipeline that passes frames on is also fed one, because it then rejects fewer values."""
     needs_sparse: bool = False
+    names: Names = None
+    """A pipeline's columns, which it does not report itself if it begins with "passthrough"."""
 
     def __call__(self) -> Runner:
         parts = (x for x in (self.estimator, self.final) if x is not None)
@@ -124,7 +126,7 @@ class Estimator:
 
     @property
     def _names(self) -> Names:
-        names = names_of(self.estimator)
+        names = self.names or names_of(self.estimator)
         is_lightgbm = _library_of(self.estimator) == "lightgbm"
         return lightgbm_names(names) if names and is_lightgbm else names
 

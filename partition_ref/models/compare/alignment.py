@@ -161,7 +161,7 @@ def has_same_arithmetic(a: Model, b: Model) -> bool:
     is_order_known = a.origin != ONNX_IN_PARTS or (a.program is not None and a.program == b.program)
     label_rules = {x.program.has_argmax for x in (a, b) if isinstance(x.program, Graph)}
     is_alike = len(label_rules) < 2 and len({a.partial_sums, b.partial_sums} - {None}) < 2
-    is_alike = is_alike and a.rounds_one_way and b.rounds_one_way
+    is_alike = is_alike and a.rounds_one_way and b.rounds_one_way and a.base_error == b.base_error
     return a.origin == b.origin and is_order_known and is_alike and sums[0] == sums[1]
 
 

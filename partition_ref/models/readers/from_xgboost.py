@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -46,6 +46,7 @@ _OBJECTIVES: dict[LinkName, str] = {
 }
 _LINKS = {name: link for link, names in _OBJECTIVES.items() for name in names.split()}
 _SORTS_QUANTILES = _COUNTS_BYTES = (3, 4)
+_READS_LABELS = (3, 1)
 _UNSIGNED_BITS = {12: 16, 14: 32}
 _PARAMETERS = """
     base_score booster callbacks colsample_bylevel colsample_bynode colsample_bytree device
@@ -153,8 +154,7 @@ def _read(document: Any, iterations: Iterations | None, missing: float) -> Model
         weights = sum(Fraction(abs(tree.factor)) for tree in builder.trees)
         base_error += ROUNDOFF["float32"] * weights * max(abs(margin) for margin, _ in starts)
     is_binary = objective in ("binary:logistic", "binary:hinge") and outputs == 1
-    columns = enumerate(forest.get("cats", {}).get("enc", ()))
-    labels = {axis: own for axis, column in columns if (own := _labels(column, version))}
+    labels = _labels_by_column(forest, version)
     return Model(
         library="XGBoost",
         trees=tuple(builder.trees),
@@ -294,11 +294,28 @@ def _part(values: list[Any], start: int, count: int) -> list[Any]:
     return values[start : start + count]
 
 
+def _labels_by_column(forest: Any, version: tuple[int, ...]) -> dict[int, tuple[Any, ...]]:
+    """The category labels, as the release that will run the model takes them."""
+    running = _running(version)
+    if version >= _READS_LABELS > running:  # It takes a frame's own codes.
+        return {}
+    columns = enumerate(forest.get("cats", {}).get("enc", ()))
+    labels = {axis: own for axis, column in columns if (own := _labels(column, version))}
+    texts = (str(label) for own in labels.values() for label in own)
+    if version >= _COUNTS_BYTES > running and not all(map(str.isascii, texts)):
+        raise InputError(
+            "its category labels are not all ASCII, and the installed XGBoost misreads such "
+            "labels: install 3.4 or later, which wrote it"
+        )
+    return labels
+
+
 def _labels(column: Any, version: tuple[int, ...]) -> tuple[Any, ...]:
     if "offsets" not in column:  # UBJSON has no wide unsigned types, and stores their bits.
         bits = _UNSIGNED_BITS.get(column["type"])
         return tuple(x % 2**bits if bits else x for x in column["values"])
     stored = bytes(byte % 256 for byte in column["values"])
-    if version < _COUNTS_BYTES:
-        return truncated_labels(stored, column["offsets"])
-    return tuple(stored[i:j].decode() for i, j in pairwise(column["offsets"]))
+    if version >= _COUNTS_BYTES:
+        with suppress(UnicodeDecodeError):  # An older model gets the new version as it is loaded.
+            return tuple(stored[i:j].decode() for i, j in pairwise(column["offsets"]))
+    return truncated_labels(stored, column["offsets"])

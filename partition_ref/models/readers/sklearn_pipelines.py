@@ -83,6 +83,7 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
         final=final,
         singles=singles,
         gives_frames=gives_frames,
+        names=model.names,
         # Only sparse input makes a mere choice of columns sparse.
         needs_sparse=getattr(steps[0], "sparse_output_", False) and not reader.changes_values,
     )

@@ -12,6 +12,7 @@ import pytest
 
 import partition_ref as pr
 from partition_ref.models.doubles import key_of
+from partition_ref.models.readers import from_xgboost
 from partition_ref.testing import assert_same_leaves, assert_same_predictions, probes
 from tests.helpers import refused
 from tests.models.zoo import (
@@ -289,6 +290,30 @@ def test_files_and_the_json_form_hold_the_same_model(name, tmp_path):
             booster.save_model(tmp_path / file)
             result = pr.compare(estimator, tmp_path / file)
             assert (result.same, result.bound) == (True, 0)
+
+
+def test_dart_is_no_copy_of_gbtree_although_their_trees_are_equal():
+    plain, dart = (
+        xgboost.XGBRegressor(booster=kind, **XGB).fit(X, Y + 5e5) for kind in ("gbtree", "dart")
+    )
+    gap = max(abs(plain.predict(X) - dart.predict(X)))
+    assert not gap or not pr.compare(plain, dart, tolerance=gap / 2).same
+
+
+def test_labels_are_read_as_the_installed_xgboost_takes_them(monkeypatch):
+    document = json.loads(xgboost.XGBRegressor(**XGB).fit(X, Y).get_booster().save_raw("json"))
+    forest, document["version"] = document["learner"]["gradient_booster"]["model"], [3, 4, 0]
+
+    def labels(installed, offsets):
+        forest["cats"] = {"enc": [{"offsets": offsets, "values": list("éa".encode())}]}
+        monkeypatch.setattr(from_xgboost, "release", lambda _: installed)
+        return pr.import_model(document).codes
+
+    assert labels((3, 4), [0, 2, 3]) == (("é", "a"),)
+    assert labels((2, 1), [0, 2, 3]) == ()
+    with refused("install 3.4 or later"):
+        labels((3, 2), [0, 2, 3])
+    assert len(labels((3, 4), [0, 1, 3])[0]) == 2  # An older release cut these within a character.
 
 
 def test_a_booster_of_one_class_is_refused_as_such():

@@ -404,6 +404,11 @@ def test_scikit_learn_takes_a_category_column_of_numbers_as_those_numbers(steps,
     assert "no gap in the category columns ['deck']" in result.scope
 
 
+def test_a_first_step_that_is_switched_off_keeps_the_names():
+    pipeline, rows = fit(["age", "income"], "passthrough", split((Standard(), ["age"])), tree())
+    assert pr.compare(pipeline, deepcopy(pipeline), data=rows).same
+
+
 def test_a_column_with_an_empty_name_cannot_be_an_input(tmp_path):
     rows = X[["age", "city"]].rename(columns={"age": ""})
     pipeline = chain(split((hot(), ["city"]), remainder="passthrough"), tree()).fit(rows, Y)
