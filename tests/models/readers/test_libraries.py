@@ -292,12 +292,17 @@ def test_files_and_the_json_form_hold_the_same_model(name, tmp_path):
             assert (result.same, result.bound) == (True, 0)
 
 
+@pytest.mark.skipif(from_xgboost.release("xgboost") >= (3, 4), reason="dart then rounds alike")
 def test_dart_is_no_copy_of_gbtree_although_their_trees_are_equal():
+    rows = np.random.default_rng(0).normal(size=(100_400, 5))
+    known, fresh = rows[:400], rows[400:]
+    y = 1000 + known[:, 0] + known[:, 1] * known[:, 2]
     plain, dart = (
-        xgboost.XGBRegressor(booster=kind, **XGB).fit(X, Y + 5e5) for kind in ("gbtree", "dart")
+        xgboost.XGBRegressor(n_estimators=20, max_depth=3, booster=kind, n_jobs=1).fit(known, y)
+        for kind in ("gbtree", "dart")
     )
-    gap = max(abs(plain.predict(X) - dart.predict(X)))
-    assert not gap or not pr.compare(plain, dart, tolerance=gap / 2).same
+    assert max(abs(plain.predict(fresh) - dart.predict(fresh))) > 1e-4
+    assert not pr.compare(plain, dart, tolerance=1e-4).same
 
 
 def test_labels_are_read_as_the_installed_xgboost_takes_them(monkeypatch):

@@ -156,13 +156,13 @@ def test_the_type_of_the_columns_is_chosen_and_stated(tmp_path):
     singles = rows.astype("float32")
     graph = converters.converted_pipeline(pipeline.fit(singles, Y), rows)
     wide = pr.compare(pipeline, graph)
-    assert (wide.same, wide.only_on, "given its numbers as float64" in wide.scope) == (
+    assert (wide.same, wide.only_on, "a must be given its numbers as float64" in wide.scope) == (
         (False, None, True)
     )
     for options in {"numbers": "float32"}, {"data": singles}, {"numbers": "float32", "data": rows}:
         for source in pipeline, pickle.loads(pickle.dumps(wide.models[0])):
             result = pr.compare(source, graph, **options)
-            assert (result.same, "as NumPy's float32" in result.scope) == (True, True)
+            assert (result.same, "its numbers as NumPy's float32" in result.scope) == (True, True)
     # One column of integers makes the scaler compute in doubles.
     mixed = pr.compare(pipeline, graph, data=singles.astype({"age": "int64"}))
     assert (mixed.same, "float32 in ['income']" in mixed.scope) == (False, True)
