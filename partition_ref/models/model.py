@@ -19,6 +19,7 @@ from partition_ref.exact.real import Real
 from partition_ref.limits import MAX_AXES, MAX_MODEL_OUTPUTS
 from partition_ref.models.categories import is_text
 from partition_ref.models.doubles import key_of
+from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
 from partition_ref.models.links import Link
 from partition_ref.models.precision import Width, check_numbers
@@ -165,10 +166,15 @@ class Model(Inputs):
         return all(fork.numbers == "float32" for tree in self.trees for fork in tree.forks)
 
     @property
+    def booster_forks(self) -> Iterator[Fork]:
+        """The splits of a model of XGBoost or LightGBM. Any other model gives none."""
+        trees = self.trees if self.origin in BOOSTERS else ()
+        return (fork for tree in trees for fork in tree.forks)
+
+    @property
     def columns_of_codes(self) -> set[int]:
         """The columns in which a booster splits on categories."""
-        forks = (fork for tree in self.trees for fork in tree.forks if self.origin in BOOSTERS)
-        return {fork.axis for fork in forks if fork.relation in ("floor in", "trunc in")}
+        return {x.axis for x in self.booster_forks if x.relation in ("floor in", "trunc in")}
 
     @property
     def casts_by_column(self) -> bool:

@@ -294,8 +294,8 @@ class Inputs:
         """
         typed = _category_columns(table)
         axes = self._places(typed)
-        unknown = set(typed) - set(axes)
-        if unknown & self.passes_codes if self.unwraps_categories else unknown:
+        taken_as_codes = set(typed) & self.passes_codes if self.unwraps_categories else set(typed)
+        if not taken_as_codes <= set(axes):
             raise InputError(
                 f"X has {len(typed)} category columns, but the model knows the labels of "
                 f"{len(set(typed) & set(axes))} of them: give the numbers that it takes instead"

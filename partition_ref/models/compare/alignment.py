@@ -157,11 +157,13 @@ def _is_clear_of_cutoffs(a: Model, b: Model) -> bool:
 
 def has_same_arithmetic(a: Model, b: Model) -> bool:
     """Whether the same library does the same operations, in the same order, for both models."""
-    sums = [(x.trees, x.base, x.scale, x.link, x.cutoff, x.leaves, x.sums) for x in (a, b)]
+    sums = [
+        (x.trees, x.base, x.base_error, x.scale, x.link, x.cutoff, x.leaves, x.sums) for x in (a, b)
+    ]
     is_order_known = a.origin != ONNX_IN_PARTS or (a.program is not None and a.program == b.program)
     label_rules = {x.program.has_argmax for x in (a, b) if isinstance(x.program, Graph)}
     is_alike = len(label_rules) < 2 and len({a.partial_sums, b.partial_sums} - {None}) < 2
-    is_alike = is_alike and a.rounds_one_way and b.rounds_one_way and a.base_error == b.base_error
+    is_alike = is_alike and a.rounds_one_way and b.rounds_one_way
     return a.origin == b.origin and is_order_known and is_alike and sums[0] == sums[1]
 
 

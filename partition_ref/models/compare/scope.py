@@ -8,8 +8,7 @@ from partition_ref.errors import shown
 from partition_ref.models import doubles
 from partition_ref.models.categories import NAN_TEXT, are_truncated, is_text
 from partition_ref.models.domain import ORDINARY, Domain
-from partition_ref.models.fork import Fork
-from partition_ref.models.model import BOOSTERS, Model
+from partition_ref.models.model import Model
 
 _LAST_WHOLE_SINGLE = 2**24  # Past this, not every integer is a float32.
 
@@ -51,9 +50,7 @@ def scope(
     is_cut = any(map(are_truncated, labels.values()))
     text += " (a row below has codes too, where XGBoost cut the labels)" * is_cut
     # XGBoost gives a frame's own codes new ones, but wrongly if it cut labels or a code is missing.
-    marks_codes = (
-        x.origin == "XGBoost" and any(y.band for y in _booster_forks([x])) for x in models
-    )
+    marks_codes = (x.origin == "XGBoost" and any(y.band for y in x.booster_forks) for x in models)
     return text + ". A frame must list just those, in that order" * (is_cut or any(marks_codes))
 
 
@@ -78,7 +75,9 @@ def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]
     rounded = ["objects"] * (len({x.objects for x in models}) > 1)
     rounds_alike = all(x.integers == "float32" and not x.preprocess for x in models)
     if any(x.origin == "LightGBM" for x in models) and not rounds_alike:
-        sizes = (math.fabs(value) for fork in _booster_forks(models) for value in fork.values)
+        sizes = (
+            math.fabs(value) for x in models for fork in x.booster_forks for value in fork.values
+        )
         rounded += ["integers"] * any(_LAST_WHOLE_SINGLE <= size < ORDINARY for size in sizes)
     if rounded:
         kinds = " or of ".join(rounded)
@@ -86,12 +85,8 @@ def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]
 
 
 def _splits_tiny_values(model: Model) -> bool:
-    forks = _booster_forks([model]) if model.origin == "LightGBM" else ()
+    forks = model.booster_forks if model.origin == "LightGBM" else ()
     return any(x.band and x.band.low <= x.values[0] < x.band.high for x in forks if x.is_cut)
-
-
-def _booster_forks(models: Sequence[Model]) -> Iterator[Fork]:
-    return (x for m in models if m.origin in BOOSTERS for tree in m.trees for x in tree.forks)
 
 
 def _categories(models: Sequence[Model], domain: Domain) -> dict[str, list[str]]:
