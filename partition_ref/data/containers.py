@@ -128,6 +128,11 @@ def is_sparse(table: object) -> bool:
     return _has(table, "tocsr")
 
 
+def unmasked(table: Any) -> Any:
+    """The values of a masked array, as the tree libraries take them. Any other table unchanged."""
+    return table.data if _has(table, "recordmask") else table
+
+
 def holds_categories(column: Any) -> bool:
     kind = str(column.dtype) if _has(column, "dtype") else _element_type(column)
     return kind.lower().startswith(("categor", "enum", "dictionary"))

@@ -12,10 +12,18 @@ from partition_ref.data.containers import plain
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
 from partition_ref.limits import MAX_EXACT_PROBES
+from partition_ref.models.categories import is_text
 from partition_ref.models.domain import stated_domain
 from partition_ref.models.links import Link
 from partition_ref.models.model import LARGEST, Evaluation, Model
-from partition_ref.models.programs import Graph, NotInstalled, Program, Runner, library_call
+from partition_ref.models.programs import (
+    Graph,
+    NotInstalled,
+    Program,
+    Runner,
+    installed,
+    library_call,
+)
 from partition_ref.models.rows import PastableRow
 from partition_ref.models.sampling import sampled_probes
 
@@ -142,6 +150,31 @@ def contradiction(
     )
 
 
+def check_labels(
+    library: Library, model: Model, rows: Sequence[list[float]], answers: Sequence[LibraryAnswer]
+) -> None:
+    """Raise unless the library takes a frame's labels for the codes that gave these `answers`.
+
+    The frame lists its categories in reverse, so that its own codes are not the model's.
+    """
+    labels = {axis: x for axis, x in model.category_labels.items() if not is_text(x)}
+    if not labels or model.is_graph or model.borrows_codes or model.needs_own_categories:
+        return
+    try:
+        pandas = installed("pandas")
+    except NotInstalled:
+        return
+    frame = pandas.DataFrame(rows, columns=model.axis_names)
+    for axis, own in labels.items():
+        codes = (len(own) - 1 - frame.iloc[:, axis]).fillna(-1).astype(int)
+        frame.isetitem(axis, pandas.Categorical.from_codes(codes, own[::-1]))
+    by_labels = library.answers(rows, model.classes, frame)
+    for row, by_codes, answer in zip(rows, answers, by_labels, strict=True):
+        if answer != by_codes and (read := misreading(model, next(model.evaluate([row])), answer)):
+            why = contradiction(library, model.labelled(row), answer, read)
+            raise InputError(f"{why} of a frame with its categories reversed", "contradicted")
+
+
 def exact_probe_count(models: Sequence[Model]) -> int:
     """How many probes are worth evaluating exactly."""
     trees = [tree for model in models for tree in model.trees]
@@ -159,4 +192,5 @@ def checked_against_library(model: Model) -> Model:
             if read := misreading(model, evaluation, answer):
                 message = contradiction(library, model.labelled(row), answer, read)
                 raise InputError(message, "contradicted")
+        check_labels(library, model, rows, answers)
     return model

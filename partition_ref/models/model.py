@@ -17,7 +17,7 @@ from partition_ref.exact.collector import collector_paused
 from partition_ref.exact.numbers import Number, integer, rational
 from partition_ref.exact.real import Real
 from partition_ref.limits import MAX_AXES, MAX_MODEL_OUTPUTS
-from partition_ref.models.categories import is_text
+from partition_ref.models.categories import are_truncated, is_text
 from partition_ref.models.doubles import key_of
 from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
@@ -175,6 +175,17 @@ class Model(Inputs):
     def columns_of_codes(self) -> set[int]:
         """The columns in which a booster splits on categories."""
         return {x.axis for x in self.booster_forks if x.relation in ("floor in", "trunc in")}
+
+    @property
+    def needs_own_categories(self) -> bool:
+        """Whether a frame must list just the model's categories, in their order.
+
+        XGBoost gives any other frame's categories the wrong codes, if it has truncated its labels
+        or takes some code for a missing value.
+        """
+        if any(map(are_truncated, self.category_labels.values())):
+            return True
+        return self.origin == "XGBoost" and any(fork.band for fork in self.booster_forks)
 
     @property
     def casts_by_column(self) -> bool:

@@ -27,6 +27,7 @@ from partition_ref.data.containers import (
     is_sparse,
     plain,
     table_columns,
+    unmasked,
 )
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
@@ -214,7 +215,7 @@ class Inputs:
 
         Columns are matched by name if both the model and X have names.
         """
-        table = self._table(X.toarray() if is_sparse(X) else X)
+        table = self._table(X.toarray() if is_sparse(X) else unmasked(X))
         sources = [column.values for column in table.columns]
         cells = list(map(plain, sources))
         for axis, labels in self._labelled_columns(table, cells, is_frame(X)).items():

@@ -203,7 +203,12 @@ def _audited(
         estimator.classes_ = [*map(_rising, own)] if isinstance(own, list) else _rising(own)
     tree = from_sklearn(estimator)
     judged = judged_criterion(tree, criterion)
-    sample = read_sample(tree, member.outputs, member.weights, judged, numbers)
+    try:
+        sample = read_sample(tree, member.outputs, member.weights, judged, numbers)
+    except InputError as error:
+        if error.code == "other-sample" and not plan.parameters:
+            raise cannot_judge([_RESTARTED]) from None
+        raise
     done = audit_tree(
         tree,
         member.columns,

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from partition_ref.data.columns import Column, Columns, Numbers, Rows, read_columns
-from partition_ref.data.containers import holds_float32, is_sparse
+from partition_ref.data.containers import holds_float32, is_sparse, unmasked
 from partition_ref.data.labels import (
     Classes,
     Label,
@@ -95,7 +95,7 @@ def dense(X: Rows) -> Rows:
             "X has a gap in a category column, and only integers otherwise. pandas gives "
             "scikit-learn such a gap as a meaningless integer: fit and audit on X.astype(float)"
         )
-    return X.data if hasattr(type(X), "recordmask") else X
+    return unmasked(X)
 
 
 def read_features(tree: ImportedTree, X: Rows, numbers: Numbers | None) -> Columns:

@@ -19,6 +19,7 @@ from partition_ref.models.library_check import (
     Library,
     LibraryAnswer,
     allowed_values,
+    check_labels,
     contradiction,
     exact_probe_count,
     midpoints,
@@ -102,6 +103,8 @@ class RowChecker:
         answers = self.answers(rows, rows)
         chosen = sorted({*range(len(rows))[:exact], *suspects(answers, range(len(rows)))})
         self._examine_rows([rows[i] for i in chosen], [answers[i] for i in chosen])
+        for side in () if self.witnesses or self.contradiction else (0, 1):
+            check_labels(self.libraries[side], self.models[side], rows, [x[side] for x in answers])
 
     def _likely_ties(self, domain: Domain, rows: Sequence[list[float]]) -> list[list[float]]:
         a = self.judge.a

@@ -49,9 +49,8 @@ def scope(
     text += f"{'an array or ' * takes_codes}a graph go in the order {lists}"
     is_cut = any(map(are_truncated, labels.values()))
     text += " (a row below has codes too, where XGBoost cut the labels)" * is_cut
-    # XGBoost gives a frame's own codes new ones, but wrongly if it cut labels or a code is missing.
-    marks_codes = (x.origin == "XGBoost" and any(y.band for y in x.booster_forks) for x in models)
-    return text + ". A frame must list just those, in that order" * (is_cut or any(marks_codes))
+    is_fixed = any(x.needs_own_categories for x in models)
+    return text + ". A frame must list just those, in that order" * is_fixed
 
 
 def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]:

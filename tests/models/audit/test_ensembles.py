@@ -159,6 +159,8 @@ def test_warm_starts():
     assert restarted(ensemble.GradientBoostingRegressor).ok
     with refused("this warm start", "cannot-judge"):
         restarted(ensemble.GradientBoostingRegressor, learning_rate=0.5)
+    with refused("this warm start", "cannot-judge"):
+        restarted(ensemble.RandomForestRegressor, bootstrap=False)
     with refused("warm_start in bagging", "cannot-judge"):
         restarted(ensemble.BaggingRegressor)
 

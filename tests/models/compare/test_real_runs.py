@@ -683,3 +683,33 @@ def test_the_report_says_when_predict_answers_in_another_form():
     boosters = shares.get_booster(), classes.get_booster()
     assert "b's predict gives only the class" in str(pr.compare(*boosters))
     assert "predict gives" not in str(pr.compare(boosters[1], boosters[1]))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [tree.DecisionTreeRegressor(), xgboost.XGBRegressor(**XGB), lightgbm.LGBMRegressor(**LGB)],
+)
+def test_a_mask_hides_nothing_from_the_libraries(model):
+    model, masked = model.fit(X, Y), np.ma.masked_greater(X, np.median(X))
+    raw = pr.import_model(model).raw(masked)
+    assert np.allclose(np.array(raw, float).ravel(), model.predict(masked), atol=1e-3)
+    assert pr.compare(model, model, data=masked).same
+
+
+def test_a_library_that_ignores_the_labels_of_a_frame_contradicts_the_reading(monkeypatch):
+    pandas = pytest.importorskip("pandas")
+    cities = pandas.Categorical.from_codes(np.arange(300) % 3, ["Lima", "Oslo", "Rome"])
+    frame = pandas.DataFrame({"city": cities})
+    booster = lightgbm.LGBMRegressor(**LGB).fit(frame, cities.codes * 10).booster_
+    assert pr.compare(booster, booster).same
+    real = lightgbm.Booster.predict
+
+    def on_own_codes(booster, rows):
+        if isinstance(rows, pandas.DataFrame):
+            rows = rows["city"].cat.codes.to_numpy(float)[:, None]
+        return real(booster, rows)
+
+    monkeypatch.setattr(lightgbm.Booster, "predict", on_own_codes)
+    for check in pr.compare, lambda model, _: assert_same_predictions(model, model.predict):
+        with refused("of a frame with its categories reversed", "contradicted"):
+            check(booster, booster)
