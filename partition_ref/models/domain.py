@@ -1,6 +1,7 @@
 """The set of rows that a comparison covers, and a generator of typical rows within it."""
 
 import math
+from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -128,14 +129,13 @@ class Domain:
         The values have few significant bits, and are distributed like the models' thresholds and
         categories.
         """
-        cuts: list[list[Any]] = [[] for _ in self.columns]
-        categories: list[list[Any]] = [[] for _ in self.columns]
+        cuts, categories = ([array("d") for _ in self.columns] for _ in range(2))
         for tree in (tree for model in models for tree in model.trees):
             for fork in tree.forks:
-                (cuts if fork.is_cut else categories)[fork.axis] += fork.values
-        cuts, categories = (
-            [[x for x in xs if abs(x) < ORDINARY] for xs in pool] for pool in (cuts, categories)
-        )
+                pool = (cuts if fork.is_cut else categories)[fork.axis]
+                for x in fork.values:
+                    if abs(x) < ORDINARY:
+                        pool.append(x)
         draw = Random(0).random
 
         def value(cuts: Sequence[float], categories: Sequence[float]) -> float:

@@ -134,6 +134,8 @@ class Model(Inputs):
     """Loads the model in its real library. None for the JSON form, which has no library."""
     retyped: "Callable[[frozenset[int]], Model] | None" = field(default=None, compare=False)
     """Reads a pipeline again, for other `float32_columns`."""
+    common_denominator: int = field(default=1, compare=False)
+    """A factor that `denominator` must have, so that two models' leaves compare as integers."""
 
     def __post_init__(self) -> None:
         outputs = checked_outputs(len(self.base))
@@ -262,19 +264,22 @@ class Model(Inputs):
         leaves = (x for tree in self.trees for value in tree.leaf_values.values() for x in value)
         least = min(filter(None, map(abs, leaves)), default=1.0)
         of_factors = max((tree.factor.as_integer_ratio()[1] for tree in self.trees), default=1)
-        return Fraction(math.ulp(least)).denominator * of_factors * self.scale.denominator
+        own = Fraction(math.ulp(least)).denominator * of_factors * self.scale.denominator
+        return math.lcm(own, self.common_denominator)
 
     @cached_property
     def terms(self) -> list[list[TreeTerm]]:
         """For each output, the trees that add anything to it."""
         terms: list[list[TreeTerm]] = [[] for _ in self.base]
+        shared: dict[int, int] = {}  # All trees use one object for a position, to save memory.
         for number, tree in enumerate(self.trees):
             times = int(Fraction(tree.factor) * self.scale * self.denominator)
             leaves = tree.leaf_values
+            places = list(map(shared.setdefault, leaves, leaves))
             for output, column in enumerate(zip(*leaves.values(), strict=True), tree.first_output):
                 if times and any(column):
                     values = [n * times // d for n, d in map(float.as_integer_ratio, column)]
-                    terms[output].append(TreeTerm(number, dict(zip(leaves, values, strict=True))))
+                    terms[output].append(TreeTerm(number, dict(zip(places, values, strict=True))))
         return terms
 
     def evaluate_keys(self, rows: Iterable[Sequence[int]]) -> Iterator[Evaluation]:
@@ -383,7 +388,9 @@ class Model(Inputs):
 
     def contenders(self, evaluation: Evaluation) -> list[int]:
         """The classes that the library may predict: one, unless rounding could break a near tie."""
-        if self.classes and len(self.base) > 1 and self.link.name == "logistic":
+        if not self.classes:
+            return []
+        if len(self.base) > 1 and self.link.name == "logistic":
             # One against all: large scores all round to the probability 1, and tie.
             probabilities = self.predictions(evaluation)
             floor = max((p - error).enclosure(20)[0] for p, error in probabilities)

@@ -25,8 +25,8 @@ def check_parameters(estimator: Any, library: str, known: Collection[str]) -> No
     defaults = {
         name: parameter.default
         for kind in reversed(type(estimator).__mro__)
-        if kind.__module__.partition(".")[0] == library
-        for name, parameter in inspect.signature(vars(kind).get("__init__", len)).parameters.items()
+        if kind.__module__.partition(".")[0] == library and "__init__" in vars(kind)
+        for name, parameter in inspect.signature(vars(kind)["__init__"]).parameters.items()
         if name not in known and parameter.default is not parameter.empty
     }
     changed = (x for x in defaults if repr(getattr(estimator, x, defaults[x])) != repr(defaults[x]))

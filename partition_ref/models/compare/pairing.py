@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import count, islice, starmap, zip_longest
@@ -23,10 +24,11 @@ class Pairing:
     """For each output, the two models' trees in pairs, each with its `PairDifference`."""
 
     def __init__(self, a: Model, b: Model, domain: Domain, progress: Progress | None) -> None:
-        self.a, self.b, self.domain = a, b, domain
-        self.ordinary = domain.ordinary_rows([a, b])
         self.denominator = math.lcm(a.denominator, b.denominator)
         """The common denominator of the two models. Leaves are compared as numerators over it."""
+        a, b = (replace(x, common_denominator=self.denominator) for x in (a, b))
+        self.a, self.b, self.domain = a, b, domain
+        self.ordinary = domain.ordinary_rows([a, b])
         self._narrower = min(a.leaves, b.leaves)
         self.relative_error = ROUNDOFF[self._narrower] + 3 * ROUNDOFF["float64"]
         self.underflow = UNDERFLOW[self._narrower]
@@ -91,11 +93,7 @@ class Pairing:
         return is_shuffled and not Pairing(self.a, self.b, narrower, None).unproved()
 
     def _summands(self, model: Model, output: int) -> list[Summand]:
-        times = self.denominator // model.denominator
-        return [
-            Summand(n, model.trees[n], own if times == 1 else {i: own[i] * times for i in own})
-            for n, own in model.terms[output]
-        ]
+        return [Summand(n, model.trees[n], own) for n, own in model.terms[output]]
 
     def _pair(self, x: Summand, y: Summand) -> TreePair:
         sides = (self.a, x.tree), (self.b, y.tree)

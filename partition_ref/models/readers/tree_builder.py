@@ -22,6 +22,7 @@ class TreeBuilder:
     def __init__(self, dimension: int) -> None:
         self.dimension = dimension
         self.trees: list[ImportedTree] = []
+        self._ids: dict[int, int] = {}  # All trees use one object for a number, to save memory.
 
     def add(
         self,
@@ -57,11 +58,12 @@ class TreeBuilder:
             entries.append(Fork(axis, relation, values, first, first + 1, missing, numbers, band))
             stored.append(_NOTHING_STORED)
             queue += left, right
+        ids = list(map(name, queue))
         tree = ImportedTree(
             dimension=self.dimension,
             entries=tuple(entries),
             stored=tuple(stored),
-            ids=tuple(map(name, queue)),
+            ids=tuple(map(self._ids.setdefault, ids, ids)),
             first_output=output,
             factor=factor,
             outputs=(TargetColumn(),) * len(stored[-1].value),
