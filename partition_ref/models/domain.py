@@ -134,8 +134,8 @@ class Domain:
             for fork in tree.forks:
                 pool = (cuts if fork.is_cut else categories)[fork.axis]
                 for x in fork.values:
-                    if abs(x) < ORDINARY:
-                        pool.append(x)
+                    if -ORDINARY < x < ORDINARY:
+                        pool.append(float(x))
         draw = Random(0).random
 
         def value(cuts: Sequence[float], categories: Sequence[float]) -> float:

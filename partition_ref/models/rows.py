@@ -125,7 +125,7 @@ class Inputs:
     unwraps_categories: bool = field(default=False, compare=False)
     """Whether a frame's category column with no known labels gives its values, not its codes."""
     borrows_codes: bool = field(default=False, compare=False)
-    """Whether this is a booster with no labels of its own, which was given another model's."""
+    """Whether its `codes` are another model's, which its own library would not apply."""
 
     @property
     def dimension(self) -> int:

@@ -1,5 +1,6 @@
 """What two models must share before their trees are compared: columns, labels and the link."""
 
+import re
 from dataclasses import replace
 
 from partition_ref.data.labels import Label
@@ -65,13 +66,20 @@ def _check_names(a: Model, b: Model) -> None:
         if isinstance(model.program, Graph) and not model.names:
             _check_places(model.program, partner)
     if a.names and b.names and a.names != b.names:
-        ones, others = (list(map(plain_name, x.axis_names)) for x in (a, b))
-        for axis, (one, other) in enumerate(zip(ones, others, strict=True)):
-            if one != other or a.names[axis] in b.names[:axis] + b.names[axis + 1 :]:
+        for axis, (one, other) in enumerate(zip(a.names, b.names, strict=True)):
+            is_alike = _may_spell(a, one, other) or _may_spell(b, other, one)
+            if one != other and (not is_alike or one in b.names):
                 raise InputError(
                     f"column {axis} is {shown(one)} in a, but {shown(other)} in b, so they do not "
                     "take the same rows"
                 )
+
+
+def _may_spell(model: Model, own: str, name: str) -> bool:
+    """Whether `own` may be a name in which LightGBM, a converter or a port put underscores."""
+    is_converted = model.is_graph or model.origin == "JSON"
+    replaced = r"\W" if is_converted else " " if model.origin == "LightGBM" else ""
+    return bool(re.fullmatch(re.escape(own).replace("_", f"[_{replaced}]"), name))
 
 
 def _check_places(graph: Graph, other: Model) -> None:
@@ -106,13 +114,15 @@ def _with_codes_of(model: Model, other: Model, side: str) -> Model:
             return model
     elif model.codes or not other.codes:
         return model
+    takes_values = model.origin.startswith("scikit-learn")
     for axis, labels in other.category_labels.items():
-        if are_renumbered(labels) and model.origin.startswith("scikit-learn"):
+        if are_renumbered(labels) and takes_values:
             raise InputError(
                 f"{side} takes the numbers in column {shown(other.axis_names[axis])} as they are, "
                 f"but the other model takes {shown(labels)} for categories, and renumbers them"
             )
-    borrows = model.origin in BOOSTERS and any(other.codes)
+    has_texts = any(isinstance(labels[0], str) for labels in other.codes if labels)
+    borrows = (model.origin in BOOSTERS and any(other.codes)) or (takes_values and has_texts)
     return replace(
         model, codes=other.codes, coded_columns=other.coded_columns, borrows_codes=borrows
     )

@@ -159,7 +159,7 @@ def _compare(
     exclusions += ["ties"] * (checker.may_have_ties or may_flip)
     holds_elsewhere = narrower and (is_within_tolerance or (is_rounding_small and not is_proved))
     holds_elsewhere = holds_elsewhere and not checker.has_difference_outside_proof
-    # Given a frame, a booster with no labels would use that frame's own codes, and not these.
+    # A model with no labels would take a frame's own codes or values, and not these codes.
     is_on_codes = a.borrows_codes or b.borrows_codes
     holds_elsewhere = holds_elsewhere and not (is_on_codes or refused)
     is_same = is_proved and is_within_tolerance and not (checker.ties or may_flip or is_on_codes)

@@ -169,7 +169,7 @@ class ModelComparison:
             side = "ab"[self.models[1].borrows_codes]
             return (
                 f"UNDECIDED: the trees match on codes, but {side} has no labels for its "
-                "categories. Given a frame, it would use that frame's own codes."
+                "categories, so it would not give those codes to a frame's categories."
             )
         if self.needed_tolerance is not None:
             is_unbounded = any(x.may_overflow for x in self.models)

@@ -97,7 +97,7 @@ def _of_estimator(estimator: Any) -> Model:
     # With a custom objective function, a classifier predicts raw outputs.
     if hasattr(estimator, "classes_") and not callable(estimator.objective_):
         return model.as_classifier(plain(estimator.classes_))
-    return model
+    return replace(model, classes=())  # Under any objective, a regressor predicts no class.
 
 
 def lightgbm_model(text: str, is_sparse: bool = False) -> Model:

@@ -713,3 +713,44 @@ def test_a_library_that_ignores_the_labels_of_a_frame_contradicts_the_reading(mo
     for check in pr.compare, lambda model, _: assert_same_predictions(model, model.predict):
         with refused("of a frame with its categories reversed", "contradicted"):
             check(booster, booster)
+
+
+@pytest.mark.parametrize("labels", [["1", "2"], ["no", "yes"]])
+def test_scikit_learn_fitted_on_codes_does_not_pass_against_labels(labels):
+    pandas = pytest.importorskip("pandas")
+    codes = np.arange(300) % 2
+    frames = [{"c": pandas.Categorical.from_codes(codes, labels)}, {"c": codes}]
+    a, b = (
+        ensemble.HistGradientBoostingRegressor(max_iter=3).fit(pandas.DataFrame(x), codes)
+        for x in frames
+    )
+    result = pr.compare(a, b, missing=False)
+    assert result.same is None
+    assert "b has no labels" in str(result)
+
+
+def test_only_a_library_that_respells_names_may_differ_in_them():
+    def named(name, library=None):
+        return form(STUMP, features=[name], **({"library": library} if library else {}))
+
+    assert pr.compare(named("t 1"), named("t_1", "LightGBM")).same
+    assert pr.compare(named("t_1", "ONNX"), named("t-1")).same
+    for other in (
+        named("t+1"),
+        named("t_1", "XGBoost"),
+        named("t_1", "LightGBM"),
+        named("t+1", "ONNX"),
+    ):
+        with refused("do not take the same rows"):
+            pr.compare(named("t-1"), other)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"objective": "binary"}, {"objective": "multiclass", "num_class": 3}]
+)
+def test_a_regressor_of_lightgbm_predicts_no_class(settings, tmp_path):
+    model = lightgbm.LGBMRegressor(**LGB, **settings).fit(X, (Y > 0) * 1)
+    assert "Only b predicts classes" in str(pr.compare(model, model.booster_))
+    assert pr.export_model(model, tmp_path / "model.onnx").same
+    (scores,) = onnxruntime.InferenceSession(tmp_path / "model.onnx").run(None, {"X": X})
+    assert np.allclose(scores.ravel(), model.predict(X).ravel(), atol=1e-6)
