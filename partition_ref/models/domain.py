@@ -174,6 +174,8 @@ def stated_domain(
     for axis in whole:
         finite = doubles.intersection(columns[axis], doubles.FINITE + doubles.ONLY_NAN)
         columns[axis] = doubles.moved_up(finite, doubles.whole_from)
+    # A column that is given to a pipeline as float32 holds no other values for either model.
+    typed = frozenset().union(*(model.float32_columns or () for model in models))
     for column, ends in (ranges or {}).items():
         axis, name = _axis(column, models, "a range"), f"the range of {shown(column)}"
         are_unplaced = any(models[0].codes) and not models[0].coded_columns
@@ -182,9 +184,10 @@ def stated_domain(
                 f"{name} may be of categories, but the model does not record which columns its "
                 f"labels {shown(models[0].codes)} belong to"
             )
-        members = (
-            _labelled_range(name, ends, labels[axis]) if axis in labels else _range(name, ends)
-        )
+        if axis in labels:
+            members = _labelled_range(name, ends, labels[axis])
+        else:
+            members = _range(name, ends, numbers == "float32" or axis in typed)
         members = doubles.moved_up(members, doubles.whole_from) if axis in whole else members
         columns[axis] = doubles.intersection(
             columns[axis], doubles.union(members, doubles.ONLY_NAN)
@@ -194,8 +197,6 @@ def stated_domain(
             raise InputError(f"the range of {shown(column)} holds no value that can be compared")
     domain = Domain(tuple(columns), integers=whole)
     domain = domain if missing else domain.without_nan()
-    # A column that is given to a pipeline as float32 holds no other values for either model.
-    typed = frozenset().union(*(model.float32_columns or () for model in models))
     return domain.on_singles(None if numbers == "float32" else typed)
 
 
@@ -230,12 +231,16 @@ def _may_hold_codes(axis: int, models: Sequence[Model]) -> bool:
     return fits and bool(forks)
 
 
-def _range(name: str, ends: Any) -> Doubles:
+def _range(name: str, ends: Any, is_single: bool = False) -> Doubles:
+    """In a column of float32s, an end such as 0.2 is included as the float32 that stands for it."""
     if isinstance(ends, (str, Set)) or len(ends := items(ends, name)) != 2:
         raise InputError(f"{name} is {shown(ends)}, but must be a least and a greatest value")
     low, high = ends
     low, high = ("-inf" if low is None else low), ("inf" if high is None else high)
-    return doubles.between(float_from(low, name), float_from(high, name))
+    low, high = float_from(low, name), float_from(high, name)
+    if is_single and low <= high:
+        low, high = min(low, nearest_single(low)), max(high, nearest_single(high))
+    return doubles.between(low, high)
 
 
 def _labelled_range(name: str, ends: Any, labels: Sequence[Any]) -> Doubles:

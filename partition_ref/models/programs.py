@@ -108,6 +108,8 @@ class Estimator:
     """A pipeline's last step."""
     singles: frozenset[int] = frozenset()
     """The columns that it is given as float32."""
+    objects: frozenset[int] = frozenset()
+    """The columns that it is given as Python objects, even if they hold no text."""
     gives_frames: bool = False
     """A pipeline that passes frames on is also fed one, because it then rejects fewer values."""
     needs_sparse: bool = False
@@ -146,7 +148,10 @@ class Estimator:
             return installed("scipy.sparse").csr_matrix(matrix)
         if len(self.singles) == matrix.shape[1]:
             matrix = matrix.astype("float32")
-        cells = matrix.astype(object) if self.labels else matrix
+        objects = {*self.labels, *self.objects}
+        cells = matrix.astype(object) if objects else matrix
+        for axis in self.singles & objects:
+            cells[:, axis] = matrix[:, axis].astype("float32").tolist()
         for axis, labels in self.labels.items():
             cells[:, axis] = _texts(matrix[:, axis], labels, math.nan)
         is_mixed = 0 < len(self.singles) < matrix.shape[1]
@@ -158,9 +163,9 @@ class Estimator:
                 dtypes = {
                     name: "float32" if axis in self.singles else "float64"
                     for axis, name in enumerate(frame.columns)
-                    if axis not in self.labels
+                    if axis not in objects
                 }
-                return frame.astype(dtypes) if self.labels or is_mixed else frame
+                return frame.astype(dtypes) if objects or is_mixed else frame
         return cells
 
 

@@ -39,7 +39,8 @@ def scope(
     for what, names in _categories(models, domain).items():
         text += f", {what} in {shown(names)}"
     text += "".join(f", {x}" for x in _assumptions(models, known))
-    if any(takes_nan) and (typed := max(x.unwrapped_columns_in(data) for x in models)):
+    typed = max(x.unwrapped_columns_in(data) or _fitted_on_gaps(x) for x in models)
+    if any(takes_nan) and typed:
         text += f", but no gap in the category columns {shown(typed)} (pandas may make it −2⁶³)"
     if not (labels := {axis: x for axis, x in labels.items() if not is_text(x)}):
         return text
@@ -51,6 +52,14 @@ def scope(
     text += " (a row below has codes too, where XGBoost cut the labels)" * is_cut
     is_fixed = any(x.needs_own_categories for x in models)
     return text + ". A frame must list just those, in that order" * is_fixed
+
+
+def _fitted_on_gaps(model: Model) -> list[str]:
+    """The columns whose splits suggest that pandas gave the model a gap as −2⁶³."""
+    low, high = doubles.key_of(-(2.0**63)), doubles.key_of(-(2.0**53))
+    routings = (tree.routings for tree in model.trees if model.unwraps_categories)
+    axes = {x.axes[i] for x in routings for i, edge in enumerate(x.edges) if low <= edge < high}
+    return [model.axis_names[axis] for axis in sorted(axes)]
 
 
 def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]:

@@ -18,6 +18,7 @@ from partition_ref.models.readers.sklearn_nodes import (
     categories_of,
     check_understood,
     depends_on_type,
+    fitted_categories,
     histogram_nodes,
     tree_nodes,
 )
@@ -78,7 +79,9 @@ def sklearn_model(estimator: Any, singles: frozenset[int] = frozenset()) -> Mode
     categories, _ = categories_of(estimator)
     if sum(depends_on_type(labels, axis in singles) for axis, labels in categories.items()):
         model = replace(model, float32_columns=singles, retyped=partial(sklearn_model, estimator))
-    return replace(model, program=Estimator(estimator, model.category_labels, singles=singles))
+    objects = frozenset(i for i, x in fitted_categories(estimator).items() if x.dtype == object)
+    program = Estimator(estimator, model.category_labels, singles=singles, objects=objects)
+    return replace(model, program=program)
 
 
 def _add_tree(

@@ -42,21 +42,26 @@ def check_understood(estimator: Any) -> None:
     check_parameters(estimator, "sklearn", _PARAMETERS.split())
 
 
+def fitted_categories(estimator: Any) -> dict[int, Any]:
+    """For each category column, the array of labels in the estimator's own encoder."""
+    if (flags := getattr(estimator, "is_categorical_", None)) is None:
+        return {}
+    if getattr(estimator, "_preprocessor", None) is None:
+        raise unreadable("one tree of a forest that keeps the labels of its categories")
+    encoders = estimator._preprocessor.named_transformers_
+    arrays = encoders["encoder" if "encoder" in encoders else "categorical"].categories_
+    return dict(zip(flags.nonzero()[0].tolist(), arrays, strict=True))
+
+
 def categories_of(estimator: Any) -> tuple[Categories, Codes]:
     """Each category column's values and labels.
 
     In a row, a numeric category appears as itself, and a text category as its code.
     """
-    if (flags := getattr(estimator, "is_categorical_", None)) is None:
-        return {}, ()
-    if getattr(estimator, "_preprocessor", None) is None:
-        raise unreadable("one tree of a forest that keeps the labels of its categories")
-    encoders = estimator._preprocessor.named_transformers_
-    found = iter(encoders["encoder" if "encoder" in encoders else "categorical"].categories_)
     categories: dict[int, Sequence[float]] = {}
     codes: dict[int, tuple[str, ...]] = {}
-    for axis in (axis for axis, flag in enumerate(flags) if flag):
-        labels = [x for x in plain(next(found)) if x == x]
+    for axis, fitted in fitted_categories(estimator).items():
+        labels = [x for x in plain(fitted) if x == x]
         if labels and all(isinstance(x, str) for x in labels):
             categories[axis], codes[axis] = range(len(labels)), tuple(labels)
         elif odd := [x for x in labels if not isinstance(x, (int, float)) or float(x) != x]:

@@ -82,6 +82,7 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
         model.category_labels,
         final=final,
         singles=singles,
+        objects=frozenset(reader.needs_objects),
         gives_frames=gives_frames,
         names=model.names,
         # Only sparse input makes a mere choice of columns sparse.

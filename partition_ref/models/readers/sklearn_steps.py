@@ -40,6 +40,8 @@ class StepReader:
         """Whether the steps may give other values for a float32 than for the same double."""
         self.needs_floats: set[int] = set()
         """The columns whose fill value would lose its fraction in an array of integers."""
+        self.needs_objects: set[int] = set()
+        """The columns that an encoder takes only as Python objects, such as flags with gaps."""
 
     def after(self, step: Any, features: list[Feature]) -> list[Feature]:
         if step is None or isinstance(step, str):
@@ -138,8 +140,10 @@ class StepReader:
             [self.inputs.key(feature, label) for label in labels]
             for feature, labels in zip(features, categories, strict=True)
         ]
-        for feature, labels in zip(features, categories, strict=True):
+        for feature, labels, fitted in zip(features, categories, step.categories_, strict=True):
             self.depends_on_type |= depends_on_type(labels, feature.dtype == "float32")
+            if fitted.dtype == object and feature.dtype != "object":
+                self.needs_objects.add(feature.axis)
         if is_strict := step.handle_unknown == "error":
             for feature, own in zip(features, keys, strict=True):
                 self.inputs.require(feature, points(own))

@@ -285,7 +285,7 @@ def test_links_and_classes():
         ({"codes": [["y", "x"]]}, {}, "a's codes stand for"),
         ({}, {"ranges": {"w": (0, 1)}}, "the column 'w'"),
         ({}, {"ranges": {"u": (1, 0)}}, "holds no value"),
-        ({}, {"ranges": {"u": (0.1, 0.1)}, "numbers": "float32"}, "holds no value"),
+        ({}, {"ranges": {"u": (0.1, 0.9)}, "integers": ["u"]}, "holds no value"),
         ({}, {"ranges": {"u": (0,)}}, "a least and a greatest"),
         ({}, {"numbers": "exact"}, "`numbers` is 'exact'"),
     ],

@@ -754,3 +754,45 @@ def test_a_regressor_of_lightgbm_predicts_no_class(settings, tmp_path):
     assert pr.export_model(model, tmp_path / "model.onnx").same
     (scores,) = onnxruntime.InferenceSession(tmp_path / "model.onnx").run(None, {"X": X})
     assert np.allclose(scores.ravel(), model.predict(X).ravel(), atol=1e-6)
+
+
+def test_a_range_keeps_an_end_that_rounds_outwards():
+    """The float32 for 0.2 is 0.20000000298, and that for 0.7 is 0.69999998808."""
+    for threshold, other, ends in (0.2, 1, (0, 0.2)), (0.69999999, 0, (0.7, 1)):
+        a, b = (form(cut(0, x, 1, 2)) for x in (threshold, other))
+        assert pr.compare(a, b, ranges={0: ends}).same
+        assert pr.compare(a, b, ranges={0: ends}, numbers="float32").same is False
+
+
+def test_a_model_fitted_on_what_pandas_makes_of_a_gap_says_so_without_data():
+    model = tree.DecisionTreeRegressor().fit([[0, 10], [0, -(2**63)]], [1, 9])
+    assert "no gap in the category columns ['x1']" in pr.compare(model, model).scope
+    assert "no gap" not in pr.compare(model.fit([[0, 10], [0, -5]], [1, 9]), model).scope
+
+
+@pytest.mark.parametrize("has_text", [False, True])
+def test_an_encoder_of_flags_with_gaps_is_run_on_objects(has_text, tmp_path):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"smoker": [True, False, np.nan], "city": ["a", "a", "a"]})
+    frame = frame if has_text else frame[["smoker"]]
+    encoder = sklearn.preprocessing.OneHotEncoder(handle_unknown="ignore")
+    model = pipeline.make_pipeline(encoder, tree.DecisionTreeRegressor()).fit(frame, [1, 2, 3])
+    assert pr.import_model(model).raw(frame) == [(1,), (2,), (3,)]
+    assert pr.export_model(model, tmp_path / "model.onnx").same
+    assert pr.compare(model, tmp_path / "model.onnx", data=frame).data.differing == ()
+    booster = ensemble.HistGradientBoostingRegressor(categorical_features=list(frame), max_iter=2)
+    assert pr.compare(booster.fit(frame, [1, 2, 3]), booster).same
+
+
+def test_objects_are_rounded_where_a_pipeline_is_read_for_float32(tmp_path):
+    pandas = pytest.importorskip("pandas")
+    frame, steps = (
+        pandas.DataFrame({"smoker": [True, False, np.nan], "age": 1}),
+        sklearn.preprocessing,
+    )
+    columns = sklearn.compose.make_column_transformer(
+        (steps.OneHotEncoder(), ["smoker", "city"]), (steps.StandardScaler(), ["age"])
+    )
+    model = pipeline.make_pipeline(columns, tree.DecisionTreeRegressor())
+    model.fit(frame.assign(city="a"), [1, 2, 3])
+    assert pr.export_model(model, tmp_path / "model.onnx", numbers="float32").same
