@@ -98,7 +98,7 @@ def count_rows(checker: RowChecker, data: Rows) -> tuple[RowCounts, list[list[fl
             group = "differing" if differs else "changing" if changes else "tied" * is_tied
             group = group or "misread" * checker.is_misread_alone(evidence)
             if i in wanted or (group and examined[group] < SUSPECTS):
-                input_cause = _input_cause(block, ones[i], others[i], done + i)
+                input_cause = _input_cause(block, ones[i], others[i], written_rows[i], done + i)
                 checker.examine(evidence._replace(input_cause=input_cause))
                 examined[group] += 1
                 starts[done + i] = list(written_rows[i])
@@ -170,7 +170,10 @@ def _read(
     readers: Sequence[Model], block: Rows, first: int, domain: Domain
 ) -> tuple[Any, Any, _Rows, bool]:
     """The rows as a converts them, as b does, and as written; and whether we rounded them."""
-    written = replace(readers[0], absent="zero", integers="float64", objects="float64")
+    are_gaps = domain.has_nan and all(x.absent == "missing" for x in readers)
+    written = replace(
+        readers[0], absent="missing" if are_gaps else "zero", integers="float64", objects="float64"
+    )
     ways = [
         (
             is_sparse(block) and x.absent,
@@ -189,12 +192,12 @@ def _read(
 
 
 def _input_cause(
-    block: Rows, one: Sequence[float], other: Sequence[float], number: int
+    block: Rows, one: Sequence[float], other: Sequence[float], written: Sequence[float], number: int
 ) -> tuple[WitnessKind, str] | None:
-    """The cause, if the two libraries convert the same row of the data to different numbers."""
+    """The cause, if the libraries convert a row of the data differently, or take a 0 for NaN."""
     for axis, (x, y) in enumerate(zip(one, other, strict=True)):
-        if key_of(x) != key_of(y):
-            is_absent = is_sparse(block) and (x != x or y != y)
+        is_absent = is_sparse(block) and (x != x or y != y) and written[axis] == 0
+        if is_absent or key_of(x) != key_of(y):
             cell = f"the {'absent entry' if is_absent else 'value'} in column {axis}"
             return "sparse" if is_absent else "cast", (
                 f"in row {number} (from 0) of the data, a takes {cell} for {x}, and b for {y}"

@@ -8,7 +8,7 @@ from partition_ref.errors import shown
 from partition_ref.models import doubles
 from partition_ref.models.categories import NAN_TEXT, are_truncated, is_text
 from partition_ref.models.domain import ORDINARY, Domain
-from partition_ref.models.model import Model
+from partition_ref.models.model import BOOSTERS, Model
 
 _LAST_WHOLE_SINGLE = 2**24  # Past this, not every integer is a float32.
 
@@ -38,7 +38,7 @@ def scope(
         text += f", with only whole numbers in {shown(whole)}"
     for what, names in _categories(models, domain).items():
         text += f", {what} in {shown(names)}"
-    text += "".join(f", {x}" for x in _assumptions(models, known))
+    text += "".join(f", {x}" for x in _assumptions(models, known, missing))
     typed = max(x.unwrapped_columns_in(data) or _fitted_on_gaps(x) for x in models)
     if any(takes_nan) and typed:
         text += f", but no gap in the category columns {shown(typed)} (pandas may make it −2⁶³)"
@@ -62,15 +62,22 @@ def _fitted_on_gaps(model: Model) -> list[str]:
     return [model.axis_names[axis] for axis in sorted(axes)]
 
 
-def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]:
-    """How the rows must be given, where a library would read another form of them differently."""
+def _codes_assumed(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]:
+    """Which categories must be given as codes, since no labels are known for them."""
     coded = {axis for x in models for axis in x.columns_of_codes | x.passes_codes}
     if any(models[0].codes) and not models[0].coded_columns:
         yield "categories as codes"
     elif unlabelled := sorted(coded - models[0].category_labels.keys()):
         yield f"categories as codes in {shown([names[axis] for axis in unlabelled])}"
+    elif models[0].origin != models[-1].origin and any(map(_takes_own_codes, models)):
+        yield "any categories as codes"
+
+
+def _assumptions(models: Sequence[Model], names: Sequence[str], missing: bool) -> Iterator[str]:
+    """How the rows must be given, where a library would read another form of them differently."""
+    yield from _codes_assumed(models, names)
     reads_gaps = any(x.origin == "XGBoost" and x.absent != "zero" for x in models)
-    if reads_gaps and any(x.absent != "missing" for x in models):
+    if reads_gaps and not (missing and all(x.absent == "missing" for x in models)):
         yield "in dense rows (an absent entry is NaN to XGBoost)"
     elif any(x.float32_columns is not None for x in models):
         yield "in dense rows"  # A scaler rounds otherwise on a sparse matrix.
@@ -90,6 +97,11 @@ def _assumptions(models: Sequence[Model], names: Sequence[str]) -> Iterator[str]
     if rounded:
         kinds = " or of ".join(rounded)
         yield f"given as native float64 or float32 (LightGBM rounds an array of {kinds} to float32)"
+
+
+def _takes_own_codes(model: Model) -> bool:
+    """Whether a frame's category column would be taken as its codes, even one of numbers."""
+    return model.origin in BOOSTERS and not (any(model.codes) or model.unwraps_categories)
 
 
 def _splits_tiny_values(model: Model) -> bool:

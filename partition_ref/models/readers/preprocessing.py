@@ -83,10 +83,17 @@ class Preprocessing:
             builder.add(nodes.__getitem__, name=tree.ids.__getitem__, **role)
         return tuple(builder.trees)
 
+    @property
+    def mixed(self) -> frozenset[int]:
+        """The columns in which the steps have met both text and numbers."""
+        return frozenset(self._numeric & self.codes.keys())
+
     def fields(self) -> dict[str, Any]:
         """The fields of a `Model` that describe its input, once every step and tree is read."""
-        if mixed := self._numeric & self.codes.keys():
-            raise unreadable(f"a model that takes column {min(mixed)} as both text and numbers")
+        if self.mixed:
+            raise unreadable(
+                f"a model that takes column {min(self.mixed)} as both text and numbers"
+            )
         texts = sorted(self.codes)
         # A column that is dropped is read as 0, so the steps must accept that.
         unused = set(range(self.dimension)) - self._used - self.codes.keys()

@@ -118,8 +118,10 @@ def _average(estimator: Any, builder: TreeBuilder) -> dict[str, Any]:
     takes_nan = bool(trees[0]._support_missing_values([[math.nan]])) if _is_tree(trees[0]) else True
     categories, codes = categories_of(estimator)
     for number, tree in enumerate(trees):
-        if not _is_tree(tree):
-            raise unreadable(f"an ensemble of {type(tree).__name__}")
+        if not _is_tree(tree) or hasattr(tree, "classes_") != bool(count):
+            raise unreadable(
+                f"a {type(estimator).__name__} that is an ensemble of {type(tree).__name__}"
+            )
         columns = every if subsets is None else subsets[number].tolist()
         if subsets is not None:  # Each tree of bagging finds its own categories.
             categories, labels = categories_of(tree)

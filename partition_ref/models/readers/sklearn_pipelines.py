@@ -52,14 +52,11 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
         return last
     _check_last(last, final)
     first = next((x for x in steps if hasattr(x, "n_features_in_")), None)
-    inputs = Preprocessing(last.dimension if first is None else first.n_features_in_)
-    reader = StepReader(inputs)
-    features = [
-        Feature(axis, "float64").cast("float32" if axis in singles else "float64")
-        for axis in range(inputs.dimension)
-    ]
-    for step in steps:
-        features = reader.after(step, features)
+    dimension = last.dimension if first is None else first.n_features_in_
+    reader, features = _followed(steps, dimension, singles, frozenset())
+    if numeric := reader.inputs.mixed:  # Only a later encoder shows that a column holds numbers.
+        reader, features = _followed(steps, dimension, singles, numeric)
+    inputs = reader.inputs
     if len(features) != last.dimension:
         raise InputError("the pipeline's last step was fitted on another number of columns")
     # This refuses float32 for a column that the last step can take only as doubles.
@@ -101,6 +98,20 @@ def pipeline_model(pipeline: Any, last: Model, singles: frozenset[int] = frozens
     return replace(model, program=program, absent=None, needs_floats=frozenset(reader.needs_floats))
 
 
+def _followed(
+    steps: Sequence[Any], dimension: int, singles: frozenset[int], numeric: frozenset[int]
+) -> tuple[StepReader, list[Feature]]:
+    """The features that the steps make of the input, and the reader that followed them."""
+    reader = StepReader(Preprocessing(dimension), numeric)
+    features = [
+        Feature(axis, "float64").cast("float32" if axis in singles else "float64")
+        for axis in range(dimension)
+    ]
+    for step in steps:
+        features = reader.after(step, features)
+    return reader, features
+
+
 def _check_last(last: Model, final: Any) -> None:
     if any(last.codes):
         raise unreadable("a pipeline before a model that gives its categories codes")
@@ -139,7 +150,8 @@ def _check_steps(
         stored, absent = given.tocoo(), math.nan if model.absent == "missing" else 0.0
         given = numpy.full(stored.shape, absent)
         given[stored.row, stored.col] = stored.data
-    columns = numpy.asarray(given, float).T.tolist()
+    with library_call("the pipeline's steps give something other than numbers"):
+        columns = numpy.asarray(given, float).T.tolist()
     if len(columns) != len(features):
         raise unreadable(
             f"a pipeline whose steps give {len(columns)} columns, against our reading,"

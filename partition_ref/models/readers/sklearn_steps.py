@@ -22,6 +22,8 @@ from partition_ref.models.understood import check_parameters, unreadable
 _SCALERS = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
 _ENCODERS = ("OneHotEncoder", "OrdinalEncoder")
 _CHANGING = (*_SCALERS, *_ENCODERS, "SimpleImputer")
+# It stands for a text among numbers, which an encoder cannot sort and so has never met.
+_NO_CATEGORY = sys.float_info.max
 _PARAMETERS = """
     with_mean with_std feature_range clip with_centering with_scaling quantile_range
     unit_variance missing_values strategy fill_value add_indicator keep_empty_features categories
@@ -33,8 +35,9 @@ _PARAMETERS = """
 class StepReader:
     """Follows features through fitted transformers, and tells `inputs` what those reject."""
 
-    def __init__(self, inputs: Preprocessing) -> None:
-        self.inputs = inputs
+    def __init__(self, inputs: Preprocessing, numeric: frozenset[int]) -> None:
+        """The `numeric` columns hold only numbers, although an imputer may fill them with text."""
+        self.inputs, self._numeric = inputs, numeric
         self.changes_values = False
         self.depends_on_type = False
         """Whether the steps may give other values for a float32 than for the same double."""
@@ -122,6 +125,8 @@ class StepReader:
                 # From 1.8, a fill value is first cast to the type that the imputer was fitted on.
                 (fill,) = fills[i : i + 1].astype(getattr(step, "_fill_dtype", fills.dtype))
                 self.depends_on_type |= not isinstance(fill, str)
+                if isinstance(fill, str) and feature.axis in self._numeric:
+                    fill = _NO_CATEGORY
                 value = self.inputs.value(feature, plain(fill))
                 if keeps_type and value % 1 and marker == marker:
                     self.needs_floats.add(feature.axis)

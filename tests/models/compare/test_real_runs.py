@@ -796,3 +796,52 @@ def test_objects_are_rounded_where_a_pipeline_is_read_for_float32(tmp_path):
     model = pipeline.make_pipeline(columns, tree.DecisionTreeRegressor())
     model.fit(frame.assign(city="a"), [1, 2, 3])
     assert pr.export_model(model, tmp_path / "model.onnx", numbers="float32").same
+
+
+def test_sparse_rows_have_gaps_for_two_models_of_xgboost():
+    flags = (X > 0) * 1.0
+    a, b = (
+        xgboost.XGBRegressor(n_estimators=2, tree_method=x).fit(flags[:, :2], flags[:, :2] @ [1, 2])
+        for x in ("exact", "hist")
+    )
+    rows, whole = pytest.importorskip("scipy.sparse").csr_matrix(flags[:, :2]), {"integers": [0, 1]}
+    assert "in dense rows" in pr.compare(a, b, missing=False, **whole).scope
+    assert {x.kind for x in pr.compare(a, b, missing=False, data=rows, **whole).witnesses} == {
+        "sparse"
+    }
+    for witness in pr.compare(a, b, data=rows, **whole).witnesses:
+        assert a.predict([witness.row]) != b.predict([witness.row])
+
+
+def test_the_report_says_that_a_booster_takes_any_category_as_its_code(tmp_path):
+    model = xgboost.XGBRegressor(**XGB).fit(X, Y)
+    assert "any categories as codes" in pr.export_model(model, tmp_path / "model.onnx").scope
+    assert "codes" not in pr.compare(model, model).scope
+
+
+def test_bagging_of_the_other_kind_of_tree_is_refused():
+    for model in (
+        ensemble.BaggingClassifier(tree.DecisionTreeRegressor(), 2),
+        ensemble.BaggingRegressor(tree.DecisionTreeClassifier(), 2),
+    ):
+        with refused("an ensemble of DecisionTree", "unsupported-model"):
+            pr.import_model(model.fit(X, (Y > 0) * 1))
+
+
+@pytest.mark.parametrize("unknown", ["ignore", "error"])
+def test_a_text_that_fills_a_column_of_numbers_is_an_unknown_category(unknown, tmp_path):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"deck": [0, 1, 2, 0], "sex": ["f", "m", "f", np.nan]})
+    model = pipeline.make_pipeline(
+        sklearn.impute.SimpleImputer(strategy="constant", fill_value="missing"),
+        sklearn.preprocessing.OneHotEncoder(handle_unknown=unknown),
+        tree.DecisionTreeRegressor(random_state=0),
+    ).fit(frame, [1, 2, 3, 4])
+    assert pr.export_model(model, tmp_path / "model.onnx").same
+    read, gappy = pr.import_model(model), frame.assign(deck=np.nan)
+    assert read.raw(frame) == [(1,), (2,), (3,), (4,)]
+    if unknown == "ignore":
+        assert [x for (x,) in read.raw(gappy)] == model.predict(gappy).tolist()
+    else:
+        with refused("own library raises an error"):
+            read.raw(gappy)
