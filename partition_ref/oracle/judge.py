@@ -20,6 +20,8 @@ from partition_ref.oracle.cases import Case
 from partition_ref.oracle.floats import DOUBLE, SINGLE, Floats, size_of
 from partition_ref.oracle.operation import Copied
 
+_DOUBLE_DIGITS = 17
+
 
 @dataclass(frozen=True)
 class Level:
@@ -51,7 +53,10 @@ class Level:
         else:
             leading = size_of(true).decimal(1, rounding="down").adjusted()
             tolerance = Fraction(10) ** (leading + 1 - self.digits)
-        return given - tolerance <= true <= given + tolerance
+        # This settles most replies. To compare the real itself could take twice the digits.
+        low, high = true.enclosure((self.digits or _DOUBLE_DIGITS) + 2)
+        least, most = given - tolerance, given + tolerance
+        return (least <= low and high <= most) or least <= true <= most
 
     def __str__(self) -> str:
         if self.digits is None:
