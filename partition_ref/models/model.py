@@ -194,6 +194,10 @@ class Model(Inputs):
         return self.origin == "XGBoost"
 
     @property
+    def misreads_byte_order(self) -> bool:
+        return self.is_graph or self.origin == "XGBoost"
+
+    @property
     def matches_labels_in_order(self) -> bool:
         return self.origin == "LightGBM" and not any(map(is_text, self.codes))
 

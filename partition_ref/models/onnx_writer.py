@@ -7,6 +7,7 @@ disagree about the classifier's labels and about chains of equality tests, but n
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from partition_ref.data.columns import nearest_double
@@ -29,6 +30,9 @@ def obstacle(model: Model) -> str | None:
         return "it has no trees"
     if "" in model.axis_names and any(map(is_text, model.codes)):
         return "each column would be an input, and the name of one is empty"
+    for text in map(str, chain(model.classes, model.axis_names, *filter(None, model.codes))):
+        if text.encode(errors="ignore").decode() != text:
+            return f"the text {shown(text)} cannot be encoded as UTF-8"
     is_whole = all(
         isinstance(x, (int, float)) and abs(x) < 2**63 and x % 1 == 0 for x in model.classes
     )

@@ -151,6 +151,11 @@ class Inputs:
         return False
 
     @property
+    def misreads_byte_order(self) -> bool:
+        """Whether the library takes an array in the other byte order for a native one."""
+        return False
+
+    @property
     def is_graph(self) -> bool:
         return False
 
@@ -184,6 +189,11 @@ class Inputs:
         `first` is the number of the first row in messages. Many rows are returned as a `Matrix`,
         if NumPy is installed.
         """
+        if not getattr(getattr(X, "dtype", None), "isnative", True) and self.misreads_byte_order:
+            raise InputError(
+                f"X has the type {X.dtype.str}, whose byte order XGBoost and onnxruntime misread. "
+                f'Give X.astype("{X.dtype.name}"), here and to the libraries'
+            )
         rows: Sequence[Sequence[float]] = X if self._needs_no_reading(X) else self.rows(X)
         suspects: Sequence[int] = range(len(rows))
         accepted = [own.members() for own in self.accepts]

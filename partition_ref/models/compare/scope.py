@@ -8,7 +8,7 @@ from partition_ref.errors import shown
 from partition_ref.models import doubles
 from partition_ref.models.categories import NAN_TEXT, are_truncated, is_text
 from partition_ref.models.domain import ORDINARY, Domain
-from partition_ref.models.model import BOOSTERS, Model
+from partition_ref.models.model import BOOSTERS, LARGEST, Model
 
 _LAST_WHOLE_SINGLE = 2**24  # Past this, not every integer is a float32.
 
@@ -39,6 +39,8 @@ def scope(
     for what, names in _categories(models, domain).items():
         text += f", {what} in {shown(names)}"
     text += "".join(f", {x}" for x in _assumptions(models, known, missing))
+    if models[0].sums != models[-1].sums and any(map(_may_outgrow_singles, models)):
+        text += ", but for any prediction past 3.4e38 (a float32 overflows there)"
     typed = max(x.unwrapped_columns_in(data) or _fitted_on_gaps(x) for x in models)
     if any(takes_nan) and typed:
         text += f", but no gap in the category columns {shown(typed)} (pandas may make it −2⁶³)"
@@ -52,6 +54,14 @@ def scope(
     text += " (a row below has codes too, where XGBoost cut the labels)" * is_cut
     is_fixed = any(x.needs_own_categories for x in models)
     return text + ". A frame must list just those, in that order" * is_fixed
+
+
+def _may_outgrow_singles(model: Model) -> bool:
+    """Whether the link may take a raw output beyond the largest float32."""
+    if model.link.name not in ("exp", "signed square"):
+        return False
+    ends = [end for x in model.output_ranges for end in (x.low, x.high)]
+    return any(abs(x) > LARGEST["float32"] / 2 for x in model.link.of(ends))
 
 
 def _fitted_on_gaps(model: Model) -> list[str]:

@@ -845,3 +845,30 @@ def test_a_text_that_fills_a_column_of_numbers_is_an_unknown_category(unknown, t
     else:
         with refused("own library raises an error"):
             read.raw(gappy)
+
+
+def test_an_array_in_the_other_byte_order_is_refused_where_it_would_be_misread(tmp_path):
+    model, swapped = tree.DecisionTreeRegressor().fit(X, Y), X.astype(X.dtype.newbyteorder())
+    pr.export_model(model, tmp_path / "model.onnx")
+    assert pr.compare(model, model, data=swapped).same
+    for other in tmp_path / "model.onnx", xgboost.XGBRegressor(**XGB).fit(X, Y):
+        with refused('Give X.astype("float64")'):
+            pr.compare(model, other, data=swapped)
+
+
+@pytest.mark.parametrize(
+    ("link", "small", "large"), [("exp", 80, 89), ("signed square", 1e19, -2e19)]
+)
+def test_the_report_says_if_only_one_link_may_overflow(link, small, large):
+    def scope(leaf, sums):
+        a, b = (form(cut(0, 0, 0, leaf), link=link, sums=x) for x in ("float64", sums))
+        return pr.compare(a, b).scope
+
+    assert "past 3.4e38" in scope(large, "float32")
+    assert "past 3.4e38" not in scope(small, "float32") + scope(large, "float64")
+
+
+def test_a_text_that_utf_8_cannot_hold_is_not_exported(tmp_path):
+    model = tree.DecisionTreeClassifier().fit([[0], [1]], ["a", "a\udc80"])
+    with refused("cannot be encoded", "not-proved"):
+        pr.export_model(model, tmp_path / "model.onnx")
