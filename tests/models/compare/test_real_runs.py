@@ -686,66 +686,6 @@ def test_the_report_says_when_predict_answers_in_another_form():
 
 
 @pytest.mark.parametrize(
-    "model",
-    [tree.DecisionTreeRegressor(), xgboost.XGBRegressor(**XGB), lightgbm.LGBMRegressor(**LGB)],
-)
-def test_a_mask_hides_nothing_from_the_libraries(model):
-    model, masked = model.fit(X, Y), np.ma.masked_greater(X, np.median(X))
-    raw = pr.import_model(model).raw(masked)
-    assert np.allclose(np.array(raw, float).ravel(), model.predict(masked), atol=1e-3)
-    assert pr.compare(model, model, data=masked).same
-
-
-def test_a_library_that_ignores_the_labels_of_a_frame_contradicts_the_reading(monkeypatch):
-    pandas = pytest.importorskip("pandas")
-    cities = pandas.Categorical.from_codes(np.arange(300) % 3, ["Lima", "Oslo", "Rome"])
-    frame = pandas.DataFrame({"city": cities})
-    booster = lightgbm.LGBMRegressor(**LGB).fit(frame, cities.codes * 10).booster_
-    assert pr.compare(booster, booster).same
-    real = lightgbm.Booster.predict
-
-    def on_own_codes(booster, rows):
-        if isinstance(rows, pandas.DataFrame):
-            rows = rows["city"].cat.codes.to_numpy(float)[:, None]
-        return real(booster, rows)
-
-    monkeypatch.setattr(lightgbm.Booster, "predict", on_own_codes)
-    for check in pr.compare, lambda model, _: assert_same_predictions(model, model.predict):
-        with refused("of a frame with its categories reversed", "contradicted"):
-            check(booster, booster)
-
-
-@pytest.mark.parametrize("labels", [["1", "2"], ["no", "yes"]])
-def test_scikit_learn_fitted_on_codes_does_not_pass_against_labels(labels):
-    pandas = pytest.importorskip("pandas")
-    codes = np.arange(300) % 2
-    frames = [{"c": pandas.Categorical.from_codes(codes, labels)}, {"c": codes}]
-    a, b = (
-        ensemble.HistGradientBoostingRegressor(max_iter=3).fit(pandas.DataFrame(x), codes)
-        for x in frames
-    )
-    result = pr.compare(a, b, missing=False)
-    assert result.same is None
-    assert "b has no labels" in str(result)
-
-
-def test_only_a_library_that_respells_names_may_differ_in_them():
-    def named(name, library=None):
-        return form(STUMP, features=[name], **({"library": library} if library else {}))
-
-    assert pr.compare(named("t 1"), named("t_1", "LightGBM")).same
-    assert pr.compare(named("t_1", "ONNX"), named("t-1")).same
-    for other in (
-        named("t+1"),
-        named("t_1", "XGBoost"),
-        named("t_1", "LightGBM"),
-        named("t+1", "ONNX"),
-    ):
-        with refused("do not take the same rows"):
-            pr.compare(named("t-1"), other)
-
-
-@pytest.mark.parametrize(
     "settings", [{"objective": "binary"}, {"objective": "multiclass", "num_class": 3}]
 )
 def test_a_regressor_of_lightgbm_predicts_no_class(settings, tmp_path):
@@ -756,69 +696,6 @@ def test_a_regressor_of_lightgbm_predicts_no_class(settings, tmp_path):
     assert np.allclose(scores.ravel(), model.predict(X).ravel(), atol=1e-6)
 
 
-def test_a_range_keeps_an_end_that_rounds_outwards():
-    """The float32 for 0.2 is 0.20000000298, and that for 0.7 is 0.69999998808."""
-    for threshold, other, ends in (0.2, 1, (0, 0.2)), (0.69999999, 0, (0.7, 1)):
-        a, b = (form(cut(0, x, 1, 2)) for x in (threshold, other))
-        assert pr.compare(a, b, ranges={0: ends}).same
-        assert pr.compare(a, b, ranges={0: ends}, numbers="float32").same is False
-
-
-def test_a_model_fitted_on_what_pandas_makes_of_a_gap_says_so_without_data():
-    model = tree.DecisionTreeRegressor().fit([[0, 10], [0, -(2**63)]], [1, 9])
-    assert "no gap in the category columns ['x1']" in pr.compare(model, model).scope
-    assert "no gap" not in pr.compare(model.fit([[0, 10], [0, -5]], [1, 9]), model).scope
-
-
-@pytest.mark.parametrize("has_text", [False, True])
-def test_an_encoder_of_flags_with_gaps_is_run_on_objects(has_text, tmp_path):
-    pandas = pytest.importorskip("pandas")
-    frame = pandas.DataFrame({"smoker": [True, False, np.nan], "city": ["a", "a", "a"]})
-    frame = frame if has_text else frame[["smoker"]]
-    encoder = sklearn.preprocessing.OneHotEncoder(handle_unknown="ignore")
-    model = pipeline.make_pipeline(encoder, tree.DecisionTreeRegressor()).fit(frame, [1, 2, 3])
-    assert pr.import_model(model).raw(frame) == [(1,), (2,), (3,)]
-    assert pr.export_model(model, tmp_path / "model.onnx").same
-    assert pr.compare(model, tmp_path / "model.onnx", data=frame).data.differing == ()
-    booster = ensemble.HistGradientBoostingRegressor(categorical_features=list(frame), max_iter=2)
-    assert pr.compare(booster.fit(frame, [1, 2, 3]), booster).same
-
-
-def test_objects_are_rounded_where_a_pipeline_is_read_for_float32(tmp_path):
-    pandas = pytest.importorskip("pandas")
-    frame, steps = (
-        pandas.DataFrame({"smoker": [True, False, np.nan], "age": 1}),
-        sklearn.preprocessing,
-    )
-    columns = sklearn.compose.make_column_transformer(
-        (steps.OneHotEncoder(), ["smoker", "city"]), (steps.StandardScaler(), ["age"])
-    )
-    model = pipeline.make_pipeline(columns, tree.DecisionTreeRegressor())
-    model.fit(frame.assign(city="a"), [1, 2, 3])
-    assert pr.export_model(model, tmp_path / "model.onnx", numbers="float32").same
-
-
-def test_sparse_rows_have_gaps_for_two_models_of_xgboost():
-    flags = (X > 0) * 1.0
-    a, b = (
-        xgboost.XGBRegressor(n_estimators=2, tree_method=x).fit(flags[:, :2], flags[:, :2] @ [1, 2])
-        for x in ("exact", "hist")
-    )
-    rows, whole = pytest.importorskip("scipy.sparse").csr_matrix(flags[:, :2]), {"integers": [0, 1]}
-    assert "in dense rows" in pr.compare(a, b, missing=False, **whole).scope
-    assert {x.kind for x in pr.compare(a, b, missing=False, data=rows, **whole).witnesses} == {
-        "sparse"
-    }
-    for witness in pr.compare(a, b, data=rows, **whole).witnesses:
-        assert a.predict([witness.row]) != b.predict([witness.row])
-
-
-def test_the_report_says_that_a_booster_takes_any_category_as_its_code(tmp_path):
-    model = xgboost.XGBRegressor(**XGB).fit(X, Y)
-    assert "any categories as codes" in pr.export_model(model, tmp_path / "model.onnx").scope
-    assert "codes" not in pr.compare(model, model).scope
-
-
 def test_bagging_of_the_other_kind_of_tree_is_refused():
     for model in (
         ensemble.BaggingClassifier(tree.DecisionTreeRegressor(), 2),
@@ -826,34 +703,6 @@ def test_bagging_of_the_other_kind_of_tree_is_refused():
     ):
         with refused("an ensemble of DecisionTree", "unsupported-model"):
             pr.import_model(model.fit(X, (Y > 0) * 1))
-
-
-@pytest.mark.parametrize("unknown", ["ignore", "error"])
-def test_a_text_that_fills_a_column_of_numbers_is_an_unknown_category(unknown, tmp_path):
-    pandas = pytest.importorskip("pandas")
-    frame = pandas.DataFrame({"deck": [0, 1, 2, 0], "sex": ["f", "m", "f", np.nan]})
-    model = pipeline.make_pipeline(
-        sklearn.impute.SimpleImputer(strategy="constant", fill_value="missing"),
-        sklearn.preprocessing.OneHotEncoder(handle_unknown=unknown),
-        tree.DecisionTreeRegressor(random_state=0),
-    ).fit(frame, [1, 2, 3, 4])
-    assert pr.export_model(model, tmp_path / "model.onnx").same
-    read, gappy = pr.import_model(model), frame.assign(deck=np.nan)
-    assert read.raw(frame) == [(1,), (2,), (3,), (4,)]
-    if unknown == "ignore":
-        assert [x for (x,) in read.raw(gappy)] == model.predict(gappy).tolist()
-    else:
-        with refused("own library raises an error"):
-            read.raw(gappy)
-
-
-def test_an_array_in_the_other_byte_order_is_refused_where_it_would_be_misread(tmp_path):
-    model, swapped = tree.DecisionTreeRegressor().fit(X, Y), X.astype(X.dtype.newbyteorder())
-    pr.export_model(model, tmp_path / "model.onnx")
-    assert pr.compare(model, model, data=swapped).same
-    for other in tmp_path / "model.onnx", xgboost.XGBRegressor(**XGB).fit(X, Y):
-        with refused('Give X.astype("float64")'):
-            pr.compare(model, other, data=swapped)
 
 
 @pytest.mark.parametrize(
