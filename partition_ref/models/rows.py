@@ -33,6 +33,7 @@ from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, shown
 from partition_ref.models import doubles
 from partition_ref.models.categories import (
+    OTHER_TEXT,
     Codes,
     are_renumbered,
     are_truncated,
@@ -48,6 +49,7 @@ ABSENT: tuple[Absent, Absent] = ("zero", "missing")
 
 _DENSE_CELLS = 10**6  # A sparse matrix is made dense in blocks of about this many cells.
 CELLS_FOR_NUMPY = 1000
+_OTHER_GAPS = ". If it is None or pandas.NA, which a graph takes for text, give NaN instead"
 _WIDE = 2**31  # No encoder lists so many consecutive categories.
 
 
@@ -211,6 +213,8 @@ class Inputs:
                     raise InputError(
                         f"row {first + number} (from 0) has {shown(cell)} in column {shown(name)}, "
                         "where the model's own library raises an error"
+                        + _OTHER_GAPS
+                        * (cell == OTHER_TEXT)
                     )
         return rows
 

@@ -126,9 +126,11 @@ def _categories(models: Sequence[Model], domain: Domain) -> dict[str, list[str]]
     nulls = "no None or pandas.NA"
     any_text = "any text" + f' but "{NAN_TEXT}" (a graph\'s NaN)' * any(x.is_graph for x in models)
     for axis, name in enumerate(models[0].names or models[-1].axis_names):
+        labels = models[0].category_labels.get(axis, ())
         if any(model.accepts[axis].lists_categories for model in models):
-            groups.setdefault("only the categories that both take", []).append(name)
-        elif is_text(labels := models[0].category_labels.get(axis, ())):
+            known = f"{nulls}, and " * is_text(labels) + "only the categories that both take"
+            groups.setdefault(known, []).append(name)
+        elif is_text(labels):
             codes = (doubles.key_of(float(code)) for code in range(len(labels)))
             has_all = all(doubles.holds(domain.columns[axis], code) for code in codes)
             texts = any_text if has_all else "only the stated texts"

@@ -185,7 +185,7 @@ def _probes(model: Model, axis: int, faces: set[float]) -> list[float]:
 
 
 def _transformed(steps: Iterable[Any], table: Any) -> Any:
-    with library_call("the pipeline raises an error"):
+    with library_call("the pipeline raises an error on dense rows"):
         for step in steps:
             table = step.transform(table)
     return table

@@ -120,8 +120,10 @@ class StepReader:
             raise unreadable(f"a SimpleImputer whose missing_values is {shown(marker)}")
         self._require_finite(features, missing=marker != marker)
         fills, results = step.statistics_, []
+        is_constant = step.strategy == "constant"
+        keeps_all = step.keep_empty_features or (is_constant and release("sklearn") < (1, 8))
         for i, feature in enumerate(features):
-            if fills[i] == fills[i] or step.keep_empty_features:
+            if fills[i] == fills[i] or keeps_all:
                 # From 1.8, a fill value is first cast to the type that the imputer was fitted on.
                 (fill,) = fills[i : i + 1].astype(getattr(step, "_fill_dtype", fills.dtype))
                 self.depends_on_type |= not isinstance(fill, str)

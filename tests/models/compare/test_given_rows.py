@@ -172,3 +172,25 @@ def test_an_array_in_the_other_byte_order_is_refused_where_it_would_be_misread(t
     for other in tmp_path / "model.onnx", xgboost.XGBRegressor(**XGB).fit(X, Y):
         with refused('Give X.astype("float64")'):
             pr.compare(model, other, data=swapped)
+
+
+def test_a_strict_encoder_s_verdict_leaves_out_the_gaps_that_are_not_nan(tmp_path):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"city": pandas.array(["Lima", "Oslo", None], "string")})
+    model = pipeline.make_pipeline(
+        sklearn.impute.SimpleImputer(missing_values=pandas.NA, strategy="most_frequent"),
+        sklearn.preprocessing.OneHotEncoder(),
+        tree.DecisionTreeRegressor(),
+    ).fit(frame, [1, 2, 1])
+    assert "no None or pandas.NA" in pr.export_model(model, tmp_path / "model.onnx").scope
+    with refused("give NaN instead"):
+        pr.compare(model, tmp_path / "model.onnx", data=frame)
+
+
+def test_an_imputer_may_fill_with_nan():
+    imputer = sklearn.impute.SimpleImputer(
+        strategy="constant", fill_value=np.nan, add_indicator=True
+    )
+    rows = [[0], [1], [np.nan]]
+    model = pipeline.make_pipeline(imputer, tree.DecisionTreeRegressor()).fit(rows, [1, 1, 3])
+    assert pr.import_model(model).raw(rows) == [(1,), (1,), (3,)]
