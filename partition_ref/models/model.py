@@ -195,7 +195,7 @@ class Model(Inputs):
 
     @property
     def misreads_byte_order(self) -> bool:
-        return self.is_graph or self.origin == "XGBoost"
+        return self.is_graph or self.origin in BOOSTERS
 
     @property
     def matches_labels_in_order(self) -> bool:

@@ -111,7 +111,7 @@ class Inputs:
     absent: Absent | None = None
     """What an absent entry of a sparse matrix means. None if the library takes no such matrix."""
     integers: Width = "float64"
-    """The format that an array of integers is cast to, before any split looks at it."""
+    """The format that an array of integers, or a list with None, is cast to before any split."""
     objects: Width = field(default="float64", compare=False)
     """The format that an array of Python objects is cast to."""
     preprocess: Callable[[Rows], Any] | None = field(default=None, compare=False)
@@ -154,7 +154,7 @@ class Inputs:
 
     @property
     def misreads_byte_order(self) -> bool:
-        """Whether the library takes an array in the other byte order for a native one."""
+        """Whether the library misreads or rounds an array in the other byte order."""
         return False
 
     @property
@@ -193,7 +193,7 @@ class Inputs:
         """
         if not getattr(getattr(X, "dtype", None), "isnative", True) and self.misreads_byte_order:
             raise InputError(
-                f"X has the type {X.dtype.str}, whose byte order XGBoost and onnxruntime misread. "
+                f"X has the type {X.dtype.str}, whose byte order not every library understands. "
                 f'Give X.astype("{X.dtype.name}"), here and to the libraries'
             )
         rows: Sequence[Sequence[float]] = X if self._needs_no_reading(X) else self.rows(X)
@@ -268,7 +268,8 @@ class Inputs:
                 is_whole = kind in "iub" if kind else is_whole
         if str(getattr(X, "dtype", None)) == "object":
             return self.objects
-        return self.integers if is_whole else "float64"
+        has_none = isinstance(X, (list, tuple)) and any(NoneType in kind for kind in kinds)
+        return self.integers if is_whole or has_none else "float64"
 
     def _table(self, X: Rows) -> Columns:
         if isinstance(X, Columns):

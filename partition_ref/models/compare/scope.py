@@ -10,8 +10,6 @@ from partition_ref.models.categories import NAN_TEXT, are_truncated, is_text
 from partition_ref.models.domain import ORDINARY, Domain
 from partition_ref.models.model import BOOSTERS, LARGEST, Model
 
-_LAST_WHOLE_SINGLE = 2**24  # Past this, not every integer is a float32.
-
 
 def scope(
     models: Sequence[Model], domain: Domain, missing: bool, has_ranges: bool, data: Rows
@@ -97,16 +95,12 @@ def _assumptions(models: Sequence[Model], names: Sequence[str], missing: bool) -
         yield "in sparse rows that store no zeros (to XGBoost, an absent entry is not 0)"
     if filled := sorted({axis for x in models for axis in x.needs_floats}):
         yield f"with floats in {shown([names[x] for x in filled])} (integers would truncate a fill)"
-    rounded = ["objects"] * (len({x.objects for x in models}) > 1)
-    rounds_alike = all(x.integers == "float32" and not x.preprocess for x in models)
-    if any(x.origin == "LightGBM" for x in models) and not rounds_alike:
-        sizes = (
-            math.fabs(value) for x in models for fork in x.booster_forks for value in fork.values
+    casts = {(x.integers, x.objects, x.preprocess) for x in models}
+    if len(casts) > 1 and any(x.origin == "LightGBM" for x in models):
+        yield (
+            "given as native float64 or float32 (LightGBM may round integers, objects or a list "
+            "with None to float32)"
         )
-        rounded += ["integers"] * any(_LAST_WHOLE_SINGLE <= size < ORDINARY for size in sizes)
-    if rounded:
-        kinds = " or of ".join(rounded)
-        yield f"given as native float64 or float32 (LightGBM rounds an array of {kinds} to float32)"
 
 
 def _takes_own_codes(model: Model) -> bool:

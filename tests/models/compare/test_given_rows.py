@@ -194,3 +194,15 @@ def test_an_imputer_may_fill_with_nan():
     rows = [[0], [1], [np.nan]]
     model = pipeline.make_pipeline(imputer, tree.DecisionTreeRegressor()).fit(rows, [1, 1, 3])
     assert pr.import_model(model).raw(rows) == [(1,), (1,), (3,)]
+
+
+def test_lightgbm_rounds_a_list_with_none(tmp_path):
+    dates, labels = 59000 + np.arange(200)[:, None] / 1000, np.arange(200) // 10 % 2
+    model = lightgbm.LGBMRegressor(**LGB, min_child_samples=3).fit(dates, labels)
+    assert "a list with None" in pr.export_model(model, tmp_path / "model.onnx").scope
+    assert "None" not in pr.compare(model, model).scope
+    rows = [*dates.tolist(), [None]]
+    for source in model, model.booster_:
+        leaves = source.predict(rows, pred_leaf=True).tolist()
+        assert list(map(list, pr.import_model(source).apply(rows))) == leaves
+        assert leaves[:-1] != source.predict(dates, pred_leaf=True).tolist()

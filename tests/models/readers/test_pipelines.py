@@ -490,8 +490,10 @@ def test_the_verdict_says_in_what_form_a_booster_must_be_given_its_rows(tmp_path
         return pr.export_model(fitted, tmp_path / "model.onnx").scope
 
     steps = np.arange(200)
-    assert scope(lgb(), steps) == "all doubles, with NaN, any categories as codes"
-    assert "rounds an array of integers" in scope(lgb(), 1_700_000_000 + 100 * steps)
+    assert scope(lgb(), steps).startswith(
+        "all doubles, with NaN, any categories as codes, given as"
+    )
+    assert "may round integers" in scope(lgb(), 1_700_000_000 + 100 * steps)
     assert "as codes in ['x0']" in scope(
         lgb(min_data_per_group=1), steps % 7, categorical_feature=[0]
     )
@@ -502,11 +504,11 @@ def test_the_verdict_says_in_what_form_a_booster_must_be_given_its_rows(tmp_path
     assert "in dense rows" in scope(xgb(), steps)
     assert "in dense rows" in scope(chain(MaxAbs(), tree()), steps)
     estimator = lgb().fit(steps[:, None], steps)
-    assert "an array of objects" in pr.compare(estimator, estimator.booster_).scope
+    assert "objects or a list" in pr.compare(estimator, estimator.booster_).scope
     times = 1_700_000_000 + 100 * steps
-    assert "array of integers" in scope(chain(Imputer(strategy="most_frequent"), lgb()), times)
+    assert "may round integers" in scope(chain(Imputer(strategy="most_frequent"), lgb()), times)
     arrays = chain(split(("passthrough", [0])), lgb()).fit(times[:, None], times % 7)
-    assert "array of integers" in pr.compare(arrays, deepcopy(arrays)).scope
+    assert "may round integers" in pr.compare(arrays, deepcopy(arrays)).scope
     assert (
         "in dense rows"
         in pr.compare(fit(["age"], MaxAbs(), xgb())[0], tmp_path / "model.onnx").scope
