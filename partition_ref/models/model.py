@@ -190,6 +190,11 @@ class Model(Inputs):
         return self.origin == "XGBoost" and any(fork.band for fork in self.booster_forks)
 
     @property
+    def takes_zeros_for_gaps(self) -> bool:
+        """Whether it is a pipeline that takes only sparse rows, and passes them to XGBoost."""
+        return self.origin == "XGBoost" and getattr(self.program, "needs_sparse", False)
+
+    @property
     def casts_by_column(self) -> bool:
         return self.origin == "XGBoost"
 

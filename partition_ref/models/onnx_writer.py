@@ -37,7 +37,8 @@ def obstacle(model: Model) -> str | None:
         isinstance(x, (int, float)) and abs(x) < 2**63 and x % 1 == 0 for x in model.classes
     )
     if not (is_whole or all(isinstance(x, str) for x in model.classes)):
-        return f"its classes {shown(model.classes)} are neither all text nor all whole numbers"
+        classes = shown(model.classes)
+        return f"its classes {classes} are neither all text nor all whole numbers below 2⁶³"
     cutoffs = (0, Fraction(1, 2)) if model.link.name == "identity" else (0,)
     links = ("identity", "logistic", "step" if len(model.base) == 1 else "softmax")
     if model.classes and (

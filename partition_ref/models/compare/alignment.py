@@ -30,6 +30,8 @@ def aligned(a: Model, b: Model) -> list[Model]:
                 "one model gives a label for each output, but the other one class for the row",
                 "dimension-mismatch",
             )
+        if model.takes_zeros_for_gaps and other.absent == "missing":
+            raise unreadable("a pipeline that takes only sparse rows, beside a bare booster,")
         if axes := [axis for axis in sorted(model.needs_floats) if other.accepts[axis].is_whole]:
             raise unreadable(
                 f"an imputer that fills column {shown(model.axis_names[axes[0]])} with a fraction, "

@@ -77,8 +77,10 @@ def _codes_assumed(models: Sequence[Model], names: Sequence[str]) -> Iterator[st
         yield "categories as codes"
     elif unlabelled := sorted(coded - models[0].category_labels.keys()):
         yield f"categories as codes in {shown([names[axis] for axis in unlabelled])}"
-    elif models[0].origin != models[-1].origin and any(map(_takes_own_codes, models)):
-        yield "any categories as codes"
+    if any(x.origin in BOOSTERS and all(map(is_text, x.codes)) for x in models):
+        has_steps = any(getattr(x.program, "final", None) is not None for x in models)
+        if has_steps or models[0].origin != models[-1].origin:
+            yield "with no numbers in a category column (a booster may take its codes)"
 
 
 def _assumptions(models: Sequence[Model], names: Sequence[str], missing: bool) -> Iterator[str]:
@@ -91,7 +93,7 @@ def _assumptions(models: Sequence[Model], names: Sequence[str], missing: bool) -
         yield "in dense rows"  # A scaler rounds otherwise on a sparse matrix.
     elif len({x.origin for x in models}) > 1 and any(map(_splits_tiny_values, models)):
         yield "but not -1e-35 in a sparse row or an Arrow table (elsewhere LightGBM takes it for 0)"
-    if any(x.origin == "XGBoost" and getattr(x.program, "needs_sparse", False) for x in models):
+    if any(x.takes_zeros_for_gaps for x in models):
         yield "in sparse rows that store no zeros (to XGBoost, an absent entry is not 0)"
     if filled := sorted({axis for x in models for axis in x.needs_floats}):
         yield f"with floats in {shown([names[x] for x in filled])} (integers would truncate a fill)"
@@ -101,11 +103,6 @@ def _assumptions(models: Sequence[Model], names: Sequence[str], missing: bool) -
             "given as native float64 or float32 (LightGBM may round integers, objects or a list "
             "with None to float32)"
         )
-
-
-def _takes_own_codes(model: Model) -> bool:
-    """Whether a frame's category column would be taken as its codes, even one of numbers."""
-    return model.origin in BOOSTERS and not (any(model.codes) or model.unwraps_categories)
 
 
 def _splits_tiny_values(model: Model) -> bool:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError, missing_extra, shown
 from partition_ref.exact.functions import log
+from partition_ref.models import doubles
 from partition_ref.models.links import Link, LinkName
 from partition_ref.models.model import ONNX_IN_PARTS, Model, checked_dimension
 from partition_ref.models.precision import Width
@@ -37,7 +38,8 @@ from partition_ref.models.understood import check_known, unreadable
 _WIDTHS: dict[int, Width] = {1: "float32", 11: "float64"}
 _LISTS = {6: "floats", 7: "ints", 8: "strings"}
 _LABEL_TYPES = {int: 7, str: 8}
-_LARGEST_INTEGERS = {"int32": 2.0**31 - 1, "int64": math.nextafter(2.0**63, 0)}
+_INTEGER_ENDS = {"int32": (-(2.0**31), 2.0**31 - 1), "int64": (-(2.0**63), 2.0**63 - 1024)}
+"""The least and the greatest double that each type holds."""
 _LINKS: dict[str, LinkName] = {"Exp": "exp", "Sigmoid": "logistic"}
 _CUTOFFS = {
     ("identity", "0 -"): Fraction(0),
@@ -172,9 +174,9 @@ def _read(source: Any) -> Model:
         values.update(zip(node.output, results, strict=True))
     model = _only_model([values[entry.name] for entry in graph.output])
     for axis, dtype, *_ in given:
-        if largest := _LARGEST_INTEGERS.get(dtype):
+        if ends := _INTEGER_ENDS.get(dtype):
             reading.accepts[axis] = reading.accepts[axis].intersection(
-                Accepts(largest, missing=False, is_whole=True)
+                Accepts(-ends[0], missing=False, only=doubles.between(*ends), is_whole=True)
             )
     return replace(model, **reading.fields())
 
@@ -199,7 +201,7 @@ def _input(entry: Any, first: int) -> GraphColumns:
     if not (count := tensor.shape.dim[1].dim_value):
         raise InputError(f"the input {shown(entry.name)} must declare its number of columns")
     # The caller casts each row to the type of the input.
-    steps = (Monotone("trunc"),) * (dtype in _LARGEST_INTEGERS)
+    steps = (Monotone("trunc"),) * (dtype in _INTEGER_ENDS)
     axes = range(first, first + checked_dimension(count))
     return GraphColumns(tuple(Feature(axis, "float64", steps).cast(dtype) for axis in axes))
 

@@ -14,7 +14,9 @@ from tests.models.zoo import (
     ensemble,
     lightgbm,
     np,
+    onnx,
     pipeline,
+    skl2onnx,
     sklearn,
     tree,
     xgboost,
@@ -142,7 +144,9 @@ def test_sparse_rows_have_gaps_for_two_models_of_xgboost():
 
 def test_the_report_says_that_a_booster_takes_any_category_as_its_code(tmp_path):
     model = xgboost.XGBRegressor(**XGB).fit(X, Y)
-    assert "any categories as codes" in pr.export_model(model, tmp_path / "model.onnx").scope
+    assert "may take its codes" in pr.export_model(model, tmp_path / "model.onnx").scope
+    selected = pipeline.make_pipeline(sklearn.feature_selection.VarianceThreshold().fit(X), model)
+    assert "may take its codes" in pr.compare(selected, model).scope
     assert "codes" not in pr.compare(model, model).scope
 
 
@@ -206,3 +210,25 @@ def test_lightgbm_rounds_a_list_with_none(tmp_path):
         leaves = source.predict(rows, pred_leaf=True).tolist()
         assert list(map(list, pr.import_model(source).apply(rows))) == leaves
         assert leaves[:-1] != source.predict(dates, pred_leaf=True).tolist()
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+def test_the_least_integer_of_a_graph_s_type_is_compared(dtype):
+    least = np.iinfo(dtype).min
+    rows = np.array([[0], [1], [least]], dtype)
+    imputer = sklearn.impute.SimpleImputer(missing_values=least, strategy="constant", fill_value=1)
+    model = pipeline.make_pipeline(imputer, tree.DecisionTreeRegressor()).fit(rows, [0, 9, 9])
+    graph = skl2onnx.to_onnx(model[-1], rows.astype("int64"))
+    graph.graph.input[0].type.tensor_type.elem_type = getattr(onnx.TensorProto, dtype.upper())
+    assert [x.row for x in pr.compare(model, graph).witnesses] == [[least]]
+    assert pr.compare(model[-1], graph, data=rows).same
+
+
+def test_a_pipeline_for_sparse_rows_is_not_failed_against_its_own_booster():
+    rows = pytest.importorskip("scipy.sparse").csr_matrix(X)
+    chosen = sklearn.compose.make_column_transformer(
+        ("passthrough", [0, 1, 2, 3]), sparse_threshold=1
+    )
+    model = pipeline.make_pipeline(chosen, xgboost.XGBRegressor(**XGB)).fit(rows, Y)
+    with refused("takes only sparse rows", "unsupported-model"):
+        pr.compare(model, model[-1], data=rows)

@@ -490,9 +490,7 @@ def test_the_verdict_says_in_what_form_a_booster_must_be_given_its_rows(tmp_path
         return pr.export_model(fitted, tmp_path / "model.onnx").scope
 
     steps = np.arange(200)
-    assert scope(lgb(), steps).startswith(
-        "all doubles, with NaN, any categories as codes, given as"
-    )
+    assert scope(lgb(), steps).startswith("all doubles, with NaN, with no numbers in a category")
     assert "may round integers" in scope(lgb(), 1_700_000_000 + 100 * steps)
     assert "as codes in ['x0']" in scope(
         lgb(min_data_per_group=1), steps % 7, categorical_feature=[0]
