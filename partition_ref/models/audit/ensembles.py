@@ -206,7 +206,8 @@ def _audited(
     try:
         sample = read_sample(tree, member.outputs, member.weights, judged, numbers)
     except InputError as error:
-        if error.code == "other-sample" and not plan.parameters:
+        is_warm_start = not plan.parameters  # Only then does the plan leave them to each tree.
+        if error.code == "other-sample" and is_warm_start:
             raise cannot_judge([_RESTARTED]) from None
         raise
     done = audit_tree(

@@ -26,7 +26,10 @@ class Pairing:
     def __init__(self, a: Model, b: Model, domain: Domain, progress: Progress | None) -> None:
         self.denominator = math.lcm(a.denominator, b.denominator)
         """The common denominator of the two models. Leaves are compared as numerators over it."""
-        a, b = (replace(x, common_denominator=self.denominator) for x in (a, b))
+        if a.denominator != self.denominator:  # A copy has to work out its `terms` again.
+            a = replace(a, common_denominator=self.denominator)
+        if b.denominator != self.denominator:
+            b = replace(b, common_denominator=self.denominator)
         self.a, self.b, self.domain = a, b, domain
         self.ordinary = domain.ordinary_rows([a, b])
         self._narrower = min(a.leaves, b.leaves)

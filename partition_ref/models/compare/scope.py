@@ -39,8 +39,8 @@ def scope(
     text += "".join(f", {x}" for x in _assumptions(models, known, missing))
     if models[0].sums != models[-1].sums and any(map(_may_outgrow_singles, models)):
         text += ", but for any prediction past 3.4e38 (a float32 overflows there)"
-    typed = max(x.unwrapped_columns_in(data) or _fitted_on_gaps(x) for x in models)
-    if any(takes_nan) and typed:
+    unwrapped = (x.unwrapped_columns_in(data) or _fitted_on_gaps(x) for x in models)
+    if any(takes_nan) and (typed := max(unwrapped)):
         text += f", but no gap in the category columns {shown(typed)} (pandas may make it −2⁶³)"
     if not (labels := {axis: x for axis, x in labels.items() if not is_text(x)}):
         return text
@@ -55,7 +55,7 @@ def scope(
 
 
 def _may_outgrow_singles(model: Model) -> bool:
-    """Whether the link may take a raw output beyond the largest float32."""
+    """Whether a prediction may pass half the largest float32. The half allows for rounding."""
     if model.link.name not in ("exp", "signed square"):
         return False
     ends = [end for x in model.output_ranges for end in (x.low, x.high)]

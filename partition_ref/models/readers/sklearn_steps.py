@@ -22,7 +22,8 @@ from partition_ref.models.understood import check_parameters, unreadable
 _SCALERS = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
 _ENCODERS = ("OneHotEncoder", "OrdinalEncoder")
 _CHANGING = (*_SCALERS, *_ENCODERS, "SimpleImputer")
-# It stands for a text among numbers, which an encoder cannot sort and so has never met.
+# An imputer may fill a column of numbers with a text. No encoder can be fitted on both, so that
+# text is always an unknown category, and this number stands for it.
 _NO_CATEGORY = sys.float_info.max
 _PARAMETERS = """
     with_mean with_std feature_range clip with_centering with_scaling quantile_range

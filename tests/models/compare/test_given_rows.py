@@ -93,6 +93,13 @@ def test_a_range_keeps_an_end_that_rounds_outwards():
         assert pr.compare(a, b, ranges={0: ends}, numbers="float32").same is False
 
 
+def test_a_range_whose_only_value_is_no_float32_is_refused():
+    model = form(STUMP, features=1, only=[[0.1, 0.1, 1, 2]])
+    assert pr.compare(model, model, ranges={0: (0, 0.5)}).same
+    with refused("holds no value"):
+        pr.compare(model, model, ranges={0: (0, 0.5)}, numbers="float32")
+
+
 def test_a_model_fitted_on_what_pandas_makes_of_a_gap_says_so_without_data():
     model = tree.DecisionTreeRegressor().fit([[0, 10], [0, -(2**63)]], [1, 9])
     assert "no gap in the category columns ['x1']" in pr.compare(model, model).scope
@@ -138,7 +145,9 @@ def test_sparse_rows_have_gaps_for_two_models_of_xgboost():
     assert {x.kind for x in pr.compare(a, b, missing=False, data=rows, **whole).witnesses} == {
         "sparse"
     }
-    for witness in pr.compare(a, b, data=rows, **whole).witnesses:
+    result = pr.compare(a, b, data=rows, **whole)
+    assert result.same is False
+    for witness in result.witnesses:
         assert a.predict([witness.row]) != b.predict([witness.row])
 
 

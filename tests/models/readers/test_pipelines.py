@@ -490,7 +490,11 @@ def test_the_verdict_says_in_what_form_a_booster_must_be_given_its_rows(tmp_path
         return pr.export_model(fitted, tmp_path / "model.onnx").scope
 
     steps = np.arange(200)
-    assert scope(lgb(), steps).startswith("all doubles, with NaN, with no numbers in a category")
+    assert scope(lgb(), steps) == (
+        "all doubles, with NaN, with no numbers in a category column (a booster may take its "
+        "codes), given as native float64 or float32 (LightGBM may round integers, objects or a "
+        "list with None to float32)"
+    )
     assert "may round integers" in scope(lgb(), 1_700_000_000 + 100 * steps)
     assert "as codes in ['x0']" in scope(
         lgb(min_data_per_group=1), steps % 7, categorical_feature=[0]
