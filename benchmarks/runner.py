@@ -6,6 +6,7 @@ Each command runs in a new process. The ratio is to the time of starting up, as 
 """
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -38,6 +39,7 @@ def seconds(*arguments):
 
 
 def main(folder):
+    os.environ["XDG_CACHE_HOME"] = str(folder)
     replies = {x.id: json.dumps({"id": x.id, **x.answer.reply_json()}) for x in cases()}
     (folder / "replies").write_text(json.dumps(replies))
     port = "--timeout", 100, "--", sys.executable, "-c", REPLAY, folder / "replies"
@@ -49,7 +51,9 @@ def main(folder):
     (folder / "data.csv").write_text("\n".join(lines))
     own = "--data", folder / "data.csv", "--label", "y", "--op", "split_gini", "--op", "tree_1"
     commands = {
-        "check": ("check", *port),
+        "check --no-cache": ("check", "--no-cache", *port),
+        "check (first run)": ("check", *port),
+        "check (later runs)": ("check", *port),
         "check --edition 2": ("check", "--edition", 2, *port),
         "check --op quantile_cut": ("check", "--op", "quantile_cut", *port),
         "check --op john_error": ("check", "--op", "john_error", *port),
@@ -59,7 +63,7 @@ def main(folder):
     start = seconds("check", "--help")
     print("| Command | Seconds | Ratio |\n|---|---|---|")
     for name, arguments in commands.items():
-        print(f"| `{name}` | {(own := seconds(*arguments)):.1f} | {own / start:.1f} |", flush=True)
+        print(f"| {name} | {(own := seconds(*arguments)):.1f} | {own / start:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

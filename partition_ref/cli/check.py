@@ -37,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--trees", choices=["canonical", "allowed"], help="default: canonical")
     add("--known-failures", metavar="FILE", help="ids that must fail, one to a line")
     add("--timeout", metavar="SECONDS", help="for each reply (default: 10)")
+    add("--no-cache", action="store_true", help="do not keep the long published inputs on disk")
     add("--format", choices=WRITERS, default="text", help="of the report (default: text)")
     add("-o", "--output", metavar="FILE", help="write the report here")
     add_selection_options(parser)
@@ -77,7 +78,8 @@ def _port(arguments: argparse.Namespace) -> AbstractContextManager[AnswerFile | 
 
 
 def _started(arguments: argparse.Namespace) -> ProcessPort:
-    return ProcessPort(arguments.command, new_cases.seconds(arguments.timeout or 10, "--timeout"))
+    timeout = new_cases.seconds(arguments.timeout or 10, "--timeout")
+    return ProcessPort(arguments.command, timeout, uses_cache=not arguments.no_cache)
 
 
 def _repeat(arguments: argparse.Namespace, run: Run, case: Case) -> str:

@@ -31,6 +31,8 @@ _HEXADECIMAL = re.compile(
     r"([+-]?)0x(?=\.?[0-9a-f])([0-9a-f]*)\.?([0-9a-f]*)p([+-]?)0*([0-9]+)", re.IGNORECASE
 )
 _RATIO = re.compile(r"([+-]?[0-9]+) */ *([0-9]+)")
+# Most numbers in a file are like this, and far within the limits.
+_SHORT = re.compile(r"(-?[0-9]{1,200})(?:\.([0-9]{1,200})|/([1-9][0-9]{0,200}))?")
 _INFINITE = re.compile(r"([+-]?)(?:inf|infinity|∞|oo)", re.IGNORECASE)
 
 
@@ -47,6 +49,9 @@ def extended(value: object, name: str = "value") -> End:
     if type(value) is int:
         return Fraction(value)
     if isinstance(value, str):
+        if short := _SHORT.fullmatch(value):
+            whole, decimals, denominator = short.groups("")
+            return Fraction(int(whole + decimals), int(denominator or 10 ** len(decimals)))
         value = parse_number(value, name)
     if isinstance(value, (Fraction, Infinity)):
         return value

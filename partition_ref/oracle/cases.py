@@ -91,9 +91,7 @@ class Case:
 
     @cached_property
     def id(self) -> str:
-        """The operation's name and a hash of the input, so an id always means the same case."""
-        digest = hashlib.sha256(self.input_line.encode()).hexdigest()
-        return f"{self.operation.name}-{digest[:12]}"
+        return id_for(self.operation.name, self.input_line.encode())
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -158,6 +156,11 @@ class Case:
     def __reduce__(self) -> tuple[Any, ...]:
         """An operation holds local functions, so a case is pickled with its name."""
         return _named_case, (self.operation.name, self.input, self.input_flags, self.edition)
+
+
+def id_for(operation_name: str, input_line: bytes) -> str:
+    """The operation's name and a hash of the input, so an id always means the same case."""
+    return f"{operation_name}-{hashlib.sha256(input_line).hexdigest()[:12]}"
 
 
 def _named_case(name: str, given: Input, flags: frozenset[str], edition: int) -> Case:

@@ -15,6 +15,7 @@ from partition_ref.errors import InputError, PartitionRefError, located, shown
 from partition_ref.exact.numbers import printable
 from partition_ref.limits import MAX_PROTOCOL_LINE_BYTES
 from partition_ref.oracle.cases import LARGE_BYTES, Case, operation_of
+from partition_ref.oracle.input_cache import cached_input_line
 from partition_ref.oracle.operations import operation
 from partition_ref.oracle.protocol import PROTOCOL_VERSION, Handshake, message_from
 
@@ -54,14 +55,15 @@ class AnswerFile:
             self.replies[case_id] = message
 
 
-def request_for(case: Case) -> str:
-    return f'{{"id":"{case.id}","op":"{case.operation.name}","input":{case.input_line}}}'
+def request_for(case: Case, uses_cache: bool = False) -> str:
+    given = cached_input_line(case) if uses_cache else case.input_line
+    return f'{{"id":"{case.id}","op":"{case.operation.name}","input":{given}}}'
 
 
 class ProcessPort:
     """A port as a child process, run without a shell. Leaving the `with` block kills it."""
 
-    def __init__(self, command: Sequence[str], timeout: float) -> None:
+    def __init__(self, command: Sequence[str], timeout: float, uses_cache: bool = False) -> None:
         pipe = subprocess.PIPE
         # In a session of its own, so that whatever it starts can be stopped with it.
         try:
@@ -77,7 +79,7 @@ class ProcessPort:
             cast(IO[bytes], stream)
             for stream in (self._process.stdin, self._process.stdout, self._process.stderr)
         )
-        self._timeout, self._stderr_tail = timeout, b""
+        self._timeout, self._uses_cache, self._stderr_tail = timeout, uses_cache, b""
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._listener = threading.Thread(target=self._keep_stderr_tail, daemon=True)
@@ -106,7 +108,7 @@ class ProcessPort:
             raise self._failure(f"gave a bad handshake: {error}") from None
 
     def reply(self, case: Case) -> dict[str, Any]:
-        reply = self._ask(request_for(case))
+        reply = self._ask(request_for(case, self._uses_cache))
         if reply.get("id") != case.id:
             raise self._failure(f"did not copy the request's id into its reply {shown(reply)}")
         return reply

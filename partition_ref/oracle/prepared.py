@@ -16,6 +16,7 @@ from partition_ref.oracle.operation import Answer, Input
 from partition_ref.oracle.stress import store
 
 PATH = Path(__file__).with_name("prepared.zip")
+LONGEST_INPUT = 4000  # In bytes. Longer inputs are quick to rebuild for the room that they take.
 
 
 class Solved(NamedTuple):

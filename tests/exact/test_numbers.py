@@ -136,6 +136,11 @@ def test_text_reads_back(value):
     assert Fraction(fraction_text(value)) == Fraction(number_text(value)) == value
 
 
+@given(st.from_regex(r"-?[0-9]{1,30}(\.[0-9]{1,30}|/0?[1-9][0-9]{0,30})?", fullmatch=True))
+def test_short_text_means_what_it_does_to_python(text):
+    assert rational(text) == rational(f" {text}") == Fraction(text)
+
+
 def test_text_by_hand():
     values = [Fraction(-1, 1024), Fraction(100), Fraction(201, 2), Fraction(1, 6), -INF]
     assert point_text(values) == "(-0.0009765625, 100, 100.5, 1/6, -inf)"
