@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
@@ -47,17 +47,19 @@ class Column:
     numbers: Numbers = "exact"
     categories: Categories = ()
     """If there are any, each value is a position among them."""
+    is_checked: bool = field(default=False, compare=False, repr=False)
+    """Whether its reader has already seen that it `is_usable`, and that no value is a float."""
 
     @cached_property
     def is_usable(self) -> bool:
         """Whether no value is missing, and none is past the limit on digits."""
         if self.numbers != "exact":  # No float is too long.
             return isinstance(self.values, array) or None not in self.values
-        return not any(x is None or is_too_long(x) for x in self.values)
+        return self.is_checked or not any(x is None or is_too_long(x) for x in self.values)
 
     def sortable(self) -> Sequence[Any]:
         """The values, in types that compare exactly and leave the decimal context alone."""
-        if self.numbers == "exact" and float in set(map(type, self.values)):
+        if self.numbers == "exact" and not self.is_checked and float in set(map(type, self.values)):
             return self.fractions()
         return self.values
 
@@ -267,9 +269,9 @@ def _read_column(source: Any, missing: bool) -> Column:
     if kinds == {Fraction} and not any(map(is_too_long, cells)):
         return Column([x.numerator if x.denominator == 1 else x for x in cells])
     if kinds == {bool}:
-        return Column(list(map(int, cells)))
+        return Column(list(map(int, cells)), is_checked=True)
     if kinds == {int} and (holds_machine_integers(source) or not is_too_long(max(map(abs, cells)))):
-        return Column(list(cells))
+        return Column(list(cells), is_checked=True)
     if missing and kinds <= {float, type(None)} and not {math.inf, -math.inf} & set(cells):
         return Column([x if x == x else None for x in cells], width)
     values = read_cells(cells, missing)

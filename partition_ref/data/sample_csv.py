@@ -274,15 +274,18 @@ def number_columns(
         message = "it only numbers the rows. If it is a feature all the same, rename it"
         faults[name] = 0, InputError(message, "row-numbers")
     values: dict[str, list[Value]] = {name: [] for name in rows}
+    checked = set()
     for name in rows:
         value = partial(_rank, orders[name]) if orders[name] else reader.value
         plain = None if orders[name] else reader.plain_values(cells[name])
+        if plain:
+            checked.add(name)
         try:
             values[name] += plain or map(cache(value), cells[name])
         except InputError as fault:
             faults[name] = rows[name][len(values[name])], fault
     if not faults:
-        columns = (Column(values[name], categories=orders[name]) for name in rows)
+        columns = (Column(values[name], "exact", orders[name], name in checked) for name in rows)
         return Columns(tuple(columns), tuple(rows))
     faults = {name: faults[name] for name in sheet.columns if name in faults}
     lines = [f"{sheet.place(row, name)}: {fault}" for name, (row, fault) in faults.items()]

@@ -4,6 +4,7 @@ import math
 import struct
 from array import array
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
@@ -46,8 +47,10 @@ class Precision:
         """`held`, for a column."""
         if self.numbers == "exact":
             return list(map(self.held, values))
-        doubles = values if isinstance(values, array) else map(nearest_double, values)
-        return array("d" if self.numbers == "float64" else "f", doubles)
+        code = "d" if self.numbers == "float64" else "f"
+        with suppress(OverflowError):
+            return array(code, values)
+        return array(code, map(nearest_double, values))
 
     def face(self, relation: FaceRelation, threshold: Exact) -> Face:
         """The exact test on doubles that is equivalent to the library's test after its cast.

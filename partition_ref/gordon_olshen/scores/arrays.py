@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from operator import ne
@@ -33,15 +34,13 @@ class RankedColumn(NamedTuple):
 
     @staticmethod
     def of(values: Levels) -> RankedColumn:
-        kinds = {float} if isinstance(values, array) else set(map(type, values))
         is_new = np.ones(len(values), bool)
-        if kinds == {float} or (kinds == {int} and -(2**63) <= min(values) <= max(values) < 2**63):
-            held = np.ascontiguousarray(values, np.float64 if float in kinds else np.int64)
+        if (held := _machine_numbers(values)) is not None:
             order = held.argsort()
             held = held[order]
             is_new[1:] = held[1:] != held[:-1]
             held = held[is_new]
-            distinct: Levels = array("d", held.tobytes()) if float in kinds else held.tolist()
+            distinct: Levels = array("d", held.tobytes()) if held.dtype == float else held.tolist()
         else:  # No type of NumPy's holds these values exactly.
             rows = sorted(range(len(values)), key=values.__getitem__)
             order, rising = np.array(rows, np.intp), gather(values, rows)
@@ -54,6 +53,15 @@ class RankedColumn(NamedTuple):
         ranks = np.empty_like(self.ranks)
         ranks[self.order] = self.ranks
         return ranks
+
+
+def _machine_numbers(values: Levels) -> Array | None:
+    """The values as doubles or as 64-bit integers, if they are all of one of those types."""
+    if isinstance(values, array) or all(type(x) is float for x in values):
+        return np.ascontiguousarray(values, np.float64)
+    with suppress(TypeError, OverflowError):
+        return np.asarray(array("q", values))
+    return None
 
 
 class Estimates(NamedTuple):
@@ -121,7 +129,7 @@ class Level:
         """The exact sum on each cut's left. No node's absolute terms may add up to 2⁶² or more."""
         sums = self.in_lanes(terms)
         sums[:, self.starts[1:]] -= self.totals(terms)[:-1]
-        return sums.cumsum(axis=1, out=sums)
+        return sums.cumsum(axis=1, dtype=sums.dtype, out=sums)
 
     def running_shares(self, terms: Array) -> Array:
         """`running`, for doubles whose absolute values add up to at most 2 in each node."""
@@ -146,7 +154,8 @@ class Level:
     def contenders(self, estimates: Estimates, is_allowed: Array) -> Array:
         """Whether each cut is allowed and may be its node's best. One estimated at −∞ is not."""
         values, margins = estimates
-        greatest = self.totals(np.where(is_allowed, values, -np.inf).max(axis=0), np.maximum)
+        caps = np.copysign(np.inf, is_allowed - 0.5)  # `where` is slow on an irregular mask.
+        greatest = self.totals(np.minimum(values, caps, out=caps).max(axis=0), np.maximum)
         # Each of two estimates may be off by one margin, and the third covers this subtraction.
         return is_allowed & (values > self.spread(greatest - 3 * margins))
 

@@ -65,6 +65,25 @@ class Yardstick:
             self._last = large, next(filter(None, map(self._known_at, reversed(large))), None)
         return self._last[1]
 
+    @cached_property
+    def least_value(self) -> float:
+        """A number below every limit on the error of a value, found without any node's scale.
+
+        No such limit is below the least `_resolution`. Half of that stays below it when rounded.
+        """
+        if self._first or self._root.responses.has_classes:
+            return 0.0
+        of_core = self._root_ranges[0] * self._root.responses.unit
+        return float(_OF_CORE * min(of_core, Fraction(1)) / 2)
+
+    @property
+    def least_impurity_share(self) -> float:
+        """Under squared error, a share of a node's own impurity that is always negligible there.
+
+        A node's weight times its variance is at most that of any node above it.
+        """
+        return 0.0 if self._first else float(_STORED_SHARE / 2)
+
     def _known_at(self, part: Part) -> Negligible | None:
         if id(part) not in self._known:  # Keeping the part stops its id from being reused.
             self._known[id(part)] = part, self._negligible_at(part)
@@ -94,7 +113,7 @@ class Yardstick:
 
     def _cores(self, part: Part) -> Iterator[Part]:
         """Candidate sets of rows for a node's scale. The first with unequal responses is used."""
-        yield (core := _core(part))
+        yield (core := self._root_core if part is self._root else _core(part))
         # Most rows share one response, such as 0. Try the spread of the other rows, and then
         # their distance from that response.
         bounds = [
@@ -114,8 +133,12 @@ class Yardstick:
         return max(_OF_CORE * min(Fraction(of_core), cap), _OF_SIZE * min(size, of_whole))
 
     @cached_property
+    def _root_core(self) -> Part:
+        return _core(self._root)
+
+    @cached_property
     def _root_ranges(self) -> tuple[int, int]:
-        return _range(_core(self._root)), _range(self._root)
+        return _range(self._root_core), _range(self._root)
 
     def _impurity(self, part: Part) -> Fraction:
         """A rational lower bound on the impurity."""

@@ -10,7 +10,6 @@ from functools import partial, reduce
 from operator import add, mul, or_
 from typing import Literal, NamedTuple, TypeAlias
 
-from partition_ref.data.columns import nearest_double
 from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.models.audit.sample import TrainingSample
 from partition_ref.models.criteria import cart
@@ -170,15 +169,15 @@ class RoundingBounds:
             return True
         if self._outputs > 1 or not isinstance(right, Quotient):
             return False
-        impurity = right.number
+        if not _is_double(*right):
+            return False
         if isinstance(self._criterion, cart.AbsoluteError):
-            return _is_double(impurity)
+            return True
         if isinstance(self._criterion, cart.Gini):
-            return (
-                _is_double(impurity) and (part.weight * self._weight_odd_part) ** 2 <= _EXACT_UP_TO
-            )
+            return (part.weight * self._weight_odd_part) ** 2 <= _EXACT_UP_TO
         mean = part.sums[0] * self._responses.unit / part.weight
-        return all(map(_is_double, (mean, mean * mean, impurity + mean * mean, impurity)))
+        steps = mean, mean * mean, right.number + mean * mean
+        return all(_is_double(*x.as_integer_ratio()) for x in steps)
 
 
 def _epsilon_unless_exact(span: int, epsilon: float) -> float:
@@ -196,8 +195,12 @@ def _odd_part(unit: Fraction) -> int:
     return numerator // (numerator & -numerator) * (unit.denominator.bit_count() == 1)
 
 
-def _is_double(x: Fraction) -> bool:
-    return nearest_double(x) == x
+def _is_double(numerator: int, denominator: int) -> bool:
+    try:
+        top, bottom = (numerator / denominator).as_integer_ratio()
+    except OverflowError:
+        return False
+    return top * denominator == bottom * numerator
 
 
 def _by_row(columns: Sequence[list[int]], combine: Callable[[int, int], int]) -> list[int]:

@@ -58,6 +58,7 @@ class StoredNumbers:
         self._counts_weight = sample.weights.unit == 1 and walk.whole.weight <= 2**53
         self._has_medians = isinstance(self._criterion, cart.AbsoluteError)
         self._has_rounded_ranges = self._has_medians or leaf_steps is not None
+        self._small_share = walk.yardstick.least_impurity_share
         self.findings: list[NumberVerdict] = []
         if sample.classes and not self._classes and any(x.value for x in tree.stored):
             raise InputError("a node's 'value' holds shares, so the tree must list its 'classes'")
@@ -104,10 +105,10 @@ class StoredNumbers:
             squares = visit.extent[0] if visit.extent else sum(gather(responses.squares, rows))
             spread = weight * squares - total * total
             variance = spread * numerator**2 / (weight * denominator) ** 2
-        miss = abs(impurity - variance)
-        if miss and not (
-            error_bounds.sums and miss <= error_bounds.formula and not self._matters(visit, miss)
-        ):
+        if not (miss := abs(impurity - variance)):
+            return
+        is_rounding = error_bounds.sums and miss <= error_bounds.formula
+        if not is_rounding or (miss > self._small_share * variance and self._matters(visit, miss)):
             self._judge_impurity(visit, impurity)
 
     def _judge_values(self, visit: Visit, values: Sequence[Exact]) -> None:
@@ -123,7 +124,8 @@ class StoredNumbers:
             error = 0.0 if self._is_exact else self._value_error(visit)
             output = 0 if self._classes else position
             cause = _cause(miss := max(least - value, value - most), error)
-            if cause == "rounding" and _exceeds(miss, self._walk.harmless_in_value(visit, output)):
+            may_matter = cause == "rounding" and miss > self._walk.yardstick.least_value
+            if may_matter and _exceeds(miss, self._walk.harmless_in_value(visit, output)):
                 cause = "precision"
             place = position if len(values) > 1 else None
             self._report(visit, "wrong-value", cause, value, (low, high), place)

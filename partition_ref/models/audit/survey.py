@@ -8,7 +8,7 @@ the best. That settles most nodes with no exact arithmetic. The judge searches t
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -60,7 +60,7 @@ class Survey:
         self._starts, self._sizes = np.zeros((2, count), np.intp)
         self._forks_by_level: list[Array] = []
         self._order = self._descend(np.array(rows, np.intp))
-        self._rows: list[int] = self._order.tolist()
+        self._rows = array("I", self._order.astype(np.uintc).tobytes())  # It is quick to slice.
         self._start_of: list[int] = self._starts.tolist()
         extents = [self._totals(*terms) for terms in extent_terms]
         self.extents: list[Extent] = list(zip(*extents, strict=True)) or [()] * count
@@ -109,8 +109,8 @@ class Survey:
             self.present.append(column.distinct[:count])
         self.held = held = list(map(tree.precision.all_held, self.present))
         self._ranks = np.stack(ranks)
-        are_doubles = all(isinstance(values, array) for values in self._levels)
-        self._values = np.array(self._levels, float if are_doubles else object)
+        self._values = np.concatenate([np.array(x, object) for x in (*self.present, [MISSING])])
+        self._first_values = np.cumsum([0, *map(len, self.present)], dtype=np.int64)
 
         def test(fork: Fork) -> tuple[int, int, bool, int, int]:
             axis, relation, (threshold,), left, right, missing, _, _ = fork
@@ -118,8 +118,9 @@ class Survey:
             below = bisect(held[axis], threshold) if threshold == threshold else 0
             return axis, below, missing == "left", left, right
 
-        tests = [test(x) if isinstance(x, Fork) else (0,) * 5 for x in tree.entries]
-        self._axis, self._below, self._missing_left, self._left, self._right = np.array(tests).T
+        tests = (test(x) if isinstance(x, Fork) else (0,) * 5 for x in tree.entries)
+        table = np.fromiter(chain.from_iterable(tests), np.intp).reshape(-1, 5).T.copy()
+        self._axis, self._below, self._missing_left, self._left, self._right = table
 
     def _descend(self, rows: Array) -> Array:
         """Send the rows down. Gives them in an order in which each node's are side by side."""
@@ -167,7 +168,7 @@ class Survey:
     def _settle(self, level: Level, nodes: Array, goes_left: Array) -> None:
         """Record the best cuts of each node at which they all divide the rows as its own does."""
         counts, sizes = level.counts, level.spread(level.sizes)
-        lefts, own = level.running(goes_left.astype(np.int64)), self._sizes[self._left[nodes]]
+        lefts, own = level.running(goes_left.astype(np.int32)), self._sizes[self._left[nodes]]
         is_allowed = level.gaps() & (np.minimum(counts, sizes - counts) >= self._side_rows)
         if self._gappy:  # A second lane's cuts come after some missing values and a present one.
             seconds = slice(len(self._levels) if self._splitter.tries_every_cut else 1, None)
@@ -199,7 +200,9 @@ class Survey:
         first, last = level.starts[which], (level.starts + level.sizes - 1)[which]
         side = (level.ranks[lanes, first] == _FIRST) + 2 * (level.ranks[lanes, last] == _LAST)
         sides: list[Any] = np.array([None, "left", "right"])[side].tolist()
-        lows, highs = (self._values[axes, level.rows[lanes, i]].tolist() for i in (at, at + 1))
+        # The place of a missing value is past the end, and so is clipped to that of `MISSING`.
+        places = (self._first_values[axes] + level.ranks[lanes, i] for i in (at, at + 1))
+        lows, highs = (self._values.take(x, mode="clip").tolist() for x in places)
         cuts = tuple(zip(axes.tolist(), lows, highs, sides, strict=True))
         ends = np.flatnonzero(np.diff(which, prepend=-1, append=-1))
         spans = pairwise(ends.tolist())
