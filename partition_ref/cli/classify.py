@@ -41,7 +41,7 @@ AnyClassifier = Classifier | NearestCentroid
 class _Answer:
     best: list[str]
     """The best labels: more than one in a tie."""
-    verdict: Classification
+    z: list[str]
     levels: list[str]
     posteriors: list[str]
 
@@ -83,11 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
     found: list[_Answer] = []
     with progress_bar("rows") as progress:
         for x in sample.X.points():
-            verdict = classifier.classify(x)
-            levels = verdict.significance_levels if _has_levels(arguments) else ()
-            posteriors = verdict.posteriors if arguments.posteriors else ()
-            texts = ([_rounded(x, arguments) for x in values] for values in (levels, posteriors))
-            found.append(_Answer([labels[i] for i in verdict.best], verdict, *texts))
+            found.append(_answer(classifier.classify(x), labels, arguments))
             if progress is not None:
                 progress(len(found), len(sample.X))
     answers: list[_Answer | None] = sample.lined_up(found, gap=None)
@@ -128,6 +124,20 @@ def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], Any
     )
 
 
+def _answer(verdict: Classification, labels: list[str], arguments: argparse.Namespace) -> _Answer:
+    """Only the text is kept, since a verdict takes kilobytes."""
+
+    def rounded(values: Sequence[Real]) -> list[str]:
+        return [_rounded(x, arguments) for x in values]
+
+    return _Answer(
+        [labels[i] for i in verdict.best],
+        list(map(fraction_text, verdict.scores)) if arguments.json else rounded(verdict.statistics),
+        rounded(verdict.significance_levels if _has_levels(arguments) else ()),
+        rounded(verdict.posteriors if arguments.posteriors else ()),
+    )
+
+
 def _has_levels(arguments: argparse.Namespace) -> bool:
     """Only John's statistics are χ², and only if Σ is known."""
     return arguments.rule == "john" and arguments.covariance is not None
@@ -151,14 +161,8 @@ def _csv_rows(
         if answer is None:
             yield [""] * len(header)
         else:
-            scores = [_rounded(score, arguments) for score in answer.verdict.statistics]
-            yield [
-                answer.best[0],
-                " | ".join(answer.best[1:]),
-                *scores,
-                *answer.levels,
-                *answer.posteriors,
-            ]
+            best, *tied = answer.best
+            yield [best, " | ".join(tied), *answer.z, *answer.levels, *answer.posteriors]
 
 
 def _document(
@@ -172,7 +176,7 @@ def _document(
         {
             "prediction": answer.best[0],
             "tied_with": answer.best[1:],
-            "z": list(map(fraction_text, answer.verdict.scores)),
+            "z": answer.z,
             "levels": answer.levels,
             **({"posteriors": answer.posteriors} if answer.posteriors else {}),
         }

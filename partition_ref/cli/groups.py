@@ -3,13 +3,14 @@
 import argparse
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 
 from partition_ref.cli.options import csv_options, print_notes, sample_in
+from partition_ref.data.columns import Columns
 from partition_ref.data.labels import in_order
 from partition_ref.data.sample_csv import CsvSample
 from partition_ref.errors import InputError, counted, shown
-from partition_ref.exact.numbers import Point
 from partition_ref.limits import MAX_POPULATIONS
 
 
@@ -22,12 +23,12 @@ def add_data_options(parser: argparse.ArgumentParser, purpose: str) -> None:
 
 def read_groups(
     path: str, arguments: argparse.Namespace, most: int = MAX_POPULATIONS
-) -> tuple[Sequence[str], dict[str, list[Point]]]:
+) -> tuple[Sequence[str], dict[str, Columns]]:
     """The names of the features, and the rows of each label, in the order of the labels."""
     if arguments.label is None:
         raise InputError("give `label`, the column that names the population")
     sample = sample_in(path, csv_options(arguments), arguments.label)
-    groups: dict[str, list[Point]] = {str(name): [] for name in in_order(set(sample.y))}
+    groups: dict[str, list[int]] = {str(name): [] for name in in_order(set(sample.y))}
     if not 2 <= len(groups) <= most:
         count = f"from 2 to {most:,}" if most > 2 else "2"
         raise InputError(
@@ -35,10 +36,16 @@ def read_groups(
             f"{shown(list(groups))}, but this takes {count} populations",
             "out-of-range",
         )
-    for name, x in zip(sample.y, sample.X.points(), strict=True):
-        groups[name].append(x)
+    for row, name in enumerate(sample.y):
+        groups[name].append(row)
     print_notes(_lone_labels(sample, list(groups)))
-    return sample.X.names or (), groups
+
+    def table(rows: list[int]) -> Columns:
+        return Columns(
+            tuple(replace(x, values=[x.values[row] for row in rows]) for x in sample.X.columns)
+        )
+
+    return sample.X.names or (), {name: table(rows) for name, rows in groups.items()}
 
 
 def _lone_labels(sample: CsvSample, labels: list[str]) -> Iterator[str]:

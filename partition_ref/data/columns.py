@@ -21,6 +21,7 @@ from partition_ref.data.containers import (
     row_count,
     table_columns,
 )
+from partition_ref.data.sheet_numbers import plain_decimals
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Point
 from partition_ref.limits import MAX_AXES
@@ -272,6 +273,8 @@ def _read_column(source: Any, missing: bool) -> Column:
         return Column(list(map(int, cells)), is_checked=True)
     if kinds == {int} and (holds_machine_integers(source) or not is_too_long(max(map(abs, cells)))):
         return Column(list(cells), is_checked=True)
+    if kinds == {str} and (decimals := plain_decimals(cells)):
+        return Column(decimals, is_checked=True)
     if missing and kinds <= {float, type(None)} and not {math.inf, -math.inf} & set(cells):
         return Column([x if x == x else None for x in cells], width)
     values = read_cells(cells, missing)

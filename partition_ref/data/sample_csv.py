@@ -19,7 +19,7 @@ from partition_ref.data.columns import (
     read_columns,
 )
 from partition_ref.data.sheet import DELIMITERS, ROW_NAMES, Sheet, parse_sheet, spelled_as_wanted
-from partition_ref.data.sheet_numbers import MISSING, CellReader, DecimalMark
+from partition_ref.data.sheet_numbers import MISSING, CellReader, DecimalMark, plain_decimals
 from partition_ref.data.spelling import label_column
 from partition_ref.data.whole import PathLike, read_text
 from partition_ref.errors import InputError, located, shown
@@ -277,7 +277,7 @@ def number_columns(
     checked = set()
     for name in rows:
         value = partial(_rank, orders[name]) if orders[name] else reader.value
-        plain = None if orders[name] else reader.plain_values(cells[name])
+        plain = None if orders[name] else plain_decimals(cells[name], reader.mark)
         if plain:
             checked.add(name)
         try:

@@ -41,12 +41,10 @@ class CellReader:
         self, cells: Iterable[str], delimiter: str, mark: DecimalMark | None = None
     ) -> None:
         self._is_stated = mark is not None
-        self._mark: DecimalMark = mark or next(
-            _marks_shown(cells), "," if delimiter == ";" else "."
-        )
+        self.mark: DecimalMark = mark or next(_marks_shown(cells), "," if delimiter == ";" else ".")
 
     def __call__(self, cell: str) -> Decimal | Fraction:
-        mark, other = self._mark, _OTHER[self._mark]
+        mark, other = self.mark, _OTHER[self.mark]
         if other in cell and not self._is_stated and _EITHER_WAY.fullmatch(cell):
             raise InputError(
                 f"{shown(cell)} is ambiguous: {other!r} may mark decimals or thousands. "
@@ -63,20 +61,21 @@ class CellReader:
             )
         raise InputError(f"{shown(cell)} is not a finite number", "not-a-number")
 
-    def plain_values(self, cells: Sequence[str]) -> list[Decimal] | None:
-        """The fast path for a whole column of short, plain decimals. None for any other column."""
-        distinct = list(dict.fromkeys(cells))
-        if not all(map(_PLAIN[self._mark].fullmatch, distinct)):
-            return None
-        texts = distinct if self._mark == "." else [cell.replace(",", ".") for cell in distinct]
-        values = list(map(Decimal, texts))
-        if len(values) == len(cells):
-            return values
-        return list(map(dict(zip(distinct, values, strict=True)).__getitem__, cells))
-
     def value(self, cell: str) -> Decimal | Fraction:
         """The cell's number, with TRUE and FALSE as 1 and 0."""
         return TRUTH_VALUES[cell.lower()] if cell.lower() in TRUTH_VALUES else self(cell)
+
+
+def plain_decimals(cells: Sequence[str], mark: DecimalMark = ".") -> list[Decimal] | None:
+    """The fast path for a whole column of short, plain decimals. None for any other column."""
+    distinct = list(dict.fromkeys(cells))
+    if not all(map(_PLAIN[mark].fullmatch, distinct)):
+        return None
+    texts = distinct if mark == "." else [cell.replace(",", ".") for cell in distinct]
+    values = list(map(Decimal, texts))
+    if len(values) == len(cells):
+        return values
+    return list(map(dict(zip(distinct, values, strict=True)).__getitem__, cells))
 
 
 def is_number(cell: str, marks: str = ".,") -> bool:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from partition_ref.data.columns import read_matrix, read_point, read_points
+from partition_ref.data.columns import Column, Columns, read_matrix, read_point, read_points
 from partition_ref.data.containers import Names, are_arrays_faster, read_vector
 from partition_ref.errors import InputError
 from partition_ref.exact.ball import Ball
@@ -158,22 +158,8 @@ class Classifier:
     def predict(self, rows: object) -> list[int]:
         """The population assigned to each row."""
         table = read_matrix(rows, "rows", self.covariance.dimension, self._names)
-        # Only a row of fractions can be past the limit on bits, which the screen does not check.
-        exact = (x.values for x in table.columns if x.numbers == "exact")
-        is_plain = table.columns and not any(Fraction in map(type, values) for values in exact)
-        if not (is_plain and are_arrays_faster(len(table) * _CELLS_PER_ROW)):
-            return [self._classify(x).population for x in table.points()]
-        from partition_ref.john.screen import clear_winners
-
-        winners = clear_winners(
-            table, self.means, list(map(shrinkage, self.sizes)), self.covariance
-        )
-        return [
-            self._classify(tuple(Fraction(x.values[row]) for x in table.columns)).population
-            if winner < 0
-            else winner
-            for row, winner in enumerate(winners)
-        ]
+        factors = list(map(shrinkage, self.sizes))
+        return assigned(table, self._classify, self.means, self.covariance, factors=factors)
 
     def _classify(self, x: Point) -> Classification:
         statistics = self.statistics(x)
@@ -199,29 +185,52 @@ class Classifier:
         return tuple(map(self.covariance.whitened, self.means))
 
 
+def assigned(
+    table: Columns,
+    classify: Callable[[Point], Classification],
+    means: Sequence[Point],
+    sigma: Covariance | None,
+    **terms: Sequence[Fraction],
+) -> list[int]:
+    """The population that `classify` gives each row. The rest states its rule for the screen."""
+    # Only a row of fractions can be past the limit on bits, which the screen does not check.
+    exact = (x.values for x in table.columns if x.numbers == "exact")
+    is_plain = table.columns and not any(Fraction in map(type, values) for values in exact)
+    if not (is_plain and are_arrays_faster(len(table) * _CELLS_PER_ROW)):
+        return [classify(x).population for x in table.points()]
+    from partition_ref.john.screen import clear_winners
+
+    return [
+        classify(tuple(Fraction(x.values[row]) for x in table.columns)).population
+        if winner < 0
+        else winner
+        for row, winner in enumerate(clear_winners(table, means, sigma, **terms))
+    ]
+
+
 def read_samples(
     samples: object, dimension: int | None, names: Names
-) -> tuple[list[Sequence[Point]], Names]:
-    """The rows of each population's table, with the same columns in all, and their names."""
-    groups: list[Sequence[Point]] = []
+) -> tuple[list[Columns], Names]:
+    """Each population's table, with the same columns in all, and their names."""
+    groups = []
     for i, sample in enumerate(items(samples, "samples")):
-        rows, names = read_points(sample, f"samples[{i}]", dimension, names)
-        if not rows:
+        table = read_matrix(sample, f"samples[{i}]", dimension, names)
+        if not (table.columns and len(table)):
             raise InputError(f"samples[{i}] has no rows, so it has no mean", "out-of-range")
-        groups.append(rows)
-        dimension = len(rows[0])
+        groups.append(table)
+        dimension, names = len(table.columns), table.names or names
     return groups, names
 
 
-def mean_of(rows: Sequence[Point]) -> Point:
-    def mean(column: Sequence[Fraction]) -> Fraction:
+def mean_of(table: Columns) -> Point:
+    def mean(column: Column) -> Fraction:
         numerators = defaultdict[int, int](int)  # Floats and decimals have few denominators.
-        for x in column:
+        for x in column.values:
             numerator, denominator = x.as_integer_ratio()
             numerators[denominator] += numerator
-        return sum(Fraction(a, b) for b, a in numerators.items()) / Fraction(len(rows))
+        return sum(Fraction(a, b) for b, a in numerators.items()) / Fraction(len(table))
 
-    return tuple(map(mean, zip(*rows, strict=True)))
+    return tuple(map(mean, table.columns))
 
 
 @pickled_as_call

@@ -81,15 +81,19 @@ class Covariance:
         b = [entry << shift for entry, shift in zip(whole, self._shifts, strict=True)]
         return Whitened(b, self._whitening.image(b), denominator)
 
-    def whitening_rows(self) -> tuple[list[list[Fraction]], int]:
-        """The rows of a triangular M, and a number of bits.
+    def whitening_rows(self) -> tuple[list[list[Fraction]], int, Fraction]:
+        """The rows of a triangular M, a number of bits, and a scale c near 1.
 
-        For one c near 1 and every v, v Σ⁻¹ v′ is c |M v′|², to within a factor of 1 ± 2 · 2**−bits.
+        For every v, v Σ⁻¹ v′ is c |M v′|², to within a factor of 1 ± 2 · 2**−bits.
         """
         (rows, bits), (a, b) = self._whitening.exact_rows(), self._scale.as_integer_ratio()
         half = (a.bit_length() - b.bit_length()) // 2
         factors = [Fraction(2) ** (shift + half) for shift in self._shifts]
-        return [list(map(mul, row, factors)) for row in rows], bits
+        return (
+            [list(map(mul, row, factors)) for row in rows],
+            bits,
+            self._scale / Fraction(4) ** half,
+        )
 
     def squared_length(self, v: Whitened, factor: Fraction | int = 1) -> SquaredDistance:
         """`factor` · v Σ⁻¹ v′ for a positive factor, as a `Real` that is quick to round."""

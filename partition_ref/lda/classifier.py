@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import chain, combinations_with_replacement
+from itertools import accumulate, combinations_with_replacement, pairwise
 from math import lcm
 from operator import mul
 
-from partition_ref.data.columns import read_matrix, read_point, read_points
+from partition_ref.data.columns import Columns, read_matrix, read_point
 from partition_ref.data.containers import Names, read_vector
 from partition_ref.errors import InputError, located, shown
 from partition_ref.exact.functions import log
@@ -15,6 +15,7 @@ from partition_ref.exact.real import Real
 from partition_ref.john.classifier import (
     Classification,
     Classifier,
+    assigned,
     least_of,
     mean_of,
     read_samples,
@@ -38,7 +39,7 @@ class NearestCentroid:
     def __init__(self, samples: object) -> None:
         self._train(*_read_groups(samples))
 
-    def _train(self, groups: Sequence[Sequence[Point]], names: Names) -> None:
+    def _train(self, groups: Sequence[Columns], names: Names) -> None:
         self.means, self.sizes = tuple(map(mean_of, groups)), tuple(map(len, groups))
         self._names = names
 
@@ -48,8 +49,8 @@ class NearestCentroid:
 
     def predict(self, rows: object) -> list[int]:
         """The group assigned to each row."""
-        points, _ = read_points(rows, "rows", len(self.means[0]), self._names)
-        return [self._classify(x).population for x in points]
+        table = read_matrix(rows, "rows", len(self.means[0]), self._names)
+        return assigned(table, self._classify, self.means, None)
 
     def _classify(self, x: Point) -> Classification:
         squares = [sum((a - b) ** 2 for a, b in zip(x, mean, strict=True)) for mean in self.means]
@@ -91,9 +92,8 @@ class LinearDiscriminant(NearestCentroid):
 
     def predict(self, rows: object) -> list[int]:
         """The group assigned to each row."""
-        if len(set(self.priors)) > 1:
-            return super().predict(rows)
-        return self._distances.predict(read_matrix(rows, "rows", len(self.means[0]), self._names))
+        table = read_matrix(rows, "rows", len(self.means[0]), self._names)
+        return assigned(table, self._classify, self.means, self.covariance, priors=self.priors)
 
     def _classify(self, x: Point) -> Classification:
         squares, priors = self._distances.statistics(x), self.priors
@@ -122,8 +122,8 @@ def pooled_covariance(samples: object, divisor: str = "degrees") -> Covariance:
     return _pooled(_read_groups(samples)[0], divisor)
 
 
-def _pooled(groups: Sequence[Sequence[Point]], divisor: str) -> Covariance:
-    p, degrees = len(groups[0][0]), sum(map(len, groups)) - len(groups)
+def _pooled(groups: Sequence[Columns], divisor: str) -> Covariance:
+    p, degrees = len(groups[0].columns), sum(map(len, groups)) - len(groups)
     count = degrees + len(groups) * (one_of(divisor, "divisor", DIVISORS) == "rows")
     if p > MAX_COVARIANCE_DIMENSION:
         raise InputError(
@@ -136,22 +136,27 @@ def _pooled(groups: Sequence[Sequence[Point]], divisor: str) -> Covariance:
             "not-positive-definite",
         )
     # Each column is put over one denominator, so that the long sums are of integers.
-    columns = list(zip(*chain(*groups), strict=True))
-    units = [lcm(*{x.denominator for x in column}) for column in columns]
-    whole = [[int(x * unit) for x in column] for column, unit in zip(columns, units, strict=True)]
-    means = [(len(rows), mean_of(rows)) for rows in groups]
+    whole, units = [], []
+    for axis in range(p):
+        ratios = [x.as_integer_ratio() for table in groups for x in table.columns[axis].values]
+        units.append(unit := lcm(*{denominator for _, denominator in ratios}))
+        whole.append([numerator * (unit // denominator) for numerator, denominator in ratios])
+    spans = list(pairwise(accumulate(map(len, groups), initial=0)))
+    totals = [
+        (stop - start, [sum(column[start:stop]) for column in whole]) for start, stop in spans
+    ]
     sigma = [[Fraction(0)] * p for _ in range(p)]
     for i, j in combinations_with_replacement(range(p), 2):
-        products = Fraction(sum(map(mul, whole[i], whole[j])), units[i] * units[j])
-        between = sum(size * mean[i] * mean[j] for size, mean in means)
-        sigma[i][j] = sigma[j][i] = (products - between) / count
+        between = sum(Fraction(total[i] * total[j], size) for size, total in totals)
+        within = sum(map(mul, whole[i], whole[j])) - between
+        sigma[i][j] = sigma[j][i] = Fraction(within, units[i] * units[j] * count)
     with located("the pooled estimate of Σ"):
         return Covariance(sigma)
 
 
 def _read_groups(
     samples: object, dimension: int | None = None, names: Names = None
-) -> tuple[list[Sequence[Point]], Names]:
+) -> tuple[list[Columns], Names]:
     groups, names = read_samples(samples, dimension, names)
     if len(groups) < 2:
         raise InputError(f"a rule needs two or more groups, not {len(groups)}", "out-of-range")

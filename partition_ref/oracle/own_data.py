@@ -115,7 +115,9 @@ def check_sample(
             f"there are over {MAX_CHECKED_VALUES:,} values: take fewer rows, or `drop` columns",
             "past-limit",
         )
-    columns = read_columns(sample.X, examiner.standard.numbers, missing=True).columns
+    # For an exact port the values stay decimals, which are much quicker to look up than fractions.
+    width = None if examiner.standard.numbers == "exact" else examiner.standard.numbers
+    columns = read_columns(sample.X, width, missing=True).columns
     rows = list(
         zip(*([math.nan if x is None else x for x in c.values] for c in columns), strict=True)
     )

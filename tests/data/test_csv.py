@@ -4,7 +4,7 @@ import pytest
 
 import partition_ref as pr
 from partition_ref.data.sheet import parse_sheet
-from partition_ref.data.sheet_numbers import CellReader
+from partition_ref.data.sheet_numbers import CellReader, plain_decimals
 from partition_ref.data.whole import csv_line
 from tests.helpers import refused
 
@@ -120,7 +120,7 @@ def test_a_column_read_whole_has_the_numbers_of_its_cells(mark):
     cells = [
         x.replace(".", mark) for x in ["1.234", "-0.50", "7.", "7.", "007", "1e-999", "2.5E+3"]
     ]
-    assert reader.plain_values(cells) == list(map(reader.value, cells))
+    assert plain_decimals(cells, reader.mark) == list(map(reader.value, cells))
     for odd in (
         "1_0",
         "١",
@@ -130,7 +130,7 @@ def test_a_column_read_whole_has_the_numbers_of_its_cells(mark):
         "1.2,3",
         "1,234" if mark == "." else "1.234",
     ):
-        assert reader.plain_values([*cells, odd]) is None
+        assert plain_decimals([*cells, odd], reader.mark) is None
 
 
 def test_text_stays_text_in_a_spreadsheet():

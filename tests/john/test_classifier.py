@@ -62,7 +62,7 @@ def test_the_screen_in_doubles_assigns_rows_as_the_exact_rule_does(unit, offset)
     expected = [rule.classify(x).population for x in rows]
     assert (rule.predict(rows), set(expected)) == (expected, {0, 1, 2})
     factors = [Fraction(5, 6), Fraction(5, 6), Fraction(1)]
-    winners = screen.clear_winners(read_columns(rows), rule.means, factors, rule.covariance)
+    winners = screen.clear_winners(read_columns(rows), rule.means, rule.covariance, factors)
     assert unit != 1 or 0 < winners.count(-1) < 35
 
 

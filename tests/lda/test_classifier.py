@@ -1,9 +1,11 @@
+import math
 from fractions import Fraction
 from statistics import NormalDist
 
 import pytest
 
 from partition_ref import john, lda
+from partition_ref.data.columns import read_columns
 from tests.helpers import refused
 
 SAMPLES = [[(0, 0), (2, 0), (1, 3)], [(4, 3), (6, 3)]]
@@ -44,6 +46,27 @@ def test_a_prior_moves_the_boundary_by_its_log():
     # With Σ = 1 and means 0 and 2, z₀ − z₁ = 4x − 4, which is 2 log 2 at x = 1.34657….
     rule = lda.LinearDiscriminant([[[0]], [[2]], [[9]]], [[1]], [2, 1, 2])
     assert rule.predict([["1.3465"], ["1.3466"], [8]]) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("unit", [1, 2.0**-530, 2.0**500, 2.0**-1060])
+@pytest.mark.parametrize("offset", [0, 2**40])
+@pytest.mark.parametrize("priors", [None, [2, 1, 2], [10**400 + 1, 10**400, 10**399]])
+def test_the_screen_in_doubles_assigns_rows_as_the_exact_rule_does(unit, offset, priors):
+    screen = pytest.importorskip("partition_ref.john.screen")
+    exact_unit, means = Fraction(unit), [(0, 0), (2, 0), (1, 4)]
+    groups = [[[(offset + x) * exact_unit for x in mean]] for mean in means]
+    sigma = [[x * exact_unit**2 for x in row] for row in [(3, 0), (0, Fraction(1, 3))]]
+    rule = lda.LinearDiscriminant(groups, sigma, priors) if priors else lda.NearestCentroid(groups)
+    # z₀ − z₁ = (4x − 4)/3 in the first coordinate x. That is 2 log 2 at 1 + 1.5 log 2.
+    boundary = 1 + 1.5 * math.log(2) if priors == [2, 1, 2] else 1
+    firsts = [boundary + step for step in (0, 2**-51, -(2**-51), 2**-10, -(2**-10), -2, 2)]
+    rows = [[(offset + x) * unit for x in (first, i / 2)] for first in firsts for i in range(9)]
+    rows.append([1e308, -1e308])
+    expected = [rule.classify(x).population for x in rows]
+    assert (rule.predict(rows), set(expected)) == (expected, {0, 1, 2})
+    terms = (rule.covariance, (), rule.priors) if priors else (None,)
+    winners = screen.clear_winners(read_columns(rows), rule.means, *terms)
+    assert (unit, offset) != (1, 0) or 0 < winners.count(-1) < 20
 
 
 def test_the_nearest_centroid_takes_any_number_of_features():
