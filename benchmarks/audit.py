@@ -22,12 +22,14 @@ COLUMNS = 10
 
 
 def cases(rows: int) -> dict[str, tuple]:
-    """Normal columns. Each class's mean is 0.5 above the last on every axis."""
+    """Normal columns, where each class's mean is 0.5 above the last; and columns of counts."""
     generator = np.random.default_rng(0)
     noise = generator.normal(size=(rows, COLUMNS))
     two, five = generator.integers(0, 2, rows), generator.integers(0, 5, rows)
     X = noise + two[:, None] / 2
     response = noise.sum(axis=1) + generator.normal(size=rows)
+    counts = generator.integers(0, 5, (rows, COLUMNS))
+    total = counts.sum(axis=1) + generator.integers(0, 4, rows)
     return {
         "two-classes": (DecisionTreeClassifier, X, two, None),
         "one-decimal": (DecisionTreeClassifier, X.round(1), two, None),
@@ -42,6 +44,8 @@ def cases(rows: int) -> dict[str, tuple]:
         ),
         "regression": (DecisionTreeRegressor, noise, response, None),
         "tied-regression": (DecisionTreeRegressor, noise.round(1), response.round(1), None),
+        "five-values": (DecisionTreeClassifier, counts, total % 3, None),
+        "five-values-regression": (DecisionTreeRegressor, counts, total, None),
         "entropy": (partial(DecisionTreeClassifier, criterion="entropy"), X, two, None),
         "tied-entropy": (
             partial(DecisionTreeClassifier, criterion="entropy"),

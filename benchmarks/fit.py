@@ -14,10 +14,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.neighbors import NearestCentroid
 from sklearn.tree import DecisionTreeClassifier
 
 import partition_ref as pr
-from partition_ref import john
+from partition_ref import john, lda
 
 COLUMNS = 10
 
@@ -50,6 +51,11 @@ def other_uses(X: np.ndarray, y: np.ndarray, peer: DecisionTreeClassifier) -> No
     groups = X[y == 0], X[y == 1]
     rule = john.Classifier([x.mean(axis=0) for x in groups], list(map(len, groups)), np.cov(X.T))
     report("John's predict", 3, rule.predict, LinearDiscriminantAnalysis().fit(X, y).predict, X)
+    by_sizes = lda.LinearDiscriminant(groups, priors="sizes", divisor="rows")
+    report("LDA's predict", 3, by_sizes.predict, LinearDiscriminantAnalysis().fit(X, y).predict, X)
+    centroids = lda.NearestCentroid(groups)
+    report("the centroid's predict", 3, centroids.predict, NearestCentroid().fit(X, y).predict, X)
+    report("an imported tree's predict", 3, pr.import_tree(peer).predict, peer.predict, X)
     with TemporaryDirectory() as folder:
         path = Path(folder, "sample.csv")
         pd.DataFrame(X).add_prefix("x").to_csv(path, index=False)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from operator import mul
 from typing import Any
 
@@ -116,10 +117,10 @@ class PartitionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         `classes_`. Shares are rounded only after the vote, and their argmax is always its winner.
         """
         leaves = self.apply(X)
-        rows = list(map(tuple, leaves.reshape(len(leaves), -1).tolist()))
-        shares = self._shares_of_two if len(self.trees_) == 1 else self._shares_of_many
-        by_row = {row: shares(*row) for row in set(rows)}
-        return np.array([by_row[row] for row in rows])
+        if len(self.trees_) == 1:
+            distinct, places = np.unique(leaves, return_inverse=True)
+            return np.array(list(map(self._shares_of_two, distinct.tolist())))[places]
+        return np.array(list(map(cache(self._shares_of_many), *leaves.T.tolist())))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -26,6 +26,11 @@ class Matrix(Sequence[list[float]]):
         # Adding 0 turns −0 into 0, as `key_of` does.
         self.values: Any = rows.values if isinstance(rows, Matrix) else np.add(rows, 0, dtype=float)
 
+    @staticmethod
+    def of_columns(columns: Sequence[Sequence[float | None]]) -> "Matrix":
+        """None becomes NaN."""
+        return Matrix(np.array(columns, float).T)
+
     def __len__(self) -> int:
         return len(self.values)
 

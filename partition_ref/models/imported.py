@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import compress
 from operator import not_
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 from partition_ref.data.columns import (
     Columns,
@@ -15,6 +15,7 @@ from partition_ref.data.columns import (
     numbered_names,
     read_columns,
 )
+from partition_ref.data.containers import are_arrays_faster
 from partition_ref.data.labels import Label
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point, printable
@@ -254,8 +255,15 @@ class ImportedTree(DecisionTree[Node]):
     def apply(self, X: Rows) -> list[int]:
         """Each row's leaf, as a position in `nodes`. NaN goes where the library sends it."""
         columns = self.routed(read_columns(X, missing=True).select(self.names, self.dimension))
-        points = list(zip(*(column.values for column in columns.columns), strict=True))
+        values = [column.values for column in columns.columns]
         leaves: list[int] = []
+        if self._takes_arrays(columns):
+            from partition_ref.models.arrays import Matrix, Router
+
+            for block in Router([self.routings]).leaves(Matrix.of_columns(values)):
+                leaves += block[0].tolist()
+            return leaves
+        points = list(zip(*values, strict=True))
         try:
             leaves += map(leaf_finder(self, len(points)), points)
         except InputError as error:
@@ -263,9 +271,20 @@ class ImportedTree(DecisionTree[Node]):
             raise InputError(message, error.code) from None
         return leaves
 
+    def _takes_arrays(self, columns: Columns) -> bool:
+        """Whether the rows are many, and are doubles of which the tree refuses none."""
+        return (
+            self.precision.numbers != "exact"
+            and are_arrays_faster(len(columns) * self.dimension)
+            and 10 * len(columns) > len(self.entries)
+            and all(fork.missing or columns.columns[fork.axis].is_usable for fork in self.forks)
+        )
+
     def predict(self, X: Rows) -> list[Label | None]:
         """Each row's predicted label, or None in a regression or a tree with several outputs."""
-        return [self.nodes[leaf].says for leaf in self.apply(X)]
+        leaves = self.apply(X)
+        labels = {leaf: cast(Leaf, self.entries[leaf]).says for leaf in set(leaves)}
+        return list(map(labels.__getitem__, leaves))
 
     def __repr__(self) -> str:
         return f"<ImportedTree: {len(self.nodes)} nodes on {self.dimension} axes>"

@@ -66,6 +66,36 @@ def test_leaves_and_sums_of_any_size(seed, both_ways):
     assert fast == plain
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_the_leaves_of_a_lone_tree_are_those_of_its_nodes(seed):
+    random, nodes = Random(seed), [{}]
+    values = [-1e300, -0.1, -0.0, 5e-324, 0.1, 0.10000000149011612, 1, 3.4028235677973366e38]
+    has_gaps = seed % 2
+    for _ in range(seed * 2):
+        leaf = random.choice([node for node in nodes if not node])
+        leaf["axis"], leaf["relation"] = random.randrange(2), random.choice(["<", "<="])
+        leaf["threshold"] = random.choice([*values[1:-1], "inf", "-inf", "nan"])
+        leaf["left"], leaf["right"] = random.sample([len(nodes), len(nodes) + 1], 2)
+        leaf["missing"] = random.choice(["left", "right", *[None] * (not has_gaps)])
+        nodes += {}, {}
+    head = {"format": "partition-ref-imported-tree", "version": 1, "features": 2}
+    numbers = random.choice(["float32", "float64"])
+    nodes = [node or {"says": i} for i, node in enumerate(nodes)]
+    tree = pr.import_tree({**head, "numbers": numbers, "thresholds": "float64", "nodes": nodes})
+    rows = list(product([*values, *[None] * has_gaps], repeat=2))
+    leaves = [tree.leaf_at(row).index for row in rows]
+    assert tree.apply(rows * 10) == tree.predict(rows * 10) == leaves * 10
+    assert "routings" in vars(tree)
+
+
+def test_many_rows_are_refused_where_a_lone_tree_has_no_side_for_a_gap():
+    fork = {"axis": 0, "relation": "<", "threshold": 1, "left": 1, "right": 2}
+    head = {"format": "partition-ref-imported-tree", "version": 1, "features": 1}
+    tree = pr.import_tree({**head, "numbers": "float64", "nodes": [fork, {}, {}]})
+    with refused("row 2000"):
+        tree.apply([[0.0]] * 2000 + [[math.nan]])
+
+
 def test_sums_of_the_longest_digits_do_not_overflow(both_ways):
     largest = [cut(0, 0, 2.0**60 - 128, -(2.0**60))] * 1023
     fast, plain = both_ways(pr.import_model(form(*largest, 1)).raw, [[0, 0], [1, 0]] * 2)
