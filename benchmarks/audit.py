@@ -28,8 +28,8 @@ def cases(rows: int) -> dict[str, tuple]:
     two, five = generator.integers(0, 2, rows), generator.integers(0, 5, rows)
     X = noise + two[:, None] / 2
     response = noise.sum(axis=1) + generator.normal(size=rows)
-    counts = generator.integers(0, 5, (rows, COLUMNS))
-    total = counts.sum(axis=1) + generator.integers(0, 4, rows)
+    drawn = np.random.default_rng(1).integers(0, 5, (rows, COLUMNS + 1))
+    counts, total = drawn[:, :COLUMNS], drawn.sum(axis=1)
     return {
         "two-classes": (DecisionTreeClassifier, X, two, None),
         "one-decimal": (DecisionTreeClassifier, X.round(1), two, None),

@@ -8,6 +8,7 @@ the best. That settles most nodes with no exact arithmetic. The judge searches t
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import chain, pairwise
 from typing import Any
 
@@ -23,6 +24,7 @@ from partition_ref.models.criteria.responses import Part, Responses
 from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
 
+_FEW_CLASSES = 8  # With more, it is quicker to count the classes at each node.
 _LAST = 2**31 - 1  # The rank of a missing value.
 _FIRST = -1  # Its rank in the second lane of an axis.
 
@@ -64,24 +66,27 @@ class Survey:
         self._start_of: list[int] = self._starts.tolist()
         extents = [self._totals(*terms) for terms in extent_terms]
         self.extents: list[Extent] = list(zip(*extents, strict=True)) or [()] * count
+        is_plain = responses.is_unweighted
+        self._weights = self._sizes.tolist() if is_plain else self._totals(responses.weights)
+        self._sums: list[Sequence[Any]] = []
         if not responses.has_classes:
-            is_plain = responses.is_unweighted
-            self._weights = self._sizes.tolist() if is_plain else self._totals(responses.weights)
             self._sums = list(zip(*map(self._totals, responses.products), strict=True))
+        elif max(map(max, responses.outputs)) < _FEW_CLASSES:
+            self._sums = list(zip(*map(self._class_weights, responses.outputs), strict=True))
 
     def sides(self, node: Part, fork: Fork) -> tuple[Part, Part]:
         """The parts of a fork's two children."""
         i, j, starts, responses = fork.left, fork.right, self._start_of, self._responses
         start, middle = starts[i], starts[j]
         left, right = self._rows[start:middle], self._rows[middle : start + len(node.rows)]
-        if responses.has_classes:
+        if not self._sums:
             return node.divided(left, right)
         weights, sums = self._weights, self._sums
         return Part(responses, left, weights[i], sums[i]), Part(
             responses, right, weights[j], sums[j]
         )
 
-    def _totals(self, by_row: Sequence[int], reduction: Reduction = "add") -> list[int]:
+    def _totals(self, by_row: Array, reduction: Reduction = "add") -> list[int]:
         """For each node, its rows' integers combined, or 0. NumPy holds them as Python's own."""
         ufunc, totals = getattr(np, reduction), np.zeros(len(self._sizes), object)
         leaves = np.flatnonzero((self._left == 0) & (self._sizes > 0))
@@ -91,6 +96,12 @@ class Survey:
             totals[forks] = ufunc(totals[self._left[forks]], totals[self._right[forks]])
         found: list[int] = totals.tolist()
         return found
+
+    def _class_weights(self, classes: Sequence[int]) -> list[dict[int, int]]:
+        """For each node, the weight of each class that it has. Small nodes share a few of these."""
+        labels, weights = np.array(classes), np.array(self._responses.weights, object)
+        each = (self._totals(np.where(labels == c, weights, 0)) for c in range(labels.max() + 1))
+        return list(map(cache(lambda *totals: {c: x for c, x in enumerate(totals) if x}), *each))
 
     def sorted_lanes(self, rows: Sequence[int], axes: Sequence[int]) -> list[int]:
         members = np.array(rows, np.intp)
