@@ -52,6 +52,10 @@ class Library:
         """With `is_checked`, an ONNX graph must also pass `onnx.checker`."""
         self.side, self.why_not_run = side, "it is in the JSON form"
         self.runner: Runner | None = None
+        self.took_users_rows = False
+        """Whether its last run was on the table that it was offered."""
+        self.why_no_labels: str | None = None
+        """Why `check_labels` could not give it a frame."""
         if is_checked and isinstance(program, Graph):
             with library_call(f"{side} fails onnx's full check"):
                 program.check()
@@ -87,6 +91,7 @@ class Library:
             if users_rows is not None and self.runner.on_users_rows:
                 with suppress(Exception):  # We read more kinds of table than any one library.
                     found = self.runner.on_users_rows(users_rows)
+            self.took_users_rows = found is not None
             values, labels = found or self.runner.on_matrix(numpy.array(rows, float))
             if values is None:
                 values = [()] * len(rows)
@@ -158,17 +163,23 @@ def check_labels(
     The frame lists its categories in reverse, so that its own codes are not the model's.
     """
     labels = {axis: x for axis, x in model.category_labels.items() if not is_text(x)}
-    if not labels or model.is_graph or model.borrows_codes or model.needs_own_categories:
+    if not labels or model.is_graph or model.borrows_codes:
+        return
+    if model.needs_own_categories:
+        library.why_no_labels = "it takes them only in its own order"
         return
     try:
         pandas = installed("pandas")
     except NotInstalled:
+        library.why_no_labels = "pandas is not installed"
         return
     frame = pandas.DataFrame(rows, columns=model.axis_names)
     for axis, own in labels.items():
         codes = (len(own) - 1 - frame.iloc[:, axis]).fillna(-1).astype(int)
         frame.isetitem(axis, pandas.Categorical.from_codes(codes, own[::-1]))
     by_labels = library.answers(rows, model.classes, frame)
+    if rows and not library.took_users_rows:
+        library.why_no_labels = "it rejects the one that we made"
     for row, by_codes, answer in zip(rows, answers, by_labels, strict=True):
         if answer != by_codes and (read := misreading(model, next(model.evaluate([row])), answer)):
             why = contradiction(library, model.labelled(row), answer, read)

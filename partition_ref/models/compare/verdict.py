@@ -32,7 +32,7 @@ class Runs(NamedTuple):
     libraries: tuple[str | None, ...]
     """For a and for b, the library and its version, or None."""
     excuses: tuple[str, ...]
-    """For a model that was not run, the reason."""
+    """For a model that was not run, or not on a frame of its category labels, the reason."""
     rows: int
     contradiction: str | None
 
@@ -40,7 +40,11 @@ class Runs(NamedTuple):
     def of(libraries: Sequence[Library], rows: int, contradiction: str | None = None) -> "Runs":
         names = tuple(x.runner.name if x.runner else None for x in libraries)
         excuses = tuple(
-            f"{x.side} was not run: {x.why_not_run}." for x in libraries if not x.runner
+            f"{x.side} was run on codes, and not on a frame of labels: {x.why_no_labels}."
+            if x.runner
+            else f"{x.side} was not run: {x.why_not_run}."
+            for x in libraries
+            if x.why_no_labels or not x.runner
         )
         return Runs(names, excuses, rows if any(names) else 0, contradiction)
 

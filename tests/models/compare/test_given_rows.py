@@ -1,5 +1,7 @@
 """A verdict holds for the rows as users give them: their labels, names, types and gaps."""
 
+import sys
+
 import pytest
 
 import partition_ref as pr
@@ -36,13 +38,28 @@ def test_a_mask_hides_nothing_from_the_libraries(model):
     assert pr.compare(model, model, data=masked).same
 
 
-def test_a_library_that_ignores_the_labels_of_a_frame_contradicts_the_reading(monkeypatch):
+def booster_of_cities():
     pandas = pytest.importorskip("pandas")
     cities = pandas.Categorical.from_codes(np.arange(300) % 3, ["Lima", "Oslo", "Rome"])
     frame = pandas.DataFrame({"city": cities})
-    booster = lightgbm.LGBMRegressor(**LGB).fit(frame, cities.codes * 10).booster_
+    return lightgbm.LGBMRegressor(**LGB).fit(frame, cities.codes * 10).booster_
+
+
+def test_the_verdict_says_when_no_frame_of_labels_was_run(monkeypatch):
+    booster, real = booster_of_cities(), lightgbm.Booster.predict
+    assert pr.compare(booster, booster).runs.excuses == ()
+    with monkeypatch.context() as patch:
+        patch.setattr(lightgbm.Booster, "predict", lambda own, rows: real(own, rows + 0))
+        text = "a was run on codes, and not on a frame of labels: it rejects the one that we made."
+        assert text in str(pr.compare(booster, booster))
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    assert "labels: pandas is not installed." in pr.compare(booster, booster).runs.excuses[1]
+
+
+def test_a_library_that_ignores_the_labels_of_a_frame_contradicts_the_reading(monkeypatch):
+    pandas = pytest.importorskip("pandas")
+    booster, real = booster_of_cities(), lightgbm.Booster.predict
     assert pr.compare(booster, booster).same
-    real = lightgbm.Booster.predict
 
     def on_own_codes(booster, rows):
         if isinstance(rows, pandas.DataFrame):
