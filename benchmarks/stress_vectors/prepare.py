@@ -29,7 +29,7 @@ def members(op):
     frozen = takewhile(lambda x: x.edition and x.edition <= LAST_FROZEN_EDITION, op.batches)
     if batches := [list(map(solved, published_batch(op, batch))) for batch in frozen]:
         yield f"{op.name}.batches.json", json_line(batches)
-    short = (x for x in store.records(op.name) if x.size < prepared.LONGEST_INPUT)
+    short = (x for x in store.records(op.name) if x.size < prepared.LONG_INPUT)
     if lines := [f"{x.id}\t{json_line(store.draft(op.name, *x.recipe).input)}" for x in short]:
         yield f"{op.name}.inputs.tsv", "\n".join(lines)
 

@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--trees", choices=["canonical", "allowed"], help="default: canonical")
     add("--known-failures", metavar="FILE", help="ids that must fail, one to a line")
     add("--timeout", metavar="SECONDS", help="for each reply (default: 10)")
-    add("--no-cache", action="store_true", help="do not keep the long published inputs on disk")
+    add("--no-cache", action="store_true", help="neither read nor write the cache of long inputs")
     add("--format", choices=WRITERS, default="text", help="of the report (default: text)")
     add("-o", "--output", metavar="FILE", help="write the report here")
     add_selection_options(parser)
@@ -101,5 +101,6 @@ def _command_line(arguments: argparse.Namespace, **selecting: Any) -> str:
     """The command that judges the same port on the same terms, on the selected case alone."""
     given = given_options(arguments, "ulps", "digits", "trees", "timeout") | selecting
     options = [f"--{name}={value}" for name, value in given.items()]
+    options += ["--no-cache"] * arguments.no_cache
     command = ["--", *arguments.command] if arguments.command else []
     return shlex.join(["partition-ref", "check", *options, *command])

@@ -192,7 +192,10 @@ def assigned(
     sigma: Covariance | None,
     **terms: Sequence[Fraction],
 ) -> list[int]:
-    """The population that `classify` gives each row. The rest states its rule for the screen."""
+    """The population that `classify` gives each row.
+
+    `means`, `sigma` and the `terms` state the same rule for the fast path, `clear_winners`.
+    """
     # Only a row of fractions can be past the limit on bits, which the screen does not check.
     exact = (x.values for x in table.columns if x.numbers == "exact")
     is_plain = table.columns and not any(Fraction in map(type, values) for values in exact)

@@ -29,6 +29,8 @@ from partition_ref.models.packed import Packed
 from partition_ref.models.precision import Precision
 from partition_ref.models.routings import Routings
 
+_DEEPEST_FOR_ARRAYS = 500
+
 
 class CannotJudgeError(InputError):
     """The audit has no exact verdict on this kind of tree or data, and so gives none.
@@ -278,7 +280,17 @@ class ImportedTree(DecisionTree[Node]):
             and are_arrays_faster(len(columns) * self.dimension)
             and 10 * len(columns) > len(self.entries)
             and all(fork.missing or columns.columns[fork.axis].is_usable for fork in self.forks)
+            and not self._is_deep
         )
+
+    @cached_property
+    def _is_deep(self) -> bool:
+        """Whether `leaf_finder` is quicker than arrays. Asking for `depth` would build `nodes`."""
+        level = [0]
+        for _ in range(_DEEPEST_FOR_ARRAYS):
+            forks = (x for x in map(self.entries.__getitem__, level) if isinstance(x, Fork))
+            level = [child for fork in forks for child in (fork.left, fork.right)]
+        return bool(level)
 
     def predict(self, X: Rows) -> list[Label | None]:
         """Each row's predicted label, or None in a regression or a tree with several outputs."""

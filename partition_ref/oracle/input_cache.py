@@ -15,7 +15,7 @@ def cached_input_line(case: Case) -> str:
     A file is used only if it has the hash in its case's id, so a damaged or half-written one is
     just rebuilt. If the cache cannot be written, the run goes on without it.
     """
-    if not isinstance(case, StoredCase) or case.size < prepared.LONGEST_INPUT:
+    if not isinstance(case, StoredCase) or case.size < prepared.LONG_INPUT:
         return case.input_line
     with suppress(OSError, RuntimeError, zlib.error):
         kept = zlib.decompressobj().decompress((_folder() / case.id).read_bytes(), case.size)
@@ -30,4 +30,5 @@ def cached_input_line(case: Case) -> str:
 
 def _folder() -> Path:
     """Raises RuntimeError if the user has no home folder."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "partition-ref")
+    given = Path(os.environ.get("XDG_CACHE_HOME", ""))  # The standard ignores a relative path.
+    return (given if given.is_absolute() else Path.home() / ".cache") / "partition-ref"

@@ -16,7 +16,7 @@ from partition_ref.oracle.operation import Answer, Input
 from partition_ref.oracle.stress import store
 
 PATH = Path(__file__).with_name("prepared.zip")
-LONGEST_INPUT = 4000  # In bytes. Longer inputs are quick to rebuild for the room that they take.
+LONG_INPUT = 4000  # Inputs of so many bytes or more are too large to ship.
 
 
 class Solved(NamedTuple):

@@ -69,6 +69,10 @@ def test_the_screen_in_doubles_assigns_rows_as_the_exact_rule_does(unit, offset,
     assert (unit, offset) != (1, 0) or 0 < winners.count(-1) < 20
 
 
+def test_no_rows_get_no_groups():
+    assert lda.LinearDiscriminant(SAMPLES).predict([]) == []
+
+
 def test_the_nearest_centroid_takes_any_number_of_features():
     assert lda.NearestCentroid([[[0] * 500], [[1] * 500]]).predict([["0.6"] * 500]) == [1]
 

@@ -88,6 +88,17 @@ def test_the_leaves_of_a_lone_tree_are_those_of_its_nodes(seed):
     assert "routings" in vars(tree)
 
 
+def test_a_very_deep_tree_takes_its_shortcuts_and_not_arrays():
+    def fork(i):
+        return {"axis": 0, "relation": "<=", "threshold": i, "left": 2 * i + 1, "right": 2 * i + 2}
+
+    head = {"format": "partition-ref-imported-tree", "version": 1, "features": 1}
+    nodes = [node for i in range(600) for node in (fork(i), {})]
+    tree = pr.import_tree({**head, "numbers": "float64", "nodes": [*nodes, {}]})
+    assert tree.apply([[float(i)] for i in range(1000)]) == [*range(1, 1200, 2), *[1200] * 400]
+    assert "routings" not in vars(tree)
+
+
 def test_many_rows_are_refused_where_a_lone_tree_has_no_side_for_a_gap():
     fork = {"axis": 0, "relation": "<", "threshold": 1, "left": 1, "right": 2}
     head = {"format": "partition-ref-imported-tree", "version": 1, "features": 1}

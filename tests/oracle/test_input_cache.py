@@ -62,3 +62,18 @@ def test_nothing_is_written_with_no_cache_or_for_the_users_own_input(cli, folder
     assert passes(cli, case, "--no-cache")
     assert cli("check", "--op", "split_gini", "--input", case.input_line, *SERVE).status == 0
     assert not folder.exists()
+
+
+def test_a_relative_folder_is_ignored(cli, tmp_path, long_cases, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", "relative")
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    assert passes(cli, long_cases[0])
+    kept = [x.relative_to(tmp_path).as_posix() for x in tmp_path.rglob("*") if x.is_file()]
+    assert kept == [f"home/.cache/partition-ref/{long_cases[0].id}"]
+
+
+def test_the_command_that_repeats_a_failure_keeps_no_cache(cli, long_cases):
+    hello = 'input(); print(\'{"protocol":1,"operations":["split_gini"]}\')'
+    port = "--", sys.executable, "-c", hello
+    assert "--no-cache --" in cli("check", "--no-cache", "--id", long_cases[0].id, *port).out

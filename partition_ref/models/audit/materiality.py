@@ -67,9 +67,9 @@ class Yardstick:
 
     @cached_property
     def least_value(self) -> float:
-        """A number below every limit on the error of a value, found without any node's scale.
+        """An error in a value that is negligible at every node, found without any node's scale.
 
-        No such limit is below the least `_resolution`. Half of that stays below it when rounded.
+        No node's limit is below the least `_resolution`. Halving that allows for the rounding.
         """
         if self._first or self._root.responses.has_classes:
             return 0.0
@@ -80,7 +80,8 @@ class Yardstick:
     def least_impurity_share(self) -> float:
         """Under squared error, a share of a node's own impurity that is always negligible there.
 
-        A node's weight times its variance is at most that of any node above it.
+        The limit is `_STORED_SHARE` of a large node's weight times its variance, and that product
+        is no greater at any node below it. Halving the share allows for the rounding.
         """
         return 0.0 if self._first else float(_STORED_SHARE / 2)
 
