@@ -79,10 +79,10 @@ class Column:
             return Column([None if old is None else new for old, new in pairs], numbers)
         if numbers == "exact":
             return Column(self.fractions())
-        rounded = array("d" if numbers == "float64" else "f", map(nearest_double, self.values))
-        for row, value in enumerate(rounded):
-            if not math.isfinite(value):
-                raise InputError(f"{name}, row {row} (from 0), is too large for a {numbers}")
+        rounded = nearest_floats(self.values, numbers)
+        if not all(map(math.isfinite, rounded)):
+            row = list(map(math.isfinite, rounded)).index(False)
+            raise InputError(f"{name}, row {row} (from 0), is too large for a {numbers}")
         return Column(rounded, numbers)
 
 
@@ -205,6 +205,15 @@ def nearest_double(value: "Value | Real") -> float:
 def nearest_single(x: float) -> float:
     """The nearest float32, or an infinity past the largest one."""
     return array("f", [x])[0]
+
+
+def nearest_floats(values: Sequence[Any], numbers: Numbers) -> "array[float]":
+    """Each value's `nearest_double`, which is rounded again if `numbers` is "float32"."""
+    code = "f" if numbers == "float32" else "d"
+    try:
+        return array(code, values)
+    except OverflowError:
+        return array(code, map(nearest_double, values))
 
 
 def numbered_names(dimension: int) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from partition_ref.data.columns import Columns, nearest_double
+from partition_ref.data.columns import Columns, nearest_floats
 from partition_ref.exact.functions import log
 from partition_ref.exact.numbers import Point
 from partition_ref.john.covariance import Covariance
@@ -54,7 +54,4 @@ def clear_winners(
 
 
 def _doubles(values: Sequence[Any]) -> Any:
-    try:
-        return np.asarray(values, float)
-    except OverflowError:
-        return np.array(list(map(nearest_double, values)))
+    return np.asarray(nearest_floats(values, "float64"))

@@ -2,14 +2,12 @@
 
 import math
 import struct
-from array import array
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
-from partition_ref.data.columns import Numbers, nearest_double, nearest_single
+from partition_ref.data.columns import Numbers, nearest_double, nearest_floats, nearest_single
 from partition_ref.errors import InputError, shown
 from partition_ref.exact.numbers import Infinity, extended
 from partition_ref.gordon_olshen.trees.split import Exact, Face, FaceRelation
@@ -47,10 +45,7 @@ class Precision:
         """`held`, for a column."""
         if self.numbers == "exact":
             return list(map(self.held, values))
-        code = "d" if self.numbers == "float64" else "f"
-        with suppress(OverflowError):
-            return array(code, values)
-        return array(code, map(nearest_double, values))
+        return nearest_floats(values, self.numbers)
 
     def face(self, relation: FaceRelation, threshold: Exact) -> Face:
         """The exact test on doubles that is equivalent to the library's test after its cast.
