@@ -42,6 +42,7 @@ class _Answer:
     best: list[str]
     """The best labels: more than one in a tie."""
     z: list[str]
+    """The statistics, as exact fractions for JSON and as rounded decimals for CSV."""
     levels: list[str]
     posteriors: list[str]
 
@@ -125,7 +126,7 @@ def _train(arguments: argparse.Namespace) -> tuple[Sequence[str], list[str], Any
 
 
 def _answer(verdict: Classification, labels: list[str], arguments: argparse.Namespace) -> _Answer:
-    """Only the text is kept, since a verdict takes kilobytes."""
+    """One row's verdict as text. To keep the verdict itself would take kilobytes for each row."""
 
     def rounded(values: Sequence[Real]) -> list[str]:
         return [_rounded(x, arguments) for x in values]

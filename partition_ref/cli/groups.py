@@ -3,7 +3,6 @@
 import argparse
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from difflib import get_close_matches
 
 from partition_ref.cli.options import csv_options, print_notes, sample_in
@@ -39,13 +38,8 @@ def read_groups(
     for row, name in enumerate(sample.y):
         groups[name].append(row)
     print_notes(_lone_labels(sample, list(groups)))
-
-    def table(rows: list[int]) -> Columns:
-        return Columns(
-            tuple(replace(x, values=[x.values[row] for row in rows]) for x in sample.X.columns)
-        )
-
-    return sample.X.names or (), {name: table(rows) for name, rows in groups.items()}
+    unnamed = Columns(sample.X.columns)
+    return sample.X.names or (), {name: unnamed.with_rows(rows) for name, rows in groups.items()}
 
 
 def _lone_labels(sample: CsvSample, labels: list[str]) -> Iterator[str]:

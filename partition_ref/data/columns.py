@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
@@ -98,6 +98,11 @@ class Columns:
 
     def points(self) -> list[Point]:
         return list(zip(*(column.fractions() for column in self.columns), strict=True))
+
+    def with_rows(self, rows: Sequence[int]) -> "Columns":
+        """The same columns, with only the rows at these positions."""
+        taken = (replace(x, values=list(map(x.values.__getitem__, rows))) for x in self.columns)
+        return Columns(tuple(taken), self.names)
 
     def place(self, axis: int) -> str:
         return f"column {shown(self.names[axis]) if self.names else axis}"

@@ -32,6 +32,7 @@ def clear_winners(
     p, ones = len(table.columns), [Fraction(1)] * len(means)
     x = np.array([_doubles(column.values) for column in table.columns])
     centres = np.array(list(map(_doubles, means))).T
+    # The identity is exact, so any number of bits is true of it.
     rows, bits, scale = sigma.whitening_rows() if sigma else ([], 50, Fraction(1))
     matrix = np.array([_doubles(row + [0] * (p - len(row))) for row in rows])
     relative = 2.0 ** (1 - min(bits, 50)) + (p + 8) * 2.0**-50

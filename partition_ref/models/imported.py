@@ -21,15 +21,13 @@ from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point, printable
 from partition_ref.gordon_olshen.scores.costs import EVEN_PRIOR
 from partition_ref.gordon_olshen.scores.definitions import Side
-from partition_ref.gordon_olshen.trees.routing import leaf_finder
+from partition_ref.gordon_olshen.trees.routing import DEEP_TREE, leaf_finder
 from partition_ref.gordon_olshen.trees.split import Exact, Face, Split
 from partition_ref.gordon_olshen.trees.tree import DecisionTree, Node
 from partition_ref.models.fork import Fork, ForkRelation
 from partition_ref.models.packed import Packed
 from partition_ref.models.precision import Precision
 from partition_ref.models.routings import Routings
-
-_DEEPEST_FOR_ARRAYS = 500
 
 
 class CannotJudgeError(InputError):
@@ -285,9 +283,9 @@ class ImportedTree(DecisionTree[Node]):
 
     @cached_property
     def _is_deep(self) -> bool:
-        """Whether `leaf_finder` is quicker than arrays. Asking for `depth` would build `nodes`."""
+        """Whether the tree reaches the depth `DEEP_TREE`. Unlike `depth`, it builds no `nodes`."""
         level = [0]
-        for _ in range(_DEEPEST_FOR_ARRAYS):
+        for _ in range(DEEP_TREE):
             forks = (x for x in map(self.entries.__getitem__, level) if isinstance(x, Fork))
             level = [child for fork in forks for child in (fork.left, fork.right)]
         return bool(level)

@@ -210,11 +210,10 @@ class Inputs:
             for axis, (x, own) in enumerate(zip(rows[number], accepted, strict=True)):
                 if not doubles.holds(own, doubles.key_of(x)):
                     cell, name = self.labelled(rows[number])[axis], self.axis_names[axis]
+                    advice = _OTHER_GAPS if cell == OTHER_TEXT else ""
                     raise InputError(
                         f"row {first + number} (from 0) has {shown(cell)} in column {shown(name)}, "
-                        "where the model's own library raises an error"
-                        + _OTHER_GAPS
-                        * (cell == OTHER_TEXT)
+                        f"where the model's own library raises an error{advice}"
                     )
         return rows
 

@@ -34,7 +34,7 @@ from partition_ref.errors import InputError
 from partition_ref.exact.numbers import Point
 from partition_ref.gordon_olshen.rules.fictitious import Coordinate, coordinate_name, lifted
 from partition_ref.gordon_olshen.rules.ranked import RankedAxis
-from partition_ref.gordon_olshen.trees.routing import leaf_finder
+from partition_ref.gordon_olshen.trees.routing import DEEP_TREE, leaf_finder
 from partition_ref.gordon_olshen.trees.split import Question
 from partition_ref.gordon_olshen.trees.tree import DecisionTree, Node
 
@@ -170,7 +170,6 @@ def _shortest(value: Value) -> Fraction:
 
 
 _MOST_MEANINGS = 4096
-_DEEPEST_BY_NODE = 500  # In a deeper tree, the shortcuts of `leaf_finder` may be quicker.
 
 Meanings = Sequence[Sequence[Fraction]]
 
@@ -222,7 +221,7 @@ class Features:
         if row_count(X) == 0:
             return []
         columns, leaves = self.columns(X, numbers), None
-        if not self.fictitious and tree.depth <= _DEEPEST_BY_NODE:
+        if not self.fictitious and tree.depth <= DEEP_TREE:
             leaves = _leaves_node_by_node(tree, columns, self._readings(numbers))
         if leaves:
             return leaves

@@ -126,7 +126,10 @@ class Level:
         return is_cut
 
     def running(self, terms: Array) -> Array:
-        """The exact sum on each cut's left. No node's absolute terms may add up to 2⁶² or more."""
+        """The exact sum on each cut's left, in the terms' own type of integer.
+
+        In each node, the absolute terms must add up to less than 2⁶², or 2³⁰ in 32 bits.
+        """
         sums = self.in_lanes(terms)
         sums[:, self.starts[1:]] -= self.totals(terms)[:-1]
         return sums.cumsum(axis=1, dtype=sums.dtype, out=sums)

@@ -14,6 +14,8 @@ from partition_ref.gordon_olshen.trees.split import Exact, PartialPoint, Questio
 from partition_ref.gordon_olshen.trees.tree import DecisionTree, Node
 
 _LONG_PATH = 32
+DEEP_TREE = 500
+"""Past this depth, `leaf_finder` may be quicker than sending all the rows down together."""
 
 
 def leaf_finder(tree: DecisionTree[Any], points: int) -> Callable[[PartialPoint], int]:

@@ -12,7 +12,7 @@ from functools import partial
 from numbers import Integral
 from typing import Any
 
-from partition_ref.data.columns import Column, Columns, Rows, nearest_double, read_columns
+from partition_ref.data.columns import Columns, Rows, nearest_double, read_columns
 from partition_ref.exact.numbers import point
 from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.limits import MAX_AUDIT_WEIGHT_BITS
@@ -44,10 +44,7 @@ def boosting_members(
     from sklearn.ensemble._gb import set_huber_delta
 
     rows = _training_rows(model, outputs[0])
-    taken = (
-        Column(list(gather(column.values, rows)), column.numbers) for column in columns.columns
-    )
-    columns = Columns(tuple(taken), columns.names)
+    columns = columns.with_rows(rows)
     counts, unit = Multiples(gather(weights.counts, rows), weights.unit).reduced()
     weights = weights._replace(counts=counts, unit=unit)
     X = np.array([x.values for x in read_columns(columns, "float32").columns], np.float32).T.copy()

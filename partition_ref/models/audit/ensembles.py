@@ -206,7 +206,7 @@ def _audited(
     try:
         sample = read_sample(tree, member.outputs, member.weights, judged, numbers)
     except InputError as error:
-        is_warm_start = not plan.parameters  # Only then does the plan leave them to each tree.
+        is_warm_start = not plan.parameters  # Any other plan states its trees' parameters.
         if error.code == "other-sample" and is_warm_start:
             raise cannot_judge([_RESTARTED]) from None
         raise

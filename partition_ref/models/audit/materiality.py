@@ -67,10 +67,7 @@ class Yardstick:
 
     @cached_property
     def least_value(self) -> float:
-        """An error in a value that is negligible at every node, found without any node's scale.
-
-        No node's limit is below the least `_resolution`. Halving that allows for the rounding.
-        """
+        """An error in a value that is negligible at every node, by Lemma 18.11."""
         if self._first or self._root.responses.has_classes:
             return 0.0
         of_core = self._root_ranges[0] * self._root.responses.unit
@@ -78,11 +75,7 @@ class Yardstick:
 
     @property
     def least_impurity_share(self) -> float:
-        """Under squared error, a share of a node's own impurity that is always negligible there.
-
-        The limit is `_STORED_SHARE` of a large node's weight times its variance, and that product
-        is no greater at any node below it. Halving the share allows for the rounding.
-        """
+        """A share of any node's own variance that is negligible in its impurity, by Lemma 18.11."""
         return 0.0 if self._first else float(_STORED_SHARE / 2)
 
     def _known_at(self, part: Part) -> Negligible | None:

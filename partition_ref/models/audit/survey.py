@@ -62,17 +62,20 @@ class Survey:
         self._starts, self._sizes = np.zeros((2, count), np.intp)
         self._forks_by_level: list[Array] = []
         self._order = self._descend(np.array(rows, np.intp))
-        self._rows = array("I", self._order.astype(np.uintc).tobytes())  # It is quick to slice.
+        # Each node takes a slice of the rows, and an array is quicker to slice than a list.
+        self._rows = array("I", self._order.astype(np.uintc).tobytes())
         self._start_of: list[int] = self._starts.tolist()
         extents = [self._totals(*terms) for terms in extent_terms]
         self.extents: list[Extent] = list(zip(*extents, strict=True)) or [()] * count
-        is_plain = responses.is_unweighted
-        self._weights = self._sizes.tolist() if is_plain else self._totals(responses.weights)
         self._sums: list[Sequence[Any]] = []
+        """Each node's `Part.sums`. It is empty if there are many classes."""
         if not responses.has_classes:
             self._sums = list(zip(*map(self._totals, responses.products), strict=True))
         elif max(map(max, responses.outputs)) < _FEW_CLASSES:
             self._sums = list(zip(*map(self._class_weights, responses.outputs), strict=True))
+        if self._sums:
+            is_plain = responses.is_unweighted
+            self._weights = self._sizes.tolist() if is_plain else self._totals(responses.weights)
 
     def sides(self, node: Part, fork: Fork) -> tuple[Part, Part]:
         """The parts of a fork's two children."""
@@ -98,7 +101,7 @@ class Survey:
         return found
 
     def _class_weights(self, classes: Sequence[int]) -> list[dict[int, int]]:
-        """For each node, the weight of each class that it has. Small nodes share a few of these."""
+        """For each node, the weight of each class that it has. Equal dictionaries are shared."""
         labels, weights = np.array(classes), np.array(self._responses.weights, object)
         each = (self._totals(np.where(labels == c, weights, 0)) for c in range(labels.max() + 1))
         return list(map(cache(lambda *totals: {c: x for c, x in enumerate(totals) if x}), *each))
@@ -120,6 +123,7 @@ class Survey:
             self.present.append(column.distinct[:count])
         self.held = held = list(map(tree.precision.all_held, self.present))
         self._ranks = np.stack(ranks)
+        # The columns' distinct values lie end to end: rank r of an axis is at its first place + r.
         self._values = np.concatenate([np.array(x, object) for x in (*self.present, [MISSING])])
         self._first_values = np.cumsum([0, *map(len, self.present)], dtype=np.int64)
 

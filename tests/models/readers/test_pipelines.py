@@ -570,6 +570,7 @@ def test_a_frame_must_keep_its_categories_if_a_code_is_missing_to_xgboost(tmp_pa
     model = xgb().set_params(enable_categorical=True, missing=0).fit(rows, rows.kind.cat.codes)
     result = pr.export_model(model, tmp_path / "model.onnx")
     assert ("must list just those" in result.scope) == bool(result.models[0].category_labels)
+    assert ("only in its own order" in str(result)) == bool(result.models[0].category_labels)
 
 
 @pytest.mark.parametrize("before", [None, "passthrough", "encoder"])
