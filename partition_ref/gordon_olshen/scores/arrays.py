@@ -72,6 +72,8 @@ class Estimates(NamedTuple):
 
     values: Array
     margins: Array
+    are_contenders_tied: Array = False
+    """For each node, whether unequal merits lie too far apart for both to be contenders."""
 
 
 class Level:
@@ -136,8 +138,11 @@ class Level:
 
     def running_shares(self, terms: Array) -> Array:
         """`running`, for doubles whose absolute values add up to at most 2 in each node."""
-        sums = self.running(np.rint(terms * _ONE).astype(np.int64))
-        return np.multiply(sums, 1 / _ONE)
+        sums = self.running(np.rint(terms * _ONE).astype(np.int64)).ravel()
+        shares = sums.view(np.float64)  # To fill new memory would take as long as the sums did.
+        shares[:] = sums
+        shares *= 1 / _ONE
+        return shares.reshape(self.rows.shape)
 
     @cached_property
     def error(self) -> Array:
@@ -156,8 +161,9 @@ class Level:
 
     def contenders(self, estimates: Estimates, is_allowed: Array) -> Array:
         """Whether each cut is allowed and may be its node's best. One estimated at −∞ is not."""
-        values, margins = estimates
-        caps = np.copysign(np.inf, is_allowed - 0.5)  # `where` is slow on an irregular mask.
+        values, margins, _ = estimates
+        caps = is_allowed - 0.5
+        caps *= np.inf  # `where` is slow on an irregular mask.
         greatest = self.totals(np.minimum(values, caps, out=caps).max(axis=0), np.maximum)
         # Each of two estimates may be off by one margin, and the third covers this subtraction.
         return is_allowed & (values > self.spread(greatest - 3 * margins))
@@ -184,7 +190,9 @@ def variance_falls(level: Level, weights: Array, outputs: Sequence[Array]) -> Es
         falls = sums if falls is None else np.add(falls, sums, out=falls)
     left = level.left_shares(weights)
     falls /= left * (1 - left) + level.spread(2 * error)
-    return Estimates(falls, 20 * len(outputs) * error)
+    margins = 20 * len(outputs) * error
+    with np.errstate(over="ignore"):
+        return Estimates(falls, margins, level.totals(weights) ** 5 * reach**2 * margins <= 2)
 
 
 def distances(level: Level, weights: Array, is_f: Array, f_cost: Fraction) -> Estimates:

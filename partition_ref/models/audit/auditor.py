@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from partition_ref.data.columns import Columns
 from partition_ref.errors import InputError, shown
@@ -25,9 +25,17 @@ from partition_ref.models.audit.stored import LeafSteps, StoredNumbers
 from partition_ref.models.audit.verdicts import SOUND, NodeVerdict, NumberVerdict, Verdicts
 from partition_ref.models.audit.walk import Visit, Walk
 from partition_ref.models.criteria.amounts import NOTHING
-from partition_ref.models.criteria.cart import CRITERIA, AbsoluteError, ImpurityCriterion
+from partition_ref.models.criteria.cart import (
+    CRITERIA,
+    AbsoluteError,
+    ImpurityCriterion,
+    SquaredError,
+)
 from partition_ref.models.criteria.criterion import Criterion
-from partition_ref.models.imported import ImportedTree, cannot_judge
+from partition_ref.models.imported import ImportedTree, Leaf, cannot_judge
+
+if TYPE_CHECKING:
+    from partition_ref.models.audit.plain_nodes import PlainNodes
 
 
 def judged_criterion(tree: ImportedTree, criterion: str | None) -> Criterion:
@@ -83,19 +91,29 @@ def audit_tree(
     is_own_criterion = tree.criterion in (None, criterion.name)
     numbers = StoredNumbers(walk, leaf_steps) if is_own_criterion else None
 
+    judge = cache(lambda excuses: Judge(walk, excuses))
+    are_nodes_coupled = spare_leaves(tree) <= 0 or tree.stopping.ccp_alpha
+    plain = (
+        None
+        if are_nodes_coupled or leaf_steps
+        else _plain_nodes(judge("nothing"), numbers, routing)
+    )
+    verdicts: Verdicts = dict(enumerate(plain.verdicts)) if plain else {}
+
     def visits() -> Iterator[Visit]:
-        for done, visit in enumerate(walk, 1):
-            if routing and not visit.children:
+        """Check each node's routing and numbers, and pass it on if it has no verdict yet."""
+        cleared = len(tree.entries) - len(plain.doubtful) if plain else 0
+        for done, visit in enumerate(plain.visits() if plain else walk, cleared + 1):
+            if routing and isinstance(tree.entries[visit.index], Leaf):
                 routing.check(visit.index, visit.part.rows)
             if numbers:
                 numbers.judge(visit)
-            yield visit
+            if not verdicts.get(visit.index):
+                yield visit
             if progress:
                 progress(done, len(tree.entries))
 
-    judge = cache(lambda excuses: Judge(walk, excuses))
-    are_nodes_coupled = spare_leaves(tree) <= 0 or tree.stopping.ccp_alpha
-    verdicts = (_judged_as_a_whole if are_nodes_coupled else _judged_one_by_one)(judge, visits())
+    verdicts |= (_judged_as_a_whole if are_nodes_coupled else _judged_one_by_one)(judge, visits())
     if not tree.splitter.tries_every_cut or (
         tree.stopping.ccp_alpha and tree.stopping.max_leaf_nodes
     ):
@@ -115,6 +133,20 @@ def audit_tree(
     if isinstance(criterion, AbsoluteError) and any(tree.splitter.monotonic_cst):
         _check_medians(walk, result)
     return with_light_rows(walk, result)
+
+
+def _plain_nodes(
+    judge: Judge, numbers: StoredNumbers | None, routing: LibraryRouting | None
+) -> "PlainNodes | None":
+    """The nodes that arrays can clear all at once. A gain must follow from a node's totals."""
+    survey, totals, criterion = judge.walk.survey, judge.walk.totals, judge.criterion
+    if not (survey and totals and totals.sums and survey.sizes.all() and judge.is_plain):
+        return None
+    if not (criterion.has_classes or isinstance(criterion, SquaredError)):
+        return None
+    from partition_ref.models.audit.plain_nodes import PlainNodes
+
+    return PlainNodes(judge, survey, totals, numbers, routing)
 
 
 Judges = Callable[[Excuses], Judge]

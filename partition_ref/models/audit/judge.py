@@ -53,6 +53,8 @@ class Judge:
         self._decrease_tolerance = Fraction(tree.precision.decrease_tolerance) * scale
         # The survey knows of no limit on the cuts but that on a side's rows.
         self._has_other_limits = bool(side.owed or self._excuses_all or walk.constraints)
+        self.is_plain = not (self._has_other_limits or self._has_least_decrease)
+        """Whether only a node's depth and its numbers of rows can forbid one of its best cuts."""
         self._has_sieve = limits.side_rows > 1 or self._has_other_limits
 
     def __call__(self, visit: Visit) -> NodeVerdict:
@@ -77,14 +79,12 @@ class Judge:
         elif not self._may_seem_impure(visit):
             kind = "pure-split"
         is_searched = not (is_pure or self._splitter.is_random)
-        cut, cuts, better_gain = self._own_and_best_cuts(visit, axis, is_searched)
+        cut, cuts, better_gain = self._own_and_best_cuts(visit, is_searched)
         best_gain = better_gain or gain
         if better_gain:
             kind = "allowed" if self._is_near(visit, gain, best_gain) else "not-best"
-        elif is_searched and self._splitter.max_features:
-            kind = "best-on-axis"
         elif is_searched:
-            kind = "best" if len(cuts) == 1 else "tied-best"
+            kind = self.kind_of_best(cuts)
         if not broken and self._has_least_decrease and not self._may_gain_enough(visit, best_gain):
             broken = "min_impurity_decrease"
         kind, score_for = "forbidden-split" if broken else kind, criterion.score_for
@@ -94,14 +94,19 @@ class Judge:
             index, kind, rows, score_for(gain), score_for(best_gain), cut, cuts, broken
         )
 
+    def kind_of_best(self, cuts: Sequence[RawCut]) -> VerdictKind:
+        """The verdict on a split that is among these best cuts."""
+        if self._splitter.max_features:
+            return "best-on-axis"
+        return "best" if len(cuts) == 1 else "tied-best"
+
     def _own_and_best_cuts(
-        self, visit: Visit, axis: int, is_searched: bool
+        self, visit: Visit, is_searched: bool
     ) -> tuple[RawCut, tuple[RawCut, ...], Amount | None]:
         """A node's own cut, the best cuts, and their gain if its own is not among them."""
-        if not (is_searched and self._has_other_limits):
-            for cut in visit.best_cuts:  # On one axis, no two cuts have the same two sides.
-                if cut[0] == axis:
-                    return cut, visit.best_cuts if is_searched else (cut,), None
+        survey = None if is_searched and self._has_other_limits else self.walk.survey
+        if survey and (cut := survey.own_cuts[visit.index]):
+            return cut, survey.best_cuts[visit.index] if is_searched else (cut,), None
         lanes, own, _, _ = self.walk.own_cut(visit)
         if not is_searched:
             (cut,) = lanes.cuts([own])

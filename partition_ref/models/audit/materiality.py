@@ -75,8 +75,8 @@ class Yardstick:
 
     @property
     def least_impurity_share(self) -> float:
-        """A share of any node's own variance that is negligible in its impurity, by Lemma 18.11."""
-        return 0.0 if self._first else float(_STORED_SHARE / 2)
+        """A share of any node's own impurity that is negligible in it, by Lemma 18.11."""
+        return 0.0 if self._first else float(_STORED_SHARE / 4)
 
     def _known_at(self, part: Part) -> Negligible | None:
         if id(part) not in self._known:  # Keeping the part stops its id from being reused.

@@ -15,12 +15,12 @@ from partition_ref.models.audit.sample import TrainingSample
 from partition_ref.models.criteria import cart
 from partition_ref.models.criteria.amounts import Amount, Quotient
 from partition_ref.models.criteria.criterion import Criterion
-from partition_ref.models.criteria.responses import Part
+from partition_ref.models.criteria.responses import Part, combined
 
 UNIT_ROUNDOFF = 2.0**-53
 _EXACT_UP_TO = 2**53
 
-Extent: TypeAlias = Sequence[int]
+Extent: TypeAlias = tuple[int, ...]
 """What the bounds need of a node's rows. For numeric responses: Σ w y², Σ w |y|, the largest |y|,
 and the bitwise or of the |y|. Then, unless all weights are 1, the bitwise or of the weights. The
 lowest bit of a bitwise or is the greatest power of two that divides all its numbers."""
@@ -83,28 +83,36 @@ class RoundingBounds:
         self._classes = max(map(len, sample.classes), default=0)
         self._weight_odd_part = 0 if sample.weights.roundings else _odd_part(sample.weights.unit)
         self._odd_part, self._unit = _odd_part(responses.unit), responses.unit.as_integer_ratio()
+        self._known: dict[tuple[int, int, Extent], ErrorBounds] = {}  # Tied data repeat totals.
         # For each number of an `Extent`: what each row brings to it, and how those combine.
         self.extent_terms: list[tuple[Sequence[int], Reduction]] = []
         if not responses.has_classes:
             sizes = [list(map(abs, values)) for values in responses.outputs]
             self.extent_terms += [
                 (responses.squares, "add"),
-                (list(map(mul, responses.weights, _by_row(sizes, add))), "add"),
-                (_by_row(sizes, max), "maximum"),
-                (_by_row(sizes, or_), "bitwise_or"),
+                (list(map(mul, responses.weights, combined(sizes, add))), "add"),
+                (combined(sizes, max), "maximum"),
+                (combined(sizes, or_), "bitwise_or"),
             ]
         if not responses.is_unweighted:
             self.extent_terms.append((responses.weights, "bitwise_or"))
 
     def extent(self, part: Part) -> Extent:
         rows = part.rows
-        return [_REDUCTIONS[how](gather(terms, rows)) for terms, how in self.extent_terms]
+        return tuple([_REDUCTIONS[how](gather(terms, rows)) for terms, how in self.extent_terms])
 
     def at(self, part: Part, extent: Extent | None = None) -> ErrorBounds:
-        """Where the library's numbers would overflow, only the error in the weights is allowed."""
-        responses, rows, weight, _ = part
         extent = self.extent(part) if extent is None else extent
-        epsilon = sum_error(len(rows) * self._outputs + self._roundings)
+        return self.of_totals(len(part.rows), part.weight, extent)
+
+    def of_totals(self, rows: int, weight: int, extent: Extent) -> ErrorBounds:
+        if (key := (rows, weight, extent)) not in self._known:
+            self._known[key] = self._computed(*key)
+        return self._known[key]
+
+    def _computed(self, rows: int, weight: int, extent: Extent) -> ErrorBounds:
+        """Where the library's numbers would overflow, only the error in the weights is allowed."""
+        responses, epsilon = self._responses, sum_error(rows * self._outputs + self._roundings)
         step = 1 if responses.is_unweighted else extent[-1] & -extent[-1]
         of_weights = _epsilon_unless_exact(weight // step * self._weight_odd_part, epsilon)
         if responses.has_classes:
@@ -114,7 +122,7 @@ class RoundingBounds:
                 of_weights, 5 * of_weights, sums_factor * of_weights, formula, formula
             )
         try:
-            return self._of_numbers(part, extent, epsilon, of_weights, step)
+            return self._of_numbers(rows, weight, extent, epsilon, of_weights, step)
         except OverflowError:
             return ErrorBounds(of_weights)
 
@@ -126,9 +134,15 @@ class RoundingBounds:
         return 16, self._classes + self._outputs + 8
 
     def _of_numbers(
-        self, part: Part, extent: Extent, epsilon: float, of_weights: float, weight_step: int
+        self,
+        rows: int,
+        weight: int,
+        extent: Extent,
+        epsilon: float,
+        of_weights: float,
+        weight_step: int,
     ) -> ErrorBounds:
-        (_, rows, weight, _), (squares, total, peak, bits) = part, extent[:4]
+        squares, total, peak, bits = extent[:4]
         if not peak:
             return ErrorBounds(of_weights)
         (numerator, denominator), name, outputs = self._unit, self._criterion.name, self._outputs
@@ -146,7 +160,7 @@ class RoundingBounds:
             mean_formula_factor = formula_factor
         elif name == "poisson":
             scale = largest and largest * (1 + abs(math.log(largest)))
-            sums_factor, formula_factor = 80 * scale, (len(rows) * outputs + 24) * scale
+            sums_factor, formula_factor = 80 * scale, (rows * outputs + 24) * scale
             mean_formula_factor = formula_factor
         else:
             span = squares // (weight_step * step * step) * odd_part * self._odd_part
@@ -201,10 +215,6 @@ def _is_double(numerator: int, denominator: int) -> bool:
     except OverflowError:
         return False
     return top * denominator == bottom * numerator
-
-
-def _by_row(columns: Sequence[list[int]], combine: Callable[[int, int], int]) -> list[int]:
-    return reduce(lambda total, column: list(map(combine, total, column)), columns)
 
 
 def _ratio(whole: int, weight: int) -> float:

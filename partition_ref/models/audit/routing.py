@@ -22,15 +22,15 @@ class LibraryRouting:
             # None becomes NaN. An exact value is rounded to a double first, as in the library.
             doubles = [numpy.array(column.values, float) for column in columns.columns]
             rows = numpy.stack(doubles, axis=1).astype("float32")
-            self._leaves: list[int] = estimator.apply(rows, check_input=False).tolist()
+            self.leaves: list[int] = estimator.apply(rows, check_input=False).tolist()
 
     def check(self, leaf: int, rows: Sequence[int]) -> None:
         """Refuse the tree unless the library sends these rows to this leaf too."""
         for row in rows:
-            if self._leaves[row] != leaf:
+            if self.leaves[row] != leaf:
                 raise cannot_judge(
                     [
                         f"this tree: as we read it, row {row} (from 0) reaches node {leaf}, but "
-                        f"the apply of {self.library} gives node {self._leaves[row]}"
+                        f"the apply of {self.library} gives node {self.leaves[row]}"
                     ]
                 )

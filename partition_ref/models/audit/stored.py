@@ -52,13 +52,12 @@ class StoredNumbers:
             for output, numbers in enumerate(sample.class_numbers)
             for label in tree.outputs[output].classes
         ]
-        is_one_mean = isinstance(self._criterion, cart.SquaredError) and len(tree.outputs) == 1
-        self._has_one_mean = is_one_mean and not (self._is_exact or walk.constraints or leaf_steps)
         # Then a node's weight is a count, which the library's type holds exactly.
         self._counts_weight = sample.weights.unit == 1 and walk.whole.weight <= 2**53
         self._has_medians = isinstance(self._criterion, cart.AbsoluteError)
         self._has_rounded_ranges = self._has_medians or leaf_steps is not None
-        self._small_share = walk.yardstick.least_impurity_share
+        is_variance = isinstance(self._criterion, cart.SquaredError) and not walk.constraints
+        self._small_share = walk.yardstick.least_impurity_share * is_variance
         self.findings: list[NumberVerdict] = []
         if sample.classes and not self._classes and any(x.value for x in tree.stored):
             raise InputError("a node's 'value' holds shares, so the tree must list its 'classes'")
@@ -80,35 +79,9 @@ class StoredNumbers:
                 error = self._walk.error_bounds(visit).weights
                 cause = _cause(abs(weight - held), error and error * held)
                 self._report(visit, "wrong-weight", cause, weight, (right, right))
-        # The bound is 0 where the numbers could overflow, so past this test they cannot.
-        if self._has_one_mean and visit.above[0].formula and value and impurity is not None:
-            self._judge_mean_and_variance(visit, value, impurity)
-            return
         if value:
             self._judge_values(visit, value)
         if impurity is not None:
-            self._judge_impurity(visit, impurity)
-
-    def _judge_mean_and_variance(
-        self, visit: Visit, values: Sequence[Exact], impurity: Exact
-    ) -> None:
-        """A shortcut for a one-output squared-error tree, past the numbers that are plainly right.
-
-        Speed matters here because a fully grown tree has two nodes for each row.
-        """
-        responses, rows, weight, (total,) = visit.part
-        (numerator, denominator), error_bounds = self._unit, visit.above[0]
-        if values[0] != total * numerator / (weight * denominator):
-            self._judge_values(visit, values)
-        variance = 0.0
-        if len(rows) > 1:
-            squares = visit.extent[0] if visit.extent else sum(gather(responses.squares, rows))
-            spread = weight * squares - total * total
-            variance = spread * numerator**2 / (weight * denominator) ** 2
-        if not (miss := abs(impurity - variance)):
-            return
-        is_rounding = error_bounds.sums and miss <= error_bounds.formula
-        if not is_rounding or (miss > self._small_share * variance and self._matters(visit, miss)):
             self._judge_impurity(visit, impurity)
 
     def _judge_values(self, visit: Visit, values: Sequence[Exact]) -> None:
@@ -144,10 +117,7 @@ class StoredNumbers:
             return [self._leaf_steps.of_leaf(part, is_lenient)]
         if self._leaf_steps and self._leaf_steps.clears_forks:
             return [(Quotient(0, 1),) * 2]
-        if self._classes:
-            shares = [Quotient(part.sums[i].get(c, 0), part.weight) for i, c in self._classes]
-            ranges = [(share, share) for share in shares]
-        elif self._has_medians:
+        if self._has_medians:
             error = is_lenient and Fraction(2 * self._walk.error_bounds(visit).weights)
             levels = (_HALF - error, _HALF + error) if error else (_HALF, _HALF)
             weights, ranges = gather(part.responses.weights, part.rows), []
@@ -156,9 +126,15 @@ class StoredNumbers:
                 low, high = (Quotient(end * numerator, denominator) for end in ends)
                 ranges.append((low, high))
         else:
-            means = [Quotient(s * numerator, part.weight * denominator) for s in part.sums]
-            ranges = [(mean, mean) for mean in means]
+            ranges = [(mean, mean) for mean in self.means(part)]
         return self._clipped(visit, ranges) if self._walk.constraints else ranges
+
+    def means(self, part: Part) -> list[Quotient]:
+        """The share of each class that the tree lists, or the mean of each output."""
+        if part.responses.has_classes:
+            return [Quotient(part.sums[i].get(c, 0), part.weight) for i, c in self._classes]
+        numerator, denominator = self._unit
+        return [Quotient(s * numerator, part.weight * denominator) for s in part.sums]
 
     def _clipped(self, visit: Visit, ranges: Sequence[Range]) -> list[Range]:
         low, high = (visit.bounds.clipped(end.number) for end in ranges[-1])
@@ -168,7 +144,10 @@ class StoredNumbers:
     def _judge_impurity(self, visit: Visit, impurity: Exact) -> None:
         if not isinstance(self._criterion, cart.ImpurityCriterion):
             return
-        right = self._criterion.impurity(visit.part)
+        if isinstance(self._criterion, cart.SquaredError) and visit.extent:
+            right: Amount = self._criterion.variance(visit.part, visit.extent[0])
+        else:
+            right = self._criterion.impurity(visit.part)
         cause = self._impurity_cause(visit, impurity, right)
         if self._walk.constraints and isinstance(self._criterion, cart.SquaredError):
             # A clipped value is further from the responses than their mean is.
@@ -203,7 +182,8 @@ class StoredNumbers:
         else:
             is_exact = not error_bounds.sums and rounding.is_impurity_exact(part, right)
             cause = "search" if is_exact else None
-        return "precision" if cause != "search" and self._matters(visit, miss) else cause
+        may_matter = cause != "search" and not miss <= self._small_share * held
+        return "precision" if may_matter and self._matters(visit, miss) else cause
 
     def _matters(self, visit: Visit, miss: Exact) -> bool:
         """Whether an error in a stored impurity is too large to excuse."""

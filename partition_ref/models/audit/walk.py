@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress, count, repeat
 from operator import le, sub
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from partition_ref.data.columns import Columns
 from partition_ref.data.containers import are_arrays_faster
 from partition_ref.errors import InputError
 from partition_ref.gordon_olshen.scores.presorted import (
     SHORT_ORDER,
-    Levels,
     divided,
     gather,
     sorted_lanes,
@@ -40,7 +39,6 @@ from partition_ref.models.criteria.criterion import Criterion
 from partition_ref.models.criteria.lanes import (
     MISSING,
     Lanes,
-    RawCut,
     gappy_axes,
     levels_of,
 )
@@ -50,6 +48,7 @@ from partition_ref.models.fork import Fork
 from partition_ref.models.imported import ImportedTree
 
 if TYPE_CHECKING:
+    from partition_ref.models.audit.node_totals import NodeTotals
     from partition_ref.models.audit.survey import Survey
 
 _POISSON_ZERO = Fraction(10, 2**52)  # scikit-learn takes a sum of responses up to this for 0.
@@ -66,8 +65,6 @@ class Visit:
     """The large nodes on the path from the root, which set the scale of what is negligible here."""
     index: int = 0
     extent: Extent | None = None
-    best_cuts: tuple[RawCut, ...] = ()
-    """If the survey has settled the node, its own cut and all that tie with it."""
     error_bounds: ErrorBounds | None = None
     """Its own bounds, which `Walk.error_bounds` computes when they are first needed."""
     order: Sequence[int] | None = None
@@ -109,48 +106,57 @@ class Walk:
             rising = sample.class_numbers[0][known[-1]] if known else 1
             self.constraints = Constraints(signs, sample, criterion, rising)
         rows = [row for row, weight in enumerate(sample.weights.counts) if weight]
-        self._survey = self._surveyed(rows)
-        if not self._survey:
+        self.survey, self.totals = self._surveyed(rows)
+        if not self.survey:
             # If rows of equal value came sorted by label, many positions between them would pass a
             # screen, although they are not cuts.
             Random(0).shuffle(rows)
         self.whole = sample.responses.part(rows)
         self.yardstick = Yardstick(criterion, self.whole, first_stage)
-        self._large_weight = -(-self.whole.weight // LARGE_NODE)
+        self.large_weight = -(-self.whole.weight // LARGE_NODE)
         self.root_error_bounds = self.rounding.at(self.whole) if self.rounding else NO_ERROR
 
-    def _surveyed(self, rows: Sequence[int]) -> Survey | None:
+    def _surveyed(self, rows: Sequence[int]) -> tuple[Survey | None, NodeTotals | None]:
         tree, gappy = self.tree, self._gappy
         if not are_arrays_faster(len(rows) * tree.dimension) or (
             gappy and any(x.axis in gappy and x.missing is None for x in tree.forks)
         ):
-            return None
+            return None, None
+        from partition_ref.models.audit.node_totals import NodeTotals
         from partition_ref.models.audit.survey import Survey
+        from partition_ref.models.criteria.arrays import Screen
 
         limits = StoppingLimits.of(tree.stopping, len(self.levels[0]), 1, Fraction(1))
         responses, terms = self.sample.responses, self.rounding and self.rounding.extent_terms
-        return Survey(
-            tree, self.levels, gappy, rows, responses, self.criterion, limits.side_rows, terms or ()
-        )
+        screen = Screen(responses, self.criterion)
+        survey = Survey(tree, self.levels, gappy, rows, screen, limits.side_rows)
+        return survey, NodeTotals(survey, responses, terms or ())
 
     @cached_property
-    def _held(self) -> list[Levels]:
-        return list(map(self.tree.precision.all_held, self.levels))
+    def _held(self) -> list[Callable[[int], Any]]:
+        """For each axis, a row's value after the library's cast. A survey leaves few to look up."""
+        precision = self.tree.precision
+        if self.survey:
+            return [partial(lambda x, row: precision.held(x[row]), x) for x in self.levels]
+        return [precision.all_held(x).__getitem__ for x in self.levels]
 
     def __iter__(self) -> Iterator[Visit]:
-        entries, whole, survey = self.tree.entries, self.whole, self._survey
+        entries, whole, totals = self.tree.entries, self.whole, self.totals
         root = Visit(whole, 0, PredictionRange(), (self.root_error_bounds, whole.weight), (whole,))
         root.error_bounds = self.root_error_bounds
-        if self.tree.splitter.tries_every_cut and not survey:  # Each column is sorted only once.
+        if self.tree.splitter.tries_every_cut and not totals:  # Each column is sorted only once.
             root.order = sorted_lanes(self.levels, whole.rows, self.axes)
-        waiting, extents = [root], survey.extents if survey else []
+        waiting = [root]
         while waiting:
             visit = waiting.pop()
             if isinstance(fork := entries[visit.index], Fork):
-                if survey:
-                    visit.best_cuts = survey.best_cuts[visit.index]
-                    left, right = self._visits(visit, fork.axis, survey.sides(visit.part, fork))
-                    left.extent, right.extent = extents[fork.left], extents[fork.right]
+                if totals:
+                    sides = totals.part(fork.left), totals.part(fork.right)
+                    left, right = self._visits(visit, fork.axis, sides)
+                    left.extent, right.extent = (
+                        totals.extents[fork.left],
+                        totals.extents[fork.right],
+                    )
                 else:
                     left, right = self._divide(visit, fork)
                 left.index, right.index, visit.children = fork.left, fork.right, (left, right)
@@ -159,15 +165,15 @@ class Walk:
 
     def lanes(self, visit: Visit, axes: Sequence[int]) -> Lanes:
         order, rows = visit.order if axes is self.axes else None, visit.part.rows
-        if order is None and self._survey and len(rows) * len(axes) >= SHORT_ORDER:
-            order = self._survey.sorted_lanes(rows, axes)
+        if order is None and self.survey and len(rows) * len(axes) >= SHORT_ORDER:
+            order = self.survey.sorted_lanes(rows, axes)
         elif order is None:
             order = sorted_lanes(self.levels, rows, axes)
         return Lanes(visit.part, self.levels, axes, order, self._gappy)
 
     def scan(self, lanes: Lanes) -> NodeScan:
-        if self._survey and len(lanes.rows) >= SHORT_ORDER:
-            return self._survey.screen.scan(lanes)
+        if self.survey and len(lanes.rows) >= SHORT_ORDER:
+            return self.survey.screen.scan(lanes)
         return self.criterion.scan(lanes)
 
     def error_bounds(self, visit: Visit) -> ErrorBounds:
@@ -178,12 +184,20 @@ class Walk:
                 visit.error_bounds = self.rounding.at(visit.part, visit.extent)
         return visit.error_bounds
 
+    def error_bounds_at(self, node: int) -> ErrorBounds:
+        """The same without a visit, for a node of a survey that some row reaches."""
+        if not (self.rounding and (totals := self.totals)):
+            return NO_ERROR
+        return self.rounding.of_totals(
+            totals.sizes[node], totals.weights[node], totals.extents[node]
+        )
+
     def has_blurred_axis(self) -> bool:
         """Whether on some axis the library may treat four values, or heavy ones, as equal."""
         precision = self.tree.precision
         reach = 2 * precision.feature_tolerance or 0  # A float is slow to compare with a Fraction.
         for axis, levels in enumerate(self.levels):
-            survey = self._survey
+            survey = self.survey
             present = survey.present[axis] if survey else sorted(set(levels) - {MISSING})
             held = survey.held[axis] if survey else precision.all_held(present)
             if self.rounding is None:  # Exact levels may be of several types.
@@ -193,7 +207,7 @@ class Walk:
                 return True
             blurred = {present[j] for i in close for j in (i, i + 1)}
             weights = compress(self.sample.weights.counts, map(blurred.__contains__, levels))
-            if blurred and 2 * sum(weights) >= self._large_weight:
+            if blurred and 2 * sum(weights) >= self.large_weight:
                 return True
         return False
 
@@ -235,7 +249,7 @@ class Walk:
         bisect = bisect_right if relation == "<=" else bisect_left
         below = 0
         if threshold == threshold:
-            below = bisect(order, threshold, 0, present, key=self._held[axis].__getitem__)
+            below = bisect(order, threshold, 0, present, key=self._held[axis])
         if present == size or missing_side == "right":
             return OwnCut(lanes, lane * size + below - 1, order[:below], order[below:])
         if missing_side is None:
@@ -267,7 +281,7 @@ class Walk:
         lower = upper = visit.bounds
         if self.constraints:
             lower, upper = self.constraints.below(visit.bounds, axis, sides, error_bounds)
-        least = self._large_weight
+        least = self.large_weight
         return (
             Visit(left, depth, lower, above, (*large, left) if left.weight >= least else large),
             Visit(right, depth, upper, above, (*large, right) if right.weight >= least else large),

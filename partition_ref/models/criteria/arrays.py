@@ -108,7 +108,7 @@ class ArrayScan(NodeScan):
     def __init__(self, lanes: Lanes, screen: Screen) -> None:
         self.lanes, self._criterion = lanes, screen.criterion
         rows = np.array(lanes.rows, np.intp).reshape(-1, lanes.size)
-        values, (self._margin,) = screen.estimates(Level(rows, None, [lanes.size]))
+        values, (self._margin,), _ = screen.estimates(Level(rows, None, [lanes.size]))
         self._estimates = values.ravel()
         self._gains: dict[int, Amount] = {}
 

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import accumulate
+from operator import add
 from typing import Any, TypeAlias
 
 from partition_ref.errors import InputError
@@ -19,9 +20,8 @@ from partition_ref.models.criteria.node_scans import (
     WholeScan,
     deviation_falls,
     least_distances,
-    summed,
 )
-from partition_ref.models.criteria.responses import Multiples, Part, Responses
+from partition_ref.models.criteria.responses import Multiples, Part, Responses, combined
 from partition_ref.models.criteria.square_scans import (
     SquaresScan,
     centred_terms,
@@ -67,7 +67,7 @@ class Gini(ImpurityCriterion):
         numerators = [
             class_squares(lanes, *pair) for pair in zip(responses.outputs, sums, strict=True)
         ]
-        return SquaresScan(lanes, summed(numerators), (1, len(sums) * whole * whole))
+        return SquaresScan(lanes, combined(numerators, add), (1, len(sums) * whole * whole))
 
 
 class Entropy(ImpurityCriterion):
@@ -93,8 +93,12 @@ class SquaredError(ImpurityCriterion):
     has_classes = False
 
     def impurity(self, part: Part) -> Quotient:
-        responses, rows, whole, sums = part
-        spread = whole * sum(gather(responses.squares, rows)) - sum([s * s for s in sums])
+        return self.variance(part, sum(gather(part.responses.squares, part.rows)))
+
+    def variance(self, part: Part, sum_of_squares: int) -> Quotient:
+        """The impurity, given Σ w y² over the rows and outputs."""
+        responses, _, whole, sums = part
+        spread = whole * sum_of_squares - sum([s * s for s in sums])
         numerator, denominator = responses.squared_unit
         return Quotient(spread * numerator, len(sums) * whole * whole * denominator)
 
@@ -108,7 +112,7 @@ class SquaredError(ImpurityCriterion):
         if outputs == 1:
             return SquaresScan(lanes, squares(lanes, centred_terms(part, 0)), factor)
         numerators = [squares(lanes, centred_terms(part, output)) for output in range(outputs)]
-        return SquaresScan(lanes, summed(numerators), factor)
+        return SquaresScan(lanes, combined(numerators, add), factor)
 
 
 class FriedmanMSE(SquaredError):
@@ -133,7 +137,7 @@ class AbsoluteError(ImpurityCriterion):
 
     def scan(self, lanes: Lanes) -> NodeScan:
         responses, _, whole, sums = lanes.part
-        falls = summed([deviation_falls(lanes, values) for values in responses.outputs])
+        falls = combined([deviation_falls(lanes, values) for values in responses.outputs], add)
         return WholeScan(lanes, falls, responses.unit / (len(sums) * whole))
 
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import accumulate, compress, count, repeat
 from math import inf, log
-from operator import ge
+from operator import add, ge
 from typing import TypeAlias
 
 from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.models.criteria.amounts import Amount
 from partition_ref.models.criteria.lanes import Lanes
-from partition_ref.models.criteria.node_scans import NO_SLACK, NodeScan, summed
-from partition_ref.models.criteria.responses import Part
+from partition_ref.models.criteria.node_scans import NO_SLACK, NodeScan
+from partition_ref.models.criteria.responses import Part, combined
 
 GainOf: TypeAlias = Callable[[Part, Part, Part], Amount]
 
@@ -58,7 +58,7 @@ class EntropyScan(LogScan):
         self._factor = Fraction(1, node.weight * outputs)
         self._margin = outputs * (lanes.size + 32 + outputs) * (1 + log(node.weight)) * 2.0**-47
         each = map(self._output_estimates, node.responses.outputs, node.sums)
-        self._estimates = summed(each)
+        self._estimates = combined(each, add)
 
     def _output_estimates(self, classes: Sequence[int], totals: dict[int, int]) -> list[float]:
         weights, whole = self.lanes.part.responses.weights, self.lanes.part.weight
@@ -98,7 +98,7 @@ class PoissonScan(LogScan):
         self._margin = (32 + outputs) * (1 + log(self._size) + log(node.weight)) * 2.0**-48
         self._zero_sides: set[int] = set()
         each = map(self._output_estimates, node.responses.products, node.sums)
-        self._estimates = summed(each)
+        self._estimates = combined(each, add)
 
     def _output_estimates(self, products: Sequence[int], total: int) -> list[float]:
         weights, whole, size = self.lanes.part.responses.weights, self.lanes.part.weight, self._size

@@ -8,12 +8,11 @@ proofs_notes/18-rounding-in-trees.md.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import reduce
 from heapq import heappop, heappush, heappushpop, heapreplace
 from itertools import compress, count, repeat
 from math import ceil
 from operator import add, ge, sub
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from partition_ref.gordon_olshen.scores.presorted import gather
 from partition_ref.models.criteria.amounts import Amount, Quotient
@@ -23,7 +22,6 @@ Sieve: TypeAlias = Callable[[Sequence[int]], list[int]]
 """A filter that keeps the positions which are allowed cuts."""
 
 NO_SLACK = Fraction(0)
-_Term = TypeVar("_Term", int, float)
 
 
 class NodeScan(ABC):
@@ -93,11 +91,6 @@ class WholeScan(NodeScan):
     def rivals(self, position: int, slack: Fraction = NO_SLACK) -> list[int]:
         need = self._merits[position] - (ceil(slack / self._factor) if slack else 0)
         return list(compress(count(), map(ge, self._merits, repeat(need))))
-
-
-def summed(lists: Iterable[list[_Term]]) -> list[_Term]:
-    """The sum of the outputs' lists, position by position."""
-    return reduce(lambda total, terms: list(map(add, total, terms)), lists)
 
 
 def deviation_falls(lanes: Lanes, values: Sequence[int]) -> list[int]:

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from math import gcd, lcm
-from operator import mul
-from typing import Any, NamedTuple
+from operator import add, mul
+from typing import Any, NamedTuple, TypeVar
 
 from partition_ref.errors import InputError
 from partition_ref.exact.numbers import point
 from partition_ref.gordon_olshen.scores.presorted import gather
 
 _FEW_ROWS = 20
+_Term = TypeVar("_Term", int, float)
+
+
+def combined(lists: Iterable[list[_Term]], how: Callable[[_Term, _Term], _Term]) -> list[_Term]:
+    """The outputs' lists made into one, position by position."""
+    return reduce(lambda total, terms: list(map(how, total, terms)), lists)
 
 
 class Multiples(NamedTuple):
@@ -28,7 +34,9 @@ class Multiples(NamedTuple):
     def of(values: Sequence[Any], name: str, most_bits: int | None = None) -> Multiples:
         """`most_bits` limits the length of each numerator, over their common denominator."""
         are_plain = set(map(type, values)) <= {int, Fraction} or _are_finite_floats(values)
-        ratios = [x.as_integer_ratio() for x in (values if are_plain else point(values, name))]
+        values = values if are_plain else point(values, name)
+        distinct = list(dict.fromkeys(values))  # Equal values share one integer, near in memory.
+        ratios = [x.as_integer_ratio() for x in distinct]
         scale, longest = 1, max(numerator.bit_length() for numerator, _ in ratios)
         for denominator in {denominator for _, denominator in ratios}:
             scale = lcm(scale, denominator)
@@ -37,10 +45,11 @@ class Multiples(NamedTuple):
                     f"over a common denominator, {name} would take over {most_bits:,} bits",
                     "past-limit",
                 )
-        return Multiples(
-            [numerator * (scale // denominator) for numerator, denominator in ratios],
-            Fraction(1, scale),
-        ).reduced()
+        counts = [numerator * (scale // denominator) for numerator, denominator in ratios]
+        reduced, unit = Multiples(counts, Fraction(1, scale)).reduced()
+        if len(distinct) < len(values):
+            reduced = list(map(dict(zip(distinct, reduced, strict=True)).__getitem__, values))
+        return Multiples(reduced, unit)
 
     def times(self, other: Multiples) -> Multiples:
         """The products, row by row."""
@@ -75,15 +84,17 @@ class Responses:
         return (self.unit**2).as_integer_ratio()
 
     @cached_property
-    def products(self) -> list[list[int]]:
+    def products(self) -> Sequence[Sequence[int]]:
         """For each output, w y."""
+        if self.weights.count(1) == len(self.weights):
+            return self.outputs
         return [list(map(mul, self.weights, values)) for values in self.outputs]
 
     @cached_property
     def squares(self) -> list[int]:
         """w y², summed over the outputs."""
         each = (map(mul, *pair) for pair in zip(self.products, self.outputs, strict=True))
-        return list(map(sum, zip(*each, strict=True)))
+        return combined(map(list, each), add)
 
     @cached_property
     def is_unweighted(self) -> bool:

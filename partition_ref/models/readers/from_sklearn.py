@@ -21,6 +21,7 @@ from partition_ref.models.imported import (
     TargetColumn,
     depth_first_order,
 )
+from partition_ref.models.packed import records
 from partition_ref.models.precision import Precision
 from partition_ref.models.programs import names_of
 from partition_ref.models.readers.sklearn_nodes import categories_of, check_understood, tree_nodes
@@ -102,14 +103,14 @@ def _nodes(
     if len(places) < len(values[0]):
         values = [[value[i] for i in places] for value in values]
     classes, silent = outputs[0].classes if len(outputs) == 1 else (), Leaf()
+    voting = list(map(Leaf, classes))
     entries = [
-        fork or (Leaf(classes[value.index(max(value))]) if classes else silent)
+        fork or (voting[value.index(max(value))] if classes else silent)
         for fork, value in zip(forks, values, strict=True)
     ]
     others = tree.impurity, tree.n_node_samples, tree.weighted_n_node_samples
-    return tuple(entries), tuple(
-        map(NodeStatistics, map(tuple, values), *(x.tolist() for x in others))
-    )
+    stored = records(NodeStatistics, map(tuple, values), *(x.tolist() for x in others))
+    return tuple(entries), tuple(stored)
 
 
 def _stopping(estimator: Any) -> Stopping:

@@ -122,6 +122,90 @@ def test_a_node_at_which_every_cut_ties(both_ways):
     assert (root.kind, len(root.best_cuts)) == ("leaf", 8)
 
 
+def test_cuts_that_tie_with_other_sides_are_settled_unless_the_numbers_are_long(both_ways):
+    tree = form((0, 1, None, None), criterion="squared_error", stopping={"max_depth": 1})
+    for step, is_settled in (1, True), (10**9 + 1, False):
+        y = [0, 0, step, 2 * step, 2 * step, 1]
+        (root, *_), settled = both_ways(tree, column(*range(6)), y, [1, 1, 1, 1, 1, 0])
+        assert (root.kind, root.cut[1:3], root.others[0][1:3]) == ("tied-best", (1, 2), (2, 3))
+        assert settled == is_settled
+
+
+@pytest.mark.parametrize("bits", range(4, 60, 4))
+def test_whole_numbers_that_nearly_tie_are_not_taken_for_a_tie(bits, both_ways):
+    tree = form((0, 0, None, None), criterion="squared_error", stopping={"max_depth": 1})
+    for hair, kind in (-1, "best"), (1, "not-best"):
+        assert both_ways(tree, column(0, 1, 2), [2**bits, 0, 2**bits + hair])[0][0].kind == kind
+        weights = [2**bits, 1, 2**bits + hair]
+        assert both_ways(tree, column(0, 1, 2), [1, 0, 1], weights)[0][0].kind == kind
+
+
+def grown(criterion, draw, scale=1, offset=0):
+    X, y = draw.integers(0, 4, (50, 3)), draw.integers(0, 3, 50)
+    if criterion == "squared_error":
+        y = (y + draw.integers(0, 3, 50)) * scale + offset
+    make = regressor if criterion == "squared_error" else classifier
+    return make(criterion=criterion).fit(X, y), X, y
+
+
+@pytest.mark.parametrize("criterion", CRITERIA[:3])
+def test_most_nodes_of_a_right_tree_are_not_visited(criterion, monkeypatch):
+    X, y = np.random.default_rng(0).integers(0, 9, (400, 5)), np.arange(400) % 3
+    make, calls = regressor if criterion == "squared_error" else classifier, []
+    result = audit(make(criterion=criterion).fit(X, y), X, y, progress=lambda *x: calls.append(x))
+    assert calls[-1] == (len(result.nodes),) * 2
+    assert len(calls) < len(result.nodes) / 10
+
+
+@pytest.mark.parametrize(
+    ("criterion", "scale", "offset"),
+    [
+        *((criterion, 1, 0) for criterion in CRITERIA[:3]),
+        *(("squared_error", *x) for x in [(0.1, 0), (1, 3e7), (1e-160, 0), (1e152, 0)]),
+    ],
+)
+def test_no_wrong_number_is_cleared(criterion, scale, offset, both_ways):
+    draw = np.random.default_rng(2)
+    model, X, y = grown(criterion, draw, scale, offset)
+    tree = import_tree(model)
+    for field in ["value", "rows", "weight", *["impurity"] * 8]:
+        stored = []
+        for record in tree.stored:
+            old = record.value[0] if field == "value" else getattr(record, field)
+            step = 2.0 ** draw.integers(-54, -42) * (scale + offset) ** 2 * draw.choice([-1, 0, 1])
+            is_count = field in ("rows", "weight")
+            new = old + int(draw.integers(2)) if is_count else float(old + step)
+            record = record._replace(**{field: (new, *record[0][1:]) if field == "value" else new})
+            stored.append(record)
+        both_ways(replace(tree, stored=(tree.stored[0], *stored[1:])), X, y)
+
+
+def test_a_wrong_label_a_nan_threshold_and_a_broken_limit_are_not_cleared(both_ways):
+    tree, X = form((0, 2, (0, 0, "b", "b"), "c"), numbers="float64"), column(None, 1, 3, 4, 5)
+    tree["nodes"][0]["missing"] = "left"
+    tree["nodes"][1] |= {"threshold": "nan", "missing": "left"}
+    kinds = [x.kind for x in both_ways(tree, X, "abccc")[0]]
+    assert kinds == ["best", "best", "wrong-vote", "leaf", "leaf"]
+    assert [x.kind for x in audit(tree, X, "abccc").stored] == ["nan-threshold"]
+    for limit, number in ("max_depth", 1), ("min_samples_split", 4), ("min_samples_leaf", 2):
+        tree = form((0, 2, "a", (0, 3, "b", "c")), stopping={limit: number})
+        assert both_ways(tree, column(*range(5)), "aaabc")[0][2].broken == limit
+
+
+@pytest.mark.parametrize("classes", [9, 40])
+def test_many_classes(classes, both_ways):
+    X, y = np.random.default_rng(0).integers(0, 9, (120, 3)), np.arange(120) % classes
+    assert all(x.cause is None for x in both_ways(classifier().fit(X, y), X, y)[0])
+
+
+def test_a_row_that_the_library_sends_elsewhere_is_not_cleared(monkeypatch):
+    monkeypatch.setattr(containers, "CELLS_FOR_ARRAYS", 0)
+    model = classifier().fit(X := column(0, 1, 2, 3), [0, 0, 1, 1])
+    monkeypatch.setattr(model, "apply", lambda *_, **__: np.array([1, 1, 2, 1]), raising=False)
+    with refused("row 3 (from 0) reaches node 2"):
+        audit(model, X, [0, 0, 1, 1])
+
+
 def test_more_classes_than_the_screen_takes(both_ways):
     X, y = np.arange(140)[:, None], np.arange(140) // 2
     assert all(x.cause is None for x in both_ways(classifier(max_depth=2).fit(X, y), X, y)[0])

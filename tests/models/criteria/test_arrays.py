@@ -66,7 +66,7 @@ def test_estimates_are_within_their_margins(name, weight_bits):
     level = arrays.Level.sorting(np.arange(size), ranks, SIZES)
     with np.errstate(all="raise"):
         screen = Screen(Responses(weights, [y], criterion.has_classes), criterion)
-        values, margins = screen.estimates(level)
+        values, margins, _ = screen.estimates(level)
     for (start, stop), margin in zip(pairwise([0, *accumulate(SIZES)]), margins, strict=True):
         pairs = []
         for lane, estimates in zip(level.rows.tolist(), values.tolist(), strict=True):
