@@ -73,7 +73,7 @@ class Router:
         sizes = [len(tree.kinds) for tree in trees]
         self._roots = np.cumsum([0, *sizes[:-1]])
         kinds, axes, edges, lefts, rights = (
-            np.concatenate([getattr(tree, name) for tree in trees])
+            np.concatenate([getattr(tree, name) for tree in trees], dtype=np.int64)
             for name in ("kinds", "axes", "edges", "lefts", "rights")
         )
         children = np.column_stack([lefts, rights]) + self._roots.repeat(sizes)[:, None]

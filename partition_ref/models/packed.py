@@ -17,6 +17,14 @@ def records(kind: Any, *fields: Iterable[Any]) -> Iterator[Any]:
     return map(tuple.__new__, repeat(kind), zip(*fields, *defaults, strict=False))
 
 
+def narrowest(integers: Sequence[int]) -> Sequence[int]:
+    """The integers in an array of the smallest type that holds them, if there is one."""
+    for code in "bhiq":
+        with suppress(OverflowError):
+            return array(code, integers)
+    return integers
+
+
 class Packed(Sequence[Record]):
     """Named tuples, stored field by field. It is equal to the tuple of the same records.
 
@@ -29,7 +37,7 @@ class Packed(Sequence[Record]):
         is_own = list(map(ne, records, repeat(blank)))
         own = list(compress(records, is_own))
         # The place of a record in `own` counts from 1, and that of a blank is 0.
-        self._places = array("i", map(mul, accumulate(is_own), is_own))
+        self._places = narrowest(list(map(mul, accumulate(is_own), is_own)))
         self._kind = type(own[0] if own else blank)
         self._fields = [_compact(field) for field in zip(*own, strict=True)]
 
@@ -86,12 +94,11 @@ class _Repeated:
 
 
 def _compact(field: tuple[Any, ...]) -> Any:
-    """One field in less room, if it is constant or has only small integers or tuples of doubles."""
+    """One field in less room, if it is constant or has only integers or tuples of doubles."""
     if all(map(is_, field, repeat(field[0]))):
         return _Repeated(field[0], len(field))
     if (types := set(map(type, field))) == {int}:
-        with suppress(OverflowError):
-            return array("i", field)
+        return narrowest(field)
     if types == {tuple} and len(set(map(len, field))) == 1:
         flat = list(chain.from_iterable(field))
         if set(map(type, flat)) == {float} and not any(map(math.isnan, flat)):

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from partition_ref.models.doubles import END, FIRST, NAN, Doubles, holds, moved_up
 from partition_ref.models.fork import Fork, first_failing
+from partition_ref.models.packed import narrowest
 
 Routing: TypeAlias = tuple[int, Doubles, Doubles, int, int]
 """A split's axis, the doubles that go left and right, and the positions of its two children."""
@@ -41,8 +42,9 @@ class Routings:
             else:
                 self.sides[len(nodes)] = entry.sides()
                 nodes.append((IRREGULAR, axis, FIRST, first, second))
-        columns = map(array, "biqii", zip(*nodes, strict=True))
-        self.kinds, self.axes, self.edges, self.lefts, self.rights = columns
+        kinds, *columns = zip(*nodes, strict=True)
+        self.kinds = array("b", kinds)
+        self.axes, self.edges, self.lefts, self.rights = map(narrowest, columns)
 
     def __getitem__(self, index: int) -> Routing | None:
         if not (kind := self.kinds[index]):
