@@ -53,6 +53,12 @@ def cases(rows: int) -> dict[str, tuple]:
             two,
             None,
         ),
+        "five-values-entropy": (
+            partial(DecisionTreeClassifier, criterion="entropy"),
+            counts,
+            total % 3,
+            None,
+        ),
         "poisson": (
             partial(DecisionTreeRegressor, criterion="poisson"),
             noise,

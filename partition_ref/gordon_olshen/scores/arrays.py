@@ -72,8 +72,13 @@ class Estimates(NamedTuple):
 
     values: Array
     margins: Array
-    are_contenders_tied: Array = False
-    """For each node, whether unequal merits lie too far apart for both to be contenders."""
+    spacings: Array = 0.0
+    """For each node, a lower bound on b × the difference between two unequal merits."""
+
+    @property
+    def are_contenders_tied(self) -> Array:
+        """For each node, whether unequal merits lie too far apart for both to be contenders."""
+        return self.spacings >= 8 * self.margins
 
 
 class Level:
@@ -190,9 +195,9 @@ def variance_falls(level: Level, weights: Array, outputs: Sequence[Array]) -> Es
         falls = sums if falls is None else np.add(falls, sums, out=falls)
     left = level.left_shares(weights)
     falls /= left * (1 - left) + level.spread(2 * error)
-    margins = 20 * len(outputs) * error
-    with np.errstate(over="ignore"):
-        return Estimates(falls, margins, level.totals(weights) ** 5 * reach**2 * margins <= 2)
+    with np.errstate(all="ignore"):
+        spacings = 16 / (level.totals(weights) ** 5 * reach**2)
+    return Estimates(falls, 20 * len(outputs) * error, spacings)
 
 
 def distances(level: Level, weights: Array, is_f: Array, f_cost: Fraction) -> Estimates:

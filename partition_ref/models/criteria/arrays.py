@@ -71,7 +71,10 @@ def _entropy_falls(
         own = level.running_shares(shares * indicator)
         falls = falls + _times_log(own)
         falls += _times_log(level.spread(level.totals(shares * indicator)) - own)
-    return Estimates(falls, 100 * (len(indicators) + outputs) * level.error)
+    whole = level.totals(weights)
+    with np.errstate(all="ignore"):
+        spacings = whole ** -(2 * outputs * whole + 1)
+    return Estimates(falls, 100 * (len(indicators) + outputs) * level.error, spacings)
 
 
 def _deviance_falls(level: Level, weights: Array, outputs: Sequence[Array]) -> Estimates:

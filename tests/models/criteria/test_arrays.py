@@ -85,6 +85,22 @@ def test_estimates_are_within_their_margins(name, weight_bits):
         assert weight_bits > 3 or name == "squared_error" or margin < 1e-10
 
 
+@pytest.mark.parametrize("name", ["gini", "entropy", "squared_error"])
+def test_unequal_merits_are_a_spacing_apart(name):
+    draw, criterion, ties_proved = Random(name), CRITERIA[name], 0
+    for size in [3, 4, 5, 6, 9] * 4:
+        weights = [draw.choice([1, 1, 1, 2]) for _ in range(size)]
+        y = [0, 2, *(draw.randrange(3) for _ in range(size - 2))]
+        rows = np.array([draw.sample(range(size), size) for _ in range(30)])
+        screen = Screen(Responses(weights, [y], criterion.has_classes), criterion)
+        estimates = screen.estimates(arrays.Level(rows, None, [size]))
+        steps = np.diff(np.sort(estimates.values[:, :-1].ravel()))
+        error = 2 * estimates.margins
+        assert ((steps <= error) | (steps >= estimates.spacings - error)).all()
+        ties_proved += estimates.are_contenders_tied.item()
+    assert ties_proved >= 5
+
+
 def test_running_sums_are_exact_up_to_their_limit_and_start_again_at_each_node():
     big = 2**61 - 1
     terms = [big, big, -big, 1 - big, 5, big, -1]
