@@ -44,6 +44,13 @@ def cases(rows: int) -> dict[str, tuple]:
         ),
         "regression": (DecisionTreeRegressor, noise, response, None),
         "tied-regression": (DecisionTreeRegressor, noise.round(1), response.round(1), None),
+        "weighted-tied-regression": (
+            DecisionTreeRegressor,
+            noise.round(1),
+            response.round(1),
+            np.random.default_rng(2).uniform(0.5, 2, rows),
+        ),
+        "five-values-continuous": (DecisionTreeRegressor, counts, total + noise[:, 0], None),
         "five-values": (DecisionTreeClassifier, counts, total % 3, None),
         "five-values-regression": (DecisionTreeRegressor, counts, total, None),
         "entropy": (partial(DecisionTreeClassifier, criterion="entropy"), X, two, None),

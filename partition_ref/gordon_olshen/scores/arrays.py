@@ -77,7 +77,7 @@ class Estimates(NamedTuple):
 
     @property
     def are_contenders_tied(self) -> Array:
-        """For each node, whether unequal merits lie too far apart for both to be contenders."""
+        """For each node, whether its spacing proves that all its contenders have equal merits."""
         return self.spacings >= 8 * self.margins
 
 

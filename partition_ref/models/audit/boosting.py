@@ -69,7 +69,8 @@ def boosting_members(
             yield Member(tree, columns, [responses], weights.times(bag), value, scale)
             if k not in first_stage:
                 first_stage[k] = _negligible(responses, weights)
-            raw[:, k] += model.learning_rate * tree.tree_.value[tree.tree_.apply(X), 0, 0]
+            with np.errstate(all="ignore"):
+                raw[:, k] += model.learning_rate * tree.tree_.value[tree.tree_.apply(X), 0, 0]
         if not np.isfinite(raw).all() and stage + 1 < len(model.estimators_):
             raise cannot_judge(
                 [f"the stages after stage {stage}, whose predictions are not finite"]

@@ -54,7 +54,7 @@ class Judge:
         # The survey knows of no limit on the cuts but that on a side's rows.
         self._has_other_limits = bool(side.owed or self._excuses_all or walk.constraints)
         self.is_plain = not (self._has_other_limits or self._has_least_decrease)
-        """Whether only a node's depth and its numbers of rows can forbid one of its best cuts."""
+        """Whether the only parameters that can forbid a cut are those on depth and on rows."""
         self._has_sieve = limits.side_rows > 1 or self._has_other_limits
 
     def __call__(self, visit: Visit) -> NodeVerdict:

@@ -13,7 +13,7 @@ from partition_ref.models.audit.rounding import Extent, Reduction
 from partition_ref.models.audit.survey import Survey
 from partition_ref.models.criteria.responses import Part, Responses
 
-_FEW_CLASSES = 32  # With more, it is quicker to count the classes at each node.
+_FEW_CLASSES = 32  # In all the outputs. With more, it is better to count them at each node.
 
 
 class NodeTotals:
@@ -37,7 +37,7 @@ class NodeTotals:
         """For each output, each node's entry in `Part.sums`. It is empty with many classes."""
         if not responses.has_classes:
             self.sums = [self.of(products).astype(object) for products in responses.products]
-        elif max(map(max, responses.outputs)) < _FEW_CLASSES:
+        elif sum(max(y) + 1 for y in responses.outputs) <= _FEW_CLASSES:
             self._add_up_classes()
 
     def part(self, node: int) -> Part:
@@ -55,12 +55,13 @@ class NodeTotals:
         return Part(self._responses, (), self.weights[nodes], [x[nodes] for x in self.sums])
 
     def mapped(self, function: Callable[..., Any], *nodes: Array) -> Array:
-        """For classes: `function` of the parts of these nodes, taken in step as by `map`.
+        """For classes: `function` of each node's part, or of those of each fork and its children.
 
         It is called only once for each combination of the classes' weights, since most recur.
         """
         kinds = [self._kinds[each] for each in nodes]
-        keys = np.ravel_multi_index(kinds, [len(self._examples)] * len(kinds))
+        # The weights of a fork and of one child determine those of the other.
+        keys = kinds[0].astype(np.int64) * len(self._examples) + kinds[-1]
         _, new, same = np.unique(keys, return_index=True, return_inverse=True)
         return np.fromiter(map(function, *(self._examples[x[new]] for x in kinds)), object)[same]
 
@@ -84,6 +85,7 @@ class NodeTotals:
         keys = zip(*chain.from_iterable(outputs), strict=True)
         first_alike = np.fromiter(map(firsts.setdefault, keys, count()), np.intp)
         self._kinds = np.searchsorted(list(firsts.values()), first_alike)
+        """For each node, the place in `_examples` of a part that is like its own."""
         for classes in outputs:
             sums = ({c: x[i] for c, x in enumerate(classes) if x[i]} for i in firsts.values())
             self.sums.append(np.fromiter(sums, object)[self._kinds])

@@ -44,9 +44,8 @@ class PlainNodes:
         outputs = walk.sample.responses.outputs
         is_pure = np.all([totals.of(y, "minimum") == totals.of(y, "maximum") for y in outputs], 0)
 
-        may_split = (self._depths < judge.limits.max_depth) & (
-            survey.sizes >= judge.limits.split_rows
-        )
+        limits = judge.limits  # This is their `stopping_node`, for every node.
+        may_split = (self._depths < limits.max_depth) & (survey.sizes >= limits.split_rows)
         forks = np.flatnonzero(survey.own_cuts.astype(bool) & may_split & ~is_pure)
         leaves = np.flatnonzero((survey.left == 0) & is_pure)
         self.verdicts = np.full(len(is_pure), None)
@@ -87,19 +86,21 @@ class PlainNodes:
         return records(NodeVerdict, nodes, kinds, rows, scores, scores, cuts, best)
 
     def _of_pure_leaves(self, leaves: list[int]) -> Iterator[NodeVerdict | None]:
-        if len(self._walk.sample.classes) == 1:
+        if self._walk.sample.classes:
             return map(self._unanimous_vote, leaves)
         return records(NodeVerdict, leaves, repeat("leaf"), self._survey.sizes[leaves].tolist())
 
     def _unanimous_vote(self, leaf: int) -> NodeVerdict | None:
         sample, says = self._walk.sample, cast(Leaf, self._walk.tree.entries[leaf]).says
         (own,), rows = self._totals.sums[0][leaf], self._totals.sizes[leaf]
-        if says is None or sample.class_numbers[0][says] != own:
+        if says is None:
+            return NodeVerdict(leaf, "leaf", rows)
+        if sample.class_numbers[0][says] != own:
             return None
         return NodeVerdict(leaf, "leaf", rows, says=says, winners=(sample.classes[0][own],))
 
     def _trace_paths(self) -> None:
-        """Find what a node would inherit on a walk. The root counts as its own parent."""
+        """Find what `Walk` would hand down to each node. The root counts as its own parent."""
         survey, totals = self._survey, self._totals
         self._parents, self._depths, self._last_large = np.zeros((3, len(totals.sizes)), np.intp)
         self._large: dict[int, tuple[Part, ...]] = {0: (self._walk.whole,)}

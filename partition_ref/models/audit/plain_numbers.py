@@ -44,20 +44,20 @@ def has_right_numbers(
     is_right = (value == right.values) & (rows == totals.sizes) & (weight == weights)
 
     # An impurity may be off by the rounding of its formula, unless that rounds nothing.
-    off = np.flatnonzero(is_right & (impurity != right.impurities))
-    miss = abs(impurity[off].astype(float) - right.impurities[off])
-    forks, same = np.unique(parents[off], return_inverse=True)
+    inexact = np.flatnonzero(is_right & (impurity != right.impurities))
+    miss = abs(impurity[inexact].astype(float) - right.impurities[inexact])
+    forks, places = np.unique(parents[inexact], return_inverse=True)
     above = list(map(walk.error_bounds_at, forks.tolist()))
-    sums, formula = (_column(above, name).astype(float)[same] for name in ("sums", "formula"))
+    sums, formula = (_column(above, name).astype(float)[places] for name in ("sums", "formula"))
     is_excused = miss <= formula
-    is_excused[sums == 0] &= ~right.may_be_exact(off[sums == 0])
+    is_excused[sums == 0] &= ~right.may_be_exact(inexact[sums == 0])
 
-    # The error must also be too small to matter (Lemma 18.11).
-    mixed = np.where(is_pure[off], parents[off], off)
-    ratios = (totals.weights[mixed] / totals.weights[off]).astype(float)
+    # The error must also be small beside the node's loss, or its parent's (Lemma 18.11).
+    scales = np.where(is_pure[inexact], parents[inexact], inexact)
+    ratios = (totals.weights[scales] / totals.weights[inexact]).astype(float)
     with np.errstate(all="ignore"):
-        is_excused &= miss <= right.impurities[mixed] * ratios * walk.yardstick.least_impurity_share
-    is_right[off] = is_excused
+        harmless = right.impurities[scales] * ratios * walk.yardstick.least_impurity_share
+    is_right[inexact] = is_excused & (miss <= harmless)
     return is_right
 
 
@@ -65,7 +65,7 @@ def _means_and_variances(
     criterion: SquaredError, totals: NodeTotals, numbers: StoredNumbers
 ) -> _Right:
     every = totals.stacked(slice(None))
-    means: Array = map(Quotient.estimate, numbers.means(every))
+    means: list[Array] = [mean.estimate() for mean in numbers.means(every)]
     squares: Array = np.fromiter((extent[0] for extent in totals.extents), object)
     variances: Array = criterion.variance(every, squares)
 

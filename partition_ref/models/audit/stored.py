@@ -56,8 +56,9 @@ class StoredNumbers:
         self._counts_weight = sample.weights.unit == 1 and walk.whole.weight <= 2**53
         self._has_medians = isinstance(self._criterion, cart.AbsoluteError)
         self._has_rounded_ranges = self._has_medians or leaf_steps is not None
+        # The full limit on a variance is slow to find, so a quick one is tried first.
         is_variance = isinstance(self._criterion, cart.SquaredError) and not walk.constraints
-        self._small_share = walk.yardstick.least_impurity_share * is_variance
+        self._small_share = walk.yardstick.least_impurity_share if is_variance else 0.0
         self.findings: list[NumberVerdict] = []
         if sample.classes and not self._classes and any(x.value for x in tree.stored):
             raise InputError("a node's 'value' holds shares, so the tree must list its 'classes'")

@@ -32,6 +32,9 @@ class Survey:
     """Each column's distinct values, rising, without `MISSING`."""
     held: list[Levels]
     """The same after the library's cast."""
+    left: Array
+    right: Array
+    """Each node's children, or 0 at a leaf."""
 
     def __init__(
         self,
@@ -51,6 +54,7 @@ class Survey:
         random splitter, that has only its own."""
         self.starts, self.sizes = np.zeros((2, count), np.intp)
         self.forks_by_level: list[Array] = []
+        """At each depth, the forks that some row reaches."""
         self.order = self._descend(np.array(rows, np.intp))
         """The rows. Each node has `sizes` of them, from its place in `starts`."""
         leaves = np.flatnonzero((self.left == 0) & (self.sizes > 0))
@@ -81,6 +85,7 @@ class Survey:
         def test(fork: Fork) -> tuple[int, int, bool, int, int]:
             axis, relation, (threshold,), left, right, missing, _, _ = fork
             bisect = bisect_right if relation == "<=" else bisect_left
+            # The ranks under `below` go left. None passes a NaN, which -1 marks.
             below = bisect(held[axis], threshold) if threshold == threshold else -1
             return axis, below, missing == "left", left, right
 
@@ -157,9 +162,8 @@ class Survey:
             axes = self._axis[nodes][which]
         is_twin = _has_same_sides(lefts[lanes, at], counts[at], own[which], sizes[at])
         is_own = is_twin & (axes == self._axis[nodes][which])  # An axis has no two such cuts.
-        has_own, has_other = (
-            np.bincount(which[x], None, len(nodes)) > 0 for x in (is_own, ~is_twin)
-        )
+        has_own, has_other = np.zeros((2, len(nodes)), bool)
+        has_own[which[is_own]] = has_other[which[~is_twin]] = True
         is_settled = has_own & (~has_other | estimates.are_contenders_tied)
         kept = np.flatnonzero(is_settled[which])
         kept = kept[which[kept].argsort(kind="stable")]
@@ -177,7 +181,8 @@ class Survey:
         places = (self._first_values[axes] + level.ranks[lanes, i] for i in (at, at + 1))
         low, high = (np.minimum(x, count - 1) for x in places)
         # Tied data have few distinct cuts, so each is made only once.
-        _, new, same = np.unique((low * count + high) * 3 + side, True, True)
+        keys = (low * count + high) * 3 + side
+        _, new, same = np.unique(keys, return_index=True, return_inverse=True)
         sides = np.array([None, "left", "right"])[side[new]]
         fields = axes[new].tolist(), self._values[low[new]], self._values[high[new]], sides
         return np.fromiter(zip(*fields, strict=True), object)[same]

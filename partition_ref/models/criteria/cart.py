@@ -75,7 +75,7 @@ class Entropy(ImpurityCriterion):
 
     def impurity(self, part: Part) -> Logarithms:
         terms = [(t, part.weight, t) for totals in part.sums for t in totals.values()]
-        return Logarithms(tuple(terms), len(part.sums) * part.weight, True)
+        return Logarithms(tuple(sorted(terms)), len(part.sums) * part.weight, True)
 
     def gain(self, node: Part, left: Part, right: Part) -> Logarithms:
         return _fall_in_logarithms(_class_shares(node, left), node, left, True)

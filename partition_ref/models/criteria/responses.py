@@ -33,10 +33,13 @@ class Multiples(NamedTuple):
     @staticmethod
     def of(values: Sequence[Any], name: str, most_bits: int | None = None) -> Multiples:
         """`most_bits` limits the length of each numerator, over their common denominator."""
-        are_plain = set(map(type, values)) <= {int, Fraction} or _are_finite_floats(values)
-        values = values if are_plain else point(values, name)
-        distinct = list(dict.fromkeys(values))  # Equal values share one integer, near in memory.
-        ratios = [x.as_integer_ratio() for x in distinct]
+        are_floats = _are_finite_floats(values)
+        if are_floats and len(distinct := list(dict.fromkeys(values))) < len(values):
+            # Equal values then share one long integer, and sums over them stay in the CPU's cache.
+            counts, unit = Multiples.of(distinct, name, most_bits)
+            return Multiples(list(gather(dict(zip(distinct, counts, strict=True)), values)), unit)
+        are_plain = are_floats or set(map(type, values)) <= {int, Fraction}
+        ratios = [x.as_integer_ratio() for x in (values if are_plain else point(values, name))]
         scale, longest = 1, max(numerator.bit_length() for numerator, _ in ratios)
         for denominator in {denominator for _, denominator in ratios}:
             scale = lcm(scale, denominator)
@@ -45,11 +48,10 @@ class Multiples(NamedTuple):
                     f"over a common denominator, {name} would take over {most_bits:,} bits",
                     "past-limit",
                 )
-        counts = [numerator * (scale // denominator) for numerator, denominator in ratios]
-        reduced, unit = Multiples(counts, Fraction(1, scale)).reduced()
-        if len(distinct) < len(values):
-            reduced = list(map(dict(zip(distinct, reduced, strict=True)).__getitem__, values))
-        return Multiples(reduced, unit)
+        return Multiples(
+            [numerator * (scale // denominator) for numerator, denominator in ratios],
+            Fraction(1, scale),
+        ).reduced()
 
     def times(self, other: Multiples) -> Multiples:
         """The products, row by row."""
