@@ -1,6 +1,8 @@
 """The audit of a fully grown scikit-learn tree, or of an ensemble, beside its fit in the same run.
 
 python benchmarks/audit.py [ROWS] [CASE ...]
+
+The fit and the audit take turns three times, and the best time of each counts.
 """
 
 import sys
@@ -91,14 +93,19 @@ def timed(function, *arguments):
     return time.process_time() - start, result
 
 
+def trial(kind, sample):
+    peer, tree = timed(kind(random_state=0).fit, *sample)
+    own, result = timed(partial(audit, workers=1), tree, *sample)
+    return peer, own, result.summary
+
+
 def main(rows: int, chosen: list[str]) -> None:
     for name, (kind, *sample) in cases(rows).items():
         if name in chosen or not chosen:
-            fits = [timed(kind(random_state=0).fit, *sample) for _ in range(2)]
-            peer, tree = min(fits, key=lambda fit: fit[0])
-            ours, result = timed(partial(audit, workers=1), tree, *sample)
-            print(f"{name}: {ours:.1f} s, scikit-learn's fit {peer:.2f} s, ratio {ours / peer:.1f}")
-            print(f"  {result.summary}", flush=True)
+            peers, ours, summaries = zip(*(trial(kind, sample) for _ in range(3)), strict=True)
+            peer, own = min(peers), min(ours)
+            print(f"{name}: {own:.1f} s, scikit-learn's fit {peer:.2f} s, ratio {own / peer:.1f}")
+            print(f"  {summaries[0]}", flush=True)
 
 
 if __name__ == "__main__":
