@@ -45,10 +45,9 @@ def write_vectors(
 
     >>> import tempfile
     >>> from partition_ref.testing import write_vectors
-    >>> from pathlib import Path
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     write_vectors(folder, count=1) == len(list(Path(folder).glob("*.jsonl")))
-    True
+    ...     write_vectors(folder, ["subside", "quantile_cut"], count=3)
+    6
     """
     folder, count = Path(folder), checked_count(count)
     names, texts = matching_operations(operations), {}

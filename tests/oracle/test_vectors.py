@@ -255,9 +255,9 @@ def test_the_command_keeps_off_other_peoples_files(cli, tmp_path):
     (tmp_path / "schema.json").write_text("mine")
     assert cli("vectors", "-o", tmp_path, "--count", 1).status == 2
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
-    wrote = f"Wrote {len(OPERATIONS)} cases"
-    for _ in range(2):
-        assert cli("vectors", "-o", tmp_path / "v", "--count", 1).out.startswith(wrote)
+    own = "vectors", "-o", tmp_path / "v", "--count", 1
+    assert cli(*own, "--op", "subside").status == 0
+    assert cli(*own).out.startswith(f"Wrote {len(OPERATIONS)} cases")
 
 
 def test_a_selection_of_the_vectors_is_written_alone(cli, tmp_path):
