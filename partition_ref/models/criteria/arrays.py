@@ -24,6 +24,8 @@ from partition_ref.models.criteria.responses import Responses
 _MOST_SUMS = 64
 _MOST_BITS = 300
 
+_LONG_LANE = 10_000  # Such lanes are best taken one at a time, so that each stays in the cache.
+
 
 class Screen:
     """One criterion on one sample. It has estimates only if it `is_usable`."""
@@ -66,10 +68,11 @@ def _entropy_falls(
 ) -> Estimates:
     """Σ x log x over the classes' shares on both sides, less that of the sides (Lemma 18.9)."""
     shares, left = level.shares(weights), level.left_shares(weights)
-    falls = -outputs * (_times_log(left) + _times_log(1 - left))
+    falls = np.zeros(level.rows.shape)
+    falls -= outputs * (_times_log(left) + _times_log(1 - left))
     for indicator in indicators:
         own = level.running_shares(shares * indicator)
-        falls = falls + _times_log(own)
+        falls += _times_log(own)
         falls += _times_log(level.spread(level.totals(shares * indicator)) - own)
     whole = level.totals(weights)
     with np.errstate(all="ignore"):
@@ -100,7 +103,9 @@ def _deviance_falls(level: Level, weights: Array, outputs: Sequence[Array]) -> E
 def _times_log(shares: Array) -> Array:
     """x log x, for shares that rounding may have left at or just below 0."""
     positive = np.maximum(shares, 2.0**-100)
-    return np.multiply(positive, np.log(positive), out=positive)
+    for lane in np.atleast_2d(positive) if positive.shape[-1] > _LONG_LANE else [positive]:
+        lane *= np.log(lane)
+    return positive
 
 
 class ArrayScan(NodeScan):
