@@ -2,7 +2,8 @@
 
 Start at `entry.audit`, which calls `auditor`. There, `walk` sends the rows of a `sample` down the
 tree, `judge` checks each split or leaf, and `stored` checks the numbers that each node stores.
-With NumPy, `survey` first settles the splits that are plainly best.
+With NumPy, `survey` first settles the splits that are plainly best, and `node_totals` adds up each
+node's rows. From those, `plain_nodes` and `plain_numbers` clear the nodes that need no visit.
 `stopping`, `leaf_budget`, `pruning` and `monotonic` cover the growth parameters, and `routing`
 compares with the library's `apply`. The results are in `verdicts`, `report` and `wording`.
 
