@@ -144,7 +144,8 @@ class Level:
     def running_shares(self, terms: Array) -> Array:
         """`running`, for doubles whose absolute values add up to at most 2 in each node."""
         sums = self.running(np.rint(terms * _ONE).astype(np.int64)).ravel()
-        shares = sums.view(np.float64)  # To fill new memory would take as long as the sums did.
+        # The doubles overwrite the integers, since filling a new array is as slow as the sums.
+        shares = sums.view(np.float64)
         shares[:] = sums
         shares *= 1 / _ONE
         return shares.reshape(self.rows.shape)

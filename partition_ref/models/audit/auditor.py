@@ -138,7 +138,11 @@ def audit_tree(
 def _plain_nodes(
     judge: Judge, numbers: StoredNumbers | None, routing: LibraryRouting | None
 ) -> "PlainNodes | None":
-    """The nodes that arrays can clear all at once. A gain must follow from a node's totals."""
+    """The nodes that arrays can clear all at once, or None if each must be visited.
+
+    Only criteria of classes and squared error are cleared, since their gains and impurities follow
+    from a node's totals.
+    """
     survey, totals, criterion = judge.walk.survey, judge.walk.totals, judge.criterion
     if not (survey and totals and totals.sums and survey.sizes.all() and judge.is_plain):
         return None

@@ -44,7 +44,8 @@ class PlainNodes:
         outputs = walk.sample.responses.outputs
         is_pure = np.all([totals.of(y, "minimum") == totals.of(y, "maximum") for y in outputs], 0)
 
-        limits = judge.limits  # This is their `stopping_node`, for every node.
+        # A fork needs the judge if `StoppingLimits.stopping_node` would forbid its split.
+        limits = judge.limits
         may_split = (self._depths < limits.max_depth) & (survey.sizes >= limits.split_rows)
         forks = np.flatnonzero(survey.own_cuts.astype(bool) & may_split & ~is_pure)
         leaves = np.flatnonzero((survey.left == 0) & is_pure)

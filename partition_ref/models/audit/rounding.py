@@ -106,6 +106,7 @@ class RoundingBounds:
         return self.of_totals(len(part.rows), part.weight, extent)
 
     def of_totals(self, rows: int, weight: int, extent: Extent) -> ErrorBounds:
+        """The bounds at any node that has this many rows, and this weight and extent."""
         if (key := (rows, weight, extent)) not in self._known:
             self._known[key] = self._computed(*key)
         return self._known[key]

@@ -85,7 +85,7 @@ class Survey:
         def test(fork: Fork) -> tuple[int, int, bool, int, int]:
             axis, relation, (threshold,), left, right, missing, _, _ = fork
             bisect = bisect_right if relation == "<=" else bisect_left
-            # The ranks under `below` go left. None passes a NaN, which -1 marks.
+            # The ranks under `below` go left. A NaN threshold sends no rank left, and gets -1.
             below = bisect(held[axis], threshold) if threshold == threshold else -1
             return axis, below, missing == "left", left, right
 

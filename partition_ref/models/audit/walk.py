@@ -134,7 +134,10 @@ class Walk:
 
     @cached_property
     def _held(self) -> list[Callable[[int], Any]]:
-        """For each axis, a row's value after the library's cast. A survey leaves few to look up."""
+        """For each axis, a function that gives a row's value after the library's cast.
+
+        A survey usually leaves few values to look up, so then no whole column is cast.
+        """
         precision = self.tree.precision
         if self.survey:
             return [partial(lambda x, row: precision.held(x[row]), x) for x in self.levels]
@@ -185,7 +188,7 @@ class Walk:
         return visit.error_bounds
 
     def error_bounds_at(self, node: int) -> ErrorBounds:
-        """The same without a visit, for a node of a survey that some row reaches."""
+        """The `error_bounds` of a node that some row reaches, from the survey's totals."""
         if not (self.rounding and (totals := self.totals)):
             return NO_ERROR
         return self.rounding.of_totals(

@@ -93,11 +93,21 @@ def test_unequal_merits_are_a_spacing_apart(name):
         y = [0, 2, *(draw.randrange(3) for _ in range(size - 2))]
         rows = np.array([draw.sample(range(size), size) for _ in range(30)])
         screen = Screen(Responses(weights, [y], criterion.has_classes), criterion)
-        estimates = screen.estimates(arrays.Level(rows, None, [size]))
+        estimates = screen.estimates(level := arrays.Level(rows, None, [size]))
         steps = np.diff(np.sort(estimates.values[:, :-1].ravel()))
         error = 2 * estimates.margins
         assert ((steps <= error) | (steps >= estimates.spacings - error)).all()
-        ties_proved += estimates.are_contenders_tied.item()
+        if estimates.are_contenders_tied.item():
+            lanes = [[(Fraction(weights[row]), y[row]) for row in lane] for lane in rows.tolist()]
+            is_cut = np.broadcast_to(level.counts < size, rows.shape)
+            gains = {
+                (lane, at): gain(name, lanes[lane][: at + 1], lanes[lane][at + 1 :])
+                for lane, at in np.argwhere(is_cut).tolist()
+            }
+            most = max(gains.values())
+            best = [list(cut) for cut, value in gains.items() if value == most]
+            assert np.argwhere(level.contenders(estimates, is_cut)).tolist() == best
+            ties_proved += 1
     assert ties_proved >= 5
 
 
