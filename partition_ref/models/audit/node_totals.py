@@ -31,8 +31,8 @@ class NodeTotals:
         self._starts, self.sizes = survey.starts.tolist(), survey.sizes.tolist()
         weights = survey.sizes if responses.is_unweighted else self.of(responses.weights)
         self.weights = weights.astype(object)
-        extents = [self.of(*terms).tolist() for terms in extent_terms]
-        self.extents: list[Extent] = list(zip(*extents, strict=True)) or [()] * len(weights)
+        self.extents = [self.of(*terms).astype(object) for terms in extent_terms]
+        """For each number of an `Extent`, its value at every node."""
         self.sums: list[Array] = []
         """For each output, each node's entry in `Part.sums`. It is empty with many classes."""
         if not responses.has_classes:
@@ -46,6 +46,10 @@ class NodeTotals:
         if not self.sums:
             return self._responses.part(rows)
         return Part(self._responses, rows, self.weights[node], [x[node] for x in self.sums])
+
+    def extent(self, nodes: int | Array) -> Extent:
+        """One node's extent, or for many nodes an extent whose numbers are arrays."""
+        return tuple([x[nodes] for x in self.extents])
 
     def stacked(self, nodes: Array) -> Part:
         """For numeric responses: one part without rows, whose weight and sums are arrays.

@@ -1,6 +1,6 @@
 """Clears with NumPy, all at once, the nodes that are plainly right.
 
-It never finds a fault. A node that is in any doubt is visited and judged, just as without NumPy.
+A node that is in any doubt is visited and judged, just as without NumPy.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,8 @@ from partition_ref.gordon_olshen.scores.arrays import Array
 from partition_ref.models.audit.judge import Judge
 from partition_ref.models.audit.monotonic import PredictionRange
 from partition_ref.models.audit.node_totals import NodeTotals
-from partition_ref.models.audit.plain_numbers import has_right_numbers
+from partition_ref.models.audit.plain_numbers import PlainNumbers
+from partition_ref.models.audit.rounding import NO_ERROR
 from partition_ref.models.audit.routing import LibraryRouting
 from partition_ref.models.audit.stored import StoredNumbers
 from partition_ref.models.audit.survey import Survey
@@ -55,13 +56,13 @@ class PlainNodes:
         self.verdicts[leaves] = np.fromiter(self._of_pure_leaves(leaves.tolist()), object)
 
         is_clear = self.verdicts.astype(bool)
-        if numbers:
-            is_clear &= has_right_numbers(walk, totals, numbers, self._parents, is_pure)
-            is_clear &= ~survey.has_nan_threshold
+        is_clear[0] = False  # So there is always a visit, after which progress is reported.
         if routing:
             reached = survey.leaves.repeat(survey.sizes[survey.leaves])
             is_clear[reached[reached != np.array(routing.leaves)[survey.order]]] = False
-        is_clear[0] = False  # So there is always a visit, after which progress is reported.
+        if numbers:
+            plain_numbers = PlainNumbers(walk, totals, numbers, self._parents, is_pure)
+            is_clear = plain_numbers.cleared(is_clear & ~survey.has_nan_threshold)
         self.doubtful: list[int] = np.flatnonzero(~is_clear).tolist()
 
     def visits(self) -> Iterator[Visit]:
@@ -114,7 +115,8 @@ class PlainNodes:
                     self._large[node] = (*self._large[self._parents[node]], totals.part(node))
 
     def _visit(self, node: int) -> Visit:
-        totals, parent = self._totals, self._parents.item(node)
-        above = self._walk.error_bounds_at(parent), totals.weights[parent]
+        totals, parent, rounding = self._totals, self._parents.item(node), self._walk.rounding
+        of_parent = totals.sizes[parent], totals.weights[parent], totals.extent(parent)
+        above = rounding.of_totals(*of_parent) if rounding else NO_ERROR, totals.weights[parent]
         depth, large = self._depths.item(node), self._large[self._last_large.item(node)]
-        return Visit(totals.part(node), depth, _UNBOUNDED, above, large, node, totals.extents[node])
+        return Visit(totals.part(node), depth, _UNBOUNDED, above, large, node, totals.extent(node))

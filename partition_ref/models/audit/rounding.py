@@ -5,6 +5,7 @@ The lemmas and theorems cited are in proofs_notes/18-rounding-in-trees.md.
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
 from operator import add, mul, or_
@@ -19,6 +20,7 @@ from partition_ref.models.criteria.responses import Part, combined
 
 UNIT_ROUNDOFF = 2.0**-53
 _EXACT_UP_TO = 2**53
+_NEAR_OVERFLOW = 2.0**1000  # For the F of Lemma 18.2.
 
 Extent: TypeAlias = tuple[int, ...]
 """What the bounds need of a node's rows. For numeric responses: Σ w y², Σ w |y|, the largest |y|,
@@ -54,7 +56,7 @@ class ErrorBounds(NamedTuple):
 
     def of_side(self, weight: int, whole: int) -> float:
         """A bound on the error in the impurity of a side of this weight (Theorem 18.3)."""
-        return self.formula + (self.sums and 4 * self.sums * _ratio(whole, weight))
+        return self.formula + 4 * self.sums * _ratio(whole, weight)
 
     def of_side_value(self, weight: int, whole: int) -> float:
         """A bound on the error that inexact sums cause in a side's mean or share (Lemma 18.6)."""
@@ -113,19 +115,33 @@ class RoundingBounds:
 
     def _computed(self, rows: int, weight: int, extent: Extent) -> ErrorBounds:
         """Where the library's numbers would overflow, only the error in the weights is allowed."""
-        responses, epsilon = self._responses, sum_error(rows * self._outputs + self._roundings)
-        step = 1 if responses.is_unweighted else extent[-1] & -extent[-1]
-        of_weights = _epsilon_unless_exact(weight // step * self._weight_odd_part, epsilon)
-        if responses.has_classes:
-            sums_factor, formula_factor = self._class_factors()
-            formula = formula_factor * UNIT_ROUNDOFF
-            return ErrorBounds(
-                of_weights, 5 * of_weights, sums_factor * of_weights, formula, formula
-            )
-        try:
-            return self._of_numbers(rows, weight, extent, epsilon, of_weights, step)
-        except OverflowError:
-            return ErrorBounds(of_weights)
+        with suppress(OverflowError):
+            bounds = self.without_overflow(rows, weight, extent)
+            if bounds.formula < _NEAR_OVERFLOW * UNIT_ROUNDOFF:
+                return bounds
+        return ErrorBounds(self._of_weights(rows, weight, extent))
+
+    def without_overflow(self, rows: int, weight: int, extent: Extent) -> ErrorBounds:
+        """The bounds at a node whose numbers do not overflow.
+
+        For classes and for squared error, the totals may also be arrays, each of many nodes.
+        """
+        of_weights = self._of_weights(rows, weight, extent)
+        if not self._responses.has_classes:
+            return self._of_numbers(rows, weight, extent, of_weights)
+        sums_factor, formula_factor = self._class_factors()
+        formula = formula_factor * UNIT_ROUNDOFF
+        return ErrorBounds(of_weights, 5 * of_weights, sums_factor * of_weights, formula, formula)
+
+    def _of_weights(self, rows: int, weight: int, extent: Extent) -> float:
+        is_inexact = _is_inexact(weight, self._weight_step(extent), self._weight_odd_part)
+        return self._epsilon(rows) * is_inexact
+
+    def _epsilon(self, rows: int) -> float:
+        return sum_error(rows * self._outputs + self._roundings)
+
+    def _weight_step(self, extent: Extent) -> int:
+        return 1 if self._responses.is_unweighted else extent[-1] & -extent[-1]
 
     def _class_factors(self) -> tuple[float, float]:
         """Z and F of Lemma 18.2."""
@@ -134,29 +150,17 @@ class RoundingBounds:
             return 256, 2 * (terms + 12) * (2 + math.log2(self._classes))
         return 16, self._classes + self._outputs + 8
 
-    def _of_numbers(
-        self,
-        rows: int,
-        weight: int,
-        extent: Extent,
-        epsilon: float,
-        of_weights: float,
-        weight_step: int,
-    ) -> ErrorBounds:
+    def _of_numbers(self, rows: int, weight: int, extent: Extent, of_weights: float) -> ErrorBounds:
         squares, total, peak, bits = extent[:4]
-        if not peak:
-            return ErrorBounds(of_weights)
         (numerator, denominator), name, outputs = self._unit, self._criterion.name, self._outputs
-        step = bits & -bits
-        largest = peak * numerator / denominator
-        typical = (
-            largest if of_weights else min(largest, total * numerator / (weight * denominator))
-        )
-        odd_part = 0 if of_weights else self._weight_odd_part * self._odd_part
-        span = total // (weight_step * step) * odd_part
-        of_values = _epsilon_unless_exact(span, epsilon)
+        largest, mean = peak * numerator / denominator, total * numerator / (weight * denominator)
+        typical = _either((of_weights == 0) & (mean < largest), mean, largest)
+        # These two describe the products w y.
+        step = (value_step := bits & -bits) * self._weight_step(extent)
+        odd_part = self._weight_odd_part * self._odd_part
+        are_values_inexact = are_losses_inexact = _is_inexact(total, step, odd_part)
         if name == "absolute_error":
-            span = 8 * outputs * (weight * peak // (weight_step * step)) * odd_part
+            are_losses_inexact = _is_inexact(8 * outputs * weight * peak, step, odd_part)
             sums_factor, formula_factor = 32 * largest, 2 * (outputs + 4) * largest
             mean_formula_factor = formula_factor
         elif name == "poisson":
@@ -164,16 +168,15 @@ class RoundingBounds:
             sums_factor, formula_factor = 80 * scale, (rows * outputs + 24) * scale
             mean_formula_factor = formula_factor
         else:
-            span = squares // (weight_step * step * step) * odd_part * self._odd_part
+            are_losses_inexact = _is_inexact(squares, step * value_step, odd_part * self._odd_part)
             per_size = (outputs + (6 if name == "squared_error" else 12)) * largest
             sums_factor = 16 * largest * typical
             formula_factor, mean_formula_factor = per_size * largest, per_size * typical
-        if not sums_factor + formula_factor < 2.0**1000:
-            return ErrorBounds(of_weights)
+        epsilon, are_weights_inexact = self._epsilon(rows), of_weights > 0
         return ErrorBounds(
             of_weights,
-            5 * of_values * typical,
-            sums_factor * _epsilon_unless_exact(span, epsilon),
+            5 * epsilon * (are_weights_inexact | are_values_inexact) * typical,
+            epsilon * (are_weights_inexact | are_losses_inexact) * sums_factor,
             formula_factor * UNIT_ROUNDOFF,
             mean_formula_factor * UNIT_ROUNDOFF,
         )
@@ -195,13 +198,17 @@ class RoundingBounds:
         return all(_is_double(*x.as_integer_ratio()) for x in steps)
 
 
-def _epsilon_unless_exact(span: int, epsilon: float) -> float:
-    """0 if a sum is exact in doubles, and otherwise `epsilon`.
+def _is_inexact(total: int, step: int, odd_part: int) -> bool:
+    """Whether doubles may round a sum whose absolute terms add up to `total` units (Lemma 18.1).
 
-    `span` is the sum of the absolute terms, in units of a power of two that divides them all. It is
-    0 if there is no such power.
+    `step` is a power of two that divides every term, and `odd_part` is the unit's `_odd_part`.
     """
-    return 0.0 if 0 < span <= _EXACT_UP_TO else epsilon
+    return (odd_part == 0) | (total * odd_part > step * _EXACT_UP_TO)
+
+
+def _either(condition: bool, if_true: float, if_false: float) -> float:
+    """A choice between finite numbers that, unlike `if`, also works on arrays."""
+    return condition * if_true + (1 - condition) * if_false
 
 
 def _odd_part(unit: Fraction) -> int:

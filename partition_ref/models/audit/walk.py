@@ -156,10 +156,7 @@ class Walk:
                 if totals:
                     sides = totals.part(fork.left), totals.part(fork.right)
                     left, right = self._visits(visit, fork.axis, sides)
-                    left.extent, right.extent = (
-                        totals.extents[fork.left],
-                        totals.extents[fork.right],
-                    )
+                    left.extent, right.extent = totals.extent(fork.left), totals.extent(fork.right)
                 else:
                     left, right = self._divide(visit, fork)
                 left.index, right.index, visit.children = fork.left, fork.right, (left, right)
@@ -186,14 +183,6 @@ class Walk:
                 visit.extent = visit.extent or self.rounding.extent(visit.part)
                 visit.error_bounds = self.rounding.at(visit.part, visit.extent)
         return visit.error_bounds
-
-    def error_bounds_at(self, node: int) -> ErrorBounds:
-        """The `error_bounds` of a node that some row reaches, from the survey's totals."""
-        if not (self.rounding and (totals := self.totals)):
-            return NO_ERROR
-        return self.rounding.of_totals(
-            totals.sizes[node], totals.weights[node], totals.extents[node]
-        )
 
     def has_blurred_axis(self) -> bool:
         """Whether on some axis the library may treat four values, or heavy ones, as equal."""

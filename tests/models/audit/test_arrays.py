@@ -26,7 +26,7 @@ def both_ways(monkeypatch):
         def facts(least_cells):
             monkeypatch.setattr(containers, "CELLS_FOR_ARRAYS", least_cells)
             result = audit(*arguments, **options)
-            numbers = [(x.node, x.kind, x.cause, x.position) for x in result.stored]
+            numbers = [(x.node, x.cause, x.position, result.in_words(x)) for x in result.stored]
             return result.nodes, numbers, str(result)
 
         made, make = [], survey.Survey.__init__
@@ -155,6 +155,35 @@ def test_most_nodes_of_a_right_tree_are_not_visited(criterion, monkeypatch):
     result = audit(make(criterion=criterion).fit(X, y), X, y, progress=lambda *x: calls.append(x))
     assert calls[-1] == (len(result.nodes),) * 2
     assert len(calls) < len(result.nodes) / 10
+
+
+def test_a_node_whose_numbers_are_only_rounded_is_not_visited(both_ways):
+    draw, calls = np.random.default_rng(0), []
+    X, y, weights = draw.normal(size=(400, 5)), draw.normal(size=(400, 2)), 1 + draw.random(400)
+    model = regressor().fit(X, y, weights)
+    result = audit(model, X, y, weights, progress=lambda *x: calls.append(x))
+    assert {x.kind for x in result.stored} == {"wrong-weight", "wrong-value", "wrong-impurity"}
+    assert len(calls) < len({x.node for x in result.stored}) / 10
+    both_ways(model, X, y, weights)
+
+
+@pytest.mark.parametrize("field", ["value", "impurity", "weight"])
+@pytest.mark.parametrize(("scale", "offset"), [(0.1, 0), (0.1, 1e6), (1e-5, 0), (1, 0), (1, 1e15)])
+@pytest.mark.parametrize("weight", [1, 0.1])
+def test_errors_on_both_sides_of_each_bound(field, scale, offset, weight, both_ways):
+    draw = np.random.default_rng(3)
+    X, y = draw.random((150, 2)), draw.integers(1, 9, 150) * scale + offset
+    tree = import_tree(regressor().fit(X, y, weight))
+    stored = list(tree.stored)
+    for node, ((value,), impurity, _, own_weight) in enumerate(tree.stored[3:], 3):
+        share = 2 ** draw.uniform(-53, -38)
+        wrong = {
+            "value": (value * (1 + share),),
+            "impurity": impurity + value**2 * share,
+            "weight": own_weight * (1 + share),
+        }
+        stored[node] = stored[node]._replace(**{field: wrong[field]})
+    both_ways(replace(tree, stored=tuple(stored), weight=tree.stored[0].weight), X, y, weight)
 
 
 @pytest.mark.parametrize(
