@@ -13,11 +13,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 from operator import ne
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from partition_ref.data.columns import nearest_floats
 from partition_ref.gordon_olshen.scores.presorted import Levels, gather
 
 Array: TypeAlias = Any
@@ -34,18 +36,13 @@ class RankedColumn(NamedTuple):
 
     @staticmethod
     def of(values: Levels) -> RankedColumn:
-        is_new = np.ones(len(values), bool)
-        if (held := _machine_numbers(values)) is not None:
-            order = held.argsort()
-            held = held[order]
-            is_new[1:] = held[1:] != held[:-1]
-            held = held[is_new]
-            distinct: Levels = array("d", held.tobytes()) if held.dtype == float else held.tolist()
-        else:  # No type of NumPy's holds these values exactly.
-            rows = sorted(range(len(values)), key=values.__getitem__)
-            order, rising = np.array(rows, np.intp), gather(values, rows)
-            is_new[1:] = list(map(ne, rising[1:], rising))
-            distinct = gather(rising, np.flatnonzero(is_new).tolist())
+        if (held := _machine_numbers(values)) is None:
+            return _ranked_objects(list(values))
+        order, is_new = held.argsort(), np.ones(len(values), bool)
+        held = held[order]
+        is_new[1:] = held[1:] != held[:-1]
+        held = held[is_new]
+        distinct: Levels = array("d", held.tobytes()) if held.dtype == float else held.tolist()
         return RankedColumn(order, is_new.cumsum(dtype=np.int32) - 1, distinct)
 
     def by_row(self) -> Array:
@@ -53,6 +50,24 @@ class RankedColumn(NamedTuple):
         ranks = np.empty_like(self.ranks)
         ranks[self.order] = self.ranks
         return ranks
+
+
+def _ranked_objects(values: list[Any]) -> RankedColumn:
+    """For values that no type of NumPy's holds exactly, such as decimals.
+
+    Equal cells of a file share one object, so each object is sorted only once. Doubles only put
+    them nearly in order, after which the exact sort has little to do.
+    """
+    identities = np.fromiter(map(id, values), np.uintp)
+    _, firsts, object_of_row = np.unique(identities, return_index=True, return_inverse=True)
+    objects = gather(values, firsts.tolist())
+    nearly = np.lexsort((firsts, np.asarray(nearest_floats(objects, "float64"))))
+    places = sorted(nearly.tolist(), key=objects.__getitem__)
+    rising, ranks = gather(objects, places), np.empty(len(places), np.int32)
+    is_new = [True, *map(ne, rising[1:], rising)]
+    ranks[places] = np.cumsum(is_new) - 1
+    order = (ranks := ranks[object_of_row]).argsort()
+    return RankedColumn(order, ranks[order], list(compress(rising, is_new)))
 
 
 def _machine_numbers(values: Levels) -> Array | None:

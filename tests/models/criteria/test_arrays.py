@@ -1,5 +1,6 @@
 """Estimates on arrays are held to the definitions, within the margins of Lemmas 18.7 to 18.9."""
 
+from decimal import Decimal
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from random import Random
@@ -136,3 +137,15 @@ def test_the_least_distances_are_those_of_the_definition(weights):
         impurities.absolute_deviation(rows[:n]) * sum(w for w, _ in rows[:n]) for n in range(1, 31)
     ]
     assert least_distances([y for _, y in rows], [w for w, _ in rows]) == expected
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_objects_are_ranked_exactly_even_if_they_share_a_double(seed):
+    hair, draw = Fraction(1, 10**30), Random(seed)
+    pool = [Decimal("0.5"), Decimal("0.50"), Fraction(1, 2), Fraction(1, 2) + hair, 1 - hair, 1]
+    pool += [10**400, Decimal("2e400"), -(10**400), Decimal("1e-400"), 0]
+    values = [Fraction(1, 3), *draw.choices(pool, k=draw.choice([0, 5, 60]))]
+    column, distinct = arrays.RankedColumn.of(values), sorted(dict.fromkeys(values))
+    assert list(map(repr, column.distinct)) == list(map(repr, distinct))
+    assert column.by_row().tolist() == list(map(distinct.index, values))
+    assert [values[row] for row in column.order] == sorted(values)
