@@ -28,7 +28,10 @@ _ONE = 2.0**60  # In a running sum, this integer stands for 1.
 
 
 class RankedColumn(NamedTuple):
-    """A column's rows by rising value, the rank of each among the `distinct` values, and those."""
+    """A column's rows by rising value, the rank of each among the `distinct` values, and those.
+
+    Rows of equal value come in any order.
+    """
 
     order: Array
     ranks: Array
@@ -61,13 +64,14 @@ def _ranked_objects(values: list[Any]) -> RankedColumn:
     identities = np.fromiter(map(id, values), np.uintp)
     _, firsts, object_of_row = np.unique(identities, return_index=True, return_inverse=True)
     objects = gather(values, firsts.tolist())
+    # The first row's object stands for its equals, so that nothing depends on their addresses.
     nearly = np.lexsort((firsts, np.asarray(nearest_floats(objects, "float64"))))
     places = sorted(nearly.tolist(), key=objects.__getitem__)
-    rising, ranks = gather(objects, places), np.empty(len(places), np.int32)
+    rising, by_object = gather(objects, places), np.empty(len(places), np.int32)
     is_new = [True, *map(ne, rising[1:], rising)]
-    ranks[places] = np.cumsum(is_new) - 1
-    order = (ranks := ranks[object_of_row]).argsort()
-    return RankedColumn(order, ranks[order], list(compress(rising, is_new)))
+    by_object[places] = np.cumsum(is_new) - 1
+    order = (by_row := by_object[object_of_row]).argsort()
+    return RankedColumn(order, by_row[order], list(compress(rising, is_new)))
 
 
 def _machine_numbers(values: Levels) -> Array | None:

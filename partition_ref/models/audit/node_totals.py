@@ -51,6 +51,11 @@ class NodeTotals:
         """One node's extent, or for many nodes an extent whose numbers are arrays."""
         return tuple([x[nodes] for x in self.extents])
 
+    def for_bounds(self, nodes: int | Array) -> tuple[int, int, Extent]:
+        """The rows, weight and extent that `RoundingBounds` takes, of one node or of many."""
+        rows: Array = self.sizes[nodes] if isinstance(nodes, int) else self._survey.sizes[nodes]
+        return rows, self.weights[nodes], self.extent(nodes)
+
     def stacked(self, nodes: Array) -> Part:
         """For numeric responses: one part without rows, whose weight and sums are arrays.
 

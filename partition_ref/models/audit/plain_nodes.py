@@ -116,7 +116,7 @@ class PlainNodes:
 
     def _visit(self, node: int) -> Visit:
         totals, parent, rounding = self._totals, self._parents.item(node), self._walk.rounding
-        of_parent = totals.sizes[parent], totals.weights[parent], totals.extent(parent)
-        above = rounding.of_totals(*of_parent) if rounding else NO_ERROR, totals.weights[parent]
+        bounds = rounding.of_totals(*totals.for_bounds(parent)) if rounding else NO_ERROR
+        above = bounds, totals.weights[parent]
         depth, large = self._depths.item(node), self._large[self._last_large.item(node)]
         return Visit(totals.part(node), depth, _UNBOUNDED, above, large, node, totals.extent(node))

@@ -15,7 +15,7 @@ import numpy as np
 
 from partition_ref.gordon_olshen.scores.arrays import Array
 from partition_ref.models.audit.node_totals import NodeTotals
-from partition_ref.models.audit.rounding import ErrorBounds
+from partition_ref.models.audit.rounding import ErrorBounds, RoundingBounds
 from partition_ref.models.audit.stored import StoredNumbers
 from partition_ref.models.audit.verdicts import NumberKind, NumberVerdict
 from partition_ref.models.audit.walk import Walk
@@ -32,30 +32,37 @@ class _Number(NamedTuple):
 
     kind: NumberKind
     stored: Array
-    doubles: Array
-    """What each node should store."""
-    exact_at: Callable[[Array], Iterable[Amount]]
+    held: Array
+    """Each node's right number, rounded to a double."""
+    right_at: Callable[[Array], Iterable[Amount]]
+    """Gives the right numbers of some nodes, exactly."""
     position: int | None = None
 
     @staticmethod
     def of_quotients(
         kind: NumberKind,
         stored: Array,
-        right_at: Callable[[Array], Array],
+        quotients_at: Callable[[Array], Array],
         nonzero: Array = _EVERY_NODE,
     ) -> "_Number":
-        """`right_at` takes some nodes, and gives their exact numbers as a `Quotient` of arrays."""
-        doubles = np.zeros(len(stored))
-        doubles[nonzero] = right_at(nonzero).estimate()
-        return _Number(kind, stored, doubles, lambda nodes: records(Quotient, *right_at(nodes)))
+        """`quotients_at` gives the right numbers of some nodes, as one `Quotient` of two arrays.
+
+        The right number is known to be 0 at each node that `nonzero` does not select.
+        """
+        held = np.zeros(len(stored))
+        held[nonzero] = quotients_at(nonzero).estimate()
+        return _Number(kind, stored, held, lambda nodes: records(Quotient, *quotients_at(nodes)))
 
     def misses(self, nodes: Array) -> Array:
         """By how much it is off at these nodes. That is NaN where it is not stored."""
-        return abs(self.stored[nodes].astype(float) - self.doubles[nodes])
+        return abs(self.stored[nodes].astype(float) - self.held[nodes])
 
 
 class PlainNumbers:
     """`parents` has each node's parent, and `is_pure` says whether its responses are all equal."""
+
+    _criterion: ImpurityCriterion
+    _rounding: RoundingBounds
 
     def __init__(
         self, walk: Walk, totals: NodeTotals, numbers: StoredNumbers, parents: Array, is_pure: Array
@@ -66,43 +73,46 @@ class PlainNumbers:
     def cleared(self, is_clear: Array) -> Array:
         """Which of the marked nodes need no visit. Their findings go to the `StoredNumbers`."""
         walk, stored = self._walk, self._walk.tree.stored
-        criterion, unit = walk.criterion, walk.sample.weights.unit
-        # No node may overflow. The bound on the formula is greatest at the root, or 0 if one could.
-        fits = walk.root_error_bounds.formula and walk.whole.weight * ceil(unit) < 2**1000
-        if not (stored and fits and walk.rounding and isinstance(criterion, ImpurityCriterion)):
-            return is_clear & (not stored)
-        self._criterion, self._rounding = criterion, walk.rounding
+        if not stored:
+            return is_clear
+        # If any node's numbers could overflow, so could the root's, and then its `formula` is 0.
+        is_weight_small = walk.whole.weight * ceil(walk.sample.weights.unit) < 2**1000
+        is_in_range = is_weight_small and walk.root_error_bounds.formula
+        if not (is_in_range and walk.rounding and isinstance(walk.criterion, ImpurityCriterion)):
+            return np.zeros_like(is_clear)
+        self._criterion, self._rounding = walk.criterion, walk.rounding
         values, impurities, rows, weights = (
             np.fromiter(map(attrgetter(name), stored), object) for name in NodeStatistics._fields
         )
         is_clear = is_clear & (rows == self._totals.sizes)
         numbers = [_Number.of_quotients("wrong-weight", weights, self._weights)]
-        if criterion.has_classes:
-            is_clear &= values == self._shares()
+        if self._criterion.has_classes:
+            is_clear &= values == self._shares()  # A node with a rounded share is visited.
         else:
             numbers += self._means(values)
         with np.errstate(all="ignore"):
-            return self._excused(numbers, self._impurity(impurities), is_clear)
+            self._judge(numbers, self._impurity(impurities), is_clear)
+        return is_clear
 
-    def _excused(self, others: list[_Number], impurity: _Number, is_clear: Array) -> Array:
+    def _judge(self, others: list[_Number], impurity: _Number, is_clear: Array) -> None:
+        """Unmark each node with an error beyond its allowance, and report those of the rest."""
         numbers = *others, impurity
-        inexact = [np.flatnonzero(is_clear & (x.stored != x.doubles)) for x in numbers]
-        parents = self._parents[inexact[-1]]  # A library computes an impurity at the parent.
-        bounds = self._bounds(np.concatenate([*inexact[:-1], parents]))
+        inexact = [np.flatnonzero(is_clear & (x.stored != x.held)) for x in numbers]
+        *of_others, of_impurity = inexact
+        parents = self._parents[of_impurity]  # A library computes an impurity at the parent.
+        bounds = self._bounds(np.concatenate([*of_others, parents]))
         for number, nodes in zip(numbers, inexact, strict=True):
             if len(nodes):
                 is_clear[nodes] &= number.misses(nodes) <= self._allowances(number, nodes, bounds)
         # An impurity that is within the rounding of its own formula is no finding.
-        right_up_to = np.maximum(bounds.formula[parents], float_info.min)
-        inexact[-1] = inexact[-1][impurity.misses(inexact[-1]) > right_up_to]
-        for number, nodes in zip(numbers, inexact, strict=True):
+        is_off = impurity.misses(of_impurity) > np.maximum(bounds.formula[parents], float_info.min)
+        for number, nodes in zip(numbers, [*of_others, of_impurity[is_off]], strict=True):
             self._report(number, nodes[is_clear[nodes]])
-        return is_clear
 
     def _weights(self, nodes: Array) -> Quotient:
-        numerator, denominator = self._walk.sample.weights.unit.as_integer_ratio()
-        weights = self._totals.weights[nodes]
-        return Quotient(weights * numerator, np.full_like(weights, denominator))
+        weights: Array = self._totals.weights[nodes]
+        numerators, denominator = self._numbers.weight(weights)
+        return Quotient(numerators, np.full_like(weights, denominator))
 
     def _shares(self) -> Array:
         means = self._numbers.means
@@ -122,8 +132,8 @@ class PlainNumbers:
         if not self._criterion.has_classes:
             return _Number.of_quotients("wrong-impurity", stored, self._variances, ~self._is_pure)
         mapped, impurity = self._totals.mapped, self._criterion.impurity
-        doubles = mapped(lambda x: impurity(x).estimate(), _EVERY_NODE).astype(float)
-        return _Number("wrong-impurity", stored, doubles, partial(mapped, impurity))
+        held = mapped(lambda x: impurity(x).estimate(), _EVERY_NODE).astype(float)
+        return _Number("wrong-impurity", stored, held, partial(mapped, impurity))
 
     def _variances(self, nodes: Array) -> Quotient:
         return SquaredError().variance(self._totals.stacked(nodes), self._totals.extents[0][nodes])
@@ -131,8 +141,7 @@ class PlainNumbers:
     def _bounds(self, needed: Array) -> Array:
         """`ErrorBounds` of arrays over all the nodes. They are 0 except at the `needed` ones."""
         totals, nodes = self._totals, np.flatnonzero(np.bincount(needed))
-        of_nodes: Array = np.take(totals.sizes, nodes), totals.weights[nodes], totals.extent(nodes)
-        found = self._rounding.without_overflow(*of_nodes)
+        found = self._rounding.assuming_no_overflow(*totals.for_bounds(nodes))
         table = np.zeros((len(found), len(totals.sizes)))
         table[:, nodes] = np.broadcast_arrays(*found)
         return ErrorBounds(*table)
@@ -141,29 +150,31 @@ class PlainNumbers:
         """Errors that are within the bounds, and surely too small to matter (Lemma 18.11)."""
         yardstick = self._walk.yardstick
         if number.kind == "wrong-weight":
-            return bounds.weights[nodes] * number.doubles[nodes]
+            return bounds.weights[nodes] * number.held[nodes]
         if number.kind == "wrong-value":
             return np.minimum(bounds.values[nodes], yardstick.least_value)
         parents, weights = self._parents[nodes], self._totals.weights
         scales = np.where(self._is_pure[nodes], parents, nodes)
         ratios = (weights[scales] / weights[nodes]).astype(float)
-        harmless = number.doubles[scales] * ratios * yardstick.least_impurity_share
-        # The bound for a side is least if that side has all its parent's weight.
+        harmless = number.held[scales] * ratios * yardstick.least_impurity_share
+        # A side's bound grows as its share of the weight falls, so take that for a share of 1.
         allowances = np.minimum(bounds.of_side(1, 1)[parents], harmless)
+        # With exact sums and a formula that rounds nothing, no error is allowed.
         of_exact_sums = np.flatnonzero(bounds.sums[parents] == 0)
         allowances[of_exact_sums[self._may_be_exact(nodes[of_exact_sums])]] = -1
         return allowances
 
     def _may_be_exact(self, nodes: Array) -> Array:
         """True wherever `RoundingBounds.is_impurity_exact` is."""
-        if not self._criterion.has_classes:  # Only a variance over a power of two is a double.
-            top, bottom = self._variances(nodes)
-            return top * (bottom & -bottom) % bottom == 0
+        if not self._criterion.has_classes:
+            # A quotient is a double only if its denominator's odd part divides its numerator.
+            numerators, denominators = self._variances(nodes)
+            return numerators % (denominators // (denominators & -denominators)) == 0
         is_exact, impurity = self._rounding.is_impurity_exact, self._criterion.impurity
         return self._totals.mapped(lambda x: is_exact(x, impurity(x)), nodes).astype(bool)
 
     def _report(self, number: _Number, nodes: Array) -> None:
-        rights, rows = list(number.exact_at(nodes)), np.take(self._totals.sizes, nodes).tolist()
+        rights, rows = list(number.right_at(nodes)), np.take(self._totals.sizes, nodes).tolist()
         fields = nodes.tolist(), repeat(number.kind), rows, repeat("rounding"), number.stored[nodes]
         ranges = zip(rights, rights, strict=True)
         self._numbers.findings += records(NumberVerdict, *fields, ranges, repeat(number.position))

@@ -20,7 +20,7 @@ from partition_ref.models.criteria.responses import Part, combined
 
 UNIT_ROUNDOFF = 2.0**-53
 _EXACT_UP_TO = 2**53
-_NEAR_OVERFLOW = 2.0**1000  # For the F of Lemma 18.2.
+_LARGEST_FORMULA_ERROR = 2.0**1000 * UNIT_ROUNDOFF  # Fu. Past it, a library is near overflow.
 
 Extent: TypeAlias = tuple[int, ...]
 """What the bounds need of a node's rows. For numeric responses: Σ w y², Σ w |y|, the largest |y|,
@@ -116,15 +116,16 @@ class RoundingBounds:
     def _computed(self, rows: int, weight: int, extent: Extent) -> ErrorBounds:
         """Where the library's numbers would overflow, only the error in the weights is allowed."""
         with suppress(OverflowError):
-            bounds = self.without_overflow(rows, weight, extent)
-            if bounds.formula < _NEAR_OVERFLOW * UNIT_ROUNDOFF:
+            bounds = self.assuming_no_overflow(rows, weight, extent)
+            if bounds.formula < _LARGEST_FORMULA_ERROR:
                 return bounds
         return ErrorBounds(self._of_weights(rows, weight, extent))
 
-    def without_overflow(self, rows: int, weight: int, extent: Extent) -> ErrorBounds:
+    def assuming_no_overflow(self, rows: int, weight: int, extent: Extent) -> ErrorBounds:
         """The bounds at a node whose numbers do not overflow.
 
         For classes and for squared error, the totals may also be arrays, each of many nodes.
+        That is why the conditions below use `&`, `|` and products, and not `and`, `or` and `if`.
         """
         of_weights = self._of_weights(rows, weight, extent)
         if not self._responses.has_classes:

@@ -75,7 +75,7 @@ class StoredNumbers:
         if not part.rows:
             return
         if weight is not None and not (self._counts_weight and weight == part.weight):
-            right = Quotient(part.weight * self._weight_unit[0], self._weight_unit[1])
+            right = self.weight(part.weight)
             if weight != (held := self._held(right)):
                 error = self._walk.error_bounds(visit).weights
                 cause = _cause(abs(weight - held), error and error * held)
@@ -129,6 +129,10 @@ class StoredNumbers:
         else:
             ranges = [(mean, mean) for mean in self.means(part)]
         return self._clipped(visit, ranges) if self._walk.constraints else ranges
+
+    def weight(self, count: int) -> Quotient:
+        """A part's weight, on the library's scale."""
+        return Quotient(count * self._weight_unit[0], self._weight_unit[1])
 
     def means(self, part: Part) -> list[Quotient]:
         """The share of each class that the tree lists, or the mean of each output."""

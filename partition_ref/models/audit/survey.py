@@ -71,9 +71,10 @@ class Survey:
     def _read(self, tree: ImportedTree) -> None:
         """Rank the columns, and put each fork's test in terms of the ranks."""
         ranks, self.present = [], []
-        for values in self._levels:
+        for axis, values in enumerate(self._levels):
             column = RankedColumn.of(values)
-            count, by_row = len(column.distinct) - (column.distinct[-1] == MISSING), column.by_row()
+            has_missing = axis in self._gappy and column.distinct[-1] == MISSING
+            count, by_row = len(column.distinct) - has_missing, column.by_row()
             ranks.append(np.where(by_row < count, by_row, _LAST))
             self.present.append(column.distinct[:count])
         self.held = held = list(map(tree.precision.all_held, self.present))

@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import replace
-from decimal import Decimal
+from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 
 import pytest
@@ -115,6 +115,14 @@ def test_values_that_no_array_holds(values, both_ways):
     nodes = [{**fork, "left": 1, "right": 2}, {"says": "a"}, {"says": "b"}]
     (root, *_), settled = both_ways({**form(None), "nodes": nodes}, column(*values), "aabbbb")
     assert (root.kind, root.cut[1:3], settled) == ("best", tuple(values[1:3]), 1)
+
+
+@pytest.mark.parametrize("numbers", ["exact", "float64"])
+def test_the_decimal_context_is_left_alone(numbers, both_ways):
+    X = column(*map(Decimal, ["0.1", "0.2", "1.5", "2.5"]))
+    with localcontext(Context(prec=1, flags=[])) as context:
+        assert both_ways(form((0, 1, "a", "b"), numbers=numbers), X, "aabb")[0][0].kind == "best"
+    assert not any(context.flags.values())
 
 
 def test_a_node_at_which_every_cut_ties(both_ways):
