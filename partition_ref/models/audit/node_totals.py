@@ -28,8 +28,9 @@ class NodeTotals:
         self._survey, self._responses = survey, responses
         # Each node takes a slice of the rows, and an array is quicker to slice than a list.
         self._rows = array("I", survey.order.astype(np.uintc).tobytes())
-        self._starts, self.sizes = survey.starts.tolist(), survey.sizes.tolist()
-        weights = survey.sizes if responses.is_unweighted else self.of(responses.weights)
+        self._starts = survey.starts.tolist()
+        self.sizes: Array = survey.sizes.astype(object)
+        weights = self.sizes if responses.is_unweighted else self.of(responses.weights)
         self.weights = weights.astype(object)
         self.extents = [self.of(*terms).astype(object) for terms in extent_terms]
         """For each number of an `Extent`, its value at every node."""
@@ -53,8 +54,7 @@ class NodeTotals:
 
     def for_bounds(self, nodes: int | Array) -> tuple[int, int, Extent]:
         """The rows, weight and extent that `RoundingBounds` takes, of one node or of many."""
-        rows: Array = self.sizes[nodes] if isinstance(nodes, int) else self._survey.sizes[nodes]
-        return rows, self.weights[nodes], self.extent(nodes)
+        return self.sizes[nodes], self.weights[nodes], self.extent(nodes)
 
     def stacked(self, nodes: Array) -> Part:
         """For numeric responses: one part without rows, whose weight and sums are arrays.

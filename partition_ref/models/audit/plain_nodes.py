@@ -29,7 +29,10 @@ _UNBOUNDED = PredictionRange()
 
 
 class PlainNodes:
-    """For a tree whose judge `is_plain`, and which sends some row to every node."""
+    """Divides a tree's nodes into those that are cleared and the `doubtful` ones.
+
+    The judge must be one that `is_plain`, and some row must reach every node.
+    """
 
     def __init__(
         self,
@@ -66,7 +69,7 @@ class PlainNodes:
         self.doubtful: list[int] = np.flatnonzero(~is_clear).tolist()
 
     def visits(self) -> Iterator[Visit]:
-        """Those of the `doubtful` nodes. Only a node that needs a judge is given its children."""
+        """A visit to each `doubtful` node. Only one that needs the judge is given its children."""
         for visit in map(self._visit, self.doubtful):
             if not self.verdicts[node := visit.index] and self._survey.left[node]:
                 sides = self._survey.left.item(node), self._survey.right.item(node)

@@ -59,7 +59,10 @@ class _Number(NamedTuple):
 
 
 class PlainNumbers:
-    """`parents` has each node's parent, and `is_pure` says whether its responses are all equal."""
+    """The check of one tree's stored numbers, for all its nodes at once.
+
+    `parents` has each node's parent, and `is_pure` says whether its responses are all equal.
+    """
 
     _criterion: ImpurityCriterion
     _rounding: RoundingBounds
@@ -174,7 +177,7 @@ class PlainNumbers:
         return self._totals.mapped(lambda x: is_exact(x, impurity(x)), nodes).astype(bool)
 
     def _report(self, number: _Number, nodes: Array) -> None:
-        rights, rows = list(number.right_at(nodes)), np.take(self._totals.sizes, nodes).tolist()
+        rights, rows = list(number.right_at(nodes)), self._totals.sizes[nodes]
         fields = nodes.tolist(), repeat(number.kind), rows, repeat("rounding"), number.stored[nodes]
         ranges = zip(rights, rights, strict=True)
         self._numbers.findings += records(NumberVerdict, *fields, ranges, repeat(number.position))

@@ -156,7 +156,7 @@ class RoundingBounds:
         (numerator, denominator), name, outputs = self._unit, self._criterion.name, self._outputs
         largest, mean = peak * numerator / denominator, total * numerator / (weight * denominator)
         typical = _either((of_weights == 0) & (mean < largest), mean, largest)
-        # These two describe the products w y.
+        # Each product w y is a multiple of `step`, in a unit whose odd part is `odd_part`.
         step = (value_step := bits & -bits) * self._weight_step(extent)
         odd_part = self._weight_odd_part * self._odd_part
         are_values_inexact = are_losses_inexact = _is_inexact(total, step, odd_part)

@@ -87,8 +87,8 @@ class Responses:
 
     @cached_property
     def products(self) -> Sequence[Sequence[int]]:
-        """For each output, w y."""
-        if self.weights.count(1) == len(self.weights):
+        """For each output, w y at each row that takes part."""
+        if self.is_unweighted:
             return self.outputs
         return [list(map(mul, self.weights, values)) for values in self.outputs]
 

@@ -26,7 +26,8 @@ def both_ways(monkeypatch):
         def facts(least_cells):
             monkeypatch.setattr(containers, "CELLS_FOR_ARRAYS", least_cells)
             result = audit(*arguments, **options)
-            numbers = [(x.node, x.cause, x.position, result.in_words(x)) for x in result.stored]
+            numbers = [(x.node, x.kind, x.cause, x.position) for x in result.stored]
+            numbers += map(result.in_words, result.stored)
             return result.nodes, numbers, str(result)
 
         made, make = [], survey.Survey.__init__
